@@ -1,0 +1,117 @@
+# Finds a Kokkos that has the chosen backend, or builds Debian's, and wraps it as selvage_kokkos.
+
+if(SELVAGE_BACKEND STREQUAL "cpu")
+  set(wanted_devices SERIAL)
+elseif(SELVAGE_BACKEND STREQUAL "openmp")
+  set(wanted_devices OPENMP)
+elseif(SELVAGE_BACKEND STREQUAL "cuda")
+  set(wanted_devices CUDA SERIAL)
+else()
+  message(FATAL_ERROR "SELVAGE_BACKEND is '${SELVAGE_BACKEND}'. Use cpu, openmp or cuda.")
+endif()
+
+# Reads a configuration as text, since loading an unsuitable one could not be undone.
+function(selvage_kokkos_suits result config)
+  cmake_path(GET config PARENT_PATH folder)
+  file(GLOB files "${folder}/KokkosConfig*.cmake")
+  set(devices "")
+  foreach(file IN LISTS files)
+    file(STRINGS "${file}" lines REGEX "^[Ss][Ee][Tt]\\(Kokkos_DEVICES ")
+    string(APPEND devices "${lines}")
+  endforeach()
+  foreach(device IN LISTS wanted_devices)
+    if(NOT devices MATCHES "${device}[^A-Z]")
+      set(${result} FALSE PARENT_SCOPE)
+    endif()
+  endforeach()
+  # The headers of a Kokkos with a GPU backend compile with that vendor's compiler only.
+  if(NOT SELVAGE_BACKEND STREQUAL "cuda" AND devices MATCHES "CUDA|HIP|SYCL")
+    set(${result} FALSE PARENT_SCOPE)
+  endif()
+endfunction()
+
+function(selvage_find_kokkos_config)
+  find_file(kokkos_config KokkosConfig.cmake VALIDATOR selvage_kokkos_suits NO_CACHE ${ARGN}
+    PATH_SUFFIXES . lib/cmake/Kokkos lib64/cmake/Kokkos
+                  lib/${CMAKE_LIBRARY_ARCHITECTURE}/cmake/Kokkos)
+  set(kokkos_config ${kokkos_config} PARENT_SCOPE)
+endfunction()
+
+if(SELVAGE_BACKEND STREQUAL "cuda")
+  if(NOT CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
+    execute_process(COMMAND nvidia-smi --query-gpu=compute_cap --format=csv,noheader
+                    OUTPUT_VARIABLE capability ERROR_QUIET)
+    if(NOT capability MATCHES "^([0-9]+)\\.([0-9])")
+      set(capability 9.0)
+      message(STATUS "No GPU found: compiling for sm_90. CUDAARCHS names another.")
+    endif()
+    string(REGEX MATCH "^([0-9]+)\\.([0-9])" capability "${capability}")
+    set(CMAKE_CUDA_ARCHITECTURES ${CMAKE_MATCH_1}${CMAKE_MATCH_2} CACHE STRING "")
+  endif()
+  set(CMAKE_CUDA_STANDARD 20)
+  set(CMAKE_CUDA_EXTENSIONS OFF)
+  enable_language(CUDA)
+  find_package(CUDAToolkit REQUIRED)
+endif()
+
+set(named ${Kokkos_ROOT} $ENV{Kokkos_ROOT} ${Kokkos_DIR} $ENV{Kokkos_DIR})
+if(named)
+  selvage_find_kokkos_config(PATHS ${named} NO_DEFAULT_PATH)
+  if(NOT kokkos_config)
+    message(FATAL_ERROR "There is no Kokkos for the ${SELVAGE_BACKEND} backend in ${named}. "
+                        "It needs ${wanted_devices}, and no other GPU backend.")
+  endif()
+else()
+  cmake_path(CONVERT "$ENV{CMAKE_PREFIX_PATH}" TO_CMAKE_PATH_LIST prefixes)
+  selvage_find_kokkos_config(PATHS ${CMAKE_PREFIX_PATH} ${prefixes} ${CMAKE_SYSTEM_PREFIX_PATH})
+endif()
+
+if(NOT kokkos_config AND SELVAGE_BACKEND STREQUAL "cpu")
+  message(FATAL_ERROR "Kokkos was not found. Install it (Debian: libtrilinos-kokkos-dev), "
+                      "or point Kokkos_ROOT at one with the Serial backend.")
+elseif(NOT kokkos_config)
+  set(prefix ${PROJECT_SOURCE_DIR}/build/kokkos/${SELVAGE_BACKEND})
+  if(SELVAGE_BACKEND STREQUAL "cuda")
+    string(REGEX MATCH "^[0-9]+" architecture "${CMAKE_CUDA_ARCHITECTURES}")
+    string(APPEND prefix -${architecture})
+  endif()
+  if(NOT EXISTS ${prefix})
+    message(STATUS "Building Kokkos for ${SELVAGE_BACKEND} from Debian's source package")
+    execute_process(COMMAND ${PROJECT_SOURCE_DIR}/tools/build-kokkos ${SELVAGE_BACKEND} ${prefix}
+                            ${architecture} ${CMAKE_CUDA_COMPILER} COMMAND_ERROR_IS_FATAL ANY)
+  endif()
+  selvage_find_kokkos_config(PATHS ${prefix} NO_DEFAULT_PATH REQUIRED)
+endif()
+
+# Kokkos's own target would send every file through nvcc_wrapper. Here CMake gives nvcc just the
+# files with kernels, so only the headers and the library are taken from it.
+cmake_path(GET kokkos_config PARENT_PATH Kokkos_DIR)
+find_package(Kokkos REQUIRED CONFIG OPTIONAL_COMPONENTS separable_compilation)
+if(Kokkos_VERSION AND Kokkos_VERSION VERSION_LESS 3.4)
+  message(FATAL_ERROR "Kokkos ${Kokkos_VERSION} in ${Kokkos_DIR} is too old. Use 3.4 or later.")
+endif()
+message(STATUS "Kokkos: ${Kokkos_DIR}")
+
+add_library(selvage_kokkos INTERFACE)
+if(TARGET Kokkos::kokkoscore)
+  target_include_directories(selvage_kokkos SYSTEM INTERFACE
+    $<TARGET_PROPERTY:Kokkos::kokkoscore,INTERFACE_INCLUDE_DIRECTORIES>)
+  target_link_libraries(selvage_kokkos INTERFACE $<TARGET_FILE:Kokkos::kokkoscore>
+    $<TARGET_PROPERTY:Kokkos::kokkoscore,INTERFACE_LINK_LIBRARIES>)
+else() # as part of Trilinos
+  target_include_directories(selvage_kokkos SYSTEM INTERFACE ${Kokkos_INCLUDE_DIRS})
+  target_link_libraries(selvage_kokkos INTERFACE ${KokkosCore_LIBRARIES})
+endif()
+
+if(OPENMP IN_LIST Kokkos_DEVICES)
+  find_package(OpenMP REQUIRED COMPONENTS CXX)
+  target_link_libraries(selvage_kokkos INTERFACE OpenMP::OpenMP_CXX)
+  target_compile_options(selvage_kokkos INTERFACE
+    $<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=${OpenMP_CXX_FLAGS}>)
+endif()
+if(SELVAGE_BACKEND STREQUAL "cuda")
+  target_compile_options(selvage_kokkos INTERFACE
+    $<$<COMPILE_LANGUAGE:CUDA>:--extended-lambda --expt-relaxed-constexpr>)
+endif()
+string(TOUPPER ${SELVAGE_BACKEND} backend)
+target_compile_definitions(selvage_kokkos INTERFACE SELVAGE_BACKEND_${backend})

@@ -1,0 +1,58 @@
+# How the project's libraries and programs are put together.
+
+# Adds options for the host compiler, also where nvcc drives it.
+function(selvage_host_options target scope)
+  list(TRANSFORM ARGN REPLACE "," "\\\\," OUTPUT_VARIABLE escaped)
+  list(TRANSFORM escaped PREPEND -Xcompiler=)
+  target_compile_options(${target} ${scope} "$<$<COMPILE_LANGUAGE:CXX>:${ARGN}>"
+                                            "$<$<COMPILE_LANGUAGE:CUDA>:${escaped}>")
+endfunction()
+
+# What all code with kernels needs, users' too. A compiler may fuse a multiply and an add in a
+# loop's body but not in its remainder, and then results would depend on where patches end.
+add_library(selvage_arithmetic INTERFACE)
+target_compile_features(selvage_arithmetic INTERFACE cxx_std_20)
+selvage_host_options(selvage_arithmetic INTERFACE -ffp-contract=off -fno-math-errno
+                     -fno-trapping-math)
+target_compile_options(selvage_arithmetic INTERFACE $<$<COMPILE_LANGUAGE:CUDA>:--fmad=false>)
+if(SELVAGE_CPU)
+  selvage_host_options(selvage_arithmetic INTERFACE -march=${SELVAGE_CPU})
+endif()
+if(SELVAGE_SANITIZERS)
+  selvage_host_options(selvage_arithmetic INTERFACE -fsanitize=${SELVAGE_SANITIZERS}
+                       -fno-sanitize-recover=all -O1 -g1 -D_GLIBCXX_ASSERTIONS)
+  target_link_options(selvage_arithmetic INTERFACE -fsanitize=${SELVAGE_SANITIZERS})
+endif()
+
+# Marks the sources of a target that hold kernels. Under CUDA, only these go through nvcc.
+function(selvage_kernel_sources target)
+  target_sources(${target} PRIVATE ${ARGN})
+  if(SELVAGE_BACKEND STREQUAL "cuda")
+    set_source_files_properties(${ARGN} PROPERTIES LANGUAGE CUDA)
+  endif()
+endfunction()
+
+function(selvage_warnings target)
+  selvage_host_options(${target} PRIVATE -Wall -Wextra)
+  target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-Wpedantic -Wshadow>)
+endfunction()
+
+# One source folder. It sees the headers of the layers that it USES, and no others.
+function(selvage_layer name)
+  cmake_parse_arguments(PARSE_ARGV 1 layer "" "" "SOURCES;USES")
+  add_library(selvage_${name} STATIC ${layer_SOURCES})
+  target_include_directories(selvage_${name} PUBLIC . include)
+  target_link_libraries(selvage_${name} PUBLIC selvage_arithmetic ${layer_USES})
+  selvage_warnings(selvage_${name})
+endfunction()
+
+# Selvage::selvage, for components: the whole framework, but only its public headers.
+function(selvage_public_library)
+  add_library(selvage_public INTERFACE)
+  add_library(Selvage::selvage ALIAS selvage_public)
+  foreach(layer IN LISTS ARGN)
+    target_include_directories(selvage_public INTERFACE ${PROJECT_SOURCE_DIR}/${layer}/include)
+  endforeach()
+  target_link_libraries(selvage_public INTERFACE $<LINK_ONLY:selvage_simulation>
+                        selvage_arithmetic selvage_kokkos)
+endfunction()

@@ -1,0 +1,135 @@
+#include "boundary_conditions.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+#include "text.hpp"
+
+namespace selvage {
+namespace {
+
+enum class Applies : std::uint8_t { not_here, to_all, by_index };
+
+/// There is one material, number 0.
+Applies applies(const Input& entry, const std::optional<Input>& default_material) {
+  std::optional<Input> ids = entry.find_child("@id");
+  if (const std::optional<Input> several = entry.find_child("@ids"); !ids) ids = several;
+  if (!ids) ids = default_material;
+  if (!ids) entry.fail("this <BCType> names no material", "Add id=\"0\" or id=\"all\"");
+  if (ids->value<std::string>() == "all") return Applies::to_all;
+  const auto indices = ids->value<std::vector<double>>();
+  return std::count(indices.begin(), indices.end(), 0.0) > 0 ? Applies::by_index
+                                                             : Applies::not_here;
+}
+
+BoundaryCondition read_condition(const Input& entry) {
+  // Whoever uses a value parses it as the type that they need.
+  entry.find_child("@type");
+  const bool has_child = entry.find<std::string>("value").has_value();
+  if (entry.find<std::string>("@value") && has_child) {
+    entry.fail("this <BCType> has a value as an attribute and as a child", "Remove one of them");
+  }
+  return {entry.get<std::string>("@var"), entry};
+}
+
+}  // namespace
+
+BoundaryConditions::BoundaryConditions(const Input& grid, const Level& level) : place_(grid) {
+  const std::optional<Input> block = grid.find_child("BoundaryConditions");
+  if (!block) return;
+  place_ = *block;
+  for (const Input& inside : block->children("InteriorFace")) {
+    inside.fail("<InteriorFace> is not supported", "Remove it, or leave a hole between boxes");
+  }
+  default_material_ = block->find_child("DefaultMaterial");
+  if (default_material_) default_material_->value<std::string>();
+
+  const std::vector<Input> faces = block->children("Face");
+  for (const Input& face : faces) read_face(face, level);
+  for (std::size_t n = 0; n < faces.size(); ++n) {
+    const Face face = entries_[n].shape.face();
+    if (level.grid().periodic[axis_of(face)] != 0) {
+      faces[n].notice(fmt::format("face {} is periodic, so this has no effect", name_of(face)));
+    } else if (!has_side(face)) {
+      faces[n].fail(fmt::format("there is a shape on face {} but no side", name_of(face)),
+                    fmt::format("Add <Face side=\"{}\">", name_of(face)));
+    }
+  }
+}
+
+bool BoundaryConditions::has_side(Face face) const {
+  return std::any_of(entries_.begin(), entries_.end(), [&](const Entry& entry) {
+    return entry.shape.face() == face && entry.shape.is_whole_side();
+  });
+}
+
+void BoundaryConditions::read_face(const Input& face, const Level& level) {
+  face.find_child("@name");  // These two are for the reader of the file.
+  face.find_child("@type");
+  Entry entry{FaceShape(face, level), {}};
+  if (entry.shape.is_whole_side() && has_side(entry.shape.face())) {
+    face.fail(fmt::format("side {} is given twice", name_of(entry.shape.face())),
+              "Merge the two <Face> elements");
+  }
+  std::set<std::pair<std::string, Applies>> seen;
+  for (const Input& element : face.children("BCType")) {
+    const auto label = element.get<std::string>("@label");
+    const BoundaryCondition condition = read_condition(element);
+    const Applies how = applies(element, default_material_);
+    if (how == Applies::not_here) {
+      element.notice("this <BCType> has no effect: there is only material 0");
+    } else if (!seen.emplace(label, how).second) {
+      element.fail(fmt::format("'{}' has two conditions on this face", label), "Remove one");
+    } else if (how == Applies::by_index || !entry.conditions.contains(label)) {
+      entry.conditions.insert_or_assign(label, condition);
+    }
+  }
+  entries_.push_back(std::move(entry));
+}
+
+std::vector<BoundaryConditions::Zone> BoundaryConditions::zones(const std::string& label, Face face,
+                                                                const Points& points) {
+  labels_asked_for_.insert(label);
+  std::vector<Zone> zones{{points.side(face), std::nullopt}};
+  for (const Entry& entry : entries_) {
+    const auto found = entry.conditions.find(label);
+    if (entry.shape.face() != face || found == entry.conditions.end()) continue;
+    if (entry.shape.is_whole_side()) {
+      zones.front().condition = found->second;
+      continue;
+    }
+    const BoxSet covered = entry.shape.covered(points);
+    for (Zone& earlier : zones) (earlier.points -= covered).coalesce();
+    zones.push_back({covered, found->second});
+  }
+  return zones;
+}
+
+void BoundaryConditions::refuse_missing(const std::string& label, Face face) const {
+  place_.fail(fmt::format("face {} has no boundary condition labelled '{}'", name_of(face), label),
+              fmt::format("Add a <BCType label=\"{}\"> to <Face side=\"{}\"> in "
+                          "<BoundaryConditions>",
+                          label, name_of(face)));
+}
+
+void BoundaryConditions::notice_unused() const {
+  const std::vector<std::string> known(labels_asked_for_.begin(), labels_asked_for_.end());
+  const std::string reason =
+      known.empty() ? "none" : fmt::format("only those labelled {}", fmt::join(known, ", "));
+  std::set<std::string> reported = labels_asked_for_;
+  for (const Entry& entry : entries_) {
+    for (const auto& [label, condition] : entry.conditions) {
+      if (!reported.insert(label).second) continue;
+      if (const std::string guess = suggestion(label, known); !guess.empty()) {
+        condition.entry.fail(fmt::format("the label '{}' is unknown", label),
+                             guess + "Correct or remove it");
+      }
+      condition.entry.notice(fmt::format(
+          "conditions labelled '{}' have no effect: the component reads {}", label, reason));
+    }
+  }
+}
+
+}  // namespace selvage

@@ -1,0 +1,166 @@
+#include "communicator.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cstdlib>
+#include <mutex>
+#include <numeric>
+#include <stdexcept>
+
+namespace selvage {
+namespace {
+
+int thread_support() {
+  int provided = 0;
+  MPI_Query_thread(&provided);
+  return provided;
+}
+
+std::unique_lock<std::mutex> take_turn() {
+  static std::mutex turn;
+  static const bool concurrent = thread_support() == MPI_THREAD_MULTIPLE;
+  return concurrent ? std::unique_lock<std::mutex>() : std::unique_lock(turn);
+}
+
+template <class Function, class... Arguments>
+void call(Function function, Arguments... arguments) {
+  const auto turn = take_turn();
+  const int status = function(arguments...);
+  if (status == MPI_SUCCESS) return;
+  std::array<char, MPI_MAX_ERROR_STRING> text{};
+  int length = 0;
+  MPI_Error_string(status, text.data(), &length);
+  throw std::runtime_error("MPI failed: " + std::string(text.data(), length));
+}
+
+MPI_Comm duplicate(MPI_Comm parent) {
+  MPI_Comm copy = MPI_COMM_NULL;
+  call(MPI_Comm_dup, parent, &copy);
+  return copy;
+}
+
+template <class Function, class Byte>
+void start_in_parts(Function function, std::span<Byte> bytes, int peer, int tag, MPI_Comm handle,
+                    std::vector<MPI_Request>& parts) {
+  parts.clear();
+  while (!bytes.empty()) {
+    const std::size_t size = std::min(bytes.size(), Communicator::message_part_bytes);
+    call(function, bytes.data(), static_cast<int>(size), MPI_BYTE, peer, tag, handle,
+         &parts.emplace_back());
+    bytes = bytes.subspan(size);
+  }
+}
+
+void start_reduction(std::span<std::int64_t> values, MPI_Op operation, MPI_Comm handle,
+                     std::vector<MPI_Request>& parts) {
+  parts.resize(1);
+  call(MPI_Iallreduce, MPI_IN_PLACE, values.data(), static_cast<int>(values.size()), MPI_INT64_T,
+       operation, handle, parts.data());
+}
+
+}  // namespace
+
+MpiSession::MpiSession(int& argc, char**& argv) {
+  int running = 0;
+  MPI_Initialized(&running);
+  if (running == 0) {
+    // Without mpirun, Open MPI 4 would start a daemon that only spawning needs.
+    setenv("OMPI_MCA_ess_singleton_isolated", "1", 0);  // NOLINT(concurrency-mt-unsafe)
+    int provided = 0;
+    MPI_Init_thread(&argc, &argv, MPI_THREAD_MULTIPLE, &provided);
+    started_here_ = true;
+  }
+  if (thread_support() < MPI_THREAD_SERIALIZED) {
+    throw std::runtime_error("this MPI takes calls from one thread only. Use one with threads.");
+  }
+}
+
+MpiSession::~MpiSession() {
+  if (started_here_) MPI_Finalize();
+}
+
+bool Request::test() {
+  int complete = 0;
+  call(MPI_Testall, static_cast<int>(parts_.size()), parts_.data(), &complete, MPI_STATUSES_IGNORE);
+  return complete != 0;
+}
+
+Communicator::Communicator(MPI_Comm parent) : Communicator(Adopted{}, duplicate(parent)) {}
+
+Communicator::Communicator(Adopted /*unused*/, MPI_Comm handle) : handle_(handle) {
+  call(MPI_Comm_set_errhandler, handle_, MPI_ERRORS_RETURN);
+  call(MPI_Comm_rank, handle_, &rank_);
+  call(MPI_Comm_size, handle_, &size_);
+}
+
+Communicator::~Communicator() { MPI_Comm_free(&handle_); }
+
+Communicator Communicator::node() const {
+  MPI_Comm part = MPI_COMM_NULL;
+  call(MPI_Comm_split_type, handle_, MPI_COMM_TYPE_SHARED, rank_, MPI_INFO_NULL, &part);
+  return {Adopted{}, part};
+}
+
+Communicator Communicator::split(int group) const {
+  MPI_Comm part = MPI_COMM_NULL;
+  call(MPI_Comm_split, handle_, group, rank_, &part);
+  return {Adopted{}, part};
+}
+
+void Communicator::send(std::span<const std::byte> bytes, int peer, int tag,
+                        Request& request) const {
+  start_in_parts(MPI_Isend, bytes, peer, tag, handle_, request.parts_);
+}
+
+void Communicator::receive(std::span<std::byte> bytes, int peer, int tag, Request& request) const {
+  start_in_parts(MPI_Irecv, bytes, peer, tag, handle_, request.parts_);
+}
+
+void Communicator::start_sum(std::span<std::int64_t> values, Request& request) const {
+  start_reduction(values, MPI_SUM, handle_, request.parts_);
+}
+
+void Communicator::start_max(std::span<std::int64_t> values, Request& request) const {
+  start_reduction(values, MPI_MAX, handle_, request.parts_);
+}
+
+void Communicator::barrier() const { call(MPI_Barrier, handle_); }
+
+double Communicator::max(double value) const {
+  call(MPI_Allreduce, MPI_IN_PLACE, &value, 1, MPI_DOUBLE, MPI_MAX, handle_);
+  return value;
+}
+
+double Communicator::sum(double value) const {
+  call(MPI_Allreduce, MPI_IN_PLACE, &value, 1, MPI_DOUBLE, MPI_SUM, handle_);
+  return value;
+}
+
+std::string Communicator::broadcast(std::string text, int root) const {
+  int length = static_cast<int>(text.size());
+  call(MPI_Bcast, &length, 1, MPI_INT, root, handle_);
+  text.resize(length);
+  call(MPI_Bcast, text.data(), length, MPI_CHAR, root, handle_);
+  return text;
+}
+
+std::vector<std::string> Communicator::gather_all(const std::string& text) const {
+  const int length = static_cast<int>(text.size());
+  std::vector<int> lengths(size_);
+  call(MPI_Allgather, &length, 1, MPI_INT, lengths.data(), 1, MPI_INT, handle_);
+  std::vector<int> starts(size_);
+  std::exclusive_scan(lengths.begin(), lengths.end(), starts.begin(), 0);
+  std::string joined(starts.back() + lengths.back(), ' ');
+  call(MPI_Allgatherv, text.data(), length, MPI_CHAR, joined.data(), lengths.data(), starts.data(),
+       MPI_CHAR, handle_);
+  std::vector<std::string> texts(size_);
+  for (int rank = 0; rank < size_; ++rank) texts[rank] = joined.substr(starts[rank], lengths[rank]);
+  return texts;
+}
+
+void Communicator::abort(int status) const {
+  MPI_Abort(handle_, status);
+  std::_Exit(status);
+}
+
+}  // namespace selvage

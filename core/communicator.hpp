@@ -1,0 +1,80 @@
+#pragma once
+
+#include <mpi.h>
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace selvage {
+
+/// Starts MPI, unless the program already has, and ends what it started.
+class MpiSession {
+ public:
+  MpiSession(int& argc, char**& argv);
+  MpiSession(const MpiSession&) = delete;
+  MpiSession& operator=(const MpiSession&) = delete;
+  ~MpiSession();
+
+ private:
+  bool started_here_ = false;
+};
+
+/// A non-blocking operation. It keeps its storage, so that reusing it allocates nothing.
+class Request {
+ public:
+  /// Advances the operation, and says whether it is complete.
+  bool test();
+
+ private:
+  friend class Communicator;
+  std::vector<MPI_Request> parts_;
+};
+
+/// A private MPI communicator with checked calls. Any thread may use it: where the library lacks
+/// MPI_THREAD_MULTIPLE, the calls take turns.
+class Communicator {
+ public:
+  /// MPI counts in 32 bits, so a longer message goes in parts of this size.
+  static constexpr std::size_t message_part_bytes = std::size_t{1} << 30;
+
+  explicit Communicator(MPI_Comm parent = MPI_COMM_WORLD);
+  Communicator(const Communicator&) = delete;
+  Communicator& operator=(const Communicator&) = delete;
+  ~Communicator();
+
+  int rank() const { return rank_; }
+  int size() const { return size_; }
+  bool is_root() const { return rank_ == 0; }
+  MPI_Comm handle() const { return handle_; }
+
+  /// The ranks that share this one's memory.
+  Communicator node() const;
+  /// The ranks that give the same `group`.
+  Communicator split(int group) const;
+
+  void send(std::span<const std::byte> bytes, int peer, int tag, Request& request) const;
+  void receive(std::span<std::byte> bytes, int peer, int tag, Request& request) const;
+  /// These two work in place, and all ranks must start them in the same order.
+  void start_sum(std::span<std::int64_t> values, Request& request) const;
+  void start_max(std::span<std::int64_t> values, Request& request) const;
+
+  void barrier() const;
+  double max(double value) const;
+  double sum(double value) const;
+  std::string broadcast(std::string text, int root = 0) const;
+  std::vector<std::string> gather_all(const std::string& text) const;
+
+  [[noreturn]] void abort(int status) const;
+
+ private:
+  struct Adopted {};
+  Communicator(Adopted /*unused*/, MPI_Comm handle);
+
+  MPI_Comm handle_;
+  int rank_ = 0;
+  int size_ = 1;
+};
+
+}  // namespace selvage

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <selvage/input.hpp>
+
+#include "xml_reader.hpp"
+
+namespace selvage {
+
+/// An input file, with its includes expanded and a record of what has been read from it.
+class Document {
+ public:
+  explicit Document(const std::filesystem::path& path, const FileReader& reader = read_file);
+
+  Input root() const { return Input(*root_); }
+
+  /// The top-level block of this name, in any letter case. An absent one reads as empty.
+  Input block(std::string_view name);
+  /// Accepts a top-level block of free text.
+  void skip(std::string_view name);
+  /// Whether a top-level block is there that nothing has read yet.
+  bool has_unread(std::string_view name) const;
+
+  /// Applies "Time/maxTime=2". "Box[2]" picks among repeats, "@type" is an attribute, and an empty
+  /// value removes the element.
+  void set(std::string_view assignment);
+
+  /// Throws one `InputError` that lists everything unread.
+  void refuse_unread() const;
+  std::vector<std::string> notices() const;
+
+  /// The input as it was run.
+  std::string to_xml() const;
+
+ private:
+  std::unique_ptr<detail::Element> root_;
+};
+
+}  // namespace selvage

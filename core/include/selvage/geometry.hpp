@@ -1,0 +1,156 @@
+// Vectors, faces, boxes and the grid. All of it is constexpr, so kernels can use it on a device.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string_view>
+#include <type_traits>
+
+namespace selvage {
+
+/// A short vector. A tensor is a `Vec<T, 9>`, row by row.
+template <class T, int N>
+struct Vec {
+  T values[N];
+
+  constexpr T& operator[](int n) { return values[n]; }
+  constexpr const T& operator[](int n) const { return values[n]; }
+
+  static constexpr Vec filled(T value) {
+    Vec result{};
+    for (int n = 0; n < N; ++n) result[n] = value;
+    return result;
+  }
+  constexpr Vec& operator+=(const Vec& other) {
+    for (int n = 0; n < N; ++n) values[n] += other[n];
+    return *this;
+  }
+  constexpr Vec& operator-=(const Vec& other) {
+    for (int n = 0; n < N; ++n) values[n] -= other[n];
+    return *this;
+  }
+  constexpr Vec& operator*=(T factor) {
+    for (int n = 0; n < N; ++n) values[n] *= factor;
+    return *this;
+  }
+  friend constexpr Vec operator+(Vec a, const Vec& b) { return a += b; }
+  friend constexpr Vec operator-(Vec a, const Vec& b) { return a -= b; }
+  friend constexpr Vec operator-(Vec a) { return a *= T(-1); }
+  friend constexpr Vec operator*(Vec a, T factor) { return a *= factor; }
+  friend constexpr Vec operator*(T factor, Vec a) { return a *= factor; }
+  friend constexpr bool operator==(const Vec& a, const Vec& b) {
+    for (int n = 0; n < N; ++n) {
+      if (a[n] != b[n]) return false;
+    }
+    return true;
+  }
+};
+
+using Int3 = Vec<int, 3>;
+using Vec3 = Vec<double, 3>;
+
+template <class T, int N>
+constexpr T dot(const Vec<T, N>& a, const Vec<T, N>& b) {
+  T sum = a[0] * b[0];
+  for (int n = 1; n < N; ++n) sum += a[n] * b[n];
+  return sum;
+}
+
+/// One step along `axis`: 0, 1 or 2 for x, y or z.
+constexpr Int3 unit(int axis) { return {axis == 0 ? 1 : 0, axis == 1 ? 1 : 0, axis == 2 ? 1 : 0}; }
+
+/// A side of a box or of the domain.
+enum class Face : std::uint8_t { x_minus, x_plus, y_minus, y_plus, z_minus, z_plus };
+
+inline constexpr std::array all_faces{Face::x_minus, Face::x_plus,  Face::y_minus,
+                                      Face::y_plus,  Face::z_minus, Face::z_plus};
+
+constexpr int index_of(Face face) { return static_cast<int>(face); }
+constexpr int axis_of(Face face) { return index_of(face) / 2; }
+constexpr bool is_high(Face face) { return index_of(face) % 2 == 1; }
+constexpr Face face_of(int axis, bool high) { return static_cast<Face>(2 * axis + (high ? 1 : 0)); }
+constexpr Face opposite(Face face) { return face_of(axis_of(face), !is_high(face)); }
+constexpr Int3 outward(Face face) { return unit(axis_of(face)) * (is_high(face) ? 1 : -1); }
+
+/// The face as inputs spell it, such as "x-".
+constexpr std::string_view name_of(Face face) {
+  return std::array{"x-", "x+", "y-", "y+", "z-", "z+"}[index_of(face)];
+}
+
+/// Where in a cell a variable lives. Node i and face i are on the low side of cell i.
+enum class Centring : std::uint8_t { cell, node, x_face, y_face, z_face };
+
+/// 1 on each axis along which the points lie on cell edges, else 0.
+constexpr Int3 stagger(Centring centring) {
+  if (centring == Centring::cell) return {0, 0, 0};
+  if (centring == Centring::node) return {1, 1, 1};
+  return unit(static_cast<int>(centring) - static_cast<int>(Centring::x_face));
+}
+
+constexpr std::string_view name_of(Centring centring) {
+  return std::array{"cell", "node", "x-face", "y-face", "z-face"}[static_cast<int>(centring)];
+}
+
+/// The indices from `lo` up to, and without, `hi`.
+struct Box {
+  Int3 lo{};
+  Int3 hi{};
+
+  constexpr Int3 extent() const { return hi - lo; }
+  constexpr bool empty() const { return hi[0] <= lo[0] || hi[1] <= lo[1] || hi[2] <= lo[2]; }
+  constexpr std::int64_t volume() const {
+    return empty() ? 0 : std::int64_t{hi[0] - lo[0]} * (hi[1] - lo[1]) * (hi[2] - lo[2]);
+  }
+  constexpr bool contains(Int3 index) const {
+    return lo[0] <= index[0] && index[0] < hi[0] && lo[1] <= index[1] && index[1] < hi[1] &&
+           lo[2] <= index[2] && index[2] < hi[2];
+  }
+  constexpr bool contains(const Box& other) const {
+    return other.empty() || (*this & other) == other;
+  }
+  constexpr bool overlaps(const Box& other) const { return !(*this & other).empty(); }
+  constexpr Box shifted(Int3 by) const { return {lo + by, hi + by}; }
+  constexpr Box grown(Int3 below, Int3 above) const { return {lo - below, hi + above}; }
+  constexpr Box grown(Int3 by) const { return grown(by, by); }
+
+  /// This box with its range along `axis` replaced.
+  constexpr Box sliced(int axis, int from, int to) const {
+    Box slice = *this;
+    slice.lo[axis] = from;
+    slice.hi[axis] = to;
+    return slice;
+  }
+
+  /// The intersection.
+  constexpr Box operator&(const Box& other) const {
+    Box common;
+    for (int axis = 0; axis < 3; ++axis) {
+      common.lo[axis] = lo[axis] > other.lo[axis] ? lo[axis] : other.lo[axis];
+      common.hi[axis] = hi[axis] < other.hi[axis] ? hi[axis] : other.hi[axis];
+    }
+    return common;
+  }
+  constexpr bool operator==(const Box& other) const { return lo == other.lo && hi == other.hi; }
+};
+
+/// The geometry of a level.
+struct Grid {
+  Vec3 origin{};       ///< The position of node (0, 0, 0).
+  Vec3 spacing{};      ///< The size of a cell.
+  Box cells;           ///< The smallest box around the domain.
+  Int3 periodic{};     ///< 1 on each periodic axis.
+  Int3 extra_cells{};  ///< The layers beyond each boundary that the input asks for.
+
+  constexpr Vec3 position(Int3 index, Centring centring) const {
+    Vec3 result{};
+    for (int axis = 0; axis < 3; ++axis) {
+      const double within = stagger(centring)[axis] == 1 ? 0.0 : 0.5;
+      result[axis] = (origin[axis] + spacing[axis] * index[axis]) + spacing[axis] * within;
+    }
+    return result;
+  }
+  constexpr Vec3 lower() const { return position(cells.lo, Centring::node); }
+  constexpr Vec3 upper() const { return position(cells.hi, Centring::node); }
+};
+
+}  // namespace selvage

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <selvage/errors.hpp>
+#include <selvage/geometry.hpp>
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace selvage {
+
+namespace detail {
+struct Element;
+}  // namespace detail
+
+/// One element of the input file.
+///
+/// A `name` is a child's tag, or an attribute if it starts with '@'. Values are `double`, `int`,
+/// `std::int64_t`, `bool`, `std::string`, `Vec3`, `Int3` or `std::vector<double>`. Whatever nobody
+/// has read when set-up ends is refused as unknown, so a setting is never silently ignored.
+class Input {
+ public:
+  explicit Input(detail::Element& element) : element_(&element) {}
+
+  /// A required value.
+  template <class T>
+  T get(std::string_view name) const {
+    return child(name).value<T>();
+  }
+  /// An optional value.
+  template <class T>
+  T get(std::string_view name, T fallback) const {
+    return find<T>(name).value_or(std::move(fallback));
+  }
+  template <class T>
+  std::optional<T> find(std::string_view name) const {
+    const std::optional<Input> found = find_child(name);
+    return found ? std::optional<T>(found->value<T>()) : std::nullopt;
+  }
+  /// This element's own text.
+  template <class T>
+  T value() const;
+
+  /// One of the words in `choices`. Without a `fallback` it is required.
+  std::string choice(std::string_view name, const std::vector<std::string>& choices,
+                     const std::optional<std::string>& fallback = std::nullopt) const;
+  /// Whether an empty element such as `<outputInitTimestep/>` is present.
+  bool flag(std::string_view name) const;
+
+  Input child(std::string_view name) const;
+  std::optional<Input> find_child(std::string_view name) const;
+  /// All children with this tag, in the file's order.
+  std::vector<Input> children(std::string_view name) const;
+  /// The top-level element, for settings outside a component's own block.
+  Input root() const;
+
+  /// Accepts `name`, if present, with a notice that it has no effect because of `reason`.
+  void ignore(std::string_view name, std::string_view reason) const;
+  /// Tells the user something about this element, once, with its file and line.
+  void notice(std::string_view text) const;
+  /// Refuses the input at this element's file and line.
+  [[noreturn]] void fail(std::string_view cause, std::string_view remedy) const;
+
+ private:
+  detail::Element* element_;
+};
+
+}  // namespace selvage

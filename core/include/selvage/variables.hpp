@@ -1,0 +1,200 @@
+// The handles by which a component names its variables. A variable is known by its name alone.
+#pragma once
+
+#include <selvage/geometry.hpp>
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace selvage {
+
+/// What a halo finds beyond the boundary. Make one with the functions in `walls`.
+class Walls {
+ public:
+  enum class Kind : std::uint8_t { dirichlet, neumann, symmetry, constant };
+  struct Wall {
+    Kind kind;
+    std::vector<double> value;  ///< One for all components, or one for each.
+  };
+
+  explicit Walls(const Wall& wall) : faces_{wall, wall, wall, wall, wall, wall} {}
+
+  /// These walls, with one face as in `other`.
+  Walls with(Face face, const Walls& other) const {
+    Walls changed = *this;
+    changed.faces_[index_of(face)] = other[face];
+    return changed;
+  }
+  /// These walls, overridden by the input's `BCType`s of this label, not of the field's name.
+  Walls labelled(std::string label) const {
+    Walls changed = *this;
+    changed.label_ = std::move(label);
+    return changed;
+  }
+
+  const Wall& operator[](Face face) const { return faces_[index_of(face)]; }
+  const std::string& label() const { return label_; }
+
+ private:
+  std::array<Wall, 6> faces_;
+  std::string label_;
+};
+
+namespace walls {
+/// The value on the boundary itself: ghost = 2 value - mirror image.
+inline Walls dirichlet(double value) { return Walls({Walls::Kind::dirichlet, {value}}); }
+inline Walls dirichlet(Vec3 value) {
+  return Walls({Walls::Kind::dirichlet, {value[0], value[1], value[2]}});
+}
+/// The derivative along the inward normal: ghost = mirror image - gradient x distance.
+inline Walls neumann(double gradient) { return Walls({Walls::Kind::neumann, {gradient}}); }
+/// The mirror image, with components normal to the wall negated.
+inline Walls symmetry() { return Walls({Walls::Kind::symmetry, {0.0}}); }
+/// Every ghost holds `value`.
+inline Walls constant(double value) { return Walls({Walls::Kind::constant, {value}}); }
+}  // namespace walls
+
+/// Gives a field this many layers beyond the boundary, whatever the input's `extraCells` says.
+struct ExtraCells {
+  int layers;
+};
+
+namespace detail {
+
+enum class Scalar : std::uint8_t { float64, float32, int32, int64, boolean };
+enum class Combine : std::uint8_t { sum, min, max };
+
+constexpr int bytes_of(Scalar scalar) {
+  return scalar == Scalar::float32 || scalar == Scalar::int32 ? 4 : 8;
+}
+
+template <class T>
+struct ValueTraits {
+  using Component = T;
+  static constexpr int components = 1;
+};
+template <class T, int N>
+struct ValueTraits<Vec<T, N>> {
+  using Component = T;
+  static constexpr int components = N;
+};
+template <class T>
+using ComponentOf = typename ValueTraits<T>::Component;
+template <class T>
+inline constexpr int components_of = ValueTraits<T>::components;
+
+template <class T>
+constexpr Scalar scalar_of() {
+  using Component = ComponentOf<T>;
+  if (std::is_same_v<Component, double>) return Scalar::float64;
+  if (std::is_same_v<Component, float>) return Scalar::float32;
+  if (std::is_same_v<Component, std::int32_t>) return Scalar::int32;
+  return std::is_same_v<Component, std::int64_t> ? Scalar::int64 : Scalar::boolean;
+}
+
+/// A variable as the compiler sees it, without its C++ type.
+struct Variable {
+  enum class Kind : std::uint8_t { field, line, reduction };
+
+  std::string name;
+  Kind kind;
+  Scalar scalar;
+  int components;
+  Centring centring = Centring::cell;
+  std::optional<Walls> walls = std::nullopt;
+  std::optional<int> extra_layers = std::nullopt;
+  int line_axis = 0;
+  Combine combine = Combine::sum;
+  std::function<double(double)> finish = nullptr;
+};
+
+template <class T>
+class Handle {
+ public:
+  using Value = T;
+  const std::string& name() const { return variable_.name; }
+  const Variable& variable() const { return variable_; }
+
+ protected:
+  Handle(std::string name, Variable::Kind kind, Centring centring)
+      : variable_{std::move(name), kind, scalar_of<T>(), components_of<T>, centring} {}
+
+  Variable variable_;
+};
+
+}  // namespace detail
+
+/// The values of a field: `double`, `float`, `std::int32_t`, `std::int64_t`, or a `Vec` of one.
+template <class T>
+concept FieldValue = detail::scalar_of<T>() != detail::Scalar::boolean;
+
+/// A value at each point of the grid. Without walls, it has the input's extra cells.
+template <FieldValue T, Centring Where>
+class Field : public detail::Handle<T> {
+ public:
+  explicit Field(std::string name)
+      : detail::Handle<T>(std::move(name), detail::Variable::Kind::field, Where) {}
+  Field(std::string name, const Walls& walls) : Field(std::move(name)) {
+    this->variable_.walls = walls;
+  }
+  Field(std::string name, ExtraCells extra) : Field(std::move(name)) {
+    this->variable_.extra_layers = extra.layers;
+  }
+};
+
+template <class T>
+using CellField = Field<T, Centring::cell>;
+template <class T>
+using NodeField = Field<T, Centring::node>;
+template <class T>
+using XFaceField = Field<T, Centring::x_face>;
+template <class T>
+using YFaceField = Field<T, Centring::y_face>;
+template <class T>
+using ZFaceField = Field<T, Centring::z_face>;
+
+/// A value at each coordinate of one axis, such as a tabulated coefficient. Every block computes
+/// the stretch that it needs, so a line is never exchanged.
+template <FieldValue T, int Axis, Centring Where>
+class Line : public detail::Handle<T> {
+  static_assert(Axis >= 0 && Axis < 3 && detail::components_of<T> == 1);
+
+ public:
+  explicit Line(std::string name)
+      : detail::Handle<T>(std::move(name), detail::Variable::Kind::line, Where) {
+    this->variable_.line_axis = Axis;
+  }
+};
+
+template <class T, int Axis>
+using CellLine = Line<T, Axis, Centring::cell>;
+template <class T, int Axis>
+using NodeLine = Line<T, Axis, Centring::node>;
+
+/// One value for the whole level, which does not depend on the order of its contributions.
+template <class T, detail::Combine How>
+class Reduction : public detail::Handle<T> {
+  static_assert(std::is_same_v<detail::ComponentOf<T>, double> || std::is_same_v<T, bool>,
+                "a reduction holds a double, a Vec of doubles, or a bool");
+
+ public:
+  /// `finish` is applied to each component of the result, to take a square root, say.
+  explicit Reduction(std::string name, std::function<double(double)> finish = nullptr)
+      : detail::Handle<T>(std::move(name), detail::Variable::Kind::reduction, Centring::cell) {
+    this->variable_.combine = How;
+    this->variable_.finish = std::move(finish);
+  }
+};
+
+template <class T = double>
+using Sum = Reduction<T, detail::Combine::sum>;
+template <class T = double>
+using Min = Reduction<T, detail::Combine::min>;
+template <class T = double>
+using Max = Reduction<T, detail::Combine::max>;
+using All = Reduction<bool, detail::Combine::min>;
+using Any = Reduction<bool, detail::Combine::max>;
+
+}  // namespace selvage

@@ -1,0 +1,201 @@
+// What a kernel is handed: its point, and views of its variables.
+#pragma once
+
+#include <selvage/detail/function.hpp>
+#include <selvage/variables.hpp>
+
+namespace selvage {
+
+namespace detail {
+
+/// Where an array lies. `data` is the address that index (0, 0, 0) would have, and x is contiguous.
+struct Binding {
+  void* data = nullptr;
+  std::int64_t plane = 0;
+  std::int64_t component = 0;
+  int row = 0;
+
+  constexpr std::int64_t offset(Int3 index) const {
+    return index[0] + std::int64_t{row} * index[1] + plane * index[2];
+  }
+};
+
+/// What all the points of a task have in common during one step.
+struct Frame {
+  Vec3 origin{};
+  Vec3 spacing{};
+  Vec3 within_cell{};
+  Vec3 inverse_spacing_squared{};
+  double time = 0;
+  double dt = 0;
+  std::int64_t step = 0;
+};
+
+}  // namespace detail
+
+/// The point that a kernel is called for. As an `Int3` it is the point's index on the level, so
+/// `u[p + unit(0)]` is the next value along x.
+class Point : public Int3 {
+ public:
+  constexpr Point(Int3 index, const detail::Frame& frame) : Int3(index), frame_(&frame) {}
+
+  constexpr double position(int axis) const {
+    return (frame_->origin[axis] + frame_->spacing[axis] * values[axis]) +
+           frame_->within_cell[axis];
+  }
+  constexpr Vec3 position() const { return {position(0), position(1), position(2)}; }
+  constexpr Vec3 spacing() const { return frame_->spacing; }
+  constexpr Vec3 inverse_spacing_squared() const { return frame_->inverse_spacing_squared; }
+
+  /// The time at the start of this step.
+  constexpr double time() const { return frame_->time; }
+  /// The size of this step: 0 during initialisation.
+  constexpr double dt() const { return frame_->dt; }
+  /// 0 during initialisation, then 1, 2 and so on.
+  constexpr std::int64_t step() const { return frame_->step; }
+
+ private:
+  const detail::Frame* frame_;
+};
+
+namespace detail {
+
+template <class T>
+SELVAGE_FUNCTION T load_constant(const T* address) {
+#ifdef __CUDA_ARCH__
+  return __ldg(address);  // Tells the compiler that no store in the kernel can change it.
+#else
+  return *address;
+#endif
+}
+
+/// Stands for one point of a vector field, whose components lie in separate arrays.
+template <class T, int N>
+class VecReference {
+ public:
+  constexpr VecReference(T* first, std::int64_t stride) : first_(first), stride_(stride) {}
+  constexpr VecReference(const VecReference&) = default;
+  ~VecReference() = default;
+
+  constexpr T& operator[](int n) const { return first_[n * stride_]; }
+  constexpr operator Vec<T, N>() const {  // NOLINT(google-explicit-constructor)
+    Vec<T, N> value{};
+    for (int n = 0; n < N; ++n) value[n] = (*this)[n];
+    return value;
+  }
+  constexpr VecReference& operator=(const Vec<T, N>& value) {
+    for (int n = 0; n < N; ++n) (*this)[n] = value[n];
+    return *this;
+  }
+  constexpr VecReference& operator=(const VecReference& other) {  // NOLINT(bugprone-unhandled-*)
+    *this = Vec<T, N>(other);
+    return *this;
+  }
+  constexpr VecReference& operator+=(const Vec<T, N>& v) { return *this = Vec<T, N>(*this) + v; }
+  constexpr VecReference& operator-=(const Vec<T, N>& v) { return *this = Vec<T, N>(*this) - v; }
+  constexpr VecReference& operator*=(T factor) { return *this = Vec<T, N>(*this) * factor; }
+
+ private:
+  T* first_;
+  std::int64_t stride_;
+};
+
+template <class T>
+class ArrayView {
+ public:
+  constexpr explicit ArrayView(const Binding& binding) : binding_(binding) {}
+  constexpr const Binding& binding() const { return binding_; }
+
+  /// For library calls: the distances, in components, between neighbours along x, y and z.
+  constexpr Vec<std::int64_t, 3> strides() const { return {1, binding_.row, binding_.plane}; }
+
+ protected:
+  constexpr ComponentOf<T>* locate(Int3 index, int component) const {
+    return static_cast<ComponentOf<T>*>(binding_.data) +
+           (binding_.offset(index) + component * binding_.component);
+  }
+
+ private:
+  Binding binding_;
+};
+
+}  // namespace detail
+
+/// A field that the task reads, at its points and within its halo.
+template <class T>
+class In : public detail::ArrayView<T> {
+ public:
+  using detail::ArrayView<T>::ArrayView;
+
+  SELVAGE_FUNCTION T operator[](Int3 index) const {
+    if constexpr (std::is_arithmetic_v<T>) {
+      return detail::load_constant(address(index));
+    } else {
+      T value{};
+      for (int n = 0; n < detail::components_of<T>; ++n) {
+        value[n] = detail::load_constant(address(index, n));
+      }
+      return value;
+    }
+  }
+  constexpr const detail::ComponentOf<T>* address(Int3 index, int component = 0) const {
+    return this->locate(index, component);
+  }
+};
+
+/// A field that the task computes. It must write each of its own points, and no other.
+template <class T>
+class Out : public detail::ArrayView<T> {
+ public:
+  using detail::ArrayView<T>::ArrayView;
+
+  constexpr decltype(auto) operator[](Int3 index) const {
+    if constexpr (std::is_arithmetic_v<T>) {
+      return *address(index);
+    } else {
+      return detail::VecReference<detail::ComponentOf<T>, detail::components_of<T>>(
+          address(index), this->binding().component);
+    }
+  }
+  constexpr detail::ComponentOf<T>* address(Int3 index, int component = 0) const {
+    return this->locate(index, component);
+  }
+};
+
+/// A field that the task modifies.
+template <class T>
+class InOut : public Out<T> {
+ public:
+  using Out<T>::Out;
+};
+
+/// A line that the task reads. Only the index along its axis counts.
+template <class T, int Axis>
+class InLine : public detail::ArrayView<T> {
+ public:
+  using detail::ArrayView<T>::ArrayView;
+  SELVAGE_FUNCTION T operator[](Int3 index) const {
+    return detail::load_constant(this->locate({index[Axis], 0, 0}, 0));
+  }
+};
+
+/// A line that the task computes.
+template <class T, int Axis>
+class OutLine : public detail::ArrayView<T> {
+ public:
+  using detail::ArrayView<T>::ArrayView;
+  constexpr T& operator[](Int3 index) const { return *this->locate({index[Axis], 0, 0}, 0); }
+};
+
+/// The 7-point Laplacian. It needs `halo::faces(1)`.
+template <class T>
+SELVAGE_FUNCTION T laplacian(const In<T>& u, const Point& p) {
+  using Real = detail::ComponentOf<T>;
+  const T twice = u[p] + u[p];
+  const Vec3 weight = p.inverse_spacing_squared();
+  return (u[p - unit(0)] + u[p + unit(0)] - twice) * static_cast<Real>(weight[0]) +
+         (u[p - unit(1)] + u[p + unit(1)] - twice) * static_cast<Real>(weight[1]) +
+         (u[p - unit(2)] + u[p + unit(2)] - twice) * static_cast<Real>(weight[2]);
+}
+
+}  // namespace selvage

@@ -1,0 +1,41 @@
+#pragma once
+
+#include "level.hpp"
+
+namespace selvage {
+
+/// The unit of storage: a box of patches with one owner, held as one array per variable.
+struct Block {
+  int grid_box;
+  Box patches;
+  Box cells;
+  int owner;
+};
+
+/// A level's blocks, with a spatial index. A block's number is its place in the list.
+class Layout {
+ public:
+  Layout(const Level& level, std::vector<Block> blocks);
+
+  const Level& level() const { return *level_; }
+  const std::vector<Block>& blocks() const { return blocks_; }
+  const Block& operator[](int block) const { return blocks_[block]; }
+
+  std::vector<int> owned_by(int rank) const;
+  /// The blocks with a cell in `window`, in ascending order.
+  std::vector<int> within(const Box& window) const;
+  /// Likewise, but also those with a periodic image there.
+  std::vector<int> near(const Box& window) const;
+
+ private:
+  void build(std::size_t branch, int first, int last);
+  void search(std::size_t branch, int first, int last, const Box& window,
+              std::vector<int>& found) const;
+
+  const Level* level_;
+  std::vector<Block> blocks_;
+  std::vector<int> leaves_;    // blocks, ordered so that each branch of the tree is a range
+  std::vector<Box> branches_;  // the bounds of each branch; n has the children 2n and 2n + 1
+};
+
+}  // namespace selvage

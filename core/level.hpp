@@ -1,0 +1,53 @@
+#pragma once
+
+#include <selvage/geometry.hpp>
+#include <selvage/input.hpp>
+
+#include "box_set.hpp"
+
+namespace selvage {
+
+/// One <Box> of the input, cut into patches. The patches are computed, never listed.
+struct GridBox {
+  Box cells;
+  Int3 patch_counts{1, 1, 1};
+
+  /// The positions of all its patches.
+  Box patches() const { return {{}, patch_counts}; }
+  /// The cells of a box of patches.
+  Box cells_of(const Box& patches) const;
+  /// `part` of the cells, opened up wherever it touches this box's outside. The nodes and extra
+  /// cells out there go with the nearest cell.
+  Box territory(const Box& part) const;
+};
+
+/// The boxes of one resolution, in one index space.
+class Level {
+ public:
+  /// `grid.cells` is set from the boxes.
+  Level(const Grid& grid, std::vector<GridBox> boxes);
+
+  const Grid& grid() const { return grid_; }
+  const std::vector<GridBox>& boxes() const { return boxes_; }
+  const BoxSet& cells() const { return cells_; }
+
+  std::int64_t patch_count() const { return first_patch_.back(); }
+  /// Numbers patches as Uintah does: z fastest, and on through the boxes.
+  std::int64_t patch_id(int box, Int3 position) const;
+
+  /// The shifts, by whole periods, that may bring a point of the level into `window`.
+  std::vector<Int3> periodic_shifts(const Box& window) const;
+  /// What `points` and their periodic images cover of `window`.
+  BoxSet images(const BoxSet& points, const Box& window) const;
+
+ private:
+  Grid grid_;
+  std::vector<GridBox> boxes_;
+  BoxSet cells_;
+  std::vector<std::int64_t> first_patch_;
+};
+
+/// Reads the levels of <Grid>. `ranks` is what <autoPatch> multiplies.
+Level read_level(const Input& grid, int ranks);
+
+}  // namespace selvage

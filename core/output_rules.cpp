@@ -1,0 +1,102 @@
+#include "output_rules.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "text.hpp"
+#include "checked_input.hpp"
+
+namespace selvage {
+namespace {
+
+/// Whether an index set such as "0,2" or "1-3" holds index 0. -1 is the last index.
+bool names_the_first(const Input& set) {
+  const std::string text = set.value<std::string>();
+  if (text == "all") return true;
+  bool found = false;
+  for (const std::string_view item : split_list(text).value_or(std::vector<std::string_view>{""})) {
+    const std::size_t dash = item.find('-', 1);
+    const auto first = parse_integer(item.substr(0, dash));
+    if (!first || (dash != std::string_view::npos && !parse_integer(item.substr(dash + 1)))) {
+      set.fail(fmt::format("'{}' is not a set of indices", text), "Write, for example, 0,2 or 0-3");
+    }
+    found = found || *first == 0 || *first == -1;
+  }
+  return found;
+}
+
+std::vector<OutputRules::Saved> read_saved(const Input& archiver) {
+  std::vector<OutputRules::Saved> saved;
+  for (const Input& save : archiver.children("save")) {
+    const auto label = save.get<std::string>("@label");
+    for (const std::string_view name : {"@material", "@levels"}) {
+      const std::optional<Input> set = save.find_child(name);
+      if (!set || names_the_first(*set)) continue;
+      set->fail(fmt::format("'{}' is saved for no {} that exists", label,
+                            name == "@material" ? "material" : "level"),
+                "There is only number 0: include it, or remove the attribute");
+    }
+    const auto same = [&](const OutputRules::Saved& other) { return other.label == label; };
+    if (std::none_of(saved.begin(), saved.end(), same)) saved.push_back({label, save});
+  }
+  return saved;
+}
+
+Recurrence read_outputs(const Input& archiver, bool initial_step) {
+  const bool by_time = archiver.find_child("outputInterval").has_value();
+  if (by_time && archiver.find_child("outputTimestepInterval")) {
+    archiver.child("outputTimestepInterval")
+        .fail("both <outputInterval> and <outputTimestepInterval> are given", "Remove one of them");
+  }
+  if (by_time) return Recurrence::by_time(read_non_negative<double>(archiver, "outputInterval"), 0);
+  return Recurrence::by_steps(read_non_negative<std::int64_t>(archiver, "outputTimestepInterval"),
+                              initial_step ? 0 : 1);
+}
+
+}  // namespace
+
+bool Recurrence::due(std::int64_t step, double time) {
+  if (step_interval_ > 0) return step >= first_step_ && (step - first_step_) % step_interval_ == 0;
+  if (time_interval_ == 0 || time < next_time_) return false;
+  next_time_ += std::floor((time - next_time_) / time_interval_) * time_interval_ + time_interval_;
+  return true;
+}
+
+OutputRules read_output_rules(const Input& archiver) {
+  OutputRules rules;
+  rules.filebase = archiver.get<std::string>("filebase");
+  if (!rules.filebase.has_filename() || rules.filebase.filename() == "." ||
+      rules.filebase.filename() == "..") {
+    archiver.child("filebase").fail("<filebase> ends in no name", "Use one such as run.uda");
+  }
+  rules.saved = read_saved(archiver);
+  rules.initial_step = archiver.flag("outputInitTimestep");
+  rules.last_step = archiver.flag("outputLastTimestep");
+  rules.single_precision = archiver.flag("outputDoubleAsFloat");
+  rules.outputs = read_outputs(archiver, rules.initial_step);
+  if (rules.outputs.enabled() && rules.saved.empty()) {
+    archiver.fail("output is on but nothing is saved",
+                  "Add <save label=\"...\"/>, or set the output interval to 0");
+  }
+
+  rules.step_column = archiver.get("timeStep", false);
+  rules.time_column = archiver.get("simTime", true);
+  rules.line_interval = archiver.get<std::int64_t>("frequency", 1);
+  rules.line_phase = read_non_negative<std::int64_t>(archiver, "onTimeStep", 0);
+  if (rules.line_interval <= rules.line_phase) {
+    archiver.fail("<frequency> is not above <onTimeStep>, which is 0 by default",
+                  "Lines are written when step mod frequency = onTimeStep");
+  }
+
+  if (const std::optional<Input> checkpoint = archiver.find_child("checkpoint")) {
+    const auto interval = read_non_negative<double>(*checkpoint, "@interval", 0);
+    rules.checkpoints = Recurrence::by_time(interval, interval);
+  }
+  archiver.ignore("checkpoint", "Selvage writes no checkpoints");
+  archiver.ignore("compression", "Selvage writes its output uncompressed");
+  return rules;
+}
+
+}  // namespace selvage

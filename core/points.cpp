@@ -1,0 +1,84 @@
+#include "points.hpp"
+
+#include <algorithm>
+
+namespace selvage {
+namespace {
+
+/// The offsets from a cell to the points around it, nearest to the cell's own index first.
+std::vector<Int3> corners_of_a_cell(Centring centring) {
+  std::vector<Int3> corners;
+  for_each_index({{}, stagger(centring) + Int3::filled(1)}, [&](Int3 c) { corners.push_back(c); });
+  std::stable_sort(corners.begin(), corners.end(),
+                   [](Int3 a, Int3 b) { return dot(a, a) < dot(b, b); });
+  return corners;
+}
+
+}  // namespace
+
+Points::Points(const Level& level, Centring centring, Int3 extra)
+    : level_(&level), centring_(centring), extra_(extra), owned_(level.boxes().size()) {
+  for (int axis = 0; axis < 3; ++axis) {
+    if (level.grid().periodic[axis] != 0) extra_[axis] = 0;
+  }
+  claim({});
+  domain_ = all_;
+  if (extra_ != Int3{}) claim(extra_);
+  find_sides();
+}
+
+void Points::claim(Int3 layers) {
+  for (const Int3 corner : corners_of_a_cell(centring_)) {
+    for (std::size_t box = 0; box < owned_.size(); ++box) {
+      const Box wanted = level_->boxes()[box].cells.grown(layers).shifted(corner);
+      const BoxSet unclaimed = wanted - level_->images(all_, wanted);
+      (owned_[box] |= unclaimed).coalesce();
+      (all_ |= unclaimed).coalesce();
+    }
+  }
+}
+
+// This is Uintah's rule for a patch, applied to each cell: a cell speaks for its low corner, and
+// for a high one only along axes on which no cell follows it.
+void Points::find_sides() {
+  const BoxSet& cells = level_->cells();
+  const BoxSet nearby = level_->images(cells, cells.bounds().grown(Int3::filled(1)));
+  const auto exposed = [&](Face face) { return cells - nearby.shifted(-outward(face)); };
+  for (const Face face : all_faces) {
+    const int own_corner = is_high(face) ? stagger(centring_)[axis_of(face)] : 0;
+    BoxSet side;
+    for (const Int3 corner : corners_of_a_cell(centring_)) {
+      if (corner[axis_of(face)] != own_corner) continue;
+      BoxSet speakers = exposed(face);
+      for (int axis = 0; axis < 3; ++axis) {
+        if (corner[axis] == 1) speakers = speakers & exposed(face_of(axis, true));
+      }
+      side |= speakers.shifted(corner);
+    }
+    sides_[index_of(face)] = (level_->images(side, domain_.bounds()) & domain_).coalesce();
+  }
+}
+
+BoxSet Points::owned_by(int grid_box, const Box& cells) const {
+  return owned_[grid_box] & level_->boxes()[grid_box].territory(cells);
+}
+
+BoxSet Points::boundary() const {
+  BoxSet points;
+  for (auto face = all_faces.rbegin(); face != all_faces.rend(); ++face) {  // z first: long rows
+    if (stagger(centring_)[axis_of(*face)] == 1) points |= side(*face);
+  }
+  return points;
+}
+
+BoxSet Points::beyond(Face face) const {
+  const int axis = axis_of(face);
+  if (extra_[axis] == 0) return {};
+  Int3 below = extra_;
+  Int3 above = extra_;
+  below[axis] = is_high(face) ? -1 : extra_[axis];
+  above[axis] = is_high(face) ? extra_[axis] : -1;
+  return side(face).grown(below, above) & (all_ - domain_);
+}
+
+}  // namespace selvage

@@ -1,0 +1,219 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <limits>
+#include <set>
+
+#include "level.hpp"
+
+namespace selvage {
+namespace {
+
+constexpr int most_cells_per_axis = 1'000'000'000;
+constexpr double most_cells = 0x1p56;  // Leaves room to count bytes in 64 bits.
+constexpr int most_extra_cells = 64;
+constexpr std::string_view axis_names = "xyz";
+
+/// Reads three whole numbers, each within `least` and `most`.
+Int3 read_counts(const Input& input, std::string_view name, int least, Int3 most) {
+  const Input element = input.child(name);
+  const auto counts = element.value<Int3>();
+  for (int axis = 0; axis < 3; ++axis) {
+    if (counts[axis] >= least && counts[axis] <= most[axis]) continue;
+    element.fail(fmt::format("<{}> is {} along {}", name, counts[axis], axis_names[axis]),
+                 fmt::format("Use a number from {} to {}", least, most[axis]));
+  }
+  return counts;
+}
+
+Int3 read_resolution(const Input& box) {
+  return read_counts(box, "resolution", 1, Int3::filled(most_cells_per_axis));
+}
+
+Vec3 read_size(const Input& box) {
+  const Vec3 size = box.get<Vec3>("upper") - box.get<Vec3>("lower");
+  for (int axis = 0; axis < 3; ++axis) {
+    if (size[axis] > 0 && std::isfinite(size[axis])) continue;
+    box.child("upper").fail(fmt::format("<upper> is not above <lower> along {}", axis_names[axis]),
+                            "Give the box a positive size");
+  }
+  return size;
+}
+
+Vec3 read_spacing(const Input& level, const std::vector<Input>& boxes) {
+  const auto resolved = std::find_if(boxes.begin(), boxes.end(), [](const Input& box) {
+    return box.find_child("resolution").has_value();
+  });
+  const std::optional<Input> given = level.find_child("spacing");
+  if (given && resolved != boxes.end()) {
+    given->fail("the level has both <spacing> and <resolution>", "Remove one of them");
+  }
+  if (given) {
+    const auto spacing = given->value<Vec3>();
+    if (std::min({spacing[0], spacing[1], spacing[2]}) <= 0) {
+      given->fail("<spacing> is not positive", "Give the size of a cell along each axis");
+    }
+    return spacing;
+  }
+  const Input& box = resolved == boxes.end() ? boxes.front() : *resolved;
+  Vec3 spacing = read_size(box);
+  const Int3 resolution = read_resolution(box);
+  for (int axis = 0; axis < 3; ++axis) spacing[axis] /= resolution[axis];
+  return spacing;
+}
+
+Int3 read_corner(const Input& corner, const Grid& grid) {
+  const auto position = corner.value<Vec3>();
+  Int3 index{};
+  for (int axis = 0; axis < 3; ++axis) {
+    const double cells = (position[axis] - grid.origin[axis]) / grid.spacing[axis];
+    if (!(cells <= most_cells_per_axis + 0.5)) {
+      corner.fail(fmt::format("the level spans {:g} cells along {}", cells, axis_names[axis]),
+                  fmt::format("Use at most {}", most_cells_per_axis));
+    }
+    index[axis] = static_cast<int>(std::lround(cells));
+    const double rounding = 1e-14 * (std::abs(position[axis]) + std::abs(grid.origin[axis]));
+    if (std::abs(cells - index[axis]) > 1e-9 + rounding / grid.spacing[axis]) {
+      corner.fail(fmt::format("this corner is {:.12g} cells from the level's lowest along {}",
+                              cells, axis_names[axis]),
+                  "Move it onto a cell edge, or change the spacing");
+    }
+  }
+  return index;
+}
+
+/// Uintah's measure of how badly a layout of patches suits a box.
+double misfit(Int3 patches, Int3 cells) {
+  const auto ratio = [](Int3 counts, int a, int b) {
+    const int whole_times = std::max(counts[a], counts[b]) / std::min(counts[a], counts[b]);
+    return static_cast<double>(whole_times);
+  };
+  for (int axis = 0; axis < 3; ++axis) {
+    if (cells[axis] == 1) return std::abs(patches[(axis + 1) % 3] - patches[(axis + 2) % 3]);
+  }
+  return std::hypot(ratio(patches, 0, 1) - ratio(cells, 0, 1),
+                    ratio(patches, 1, 2) - ratio(cells, 1, 2),
+                    ratio(patches, 0, 2) - ratio(cells, 0, 2));
+}
+
+/// Every way to deal the prime factors of `total` to the axes that leaves each patch a cell.
+std::vector<Int3> layouts_of(int total, Int3 cells) {
+  std::vector<Int3> layouts{{1, 1, 1}};
+  for (int factor = 2; total > 1;) {
+    if (total % factor != 0) {
+      factor = factor > total / factor ? total : factor + 1;
+      continue;
+    }
+    total /= factor;
+    std::vector<Int3> finer;
+    std::set<std::array<int, 2>> seen;
+    for (const Int3 layout : layouts) {
+      for (int axis = 0; axis < 3; ++axis) {
+        Int3 next = layout;
+        next[axis] *= factor;
+        if (next[axis] <= cells[axis] && seen.insert({next[0], next[1]}).second) {
+          finer.push_back(next);
+        }
+      }
+    }
+    layouts = std::move(finer);
+  }
+  return layouts;
+}
+
+Int3 read_auto_patch(const Input& element, Int3 cells, int ranks) {
+  const double total = element.value<double>() * ranks;
+  if (total < ranks || total > std::numeric_limits<int>::max()) {
+    element.fail("<autoPatch> is out of range", "Give the patches per rank, 1 or more");
+  }
+  const std::vector<Int3> layouts = layouts_of(static_cast<int>(total), cells);
+  if (layouts.empty()) {
+    element.fail(fmt::format("{} cells cannot be cut into {} patches", to_string(cells),
+                             static_cast<int>(total)),
+                 "Change <autoPatch>, or give <patches> instead");
+  }
+  return *std::min_element(layouts.begin(), layouts.end(),
+                           [&](Int3 a, Int3 b) { return misfit(a, cells) < misfit(b, cells); });
+}
+
+GridBox read_box(const Input& input, const Grid& grid, int ranks) {
+  input.find_child("@label");  // A name for the reader of the file.
+  GridBox box{{read_corner(input.child("lower"), grid), read_corner(input.child("upper"), grid)}};
+  const Int3 cells = box.cells.extent();
+  if (box.cells.empty()) input.fail("the box is thinner than a cell", "Use a finer spacing");
+  if (input.find_child("resolution") && read_resolution(input) != cells) {
+    input.child("resolution")
+        .fail("the cells of this box differ in size from those of the first",
+              fmt::format("Use the resolution {}", to_string(cells)));
+  }
+  const std::optional<Input> automatic = input.find_child("autoPatch");
+  if (input.find_child("patches")) {
+    if (automatic) automatic->fail("the box has both <patches> and <autoPatch>", "Remove one");
+    box.patch_counts = read_counts(input, "patches", 1, cells);
+  } else if (automatic) {
+    box.patch_counts = read_auto_patch(*automatic, cells, ranks);
+  }
+  return box;
+}
+
+Int3 read_extra_cells(const Input& box, Int3 periodic) {
+  if (!box.find_child("extraCells")) return {};
+  const Int3 extra = read_counts(box, "extraCells", 0, Int3::filled(most_extra_cells));
+  for (int axis = 0; axis < 3; ++axis) {
+    if (extra[axis] == 0 || periodic[axis] == 0) continue;
+    box.child("extraCells")
+        .fail(fmt::format("the level is periodic along {} and has extra cells there",
+                          axis_names[axis]),
+              "Set one of the two to 0");
+  }
+  return extra;
+}
+
+Input only_level(const Input& grid) {
+  const std::vector<Input> levels = grid.children("Level");
+  if (levels.size() > 1) levels[1].fail("several levels are not supported", "Keep one <Level>");
+  if (grid.get("@doAMR", false)) {
+    grid.fail("mesh refinement (doAMR) is not supported", "Remove the attribute");
+  }
+  return grid.child("Level");
+}
+
+}  // namespace
+
+Level read_level(const Input& grid_input, int ranks) {
+  const Input level = only_level(grid_input);
+  std::vector<Input> inputs = level.children("Box");
+  if (inputs.empty()) inputs.push_back(level.child("Box"));
+
+  Grid grid{.origin = inputs.front().get<Vec3>("lower"),
+            .spacing = read_spacing(level, inputs),
+            .cells = {}};
+  if (level.find_child("periodic")) grid.periodic = read_counts(level, "periodic", 0, {1, 1, 1});
+  for (const Input& input : inputs) {
+    read_size(input);
+    const auto lower = input.get<Vec3>("lower");
+    for (int axis = 0; axis < 3; ++axis) grid.origin[axis] = std::min(grid.origin[axis], lower[axis]);
+    grid.extra_cells = largest(grid.extra_cells, read_extra_cells(input, grid.periodic));
+  }
+
+  std::vector<GridBox> boxes;
+  for (const Input& input : inputs) {
+    const GridBox box = read_box(input, grid, ranks);
+    grid.cells = bounds(grid.cells, box.cells);
+    const Int3 span = grid.cells.extent();
+    if (1.0 * span[0] * span[1] * span[2] > most_cells) {
+      input.fail(fmt::format("the level spans {} cells", to_string(span)), "Use a coarser grid");
+    }
+    for (std::size_t other = 0; other < boxes.size(); ++other) {
+      if (!box.cells.overlaps(boxes[other].cells)) continue;
+      input.fail(fmt::format("this box overlaps box {} of the level", other + 1),
+                 "Boxes may touch, but must not share cells");
+    }
+    boxes.push_back(box);
+  }
+  return {grid, std::move(boxes)};
+}
+
+}  // namespace selvage

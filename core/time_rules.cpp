@@ -1,0 +1,67 @@
+#include "time_rules.hpp"
+
+#include "checked_input.hpp"
+
+namespace selvage {
+namespace {
+
+TimeRules::Clamp read_clamp(const Input& time, std::string_view name, bool required) {
+  if (!required && !time.find_child(name)) return {};
+  const Input clamp = time.child(name);
+  if (clamp.get("@checkpoint", false)) clamp.ignore("@checkpoint", "Selvage writes no checkpoints");
+  return {read_non_negative<double>(time, name), clamp.get("@output", false)};
+}
+
+}  // namespace
+
+TimeRules::Choice TimeRules::choose(double proposal, double time, double previous,
+                                    double landing) const {
+  Choice choice{proposal * multiplier};
+  const auto apply = [&](const Clamp& clamp, bool exceeded, double bound) {
+    if (clamp.value == 0 || !exceeded) return false;
+    choice.dt = bound;
+    choice.asks_for_output |= clamp.asks_for_output;
+    return true;
+  };
+  const double grown = (1 + growth.value) * previous;
+  apply(growth, previous > 0 && choice.dt > grown, grown);
+  choice.raised = apply(smallest, choice.dt < smallest.value, smallest.value);
+  apply(largest, choice.dt > largest.value, largest.value);
+  apply(initial, time <= initial_until && choice.dt > initial.value, initial.value);
+  if (land_on_outputs && landing > time && time + choice.dt > landing) choice.dt = landing - time;
+  if (end_exactly && end > 0 && time + choice.dt > end) choice.dt = end - time;
+  return choice;
+}
+
+TimeRules read_time_rules(const Input& time) {
+  const TimeRules rules{
+      .start = time.get<double>("initTime"),
+      .end = read_non_negative<double>(time, "maxTime"),
+      .last_step = read_non_negative<std::int64_t>(time, "max_Timesteps", 0),
+      .wall_seconds = read_non_negative<double>(time, "max_wall_time", 0),
+      .multiplier = time.get<double>("timestep_multiplier"),
+      .smallest = read_clamp(time, "delt_min", true),
+      .largest = read_clamp(time, "delt_max", true),
+      .initial = read_clamp(time, "delt_init", false),
+      .growth = read_clamp(time, "max_delt_increase", false),
+      .initial_until = time.get("initial_delt_range", 0.0),
+      .end_exactly = time.get("end_at_max_time_exactly", false),
+      .land_on_outputs = time.get("clamp_time_to_output", false),
+  };
+  time.ignore("override_restart_delt", "this run is not a restart");
+  if (rules.multiplier <= 0) {
+    time.child("timestep_multiplier")
+        .fail("<timestep_multiplier> is not positive", "Use 1 for the component's own step");
+  }
+  if (rules.largest.value > 0 && rules.smallest.value > rules.largest.value) {
+    time.child("delt_min").notice("<delt_min> is above <delt_max>, which wins");
+  }
+  if (rules.end == 0 && rules.last_step == 0 && rules.wall_seconds == 0) {
+    time.child("maxTime").notice("<maxTime> is 0 and nothing else ends the run");
+  } else if (rules.finished(0, rules.start)) {
+    time.child("maxTime").notice("<maxTime> is not after <initTime>, so no step is taken");
+  }
+  return rules;
+}
+
+}  // namespace selvage

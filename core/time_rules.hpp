@@ -1,0 +1,46 @@
+#pragma once
+
+#include <selvage/input.hpp>
+
+namespace selvage {
+
+/// The <Time> block: when a run stops, and how a proposed step size is clamped.
+struct TimeRules {
+  /// A bound on the step size. Zero turns it off.
+  struct Clamp {
+    double value = 0;
+    bool asks_for_output = false;
+  };
+  struct Choice {
+    double dt;
+    bool raised = false;  ///< The proposal was below `delt_min`.
+    bool asks_for_output = false;
+  };
+
+  double start = 0;
+  double end = 0;  ///< Zero: no limit, as for the next two.
+  std::int64_t last_step = 0;
+  double wall_seconds = 0;
+
+  double multiplier = 1;
+  Clamp smallest;
+  Clamp largest;
+  Clamp initial;
+  Clamp growth;
+  double initial_until = 0;
+  bool end_exactly = false;
+  bool land_on_outputs = false;
+
+  /// The size of the step from `time`, after one of size `previous`. `landing` is the next time at
+  /// which something is written, or zero.
+  Choice choose(double proposal, double time, double previous, double landing) const;
+
+  /// No tolerance is applied, so that a run takes as many steps as it does in Uintah.
+  bool finished(std::int64_t step, double time) const {
+    return (end > 0 && time >= end) || (last_step > 0 && step >= last_step);
+  }
+};
+
+TimeRules read_time_rules(const Input& time);
+
+}  // namespace selvage

@@ -1,0 +1,1 @@
+add_library(selvage_simulation INTERFACE)

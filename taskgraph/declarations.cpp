@@ -1,0 +1,53 @@
+#include "declarations.hpp"
+
+#include <set>
+
+namespace selvage {
+
+std::shared_ptr<const Points> detail::Declarations::points(Centring centring, Int3 extra) {
+  auto& cached = points_[{static_cast<int>(centring), extra[0], extra[1], extra[2]}];
+  if (!cached) cached = std::make_shared<const Points>(*level_, centring, extra);
+  return cached;
+}
+
+std::vector<std::string> detail::Declarations::savable() const {
+  std::set<std::string> names;
+  for (const auto* tasks : {&initial_, &stepping_}) {
+    for (const TaskDeclaration& task : *tasks) {
+      for (const Access& access : task.accesses) {
+        if (access.mode == Mode::computes && access.variable.kind != Variable::Kind::line) {
+          names.insert(access.variable.name);
+        }
+      }
+    }
+  }
+  return {names.begin(), names.end()};
+}
+
+void Tasks::add(detail::TaskDeclaration task) {
+  declarations_->stepping_.push_back(std::move(task));
+}
+
+void Tasks::step_size(double constant) { declarations_->step_size_ = constant; }
+
+void Tasks::step_size(const Min<>& reduction) { declarations_->step_size_ = reduction.variable(); }
+
+const Grid& Tasks::grid() const { return declarations_->level().grid(); }
+
+std::int64_t Tasks::count(Centring centring) const {
+  return declarations_->points(centring)->domain().volume();
+}
+
+std::vector<BoundaryZone> Tasks::boundary_zones(const std::string& label, Face face,
+                                                Centring centring) const {
+  BoundaryConditions& conditions = declarations_->conditions();
+  std::vector<BoundaryZone> zones;
+  for (const auto& zone : conditions.zones(label, face, *declarations_->points(centring))) {
+    if (zone.points.empty()) continue;
+    if (!zone.condition) conditions.refuse_missing(label, face);
+    zones.push_back({region::within({zone.points.begin(), zone.points.end()}), *zone.condition});
+  }
+  return zones;
+}
+
+}  // namespace selvage

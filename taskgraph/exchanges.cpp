@@ -1,0 +1,95 @@
+#include <algorithm>
+
+#include "passes.hpp"
+
+namespace selvage {
+namespace {
+
+using Readers = std::vector<GhostNeed::Reader>;
+using Needs = std::map<int, Readers>;  // by variable
+
+constexpr int most_tags = 32768;  // the least that MPI guarantees
+
+/// Sorts the reads of a phase by the version that they see.
+struct Versions {
+  std::map<int, int> written_at;  // by variable: the depth of its last writer
+  std::map<int, Needs> needed_after;  // by depth
+  Needs incoming;                     // of what the phase starts with
+
+  explicit Versions(const Phase& phase) {
+    for (const Task& task : phase.tasks) {
+      for (const Use& use : task.uses) {
+        if (!use.crosses) continue;
+        const auto writer = written_at.find(use.variable);
+        Needs& needs = use.old || writer == written_at.end() ? incoming : needed_after[writer->second];
+        needs[use.variable].push_back({task.points, task.region, use.reach});
+      }
+      for (const Use& use : task.uses) {
+        if (use.writes()) written_at[use.variable] = task.depth;
+      }
+    }
+  }
+
+  /// Each joins an exchange of the same version if there is one. The rest travel together.
+  void supply_next_step(const Needs& wanted) {
+    int last_depth = 0;
+    for (const auto& [variable, depth] : written_at) {
+      if (wanted.contains(variable)) last_depth = std::max(last_depth, depth);
+    }
+    for (const auto& [variable, readers] : wanted) {
+      const auto writer = written_at.find(variable);
+      if (writer == written_at.end()) continue;  // constant, so its ghosts stay valid
+      const auto same = needed_after.find(writer->second);
+      const bool joins = same != needed_after.end() && same->second.contains(variable);
+      Readers& all = needed_after[joins ? writer->second : last_depth][variable];
+      all.insert(all.end(), readers.begin(), readers.end());
+    }
+  }
+};
+
+int first_carrier(const Program& program, const Phase& phase, int variable, int before_task) {
+  for (int index = before_task; index > 0; --index) {
+    for (const Use& use : phase.tasks[index - 1].uses) {
+      const bool same_storage =
+          use.variable == variable && !(use.old && program.variables[variable].swaps);
+      if (use.crosses && same_storage) return index;
+    }
+  }
+  return 0;
+}
+
+void add_exchanges(Program& program, Phase& phase, const std::map<int, Needs>& by_depth) {
+  for (const auto& entry : by_depth) {
+    if (entry.second.empty()) continue;
+    const auto ready = [&](const Task& task) { return task.depth <= entry.first; };
+    Exchange exchange{static_cast<int>(std::count_if(phase.tasks.begin(), phase.tasks.end(), ready)),
+                      0,
+                      {}};
+    for (const Phase* other : program.phases()) {
+      exchange.tag += static_cast<int>(other->exchanges.size());
+    }
+    if (exchange.tag >= most_tags) {
+      throw DeclarationError("the tasks need over 32768 exchanges in a row. Merge some of them.");
+    }
+    for (const auto& [variable, readers] : entry.second) {
+      program.variables[variable].exchanged = true;
+      exchange.needs.push_back(
+          {variable, readers, first_carrier(program, phase, variable, exchange.before_task)});
+    }
+    phase.exchanges.push_back(std::move(exchange));
+  }
+}
+
+}  // namespace
+
+void plan_exchanges(Program& program) {
+  Versions initial(program.initialize);
+  Versions stepping(program.advance);
+  initial.supply_next_step(stepping.incoming);
+  stepping.supply_next_step(stepping.incoming);
+  add_exchanges(program, program.initialize, initial.needed_after);
+  add_exchanges(program, program.advance, stepping.needed_after);
+  add_exchanges(program, program.output, {{-1, Versions(program.output).incoming}});
+}
+
+}  // namespace selvage

@@ -1,0 +1,171 @@
+#include "ghosts.hpp"
+
+#include <algorithm>
+
+namespace selvage {
+namespace {
+
+/// What one wall does to one component. `distance` lies between the ghost and its mirror image.
+Affine reflection(const Walls::Wall& wall, const Variable& variable, int component, int axis,
+                  double distance) {
+  const double value = wall.value[wall.value.size() == 1 ? 0 : component];
+  switch (wall.kind) {
+    case Walls::Kind::dirichlet:
+      return {-1, 2 * value};
+    case Walls::Kind::neumann:
+      return {1, -value * distance};
+    case Walls::Kind::constant:
+      return {0, value};
+    case Walls::Kind::symmetry:
+      break;
+  }
+  bool normal = variable.components == 1 && stagger(variable.centring) == unit(axis);
+  if (variable.components == 3) normal = component == axis;
+  if (variable.components == 9) normal = (component / 3 == axis) != (component % 3 == axis);
+  return {normal ? -1.0 : 1.0};
+}
+
+/// Finds the source of a ghost beyond a wall by walking to it from the nearest point of the
+/// reader's box: along x, then y, then z, turning round at each wall like a billiard ball.
+class Tracer {
+ public:
+  Tracer(const Level& level, const Variable& variable, int grid_box)
+      : level_(level),
+        variable_(variable),
+        points_(variable.points->all()),
+        home_(level.boxes()[grid_box].cells.grown({}, stagger(variable.centring))) {}
+
+  Ghosts trace(const BoxSet& wanted) && {
+    const std::vector<Affine> unchanged(variable_.components);
+    BoxSet outside;
+    for (const Box& box : wanted) {
+      arrive({box, {}, unchanged});
+      outside |= box - level_.images(points_, box);
+    }
+    if (!variable_.walls) return {std::move(sources_), outside};
+    for (const Box& box : outside.coalesce()) split_into_layers({box, {}, unchanged}, 0);
+    return {std::move(sources_), {}};
+  }
+
+ private:
+  using Walker = GhostSource;  // Its shift leads to where it stands now.
+
+  static Box place_of(const Walker& walker) { return walker.ghosts.shifted(walker.shift); }
+  static Walker part_at(Walker walker, const Box& place) {
+    walker.ghosts = place.shifted(-walker.shift);
+    return walker;
+  }
+
+  /// Ghosts walk together only if they are equally far out on each axis.
+  void split_into_layers(const Walker& walker, int axis) {
+    if (axis == 3) {
+      start_along(walker, -walker.shift, 0);
+      return;
+    }
+    const Box& box = walker.ghosts;
+    for (int layer = box.lo[axis]; layer < box.hi[axis];) {
+      const int nearest = std::clamp(layer, home_.lo[axis], home_.hi[axis] - 1);
+      const int end = nearest == layer ? std::min(box.hi[axis], home_.hi[axis]) : layer + 1;
+      Walker part = walker;
+      part.ghosts = box.sliced(axis, layer, end);
+      part.shift[axis] = nearest - layer;
+      split_into_layers(part, axis + 1);
+      layer = end;
+    }
+  }
+
+  void start_along(const Walker& walker, Int3 journey, int axis) {
+    if (axis == 3) {
+      arrive(walker);
+    } else {
+      walk(walker, journey, face_of(axis, journey[axis] > 0), std::abs(journey[axis]));
+    }
+  }
+
+  void walk(const Walker& walker, Int3 journey, Face heading, int steps) {
+    if (steps == 0) {
+      start_along(walker, journey, axis_of(heading) + 1);
+      return;
+    }
+    Walker moved = walker;
+    moved.shift += outward(heading);
+    const BoxSet open = level_.images(points_, place_of(moved));
+    for (const Box& box : open) walk(part_at(moved, box), journey, heading, steps - 1);
+
+    BoxSet blocked = (place_of(moved) - open).shifted(-outward(heading));
+    const std::vector<WallZone>& zones = variable_.wall_zones[index_of(heading)];
+    for (std::size_t n = zones.size(); n-- > 0 && !blocked.empty();) {
+      const BoxSet here =
+          n == 0 ? blocked : blocked & level_.images(zones[n].points, place_of(walker));
+      for (const Box& box : here) {
+        walk(bounced(part_at(walker, box), zones[n].wall, heading, steps), journey,
+             opposite(heading), steps - 1);
+      }
+      blocked -= here;
+    }
+  }
+
+  /// A wall runs through its nodes but past its cells, so only a node takes a step back.
+  Walker bounced(Walker walker, const Walls::Wall& wall, Face face, int steps) const {
+    const int axis = axis_of(face);
+    const int on_wall = stagger(variable_.centring)[axis];
+    const double distance = (2 * steps - 1 + on_wall) * level_.grid().spacing[axis];
+    walker.shift -= outward(face) * on_wall;
+    for (int component = 0; component < variable_.components; ++component) {
+      Affine& outer = walker.maps[component];
+      const Affine inner = reflection(wall, variable_, component, axis, distance);
+      outer = {outer.scale * inner.scale, outer.scale * inner.offset + outer.offset};
+    }
+    return walker;
+  }
+
+  /// Records the owned points of which the walker's place is a periodic image.
+  void arrive(const Walker& walker) {
+    for (const Int3 period : level_.periodic_shifts(place_of(walker))) {
+      for (const Box& box : points_.shifted(period) & place_of(walker)) {
+        sources_.push_back(part_at(walker, box));
+        sources_.back().shift -= period;
+      }
+    }
+  }
+
+  const Level& level_;
+  const Variable& variable_;
+  const BoxSet& points_;
+  Box home_;
+  std::vector<GhostSource> sources_;
+};
+
+}  // namespace
+
+Ghosts trace_ghosts(const Level& level, const Variable& variable, int grid_box,
+                    const BoxSet& wanted) {
+  return Tracer(level, variable, grid_box).trace(wanted);
+}
+
+std::vector<Route> routes_into(int block, const Layout& layout, const Variable& variable,
+                               const GhostNeed& need) {
+  const auto owned = [&](const Points& points, int owner) {
+    return points.owned_by(layout[owner].grid_box, layout[owner].cells);
+  };
+  BoxSet wanted;
+  for (const GhostNeed::Reader& reader : need.readers) {
+    wanted |= reach_of(reader.region & owned(*reader.points, block), reader.reach);
+  }
+  (wanted -= owned(*variable.points, block)).coalesce();
+
+  const Int3 overhang = variable.points->extra() + Int3::filled(1);
+  std::vector<Route> routes;
+  for (const GhostSource& source :
+       trace_ghosts(layout.level(), variable, layout[block].grid_box, wanted).sources) {
+    const Box points = source.ghosts.shifted(source.shift);
+    for (const int owner : layout.within(points.grown(overhang))) {
+      for (const Box& part : owned(*variable.points, owner) & points) {
+        routes.push_back({{part.shifted(-source.shift), source.shift, source.maps}, owner});
+      }
+    }
+  }
+  return routes;
+}
+
+}  // namespace selvage

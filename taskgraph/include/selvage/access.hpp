@@ -1,0 +1,151 @@
+// How a task declares what it touches: reads, computes, modifies, halos and regions.
+#pragma once
+
+#include <selvage/views.hpp>
+
+namespace selvage {
+
+/// How far a task reads around each point. Make one with the functions in `halo`.
+///
+/// Between centrings a width is a distance in cells: with `halo::all(1)` a cell sees its own eight
+/// nodes, and a node the eight cells that touch it.
+struct Halo {
+  Int3 below{};
+  Int3 above{};
+  bool corners = false;
+};
+
+namespace halo {
+/// Along one axis at a time.
+constexpr Halo faces(Int3 widths) { return {widths, widths, false}; }
+constexpr Halo faces(int width) { return faces(Int3::filled(width)); }
+/// The whole box around the point, edges and corners included.
+constexpr Halo all(Int3 widths) { return {widths, widths, true}; }
+constexpr Halo all(int width) { return all(Int3::filled(width)); }
+/// In one direction only.
+constexpr Halo toward(Face face, int width) {
+  const Int3 reach = unit(axis_of(face)) * width;
+  return is_high(face) ? Halo{{}, reach, false} : Halo{reach, {}, false};
+}
+}  // namespace halo
+
+namespace detail {
+enum class Part : std::uint8_t { domain, interior, boundary, side, extra, beyond, all, boxes };
+}  // namespace detail
+
+/// The points that a task runs over. Make one with the functions in `region`.
+struct Region {
+  detail::Part part = detail::Part::domain;
+  Face face = Face::x_minus;
+  std::vector<Box> boxes = {};
+};
+
+namespace region {
+/// Every point but the extra ones. This is the default.
+inline Region domain() { return {detail::Part::domain}; }
+/// The nodes or faces that lie on the boundary itself. Cells have none.
+inline Region boundary() { return {detail::Part::boundary}; }
+/// The domain without its boundary.
+inline Region interior() { return {detail::Part::interior}; }
+/// The domain's outermost layer towards `face`. A periodic axis has none.
+inline Region side(Face face) { return {detail::Part::side, face}; }
+/// The extra points: all of them, or those beyond one face.
+inline Region extra() { return {detail::Part::extra}; }
+inline Region extra(Face face) { return {detail::Part::beyond, face}; }
+/// The domain and the extra points.
+inline Region all() { return {detail::Part::all}; }
+/// The points that lie in any of these boxes of indices.
+inline Region within(std::vector<Box> boxes) { return {detail::Part::boxes, {}, std::move(boxes)}; }
+}  // namespace region
+
+/// Where a task runs. Its points have the centring of what it writes, or else of the first field
+/// that it reads, unless one is given here.
+struct Where {
+  Region region;
+  std::optional<Centring> centring;
+};
+inline Where on(Region region, std::optional<Centring> centring = std::nullopt) {
+  return {std::move(region), centring};
+}
+
+/// A general task's handle on a reduction that it computes, such as `Contribution<Sum<>>`.
+template <class Reduction>
+class Contribution;
+
+namespace detail {
+
+enum class Mode : std::uint8_t { reads, computes, modifies };
+
+struct Access {
+  Variable variable;
+  Mode mode;
+  bool old = false;
+  Halo halo = {};
+};
+
+/// An access that remembers which parameter it becomes.
+template <class View>
+struct Argument : Access {};
+
+template <class T>
+struct Result;
+
+template <class Handle>
+struct Old {
+  Variable variable;
+};
+
+}  // namespace detail
+
+/// The variable as the previous step left it.
+template <class Handle>
+detail::Old<Handle> old(const Handle& handle) {
+  return {handle.variable()};
+}
+
+/// The task gets an `In<T>`. It sees all that computes the field, and what modifies it earlier.
+template <class T, Centring C>
+detail::Argument<In<T>> reads(const Field<T, C>& field, Halo halo = {}) {
+  return {{field.variable(), detail::Mode::reads, false, halo}};
+}
+template <class T, Centring C>
+detail::Argument<In<T>> reads(const detail::Old<Field<T, C>>& field, Halo halo = {}) {
+  return {{field.variable, detail::Mode::reads, true, halo}};
+}
+/// The task gets an `Out<T>`. Several tasks may compute one field on regions that do not overlap.
+template <class T, Centring C>
+detail::Argument<Out<T>> computes(const Field<T, C>& field) {
+  return {{field.variable(), detail::Mode::computes}};
+}
+/// The task gets an `InOut<T>`. A halo must not reach the points that the task itself writes.
+template <class T, Centring C>
+detail::Argument<InOut<T>> modifies(const Field<T, C>& field, Halo halo = {}) {
+  return {{field.variable(), detail::Mode::modifies, false, halo}};
+}
+
+template <class T, int Axis, Centring C>
+detail::Argument<InLine<T, Axis>> reads(const Line<T, Axis, C>& line) {
+  return {{line.variable(), detail::Mode::reads}};
+}
+template <class T, int Axis, Centring C>
+detail::Argument<OutLine<T, Axis>> computes(const Line<T, Axis, C>& line) {
+  return {{line.variable(), detail::Mode::computes}};
+}
+
+/// The task gets the result, as a `T`.
+template <class T, detail::Combine How>
+detail::Argument<detail::Result<T>> reads(const Reduction<T, How>& reduction) {
+  return {{reduction.variable(), detail::Mode::reads}};
+}
+template <class T, detail::Combine How>
+detail::Argument<detail::Result<T>> reads(const detail::Old<Reduction<T, How>>& reduction) {
+  return {{reduction.variable, detail::Mode::reads, true}};
+}
+/// A kernel gets a `T&` that starts at the identity, for its point's contribution; a general task
+/// gets a `Contribution`. Any number of tasks may contribute.
+template <class T, detail::Combine How>
+detail::Argument<Contribution<Reduction<T, How>>> computes(const Reduction<T, How>& reduction) {
+  return {{reduction.variable(), detail::Mode::computes}};
+}
+
+}  // namespace selvage

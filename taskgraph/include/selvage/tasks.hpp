@@ -1,0 +1,75 @@
+#pragma once
+
+#include <selvage/access.hpp>
+#include <selvage/boundary.hpp>
+
+namespace selvage {
+
+class Patch;
+
+namespace detail {
+
+struct Sweep;
+class Declarations;
+
+struct TaskDeclaration {
+  std::string name;
+  Where where;
+  std::vector<Access> accesses;
+  std::function<void(const Sweep&)> kernel;  // One of these two is set.
+  std::function<void(Patch&, const Binding*)> general;
+};
+
+}  // namespace detail
+
+/// A part of one side of the domain, with the condition that the input gives it.
+struct BoundaryZone {
+  Region region;
+  BoundaryCondition condition;
+};
+
+/// Takes a component's declarations. Their order matters only to `modifies`.
+class Tasks {
+ public:
+  explicit Tasks(detail::Declarations& declarations) : declarations_(&declarations) {}
+
+  /// Calls `functor(Point, views...)` for each point, with a view for each argument, in order.
+  template <class Functor, class... Views>
+  void kernel(std::string name, const Functor& functor, const Where& where,
+              const detail::Argument<Views>&... arguments);
+  template <class Functor, class... Views>
+  void kernel(std::string name, const Functor& functor,
+              const detail::Argument<Views>&... arguments) {
+    kernel(std::move(name), functor, Where{}, arguments...);
+  }
+
+  /// Calls `function(Patch&, views...)` on the host for each patch, from any worker thread.
+  template <class Function, class... Views>
+  void general(std::string name, const Function& function, const Where& where,
+               const detail::Argument<Views>&... arguments);
+  template <class Function, class... Views>
+  void general(std::string name, const Function& function,
+               const detail::Argument<Views>&... arguments) {
+    general(std::move(name), function, Where{}, arguments...);
+  }
+
+  /// Proposes the size of every step. Without a proposal, the input's `delt_max` is used.
+  void step_size(double constant);
+  /// Proposes each step's size by a reduction, which `initialize` and `advance` both compute.
+  void step_size(const Min<>& reduction);
+
+  const Grid& grid() const;
+  /// How many points of this centring the domain has.
+  std::int64_t count(Centring centring) const;
+  /// `region::side(face)`, split by the input's conditions for `label`. It refuses an input that
+  /// has none for that side.
+  std::vector<BoundaryZone> boundary_zones(const std::string& label, Face face,
+                                           Centring centring) const;
+
+ private:
+  void add(detail::TaskDeclaration task);
+
+  detail::Declarations* declarations_;
+};
+
+}  // namespace selvage

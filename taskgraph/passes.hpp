@@ -1,0 +1,20 @@
+// The passes that turn declarations into a program, in the order in which they run.
+#pragma once
+
+#include "program.hpp"
+
+namespace selvage {
+
+/// Numbers the variables, and gives each task its points and each use its reach.
+Program resolve(detail::Declarations& declarations, const std::vector<std::string>& saved);
+/// Checks that all that is read has a producer, and sorts the tasks by depth.
+void order_tasks(Program& program);
+/// Checks that each point is computed once, and before it is read.
+void check_coverage(const Program& program);
+void drop_unused_tasks(Program& program);
+void assign_slots(Program& program);
+void plan_exchanges(Program& program);
+
+[[noreturn]] void refuse(const Task& task, std::string_view cause, std::string_view remedy);
+
+}  // namespace selvage

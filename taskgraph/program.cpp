@@ -1,0 +1,88 @@
+#include "program.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+#include "passes.hpp"
+
+namespace selvage {
+namespace {
+
+/// Keeps the tasks that lead to a `live` variable, and adds what they read to it.
+void keep_needed(Phase& phase, std::set<int>& live) {
+  std::vector<Task> kept;
+  for (auto task = phase.tasks.rbegin(); task != phase.tasks.rend(); ++task) {
+    const auto& uses = task->uses;
+    const auto feeds = [&](const Use& use) { return use.writes() && live.contains(use.variable); };
+    // A task that writes nothing is there for its side effects.
+    if (std::any_of(uses.begin(), uses.end(), std::mem_fn(&Use::writes)) &&
+        std::none_of(uses.begin(), uses.end(), feeds)) {
+      continue;
+    }
+    for (const Use& use : uses) {
+      if (use.mode != Mode::computes) live.insert(use.variable);
+    }
+    kept.push_back(std::move(*task));
+  }
+  phase.tasks.assign(kept.rbegin(), kept.rend());
+}
+
+}  // namespace
+
+bool Phase::computes(int variable) const {
+  return std::any_of(tasks.begin(), tasks.end(), [&](const Task& task) {
+    return std::any_of(task.uses.begin(), task.uses.end(), [&](const Use& use) {
+      return use.variable == variable && use.mode == Mode::computes;
+    });
+  });
+}
+
+std::vector<Box> reach_of(const Box& box, const Halo& reach) {
+  const Box around = box.grown(reach.below, reach.above);
+  if (reach.corners || around == box) return {around};
+  std::vector<Box> arms;
+  for (int axis = 0; axis < 3; ++axis) {
+    const Box arm = box.sliced(axis, around.lo[axis], around.hi[axis]);
+    if (arm != box) arms.push_back(arm);
+  }
+  return arms;
+}
+
+BoxSet reach_of(const BoxSet& points, const Halo& reach) {
+  BoxSet reached;
+  for (const Box& box : points) {
+    for (const Box& arm : reach_of(box, reach)) reached |= arm;
+  }
+  return reached;
+}
+
+void refuse(const Task& task, std::string_view cause, std::string_view remedy) {
+  throw DeclarationError(fmt::format("task '{}' {}. {}.", task.name, cause, remedy));
+}
+
+void drop_unused_tasks(Program& program) {
+  std::set<int> live(program.saved.begin(), program.saved.end());
+  if (program.step_reduction) live.insert(*program.step_reduction);
+  for (const Task& task : program.advance.tasks) {
+    for (const Use& use : task.uses) {
+      if (program.looks_back(use)) live.insert(use.variable);
+    }
+  }
+  std::set<int> live_at_start = live;
+  keep_needed(program.advance, live);
+  keep_needed(program.initialize, live_at_start);
+}
+
+Program analyse(detail::Declarations& declarations, const std::vector<std::string>& saved) {
+  Program program = resolve(declarations, saved);
+  order_tasks(program);
+  check_coverage(program);
+  drop_unused_tasks(program);
+  assign_slots(program);
+  plan_exchanges(program);
+  return program;
+}
+
+}  // namespace selvage

@@ -1,0 +1,126 @@
+// The checked form of a component's declarations. It knows the level, but no patch and no rank,
+// so every rank builds the same one and finds the same faults.
+#pragma once
+
+#include "declarations.hpp"
+
+namespace selvage {
+
+using detail::Mode;
+using VariableKind = detail::Variable::Kind;
+
+struct WallZone {
+  BoxSet points;
+  Walls::Wall wall;
+};
+
+struct Variable : detail::Variable {
+  std::shared_ptr<const Points> points = nullptr;
+  /// By face, if it has walls. The first zone applies wherever no other does.
+  std::array<std::vector<WallZone>, 6> wall_zones = {};
+
+  int slot = -1;           ///< Its storage; -1 if nothing needs it.
+  bool swaps = false;      ///< Old and new take turns in `slot` and the next.
+  bool exchanged = false;  ///< Some task reads it across blocks.
+
+  bool is_field() const { return kind == Kind::field; }
+  int slot_at(std::int64_t step, bool old = false) const {
+    return slot + (swaps ? static_cast<int>((step + (old ? 1 : 0)) % 2) : 0);
+  }
+};
+
+/// Storage for one variable at a time: an array on each block, or one value for a reduction.
+struct Slot {
+  std::string name;
+  VariableKind kind;
+  int scalar_bytes;
+  int components;
+  int line_axis;
+  Int3 below{};  ///< How far the array reaches beyond a block's cells.
+  Int3 above{};
+};
+
+struct Use {
+  int variable;
+  Mode mode;
+  bool old;
+  Halo reach;            ///< The halo in the variable's own indices.
+  bool crosses = false;  ///< It may read points that another block owns, or none does.
+
+  bool writes() const { return mode != Mode::reads; }
+};
+
+struct Task {
+  std::string name;
+  std::vector<Use> uses;
+  std::function<void(const detail::Sweep&)> kernel;
+  std::function<void(Patch&, const detail::Binding*)> general;
+
+  std::shared_ptr<const Points> points = nullptr;
+  BoxSet region = {};
+  std::optional<int> line_axis = std::nullopt;  ///< Set if it computes lines.
+  int depth = 0;                                ///< The longest chain of tasks before it.
+};
+
+/// The ghosts of one version of a field, as all its readers together need them.
+struct GhostNeed {
+  struct Reader {
+    std::shared_ptr<const Points> points;
+    BoxSet region;
+    Halo reach;
+  };
+  int variable;
+  std::vector<Reader> readers;
+  /// From this task on, nothing reads the ghosts of an earlier version. So a task that writes a
+  /// point may copy it to them at once, while it is still in cache.
+  int first_carrier = 0;
+};
+
+/// Ghosts that are ready together, and so share one message to each neighbour.
+struct Exchange {
+  int before_task;
+  int tag;
+  std::vector<GhostNeed> needs;
+};
+
+/// Tasks and exchanges in an order in which they could run one by one.
+struct Phase {
+  std::vector<Task> tasks;
+  std::vector<Exchange> exchanges;
+
+  bool computes(int variable) const;
+};
+
+struct Program {
+  const Level* level;
+  std::vector<Variable> variables = {};
+  std::vector<Slot> slots = {};
+
+  Phase initialize = {};
+  /// Like `initialize`, it ends with the ghosts that the next step reads, so that they travel as
+  /// soon as they exist.
+  Phase advance = {};
+  /// Gives each block the saved nodes and faces on its high sides.
+  Phase output = {};
+
+  std::vector<int> saved = {};
+  std::optional<double> constant_step = std::nullopt;
+  std::optional<int> step_reduction = std::nullopt;
+
+  std::array<Phase*, 3> phases() { return {&initialize, &advance, &output}; }
+  std::array<const Phase*, 3> phases() const { return {&initialize, &advance, &output}; }
+  /// Whether a use in `advance` takes its data from the step before.
+  bool looks_back(const Use& use) const {
+    return use.old || (use.mode != Mode::computes && !advance.computes(use.variable));
+  }
+};
+
+/// Checks the declarations, drops what `saved` and the next step do not need, and plans exchanges
+/// and storage. Throws `DeclarationError`.
+Program analyse(detail::Declarations& declarations, const std::vector<std::string>& saved);
+
+/// What a halo covers around a box: one box, or a cross of three.
+std::vector<Box> reach_of(const Box& box, const Halo& reach);
+BoxSet reach_of(const BoxSet& points, const Halo& reach);
+
+}  // namespace selvage

@@ -1,0 +1,191 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "passes.hpp"
+#include "variable_table.hpp"
+
+namespace selvage {
+namespace {
+
+using detail::Part;
+
+BoxSet points_in(const Region& region, const Points& points) {
+  switch (region.part) {
+    case Part::domain:
+      return points.domain();
+    case Part::interior:
+      return points.domain() - points.boundary();
+    case Part::boundary:
+      return points.boundary();
+    case Part::side:
+      return points.side(region.face);
+    case Part::extra:
+      return points.all() - points.domain();
+    case Part::beyond:
+      return points.beyond(region.face);
+    case Part::all:
+      return points.all();
+    case Part::boxes:
+      break;
+  }
+  BoxSet given;
+  for (const Box& box : region.boxes) given |= box;
+  return given & points.all();
+}
+
+/// Points of another centring are half a cell away, so one side of the halo holds one fewer.
+Halo in_indices_of(Centring read, Centring from, Halo halo) {
+  for (int axis = 0; axis < 3; ++axis) {
+    const int difference = stagger(read)[axis] - stagger(from)[axis];
+    if (difference > 0) halo.below[axis] = std::max(halo.below[axis] - 1, 0);
+    if (difference < 0) halo.above[axis] = std::max(halo.above[axis] - 1, 0);
+  }
+  return halo;
+}
+
+class Resolver {
+ public:
+  Resolver(detail::Declarations& declarations, Program& program)
+      : declarations_(declarations), variables_(program.variables), table_(declarations, variables_) {}
+
+  VariableTable& table() { return table_; }
+
+  Task resolve(const detail::TaskDeclaration& declared) {
+    Task task{declared.name, {}, declared.kernel, declared.general};
+    for (const detail::Access& access : declared.accesses) {
+      const int variable = table_.add(access.variable, fmt::format("task '{}'", task.name));
+      task.uses.push_back({variable, access.mode, access.old, access.halo});
+    }
+    check_writes(task);
+    choose_points(task, declared.where);
+    if (task.line_axis) check_line_task(task, declared.where);
+    for (Use& use : task.uses) settle_reach(task, use);
+    return task;
+  }
+
+ private:
+  const Variable& variable_of(const Use& use) const { return variables_[use.variable]; }
+
+  void check_writes(const Task& task) const {
+    if (task.kernel && std::none_of(task.uses.begin(), task.uses.end(), std::mem_fn(&Use::writes))) {
+      refuse(task, "writes nothing", "Declare its result with computes or modifies");
+    }
+    for (const Use& written : task.uses) {
+      for (const Use& other : task.uses) {
+        if (!written.writes() || &other == &written || other.variable != written.variable ||
+            other.old) {
+          continue;
+        }
+        refuse(task, fmt::format("writes '{}' and names it again", variable_of(written).name),
+               "Use modifies alone to change it in place, or read old(...) of it");
+      }
+    }
+  }
+
+  /// The variable whose points a task runs over: the first that it writes, else reads.
+  const Variable* leading_variable(const Task& task) const {
+    for (const bool written : {true, false}) {
+      for (const Use& use : task.uses) {
+        const Variable& variable = variable_of(use);
+        const bool has_points = written ? variable.kind != VariableKind::reduction : variable.is_field();
+        if (use.writes() == written && has_points) return &variable;
+      }
+    }
+    return nullptr;
+  }
+
+  void choose_points(Task& task, const Where& where) const {
+    const Variable* leader = leading_variable(task);
+    const Centring centring =
+        where.centring.value_or(leader != nullptr ? leader->centring : Centring::cell);
+    task.points = leader != nullptr && leader->centring == centring
+                      ? leader->points
+                      : declarations_.points(centring, declarations_.level().grid().extra_cells);
+    task.region = points_in(where.region, *task.points).coalesce();
+    const bool has_extra = !(task.region - task.points->domain()).empty();
+
+    for (const Use& use : task.uses) {
+      const Variable& variable = variable_of(use);
+      if (!use.writes() || variable.kind == VariableKind::reduction) continue;
+      if (variable.kind == VariableKind::line) task.line_axis = variable.line_axis;
+      if (variable.centring != centring) {
+        refuse(task,
+               fmt::format("runs over {}s but writes '{}', which lives on {}s", name_of(centring),
+                           variable.name, name_of(variable.centring)),
+               "Give each centring a task of its own");
+      }
+      if (has_extra && variable.points != task.points) {
+        refuse(task, fmt::format("runs over extra cells that differ from those of '{}'", variable.name),
+               "Give that field a task of its own");
+      }
+    }
+    if (!has_extra) task.points = declarations_.points(centring);
+  }
+
+  void check_line_task(const Task& task, const Where& where) const {
+    if (!task.kernel || where.region.part != Part::domain) {
+      refuse(task, "computes a line", "Make it a kernel without a region");
+    }
+    for (const Use& use : task.uses) {
+      const Variable& variable = variable_of(use);
+      if (variable.kind == VariableKind::line ? variable.line_axis == task.line_axis
+                                              : !variable.is_field() && !use.writes()) {
+        continue;
+      }
+      refuse(task, fmt::format("computes a line, and so cannot use '{}'", variable.name),
+             "Use only lines of the same axis and the results of reductions");
+    }
+  }
+
+  void settle_reach(const Task& task, Use& use) const {
+    const Variable& variable = variable_of(use);
+    if (!variable.is_field()) return;
+    if (largest(-use.reach.below, largest(-use.reach.above, {})) != Int3{}) {
+      refuse(task, fmt::format("reads '{}' with a negative halo", variable.name), "Use 0 or more");
+    }
+    use.reach = in_indices_of(variable.centring, task.points->centring(), use.reach);
+    const bool same_owners = variable.centring == task.points->centring() &&
+                             (task.points->extra() == Int3{} || variable.points == task.points);
+    use.crosses = !same_owners || use.reach.below != Int3{} || use.reach.above != Int3{};
+  }
+
+  detail::Declarations& declarations_;
+  std::vector<Variable>& variables_;
+  VariableTable table_;
+};
+
+/// Stands for the writer of output files, which wants all the points around a block's cells.
+Task output_task(const Program& program, const std::shared_ptr<const Points>& cells) {
+  Task task{"output", {}, nullptr, nullptr, cells, cells->domain()};
+  for (const int saved : program.saved) {
+    const Variable& variable = program.variables[saved];
+    if (!variable.is_field()) continue;
+    task.uses.push_back({saved, Mode::reads, false, Halo{{}, stagger(variable.centring), true},
+                         variable.centring != Centring::cell});
+  }
+  return task;
+}
+
+}  // namespace
+
+Program resolve(detail::Declarations& declarations, const std::vector<std::string>& saved) {
+  Program program{&declarations.level()};
+  Resolver resolver(declarations, program);
+  for (const auto& task : declarations.initial_tasks()) {
+    program.initialize.tasks.push_back(resolver.resolve(task));
+  }
+  for (const auto& task : declarations.stepping_tasks()) {
+    program.advance.tasks.push_back(resolver.resolve(task));
+  }
+  if (const auto* constant = std::get_if<double>(&declarations.step_size())) {
+    program.constant_step = *constant;
+  } else if (const auto* reduction = std::get_if<detail::Variable>(&declarations.step_size())) {
+    program.step_reduction = resolver.table().add(*reduction, "step_size");
+  }
+  for (const std::string& name : saved) program.saved.push_back(resolver.table().find(name));
+  program.output.tasks.push_back(output_task(program, declarations.points(Centring::cell)));
+  return program;
+}
+
+}  // namespace selvage

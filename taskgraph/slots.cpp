@@ -1,0 +1,111 @@
+#include <algorithm>
+
+#include "passes.hpp"
+
+namespace selvage {
+namespace {
+
+/// The first and last task that use a variable, counted on through the phases.
+struct Lifetime {
+  int first;
+  int last;
+};
+
+bool overlap(const std::vector<Lifetime>& some, const std::vector<Lifetime>& others) {
+  return std::any_of(some.begin(), some.end(), [&](Lifetime a) {
+    return std::any_of(others.begin(), others.end(),
+                       [&](Lifetime b) { return a.first <= b.last && b.first <= a.last; });
+  });
+}
+
+std::vector<std::vector<Lifetime>> lifetimes_of(const Program& program) {
+  std::vector<std::vector<Lifetime>> lifetimes(program.variables.size());
+  int position = 0;
+  for (const Phase* phase : program.phases()) {
+    const int start = position;
+    for (const Task& task : phase->tasks) {
+      for (const Use& use : task.uses) {
+        std::vector<Lifetime>& spans = lifetimes[use.variable];
+        if (spans.empty() || spans.back().first < start) spans.push_back({position, position});
+        spans.back().last = position;
+      }
+      ++position;
+    }
+  }
+  return lifetimes;
+}
+
+/// Marks the variables that need two slots, and returns those that outlive a step.
+std::vector<bool> find_lasting(Program& program) {
+  std::vector<bool> lasting(program.variables.size());
+  for (const int saved : program.saved) lasting[saved] = true;
+  for (const Task& task : program.advance.tasks) {
+    for (const Use& use : task.uses) {
+      Variable& variable = program.variables[use.variable];
+      if (program.looks_back(use)) lasting[use.variable] = true;
+      // The time loop reads one step's reductions while the next step runs.
+      if (use.old || variable.kind == VariableKind::reduction) {
+        variable.swaps = program.advance.computes(use.variable);
+      }
+    }
+  }
+  return lasting;
+}
+
+void widen_slots(Program& program) {
+  Int3 most_extra{};
+  for (const Phase* phase : program.phases()) {
+    for (const Task& task : phase->tasks) {
+      const Int3 extra = task.points->extra();
+      most_extra = largest(most_extra, extra);
+      for (const Use& use : task.uses) {
+        const Variable& variable = program.variables[use.variable];
+        for (const int step : {0, 1}) {
+          Slot& slot = program.slots[variable.slot_at(step)];
+          slot.below = largest(slot.below, extra + use.reach.below);
+          slot.above =
+              largest(slot.above, extra + use.reach.above + stagger(task.points->centring()));
+        }
+      }
+    }
+  }
+  for (Slot& slot : program.slots) {
+    if (slot.kind != VariableKind::line) continue;
+    slot.below = most_extra;
+    slot.above = most_extra + Int3::filled(1);
+  }
+}
+
+}  // namespace
+
+void assign_slots(Program& program) {
+  const std::vector<bool> lasting = find_lasting(program);
+  const auto lifetimes = lifetimes_of(program);
+  std::map<int, std::vector<Lifetime>> shared;  // by slot, when temporaries occupy it
+  for (std::size_t index = 0; index < program.variables.size(); ++index) {
+    Variable& variable = program.variables[index];
+    if (lifetimes[index].empty()) continue;
+    const bool temporary = variable.is_field() && !lasting[index];
+    const auto vacant = std::find_if(shared.begin(), shared.end(), [&](const auto& entry) {
+      const Slot& slot = program.slots[entry.first];
+      return slot.scalar_bytes == bytes_of(variable.scalar) &&
+             slot.components == variable.components && !overlap(entry.second, lifetimes[index]);
+    });
+    if (temporary && vacant != shared.end()) {
+      variable.slot = vacant->first;
+      program.slots[variable.slot].name += ", " + variable.name;
+    } else {
+      variable.slot = static_cast<int>(program.slots.size());
+      program.slots.insert(program.slots.end(), variable.swaps ? 2 : 1,
+                           Slot{variable.name, variable.kind, bytes_of(variable.scalar),
+                                variable.components, variable.line_axis});
+    }
+    if (temporary) {
+      std::vector<Lifetime>& occupied = shared[variable.slot];
+      occupied.insert(occupied.end(), lifetimes[index].begin(), lifetimes[index].end());
+    }
+  }
+  widen_slots(program);
+}
+
+}  // namespace selvage

@@ -1,0 +1,54 @@
+#pragma once
+
+#include "plan.hpp"
+
+namespace selvage {
+
+/// Cuts one block into a lattice of tiles: first the rim, which feeds or awaits messages, and then
+/// the rest to suit the processor. The outer tiles are open-ended, so every ghost lies in one.
+class Tiling {
+ public:
+  /// `rim` is the depth of the rim at each face; `most_cells` bounds a tile.
+  Tiling(const Box& cells, const std::array<int, 6>& rim, std::int64_t most_cells);
+
+  int size() const { return counts_[0] * counts_[1] * counts_[2]; }
+  Box operator[](int tile) const;
+  bool in_rim(int tile) const { return !interior_.overlaps((*this)[tile]); }
+
+  /// Calls `visit(tile, part)` for each tile that holds a part of `box`.
+  template <class Visit>
+  void split(const Box& box, Visit visit) const {
+    for_each_index(tiles_of(box), [&](Int3 position) {
+      const int tile = position[0] + counts_[0] * (position[1] + counts_[1] * position[2]);
+      visit(tile, box & (*this)[tile]);
+    });
+  }
+
+ private:
+  Box tiles_of(const Box& box) const;
+
+  Box interior_;
+  std::array<std::vector<int>, 3> cuts_;
+  Int3 counts_{};
+};
+
+/// The blocks of one rank, each with its tiles.
+class LocalBlocks {
+ public:
+  LocalBlocks(const Program& program, const Layout& layout, int rank, const Target& target);
+
+  const std::map<int, Tiling>& tilings() const { return tilings_; }
+  /// The other ranks' blocks that are close enough to exchange with, in ascending order.
+  const std::vector<int>& neighbours() const { return neighbours_; }
+  /// Gives each worker one run of tiles, so that it keeps to the memory that it touched first.
+  int home_of(int block, int tile) const;
+
+ private:
+  std::map<int, Tiling> tilings_;
+  std::map<int, std::int64_t> first_tile_;
+  std::int64_t tile_count_ = 0;
+  std::vector<int> neighbours_;
+  int workers_;
+};
+
+}  // namespace selvage

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "program.hpp"
+
+namespace selvage {
+
+/// Numbers variables by name, and settles each field's points and walls.
+class VariableTable {
+ public:
+  VariableTable(detail::Declarations& declarations, std::vector<Variable>& variables)
+      : declarations_(declarations), variables_(variables) {}
+
+  /// `user` is who declares it, such as "task 'diffuse'".
+  int add(const detail::Variable& declared, const std::string& user);
+  int find(const std::string& name) const { return known_.at(name).number; }
+
+ private:
+  struct Entry {
+    int number;
+    std::string first_user;
+  };
+
+  void read_walls(Variable& variable, const Walls& walls) const;
+
+  detail::Declarations& declarations_;
+  std::vector<Variable>& variables_;
+  std::map<std::string, Entry> known_;
+};
+
+}  // namespace selvage
