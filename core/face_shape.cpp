@@ -7,7 +7,6 @@
 #include <numbers>
 #include <utility>
 
-#include "checked_input.hpp"
 
 namespace selvage {
 namespace {
@@ -51,14 +50,14 @@ class PlanePoints {
   }
   Test disc(const std::string& radius_name) {
     const Vec3 origin = read("@origin");
-    const auto radius = read_non_negative<double>(element_, radius_name);
+    const auto radius = element_.non_negative<double>(radius_name);
     return [=](Vec3 p) { return distance(p, origin) <= radius; };
   }
   /// The major axis turns anticlockwise, seen from outside, from the axis after the face's own.
   Test ellipse(Face face) {
     const Vec3 origin = read("@origin");
-    const auto major = read_non_negative<double>(element_, "@major_radius");
-    const auto minor = read_non_negative<double>(element_, "@minor_radius");
+    const auto major = element_.non_negative<double>("@major_radius");
+    const auto minor = element_.non_negative<double>("@minor_radius");
     if (major < minor) element_.fail("'major_radius' is below 'minor_radius'", "Swap them");
     const double angle = element_.get("@angle", 0.0) * std::numbers::pi / 180;
     Vec3 focus{};

@@ -6,7 +6,6 @@
 #include <cmath>
 
 #include "text.hpp"
-#include "checked_input.hpp"
 
 namespace selvage {
 namespace {
@@ -50,8 +49,8 @@ Recurrence read_outputs(const Input& archiver, bool initial_step) {
     archiver.child("outputTimestepInterval")
         .fail("both <outputInterval> and <outputTimestepInterval> are given", "Remove one of them");
   }
-  if (by_time) return Recurrence::by_time(read_non_negative<double>(archiver, "outputInterval"), 0);
-  return Recurrence::by_steps(read_non_negative<std::int64_t>(archiver, "outputTimestepInterval"),
+  if (by_time) return Recurrence::by_time(archiver.non_negative<double>("outputInterval"), 0);
+  return Recurrence::by_steps(archiver.non_negative<std::int64_t>("outputTimestepInterval"),
                               initial_step ? 0 : 1);
 }
 
@@ -84,14 +83,14 @@ OutputRules read_output_rules(const Input& archiver) {
   rules.step_column = archiver.get("timeStep", false);
   rules.time_column = archiver.get("simTime", true);
   rules.line_interval = archiver.get<std::int64_t>("frequency", 1);
-  rules.line_phase = read_non_negative<std::int64_t>(archiver, "onTimeStep", 0);
+  rules.line_phase = archiver.non_negative<std::int64_t>("onTimeStep", 0);
   if (rules.line_interval <= rules.line_phase) {
     archiver.fail("<frequency> is not above <onTimeStep>, which is 0 by default",
                   "Lines are written when step mod frequency = onTimeStep");
   }
 
   if (const std::optional<Input> checkpoint = archiver.find_child("checkpoint")) {
-    const auto interval = read_non_negative<double>(*checkpoint, "@interval", 0);
+    const auto interval = checkpoint->non_negative<double>("@interval", 0);
     rules.checkpoints = Recurrence::by_time(interval, interval);
   }
   archiver.ignore("checkpoint", "Selvage writes no checkpoints");

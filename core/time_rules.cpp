@@ -1,6 +1,5 @@
 #include "time_rules.hpp"
 
-#include "checked_input.hpp"
 
 namespace selvage {
 namespace {
@@ -9,7 +8,7 @@ TimeRules::Clamp read_clamp(const Input& time, std::string_view name, bool requi
   if (!required && !time.find_child(name)) return {};
   const Input clamp = time.child(name);
   if (clamp.get("@checkpoint", false)) clamp.ignore("@checkpoint", "Selvage writes no checkpoints");
-  return {read_non_negative<double>(time, name), clamp.get("@output", false)};
+  return {time.non_negative<double>(name), clamp.get("@output", false)};
 }
 
 }  // namespace
@@ -36,9 +35,9 @@ TimeRules::Choice TimeRules::choose(double proposal, double time, double previou
 TimeRules read_time_rules(const Input& time) {
   const TimeRules rules{
       .start = time.get<double>("initTime"),
-      .end = read_non_negative<double>(time, "maxTime"),
-      .last_step = read_non_negative<std::int64_t>(time, "max_Timesteps", 0),
-      .wall_seconds = read_non_negative<double>(time, "max_wall_time", 0),
+      .end = time.non_negative<double>("maxTime"),
+      .last_step = time.non_negative<std::int64_t>("max_Timesteps", 0),
+      .wall_seconds = time.non_negative<double>("max_wall_time", 0),
       .multiplier = time.get<double>("timestep_multiplier"),
       .smallest = read_clamp(time, "delt_min", true),
       .largest = read_clamp(time, "delt_max", true),

@@ -1,1 +1,8 @@
-add_library(selvage_simulation INTERFACE)
+selvage_layer(simulation
+  SOURCES archive.cpp command_line.cpp console.cpp extract.cpp files.cpp hdf5.cpp problem.cpp
+          run.cpp simulation.cpp snapshot_format.cpp snapshot_writer.cpp summary.cpp time_loop.cpp
+  USES selvage_loadbalancer selvage_scheduler)
+target_link_libraries(selvage_simulation PRIVATE CLI11::CLI11 HDF5::HDF5
+                      nlohmann_json::nlohmann_json)
+set_source_files_properties(command_line.cpp summary.cpp PROPERTIES
+  COMPILE_DEFINITIONS SELVAGE_VERSION="${PROJECT_VERSION}")

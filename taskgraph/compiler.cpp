@@ -36,13 +36,13 @@ std::vector<Box> patch_groups(const Box& patches) {
 class Compiler {
  public:
   Compiler(const Program& program, const Phase& phase, const Layout& layout, int rank,
-           const Target& target)
+           const LocalBlocks& local, Processor processor)
       : program_(program),
         phase_(phase),
         layout_(layout),
         rank_(rank),
-        processor_(target.processor),
-        local_(program, layout, rank, target),
+        processor_(processor),
+        local_(local),
         plan_{&phase} {}
 
   Plan compile() && {
@@ -272,15 +272,18 @@ class Compiler {
   const Layout& layout_;
   int rank_;
   Processor processor_;
-  LocalBlocks local_;
+  const LocalBlocks& local_;
   Plan plan_;
 };
 
 }  // namespace
 
-Plan compile(const Program& program, const Phase& phase, const Layout& layout, int rank,
-             const Target& target) {
-  return Compiler(program, phase, layout, rank, target).compile();
+Plans compile(const Program& program, const Layout& layout, int rank, const Target& target) {
+  const LocalBlocks local(program, layout, rank, target);
+  const auto plan = [&](const Phase& phase) {
+    return Compiler(program, phase, layout, rank, local, target.processor).compile();
+  };
+  return {plan(program.initialize), plan(program.advance), plan(program.output)};
 }
 
 }  // namespace selvage

@@ -1,6 +1,8 @@
 // What one rank does in one phase: nodes, and the edges between them. It holds no addresses.
 #pragma once
 
+#include <algorithm>
+
 #include "ghosts.hpp"
 
 namespace selvage {
@@ -78,10 +80,20 @@ struct Plan {
   const Phase* phase;
   std::vector<Node> nodes = {};  ///< In an order in which they could run one by one.
   std::vector<Message> messages = {};
+
+  int count(Node::Kind kind) const {
+    return static_cast<int>(std::count_if(nodes.begin(), nodes.end(),
+                                          [&](const Node& node) { return node.kind == kind; }));
+  }
 };
 
-/// Compiles a phase for one rank, from its blocks and their neighbours alone.
-Plan compile(const Program& program, const Phase& phase, const Layout& layout, int rank,
-             const Target& target);
+struct Plans {
+  Plan initialize;
+  Plan advance;
+  Plan output;
+};
+
+/// Compiles a program for one rank, from its blocks and their neighbours alone.
+Plans compile(const Program& program, const Layout& layout, int rank, const Target& target);
 
 }  // namespace selvage

@@ -92,8 +92,12 @@ int VariableTable::add(const detail::Variable& declared, const std::string& user
 }
 
 void VariableTable::read_walls(Variable& variable, const Walls& walls) const {
-  const std::string& label = walls.label().empty() ? variable.name : walls.label();
+  const std::string label = walls.label().value_or(variable.name);
   for (const Face face : all_faces) {
+    if (label.empty()) {
+      variable.wall_zones[index_of(face)] = {{{}, walls[face]}};
+      continue;
+    }
     for (const auto& zone : declarations_.conditions().zones(label, face, *variable.points)) {
       variable.wall_zones[index_of(face)].push_back(
           {zone.points, zone.condition ? read_wall(*zone.condition, variable) : walls[face]});

@@ -38,6 +38,13 @@ class Input {
     const std::optional<Input> found = find_child(name);
     return found ? std::optional<T>(found->value<T>()) : std::nullopt;
   }
+  /// A number that must not be negative. Without a `fallback` it is required.
+  template <class T>
+  T non_negative(std::string_view name, std::optional<T> fallback = std::nullopt) const {
+    const T number = fallback ? get<T>(name, *fallback) : get<T>(name);
+    if (number < 0) child(name).refuse_negative();
+    return number;
+  }
   /// This element's own text.
   template <class T>
   T value() const;
@@ -63,6 +70,8 @@ class Input {
   [[noreturn]] void fail(std::string_view cause, std::string_view remedy) const;
 
  private:
+  [[noreturn]] void refuse_negative() const;
+
   detail::Element* element_;
 };
 

@@ -34,12 +34,15 @@ class Walls {
     return changed;
   }
 
+  /// These walls, which no input overrides.
+  Walls fixed() const { return labelled(""); }
+
   const Wall& operator[](Face face) const { return faces_[index_of(face)]; }
-  const std::string& label() const { return label_; }
+  const std::optional<std::string>& label() const { return label_; }
 
  private:
   std::array<Wall, 6> faces_;
-  std::string label_;
+  std::optional<std::string> label_;
 };
 
 namespace walls {

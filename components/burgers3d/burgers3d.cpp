@@ -1,0 +1,126 @@
+// The 3-D Burgers model problem: du/dt = -w . grad u + nu Laplacian u, where each component of w
+// solves the 1-D Burgers equation along its own axis. The product of the three is the exact u.
+#include <selvage/selvage.hpp>
+
+#include <cmath>
+
+#include "components.hpp"
+
+namespace selvage::components {
+namespace {
+
+constexpr double viscosity = 0.01;
+
+KOKKOS_INLINE_FUNCTION double larger(double a, double b) { return a > b ? a : b; }
+
+KOKKOS_INLINE_FUNCTION double speed(double s, double t) {
+  const double a = -0.05 / viscosity * (s - 0.5 + 4.95 * t);
+  const double b = -0.25 / viscosity * (s - 0.5 + 0.75 * t);
+  const double c = -0.5 / viscosity * (s - 0.375);
+  const double top = larger(a, larger(b, c));  // keeps the exponentials finite
+  const double ea = exp(a - top);
+  const double eb = exp(b - top);
+  const double ec = exp(c - top);
+  return (0.1 * ea + 0.5 * eb + ec) / (ea + eb + ec);
+}
+
+KOKKOS_INLINE_FUNCTION Vec3 velocity(Point p, double t) {
+  return {speed(p.position(0), t), speed(p.position(1), t), speed(p.position(2), t)};
+}
+
+/// At the end of the step.
+KOKKOS_INLINE_FUNCTION double exact(Point p) {
+  const Vec3 w = velocity(p, p.time() + p.dt());
+  return w[0] * w[1] * w[2];
+}
+
+struct Exact {
+  KOKKOS_FUNCTION void operator()(Point p, Out<double> u) const { u[p] = exact(p); }
+};
+
+template <int Axis>
+struct Tabulate {
+  KOKKOS_FUNCTION void operator()(Point p, OutLine<double, Axis> w) const {
+    w[p] = speed(p.position(Axis), p.time());
+  }
+};
+
+struct Update {
+  KOKKOS_FUNCTION void operator()(Point p, In<double> u, Out<double> next) const {
+    next[p] = updated(p, u, velocity(p, p.time()));
+  }
+  KOKKOS_FUNCTION void operator()(Point p, In<double> u, InLine<double, 0> wx, InLine<double, 1> wy,
+                                  InLine<double, 2> wz, Out<double> next) const {
+    next[p] = updated(p, u, {wx[p], wy[p], wz[p]});
+  }
+  KOKKOS_FUNCTION double updated(Point p, In<double> u, Vec3 w) const {
+    Vec3 slope{};
+    for (int axis = 0; axis < 3; ++axis) {
+      slope[axis] = (u[p] - u[p - unit(axis)]) * inverse_spacing[axis];
+    }
+    return u[p] + p.dt() * (viscosity * laplacian(u, p) - dot(w, slope));
+  }
+  Vec3 inverse_spacing;
+};
+
+struct Compare {
+  double weight;
+  KOKKOS_FUNCTION void operator()(Point p, In<double> u, double& largest, double& mean) const {
+    largest = fabs(u[p] - exact(p));
+    mean = largest * largest * weight;
+  }
+};
+
+class Burgers3D : public Component {
+ public:
+  explicit Burgers3D(Input input)
+      : input_(input),
+        tabulated_(input.choice("coefficients", {"per_node", "tabulated"}, "per_node") == "tabulated") {}
+
+  void initialize(Tasks& tasks) override {
+    tasks.kernel("exact start", Exact{}, computes(u_));
+    measure_error(tasks);
+  }
+
+  void advance(Tasks& tasks) override {
+    const Vec3 dx = tasks.grid().spacing;
+    const Update update{{1 / dx[0], 1 / dx[1], 1 / dx[2]}};
+    const Vec3 inverse = update.inverse_spacing;  // No speed exceeds 1.
+    const double limit = 1 / (dot(inverse, {1, 1, 1}) + 2 * viscosity * dot(inverse, inverse));
+    tasks.step_size(input_.non_negative<double>("delt", 0.9 * limit));
+
+    if (tabulated_) {
+      tasks.kernel("tabulate x", Tabulate<0>{}, computes(wx_));
+      tasks.kernel("tabulate y", Tabulate<1>{}, computes(wy_));
+      tasks.kernel("tabulate z", Tabulate<2>{}, computes(wz_));
+      tasks.kernel("update", update, on(region::interior()), reads(old(u_), halo::faces(1)),
+                   reads(wx_), reads(wy_), reads(wz_), computes(u_));
+    } else {
+      tasks.kernel("update", update, on(region::interior()), reads(old(u_), halo::faces(1)),
+                   computes(u_));
+    }
+    tasks.kernel("exact boundary", Exact{}, on(region::boundary()), computes(u_));
+    measure_error(tasks);
+  }
+
+ private:
+  void measure_error(Tasks& tasks) const {
+    tasks.kernel("error", Compare{1 / static_cast<double>(tasks.count(Centring::node))}, reads(u_),
+                 computes(max_error_), computes(rms_error_));
+  }
+
+  Input input_;
+  bool tabulated_;
+  NodeField<double> u_{"u"};
+  NodeLine<double, 0> wx_{"wx"};
+  NodeLine<double, 1> wy_{"wy"};
+  NodeLine<double, 2> wz_{"wz"};
+  Max<> max_error_{"max_error"};
+  Sum<> rms_error_{"rms_error", [](double mean_square) { return std::sqrt(mean_square); }};
+};
+
+}  // namespace
+
+ComponentType burgers3d() { return component<Burgers3D>("burgers3d", "Burgers3D"); }
+
+}  // namespace selvage::components

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <selvage/component.hpp>
+
+namespace selvage::components {
+
+ComponentType benchmark();
+ComponentType burger();
+ComponentType burgers3d();
+ComponentType diffusion();
+ComponentType poisson1();
+ComponentType wave();
+
+inline std::vector<ComponentType> all() {
+  return {benchmark(), burger(), burgers3d(), diffusion(), poisson1(), wave()};
+}
+
+}  // namespace selvage::components

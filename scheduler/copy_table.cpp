@@ -1,0 +1,122 @@
+#include "copy_table.hpp"
+
+#include <selvage/detail/queue.hpp>
+
+namespace selvage {
+namespace {
+
+using detail::Copy;
+using detail::Scalar;
+
+constexpr std::int64_t chunk_threads = 256;
+constexpr std::int64_t points_per_thread = 4;
+constexpr std::int64_t chunk_points = chunk_threads * points_per_thread;
+
+/// Calls `work.run<T>(copy)` with the copy's type.
+template <class Work>
+constexpr void with_type(const Copy& copy, const Work& work) {
+  if (copy.scalar == Scalar::float64) {
+    work.template run<double>(copy);
+  } else if (copy.scalar == Scalar::float32) {
+    work.template run<float>(copy);
+  } else if (copy.scalar == Scalar::int32) {
+    work.template run<std::int32_t>(copy);
+  } else {
+    work.template run<std::int64_t>(copy);
+  }
+}
+
+struct WholeBox {
+  template <class T>
+  constexpr void run(const Copy copy) const {
+    const Box& box = copy.box;
+    const int length = box.extent()[0];
+    for (int k = box.lo[2]; k < box.hi[2]; ++k) {
+      const T* from = static_cast<const T*>(copy.from.data) + copy.from.offset({box.lo[0], box.lo[1], k});
+      T* to = static_cast<T*>(copy.to.data) + copy.to.offset({box.lo[0], box.lo[1], k});
+      for (std::int64_t j = 0; j < box.extent()[1]; ++j) {
+        for (int i = 0; i < length; ++i) {
+          to[j * copy.to.row + i] = copy.mapped(from[j * copy.from.row + i]);
+        }
+      }
+    }
+  }
+};
+
+struct HostCopies {
+  const Copy* copies;
+  void operator()(int index) const { with_type(copies[index], WholeBox{}); }
+};
+
+#ifdef SELVAGE_BACKEND_CUDA
+struct SomePoints {
+  std::int64_t first;
+
+  template <class T>
+  constexpr void run(const Copy& copy) const {
+    const Int3 extent = copy.box.extent();
+    for (std::int64_t n = 0; n < points_per_thread; ++n) {
+      const std::int64_t point = first + n * chunk_threads;
+      const std::int64_t row = point / extent[0];
+      const Int3 index = copy.box.lo + Int3{static_cast<int>(point % extent[0]),
+                                            static_cast<int>(row % extent[1]),
+                                            static_cast<int>(row / extent[1])};
+      if (index[2] >= copy.box.hi[2]) return;
+      static_cast<T*>(copy.to.data)[copy.to.offset(index)] =
+          copy.mapped(static_cast<const T*>(copy.from.data)[copy.from.offset(index)]);
+    }
+  }
+};
+
+struct DeviceCopies {
+  const Copy* copies;
+  const std::int64_t* first_chunks;
+  int count;
+  std::int64_t skipped_chunks;
+
+  __device__ void operator()(unsigned thread) const {
+    const std::int64_t chunk = skipped_chunks + thread / chunk_threads;
+    int low = 0;
+    for (int high = count; high - low > 1;) {
+      const int middle = (low + high) / 2;
+      (first_chunks[middle] <= chunk ? low : high) = middle;
+    }
+    const Copy copy = copies[low];
+    with_type(copy, SomePoints{(chunk - first_chunks[low]) * chunk_points + thread % chunk_threads});
+  }
+};
+#endif
+
+}  // namespace
+
+void detail::apply(std::span<const Copy> copies) {
+  for (const Copy& copy : copies) with_type(copy, WholeBox{});
+}
+
+CopyTable::CopyTable(std::vector<Copy> copies, const Backend& backend)
+    : copies_(std::move(copies)), first_chunks_{0} {
+  if (copies_.empty()) return;
+  for (const Copy& copy : copies_) {
+    first_chunks_.push_back(first_chunks_.back() + (copy.box.volume() - 1) / chunk_points + 1);
+  }
+  mirrored_copies_ = backend.mirror(copies_);
+  mirrored_chunks_ = backend.mirror(first_chunks_);
+}
+
+void CopyTable::launch(Queue& queue) const {
+  static const std::string label = "copy ghosts";
+  if (copies_.empty()) return;
+  const int count = static_cast<int>(copies_.size());
+#ifdef SELVAGE_BACKEND_CUDA
+  constexpr std::int64_t most_chunks = 1 << 22;  // keeps thread numbers within 32 bits
+  for (std::int64_t done = 0; queue.device && done < first_chunks_.back(); done += most_chunks) {
+    const std::int64_t chunks = std::min(first_chunks_.back() - done, most_chunks);
+    queue.launch_on_device(label, static_cast<unsigned>(chunks * chunk_threads),
+                           DeviceCopies{mirrored_copies_.get(), mirrored_chunks_.get(), count, done});
+  }
+  if (queue.device) return;
+#endif
+  queue.launch_on_host(label, count, HostCopies{copies_.data()});
+}
+
+}  // namespace selvage

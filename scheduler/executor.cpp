@@ -1,0 +1,151 @@
+#include "executor.hpp"
+
+#include <fmt/format.h>
+
+namespace selvage {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// A busy worker tests started jobs between its own, but no more often than this.
+constexpr auto test_interval = 20us;
+/// Waking a thread takes tens of microseconds, so an idle one stays awake for a few times that.
+constexpr auto wakefulness = 200us;
+/// Worker 0 may be waiting for something of which the executor knows nothing.
+constexpr auto longest_sleep = 2ms;
+
+}  // namespace
+
+template <class Work>
+void Executor::guarded(const std::string& name, const Work& work) {
+  std::string cause;
+  try {
+    work();
+    return;
+  } catch (const std::exception& error) {
+    cause = error.what();
+  } catch (...) {
+    cause = "an exception of unknown type";
+  }
+  const std::scoped_lock lock(failure_mutex_);
+  if (!failed_) failure_ = fmt::format("{}: {}", name, cause);
+  failed_ = true;
+  wake_sleepers();
+}
+
+void Executor::throw_failure() {
+  const std::scoped_lock lock(failure_mutex_);
+  throw std::runtime_error(failure_);
+}
+
+Executor::Executor(int workers, const std::function<void(int)>& prepare,
+                   std::optional<unsigned> shuffle_seed)
+    : ready_(workers, shuffle_seed) {
+  // The others start first, so that they inherit the whole of this thread's affinity.
+  for (int worker = 1; worker < workers; ++worker) {
+    threads_.emplace_back([this, worker, prepare](const std::stop_token& stop) {
+      guarded("starting a worker", [&] { prepare(worker); });
+      for (Idleness idleness; !failed_ && !stop.stop_requested();) work_once(worker, idleness);
+    });
+  }
+  prepare(0);
+}
+
+Executor::~Executor() {
+  for (std::jthread& thread : threads_) thread.request_stop();
+  ++rounds_finished_;
+  wake_sleepers();
+}
+
+void Executor::launch(JobGraph& graph, const Step& step) {
+  work_until([&] {
+    return graph.rounds() < JobGraph::rounds_in_flight ||
+           graph.finished(graph.rounds() - JobGraph::rounds_in_flight);
+  });
+  graph.open_round(step, [this](const Ticket& ticket) { make_ready(ticket); });
+}
+
+void Executor::work_once(int worker, Idleness& idleness) {
+  const std::optional<Ticket> ticket = ready_.take(worker);
+  if (ticket) run(*ticket, worker);
+  bool progressed = ticket.has_value();
+  if (in_progress_ > 0 && (!ticket || Clock::now() - idleness.last_test > test_interval)) {
+    progressed = test_started_jobs() || progressed;
+    idleness.last_test = Clock::now();
+  }
+  if (progressed) {
+    idleness.since.reset();
+  } else {
+    rest(idleness);
+  }
+}
+
+void Executor::run(const Ticket& ticket, int worker) {
+  guarded(ticket->name, [&] {
+    const bool is_complete = ticket->job->start(ticket.step(), worker);
+    ticket.graph->started(ticket, [this](const Ticket& freed) { make_ready(freed); });
+    if (is_complete) {
+      complete(ticket);
+      return;
+    }
+    const std::scoped_lock lock(started_mutex_);
+    just_started_.push_back(ticket);
+    ++in_progress_;
+  });
+}
+
+bool Executor::test_started_jobs() {
+  const std::unique_lock testing(testing_, std::try_to_lock);
+  if (!testing) return false;
+  {
+    const std::scoped_lock lock(started_mutex_);
+    under_test_.insert(under_test_.end(), just_started_.begin(), just_started_.end());
+    just_started_.clear();
+  }
+  const auto completed = std::erase_if(under_test_, [this](const Ticket& ticket) {
+    bool is_complete = false;
+    guarded(ticket->name, [&] { is_complete = ticket->job->test(ticket.step()); });
+    if (is_complete) complete(ticket);
+    return is_complete;
+  });
+  in_progress_ -= static_cast<int>(completed);
+  return completed > 0;
+}
+
+void Executor::complete(const Ticket& ticket) {
+  if (ticket.graph->completed(ticket, [this](const Ticket& freed) { make_ready(freed); })) {
+    ++rounds_finished_;
+    wake_sleepers();
+  }
+}
+
+void Executor::make_ready(const Ticket& ticket) {
+  ready_.push(ticket);
+  wake_sleepers();
+}
+
+void Executor::rest(Idleness& idleness) {
+  if (!idleness.since) idleness.since = Clock::now();
+  // A round that ends after this reading cuts the sleep short; one that ended before it has been
+  // seen by the caller's next look at its condition.
+  const std::uint64_t rounds = rounds_finished_;
+  if (in_progress_ > 0 || rounds != idleness.rounds_seen ||
+      Clock::now() - *idleness.since < wakefulness) {
+    idleness.rounds_seen = rounds;
+    std::this_thread::yield();
+    return;
+  }
+  std::unique_lock lock(sleep_mutex_);
+  ++sleepers_;
+  wake_.wait_for(lock, longest_sleep,
+                 [&] { return !ready_.empty() || rounds_finished_ != rounds || failed_; });
+  --sleepers_;
+}
+
+void Executor::wake_sleepers() {
+  if (sleepers_ == 0) return;
+  const std::scoped_lock lock(sleep_mutex_);
+  wake_.notify_all();
+}
+
+}  // namespace selvage

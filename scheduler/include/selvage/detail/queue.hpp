@@ -1,0 +1,44 @@
+#pragma once
+
+#include <Kokkos_Core.hpp>
+
+#include <cstdint>
+#include <mutex>
+#include <optional>
+
+namespace selvage::detail {
+
+#ifdef SELVAGE_BACKEND_OPENMP
+using HostSpace = Kokkos::OpenMP;
+#else
+using HostSpace = Kokkos::Serial;
+#endif
+
+/// Where launches go: one worker's own host instance, or one stream of the device.
+struct Queue {
+  HostSpace host;
+  std::int64_t launches = 0;
+
+  template <class Functor>
+  void launch_on_host(const std::string& label, int count, const Functor& functor) {
+    ++launches;
+    Kokkos::parallel_for(label, Kokkos::RangePolicy<HostSpace>(host, 0, count), functor);
+  }
+
+#ifdef SELVAGE_BACKEND_CUDA
+  std::optional<Kokkos::Cuda> device;
+  std::mutex launching;
+
+  /// Without the hint, a large functor would go through constant memory and make the host wait.
+  template <class Functor>
+  void launch_on_device(const std::string& label, unsigned count, const Functor& functor) {
+    using Policy = Kokkos::RangePolicy<Kokkos::Cuda, Kokkos::IndexType<unsigned>,
+                                       Kokkos::Experimental::WorkItemProperty::HintLightWeight_t>;
+    const std::scoped_lock lock(launching);
+    ++launches;
+    Kokkos::parallel_for(label, Policy(*device, 0, count), functor);
+  }
+#endif
+};
+
+}  // namespace selvage::detail

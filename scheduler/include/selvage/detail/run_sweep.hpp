@@ -1,0 +1,24 @@
+#pragma once
+
+#include <selvage/detail/host_sweep.hpp>
+
+#ifdef SELVAGE_BACKEND_CUDA
+#include <selvage/detail/device_sweep.hpp>
+#endif
+
+namespace selvage::detail {
+
+template <class... Views, class Kernel>
+void run_sweep(const Kernel& kernel, const Sweep& sweep) {
+  static_assert(
+      std::is_invocable_v<const Kernel&, Point, typename KernelParameter<Views>::Type...>,
+      "A kernel's operator() is const, and takes a Point and then one parameter for each argument, "
+      "in order: In<T> for reads, Out<T> for computes, InOut<T> for modifies, T& for a reduction "
+      "that it computes and T for one that it reads.");
+#ifdef SELVAGE_BACKEND_CUDA
+  if (sweep.queue->device) return sweep_on_device<Views...>(kernel, sweep);
+#endif
+  sweep_on_host<Views...>(kernel, sweep);
+}
+
+}  // namespace selvage::detail

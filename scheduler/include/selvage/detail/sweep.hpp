@@ -1,0 +1,113 @@
+// One launch of a kernel, described without its type.
+#pragma once
+
+#include <selvage/access.hpp>
+
+#include <span>
+
+namespace selvage::detail {
+
+struct Queue;
+
+/// to[index] = from[index] x scale + offset, over a box. A scale of zero ignores even a NaN.
+struct Copy {
+  Box box;
+  Binding from;
+  Binding to;
+  double scale = 1;
+  double offset = -0.0;
+  Scalar scalar = Scalar::float64;
+
+  template <class T>
+  constexpr T mapped(T value) const {
+    return scale == 0 ? static_cast<T>(offset)
+                      : value * static_cast<T>(scale) + static_cast<T>(offset);
+  }
+};
+
+/// Runs copies on the calling thread.
+void apply(std::span<const Copy> copies);
+
+/// Divides numbers below 2^31 by multiplying, since a GPU has no integer division.
+class Divisor {
+ public:
+  constexpr explicit Divisor(unsigned value = 1)
+      : value_(value),
+        low_(static_cast<unsigned>(reciprocal(value))),
+        high_(static_cast<unsigned>(reciprocal(value) >> 32)) {}
+
+  constexpr unsigned value() const { return value_; }
+  constexpr unsigned divide(unsigned number) const {
+    const std::uint64_t wide = number;
+    return static_cast<unsigned>((wide * high_ + ((wide * low_) >> 32)) >> 31);
+  }
+
+ private:
+  static constexpr std::uint64_t reciprocal(unsigned value) {
+    return (std::uint64_t{1} << 63) / value + 1;
+  }
+  unsigned value_;
+  unsigned low_;
+  unsigned high_;
+};
+
+/// Deals a box to device threads. Each thread takes a short column along z, so that neighbours
+/// along z stay in registers, and each group of threads a rectangle, so that the rest hit its cache.
+class ThreadMap {
+ public:
+  static constexpr int depth = 4;
+  static constexpr int group_bits = 8;
+  static constexpr unsigned group_size = 1U << group_bits;
+
+  ThreadMap() = default;
+  /// Rows start on a cache line at `aligned_x`. Its groups are numbered from `first_group`.
+  ThreadMap(const Box& box, int aligned_x, unsigned first_group);
+
+  constexpr unsigned first_group() const { return first_group_; }
+  constexpr unsigned end_group() const { return end_group_; }
+
+  /// The foot of a thread's column, which may lie outside the box.
+  constexpr Int3 foot(unsigned group, unsigned lane) const {
+    const unsigned row = along_x_.divide(group - first_group_);
+    const unsigned z = along_y_.divide(row);
+    const unsigned x = group - first_group_ - row * along_x_.value();
+    const unsigned y = row - z * along_y_.value();
+    return origin_ + Int3{static_cast<int>((x << x_bits_) + (lane & ((1U << x_bits_) - 1))),
+                          static_cast<int>((y << (group_bits - x_bits_)) + (lane >> x_bits_)),
+                          static_cast<int>(z) * depth};
+  }
+
+ private:
+  Int3 origin_{};
+  int x_bits_ = 0;
+  Divisor along_x_;
+  Divisor along_y_;
+  unsigned first_group_ = 0;
+  unsigned end_group_ = 0;
+};
+
+struct SweepPiece {
+  Box box;
+  /// The copies of its results to ghosts, which follow at once.
+  int first_copy = 0;
+  int copy_count = 0;
+  Box uncopied = {};  ///< A box that none of them reads.
+  ThreadMap threads = {};
+};
+
+struct Sweep {
+  /// A device runs at most this many copies within a kernel, and only for a piece launched alone.
+  static constexpr int most_device_copies = 8;
+
+  const std::string* label;
+  Queue* queue;
+  Frame frame;
+  std::span<const SweepPiece> pieces;
+  const Binding* bindings;  ///< For each piece in turn, one for each argument.
+  const Copy* copies = nullptr;
+  /// `pieces` and `bindings` again in device memory, for a device launch of several pieces.
+  const SweepPiece* device_pieces = nullptr;
+  const Binding* device_bindings = nullptr;
+};
+
+}  // namespace selvage::detail

@@ -1,0 +1,73 @@
+// The members of Tasks and Patch that instantiate kernels, and so need Kokkos.
+#pragma once
+
+#include <selvage/detail/run_sweep.hpp>
+#include <selvage/patch.hpp>
+#include <selvage/tasks.hpp>
+
+namespace selvage {
+
+namespace detail {
+
+template <class T>
+struct Constant {
+  T value;
+  SELVAGE_FUNCTION void operator()(Point /*p*/, T& contribution) const { contribution = value; }
+};
+
+template <class Kernel, class... Views>
+struct KernelBody {
+  Kernel kernel;
+  void operator()(const Sweep& sweep) const { run_sweep<Views...>(kernel, sweep); }
+};
+
+template <class Function, class... Views>
+struct GeneralBody {
+  static_assert(std::is_invocable_v<const Function&, Patch&, typename Parameter<Views>::Type...>,
+                "A general task takes a Patch& and then one parameter for each argument, in order: "
+                "In<T>, Out<T> or InOut<T> for a field, a Contribution for a reduction that it "
+                "computes and T for one that it reads.");
+  Function function;
+
+  void operator()(Patch& patch, const Binding* bindings) const {
+    call(patch, bindings, std::index_sequence_for<Views...>{});
+  }
+  template <std::size_t... N>
+  void call(Patch& patch, [[maybe_unused]] const Binding* bindings,
+            std::index_sequence<N...> /*order*/) const {
+    function(patch, Parameter<Views>::from(bindings[N])...);
+  }
+};
+
+}  // namespace detail
+
+template <class Functor, class... Views>
+void Tasks::kernel(std::string name, const Functor& functor, const Where& where,
+                   const detail::Argument<Views>&... arguments) {
+  add({std::move(name), where, {arguments...}, detail::KernelBody<Functor, Views...>{functor}, {}});
+}
+
+template <class Function, class... Views>
+void Tasks::general(std::string name, const Function& function, const Where& where,
+                    const detail::Argument<Views>&... arguments) {
+  using Body = detail::GeneralBody<std::decay_t<const Function>, Views...>;
+  add({std::move(name), where, {arguments...}, {}, Body{function}});
+}
+
+template <class Functor, class... Views>
+void Patch::sweep(const Box& box, const Functor& functor, const Views&... views) const {
+  if (box.empty()) return;
+  detail::SweepPiece piece{box};
+  if (on_device()) piece.threads = detail::ThreadMap(box, context_->aligned_x, 0);
+  const std::array<detail::Binding, sizeof...(Views)> bindings{views.binding()...};
+  detail::run_sweep<Views...>(
+      functor, {context_->label, context_->queue, context_->frame, {&piece, 1}, bindings.data()});
+}
+
+template <class Reduction>
+void Patch::contribute(const Contribution<Reduction>& reduction,
+                       const typename Reduction::Value& value) const {
+  sweep({{0, 0, 0}, {1, 1, 1}}, detail::Constant<typename Reduction::Value>{value}, reduction);
+}
+
+}  // namespace selvage

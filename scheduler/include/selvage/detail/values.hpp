@@ -1,0 +1,67 @@
+// How the values of reductions pass to and from kernels. In memory, each component is a double.
+#pragma once
+
+#include <selvage/access.hpp>
+
+#include <limits>
+
+namespace selvage::detail {
+
+template <class View>
+inline constexpr bool is_contribution = false;
+template <class Reduction>
+inline constexpr bool is_contribution<Contribution<Reduction>> = true;
+
+template <class T, Combine How>
+constexpr T identity() {
+  if constexpr (std::is_same_v<T, bool>) {
+    return How == Combine::min;
+  } else if constexpr (std::is_same_v<T, double>) {
+    constexpr double infinity = std::numeric_limits<double>::infinity();
+    if (How == Combine::sum) return 0;
+    return How == Combine::min ? infinity : -infinity;
+  } else {
+    return T::filled(identity<double, How>());
+  }
+}
+
+template <class T>
+constexpr double component_of(const T& value, [[maybe_unused]] int component) {
+  if constexpr (std::is_arithmetic_v<T>) {
+    return static_cast<double>(value);
+  } else {
+    return value[component];
+  }
+}
+
+/// What a task is handed for an argument that it does not contribute to.
+template <class View>
+struct Parameter {
+  using Type = View;
+  static constexpr View from(const Binding& binding) { return View(binding); }
+};
+
+template <class T>
+struct Parameter<Result<T>> {
+  using Type = T;
+  SELVAGE_FUNCTION static T from(const Binding& binding) {
+    const auto* components = static_cast<const double*>(binding.data);
+    if constexpr (std::is_arithmetic_v<T>) {
+      return static_cast<T>(load_constant(components));
+    } else {
+      T value{};
+      for (int n = 0; n < components_of<T>; ++n) value[n] = load_constant(components + n);
+      return value;
+    }
+  }
+};
+
+/// What a kernel is handed.
+template <class View>
+struct KernelParameter : Parameter<View> {};
+template <class T, Combine How>
+struct KernelParameter<Contribution<Reduction<T, How>>> {
+  using Type = T&;
+};
+
+}  // namespace selvage::detail

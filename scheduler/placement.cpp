@@ -1,0 +1,81 @@
+#include "placement.hpp"
+
+#include <hwloc.h>
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "text.hpp"
+
+namespace selvage {
+
+struct Placement::Topology {
+  Topology() {
+    if (hwloc_topology_init(&machine) != 0 || hwloc_topology_load(machine) != 0) {
+      throw std::runtime_error("hwloc cannot read this machine's topology.");
+    }
+    if (hwloc_get_cpubind(machine, allowed, HWLOC_CPUBIND_PROCESS) != 0) hwloc_bitmap_fill(allowed);
+    hwloc_bitmap_and(allowed, allowed, hwloc_topology_get_allowed_cpuset(machine));
+    const int depth = hwloc_get_type_or_below_depth(machine, HWLOC_OBJ_CORE);
+    for (unsigned n = 0; n < hwloc_get_nbobjs_by_depth(machine, depth); ++n) {
+      hwloc_const_cpuset_t core = hwloc_get_obj_by_depth(machine, depth, n)->cpuset;
+      if (hwloc_bitmap_intersects(core, allowed) != 0) cores.push_back(core);
+    }
+  }
+  Topology(const Topology&) = delete;
+  Topology& operator=(const Topology&) = delete;
+  ~Topology() {
+    hwloc_bitmap_free(allowed);
+    hwloc_topology_destroy(machine);
+  }
+
+  hwloc_topology_t machine = nullptr;
+  hwloc_bitmap_t allowed = hwloc_bitmap_alloc();
+  std::vector<hwloc_const_cpuset_t> cores;  // within the mask; neighbours share caches
+};
+
+Placement::Placement(const Communicator& ranks) : topology_(std::make_unique<Topology>()) {
+  mask_.resize(hwloc_bitmap_list_snprintf(nullptr, 0, topology_->allowed));
+  hwloc_bitmap_list_snprintf(mask_.data(), mask_.size() + 1, topology_->allowed);
+
+  const Communicator node = ranks.node();
+  rank_on_node_ = node.rank();
+  const std::vector<std::string> masks = node.gather_all(mask_);
+  const auto sharers = std::count(masks.begin(), masks.end(), mask_);
+  const auto before = std::count(masks.begin(), masks.begin() + node.rank(), mask_);
+  cores_ = static_cast<int>(std::ssize(topology_->cores) / sharers);
+  first_core_ = static_cast<int>(before) * cores_;
+}
+
+Placement::~Placement() = default;
+
+int Placement::share_of_cores() const { return std::max(cores_, 1); }
+
+void Placement::pin(int thread, int threads) const {
+  if (threads != cores_) return;
+  const std::unique_ptr<hwloc_bitmap_s, decltype(&hwloc_bitmap_free)> core(hwloc_bitmap_alloc(),
+                                                                           hwloc_bitmap_free);
+  hwloc_bitmap_and(core.get(), topology_->cores[first_core_ + thread], topology_->allowed);
+  // Where binding is forbidden, the thread still runs within the mask.
+  hwloc_set_cpubind(topology_->machine, core.get(), HWLOC_CPUBIND_THREAD);
+}
+
+std::int64_t Placement::node_memory() const {
+  return static_cast<std::int64_t>(hwloc_get_root_obj(topology_->machine)->total_memory);
+}
+
+int choose_gpu(int rank_on_node, std::optional<int> launchers_local_rank, int visible_gpus) {
+  return (rank_on_node == 0 ? launchers_local_rank.value_or(0) : rank_on_node) % visible_gpus;
+}
+
+std::optional<int> launchers_local_rank() {
+  for (const char* name : {"OMPI_COMM_WORLD_LOCAL_RANK", "MPI_LOCALRANKID",
+                           "MV2_COMM_WORLD_LOCAL_RANK", "PALS_LOCAL_RANKID", "SLURM_LOCALID"}) {
+    const char* text = std::getenv(name);  // NOLINT(concurrency-mt-unsafe)
+    const auto number = parse_integer(text == nullptr ? "" : text);
+    if (number && *number >= 0) return static_cast<int>(*number);
+  }
+  return std::nullopt;
+}
+
+}  // namespace selvage

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <ostream>
+
+namespace selvage {
+
+struct ExtractOptions {
+  std::filesystem::path folder;
+  std::string variable;
+  std::optional<std::int64_t> step = std::nullopt;  ///< The last output by default.
+  int level = 0;
+};
+
+/// Prints a field as CSV: each point once, x fastest, however the run was decomposed.
+void extract(const ExtractOptions& options, std::ostream& csv);
+
+}  // namespace selvage

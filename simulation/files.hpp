@@ -1,0 +1,16 @@
+#pragma once
+
+#include <filesystem>
+#include <string_view>
+
+namespace selvage {
+
+/// Writes a text file, and throws if that fails.
+void write_text(const std::filesystem::path& path, std::string_view text);
+/// The name under which a file is written until it is whole.
+std::filesystem::path unfinished(const std::filesystem::path& path);
+[[noreturn]] void refuse_write(const std::filesystem::path& path, std::string_view cause);
+/// What the system says about the last call that failed.
+std::string system_error_text();
+
+}  // namespace selvage

@@ -1,0 +1,5 @@
+// The one header that a component includes. Nothing in selvage::detail is part of the interface.
+#pragma once
+
+#include <selvage/component.hpp>
+#include <selvage/detail/task_bodies.hpp>

@@ -1,0 +1,60 @@
+#include <fmt/format.h>
+
+#include <iostream>
+
+#include "console.hpp"
+#include "simulation.hpp"
+
+namespace selvage {
+namespace {
+
+int simulate(const Command& command, const std::vector<ComponentType>& components) {
+  const Communicator ranks;
+  if (const auto* reply = std::get_if<Reply>(&command)) {
+    if (ranks.is_root()) report_error(reply->text);
+    ranks.barrier();
+    return 2;
+  }
+  // It outlives the handlers, so that the cause is out before anything is torn down.
+  std::optional<Simulation> simulation;
+  std::string cause;
+  try {
+    simulation.emplace(std::get<RunOptions>(command), components, ranks).run();
+    return 0;
+  } catch (const SetUpFailed& failure) {
+    return failure.status;
+  } catch (const std::exception& error) {
+    cause = error.what();
+  } catch (...) {
+    cause = "an exception of unknown type";
+  }
+  report_error(fmt::format("rank {}: {}", ranks.rank(), cause));
+  if (ranks.size() > 1) ranks.abort(1);
+  return 1;
+}
+
+}  // namespace
+
+int run(int argc, char** argv, const std::vector<ComponentType>& components) {
+  try {
+    const Command command = parse_command_line(argc, argv);
+    if (const auto* reply = std::get_if<Reply>(&command); reply != nullptr && !reply->is_error) {
+      std::cout << reply->text;
+      return 0;
+    }
+    if (const auto* options = std::get_if<ExtractOptions>(&command)) {
+      extract(*options, std::cout);
+      return 0;
+    }
+    const MpiSession mpi(argc, argv);
+    return simulate(command, components);
+  } catch (const InputError& error) {
+    report_error(error.what());
+    return 2;
+  } catch (const std::exception& error) {
+    report_error(error.what());
+    return 1;
+  }
+}
+
+}  // namespace selvage

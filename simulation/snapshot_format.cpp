@@ -1,0 +1,40 @@
+#include "snapshot_format.hpp"
+
+#include <fmt/format.h>
+
+#include "text.hpp"
+
+namespace selvage::snapshot {
+
+std::string file_name(std::int64_t step) { return fmt::format("step_{:06}.vtkhdf", step); }
+
+std::optional<std::int64_t> step_of(const std::filesystem::path& file) {
+  const std::string stem = file.stem();
+  const auto step = parse_integer(stem.substr(stem.find('_') + 1));
+  return step && file.filename() == file_name(*step) ? step : std::nullopt;
+}
+
+std::string values_group(Centring centring, int level) {
+  if (centring == Centring::cell) return fmt::format("/VTKHDF/Level{}/CellData", level);
+  if (centring == Centring::node) return fmt::format("/VTKHDF/Level{}/PointData", level);
+  return fmt::format("/Selvage/Level{}/FaceData", level);
+}
+
+std::vector<int> to_rows(const std::vector<Box>& boxes) {
+  std::vector<int> rows;
+  for (const Box& box : boxes) {
+    for (int axis = 0; axis < 3; ++axis) rows.insert(rows.end(), {box.lo[axis], box.hi[axis] - 1});
+  }
+  return rows;
+}
+
+std::vector<Box> from_rows(const std::vector<int>& rows) {
+  std::vector<Box> boxes;
+  for (std::size_t n = 0; n + 6 <= rows.size(); n += 6) {
+    boxes.push_back({{rows[n], rows[n + 2], rows[n + 4]},
+                     {rows[n + 1] + 1, rows[n + 3] + 1, rows[n + 5] + 1}});
+  }
+  return boxes;
+}
+
+}  // namespace selvage::snapshot

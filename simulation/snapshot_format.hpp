@@ -1,0 +1,32 @@
+// What the writer and the reader of output files share. docs/output.md describes the format.
+#pragma once
+
+#include <selvage/geometry.hpp>
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace selvage::snapshot {
+
+inline constexpr int format_version = 1;
+
+std::string file_name(std::int64_t step);
+/// The step of a whole output file, or nothing for any other file.
+std::optional<std::int64_t> step_of(const std::filesystem::path& file);
+
+/// The group that holds the exact values of a level's fields of this centring.
+std::string values_group(Centring centring, int level);
+
+/// The points that the file holds for a box of cells, x fastest. Neighbouring boxes overlap in
+/// their shared nodes and faces.
+constexpr Box stored_points(const Box& cells, Centring centring) {
+  return cells.grown({}, stagger(centring));
+}
+
+/// As VTK has them: the first and the last index along x, then y, then z.
+std::vector<int> to_rows(const std::vector<Box>& boxes);
+std::vector<Box> from_rows(const std::vector<int>& rows);
+
+}  // namespace selvage::snapshot
