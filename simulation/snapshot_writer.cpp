@@ -18,7 +18,7 @@ void cut_into_chunks(const Box& box, int axis, std::vector<Box>& chunks) {
   const int layers = static_cast<int>(std::max<std::int64_t>(chunk_points / layer, 1));
   for (int first = box.lo[axis]; first < box.hi[axis]; first += layers) {
     const Box part = box.sliced(axis, first, std::min(first + layers, box.hi[axis]));
-    if (layer > chunk_points) {
+    if (axis > 0 && layer > chunk_points) {
       cut_into_chunks(part, axis - 1, chunks);
     } else {
       chunks.push_back(part);

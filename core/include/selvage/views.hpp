@@ -44,8 +44,8 @@ class Point : public Int3 {
            frame_->within_cell[axis];
   }
   constexpr Vec3 position() const { return {position(0), position(1), position(2)}; }
-  constexpr Vec3 spacing() const { return frame_->spacing; }
-  constexpr Vec3 inverse_spacing_squared() const { return frame_->inverse_spacing_squared; }
+  constexpr Vec3 spacing() const { return by_element(frame_->spacing); }
+  constexpr Vec3 inverse_spacing_squared() const { return by_element(frame_->inverse_spacing_squared); }
 
   /// The time at the start of this step.
   constexpr double time() const { return frame_->time; }
@@ -55,6 +55,9 @@ class Point : public Int3 {
   constexpr std::int64_t step() const { return frame_->step; }
 
  private:
+  /// GCC does not vectorise a loop that copies a whole struct into a `const` variable.
+  static constexpr Vec3 by_element(const Vec3& v) { return {v[0], v[1], v[2]}; }
+
   const detail::Frame* frame_;
 };
 
