@@ -32,8 +32,8 @@ struct WholeBox {
     const Box& box = copy.box;
     const int length = box.extent()[0];
     for (int k = box.lo[2]; k < box.hi[2]; ++k) {
-      const T* from = static_cast<const T*>(copy.from.data) + copy.from.offset({box.lo[0], box.lo[1], k});
-      T* to = static_cast<T*>(copy.to.data) + copy.to.offset({box.lo[0], box.lo[1], k});
+      const T* from = copy.from.at<T>({box.lo[0], box.lo[1], k});
+      T* to = copy.to.at<T>({box.lo[0], box.lo[1], k});
       for (std::int64_t j = 0; j < box.extent()[1]; ++j) {
         for (int i = 0; i < length; ++i) {
           to[j * copy.to.row + i] = copy.mapped(from[j * copy.from.row + i]);
@@ -62,8 +62,7 @@ struct SomePoints {
                                             static_cast<int>(row % extent[1]),
                                             static_cast<int>(row / extent[1])};
       if (index[2] >= copy.box.hi[2]) return;
-      static_cast<T*>(copy.to.data)[copy.to.offset(index)] =
-          copy.mapped(static_cast<const T*>(copy.from.data)[copy.from.offset(index)]);
+      *copy.to.at<T>(index) = copy.mapped(*copy.from.at<T>(index));
     }
   }
 };

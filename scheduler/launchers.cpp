@@ -58,13 +58,11 @@ void bind_arguments(const LaunchContext& context, const Task& task, int block, i
 Copy bind_transfer(const LaunchContext& context, const Transfer& transfer, int side,
                    std::byte* message) {
   const Variable& variable = context.program.variables[transfer.variable];
-  const int size = bytes_of(variable.scalar);
   const auto bind = [&](int block, Int3 shift) {
-    if (block == Transfer::message) {
-      return packed(message + transfer.message_offset, transfer.source, size);
-    }
-    return shifted(context.storage.array(variable.slot_at(side), block, transfer.component), shift,
-                   size);
+    if (block == Transfer::message) return packed(message + transfer.message_offset, transfer.source);
+    Binding binding = context.storage.array(variable.slot_at(side), block, transfer.component);
+    binding.origin += shift;
+    return binding;
   };
   return {transfer.source,    bind(transfer.from_block, {}), bind(transfer.to_block, transfer.shift),
           transfer.map.scale, transfer.map.offset,           variable.scalar};

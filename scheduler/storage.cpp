@@ -16,11 +16,7 @@ std::int64_t round_up(std::int64_t number, std::int64_t step) {
   return (number + step - 1) / step * step;
 }
 
-/// By way of an integer, since the address of index zero may lie outside the array.
-void* advanced(void* data, std::int64_t bytes) {
-  return reinterpret_cast<void*>(  // NOLINT(performance-no-int-to-ptr)
-      reinterpret_cast<std::uintptr_t>(data) + static_cast<std::uintptr_t>(bytes));
-}
+void* advanced(void* data, std::int64_t bytes) { return static_cast<std::byte*>(data) + bytes; }
 
 /// How one slot lies in memory on one block. The block's first cell starts a cache line, and so
 /// does that of every row, unless rows are so short that the padding would matter.
@@ -58,15 +54,9 @@ std::int64_t slot_bytes(const Slot& slot, const Layout& layout, const std::vecto
 
 }  // namespace
 
-Binding shifted(Binding binding, Int3 shift, int scalar_bytes) {
-  binding.data = advanced(binding.data, -binding.offset(shift) * scalar_bytes);
-  return binding;
-}
-
-Binding packed(void* data, const Box& box, int scalar_bytes) {
+Binding packed(void* data, const Box& box) {
   const Int3 extent = box.extent();
-  return shifted({.data = data, .plane = std::int64_t{extent[0]} * extent[1], .row = extent[0]},
-                 box.lo, scalar_bytes);
+  return {.data = data, .plane = std::int64_t{extent[0]} * extent[1], .row = extent[0], .origin = box.lo};
 }
 
 std::int64_t Storage::bytes_needed(const Program& program, const Layout& layout, int rank,
@@ -95,7 +85,8 @@ Storage::Storage(const Program& program, const Layout& layout, int rank, const B
       const ArrayShape shape(slot, layout[block].cells, backend.processor());
       Binding binding = shape.strides;
       binding.data = advanced(next, shape.lead_bytes);
-      arrays_[index][block] = shifted(binding, shape.box.lo, slot.scalar_bytes);
+      binding.origin = shape.box.lo;
+      arrays_[index][block] = binding;
       next = advanced(next, shape.bytes);
     }
   }
@@ -141,9 +132,10 @@ void Storage::read(const Variable& variable, std::int64_t step, int block, const
     device->copy(Device::Stream::bulk, fetched.data(), advanced(from.data, first),
                  std::ssize(fetched));
     device->finish(Device::Stream::bulk);
-    from.data = advanced(fetched.data(), -first);
+    from.data = fetched.data();
+    from.origin = box.lo;
   }
-  const detail::Copy copy{.box = box, .from = from, .to = packed(to, box, size), .scalar = variable.scalar};
+  const detail::Copy copy{.box = box, .from = from, .to = packed(to, box), .scalar = variable.scalar};
   detail::apply({&copy, 1});
 }
 

@@ -46,8 +46,6 @@ class Storage {
 };
 
 /// Binds memory that holds `box` without gaps, from `data` on.
-detail::Binding packed(void* data, const Box& box, int scalar_bytes);
-/// The same array, with each value at its index plus `shift`.
-detail::Binding shifted(detail::Binding binding, Int3 shift, int scalar_bytes);
+detail::Binding packed(void* data, const Box& box);
 
 }  // namespace selvage

@@ -1,0 +1,52 @@
+find_package(GTest REQUIRED)
+
+function(selvage_test_program name)
+  cmake_parse_arguments(PARSE_ARGV 1 test "" "" "SOURCES;KERNELS;USES")
+  add_executable(${name} ${test_SOURCES})
+  selvage_kernel_sources(${name} ${test_KERNELS})
+  target_include_directories(${name} PRIVATE support)
+  target_link_libraries(${name} PRIVATE ${test_USES})
+  selvage_warnings(${name})
+  # Kernels must be tested as users compile them. The rest builds much faster unoptimised.
+  set_source_files_properties(${test_SOURCES} PROPERTIES COMPILE_OPTIONS -O0)
+endfunction()
+
+selvage_test_program(unit_tests
+  SOURCES core/accumulator_test.cpp core/box_set_test.cpp core/input_test.cpp core/level_test.cpp
+          core/points_test.cpp core/time_rules_test.cpp core/xml_reader_test.cpp
+          loadbalancer/partition_test.cpp
+  KERNELS taskgraph/compiler_test.cpp taskgraph/program_test.cpp
+  USES selvage_simulation Selvage::selvage GTest::gtest_main)
+
+# These run on every rank of an MPI job.
+selvage_test_program(scheduler_tests
+  SOURCES scheduler/executor_test.cpp scheduler/placement_test.cpp support/parallel_main.cpp
+          support/trial.cpp
+  KERNELS scheduler/halos_test.cpp scheduler/random_programs_test.cpp scheduler/scenario.cpp
+          scheduler/tasks_test.cpp
+  USES selvage_simulation Selvage::selvage GTest::gtest)
+
+add_executable(probe)
+selvage_kernel_sources(probe simulation/probe.cpp)
+target_link_libraries(probe PRIVATE Selvage::selvage MPI::MPI_CXX)
+selvage_warnings(probe)
+
+# These start selvage and probe themselves.
+selvage_test_program(program_tests
+  SOURCES components/physics_test.cpp components/same_bits_test.cpp components/uintah_test.cpp
+          simulation/command_line_test.cpp simulation/errors_test.cpp simulation/output_test.cpp
+          support/workspace.cpp
+  USES selvage_simulation HDF5::HDF5 nlohmann_json::nlohmann_json GTest::gtest_main)
+add_dependencies(program_tests selvage probe)
+
+include(GoogleTest)
+foreach(program unit_tests program_tests)
+  gtest_discover_tests(${program} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)
+endforeach()
+foreach(ranks 1 2 3 5)
+  add_test(NAME Scheduler.On${ranks}Ranks
+    COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks} $<TARGET_FILE:scheduler_tests>)
+  set_tests_properties(Scheduler.On${ranks}Ranks PROPERTIES TIMEOUT 600)
+endforeach()
+configure_file(environment.cmake.in environment.cmake @ONLY)
+set_property(DIRECTORY APPEND PROPERTY TEST_INCLUDE_FILES ${CMAKE_CURRENT_BINARY_DIR}/environment.cmake)

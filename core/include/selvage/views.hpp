@@ -8,15 +8,21 @@ namespace selvage {
 
 namespace detail {
 
-/// Where an array lies. `data` is the address that index (0, 0, 0) would have, and x is contiguous.
+/// Where an array lies. `data` is the address of the index `origin`, and x is contiguous.
 struct Binding {
   void* data = nullptr;
   std::int64_t plane = 0;
   std::int64_t component = 0;
   int row = 0;
+  Int3 origin{};
 
   constexpr std::int64_t offset(Int3 index) const {
-    return index[0] + std::int64_t{row} * index[1] + plane * index[2];
+    return (index[0] - origin[0]) + std::int64_t{row} * (index[1] - origin[1]) +
+           plane * (index[2] - origin[2]);
+  }
+  template <class T>
+  constexpr T* at(Int3 index) const {
+    return static_cast<T*>(data) + offset(index);
   }
 };
 
@@ -114,8 +120,7 @@ class ArrayView {
 
  protected:
   constexpr ComponentOf<T>* locate(Int3 index, int component) const {
-    return static_cast<ComponentOf<T>*>(binding_.data) +
-           (binding_.offset(index) + component * binding_.component);
+    return binding_.at<ComponentOf<T>>(index) + component * binding_.component;
   }
 
  private:

@@ -5,10 +5,9 @@
 // box, views and copies as kernel parameters; only small pieces share a table in memory.
 #pragma once
 
-#include <selvage/detail/accumulator.hpp>
+#include <selvage/detail/device_argument.hpp>
 #include <selvage/detail/queue.hpp>
 #include <selvage/detail/sweep.hpp>
-#include <selvage/detail/values.hpp>
 
 #include <algorithm>
 #include <utility>
@@ -16,80 +15,23 @@
 namespace selvage::detail {
 
 template <class View>
-struct DeviceArgument {
-  SELVAGE_FUNCTION explicit DeviceArgument(unsigned /*thread*/) {}
-  SELVAGE_FUNCTION auto open(const Binding& binding) const { return Parameter<View>::from(binding); }
-  SELVAGE_FUNCTION void close() const {}
-  SELVAGE_FUNCTION void finish() const {}
+struct FieldView {
+  static constexpr bool is_written = false;
+  SELVAGE_FUNCTION static Binding centred(const Binding& binding, Int3 /*foot*/) { return binding; }
 };
 
-/// A thread keeps its sum exactly in a few doubles. Only what does not fit goes to memory early.
-template <class T, Combine How>
-class DeviceArgument<Contribution<Reduction<T, How>>> {
- public:
-  SELVAGE_FUNCTION explicit DeviceArgument(unsigned thread) : replica_(thread % device_replicas) {}
+template <template <class> class View, class T>
+  requires std::is_base_of_v<ArrayView<T>, View<T>>
+struct FieldView<View<T>> {
+  static constexpr bool is_written = std::is_base_of_v<Out<T>, View<T>>;
 
-  SELVAGE_FUNCTION T& open(const Binding& binding) {
-    words_ = static_cast<Word*>(binding.data);
-    return point_ = identity<T, How>();
+  /// With the origin at a thread's own point, a stencil's offsets are the same for all threads,
+  /// which saves most of the address arithmetic and its registers.
+  SELVAGE_FUNCTION static Binding centred(Binding binding, Int3 foot) {
+    binding.data = binding.at<ComponentOf<T>>(foot);
+    binding.origin = foot;
+    return binding;
   }
-
-  SELVAGE_FUNCTION void close() {
-    for (int component = 0; component < components; ++component) {
-      double value = component_of(point_, component);
-      if constexpr (How == Combine::sum) {
-        if (fabs(value) < 0x1p960) {  // far from overflow, and not NaN
-          for (double& term : terms_[component]) value = add_exactly(term, value);
-        }
-        if (value != 0) deposit(component, value);
-      } else {
-        const Word key = winning_key(value, How);
-        if (key > keys_[component]) keys_[component] = key;
-      }
-    }
-  }
-
-  SELVAGE_FUNCTION void finish() const {
-    for (int component = 0; component < components && words_ != nullptr; ++component) {
-      if constexpr (How == Combine::sum) {
-        for (const double term : terms_[component]) deposit(component, term);
-      } else {
-        Kokkos::atomic_fetch_max(words_of(component), keys_[component]);
-      }
-    }
-  }
-
- private:
-  static constexpr int components = components_of<T>;
-
-  /// Adds `value` to `term`, and returns the rounding error.
-  SELVAGE_FUNCTION static double add_exactly(double& term, double value) {
-    const double sum = term + value;
-    const double taken = sum - term;
-    const double error = (term - (sum - taken)) + (value - taken);
-    term = sum;
-    return error;
-  }
-
-  struct AtomicAdd {
-    Word* words;
-    SELVAGE_FUNCTION void operator()(int word, Word amount) const {
-      Kokkos::atomic_add(words + word, amount);
-    }
-  };
-
-  SELVAGE_FUNCTION Word* words_of(int component) const {
-    return words_ + (replica_ * components + component) * accumulator_words;
-  }
-  SELVAGE_FUNCTION void deposit(int component, double value) const {
-    split_into_words(value, AtomicAdd{words_of(component)});
-  }
-
-  unsigned replica_;
-  Word* words_ = nullptr;
-  T point_{};
-  double terms_[components][3] = {};
-  Word keys_[components] = {};
 };
 
 template <int Arity>
@@ -103,28 +45,34 @@ struct LonePiece {
   constexpr const Binding& binding(int /*index*/, int argument) const { return views[argument]; }
 
   /// Filling the ghosts of an x face in a launch of its own would touch a cache line for each.
-  SELVAGE_FUNCTION void copy_to_ghosts(Int3 foot, int top) const {
+  /// `results` are the column's values, if they are still in registers.
+  __device__ __forceinline__ void copy_to_ghosts(Int3 foot, int top, const double* results) const {
     if (only.uncopied.contains(foot) && top <= only.uncopied.hi[2]) return;
+    // These tests need no load, which they would in a loop over the copies.
+    unsigned wanted = 0;
+#pragma unroll
+    for (int n = 0; n < Sweep::most_device_copies; ++n) {
+      const auto& [lo, hi] = copies[n].box;
+      const int hit = (foot[0] >= lo[0]) & (foot[0] < hi[0]) & (foot[1] >= lo[1]) &
+                      (foot[1] < hi[1]) & (top > lo[2]) & (foot[2] < hi[2]);
+      wanted |= hit << n;
+    }
 #pragma unroll 1
-    for (int n = 0; n < only.copy_count; ++n) {
-      const Copy& copy = copies[n];
-      const Box& box = copy.box;
-      if (foot[0] < box.lo[0] || foot[0] >= box.hi[0] || foot[1] < box.lo[1] ||
-          foot[1] >= box.hi[1]) {
-        continue;
-      }
-      const Int3 first{foot[0], foot[1], std::max(foot[2], box.lo[2])};
-      const int count = std::min(top, box.hi[2]) - first[2];
-      const double* from = static_cast<const double*>(copy.from.data) + copy.from.offset(first);
-      double* to = static_cast<double*>(copy.to.data) + copy.to.offset(first);
+    for (; wanted != 0; wanted &= wanted - 1) {
+      const Copy& copy = copies[__ffs(wanted) - 1];
+      const double* from = copy.from.at<double>(foot);
+      double* to = copy.to.at<double>(foot);
+      const auto holds = [&](int k) {
+        return foot[2] + k >= copy.box.lo[2] && foot[2] + k < copy.box.hi[2];
+      };
       double values[ThreadMap::depth] = {};
 #pragma unroll
       for (int k = 0; k < ThreadMap::depth; ++k) {
-        if (k < count) values[k] = from[k * copy.from.plane];
+        if (holds(k)) values[k] = results != nullptr ? results[k] : from[k * copy.from.plane];
       }
 #pragma unroll
       for (int k = 0; k < ThreadMap::depth; ++k) {
-        if (k < count) to[k * copy.to.plane] = copy.mapped(values[k]);
+        if (holds(k)) to[k * copy.to.plane] = copy.mapped(values[k]);
       }
     }
   }
@@ -148,12 +96,15 @@ struct PieceTable {
   constexpr const Binding& binding(int index, int argument) const {
     return bindings[index * Arity + argument];
   }
-  constexpr void copy_to_ghosts(Int3 /*foot*/, int /*top*/) const {}
+  constexpr void copy_to_ghosts(Int3 /*foot*/, int /*top*/, const double* /*results*/) const {}
 };
 
 template <class Kernel, class Pieces, class... Views>
 struct DeviceSweep {
   static constexpr bool reduces = (is_contribution<Views> || ...);
+  /// If a kernel writes one field of doubles, its copies can take what it has just stored.
+  static constexpr bool has_one_result =
+      (0 + ... + FieldView<Views>::is_written) == 1 && (std::is_base_of_v<Out<double>, Views> || ...);
 
   Kernel kernel;
   Frame frame;
@@ -164,6 +115,11 @@ struct DeviceSweep {
 
   __device__ void operator()(unsigned thread) const {
     run(thread, std::index_sequence_for<Views...>{}, DeviceArgument<Views>(thread)...);
+    // Kokkos calls this in a loop that turns once. Ending the thread here lets the compiler drop
+    // that loop, which makes a stencil 3% faster.
+    if (gridDim.x * blockDim.x * blockDim.y < threads) __trap();
+    asm volatile("exit;");
+    __builtin_unreachable();
   }
 
   void launch(const Sweep& sweep) {
@@ -199,22 +155,29 @@ struct DeviceSweep {
     const Int3 foot = pieces.piece(index).threads.foot(group, column % ThreadMap::group_size);
     if (foot[0] < box.lo[0] || foot[0] >= box.hi[0] || foot[1] >= box.hi[1]) return;
 
-    [[maybe_unused]] const Binding views[] = {pieces.binding(index, N)..., Binding{}};
+    [[maybe_unused]] const Binding views[] = {FieldView<Views>::centred(pieces.binding(index, N), foot)..., Binding{}};
     const int top = std::min(foot[2] + ThreadMap::depth, box.hi[2]);
     if (top - foot[2] == ThreadMap::depth) {
+      double results[ThreadMap::depth] = {};
 #pragma unroll
       for (int k = 0; k < ThreadMap::depth; ++k) {
-        kernel(Point({foot[0], foot[1], foot[2] + k}, frame), arguments.open(views[N])...);
+        const Point point({foot[0], foot[1], foot[2] + k}, frame);
+        kernel(point, arguments.open(views[N])...);
         (arguments.close(), ...);
+        if constexpr (has_one_result) {
+          constexpr std::size_t written = (0 + ... + (FieldView<Views>::is_written ? N : 0));
+          results[k] = *views[written].template at<double>(point);
+        }
       }
+      pieces.copy_to_ghosts(foot, top, has_one_result ? results : nullptr);
     } else {
 #pragma unroll 1
       for (int k = foot[2]; k < top; ++k) {
         kernel(Point({foot[0], foot[1], k}, frame), arguments.open(views[N])...);
         (arguments.close(), ...);
       }
+      pieces.copy_to_ghosts(foot, top, nullptr);
     }
-    pieces.copy_to_ghosts(foot, top);
   }
 };
 

@@ -89,8 +89,9 @@ struct HostSweep {
   }
 
   // All is passed by value, so that the compiler can see that no store of the kernel changes it.
+  template <class... Arguments>
   [[gnu::flatten, gnu::noinline]] static void run(const Kernel functor, const Frame frame,
-                                                  const Box box, HostArgument<Views>... arguments) {
+                                                  const Box box, Arguments... arguments) {
     constexpr bool reduces = (is_contribution<Views> || ...);
     const int longest = reduces ? Accumulator::most_at_once : box.extent()[0];
     int buffered = 0;

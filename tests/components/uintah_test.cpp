@@ -1,0 +1,86 @@
+// Uintah's own inputs, unchanged, against the results that Uintah gave.
+#include <cmath>
+
+#include "workspace.hpp"
+
+namespace selvage::test {
+namespace {
+
+constexpr double tolerance = 1e-11;
+
+class UintahCase : public testing::TestWithParam<const char*> {
+ protected:
+  static std::filesystem::path folder() {
+    return source_folder() / "../shared/uintah/cases" / GetParam();
+  }
+  /// Without its header.
+  static Table rows_of(const std::string& file) {
+    const Table table = table_of(contents_of(folder() / file), ',');
+    return {table.begin() + (table.empty() ? 0 : 1), table.end()};
+  }
+
+  void expect_statistics(const std::vector<std::string>& row) const {
+    SCOPED_TRACE(row[2] + " at step " + row[0]);
+    const Values field = workspace_.values(row[2], {"--step", row[0]});
+    const double count = std::stod(row[5]);
+    const double largest = std::max(-std::stod(row[6]), std::stod(row[7]));
+    double least = INFINITY;
+    double most = -least;
+    long double sum = 0;
+    long double squares = 0;
+    for (const auto& [index, value] : field) {
+      least = std::min(least, value);
+      most = std::max(most, value);
+      sum += value;
+      squares += value * value;
+    }
+    EXPECT_EQ(field.size(), count);
+    EXPECT_NEAR(least, std::stod(row[6]), tolerance * largest);
+    EXPECT_NEAR(most, std::stod(row[7]), tolerance * largest);
+    EXPECT_NEAR(sum, std::stod(row[8]), tolerance * largest * std::sqrt(count));
+    EXPECT_NEAR(squares, std::stod(row[9]), tolerance * std::stod(row[9]));
+  }
+
+  void expect_line() const {
+    const std::vector<std::string> names = table_of(contents_of(folder() / "line.csv"), ',').at(0);
+    for (std::size_t column = 5; column < names.size(); ++column) {
+      const Values field = workspace_.values(names[column]);
+      double largest = 0;
+      for (const auto& entry : field) largest = std::max(largest, std::abs(entry.second));
+      for (const auto& row : rows_of("line.csv")) {
+        if (row[4] == "1") continue;  // an extra cell
+        EXPECT_NEAR(field.at({std::stoi(row[1]), std::stoi(row[2]), std::stoi(row[3])}),
+                    std::stod(row[column]), tolerance * largest);
+      }
+    }
+  }
+
+  Workspace workspace_;
+};
+
+TEST_P(UintahCase, RunsUnchangedAndAgrees) {
+  if (!std::filesystem::exists(folder())) GTEST_SKIP() << folder() << " is absent";
+  workspace_.simulate(folder() / "input.ups", {});
+
+  std::map<int, double> times;
+  for (const auto& row : rows_of("steps.csv")) times[std::stoi(row[0])] = std::stod(row[1]);
+  for (const auto& [step, time] : workspace_.outputs()) EXPECT_EQ(time, times.at(step));
+  for (const auto& row : rows_of("stats.csv")) {
+    if (row[4] == "interior") expect_statistics(row);
+  }
+  expect_line();
+  const std::vector<double> residuals = workspace_.reduction("residual");
+  const Table expected = rows_of("reductions.csv");
+  ASSERT_EQ(residuals.size(), expected.size());
+  for (std::size_t n = 0; n < expected.size(); ++n) {
+    EXPECT_NEAR(residuals[n], std::stod(expected[n][2]), tolerance * residuals[n]);
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(, UintahCase,
+                         testing::Values("poisson1", "benchmark", "burger", "burger_4patch_nz2",
+                                         "wave_1L"),
+                         [](const auto& each) { return each.param; });
+
+}  // namespace
+}  // namespace selvage::test

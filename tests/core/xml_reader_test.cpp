@@ -1,0 +1,67 @@
+#include "checks.hpp"
+#include "inputs.hpp"
+
+namespace selvage::test {
+namespace {
+
+std::string main_file(const std::string& body) {
+  return "<Uintah_specification>" + body + "</Uintah_specification>";
+}
+std::string part(const std::string& body) { return "<Uintah_Include>" + body + "</Uintah_Include>"; }
+
+TEST(Xml, ReadsFilesAsEditorsSaveThem) {
+  const std::string body = main_file("<!-- \xe9 --><a>1<!-- c -->2</a>");
+  std::string utf16 = "\xff\xfe";
+  for (const char letter : main_file("<a>12</a>")) utf16 += {letter, '\0'};
+  for (const std::string& bytes :
+       {"\n <?xml version='1.0' encoding='iso-8859-1'?>\r\n" + body,
+        "\xef\xbb\xbf" + main_file("<a><![CDATA[12]]></a>"), utf16}) {
+    EXPECT_EQ(read_files({{"in.ups", bytes}}).root().get<int>("a"), 12);
+  }
+}
+
+TEST(Xml, RefusesWhatIsNotAnInput) {
+  const auto reading = [](const std::string& bytes) {
+    return [=] { read_files({{"in.ups", bytes}}); };
+  };
+  EXPECT_TRUE(refuses(reading("\n" + main_file("\n<a></b>")), {"in.ups:3", "not well-formed"}));
+  EXPECT_TRUE(refuses(reading(""), {"in.ups:1", "empty"}));
+  EXPECT_TRUE(refuses(reading("<html/>"), {"<Uintah_specification>"}));
+  EXPECT_TRUE(refuses(reading("<!DOCTYPE u [<!ENTITY e '1'>]>" + main_file("<a>&e;</a>")), {"&e;"}));
+  EXPECT_TRUE(refuses([] { read_files({}); }, {"in.ups", "cannot read"}));
+}
+
+TEST(Includes, NestAndLookBesideTheirFileFirst) {
+  const Document document = read_files({{"in.ups", main_file("<include href='sub/one.xml'/>")},
+                                        {"sub/one.xml", part("<include href='two.xml'/>"
+                                                             "<include href='three.xml'/>")},
+                                        {"sub/two.xml", part("<a>1</a>")},
+                                        {"two.xml", part("<a>2</a>")},
+                                        {"three.xml", part("\n<b>x</b>")}});
+  EXPECT_EQ(document.root().get<int>("a"), 1);
+  EXPECT_TRUE(refuses([&] { document.root().get<int>("b"); }, {"three.xml:2"}));
+}
+
+TEST(Includes, PickASectionByItsAttributes) {
+  const Document document = read_files(
+      {{"in.ups", main_file("<include href='p' section='A/B' type='y'/>"
+                            "<include href='p' section='A/B' excludeSectionTag='false'/>")},
+       {"p", part("<A><B type='x'><v>1</v></B><B type='y'><v>2</v></B></A>")}});
+  EXPECT_EQ(document.root().child("B").get<int>("v"), 2);
+  EXPECT_EQ(document.root().get<int>("v"), 1);
+}
+
+TEST(Includes, FaultsNameTheIncludingLine) {
+  const auto including = [](const std::string& attributes, const std::string& included) {
+    return [=] {
+      read_files({{"in.ups", main_file("\n<include " + attributes + "/>")}, {"p", included}});
+    };
+  };
+  EXPECT_TRUE(refuses(including("href='q'", part("")), {"in.ups:2", "'q'"}));
+  EXPECT_TRUE(refuses(including("href='p' section='A'", part("")), {"in.ups:2", "no section"}));
+  EXPECT_TRUE(refuses(including("href='p'", part("<include href='in.ups'/>")), {"p:1", "itself"}));
+  EXPECT_TRUE(refuses(including("href='p'", "<Grid/>"), {"p:1", "<Uintah_Include>"}));
+}
+
+}  // namespace
+}  // namespace selvage::test

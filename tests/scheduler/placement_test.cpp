@@ -1,0 +1,50 @@
+#include "placement.hpp"
+
+#include <selvage/detail/sweep.hpp>
+
+#include "box_set.hpp"
+#include "checks.hpp"
+
+namespace selvage::test {
+namespace {
+
+TEST(Placement, RanksSpreadOverTheGpusOfTheirNode) {
+  for (int rank = 0; rank < 6; ++rank) {
+    EXPECT_EQ(choose_gpu(rank, std::nullopt, 4), rank % 4);
+    EXPECT_EQ(choose_gpu(rank, rank, 1), 0) << "the launcher shows each rank its own";
+    EXPECT_EQ(choose_gpu(0, rank, 4), rank % 4) << "MPI sees each rank alone on its node";
+  }
+}
+
+TEST(ThreadMap, DividesExactly) {
+  Dice dice(6);
+  for (int trial = 0; trial < 10'000; ++trial) {
+    const unsigned divisor = dice.between(1, 1 << dice.between(0, 30));
+    for (const unsigned number : {0x7fffffffU, 0x7fffffffU / divisor * divisor - 1, divisor}) {
+      ASSERT_EQ(detail::Divisor(divisor).divide(number), number / divisor);
+    }
+  }
+}
+
+TEST(ThreadMap, GivesEachColumnOfABoxOneThread) {
+  using detail::ThreadMap;
+  Dice dice(7);
+  for (int trial = 0; trial < 100; ++trial) {
+    const Box box = dice.box_in({{-40, -20, -5}, {200, 20, 9}});
+    const ThreadMap map(box, dice.between(-3, 3), dice.between(0, 100));
+    std::vector<int> visits(box.volume());
+    for (unsigned group = map.first_group(); group < map.end_group(); ++group) {
+      for (unsigned lane = 0; lane < ThreadMap::group_size; ++lane) {
+        const Int3 foot = map.foot(group, lane);
+        for_each_index(box & Box{foot, foot + Int3{1, 1, ThreadMap::depth}}, [&](Int3 index) {
+          const Int3 at = index - box.lo;
+          ++visits[at[0] + box.extent()[0] * (at[1] + box.extent()[1] * at[2])];
+        });
+      }
+    }
+    EXPECT_EQ(std::count(visits.begin(), visits.end(), 1), box.volume());
+  }
+}
+
+}  // namespace
+}  // namespace selvage::test

@@ -1,0 +1,192 @@
+#include "scenario.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "checks.hpp"
+#include "inputs.hpp"
+
+namespace selvage::test {
+namespace {
+
+std::vector<GridBox> random_boxes(Int3 cells, Dice& dice) {
+  std::vector<GridBox> boxes{{{{}, cells}}};
+  for (int cuts = dice.between(0, 2); cuts > 0; --cuts) {
+    const Box whole = boxes.back().cells;
+    const int axis = dice.between(0, 2);
+    if (whole.extent()[axis] == 1) continue;
+    const int middle = dice.between(whole.lo[axis] + 1, whole.hi[axis] - 1);
+    boxes.back().cells = whole.sliced(axis, whole.lo[axis], middle);
+    boxes.push_back({whole.sliced(axis, middle, whole.hi[axis])});
+  }
+  for (GridBox& box : boxes) {
+    const Int3 extent = box.cells.extent();
+    box.patch_counts = dice.between(
+        {1, 1, 1}, {std::min(extent[0], 3), std::min(extent[1], 3), std::min(extent[2], 2)});
+  }
+  return boxes;
+}
+
+Walls random_walls(Dice& dice) {
+  Walls result = walls::symmetry();
+  for (const Face face : all_faces) {
+    const double value = dice.between(-9, 9);
+    result = result.with(face, dice.pick<Walls>({walls::dirichlet(value), walls::neumann(value),
+                                                 walls::symmetry(), walls::constant(value)}));
+  }
+  return result;
+}
+
+Halo random_halo(Dice& dice) {
+  const int widest = dice.pick<int>({0, 1, 1, 1, 2, 3});
+  const auto widths = [&] { return dice.between(Int3{}, Int3::filled(widest)); };
+  return dice.pick<Halo>({halo::faces(widest), halo::all(std::min(widest, 2)),
+                          Halo{widths(), widths(), dice.one_in(2)}});
+}
+
+}  // namespace
+
+Scenario::Scenario(unsigned seed) {
+  Dice dice(seed);
+  cells = dice.between({1, 1, 1}, {10, 7, 6});
+  periodic = dice.between({0, 0, 0}, {1, 1, 1});
+  boxes = random_boxes(cells, dice);
+  // Leaving out a box makes an L, if the others still span the grid.
+  const bool notched = boxes.size() == 3 && bounds(boxes[0].cells, boxes[2].cells) == Box{{}, cells};
+  const bool has_notch = notched && dice.one_in(2);
+  if (has_notch) boxes.erase(boxes.begin() + 1);
+
+  const int count = dice.between(2, 5);
+  std::vector<int> available;
+  for (int field = 0; field < count; ++field) {
+    fields.push_back({static_cast<Centring>(std::max(dice.between(-1, 4), 0)),
+                      has_notch ? walls::constant(field + 1) : random_walls(dice),
+                      field == 0 || !dice.one_in(4)});
+    if (!fields.back().recomputed) available.push_back(field);
+    if (field == 0 || dice.one_in(2)) saved.push_back(field);
+  }
+  const auto random_read = [&](int target) {
+    const int field = dice.between(0, count - 1);
+    const bool is_new = field != target && std::count(available.begin(), available.end(), field) > 0;
+    if (is_new) return Read{field, fields[field].recomputed && dice.one_in(4), random_halo(dice)};
+    return Read{fields[field].recomputed && dice.one_in(2) ? field : 0, true, random_halo(dice)};
+  };
+  const auto add = [&](int target, bool modifies) {
+    const Box all{{}, cells + Int3::filled(1)};
+    operations.push_back({target, modifies, dice.one_in(4), has_notch || dice.one_in(2) ? all : dice.box_in(all),
+                          std::array{random_read(target), random_read(target)}});
+  };
+  for (int field = 0; field < count; ++field) {
+    if (fields[field].recomputed) {
+      add(field, false);
+      available.push_back(field);
+    }
+    while (dice.one_in(3)) add(dice.pick(available), true);
+  }
+  totalled = count - 1;
+}
+
+Level Scenario::level() const { return level_of(boxes, periodic); }
+
+Stencil::Stencil(Centring from, Centring read, const Halo& halo)
+    : offsets{{0, 0, 0}, {1, 1, 1}}, corners(halo.corners) {
+  for (int axis = 0; axis < 3; ++axis) {
+    const double own = 0.5 * (stagger(from)[axis] - stagger(read)[axis]);  // how far offset 0 is
+    while (own + offsets.lo[axis] - 1 >= -halo.below[axis]) --offsets.lo[axis];
+    while (own + offsets.hi[axis] <= halo.above[axis]) ++offsets.hi[axis];
+  }
+}
+
+template <class Visit>
+void Reference::for_each_value(int field, const Visit& visit) const {
+  const Centring centring = scenario_.fields[field].centring;
+  Box points{{}, scenario_.cells};
+  for (int axis = 0; axis < 3; ++axis) {
+    if (scenario_.periodic[axis] == 0) points.hi[axis] += stagger(centring)[axis];
+  }
+  for_each_index(points, [&](Int3 index) {
+    for (int n = 0; n < components_ && exists(centring, index); ++n) visit(index, n);
+  });
+}
+
+Reference::Reference(const Scenario& scenario, int components)
+    : scenario_(scenario),
+      components_(components),
+      now_(scenario.fields.size(), std::vector<double>(place(scenario.cells, components - 1) + 1)) {
+  for (int field = 0; field < std::ssize(now_); ++field) {
+    for_each_value(field, [&](Int3 p, int n) { now_[field][place(p, n)] = first_value(field, p, n, scenario.cells); });
+  }
+  take_total();
+}
+
+void Reference::advance() {
+  const Arrays before = now_;
+  for (const Scenario::Operation& operation : scenario_.operations) {
+    const Centring centring = scenario_.fields[operation.target].centring;
+    for_each_value(operation.target, [&](Int3 p, int n) {
+      if (operation.modifies && !operation.window.contains(p)) return;
+      double& target = now_[operation.target][place(p, n)];
+      auto sum = static_cast<std::int64_t>(total_ + (operation.modifies ? target : 0));
+      for (const Scenario::Read& read : operation.reads) {
+        sum += Stencil(centring, scenario_.fields[read.field].centring, read.halo)
+                   .weighted_sum([&](Int3 offset) {
+                     return lookup(read.old ? before : now_, read.field, p + offset, n);
+                   });
+      }
+      target = folded(sum);
+    });
+  }
+  take_total();
+}
+
+void Reference::take_total() {
+  total_ = 0;
+  for_each_value(scenario_.totalled, [&](Int3 p, int n) { total_ += value(scenario_.totalled, p, n); });
+}
+
+/// A point exists if it touches a cell.
+bool Reference::exists(Centring centring, Int3 index) const {
+  bool found = false;
+  for_each_index({index - stagger(centring), index + Int3::filled(1)}, [&](Int3 cell) {
+    for (int axis = 0; axis < 3; ++axis) {
+      if (cell[axis] < 0) cell[axis] += scenario_.periodic[axis] * scenario_.cells[axis];
+    }
+    for (const GridBox& box : scenario_.boxes) found = found || box.cells.contains(cell);
+  });
+  return found;
+}
+
+std::size_t Reference::place(Int3 index, int component) const {
+  const Int3 size = scenario_.cells + Int3::filled(1);
+  return index[0] + size[0] * (index[1] + size[1] * (index[2] + size[2] * component));
+}
+
+double Reference::lookup(const Arrays& arrays, int field, Int3 index, int component) const {
+  const auto& [centring, walls, recomputed] = scenario_.fields[field];
+  for (int axis = 0; axis < 3; ++axis) {
+    const int cells = scenario_.cells[axis];
+    if (scenario_.periodic[axis] == 1) index[axis] = (index[axis] % cells + cells) % cells;
+    const int on_wall = stagger(centring)[axis];
+    if (index[axis] >= 0 && index[axis] < cells + on_wall) continue;
+
+    const Walls::Wall& wall = walls[face_of(axis, index[axis] > 0)];
+    Int3 mirror = index;
+    mirror[axis] = (index[axis] > 0 ? 2 * cells : 0) - index[axis] - 1 + on_wall;
+    const double image = lookup(arrays, field, mirror, component);
+    const bool normal = components_ == 3 ? component == axis : stagger(centring) == unit(axis);
+    switch (wall.kind) {
+      case Walls::Kind::dirichlet:
+        return 2 * wall.value[0] - image;
+      case Walls::Kind::neumann:
+        return image - wall.value[0] * std::abs(index[axis] - mirror[axis]);
+      case Walls::Kind::symmetry:
+        return normal ? -image : image;
+      case Walls::Kind::constant:
+        return wall.value[0];
+    }
+  }
+  return exists(centring, index) ? arrays[field][place(index, component)]
+                                 : walls[Face::x_minus].value[0];
+}
+
+}  // namespace selvage::test

@@ -1,0 +1,77 @@
+// A user's program, written against the public header, with components that exercise the run time.
+#include <mpi.h>
+#include <sys/resource.h>
+#include <selvage/selvage.hpp>
+
+#include <csignal>
+
+namespace {
+
+using namespace selvage;
+
+struct Describe {
+  KOKKOS_FUNCTION void operator()(Point p, Out<Vec3> place, Out<std::int64_t> big, Vec3& count) const {
+    place[p] = p.position();
+    big[p] = (std::int64_t{1} << 60) + p[0];
+    count = {1, 0.5, static_cast<double>(p.step())};
+  }
+};
+
+struct Height {
+  KOKKOS_FUNCTION void operator()(Point p, Out<float> height) const {
+    height[p] = static_cast<float>(p.position(1));
+  }
+};
+
+struct Propose {
+  double growth;
+  KOKKOS_FUNCTION void operator()(Point p, double& dt) const {
+    dt = 1 + growth * static_cast<double>(p.step()) + p[0];
+  }
+};
+
+/// Step n has the size 1 + growth (n - 1). `fault` says what goes wrong, on rank 1 alone.
+class Probe : public Component {
+ public:
+  explicit Probe(Input input)
+      : growth_(input.get("growth", 0.0)),
+        fault_(input.choice("fault", {"none", "set-up", "declaration", "task", "output"}, "none")) {
+    int rank = 0;
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    if (rank != 1 && fault_ != "declaration") fault_ = "none";
+    if (fault_ == "set-up") throw std::runtime_error("the table is missing");
+  }
+
+  void initialize(Tasks& tasks) override {
+    tasks.kernel("describe", Describe{}, computes(CellField<Vec3>("place")),
+                 computes(CellField<std::int64_t>("big")), computes(Sum<Vec3>("count")));
+    tasks.kernel("height", Height{}, computes(YFaceField<float>("height")));
+    tasks.kernel("propose", Propose{growth_}, computes(dt_));
+  }
+
+  void advance(Tasks& tasks) override {
+    initialize(tasks);
+    tasks.step_size(dt_);
+    tasks.general("sabotage", [fault = fault_](Patch& patch) {
+      if (fault == "task" && patch.step() == 2) throw std::domain_error("negative density");
+      if (fault == "output") fill_the_disk();
+    });
+    if (fault_ != "declaration") return;
+    tasks.general("orphan", [](Patch&, In<double>) {}, reads(CellField<double>("pressure")));
+  }
+
+ private:
+  static void fill_the_disk() {
+    std::signal(SIGXFSZ, SIG_IGN);
+    const rlimit nothing{};
+    setrlimit(RLIMIT_FSIZE, &nothing);
+  }
+
+  double growth_;
+  std::string fault_;
+  Min<> dt_{"dt"};
+};
+
+}  // namespace
+
+int main(int argc, char** argv) { return run(argc, argv, component<Probe>("probe")); }

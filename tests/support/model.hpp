@@ -1,0 +1,45 @@
+#pragma once
+
+#include "inputs.hpp"
+#include "program.hpp"
+
+namespace selvage::test {
+
+using Declare = std::function<void(Tasks&)>;
+
+/// Declarations on a level, analysed: a component without an input file.
+class Model {
+ public:
+  /// `conditions` is the content of <BoundaryConditions>.
+  Model(Level level, const Declare& initialize, const Declare& advance,
+        const std::vector<std::string>& saved, const std::string& conditions = "")
+      : level_(std::move(level)),
+        document_(document_of("<BoundaryConditions>" + conditions + "</BoundaryConditions>")),
+        conditions_(document_.root(), level_),
+        declarations_(level_, conditions_, initialize, advance),
+        program_(analyse(declarations_, saved)) {}
+  Model(const Model&) = delete;
+  Model& operator=(const Model&) = delete;
+  ~Model() = default;
+
+  const Level& level() const { return level_; }
+  const Program& program() const { return program_; }
+
+  int number_of(const std::string& name) const {
+    int number = 0;
+    while (program_.variables.at(number).name != name) ++number;
+    return number;
+  }
+  const Variable& variable(const std::string& name) const {
+    return program_.variables[number_of(name)];
+  }
+
+ private:
+  Level level_;
+  Document document_;
+  BoundaryConditions conditions_;
+  detail::Declarations declarations_;
+  Program program_;
+};
+
+}  // namespace selvage::test

@@ -1,0 +1,41 @@
+#include <iostream>
+
+#include "trial.hpp"
+
+namespace selvage::test {
+namespace {
+
+const Communicator* all_ranks = nullptr;
+const Backend* the_backend = nullptr;
+
+/// The root gives the full account; the other ranks report only their failures.
+class FailurePrinter : public testing::EmptyTestEventListener {
+  void OnTestPartResult(const testing::TestPartResult& result) override {
+    if (result.failed()) std::cout << "rank " << world().rank() << ": " << result << std::flush;
+  }
+};
+
+}  // namespace
+
+const Communicator& world() { return *all_ranks; }
+const Backend& backend() { return *the_backend; }
+
+}  // namespace selvage::test
+
+int main(int argc, char** argv) {
+  using namespace selvage;
+  const MpiSession mpi(argc, argv);
+  testing::InitGoogleTest(&argc, argv);
+  const Communicator ranks;
+  Backend::Options options{.threads = 2, .pin_thread = nullptr};
+  if (Backend::has_gpus()) options.gpu = ranks.node().rank() % Backend::visible_gpus();
+  const Backend backend(options);
+  test::all_ranks = &ranks;
+  test::the_backend = &backend;
+  if (!ranks.is_root()) {
+    testing::TestEventListeners& listeners = testing::UnitTest::GetInstance()->listeners();
+    delete listeners.Release(listeners.default_result_printer());
+    listeners.Append(new test::FailurePrinter);
+  }
+  return static_cast<int>(ranks.max(RUN_ALL_TESTS()));
+}
