@@ -93,8 +93,8 @@ void Accumulator::merge_into(Word* shared) {
 
 void Accumulator::take(Word* words) {
   for (int word = 0; word < accumulator_words; ++word) {
-    words_[word] = combine_ == Combine::sum ? words_[word] + words[word]
-                                            : std::max(words_[word], words[word]);
+    words_[word] =
+        combine_ == Combine::sum ? words_[word] + words[word] : std::max(words_[word], words[word]);
     words[word] = 0;
   }
   carry();

@@ -66,6 +66,8 @@ MpiSession::MpiSession(int& argc, char**& argv) {
   if (running == 0) {
     // Without mpirun, Open MPI 4 would start a daemon that only spawning needs.
     setenv("OMPI_MCA_ess_singleton_isolated", "1", 0);  // NOLINT(concurrency-mt-unsafe)
+    // Its own MPI-IO hangs all ranks if one cannot create a lock, so ROMIO goes first.
+    setenv("OMPI_MCA_io_ompio_priority", "1", 0);  // NOLINT(concurrency-mt-unsafe)
     int provided = 0;
     MPI_Init_thread(&argc, &argv, MPI_THREAD_MULTIPLE, &provided);
     started_here_ = true;

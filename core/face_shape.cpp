@@ -7,7 +7,6 @@
 #include <numbers>
 #include <utility>
 
-
 namespace selvage {
 namespace {
 
@@ -134,7 +133,7 @@ BoxSet FaceShape::covered(const Points& points) const {
     return contains_(position);
   };
   BoxSet runs;
-  for (const Box& box : side & side.bounds().sliced(axis, layer, layer + 1)) {
+  for (const Box& box : side& side.bounds().sliced(axis, layer, layer + 1)) {
     for_each_index(box.sliced(along, box.lo[along], box.lo[along] + 1), [&](Int3 index) {
       while (index[along] < box.hi[along]) {
         const Int3 first = index;

@@ -180,7 +180,9 @@ void Input::notice(std::string_view text) const {
   }
 }
 
-void Input::refuse_negative() const { fail(element_->described() + " is negative", "Use 0 or more"); }
+void Input::refuse_negative() const {
+  fail(element_->described() + " is negative", "Use 0 or more");
+}
 
 void Input::fail(std::string_view cause, std::string_view remedy) const {
   throw InputError(fmt::format("{}: {}. {}.", element_->place, cause, remedy));

@@ -27,10 +27,12 @@ void Layout::build(std::size_t branch, int first, int last) {
   for (int leaf = first; leaf < last; ++leaf) around = bounds(around, blocks_[leaves_[leaf]].cells);
   if (last - first == 1) return;
   const Int3 extent = around.extent();
-  const auto axis = static_cast<int>(std::max_element(extent.values, extent.values + 3) - extent.values);
+  const auto axis =
+      static_cast<int>(std::max_element(extent.values, extent.values + 3) - extent.values);
   const int middle = std::midpoint(first, last);
-  std::nth_element(leaves_.begin() + first, leaves_.begin() + middle, leaves_.begin() + last,
-                   [&](int a, int b) { return blocks_[a].cells.lo[axis] < blocks_[b].cells.lo[axis]; });
+  std::nth_element(
+      leaves_.begin() + first, leaves_.begin() + middle, leaves_.begin() + last,
+      [&](int a, int b) { return blocks_[a].cells.lo[axis] < blocks_[b].cells.lo[axis]; });
   build(2 * branch, first, middle);
   build(2 * branch + 1, middle, last);
 }

@@ -194,7 +194,8 @@ Level read_level(const Input& grid_input, int ranks) {
   for (const Input& input : inputs) {
     read_size(input);
     const auto lower = input.get<Vec3>("lower");
-    for (int axis = 0; axis < 3; ++axis) grid.origin[axis] = std::min(grid.origin[axis], lower[axis]);
+    for (int axis = 0; axis < 3; ++axis)
+      grid.origin[axis] = std::min(grid.origin[axis], lower[axis]);
     grid.extra_cells = largest(grid.extra_cells, read_extra_cells(input, grid.periodic));
   }
 

@@ -110,9 +110,8 @@ std::string suggestion(std::string_view given, const std::vector<std::string>& k
   const auto distance = [&](const std::string& word) {
     return edit_distance(lower_case(given), lower_case(word));
   };
-  const auto nearest = std::min_element(known.begin(), known.end(), [&](auto& a, auto& b) {
-    return distance(a) < distance(b);
-  });
+  const auto nearest = std::min_element(
+      known.begin(), known.end(), [&](auto& a, auto& b) { return distance(a) < distance(b); });
   if (nearest == known.end() || !is_misspelling(given, *nearest)) return "";
   return fmt::format("Did you mean '{}'? ", nearest->substr(nearest->starts_with('@') ? 1 : 0));
 }

@@ -1,6 +1,5 @@
 #include "time_rules.hpp"
 
-
 namespace selvage {
 namespace {
 

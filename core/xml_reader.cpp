@@ -49,8 +49,8 @@ class Parser {
         xmlFreeDoc);
     xmlSetStructuredErrorFunc(nullptr, nullptr);
     if (!document) {
-      throw InputError(fmt::format(
-          "{}. Correct the XML.", error_.empty() ? place(1) + ": the file is empty" : error_));
+      throw InputError(fmt::format("{}. Correct the XML.",
+                                   error_.empty() ? place(1) + ": the file is empty" : error_));
     }
     const xmlNode& top = *xmlDocGetRootElement(document.get());
     auto root = std::make_unique<Element>();
@@ -72,7 +72,8 @@ class Parser {
   void convert(const xmlNode& node, Element& element) const {
     for (const xmlAttr* attribute = node.properties; attribute != nullptr;
          attribute = attribute->next) {
-      read_content(attribute->children, element.add(fmt::format("@{}", text_of(attribute->name)), element.place));
+      read_content(attribute->children,
+                   element.add(fmt::format("@{}", text_of(attribute->name)), element.place));
     }
     read_content(node.children, element);
   }
@@ -166,9 +167,9 @@ class Expander {
     }
     std::unique_ptr<Element>* chosen = find_section(*root, *section, element);
     if (chosen == nullptr) {
-      include.fail(fmt::format("the included file has no section '{}' with these attributes",
-                               *section),
-                   "Give the path below its top element, such as Grid/Level");
+      include.fail(
+          fmt::format("the included file has no section '{}' with these attributes", *section),
+          "Give the path below its top element, such as Grid/Level");
     }
     if (children_only) return std::move((*chosen)->children);
     Elements whole;
@@ -216,8 +217,8 @@ std::optional<std::string> read_file(const fs::path& path) {
 std::unique_ptr<Element> read_xml(const fs::path& path, const FileReader& reader) {
   const std::optional<std::string> bytes = reader(path);
   if (!bytes) {
-    throw InputError(fmt::format("{}: cannot read this file. Check its name and permissions.",
-                                 path.string()));
+    throw InputError(
+        fmt::format("{}: cannot read this file. Check its name and permissions.", path.string()));
   }
   return Expander(reader).load(path, *bytes);
 }

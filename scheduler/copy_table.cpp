@@ -58,9 +58,9 @@ struct SomePoints {
     for (std::int64_t n = 0; n < points_per_thread; ++n) {
       const std::int64_t point = first + n * chunk_threads;
       const std::int64_t row = point / extent[0];
-      const Int3 index = copy.box.lo + Int3{static_cast<int>(point % extent[0]),
-                                            static_cast<int>(row % extent[1]),
-                                            static_cast<int>(row / extent[1])};
+      const Int3 index =
+          copy.box.lo + Int3{static_cast<int>(point % extent[0]), static_cast<int>(row % extent[1]),
+                             static_cast<int>(row / extent[1])};
       if (index[2] >= copy.box.hi[2]) return;
       *copy.to.at<T>(index) = copy.mapped(*copy.from.at<T>(index));
     }
@@ -81,7 +81,8 @@ struct DeviceCopies {
       (first_chunks[middle] <= chunk ? low : high) = middle;
     }
     const Copy copy = copies[low];
-    with_type(copy, SomePoints{(chunk - first_chunks[low]) * chunk_points + thread % chunk_threads});
+    with_type(copy,
+              SomePoints{(chunk - first_chunks[low]) * chunk_points + thread % chunk_threads});
   }
 };
 #endif
@@ -110,8 +111,9 @@ void CopyTable::launch(Queue& queue) const {
   constexpr std::int64_t most_chunks = 1 << 22;  // keeps thread numbers within 32 bits
   for (std::int64_t done = 0; queue.device && done < first_chunks_.back(); done += most_chunks) {
     const std::int64_t chunks = std::min(first_chunks_.back() - done, most_chunks);
-    queue.launch_on_device(label, static_cast<unsigned>(chunks * chunk_threads),
-                           DeviceCopies{mirrored_copies_.get(), mirrored_chunks_.get(), count, done});
+    queue.launch_on_device(
+        label, static_cast<unsigned>(chunks * chunk_threads),
+        DeviceCopies{mirrored_copies_.get(), mirrored_chunks_.get(), count, done});
   }
   if (queue.device) return;
 #endif

@@ -175,18 +175,19 @@ class JobMaker {
       return transfer_launcher(context_, node,
                                node.message >= 0 ? buffers_[node.message].get() : nullptr);
     }
-    return [&node, &variable = context_.program.variables[node.reduction],
-            &storage = context_.storage,
-            &device = *context_.backend.device()](const Step& step, const Lane& /*lane*/) {
-      const Storage::Reduced& reduced = storage.reduced(variable.slot_at(step.number));
-      if (node.kind == Kind::collect) {
-        device.copy(stream_of(node), reduced.partial_on_host, reduced.partial, reduced.partial_bytes);
-        device.fill(stream_of(node), reduced.partial, std::byte{0}, reduced.partial_bytes);
-      } else {
-        device.copy(stream_of(node), reduced.result, reduced.result_on_host,
-                    variable.components * std::int64_t{sizeof(double)});
-      }
-    };
+    return
+        [&node, &variable = context_.program.variables[node.reduction], &storage = context_.storage,
+         &device = *context_.backend.device()](const Step& step, const Lane& /*lane*/) {
+          const Storage::Reduced& reduced = storage.reduced(variable.slot_at(step.number));
+          if (node.kind == Kind::collect) {
+            device.copy(stream_of(node), reduced.partial_on_host, reduced.partial,
+                        reduced.partial_bytes);
+            device.fill(stream_of(node), reduced.partial, std::byte{0}, reduced.partial_bytes);
+          } else {
+            device.copy(stream_of(node), reduced.result, reduced.result_on_host,
+                        variable.components * std::int64_t{sizeof(double)});
+          }
+        };
   }
 
   std::string name_of(const Node& node) const {

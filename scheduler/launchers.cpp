@@ -21,7 +21,8 @@ constexpr std::int64_t large_piece = std::int64_t{1} << 22;
 template <class Side, class Bind>
 Launcher for_both_sides(const Bind& bind) {
   const auto sides = std::make_shared<const std::array<Side, 2>>(std::array{bind(0), bind(1)});
-  return [sides](const Step& step, const Lane& lane) { (*sides)[step.number % 2].launch(step, lane); };
+  return
+      [sides](const Step& step, const Lane& lane) { (*sides)[step.number % 2].launch(step, lane); };
 }
 
 Frame frame_of(const Grid& grid, Centring centring) {
@@ -59,13 +60,15 @@ Copy bind_transfer(const LaunchContext& context, const Transfer& transfer, int s
                    std::byte* message) {
   const Variable& variable = context.program.variables[transfer.variable];
   const auto bind = [&](int block, Int3 shift) {
-    if (block == Transfer::message) return packed(message + transfer.message_offset, transfer.source);
+    if (block == Transfer::message)
+      return packed(message + transfer.message_offset, transfer.source);
     Binding binding = context.storage.array(variable.slot_at(side), block, transfer.component);
     binding.origin += shift;
     return binding;
   };
-  return {transfer.source,    bind(transfer.from_block, {}), bind(transfer.to_block, transfer.shift),
-          transfer.map.scale, transfer.map.offset,           variable.scalar};
+  return {
+      transfer.source,    bind(transfer.from_block, {}), bind(transfer.to_block, transfer.shift),
+      transfer.map.scale, transfer.map.offset,           variable.scalar};
 }
 
 CopyTable bind_transfers(const LaunchContext& context, const Node& node, int side,
@@ -134,7 +137,8 @@ class KernelLaunches {
     std::shared_ptr<const Binding> device_bindings;
 
     void add(const Box& box, int aligned_x, const std::vector<Copy>& its_copies, bool on_device) {
-      SweepPiece piece{box, static_cast<int>(copies.size()), static_cast<int>(its_copies.size()), box};
+      SweepPiece piece{box, static_cast<int>(copies.size()), static_cast<int>(its_copies.size()),
+                       box};
       for (const Copy& copy : its_copies) piece.uncopied = beside(piece.uncopied, copy.box);
       if (on_device) {
         piece.threads = {box, aligned_x, pieces.empty() ? 0 : pieces.back().threads.end_group()};

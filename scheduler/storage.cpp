@@ -56,7 +56,10 @@ std::int64_t slot_bytes(const Slot& slot, const Layout& layout, const std::vecto
 
 Binding packed(void* data, const Box& box) {
   const Int3 extent = box.extent();
-  return {.data = data, .plane = std::int64_t{extent[0]} * extent[1], .row = extent[0], .origin = box.lo};
+  return {.data = data,
+          .plane = std::int64_t{extent[0]} * extent[1],
+          .row = extent[0],
+          .origin = box.lo};
 }
 
 std::int64_t Storage::bytes_needed(const Program& program, const Layout& layout, int rank,
@@ -78,7 +81,8 @@ Storage::Storage(const Program& program, const Layout& layout, int rank, const B
     if (bytes == 0) continue;
     const std::int64_t stagger = index % staggers * slot_stagger;
     std::size_t room = bytes + stagger + array_alignment;
-    void* next = memory_.emplace_back(backend.allocate(slot.name, static_cast<std::int64_t>(room))).get();
+    void* next =
+        memory_.emplace_back(backend.allocate(slot.name, static_cast<std::int64_t>(room))).get();
     next = advanced(std::align(array_alignment, bytes + stagger, next, room), stagger);
     if (poison) backend.fill(next, std::byte{0xff}, bytes);
     for (const int block : blocks) {
@@ -135,7 +139,8 @@ void Storage::read(const Variable& variable, std::int64_t step, int block, const
     from.data = fetched.data();
     from.origin = box.lo;
   }
-  const detail::Copy copy{.box = box, .from = from, .to = packed(to, box), .scalar = variable.scalar};
+  const detail::Copy copy{
+      .box = box, .from = from, .to = packed(to, box), .scalar = variable.scalar};
   detail::apply({&copy, 1});
 }
 

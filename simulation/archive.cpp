@@ -32,7 +32,8 @@ void link_to(const fs::path& folder, const fs::path& link) {
   if (fs::is_symlink(link, error)) fs::remove(link, error);
   fs::create_directory_symlink(folder.filename(), link, error);
   if (error) {
-    warn(fmt::format("{} is not linked to {}: {}.", link.string(), folder.string(), error.message()));
+    warn(fmt::format("{} is not linked to {}: {}.", link.string(), folder.string(),
+                     error.message()));
   }
 }
 
@@ -93,8 +94,9 @@ void Archive::add_to_series(const std::string& file, double time) {
   series_ += fmt::format("{}\n    {{\"name\": \"{}\", \"time\": {}}}", series_.empty() ? "" : ",",
                          file, time);
   const fs::path index = folder_ / "fields.vtkhdf.series";
-  write_text(unfinished(index),
-             fmt::format("{{\n  \"file-series-version\": \"1.0\",\n  \"files\": [{}\n  ]\n}}\n", series_));
+  write_text(
+      unfinished(index),
+      fmt::format("{{\n  \"file-series-version\": \"1.0\",\n  \"files\": [{}\n  ]\n}}\n", series_));
   fs::rename(unfinished(index), index);
 }
 

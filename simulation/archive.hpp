@@ -23,7 +23,6 @@ class Archive {
   int files_written() const { return files_written_; }
 
  private:
-
   bool exists_at(int variable, std::int64_t step) const;
   void add_to_series(const std::string& file, double time);
 

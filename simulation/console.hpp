@@ -36,7 +36,8 @@ class Progress {
   void update(std::int64_t step, double time, double dt);
 
   /// The seconds until the first of the run's limits, at this pace; infinite if it has none.
-  static double seconds_left(const TimeRules& rules, std::int64_t step, double time, double elapsed);
+  static double seconds_left(const TimeRules& rules, std::int64_t step, double time,
+                             double elapsed);
 
  private:
   const TimeRules& rules_;

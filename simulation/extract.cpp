@@ -46,8 +46,8 @@ std::vector<Box> read_boxes(const Object& dataset) {
 
 Centring read_centring(const Object& points) {
   const std::string name = points.text("Centring");
-  for (const Centring centring : {Centring::cell, Centring::node, Centring::x_face, Centring::y_face,
-                                  Centring::z_face}) {
+  for (const Centring centring :
+       {Centring::cell, Centring::node, Centring::x_face, Centring::y_face, Centring::z_face}) {
     if (name == name_of(centring)) return centring;
   }
   throw std::runtime_error(fmt::format("the centring '{}' is unknown", name));
@@ -152,10 +152,11 @@ Object open_points(const Object& file, const fs::path& path, const ExtractOption
   const Object group = own.open(level + "/Points");
   const std::vector<std::string> names = group.names();
   if (std::find(names.begin(), names.end(), options.variable) == names.end()) {
-    throw InputError(fmt::format("{}: there is no field '{}'. {}It has: {}. Reductions are in the "
-                                 ".dat files.",
-                                 path.string(), options.variable,
-                                 suggestion(options.variable, names), fmt::join(names, ", ")));
+    throw InputError(
+        fmt::format("{}: there is no field '{}'. {}It has: {}. Reductions are in the "
+                    ".dat files.",
+                    path.string(), options.variable, suggestion(options.variable, names),
+                    fmt::join(names, ", ")));
   }
   return group.open(options.variable);
 }
@@ -164,13 +165,15 @@ void extract_from(const fs::path& path, const ExtractOptions& options, std::ostr
   const Object file = Object::open_file(path);
   const Object points = open_points(file, path, options);
   const Centring centring = read_centring(points);
-  std::vector<Box> stored = read_boxes(file.open(fmt::format("VTKHDF/Level{}/AMRBox", options.level)));
+  std::vector<Box> stored =
+      read_boxes(file.open(fmt::format("VTKHDF/Level{}/AMRBox", options.level)));
   for (Box& box : stored) box = snapshot::stored_points(box, centring);
-  const Object values = file.open(snapshot::values_group(centring, options.level)).open(options.variable);
+  const Object values =
+      file.open(snapshot::values_group(centring, options.level)).open(options.variable);
 
   csv << header(options.variable, values.columns());
-  (values.holds_integers() ? print_values<std::int64_t> : print_values<double>)(
-      values, stored, read_boxes(points), csv);
+  (values.holds_integers() ? print_values<std::int64_t>
+                           : print_values<double>)(values, stored, read_boxes(points), csv);
 }
 
 }  // namespace

@@ -20,8 +20,8 @@ std::filesystem::path unfinished(const std::filesystem::path& path) {
 }
 
 void refuse_write(const std::filesystem::path& path, std::string_view cause) {
-  throw std::runtime_error(fmt::format("cannot write {}: {}. Check the space and permissions there.",
-                                       path.string(), cause));
+  throw std::runtime_error(fmt::format(
+      "cannot write {}: {}. Check the space and permissions there.", path.string(), cause));
 }
 
 std::string system_error_text() { return std::generic_category().message(errno); }

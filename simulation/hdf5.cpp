@@ -105,7 +105,8 @@ std::vector<std::string> Object::names() const {
 
 void Object::set(const std::string& attribute, hid_t type, const void* data, hsize_t count) const {
   const Object space = count == 1 ? Object(H5Screate(H5S_SCALAR)) : dataspace({count, 1});
-  const Object created(H5Acreate2(id_, attribute.c_str(), type, space.id_, H5P_DEFAULT, H5P_DEFAULT));
+  const Object created(
+      H5Acreate2(id_, attribute.c_str(), type, space.id_, H5P_DEFAULT, H5P_DEFAULT));
   check(H5Awrite(created.id_, type, data));
 }
 
@@ -151,7 +152,8 @@ std::pair<Object, Object> Object::select(std::int64_t first_row, std::int64_t ro
   const std::array<hsize_t, H5S_MAX_RANK> start{static_cast<hsize_t>(first_row)};
   const std::array<hsize_t, H5S_MAX_RANK> count{static_cast<hsize_t>(rows), shape()[1]};
   Object in_file(H5Dget_space(id_));
-  check(H5Sselect_hyperslab(in_file.id_, H5S_SELECT_SET, start.data(), nullptr, count.data(), nullptr));
+  check(H5Sselect_hyperslab(in_file.id_, H5S_SELECT_SET, start.data(), nullptr, count.data(),
+                            nullptr));
   return {dataspace({count[0], count[1]}), std::move(in_file)};
 }
 

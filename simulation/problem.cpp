@@ -55,8 +55,9 @@ std::vector<std::string> Problem::saved_names() const {
   std::vector<std::string> names;
   for (const auto& [label, element] : output_.saved) {
     if (std::find(known.begin(), known.end(), label) == known.end()) {
-      element.fail(fmt::format("{} computes no '{}'", type_.name, label),
-                   fmt::format("{}It can save: {}", suggestion(label, known), fmt::join(known, ", ")));
+      element.fail(
+          fmt::format("{} computes no '{}'", type_.name, label),
+          fmt::format("{}It can save: {}", suggestion(label, known), fmt::join(known, ", ")));
     }
     if (output_.outputs.enabled()) names.push_back(label);
   }
@@ -73,8 +74,9 @@ void Problem::check_step_size() const {
   const double dt = lasting.choose(proposal, time_.start, 0, 0).dt;
   const Input time = document_.root().child("Time");
   if (std::isinf(dt)) {
-    time.child("delt_max").fail(type_.name + " proposes no step size, and <delt_max> is 0",
-                                "Set <delt_max> to the step size");
+    time.child("delt_max")
+        .fail(type_.name + " proposes no step size, and <delt_max> is 0",
+              "Set <delt_max> to the step size");
   }
   if (!(dt > 0)) {
     time.child("delt_min")

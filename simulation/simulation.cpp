@@ -66,7 +66,8 @@ Simulation::Simulation(RunOptions options, const std::vector<ComponentType>& com
   const bool on_gpu = target_.processor == Target::Processor::device;
   target_.threads = options_.threads.value_or(on_gpu ? 1 : placement_.share_of_cores());
 
-  together(ranks_, [&] { compile(components, Document(options_.input, broadcasting_reader(ranks_))); });
+  together(ranks_,
+           [&] { compile(components, Document(options_.input, broadcasting_reader(ranks_))); });
   together(ranks_, [&] {
     if (!ranks_.is_root()) return;
     check_destination("--report", options_.report, options_.input);
@@ -79,7 +80,8 @@ void Simulation::compile(const std::vector<ComponentType>& components, Document 
   for (const std::string& assignment : options_.overrides) document.set(assignment);
   const Stopwatch watch;
   problem_ = std::make_unique<Problem>(std::move(document), components, ranks_.size());
-  layout_ = std::make_unique<Layout>(problem_->level(), partition(problem_->level(), ranks_.size()));
+  layout_ =
+      std::make_unique<Layout>(problem_->level(), partition(problem_->level(), ranks_.size()));
   const Program& program = problem_->program();
   plans_ = std::make_unique<Plans>(selvage::compile(program, *layout_, ranks_.rank(), target_));
   compile_seconds_ = watch.seconds();
@@ -115,8 +117,9 @@ void Simulation::start_runtime() {
   });
   check_memory();
   together(ranks_, [&] {
-    runtime_ = std::make_unique<Runtime>(problem_->program(), *layout_, *plans_, ranks_, *backend_,
-                                         has_team ? RuntimeOptions{} : RuntimeOptions{target_.threads, pin});
+    runtime_ = std::make_unique<Runtime>(
+        problem_->program(), *layout_, *plans_, ranks_, *backend_,
+        has_team ? RuntimeOptions{} : RuntimeOptions{target_.threads, pin});
   });
 }
 
@@ -155,7 +158,8 @@ void Simulation::run() {
     Archive archive(ranks_.broadcast(folder), *problem_, *layout_, ranks_);
     outcome = run_time_loop(*problem_, *runtime_, archive, ranks_.is_root());
     print_closing(known, outcome,
-                  fmt::format("{}, with {}", folder.string(), count_of(archive.files_written(), "field file")),
+                  fmt::format("{}, with {}", folder.string(),
+                              count_of(archive.files_written(), "field file")),
                   ranks_);
   }
   if (options_.report.empty()) return;

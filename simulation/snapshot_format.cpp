@@ -31,8 +31,8 @@ std::vector<int> to_rows(const std::vector<Box>& boxes) {
 std::vector<Box> from_rows(const std::vector<int>& rows) {
   std::vector<Box> boxes;
   for (std::size_t n = 0; n + 6 <= rows.size(); n += 6) {
-    boxes.push_back({{rows[n], rows[n + 2], rows[n + 4]},
-                     {rows[n + 1] + 1, rows[n + 3] + 1, rows[n + 5] + 1}});
+    boxes.push_back(
+        {{rows[n], rows[n + 2], rows[n + 4]}, {rows[n + 1] + 1, rows[n + 3] + 1, rows[n + 5] + 1}});
   }
   return boxes;
 }

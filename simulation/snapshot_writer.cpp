@@ -111,16 +111,19 @@ class Writer {
     for (int component = 0; component < field.components; ++component) {
       storage_.read(field, snapshot_.step, block, box, component, part.data());
       if (field.components == 1) return part;
-      for (std::size_t n = 0; n < part.size(); ++n) whole[n * field.components + component] = part[n];
+      for (std::size_t n = 0; n < part.size(); ++n)
+        whole[n * field.components + component] = part[n];
     }
     return whole;
   }
 
   template <class Fetch>
-  void write_dataset(const Variable& field, Centring centring, hid_t type, const Fetch& fetch) const {
+  void write_dataset(const Variable& field, Centring centring, hid_t type,
+                     const Fetch& fetch) const {
     std::vector<std::int64_t> first_rows{0};
     for (const Block& block : layout_.blocks()) {
-      first_rows.push_back(first_rows.back() + snapshot::stored_points(block.cells, centring).volume());
+      first_rows.push_back(first_rows.back() +
+                           snapshot::stored_points(block.cells, centring).volume());
     }
     const bool narrowed = snapshot_.single_precision && type == H5T_NATIVE_DOUBLE;
     Object dataset = file_.open(snapshot::values_group(centring, 0))

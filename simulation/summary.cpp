@@ -74,7 +74,8 @@ void print_closing(const RunFacts& facts, const Outcome& outcome, const std::str
   const double seconds = ranks.max(outcome.seconds_per_step);
   const double memory = ranks.max(peak_resident_bytes());
   if (!ranks.is_root()) return;
-  say(fmt::format("{}: {} to time {:g}", outcome.out_of_wall_time ? "stopped by max_wall_time" : "done",
+  say(fmt::format("{}: {} to time {:g}",
+                  outcome.out_of_wall_time ? "stopped by max_wall_time" : "done",
                   count_of(outcome.steps, "step"), outcome.time));
   if (seconds > 0) {
     const auto cells = static_cast<double>(facts.problem.level().cells().volume());

@@ -89,9 +89,10 @@ class TimeLoop {
           now_.step, choice.dt, now_.time));
     }
     if (choice.raised && is_root_ && !std::exchange(has_warned_, true)) {
-      warn(fmt::format("after step {}, <delt_min> raises the step size from {:g}; the run may "
-                       "become unstable.",
-                       now_.step, proposal * rules_.multiplier));
+      warn(
+          fmt::format("after step {}, <delt_min> raises the step size from {:g}; the run may "
+                      "become unstable.",
+                      now_.step, proposal * rules_.multiplier));
     }
     return choice;
   }
@@ -124,7 +125,8 @@ class TimeLoop {
     if (outcome_.timed_steps == 0) return;
     const auto steps = static_cast<double>(outcome_.timed_steps);
     outcome_.seconds_per_step = timer_.seconds() / steps;
-    outcome_.launches_per_step = static_cast<double>(runtime_.launches() - untimed_launches_) / steps;
+    outcome_.launches_per_step =
+        static_cast<double>(runtime_.launches() - untimed_launches_) / steps;
   }
 
   const Program& program_;

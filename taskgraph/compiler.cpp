@@ -108,7 +108,8 @@ class Compiler {
     for (const auto& entry : local_.tilings()) {
       const int block = entry.first;
       if (task.line_axis) {
-        batches.node_for(block, 0, false).pieces.push_back({block, line_of(task, *task.line_axis, block)});
+        batches.node_for(block, 0, false)
+            .pieces.push_back({block, line_of(task, *task.line_axis, block)});
       } else if (task.general) {
         add_patch_groups(blank, block, near_messages);
       } else if (task.kernel) {
@@ -126,7 +127,8 @@ class Compiler {
   }
 
   Box line_of(const Task& task, int axis, int block) const {
-    const auto written = std::find_if(task.uses.begin(), task.uses.end(), std::mem_fn(&Use::writes));
+    const auto written =
+        std::find_if(task.uses.begin(), task.uses.end(), std::mem_fn(&Use::writes));
     const Slot& slot = program_.slots[program_.variables[written->variable].slot];
     const Box& cells = layout_[block].cells;
     const Box stored = cells.grown(slot.below, slot.above);
@@ -162,7 +164,8 @@ class Compiler {
       };
       if (processor_ == Processor::device) add(Node::Kind::collect);
       add(Node::Kind::reduce);
-      if (processor_ == Processor::device && read_by_a_kernel(use.variable)) add(Node::Kind::publish);
+      if (processor_ == Processor::device && read_by_a_kernel(use.variable))
+        add(Node::Kind::publish);
     }
   }
 
@@ -227,13 +230,14 @@ class Compiler {
     for (auto node = plan_.nodes.rbegin(); node != plan_.nodes.rend() && !left.empty(); ++node) {
       if (node->task < need.first_carrier) continue;
       const Task& task = phase_.tasks[node->task];
-      if (!uses(task, need.variable, Mode::computes) && !uses(task, need.variable, Mode::modifies)) {
+      if (!uses(task, need.variable, Mode::computes) &&
+          !uses(task, need.variable, Mode::modifies)) {
         continue;
       }
       for (int piece = 0; piece < std::ssize(node->pieces); ++piece) {
         const auto& [block, box] = node->pieces[piece];
         if (block != transfer.from_block || !box.overlaps(transfer.source)) continue;
-        for (const Box& part : left & box) {
+        for (const Box& part : left& box) {
           node->transfers.push_back(transfer);
           node->transfers.back().source = part;
           node->transfers.back().piece = piece;

@@ -66,7 +66,8 @@ class Linker {
           continue;
         }
         if (use.mode == Mode::reads || use.crosses) {
-          for (const Box& box : reach_of(piece.box, use.reach)) touch(slot, piece.block, box, false);
+          for (const Box& box : reach_of(piece.box, use.reach))
+            touch(slot, piece.block, box, false);
         }
         if (use.writes()) touch(slot, piece.block, piece.box, true);
       }

@@ -73,7 +73,8 @@ class PhaseDrawing {
   }
 
   void draw(const Task& task) {
-    const std::string id = add_node(task.name, task.general ? "shape=box, style=rounded" : "shape=box");
+    const std::string id =
+        add_node(task.name, task.general ? "shape=box, style=rounded" : "shape=box");
     for (const Use& use : task.uses) {
       const Variable& variable = program_.variables[use.variable];
       if (use.mode != Mode::computes) add_edges(sources_of(use), id, label_of(use, variable));

@@ -12,7 +12,7 @@ constexpr int most_tags = 32768;  // the least that MPI guarantees
 
 /// Sorts the reads of a phase by the version that they see.
 struct Versions {
-  std::map<int, int> written_at;  // by variable: the depth of its last writer
+  std::map<int, int> written_at;      // by variable: the depth of its last writer
   std::map<int, Needs> needed_after;  // by depth
   Needs incoming;                     // of what the phase starts with
 
@@ -21,7 +21,8 @@ struct Versions {
       for (const Use& use : task.uses) {
         if (!use.crosses) continue;
         const auto writer = written_at.find(use.variable);
-        Needs& needs = use.old || writer == written_at.end() ? incoming : needed_after[writer->second];
+        Needs& needs =
+            use.old || writer == written_at.end() ? incoming : needed_after[writer->second];
         needs[use.variable].push_back({task.points, task.region, use.reach});
       }
       for (const Use& use : task.uses) {
@@ -62,9 +63,8 @@ void add_exchanges(Program& program, Phase& phase, const std::map<int, Needs>& b
   for (const auto& entry : by_depth) {
     if (entry.second.empty()) continue;
     const auto ready = [&](const Task& task) { return task.depth <= entry.first; };
-    Exchange exchange{static_cast<int>(std::count_if(phase.tasks.begin(), phase.tasks.end(), ready)),
-                      0,
-                      {}};
+    Exchange exchange{
+        static_cast<int>(std::count_if(phase.tasks.begin(), phase.tasks.end(), ready)), 0, {}};
     for (const Phase* other : program.phases()) {
       exchange.tag += static_cast<int>(other->exchanges.size());
     }

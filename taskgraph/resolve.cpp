@@ -47,7 +47,9 @@ Halo in_indices_of(Centring read, Centring from, Halo halo) {
 class Resolver {
  public:
   Resolver(detail::Declarations& declarations, Program& program)
-      : declarations_(declarations), variables_(program.variables), table_(declarations, variables_) {}
+      : declarations_(declarations),
+        variables_(program.variables),
+        table_(declarations, variables_) {}
 
   VariableTable& table() { return table_; }
 
@@ -68,7 +70,8 @@ class Resolver {
   const Variable& variable_of(const Use& use) const { return variables_[use.variable]; }
 
   void check_writes(const Task& task) const {
-    if (task.kernel && std::none_of(task.uses.begin(), task.uses.end(), std::mem_fn(&Use::writes))) {
+    if (task.kernel &&
+        std::none_of(task.uses.begin(), task.uses.end(), std::mem_fn(&Use::writes))) {
       refuse(task, "writes nothing", "Declare its result with computes or modifies");
     }
     for (const Use& written : task.uses) {
@@ -88,7 +91,8 @@ class Resolver {
     for (const bool written : {true, false}) {
       for (const Use& use : task.uses) {
         const Variable& variable = variable_of(use);
-        const bool has_points = written ? variable.kind != VariableKind::reduction : variable.is_field();
+        const bool has_points =
+            written ? variable.kind != VariableKind::reduction : variable.is_field();
         if (use.writes() == written && has_points) return &variable;
       }
     }
@@ -116,7 +120,8 @@ class Resolver {
                "Give each centring a task of its own");
       }
       if (has_extra && variable.points != task.points) {
-        refuse(task, fmt::format("runs over extra cells that differ from those of '{}'", variable.name),
+        refuse(task,
+               fmt::format("runs over extra cells that differ from those of '{}'", variable.name),
                "Give that field a task of its own");
       }
     }

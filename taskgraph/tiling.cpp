@@ -48,7 +48,8 @@ Int3 longest_reach(const Program& program) {
   Int3 reach{};
   for (const Phase* phase : {&program.initialize, &program.advance}) {
     for (const Task& task : phase->tasks) {
-      for (const Use& use : task.uses) reach = largest(reach, largest(use.reach.below, use.reach.above));
+      for (const Use& use : task.uses)
+        reach = largest(reach, largest(use.reach.below, use.reach.above));
     }
   }
   return reach;

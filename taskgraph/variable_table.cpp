@@ -56,8 +56,8 @@ Walls::Wall read_wall(const BoundaryCondition& condition, const Variable& variab
 
 int VariableTable::add(const detail::Variable& declared, const std::string& user) {
   const auto refuse = [&](std::string_view rest) {
-    throw DeclarationError(fmt::format("{} declares '{}' as {}{}.", user, declared.name,
-                                       describe(declared), rest));
+    throw DeclarationError(
+        fmt::format("{} declares '{}' as {}{}.", user, declared.name, describe(declared), rest));
   };
   const auto [entry, is_new] =
       known_.try_emplace(declared.name, Entry{static_cast<int>(variables_.size()), user});

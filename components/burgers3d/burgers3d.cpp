@@ -75,7 +75,8 @@ class Burgers3D : public Component {
  public:
   explicit Burgers3D(Input input)
       : input_(input),
-        tabulated_(input.choice("coefficients", {"per_node", "tabulated"}, "per_node") == "tabulated") {}
+        tabulated_(input.choice("coefficients", {"per_node", "tabulated"}, "per_node") ==
+                   "tabulated") {}
 
   void initialize(Tasks& tasks) override {
     tasks.kernel("exact start", Exact{}, computes(u_));

@@ -25,7 +25,8 @@ struct Keep {
 };
 
 struct Jacobi {
-  KOKKOS_FUNCTION void operator()(Point p, In<double> phi, Out<double> next, double& residual) const {
+  KOKKOS_FUNCTION void operator()(Point p, In<double> phi, Out<double> next,
+                                  double& residual) const {
     const double mean = (1.0 / 6) * (phi[p + unit(0)] + phi[p - unit(0)] + phi[p + unit(1)] +
                                      phi[p - unit(1)] + phi[p + unit(2)] + phi[p - unit(2)]);
     residual = (mean - phi[p]) * (mean - phi[p]);

@@ -28,8 +28,12 @@ void expect_near(const Values& field, std::size_t count, double tolerance,
 
 /// A grid of 12 x 9 x 7 cells of size 0.25 x 0.5 x 1, and output after `steps`.
 Arguments small_run(int steps, const Arguments& more) {
-  Arguments all{box + "lower=[-1,2,0]", box + "upper=[2,6.5,7]", box + "resolution=[12,9,7]",
-                box + "patches=[3,2,2]", "Time/maxTime=0", "DataArchiver/outputLastTimestep=true",
+  Arguments all{box + "lower=[-1,2,0]",
+                box + "upper=[2,6.5,7]",
+                box + "resolution=[12,9,7]",
+                box + "patches=[3,2,2]",
+                "Time/maxTime=0",
+                "DataArchiver/outputLastTimestep=true",
                 "Time/max_Timesteps=" + std::to_string(steps)};
   all.insert(all.end(), more.begin(), more.end());
   return all;
@@ -68,8 +72,8 @@ TEST(Diffusion, ReachesTheSteadyStateOfTheInputsWalls) {
       overrides.push_back("Grid/BoundaryConditions/" + face + each);
     }
   };
-  wall("Face[1]/", {"@side=x-", "BCType/@id=0", "BCType/@label=temperature", "BCType/@var=Dirichlet",
-                    "BCType/value=2"});
+  wall("Face[1]/", {"@side=x-", "BCType/@id=0", "BCType/@label=temperature",
+                    "BCType/@var=Dirichlet", "BCType/value=2"});
   wall("Face[2]/", {"@side=x+", "BCType/@id=0", "BCType/@label=temperature", "BCType/@var=Neumann",
                     "BCType/value=-3"});
   const Workspace workspace;
@@ -90,10 +94,12 @@ TEST(Burgers3D, ReproducesItsTable) {
   const Workspace workspace;
   for (const Row& row :
        {Row{32, "0.001", "per_node", 6.336321048964e-02, 4.876873120825e-03, 4.701641845350513e-02},
-        Row{64, "0.0005", "tabulated", 3.548675105458e-02, 2.743520292383e-03, 4.740163230160199e-02}}) {
-    workspace.simulate(shipped_input("burgers3d"),
-                       {box + "resolution=" + testing::PrintToString(Int3::filled(row.cells)),
-                        "Burgers3D/delt=" + row.delt, "Burgers3D/coefficients=" + row.coefficients});
+        Row{64, "0.0005", "tabulated", 3.548675105458e-02, 2.743520292383e-03,
+            4.740163230160199e-02}}) {
+    workspace.simulate(
+        shipped_input("burgers3d"),
+        {box + "resolution=" + testing::PrintToString(Int3::filled(row.cells)),
+         "Burgers3D/delt=" + row.delt, "Burgers3D/coefficients=" + row.coefficients});
     EXPECT_NEAR(workspace.reduction("max_error").back(), row.max_error, 1e-13);
     EXPECT_NEAR(workspace.reduction("rms_error").back(), row.rms_error, 1e-14);
     const int middle = row.cells / 2;
@@ -109,8 +115,8 @@ TEST(Burgers3D, ItsOwnStepIsStable) {
 }
 
 TEST(Poisson, GivesUintahsResiduals) {
-  Arguments overrides{"Grid/Level/Box[3]=", "Grid/Level/Box[2]=", "Grid/Level/spacing=0.02 0.02 0.02",
-                      "Time/max_Timesteps=10"};
+  Arguments overrides{"Grid/Level/Box[3]=", "Grid/Level/Box[2]=",
+                      "Grid/Level/spacing=0.02 0.02 0.02", "Time/max_Timesteps=10"};
   for (const char* change : {"Face[7]=", "Face[1]/BCType/value=1", "Face[5]/BCType/value=0"}) {
     overrides.push_back(std::string("Grid/BoundaryConditions/") + change);
   }
@@ -125,7 +131,8 @@ TEST(Poisson, GivesUintahsResiduals) {
 
 TEST(Burger, EqualsASecondImplementation) {
   const Workspace workspace;
-  workspace.simulate(shipped_input("burger"), small_run(5, {"Burger/delt=0.01", "DataArchiver/outputInitTimestep=true"}));
+  workspace.simulate(shipped_input("burger"),
+                     small_run(5, {"Burger/delt=0.01", "DataArchiver/outputInitTimestep=true"}));
   Values u = workspace.values("u", {"--step", "0"});
   EXPECT_NEAR(u.at({5, 0, 0}), std::sqrt(0.5), 1e-9);
   for (int step = 0; step < 5; ++step) {
@@ -135,7 +142,8 @@ TEST(Burger, EqualsASecondImplementation) {
       for (int axis = 0; axis < 3; ++axis) inner[axis] = std::clamp(node[axis], 1, cells[axis] - 1);
       double slope = 0;
       for (int axis = 0; axis < 3; ++axis) {
-        slope += (before.at(moved(inner, axis, 1)) - before.at(moved(inner, axis, -1))) / spacing[axis];
+        slope +=
+            (before.at(moved(inner, axis, 1)) - before.at(moved(inner, axis, -1))) / spacing[axis];
       }
       value = before.at(inner) * (1 - 0.005 * slope);
     }
@@ -173,8 +181,10 @@ TEST(Wave, EqualsTheSeriesOfItsOrder) {
     Values speed = workspace.values("pi", {"--step", "0"});
     EXPECT_NEAR(phi.at({0, 0, 2}), std::exp(-1) / 27, 1e-16);
     for (int step = 0; step < 6; ++step) step_wave(phi, speed, 0.0625, order);
-    expect_near(workspace.values("phi"), cell_count, 1e-15, [&](Index cell) { return phi.at(cell); });
-    expect_near(workspace.values("pi"), cell_count, 1e-14, [&](Index cell) { return speed.at(cell); });
+    expect_near(workspace.values("phi"), cell_count, 1e-15,
+                [&](Index cell) { return phi.at(cell); });
+    expect_near(workspace.values("pi"), cell_count, 1e-14,
+                [&](Index cell) { return speed.at(cell); });
   }
 }
 

@@ -22,8 +22,9 @@ void expect_same_bits(const Case& given) {
   for (const Decomposition& each : std::vector<Decomposition>{
            {1, 1, "1 1 1"}, {2, 3, "7 1 3"}, {3, 2, "2 5 2"}, {4, 1, "1 1 1"}, {5, 2, "6 6 5"}}) {
     Arguments overrides = given.overrides;
-    overrides.insert(overrides.end(), {"Grid/Level/Box[1]/patches=" + each.patches,
-                                       "Time/max_Timesteps=8", "DataArchiver/outputLastTimestep=true"});
+    overrides.insert(overrides.end(),
+                     {"Grid/Level/Box[1]/patches=" + each.patches, "Time/max_Timesteps=8",
+                      "DataArchiver/outputLastTimestep=true"});
     workspace.simulate(shipped_input(given.input), overrides, each.ranks,
                        {"--threads", std::to_string(each.threads)});
     std::string results;

@@ -82,7 +82,8 @@ TEST(Document, AnIgnoredElementLeavesOneNotice) {
   document.root().ignore("b", "of reasons");
   document.root().ignore("b", "of reasons");
   document.refuse_unread();
-  EXPECT_EQ(document.notices(), std::vector<std::string>{"in.ups:1: <b> has no effect: of reasons."});
+  EXPECT_EQ(document.notices(),
+            std::vector<std::string>{"in.ups:1: <b> has no effect: of reasons."});
 }
 
 TEST(Document, OverridesChangeAddAndRemove) {

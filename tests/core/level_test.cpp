@@ -27,9 +27,9 @@ TEST(Level, CutsUnevenPatchesAsUintahDoes) {
 }
 
 TEST(Level, BoxesShareOneIndexSpaceFromTheLowestCorner) {
-  const Level level = read("<spacing>0.1 0.25 1</spacing>" +
-                           box("0 1 5", "0.3 2 7", "<patches>1 2 2</patches>") +
-                           box("-0.7 1.5 5", "0 2 6", "<extraCells>0 2 0</extraCells>"));
+  const Level level =
+      read("<spacing>0.1 0.25 1</spacing>" + box("0 1 5", "0.3 2 7", "<patches>1 2 2</patches>") +
+           box("-0.7 1.5 5", "0 2 6", "<extraCells>0 2 0</extraCells>"));
   EXPECT_EQ(level.grid().origin, (Vec3{-0.7, 1, 5}));
   EXPECT_EQ(level.boxes()[0].cells, (Box{{7, 0, 0}, {10, 4, 2}}));
   EXPECT_EQ(level.boxes()[1].cells, (Box{{0, 2, 0}, {7, 4, 1}}));
@@ -40,7 +40,9 @@ TEST(Level, BoxesShareOneIndexSpaceFromTheLowestCorner) {
 
 TEST(Level, AutoPatchSuitsTheShape) {
   const auto counts = [](const std::string& resolution, int ranks) {
-    return read(cube(cells(resolution) + "<autoPatch>2</autoPatch>"), ranks).boxes()[0].patch_counts;
+    return read(cube(cells(resolution) + "<autoPatch>2</autoPatch>"), ranks)
+        .boxes()[0]
+        .patch_counts;
   };
   EXPECT_EQ(counts("32 32 32", 4), (Int3{2, 2, 2}));
   EXPECT_EQ(counts("64 16 16", 2), (Int3{4, 1, 1}));
@@ -66,7 +68,8 @@ TEST(Level, RefusesImpossibleGrids) {
       {"cell edge", "<spacing>0.3 1 1</spacing>" + cube("")},
       {"overlaps box 1", cube(four) + box("0.5 0 0", "1.5 1 1", "")},
       {"differ in size", cube(four) + box("1 0 0", "2 1 1", cells("8 4 4"))},
-      {"periodic along y", "<periodic>0 1 0</periodic>" + cube(four + "<extraCells>1 1 1</extraCells>")},
+      {"periodic along y",
+       "<periodic>0 1 0</periodic>" + cube(four + "<extraCells>1 1 1</extraCells>")},
       {"coarser grid", cube(cells("1000000000 1000000000 1000"))},
       {"several levels", cube(four) + "</Level><Level>" + cube(four)}};
   for (const auto& each : cases) {

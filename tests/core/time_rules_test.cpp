@@ -18,9 +18,9 @@ TimeRules rules_with(const std::vector<std::string>& overrides) {
 }
 
 TEST(TimeRules, ClampsActInUintahsOrder) {
-  const TimeRules rules = rules_with({"timestep_multiplier=0.5", "max_delt_increase=0.5",
-                                      "delt_min=0.5", "delt_max=2", "delt_init=0.25",
-                                      "initial_delt_range=1"});
+  const TimeRules rules =
+      rules_with({"timestep_multiplier=0.5", "max_delt_increase=0.5", "delt_min=0.5", "delt_max=2",
+                  "delt_init=0.25", "initial_delt_range=1"});
   EXPECT_EQ(rules.choose(3, 2, 0, 0).dt, 1.5);
   EXPECT_EQ(rules.choose(3, 2, 0.5, 0).dt, 0.75);
   EXPECT_EQ(rules.choose(3, 2, 0.25, 0).dt, 0.5);

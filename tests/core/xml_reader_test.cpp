@@ -7,15 +7,16 @@ namespace {
 std::string main_file(const std::string& body) {
   return "<Uintah_specification>" + body + "</Uintah_specification>";
 }
-std::string part(const std::string& body) { return "<Uintah_Include>" + body + "</Uintah_Include>"; }
+std::string part(const std::string& body) {
+  return "<Uintah_Include>" + body + "</Uintah_Include>";
+}
 
 TEST(Xml, ReadsFilesAsEditorsSaveThem) {
   const std::string body = main_file("<!-- \xe9 --><a>1<!-- c -->2</a>");
   std::string utf16 = "\xff\xfe";
   for (const char letter : main_file("<a>12</a>")) utf16 += {letter, '\0'};
-  for (const std::string& bytes :
-       {"\n <?xml version='1.0' encoding='iso-8859-1'?>\r\n" + body,
-        "\xef\xbb\xbf" + main_file("<a><![CDATA[12]]></a>"), utf16}) {
+  for (const std::string& bytes : {"\n <?xml version='1.0' encoding='iso-8859-1'?>\r\n" + body,
+                                   "\xef\xbb\xbf" + main_file("<a><![CDATA[12]]></a>"), utf16}) {
     EXPECT_EQ(read_files({{"in.ups", bytes}}).root().get<int>("a"), 12);
   }
 }
@@ -27,7 +28,8 @@ TEST(Xml, RefusesWhatIsNotAnInput) {
   EXPECT_TRUE(refuses(reading("\n" + main_file("\n<a></b>")), {"in.ups:3", "not well-formed"}));
   EXPECT_TRUE(refuses(reading(""), {"in.ups:1", "empty"}));
   EXPECT_TRUE(refuses(reading("<html/>"), {"<Uintah_specification>"}));
-  EXPECT_TRUE(refuses(reading("<!DOCTYPE u [<!ENTITY e '1'>]>" + main_file("<a>&e;</a>")), {"&e;"}));
+  EXPECT_TRUE(
+      refuses(reading("<!DOCTYPE u [<!ENTITY e '1'>]>" + main_file("<a>&e;</a>")), {"&e;"}));
   EXPECT_TRUE(refuses([] { read_files({}); }, {"in.ups", "cannot read"}));
 }
 

@@ -59,8 +59,10 @@ TEST(Partition, CoversTheLevelAndBalancesToOnePatch) {
     EXPECT_TRUE(left.empty());
     EXPECT_EQ(dealt, level.cells().volume());
     double largest_patch = 1;
-    for (int axis = 0; axis < 3; ++axis) largest_patch *= std::ceil(1.0 * cells[axis] / patches[axis]);
-    EXPECT_LE(heaviest_load(blocks, ranks), 1.01 * static_cast<double>(dealt) / ranks + largest_patch);
+    for (int axis = 0; axis < 3; ++axis)
+      largest_patch *= std::ceil(1.0 * cells[axis] / patches[axis]);
+    EXPECT_LE(heaviest_load(blocks, ranks),
+              1.01 * static_cast<double>(dealt) / ranks + largest_patch);
   }
 }
 

@@ -40,7 +40,9 @@ void expect_seen(const Level& level, const Field<double, C>& u, Int3 offset,
         tasks.kernel("peek", Peek{offset}, reads(u, reach), computes(seen));
       },
       [](Tasks& /*tasks*/) {}, {"seen"}, conditions);
-  Trial(model, 7 + offset[0]).expect_field("seen", [&](Int3 p, int) { return expected(p + offset); });
+  Trial(model, 7 + offset[0]).expect_field("seen", [&](Int3 p, int) {
+    return expected(p + offset);
+  });
 }
 
 TEST(Halos, WrapAroundAxesNarrowerThanThemselves) {
@@ -83,8 +85,8 @@ TEST(Halos, TheInputOverridesWallsZoneByZone) {
     const double image = code_of({0, p[1], p[2]});
     return p[1] >= 1 && p[1] < 3 && p[2] < 2 ? 10 - image : image - 2;
   };
-  expect_seen(level_of({4, 4, 4}, {2, 2, 2}), CellField<double>("u", walls::constant(9)), {-1, 0, 0},
-              expected, conditions);
+  expect_seen(level_of({4, 4, 4}, {2, 2, 2}), CellField<double>("u", walls::constant(9)),
+              {-1, 0, 0}, expected, conditions);
 }
 
 /// Takes long enough that a send which did not wait for it would carry the previous step's values.

@@ -76,7 +76,8 @@ class Declarer {
 
   void initialize(Tasks& tasks) const {
     for (int field = 0; field < std::ssize(scenario_.fields); ++field) {
-      tasks.kernel("start", Start<T>{field, scenario_.cells}, access(computes(handle(field)), field));
+      tasks.kernel("start", Start<T>{field, scenario_.cells},
+                   access(computes(handle(field)), field));
     }
     take_total(tasks);
   }
@@ -94,7 +95,9 @@ class Declarer {
   }
 
  private:
-  CellField<T> handle(int field) const { return {name_of_field(field), scenario_.fields[field].walls}; }
+  CellField<T> handle(int field) const {
+    return {name_of_field(field), scenario_.fields[field].walls};
+  }
 
   /// A handle's type fixes its centring, which here is known only at run time.
   template <class View>

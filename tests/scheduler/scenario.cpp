@@ -52,7 +52,8 @@ Scenario::Scenario(unsigned seed) {
   periodic = dice.between({0, 0, 0}, {1, 1, 1});
   boxes = random_boxes(cells, dice);
   // Leaving out a box makes an L, if the others still span the grid.
-  const bool notched = boxes.size() == 3 && bounds(boxes[0].cells, boxes[2].cells) == Box{{}, cells};
+  const bool notched =
+      boxes.size() == 3 && bounds(boxes[0].cells, boxes[2].cells) == Box{{}, cells};
   const bool has_notch = notched && dice.one_in(2);
   if (has_notch) boxes.erase(boxes.begin() + 1);
 
@@ -67,13 +68,15 @@ Scenario::Scenario(unsigned seed) {
   }
   const auto random_read = [&](int target) {
     const int field = dice.between(0, count - 1);
-    const bool is_new = field != target && std::count(available.begin(), available.end(), field) > 0;
+    const bool is_new =
+        field != target && std::count(available.begin(), available.end(), field) > 0;
     if (is_new) return Read{field, fields[field].recomputed && dice.one_in(4), random_halo(dice)};
     return Read{fields[field].recomputed && dice.one_in(2) ? field : 0, true, random_halo(dice)};
   };
   const auto add = [&](int target, bool modifies) {
     const Box all{{}, cells + Int3::filled(1)};
-    operations.push_back({target, modifies, dice.one_in(4), has_notch || dice.one_in(2) ? all : dice.box_in(all),
+    operations.push_back({target, modifies, dice.one_in(4),
+                          has_notch || dice.one_in(2) ? all : dice.box_in(all),
                           std::array{random_read(target), random_read(target)}});
   };
   for (int field = 0; field < count; ++field) {
@@ -114,7 +117,9 @@ Reference::Reference(const Scenario& scenario, int components)
       components_(components),
       now_(scenario.fields.size(), std::vector<double>(place(scenario.cells, components - 1) + 1)) {
   for (int field = 0; field < std::ssize(now_); ++field) {
-    for_each_value(field, [&](Int3 p, int n) { now_[field][place(p, n)] = first_value(field, p, n, scenario.cells); });
+    for_each_value(field, [&](Int3 p, int n) {
+      now_[field][place(p, n)] = first_value(field, p, n, scenario.cells);
+    });
   }
   take_total();
 }
@@ -141,7 +146,8 @@ void Reference::advance() {
 
 void Reference::take_total() {
   total_ = 0;
-  for_each_value(scenario_.totalled, [&](Int3 p, int n) { total_ += value(scenario_.totalled, p, n); });
+  for_each_value(scenario_.totalled,
+                 [&](Int3 p, int n) { total_ += value(scenario_.totalled, p, n); });
 }
 
 /// A point exists if it touches a cell.

@@ -19,9 +19,9 @@ struct Cancelling {
 
 TEST(Reductions, SumsAreExactOnAnyLayout) {
   const Sum<> sum{"sum"};
-  const Model model(
-      level_of({300, 10, 30}, {3, 2, 2}),
-      [&](Tasks& tasks) { tasks.kernel("add", Cancelling{}, computes(sum)); }, nothing, {"sum"});
+  const Model model(level_of({300, 10, 30}, {3, 2, 2}),
+                    [&](Tasks& tasks) { tasks.kernel("add", Cancelling{}, computes(sum)); },
+                    nothing, {"sum"});
   for (unsigned seed = 0; seed < 5; ++seed) {
     EXPECT_EQ(Trial(model, seed).result("sum"), std::vector{30'000 * 0x1p-200});
   }
@@ -39,14 +39,15 @@ struct Survey {
 };
 
 TEST(Reductions, OfEveryKindWorkWithIdleRanks) {
-  const Model model(
-      level_of({5, 3, 4}, {1, 1, 1}),
-      [](Tasks& tasks) {
-        tasks.kernel("survey", Survey{}, computes(Sum<Vec3>("sum", [](double x) { return x / 60; })),
-                     computes(Min<Vec3>("least")), computes(Max<>("most")), computes(All("all")),
-                     computes(Any("any")), computes(Min<>("spoilt")));
-      },
-      nothing, {"sum", "least", "most", "all", "any", "spoilt"});
+  const Model model(level_of({5, 3, 4}, {1, 1, 1}),
+                    [](Tasks& tasks) {
+                      tasks.kernel("survey", Survey{},
+                                   computes(Sum<Vec3>("sum", [](double x) { return x / 60; })),
+                                   computes(Min<Vec3>("least")), computes(Max<>("most")),
+                                   computes(All("all")), computes(Any("any")),
+                                   computes(Min<>("spoilt")));
+                    },
+                    nothing, {"sum", "least", "most", "all", "any", "spoilt"});
   Trial trial(model, 1);
   EXPECT_EQ(trial.result("sum"), (std::vector{2.5, 1.5, 2.0}));
   EXPECT_EQ(trial.result("least"), (std::vector{0.5, 0.5, 0.5}));
@@ -66,14 +67,14 @@ struct Spread {
 TEST(Reductions, GatherFromSeveralTasksAndFeedTheSameStep) {
   const Sum<> sum{"sum"};
   const NodeField<double> u{"u"};
-  const Model model(
-      level_of({4, 4, 4}, {2, 2, 2}), nothing,
-      [&](Tasks& tasks) {
-        tasks.kernel("spread", Spread{}, reads(sum), computes(u));
-        tasks.kernel("cells", Clock{}, computes(sum));
-        tasks.kernel("skin", Clock{}, on(region::boundary(), Centring::node), computes(sum));
-      },
-      {"u"});
+  const Model model(level_of({4, 4, 4}, {2, 2, 2}), nothing,
+                    [&](Tasks& tasks) {
+                      tasks.kernel("spread", Spread{}, reads(sum), computes(u));
+                      tasks.kernel("cells", Clock{}, computes(sum));
+                      tasks.kernel("skin", Clock{}, on(region::boundary(), Centring::node),
+                                   computes(sum));
+                    },
+                    {"u"});
   Trial trial(model, 3);
   trial.advance(4, 0.5);
   trial.expect_field("u", [](Int3, int) { return (64 + 125 - 27) * (1.5 + 5); });
@@ -120,13 +121,13 @@ struct LookUp {
 TEST(Lines, AreRecomputedEachStepOnEveryBlock) {
   const NodeLine<double, 1> line{"line"};
   const NodeField<double> u{"u"};
-  const Model model(
-      level_of({3, 9, 2}, {2, 4, 1}, {}, {1, 1, 1}), nothing,
-      [&](Tasks& tasks) {
-        tasks.kernel("tabulate", Tabulate{}, computes(line));
-        tasks.kernel("look up", LookUp{}, on(region::all()), reads(line), computes(u));
-      },
-      {"u"});
+  const Model model(level_of({3, 9, 2}, {2, 4, 1}, {}, {1, 1, 1}), nothing,
+                    [&](Tasks& tasks) {
+                      tasks.kernel("tabulate", Tabulate{}, computes(line));
+                      tasks.kernel("look up", LookUp{}, on(region::all()), reads(line),
+                                   computes(u));
+                    },
+                    {"u"});
   Trial trial(model, 5);
   trial.advance(4);
   trial.expect_field("u", [](Int3 p, int) { return 3 * p[1]; });

@@ -10,7 +10,8 @@ TEST(CommandLine, EveryShippedInputRunsWithoutComplaint) {
   for (const auto& entry : std::filesystem::directory_iterator(source_folder() / "inputs")) {
     const Finished run = Workspace().simulate(entry.path(), {"Time/max_Timesteps=2"});
     EXPECT_EQ(run.errors, "");
-    EXPECT_TRUE(mentions(run.out, {"1 rank", "thread", "GPU", "patches", "block", "left", "done: 2 steps"}));
+    EXPECT_TRUE(mentions(run.out,
+                         {"1 rank", "thread", "GPU", "patches", "block", "left", "done: 2 steps"}));
     ++inputs;
   }
   EXPECT_GE(inputs, 5);
@@ -18,7 +19,8 @@ TEST(CommandLine, EveryShippedInputRunsWithoutComplaint) {
 
 TEST(CommandLine, CheckCompilesAndWritesOnlyWhatIsAsked) {
   const Workspace workspace;
-  const Finished run = workspace.simulate(shipped_input("wave"), {}, 1, {"--check", "--graph", "g.dot"});
+  const Finished run =
+      workspace.simulate(shipped_input("wave"), {}, 1, {"--check", "--graph", "g.dot"});
   EXPECT_TRUE(mentions(run.out, {"is valid"}));
   EXPECT_EQ(workspace.list(), Arguments{"g.dot"});
   EXPECT_TRUE(mentions(workspace.read("g.dot"), {"digraph", "stage 4"}));
@@ -26,8 +28,8 @@ TEST(CommandLine, CheckCompilesAndWritesOnlyWhatIsAsked) {
 
 TEST(CommandLine, ACheckpointGetsOneLine) {
   const Finished run = Workspace().simulate(
-      shipped_input("wave"), {"DataArchiver/checkpoint/@cycle=2", "DataArchiver/checkpoint/@interval=1"},
-      2, {"--check"});
+      shipped_input("wave"),
+      {"DataArchiver/checkpoint/@cycle=2", "DataArchiver/checkpoint/@interval=1"}, 2, {"--check"});
   EXPECT_EQ(table_of(run.errors, '\n').size(), 1U);
   EXPECT_TRUE(mentions(run.errors, {"notice", "<checkpoint> has no effect"}));
 }
@@ -47,7 +49,8 @@ TEST(CommandLine, LaunchesAndMessagesDoNotGrowWithThePatches) {
   EXPECT_EQ(many.at("timed_steps"), 4);
   EXPECT_EQ(many.at("messages_per_step"), 1);
   EXPECT_EQ(many.at("launches_per_step"), few.at("launches_per_step"));
-  for (const char* key : {"seconds_per_step", "compile_seconds", "peak_rss_bytes", "launches_per_step"}) {
+  for (const char* key :
+       {"seconds_per_step", "compile_seconds", "peak_rss_bytes", "launches_per_step"}) {
     EXPECT_GT(many.at(key), 0) << key;
   }
 }
@@ -55,8 +58,8 @@ TEST(CommandLine, LaunchesAndMessagesDoNotGrowWithThePatches) {
 TEST(CommandLine, TheCoresGiveWhatTheDevicesDo) {
   const Workspace workspace;
   const auto results = [&](const std::string& devices) {
-    const Finished run = workspace.simulate(shipped_input("poisson1"), {"Time/max_Timesteps=100"}, 1,
-                                            {"--devices", devices});
+    const Finished run = workspace.simulate(shipped_input("poisson1"), {"Time/max_Timesteps=100"},
+                                            1, {"--devices", devices});
     EXPECT_TRUE(devices == "all" || mentions(run.out, {"no GPU"}));
     return workspace.csv("phi") + workspace.read("out/residual.dat");
   };

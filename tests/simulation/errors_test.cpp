@@ -45,7 +45,8 @@ TEST(BadInput, GetsFileLineCauseAndRemedy) {
   refused("</Diffusion>", "<delt>0</delt></Diffusion>", {"in.ups:13", "positive step"});
   refused("</Time>", "</Tim>", {"in.ups:16", "not well-formed"});
   refused("<Grid>", "<AMR/><Grid>", {"in.ups:29", "refinement"});
-  expect_bad_input(edited("poisson1", "<Face side=\"y+\"><BCType id=\"all\"", "<Face side=\"y+\"><BCType id=\"1\""),
+  expect_bad_input(edited("poisson1", "<Face side=\"y+\"><BCType id=\"all\"",
+                          "<Face side=\"y+\"><BCType id=\"1\""),
                    {}, {"face y+ has no boundary condition labelled 'Phi'"});
 }
 
@@ -63,7 +64,8 @@ TEST(BadInput, IncludesTheCommandLine) {
 }
 
 Finished run_with_fault(const Workspace& workspace, const std::string& fault) {
-  return workspace.run({source_folder() / "tests/simulation/probe.ups", "--set", "Probe/fault=" + fault}, 3);
+  return workspace.run(
+      {source_folder() / "tests/simulation/probe.ups", "--set", "Probe/fault=" + fault}, 3);
 }
 
 TEST(Failure, OnOneRankEndsAllAndNamesIt) {

@@ -41,10 +41,10 @@ TEST_F(Output, AReductionSetsTheStepSize) {
 }
 
 TEST_F(Output, TheWallClockStopsAllRanksAtOneStep) {
-  const Finished run = simulate({"Time/maxTime=0", "Time/max_wall_time=0.2",
-                                 "DataArchiver/outputTimestepInterval=1000000000",
-                                 "DataArchiver/outputLastTimestep=true"},
-                                2);
+  const Finished run = simulate(
+      {"Time/maxTime=0", "Time/max_wall_time=0.2", "DataArchiver/outputTimestepInterval=1000000000",
+       "DataArchiver/outputLastTimestep=true"},
+      2);
   const int last = workspace_.outputs().rbegin()->first;
   EXPECT_TRUE(mentions(run.out, {"stopped by max_wall_time: " + std::to_string(last) + " step"}));
 }
@@ -68,7 +68,8 @@ TEST_F(Output, EachRunGetsANewFolder) {
   EXPECT_EQ(workspace_.list("out.001"), Arguments{"input.xml"});
 
   workspace_.simulate("out.000/input.xml", {});
-  EXPECT_EQ(workspace_.read("out/step_000001.vtkhdf"), workspace_.read("out.000/step_000001.vtkhdf"));
+  EXPECT_EQ(workspace_.read("out/step_000001.vtkhdf"),
+            workspace_.read("out.000/step_000001.vtkhdf"));
 }
 
 TEST_F(Output, ExtractPrintsEachPointOnceAtFullPrecision) {

@@ -10,7 +10,8 @@ namespace {
 using namespace selvage;
 
 struct Describe {
-  KOKKOS_FUNCTION void operator()(Point p, Out<Vec3> place, Out<std::int64_t> big, Vec3& count) const {
+  KOKKOS_FUNCTION void operator()(Point p, Out<Vec3> place, Out<std::int64_t> big,
+                                  Vec3& count) const {
     place[p] = p.position();
     big[p] = (std::int64_t{1} << 60) + p[0];
     count = {1, 0.5, static_cast<double>(p.step())};

@@ -12,7 +12,8 @@ std::vector<Block> random_blocks(const Level& level, Dice& dice) {
     const GridBox& box = level.boxes()[index];
     for_each_index(box.patches(), [&](Int3 patch) {
       const Box patches{patch, patch + Int3::filled(1)};
-      blocks.push_back({index, patches, box.cells_of(patches), dice.between(0, 59) % world().size()});
+      blocks.push_back(
+          {index, patches, box.cells_of(patches), dice.between(0, 59) % world().size()});
     });
   }
   return dice.one_in(3) ? blocks : merge_blocks(blocks);
@@ -57,11 +58,12 @@ std::vector<double> Trial::values(const Variable& field, int block, const Box& b
                                   int component) const {
   constexpr std::array readers{read_as<double>, read_as<float>, read_as<std::int32_t>,
                                read_as<std::int64_t>};
-  return readers.at(static_cast<int>(field.scalar))(runtime_.storage(), field, newest_.number, block,
-                                                    box, component);
+  return readers.at(static_cast<int>(field.scalar))(runtime_.storage(), field, newest_.number,
+                                                    block, box, component);
 }
 
-void Trial::expect_field(const std::string& name, const std::function<double(Int3, int)>& expected) {
+void Trial::expect_field(const std::string& name,
+                         const std::function<double(Int3, int)>& expected) {
   const Variable& field = model_.variable(name);
   std::int64_t checked = 0;
   std::int64_t wrong = 0;

@@ -75,8 +75,9 @@ Arguments Workspace::list(const std::string& folder) const {
 
 Finished Workspace::run(const Arguments& arguments, int ranks) const {
   // A run that hangs ends with status 124.
-  std::string command = "cd" + for_shell(path_) + " && timeout 200";
-  if (ranks > 1) command += for_shell(setting("MPIEXEC", "mpirun")) + " -np " + std::to_string(ranks);
+  std::string command = "cd" + for_shell(path_) + " && timeout 120";
+  if (ranks > 1)
+    command += for_shell(setting("MPIEXEC", "mpirun")) + " -np " + std::to_string(ranks);
   command += for_shell(fs::read_symlink("/proc/self/exe").replace_filename(program_));
   for (const std::string& argument : arguments) command += for_shell(argument);
   command += " </dev/null >../out 2>../errors";

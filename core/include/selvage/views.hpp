@@ -51,7 +51,9 @@ class Point : public Int3 {
   }
   constexpr Vec3 position() const { return {position(0), position(1), position(2)}; }
   constexpr Vec3 spacing() const { return by_element(frame_->spacing); }
-  constexpr Vec3 inverse_spacing_squared() const { return by_element(frame_->inverse_spacing_squared); }
+  constexpr Vec3 inverse_spacing_squared() const {
+    return by_element(frame_->inverse_spacing_squared);
+  }
 
   /// The time at the start of this step.
   constexpr double time() const { return frame_->time; }

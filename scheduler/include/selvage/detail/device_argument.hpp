@@ -11,7 +11,9 @@ namespace selvage::detail {
 template <class View>
 struct DeviceArgument {
   SELVAGE_FUNCTION explicit DeviceArgument(unsigned /*thread*/) {}
-  SELVAGE_FUNCTION auto open(const Binding& binding) const { return Parameter<View>::from(binding); }
+  SELVAGE_FUNCTION auto open(const Binding& binding) const {
+    return Parameter<View>::from(binding);
+  }
   SELVAGE_FUNCTION void close() const {}
   SELVAGE_FUNCTION void finish() const {}
 };

@@ -103,8 +103,8 @@ template <class Kernel, class Pieces, class... Views>
 struct DeviceSweep {
   static constexpr bool reduces = (is_contribution<Views> || ...);
   /// If a kernel writes one field of doubles, its copies can take what it has just stored.
-  static constexpr bool has_one_result =
-      (0 + ... + FieldView<Views>::is_written) == 1 && (std::is_base_of_v<Out<double>, Views> || ...);
+  static constexpr bool has_one_result = (0 + ... + FieldView<Views>::is_written) == 1 &&
+                                         (std::is_base_of_v<Out<double>, Views> || ...);
 
   Kernel kernel;
   Frame frame;
@@ -155,7 +155,8 @@ struct DeviceSweep {
     const Int3 foot = pieces.piece(index).threads.foot(group, column % ThreadMap::group_size);
     if (foot[0] < box.lo[0] || foot[0] >= box.hi[0] || foot[1] >= box.hi[1]) return;
 
-    [[maybe_unused]] const Binding views[] = {FieldView<Views>::centred(pieces.binding(index, N), foot)..., Binding{}};
+    [[maybe_unused]] const Binding views[] = {
+        FieldView<Views>::centred(pieces.binding(index, N), foot)..., Binding{}};
     const int top = std::min(foot[2] + ThreadMap::depth, box.hi[2]);
     if (top - foot[2] == ThreadMap::depth) {
       double results[ThreadMap::depth] = {};

@@ -52,7 +52,8 @@ class Divisor {
 };
 
 /// Deals a box to device threads. Each thread takes a short column along z, so that neighbours
-/// along z stay in registers, and each group of threads a rectangle, so that the rest hit its cache.
+/// along z stay in registers, and each group of threads a rectangle, so that the rest hit its
+/// cache.
 class ThreadMap {
  public:
   static constexpr int depth = 4;
