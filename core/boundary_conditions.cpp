@@ -17,7 +17,7 @@ Applies applies(const Input& entry, const std::optional<Input>& default_material
   std::optional<Input> ids = entry.find_child("@id");
   if (const std::optional<Input> several = entry.find_child("@ids"); !ids) ids = several;
   if (!ids) ids = default_material;
-  if (!ids) entry.fail("this <BCType> names no material", "Add id=\"0\" or id=\"all\"");
+  if (!ids) entry.fail("this <BCType> names no material", R"(Add id="0" or id="all")");
   if (ids->value<std::string>() == "all") return Applies::to_all;
   const auto indices = ids->value<std::vector<double>>();
   return std::count(indices.begin(), indices.end(), 0.0) > 0 ? Applies::by_index

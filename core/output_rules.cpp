@@ -12,7 +12,7 @@ namespace {
 
 /// Whether an index set such as "0,2" or "1-3" holds index 0. -1 is the last index.
 bool names_the_first(const Input& set) {
-  const std::string text = set.value<std::string>();
+  const auto text = set.value<std::string>();
   if (text == "all") return true;
   bool found = false;
   for (const std::string_view item : split_list(text).value_or(std::vector<std::string_view>{""})) {

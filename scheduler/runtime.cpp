@@ -27,7 +27,7 @@ Runtime::Runtime(const Program& program, const Layout& layout, const Plans& plan
     if (pin) pin(worker);
     if (device != nullptr) device->attach_thread();
   };
-  executor_.emplace(options.workers, prepare, options.shuffle_seed);
+  executor_ = std::make_unique<Executor>(options.workers, prepare, options.shuffle_seed);
 }
 
 Runtime::~Runtime() {

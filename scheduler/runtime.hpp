@@ -54,7 +54,7 @@ class Runtime {
   std::unique_ptr<JobGraph> output_;
   std::map<int, int> reduce_nodes_;  // of `advance`, by variable
   Request agreement_;
-  std::optional<Executor> executor_;
+  std::unique_ptr<Executor> executor_;
 };
 
 }  // namespace selvage

@@ -4,5 +4,4 @@ selvage_layer(simulation
   USES selvage_loadbalancer selvage_scheduler)
 target_link_libraries(selvage_simulation PRIVATE CLI11::CLI11 HDF5::HDF5
                       nlohmann_json::nlohmann_json)
-set_source_files_properties(command_line.cpp summary.cpp PROPERTIES
-  COMPILE_DEFINITIONS SELVAGE_VERSION="${PROJECT_VERSION}")
+target_compile_definitions(selvage_simulation PRIVATE SELVAGE_VERSION="${PROJECT_VERSION}")

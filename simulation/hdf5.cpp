@@ -50,7 +50,7 @@ Object::Object(Object&& other) noexcept
 
 // Closing a shared file waits for all ranks, and a rank that has failed would wait for ever.
 Object::~Object() {
-  if (id_ != H5I_INVALID_HID && !(collective_ && std::uncaught_exceptions() > 0)) H5Idec_ref(id_);
+  if (id_ != H5I_INVALID_HID && (!collective_ || std::uncaught_exceptions() == 0)) H5Idec_ref(id_);
 }
 
 void Object::close() { check(H5Idec_ref(std::exchange(id_, H5I_INVALID_HID))); }

@@ -23,7 +23,8 @@ std::vector<Box> patch_groups(const Box& patches) {
     std::vector<Box> halves;
     for (const Box& group : groups) {
       const Int3 extent = group.extent();
-      const int axis = extent[2] >= extent[1] && extent[2] > 1 ? 2 : (extent[1] > 1 ? 1 : 0);
+      int axis = extent[2] >= extent[1] ? 2 : 1;
+      if (extent[axis] == 1) axis = 0;  // rows are cut last
       const int middle = group.lo[axis] + extent[axis] / 2;
       if (middle > group.lo[axis]) halves.push_back(group.sliced(axis, group.lo[axis], middle));
       halves.push_back(group.sliced(axis, middle, group.hi[axis]));

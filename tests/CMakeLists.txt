@@ -8,7 +8,9 @@ function(selvage_test_program name)
   target_link_libraries(${name} PRIVATE ${test_USES})
   selvage_warnings(${name})
   # Kernels must be tested as users compile them. The rest builds much faster unoptimised.
-  set_source_files_properties(${test_SOURCES} PROPERTIES COMPILE_OPTIONS -O0)
+  if(NOT CMAKE_UNITY_BUILD)
+    set_source_files_properties(${test_SOURCES} PROPERTIES COMPILE_OPTIONS -O0)
+  endif()
 endfunction()
 
 selvage_test_program(unit_tests

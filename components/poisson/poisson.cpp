@@ -18,7 +18,7 @@ struct Set {
   KOKKOS_FUNCTION void operator()(Point p, InOut<double> phi) const { phi[p] = value; }
 };
 
-struct Keep {
+struct Hold {
   KOKKOS_FUNCTION void operator()(Point p, In<double> phi, Out<double> next) const {
     next[p] = phi[p];
   }
@@ -57,7 +57,7 @@ class Poisson : public Component {
     tasks.step_size(dt_);
     tasks.kernel("sweep", Jacobi{}, on(region::interior()), reads(old(phi_), halo::faces(1)),
                  computes(phi_), computes(residual_));
-    tasks.kernel("keep boundary", Keep{}, on(region::boundary()), reads(old(phi_)), computes(phi_));
+    tasks.kernel("keep boundary", Hold{}, on(region::boundary()), reads(old(phi_)), computes(phi_));
   }
 
  private:

@@ -29,7 +29,7 @@ struct Pulse {
   }
 };
 
-struct Zero {
+struct Clear {
   KOKKOS_FUNCTION void operator()(Point p, Write field) const { field[p] = 0; }
 };
 
@@ -91,13 +91,13 @@ class Wave : public Component {
 
   void initialize(Tasks& tasks) override {
     tasks.kernel("pulse", Pulse{tasks.grid(), radius_}, on(region::all()), computes(phi_));
-    tasks.kernel("at rest", Zero{}, computes(pi_));
+    tasks.kernel("at rest", Clear{}, computes(pi_));
   }
 
   void advance(Tasks& tasks) override {
     const Vec3 dx = tasks.grid().spacing;
     tasks.step_size(std::min({dx[0], dx[1], dx[2]}));
-    tasks.kernel("clear outer layer", Zero{}, on(region::extra()), computes(phi_));
+    tasks.kernel("clear outer layer", Clear{}, on(region::extra()), computes(phi_));
     if (euler_) {
       tasks.kernel("euler", Euler{}, reads(old(phi_), halo::faces(1)), reads(old(pi_)),
                    computes(phi_), computes(pi_));

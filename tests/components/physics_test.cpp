@@ -68,9 +68,8 @@ TEST(Diffusion, TheSineModeDecaysAtItsExactDiscreteRate) {
 TEST(Diffusion, ReachesTheSteadyStateOfTheInputsWalls) {
   Arguments overrides{"Grid/Level/periodic=[0,1,1]", "DataArchiver/outputInterval=1000"};
   const auto wall = [&](const std::string& face, const Arguments& settings) {
-    for (const std::string& each : settings) {
-      overrides.push_back("Grid/BoundaryConditions/" + face + each);
-    }
+    const std::string path = "Grid/BoundaryConditions/" + face;
+    for (const std::string& each : settings) overrides.push_back(path + each);
   };
   wall("Face[1]/", {"@side=x-", "BCType/@id=0", "BCType/@label=temperature",
                     "BCType/@var=Dirichlet", "BCType/value=2"});

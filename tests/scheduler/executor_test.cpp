@@ -5,22 +5,22 @@
 namespace selvage::test {
 namespace {
 
-using Start = std::function<bool(const Step&, int)>;
+using Begin = std::function<bool(const Step&, int)>;
 using Poll = std::function<bool()>;
 
 class Scripted : public Job {
  public:
-  explicit Scripted(Start start, Poll poll = nullptr)
+  explicit Scripted(Begin start, Poll poll = nullptr)
       : start_(std::move(start)), poll_(std::move(poll)) {}
   bool start(const Step& step, int worker) override { return start_(step, worker); }
   bool test(const Step& /*step*/) override { return poll_(); }
 
  private:
-  Start start_;
+  Begin start_;
   Poll poll_;
 };
 
-JobGraph::Vertex vertex(Start start, Poll poll = nullptr, bool urgent = false) {
+JobGraph::Vertex vertex(Begin start, Poll poll = nullptr, bool urgent = false) {
   return {std::make_unique<Scripted>(std::move(start), std::move(poll)), "the job", urgent};
 }
 

@@ -58,13 +58,21 @@ Scenario::Scenario(unsigned seed) {
   if (has_notch) boxes.erase(boxes.begin() + 1);
 
   const int count = dice.between(2, 5);
-  std::vector<int> available;
   for (int field = 0; field < count; ++field) {
     fields.push_back({static_cast<Centring>(std::max(dice.between(-1, 4), 0)),
                       has_notch ? walls::constant(field + 1) : random_walls(dice),
                       field == 0 || !dice.one_in(4)});
-    if (!fields.back().recomputed) available.push_back(field);
     if (field == 0 || dice.one_in(2)) saved.push_back(field);
+  }
+  totalled = count - 1;
+  add_operations(dice, has_notch);
+}
+
+void Scenario::add_operations(Dice& dice, bool has_notch) {
+  const int count = static_cast<int>(fields.size());
+  std::vector<int> available;
+  for (int field = 0; field < count; ++field) {
+    if (!fields[field].recomputed) available.push_back(field);
   }
   const auto random_read = [&](int target) {
     const int field = dice.between(0, count - 1);
@@ -86,7 +94,6 @@ Scenario::Scenario(unsigned seed) {
     }
     while (dice.one_in(3)) add(dice.pick(available), true);
   }
-  totalled = count - 1;
 }
 
 Level Scenario::level() const { return level_of(boxes, periodic); }

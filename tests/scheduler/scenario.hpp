@@ -4,6 +4,7 @@
 
 #include <selvage/access.hpp>
 
+#include "checks.hpp"
 #include "level.hpp"
 
 namespace selvage::test {
@@ -38,6 +39,9 @@ struct Scenario {
   std::vector<Operation> operations;
   std::vector<int> saved;
   int totalled = 0;  ///< The field whose sum the next step reads.
+
+ private:
+  void add_operations(Dice& dice, bool has_notch);
 };
 
 /// The offsets that a task on `from` may read of a field on `read`.

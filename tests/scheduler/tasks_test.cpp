@@ -13,7 +13,7 @@ const Declare nothing = [](Tasks& /*tasks*/) {};
 struct Cancelling {
   KOKKOS_FUNCTION void operator()(Point p, double& sum) const {
     const double huge = ldexp(1.0 + p[1] / 3.0, 30 * p[2]);
-    sum = p[0] % 3 == 0 ? huge : (p[0] % 3 == 1 ? -huge : 0x1p-200);
+    sum = Vec3{huge, -huge, 0x1p-200}[p[0] % 3];
   }
 };
 

@@ -45,9 +45,8 @@ TEST(BadInput, GetsFileLineCauseAndRemedy) {
   refused("</Diffusion>", "<delt>0</delt></Diffusion>", {"in.ups:13", "positive step"});
   refused("</Time>", "</Tim>", {"in.ups:16", "not well-formed"});
   refused("<Grid>", "<AMR/><Grid>", {"in.ups:29", "refinement"});
-  expect_bad_input(edited("poisson1", "<Face side=\"y+\"><BCType id=\"all\"",
-                          "<Face side=\"y+\"><BCType id=\"1\""),
-                   {}, {"face y+ has no boundary condition labelled 'Phi'"});
+  expect_bad_input(edited("poisson1", R"(y+"><BCType id="all")", R"(y+"><BCType id="1")"), {},
+                   {"face y+ has no boundary condition labelled 'Phi'"});
 }
 
 TEST(BadInput, IncludesAGridThatCannotFit) {

@@ -30,8 +30,8 @@ Table table_of(const std::string& text, char separator) {
   std::istringstream lines(text);
   for (std::string line; std::getline(lines, line);) {
     std::vector<std::string>& row = table.emplace_back();
-    std::istringstream cells(line);
-    for (std::string cell; std::getline(cells, cell, separator);) row.push_back(cell);
+    std::istringstream words(line);
+    for (std::string cell; std::getline(words, cell, separator);) row.push_back(cell);
   }
   return table;
 }

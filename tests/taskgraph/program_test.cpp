@@ -31,6 +31,7 @@ void expect_refused(const Declare& advance, const std::vector<std::string>& part
 
 std::vector<std::string> names_of(const Phase& phase) {
   std::vector<std::string> names;
+  names.reserve(phase.tasks.size());
   for (const Task& each : phase.tasks) names.push_back(each.name);
   return names;
 }

@@ -48,31 +48,24 @@ struct LonePiece {
   /// `results` are the column's values, if they are still in registers.
   __device__ __forceinline__ void copy_to_ghosts(Int3 foot, int top, const double* results) const {
     if (only.uncopied.contains(foot) && top <= only.uncopied.hi[2]) return;
-    // These tests need no load, which they would in a loop over the copies.
-    unsigned wanted = 0;
+    // Unrolled, the copies are operands of the instructions. A loop would have to load them.
 #pragma unroll
-    for (int n = 0; n < Sweep::most_device_copies; ++n) {
-      const auto& [lo, hi] = copies[n].box;
-      const int hit = (foot[0] >= lo[0]) & (foot[0] < hi[0]) & (foot[1] >= lo[1]) &
-                      (foot[1] < hi[1]) & (top > lo[2]) & (foot[2] < hi[2]);
-      wanted |= hit << n;
-    }
-#pragma unroll 1
-    for (; wanted != 0; wanted &= wanted - 1) {
-      const Copy& copy = copies[__ffs(wanted) - 1];
+    for (const Copy& copy : copies) {
+      const Box& box = copy.box;
+      if (!box.contains(Int3{foot[0], foot[1], box.lo[2]})) continue;
       const double* from = copy.from.at<double>(foot);
       double* to = copy.to.at<double>(foot);
-      const auto holds = [&](int k) {
-        return foot[2] + k >= copy.box.lo[2] && foot[2] + k < copy.box.hi[2];
-      };
       double values[ThreadMap::depth] = {};
+      const auto holds = [&](int k) { return foot[2] + k >= box.lo[2] && foot[2] + k < box.hi[2]; };
 #pragma unroll
       for (int k = 0; k < ThreadMap::depth; ++k) {
-        if (holds(k)) values[k] = results != nullptr ? results[k] : from[k * copy.from.plane];
+        if (results != nullptr || holds(k)) {
+          values[k] = copy.mapped(results != nullptr ? results[k] : from[k * copy.from.plane]);
+        }
       }
 #pragma unroll
       for (int k = 0; k < ThreadMap::depth; ++k) {
-        if (holds(k)) to[k * copy.to.plane] = copy.mapped(values[k]);
+        if (holds(k)) to[k * copy.to.plane] = values[k];
       }
     }
   }
@@ -114,10 +107,10 @@ struct DeviceSweep {
   unsigned threads = 0;
 
   __device__ void operator()(unsigned thread) const {
+    if (gridDim.x * blockDim.x * blockDim.y < threads) __trap();
     run(thread, std::index_sequence_for<Views...>{}, DeviceArgument<Views>(thread)...);
     // Kokkos calls this in a loop that turns once. Ending the thread here lets the compiler drop
-    // that loop, which makes a stencil 3% faster.
-    if (gridDim.x * blockDim.x * blockDim.y < threads) __trap();
+    // that loop, which makes a stencil 2 to 3% faster.
     asm volatile("exit;");
     __builtin_unreachable();
   }
@@ -158,27 +151,26 @@ struct DeviceSweep {
     [[maybe_unused]] const Binding views[] = {
         FieldView<Views>::centred(pieces.binding(index, N), foot)..., Binding{}};
     const int top = std::min(foot[2] + ThreadMap::depth, box.hi[2]);
-    if (top - foot[2] == ThreadMap::depth) {
-      double results[ThreadMap::depth] = {};
+    double results[ThreadMap::depth] = {};
+    const auto run_point = [&](int k) {
+      const Point point({foot[0], foot[1], foot[2] + k}, frame);
+      kernel(point, arguments.open(views[N])...);
+      (arguments.close(), ...);
+      if constexpr (has_one_result) {
+        constexpr std::size_t written = (0 + ... + (FieldView<Views>::is_written ? N : 0));
+        const double result = *views[written].template at<double>(point);
 #pragma unroll
-      for (int k = 0; k < ThreadMap::depth; ++k) {
-        const Point point({foot[0], foot[1], foot[2] + k}, frame);
-        kernel(point, arguments.open(views[N])...);
-        (arguments.close(), ...);
-        if constexpr (has_one_result) {
-          constexpr std::size_t written = (0 + ... + (FieldView<Views>::is_written ? N : 0));
-          results[k] = *views[written].template at<double>(point);
-        }
+        for (int n = 0; n < ThreadMap::depth; ++n) results[n] = n == k ? result : results[n];
       }
-      pieces.copy_to_ghosts(foot, top, has_one_result ? results : nullptr);
+    };
+    if (top - foot[2] == ThreadMap::depth) {
+#pragma unroll
+      for (int k = 0; k < ThreadMap::depth; ++k) run_point(k);
     } else {
 #pragma unroll 1
-      for (int k = foot[2]; k < top; ++k) {
-        kernel(Point({foot[0], foot[1], k}, frame), arguments.open(views[N])...);
-        (arguments.close(), ...);
-      }
-      pieces.copy_to_ghosts(foot, top, nullptr);
+      for (int k = 0; k < top - foot[2]; ++k) run_point(k);
     }
+    pieces.copy_to_ghosts(foot, top, has_one_result ? results : nullptr);
   }
 };
 
