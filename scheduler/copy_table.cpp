@@ -26,10 +26,11 @@ constexpr void with_type(const Copy& copy, const Work& work) {
   }
 }
 
-struct WholeBox {
+struct Rows {
+  Box box;
+
   template <class T>
   constexpr void run(const Copy copy) const {
-    const Box& box = copy.box;
     const int length = box.extent()[0];
     for (int k = box.lo[2]; k < box.hi[2]; ++k) {
       const T* from = copy.from.at<T>({box.lo[0], box.lo[1], k});
@@ -45,7 +46,7 @@ struct WholeBox {
 
 struct HostCopies {
   const Copy* copies;
-  void operator()(int index) const { with_type(copies[index], WholeBox{}); }
+  void operator()(int index) const { with_type(copies[index], Rows{copies[index].box}); }
 };
 
 #ifdef SELVAGE_BACKEND_CUDA
@@ -89,8 +90,10 @@ struct DeviceCopies {
 
 }  // namespace
 
-void detail::apply(std::span<const Copy> copies) {
-  for (const Copy& copy : copies) with_type(copy, WholeBox{});
+void detail::run_copies(std::span<const Copy> copies, const Box& window) {
+  for (const Copy& copy : copies) {
+    if (copy.box.overlaps(window)) with_type(copy, Rows{copy.box & window});
+  }
 }
 
 CopyTable::CopyTable(std::vector<Copy> copies, const Backend& backend)

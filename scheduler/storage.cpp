@@ -141,7 +141,7 @@ void Storage::read(const Variable& variable, std::int64_t step, int block, const
   }
   const detail::Copy copy{
       .box = box, .from = from, .to = packed(to, box), .scalar = variable.scalar};
-  detail::apply({&copy, 1});
+  detail::run_copies({&copy, 1}, box);
 }
 
 }  // namespace selvage

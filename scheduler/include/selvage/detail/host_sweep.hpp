@@ -78,20 +78,20 @@ struct HostSweep {
       return piece.box.lo[axis] + static_cast<int>(piece.box.extent()[axis] * slice / slices);
     };
     bind(piece.box.sliced(axis, edge(job % slices), edge(job % slices + 1)),
+         {sweep->copies + piece.first_copy, static_cast<std::size_t>(piece.copy_count)},
          sweep->bindings + index * sizeof...(Views), std::index_sequence_for<Views...>{});
-    apply({sweep->copies + piece.first_copy, static_cast<std::size_t>(piece.copy_count)});
   }
 
  private:
   template <std::size_t... N>
-  void bind(const Box& box, const Binding* bindings, std::index_sequence<N...> /*unused*/) const {
-    run(*kernel, sweep->frame, box, HostArgument<Views>(bindings[N])...);
+  void bind(const Box& box, std::span<const Copy> copies, const Binding* bindings, std::index_sequence<N...> /*unused*/) const {
+    run(*kernel, sweep->frame, box, copies, HostArgument<Views>(bindings[N])...);
   }
 
   // All is passed by value, so that the compiler can see that no store of the kernel changes it.
   template <class... Arguments>
   [[gnu::flatten, gnu::noinline]] static void run(const Kernel functor, const Frame frame,
-                                                  const Box box, Arguments... arguments) {
+                                                  const Box box, std::span<const Copy> copies, Arguments... arguments) {
     constexpr bool reduces = (is_contribution<Views> || ...);
     const int longest = reduces ? Accumulator::most_at_once : box.extent()[0];
     int buffered = 0;
@@ -110,6 +110,7 @@ struct HostSweep {
           buffered += count;
         }
       }
+      run_copies(copies, box.sliced(2, k, k + 1));  // while the plane is in cache
     }
     (arguments.flush(buffered), ...);
     (arguments.finish(), ...);
@@ -119,8 +120,8 @@ struct HostSweep {
 template <class... Views, class Kernel>
 void sweep_on_host(const Kernel& kernel, const Sweep& sweep) {
   const int pieces = static_cast<int>(sweep.pieces.size());
-  const bool alone = pieces == 1 && sweep.pieces[0].copy_count == 0;
-  const int slices = alone ? sweep.queue->host.concurrency() : 1;
+  const int threads = sweep.queue->host.concurrency();
+  const int slices = pieces < threads ? threads : 1;
   sweep.queue->launch_on_host(*sweep.label, pieces * slices,
                               HostSweep<Kernel, Views...>{&kernel, &sweep, slices});
 }

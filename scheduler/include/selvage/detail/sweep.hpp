@@ -25,8 +25,8 @@ struct Copy {
   }
 };
 
-/// Runs copies on the calling thread.
-void apply(std::span<const Copy> copies);
+/// Runs what the copies take from `window`, on the calling thread.
+void run_copies(std::span<const Copy> copies, const Box& window);
 
 /// Divides numbers below 2^31 by multiplying, since a GPU has no integer division.
 class Divisor {
