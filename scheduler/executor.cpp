@@ -62,7 +62,8 @@ void Executor::launch(JobGraph& graph, const Step& step) {
     return graph.rounds() < JobGraph::rounds_in_flight ||
            graph.finished(graph.rounds() - JobGraph::rounds_in_flight);
   });
-  graph.open_round(step, [this](const Ticket& ticket) { make_ready(ticket); });
+  graph.open_round(
+      step, [this](const Ticket& ticket) { make_ready(ticket, ReadyQueues::Priority::opening); });
 }
 
 void Executor::work_once(int worker, Idleness& idleness) {
@@ -119,8 +120,8 @@ void Executor::complete(const Ticket& ticket) {
   }
 }
 
-void Executor::make_ready(const Ticket& ticket) {
-  ready_.push(ticket);
+void Executor::make_ready(const Ticket& ticket, ReadyQueues::Priority priority) {
+  ready_.push(ticket, priority);
   wake_sleepers();
 }
 

@@ -44,7 +44,8 @@ class Executor {
   void run(const Ticket& ticket, int worker);
   bool test_started_jobs();
   void complete(const Ticket& ticket);
-  void make_ready(const Ticket& ticket);
+  void make_ready(const Ticket& ticket,
+                  ReadyQueues::Priority priority = ReadyQueues::Priority::freed);
   void rest(Idleness& idleness);
   void wake_sleepers();
 

@@ -5,13 +5,13 @@ namespace selvage {
 ReadyQueues::ReadyQueues(int workers, std::optional<unsigned> shuffle_seed)
     : workers_(workers),
       shuffled_(shuffle_seed.has_value()),
-      deques_(2 * static_cast<std::size_t>(workers)) {
+      deques_(priorities * static_cast<std::size_t>(workers)) {
   if (!shuffle_seed) return;
   for (Deque& deque : deques_) deque.shuffler.emplace(++*shuffle_seed);
 }
 
-void ReadyQueues::push(const Ticket& ticket) {
-  const int level = ticket->urgent || shuffled_ ? 0 : 1;
+void ReadyQueues::push(const Ticket& ticket, Priority priority) {
+  const int level = ticket->urgent || shuffled_ ? 0 : static_cast<int>(priority);
   Deque& deque = deques_[level * workers_ + ticket->home % workers_];
   const std::scoped_lock lock(deque.mutex);
   deque.tickets.push_back(ticket);
@@ -40,7 +40,7 @@ std::optional<ReadyQueues::Ticket> ReadyQueues::Deque::take(bool newest) {
 }
 
 std::optional<ReadyQueues::Ticket> ReadyQueues::take(int worker) {
-  for (const int level : {0, 1}) {
+  for (int level = 0; level < priorities; ++level) {
     // Workers with near numbers sit on near cores, so a thief tries those first.
     for (int distance = 0; distance < workers_ && counts_[level] > 0; ++distance) {
       Deque& deque = deques_[level * workers_ + (worker + distance) % workers_];

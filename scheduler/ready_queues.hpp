@@ -9,19 +9,25 @@
 namespace selvage {
 
 /// The jobs that can run now. A worker takes its own newest, whose data is still in its cache, or
-/// else steals another's oldest; urgent jobs go before all others.
+/// else steals another's oldest.
 class ReadyQueues {
  public:
   using Ticket = JobGraph::Ticket;
 
+  /// Urgent jobs go first. Those that were ready when their round opened go last, so that the
+  /// round before can end, and the next can follow this one through the cache.
+  enum class Priority : std::uint8_t { urgent, freed, opening };
+
   /// With a seed, jobs come out in a random order, which tests use to find missing dependencies.
   ReadyQueues(int workers, std::optional<unsigned> shuffle_seed);
 
-  void push(const Ticket& ticket);
+  void push(const Ticket& ticket, Priority priority);
   std::optional<Ticket> take(int worker);
-  bool empty() const { return counts_[0] == 0 && counts_[1] == 0; }
+  bool empty() const { return counts_[0] + counts_[1] + counts_[2] == 0; }
 
  private:
+  static constexpr int priorities = 3;
+
   struct alignas(64) Deque {
     std::mutex mutex;
     std::vector<Ticket> tickets;  // those before `oldest` have been stolen
@@ -34,8 +40,8 @@ class ReadyQueues {
 
   int workers_;
   bool shuffled_;
-  std::vector<Deque> deques_;                 // the urgent ones by worker, then the others
-  std::array<std::atomic<int>, 2> counts_{};  // urgent, and not
+  std::vector<Deque> deques_;  // by priority, then by worker
+  std::array<std::atomic<int>, priorities> counts_{};
 };
 
 }  // namespace selvage

@@ -16,8 +16,9 @@ struct Target {
   };
   Processor processor = Processor::cores;
   int threads = 1;
-  /// The most cells in a piece on the host, with 2 MiB for each `double` variable.
-  std::int64_t piece_cells = std::int64_t{1} << 18;
+  /// The most cells in a piece on the host. A layer of such pieces, a few cells thick, is still in
+  /// the shared cache when the next task or step follows it.
+  std::int64_t piece_cells = std::int64_t{1} << 15;
 };
 
 /// The unit of execution: a box of points in one block.

@@ -71,6 +71,15 @@ TEST(Executor, WorksOnIntoTheNextRoundWhileAJobIsPending) {
   EXPECT_EQ(done, 2);
 }
 
+TEST(Executor, ConsecutiveRoundsRunInPairs) {
+  std::vector<std::int64_t> steps;
+  const auto note = [&](const Step& step, int) { return steps.emplace_back(step.number) >= 0; };
+  std::vector<JobGraph::Vertex> vertices(2);
+  for (JobGraph::Vertex& each : vertices) each = vertex(note);
+  run(std::move(vertices), 1, 4);
+  EXPECT_EQ(steps, (std::vector<std::int64_t>{0, 1, 0, 1, 2, 3, 2, 3}));
+}
+
 TEST(Executor, UrgentJobsGoFirst) {
   std::vector<int> order;
   std::vector<JobGraph::Vertex> vertices;

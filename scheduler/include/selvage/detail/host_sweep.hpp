@@ -84,14 +84,16 @@ struct HostSweep {
 
  private:
   template <std::size_t... N>
-  void bind(const Box& box, std::span<const Copy> copies, const Binding* bindings, std::index_sequence<N...> /*unused*/) const {
+  void bind(const Box& box, std::span<const Copy> copies, const Binding* bindings,
+            std::index_sequence<N...> /*unused*/) const {
     run(*kernel, sweep->frame, box, copies, HostArgument<Views>(bindings[N])...);
   }
 
   // All is passed by value, so that the compiler can see that no store of the kernel changes it.
   template <class... Arguments>
   [[gnu::flatten, gnu::noinline]] static void run(const Kernel functor, const Frame frame,
-                                                  const Box box, std::span<const Copy> copies, Arguments... arguments) {
+                                                  const Box box, std::span<const Copy> copies,
+                                                  Arguments... arguments) {
     constexpr bool reduces = (is_contribution<Views> || ...);
     const int longest = reduces ? Accumulator::most_at_once : box.extent()[0];
     int buffered = 0;
