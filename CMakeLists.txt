@@ -6,7 +6,8 @@ set(SELVAGE_CPU native CACHE STRING "The processor to compile for, as -march tak
 set(SELVAGE_SANITIZERS "" CACHE STRING "Sanitizers, as -fsanitize takes them")
 option(SELVAGE_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 
-if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+# For a parent project too, whose kernels would otherwise not be optimised.
+if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
 endif()
 set(CMAKE_CXX_STANDARD 20)

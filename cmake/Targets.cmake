@@ -32,6 +32,13 @@ function(selvage_kernel_sources target)
   endif()
 endfunction()
 
+# A program with components of its own.
+function(selvage_add_program name)
+  add_executable(${name})
+  selvage_kernel_sources(${name} ${ARGN})
+  target_link_libraries(${name} PRIVATE Selvage::selvage)
+endfunction()
+
 function(selvage_warnings target)
   selvage_host_options(${target} PRIVATE -Wall -Wextra)
   target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-Wpedantic -Wshadow>)

@@ -48,9 +48,10 @@ BoundaryConditions::BoundaryConditions(const Input& grid, const Level& level) : 
 
   const std::vector<Input> faces = block->children("Face");
   for (const Input& face : faces) read_face(face, level);
+  const Points cells(level, Centring::cell, {});
   for (std::size_t n = 0; n < faces.size(); ++n) {
     const Face face = entries_[n].shape.face();
-    if (level.grid().periodic[axis_of(face)] != 0) {
+    if (cells.side(face).empty()) {
       faces[n].notice(fmt::format("face {} is periodic, so this has no effect", name_of(face)));
     } else if (!has_side(face)) {
       faces[n].fail(fmt::format("there is a shape on face {} but no side", name_of(face)),

@@ -66,7 +66,7 @@ std::vector<int> Layout::within(const Box& window) const {
 
 std::vector<int> Layout::near(const Box& window) const {
   std::vector<int> found;
-  for (const Int3 shift : level_->periodic_shifts(window)) {
+  for (const Int3 shift : level_->periodic_shifts(level_->grid().cells, window)) {
     search(1, 0, static_cast<int>(leaves_.size()), window.shifted(-shift), found);
   }
   sort_unique(found);

@@ -45,16 +45,14 @@ std::int64_t Level::patch_id(int box, Int3 position) const {
          position[2];
 }
 
-std::vector<Int3> Level::periodic_shifts(const Box& window) const {
+std::vector<Int3> Level::periodic_shifts(const Box& source, const Box& window) const {
   const Int3 period = grid_.cells.extent();
   Box periods{{0, 0, 0}, {1, 1, 1}};
   for (int axis = 0; axis < 3; ++axis) {
     if (grid_.periodic[axis] == 0) continue;
-    // One index lower than for cells, since a node may lie on the high side of the last cell.
-    const int first = window.lo[axis] - 1 - grid_.cells.lo[axis];
-    const int last = window.hi[axis] - 1 - grid_.cells.lo[axis];
-    periods = periods.sliced(axis, floor_divide(first, period[axis]),
-                             floor_divide(last, period[axis]) + 1);
+    periods =
+        periods.sliced(axis, floor_divide(window.lo[axis] - source.hi[axis], period[axis]) + 1,
+                       floor_divide(window.hi[axis] - 1 - source.lo[axis], period[axis]) + 1);
   }
   std::vector<Int3> shifts;
   for_each_index(periods, [&](Int3 n) {
@@ -65,7 +63,9 @@ std::vector<Int3> Level::periodic_shifts(const Box& window) const {
 
 BoxSet Level::images(const BoxSet& points, const Box& window) const {
   BoxSet covered;
-  for (const Int3 shift : periodic_shifts(window)) covered |= points.shifted(shift) & window;
+  for (const Int3 shift : periodic_shifts(points.bounds(), window)) {
+    covered |= points.shifted(shift) & window;
+  }
   return covered;
 }
 

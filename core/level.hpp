@@ -35,8 +35,8 @@ class Level {
   /// Numbers patches as Uintah does: z fastest, and on through the boxes.
   std::int64_t patch_id(int box, Int3 position) const;
 
-  /// The shifts, by whole periods, that may bring a point of the level into `window`.
-  std::vector<Int3> periodic_shifts(const Box& window) const;
+  /// The shifts, by whole periods, that may bring a point of `source` into `window`.
+  std::vector<Int3> periodic_shifts(const Box& source, const Box& window) const;
   /// What `points` and their periodic images cover of `window`.
   BoxSet images(const BoxSet& points, const Box& window) const;
 

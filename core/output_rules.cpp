@@ -80,6 +80,11 @@ OutputRules read_output_rules(const Input& archiver) {
                   "Add <save label=\"...\"/>, or set the output interval to 0");
   }
 
+  for (const char* extra : {"outputInitTimestep", "outputLastTimestep"}) {
+    if (!rules.outputs.enabled() && archiver.flag(extra))
+      archiver.ignore(extra, "an output interval of 0 turns all output off");
+  }
+
   rules.step_column = archiver.get("timeStep", false);
   rules.time_column = archiver.get("simTime", true);
   rules.line_interval = archiver.get<std::int64_t>("frequency", 1);

@@ -1,6 +1,7 @@
 #include "points.hpp"
 
 #include <algorithm>
+#include <functional>
 
 namespace selvage {
 namespace {
@@ -14,26 +15,42 @@ std::vector<Int3> corners_of_a_cell(Centring centring) {
   return corners;
 }
 
+/// Parts that hold no two images of one point. The part in the level's own period is first.
+std::vector<Box> split_by_period(const Level& level, const Box& box) {
+  Box period = level.grid().cells;
+  for (int axis = 0; axis < 3; ++axis) {
+    if (level.grid().periodic[axis] == 0) period = period.sliced(axis, box.lo[axis], box.hi[axis]);
+  }
+  std::vector<Box> parts{box & period};
+  for (const Int3 shift : level.periodic_shifts(period, box)) {
+    if (shift != Int3{}) parts.push_back(box & period.shifted(shift));
+  }
+  std::erase_if(parts, std::mem_fn(&Box::empty));
+  return parts;
+}
+
 }  // namespace
 
 Points::Points(const Level& level, Centring centring, Int3 extra)
     : level_(&level), centring_(centring), extra_(extra), owned_(level.boxes().size()) {
-  for (int axis = 0; axis < 3; ++axis) {
-    if (level.grid().periodic[axis] != 0) extra_[axis] = 0;
-  }
   claim({});
   domain_ = all_;
-  if (extra_ != Int3{}) claim(extra_);
   find_sides();
+  for (int axis = 0; axis < 3; ++axis) {
+    if (side(face_of(axis, false)).empty()) extra_[axis] = 0;  // periodic, with no notch
+  }
+  if (extra_ != Int3{}) claim(extra_);
 }
 
 void Points::claim(Int3 layers) {
   for (const Int3 corner : corners_of_a_cell(centring_)) {
     for (std::size_t box = 0; box < owned_.size(); ++box) {
       const Box wanted = level_->boxes()[box].cells.grown(layers).shifted(corner);
-      const BoxSet unclaimed = wanted - level_->images(all_, wanted);
-      (owned_[box] |= unclaimed).coalesce();
-      (all_ |= unclaimed).coalesce();
+      for (const Box& part : split_by_period(*level_, wanted)) {
+        const BoxSet unclaimed = part - level_->images(all_, part);
+        (owned_[box] |= unclaimed).coalesce();
+        (all_ |= unclaimed).coalesce();
+      }
     }
   }
 }

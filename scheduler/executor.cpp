@@ -43,11 +43,13 @@ Executor::Executor(int workers, const std::function<void(int)>& prepare,
     : ready_(workers, shuffle_seed) {
   // The others start first, so that they inherit the whole of this thread's affinity.
   for (int worker = 1; worker < workers; ++worker) {
-    threads_.emplace_back([this, worker, prepare](const std::stop_token& stop) {
+    const auto work = [this, worker, prepare](const std::stop_token& stop) {
       guarded("starting a worker", [&] { prepare(worker); });
       for (Idleness idleness; !failed_ && !stop.stop_requested();) work_once(worker, idleness);
-    });
+    };
+    guarded("cannot start so many --threads", [&] { threads_.emplace_back(work); });
   }
+  if (failed_) throw_failure();
   prepare(0);
 }
 

@@ -3,7 +3,10 @@
 #include <hwloc.h>
 
 #include <algorithm>
+#include <cmath>
 #include <cstdlib>
+#include <fstream>
+#include <limits>
 
 #include "text.hpp"
 
@@ -45,11 +48,12 @@ Placement::Placement(const Communicator& ranks) : topology_(std::make_unique<Top
   const auto before = std::count(masks.begin(), masks.begin() + node.rank(), mask_);
   cores_ = static_cast<int>(std::ssize(topology_->cores) / sharers);
   first_core_ = static_cast<int>(before) * cores_;
+  // A container may see many cores but get the time of a few, on which all ranks must run.
+  const double granted = std::ceil(container_limit("/sys/fs/cgroup/cpu.max") / node.size());
+  share_ = static_cast<int>(std::max(std::min<double>(cores_, granted), 1.0));
 }
 
 Placement::~Placement() = default;
-
-int Placement::share_of_cores() const { return std::max(cores_, 1); }
 
 void Placement::pin(int thread, int threads) const {
   if (threads != cores_) return;
@@ -60,8 +64,17 @@ void Placement::pin(int thread, int threads) const {
   hwloc_set_cpubind(topology_->machine, core.get(), HWLOC_CPUBIND_THREAD);
 }
 
-std::int64_t Placement::node_memory() const {
-  return static_cast<std::int64_t>(hwloc_get_root_obj(topology_->machine)->total_memory);
+double Placement::node_memory() const {
+  return std::min(static_cast<double>(hwloc_get_root_obj(topology_->machine)->total_memory),
+                  container_limit("/sys/fs/cgroup/memory.max"));
+}
+
+double container_limit(const std::string& file) {
+  std::ifstream words(file);
+  double amount = 0;
+  double period = 0;
+  if (!(words >> amount)) return std::numeric_limits<double>::infinity();
+  return words >> period ? amount / period : amount;
 }
 
 int choose_gpu(int rank_on_node, std::optional<int> launchers_local_rank, int visible_gpus) {

@@ -39,6 +39,18 @@ void link_to(const fs::path& folder, const fs::path& link) {
 
 }  // namespace
 
+void check_output_folder(const Problem& problem) {
+  fs::path parent = fs::absolute(problem.output().filebase).parent_path();
+  std::error_code ignored;
+  while (parent.has_relative_path() && !fs::exists(parent, ignored)) parent = parent.parent_path();
+  if (is_writable_folder(parent)) return;
+  problem.document()
+      .root()
+      .child("DataArchiver")
+      .child("filebase")
+      .fail(fmt::format("no folder can be made in {}", parent.string()), "Name another place");
+}
+
 fs::path create_output_folder(const Problem& problem) {
   const fs::path& filebase = problem.output().filebase;
   fs::path folder = filebase;

@@ -7,6 +7,8 @@
 
 namespace selvage {
 
+/// Refuses an input whose folder could not be made.
+void check_output_folder(const Problem& problem);
 /// Makes FILEBASE.NNN with the next unused number, puts the input in it, and links FILEBASE to it.
 std::filesystem::path create_output_folder(const Problem& problem);
 

@@ -1,6 +1,7 @@
 #include "files.hpp"
 
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include <cerrno>
 #include <fstream>
@@ -13,6 +14,10 @@ void write_text(const std::filesystem::path& path, std::string_view text) {
   file << text;
   file.close();
   if (!file) refuse_write(path, system_error_text());
+}
+
+bool is_writable_folder(const std::filesystem::path& folder) {
+  return access((folder / ".").c_str(), W_OK | X_OK) == 0;
 }
 
 std::filesystem::path unfinished(const std::filesystem::path& path) {

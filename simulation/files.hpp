@@ -7,6 +7,8 @@ namespace selvage {
 
 /// Writes a text file, and throws if that fails.
 void write_text(const std::filesystem::path& path, std::string_view text);
+/// Whether `folder` is one that files can be made in.
+bool is_writable_folder(const std::filesystem::path& folder);
 /// The name under which a file is written until it is whole.
 std::filesystem::path unfinished(const std::filesystem::path& path);
 [[noreturn]] void refuse_write(const std::filesystem::path& path, std::string_view cause);

@@ -84,6 +84,15 @@ void Problem::check_step_size() const {
                           proposal),
               "Give a positive step size");
   }
+  if (time_.start + dt == time_.start) {
+    time.child("initTime")
+        .fail(fmt::format("a step of {} is lost in rounding at this time", dt),
+              "Start nearer to 0, or take larger steps");
+  }
+  if (dt > declarations_.stable_step()) {
+    time.notice(fmt::format("the step is {:g}, but {} is stable only up to {:g}", dt, type_.name,
+                            declarations_.stable_step()));
+  }
 }
 
 void Problem::accept_blocks_without_effect() {

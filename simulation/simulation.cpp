@@ -48,9 +48,11 @@ FileReader broadcasting_reader(const Communicator& ranks) {
 void check_destination(std::string_view option, const fs::path& file, const fs::path& input) {
   if (file.empty()) return;
   std::error_code ignored;
-  const fs::path place = fs::exists(file, ignored) ? file : fs::absolute(file).parent_path();
+  const bool writable = fs::exists(file, ignored)
+                            ? access(file.c_str(), W_OK) == 0
+                            : is_writable_folder(fs::absolute(file).parent_path());
   const bool is_input = fs::equivalent(file, input, ignored);
-  if (is_input || fs::is_directory(file, ignored) || access(place.c_str(), W_OK) != 0) {
+  if (is_input || fs::is_directory(file, ignored) || !writable) {
     throw InputError(fmt::format("{} {}: {}. Name another file.", option, file.string(),
                                  is_input ? "that is the input" : "that cannot be written"));
   }
@@ -72,6 +74,7 @@ Simulation::Simulation(RunOptions options, const std::vector<ComponentType>& com
     if (!ranks_.is_root()) return;
     check_destination("--report", options_.report, options_.input);
     check_destination("--graph", options_.graph, options_.input);
+    check_output_folder(*problem_);
     for (const std::string& notice : problem_->document().notices()) notify(notice);
   });
 }
@@ -89,18 +92,22 @@ void Simulation::compile(const std::vector<ComponentType>& components, Document 
 }
 
 void Simulation::check_memory() const {
-  const Device* device = backend_->device();
+  const Device* device = backend_ ? backend_->device() : nullptr;
   const double on_node = ranks_.node().sum(static_cast<double>(field_bytes_));
   together(ranks_, [&] {
     const double needed = device != nullptr ? static_cast<double>(field_bytes_) : on_node;
-    const auto room =
-        static_cast<double>(device != nullptr ? device->free_bytes() : placement_.node_memory());
+    const double room =
+        device != nullptr ? static_cast<double>(device->free_bytes()) : placement_.node_memory();
     if (room == 0 || needed <= room) return;
     const char* where = device != nullptr ? "GPU" : "node";
-    problem_->document().root().child("Grid").fail(
-        fmt::format("the fields need {} on a {} that has {}", format_bytes(needed), where,
-                    format_bytes(room)),
-        fmt::format("Use a coarser grid, or more {}s", where));
+    const std::string cause = fmt::format("the fields need {} on a {} that has {}",
+                                          format_bytes(needed), where, format_bytes(room));
+    if (!options_.check_only) {
+      problem_->document().root().child("Grid").fail(
+          cause, fmt::format("Use a coarser grid, or more {}s", where));
+    }
+    // An input is often checked on a smaller machine than it is meant for.
+    if (ranks_.is_root()) warn(cause + ", so it cannot run here.");
   });
 }
 
@@ -136,7 +143,11 @@ RunFacts Simulation::facts() const {
 }
 
 void Simulation::run() {
-  if (!options_.check_only) start_runtime();
+  if (options_.check_only) {
+    check_memory();
+  } else {
+    start_runtime();
+  }
   fs::path folder;
   together(ranks_, [&] {
     if (!ranks_.is_root()) return;

@@ -28,7 +28,10 @@ void Tasks::add(detail::TaskDeclaration task) {
   declarations_->stepping_.push_back(std::move(task));
 }
 
-void Tasks::step_size(double constant) { declarations_->step_size_ = constant; }
+void Tasks::step_size(double constant, double stable) {
+  declarations_->step_size_ = constant;
+  declarations_->stable_step_ = stable;
+}
 
 void Tasks::step_size(const Min<>& reduction) { declarations_->step_size_ = reduction.variable(); }
 

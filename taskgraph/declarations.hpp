@@ -34,6 +34,7 @@ class Declarations {
   const std::vector<TaskDeclaration>& initial_tasks() const { return initial_; }
   const std::vector<TaskDeclaration>& stepping_tasks() const { return stepping_; }
   const StepSize& step_size() const { return step_size_; }
+  double stable_step() const { return stable_step_; }
   /// The fields and reductions that some task computes.
   std::vector<std::string> savable() const;
 
@@ -45,6 +46,7 @@ class Declarations {
   std::vector<TaskDeclaration> initial_;
   std::vector<TaskDeclaration> stepping_;
   StepSize step_size_;
+  double stable_step_ = std::numeric_limits<double>::infinity();
   std::map<std::array<int, 4>, std::shared_ptr<const Points>> points_;
 };
 

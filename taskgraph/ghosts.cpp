@@ -121,7 +121,7 @@ class Tracer {
 
   /// Records the owned points of which the walker's place is a periodic image.
   void arrive(const Walker& walker) {
-    for (const Int3 period : level_.periodic_shifts(place_of(walker))) {
+    for (const Int3 period : level_.periodic_shifts(points_.bounds(), place_of(walker))) {
       for (const Box& box : points_.shifted(period) & place_of(walker)) {
         sources_.push_back(part_at(walker, box));
         sources_.back().shift -= period;

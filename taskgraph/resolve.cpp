@@ -106,6 +106,10 @@ class Resolver {
     task.points = leader != nullptr && leader->centring == centring
                       ? leader->points
                       : declarations_.points(centring, declarations_.level().grid().extra_cells);
+    if (where.region.part == Part::boundary && centring == Centring::cell) {
+      refuse(task, "runs over the cells of region::boundary(), which has none",
+             "Use region::side or region::extra");
+    }
     task.region = points_in(where.region, *task.points).coalesce();
     const bool has_extra = !(task.region - task.points->domain()).empty();
 

@@ -59,7 +59,7 @@ Int3 longest_reach(const Program& program) {
 std::array<int, 6> rim_of(const Layout& layout, const Block& block, Int3 reach) {
   const Box window = block.cells.grown(reach);
   std::vector<std::vector<Face>> ways;  // to each such neighbour, the sides that it lies beyond
-  for (const Int3 shift : layout.level().periodic_shifts(window)) {
+  for (const Int3 shift : layout.level().periodic_shifts(layout.level().grid().cells, window)) {
     for (const int other : layout.within(window.shifted(-shift))) {
       if (layout[other].owner == block.owner) continue;
       const Box cells = layout[other].cells.shifted(shift);

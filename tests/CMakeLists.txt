@@ -28,9 +28,8 @@ selvage_test_program(scheduler_tests
           scheduler/tasks_test.cpp
   USES selvage_simulation Selvage::selvage GTest::gtest)
 
-add_executable(probe)
-selvage_kernel_sources(probe simulation/probe.cpp)
-target_link_libraries(probe PRIVATE Selvage::selvage MPI::MPI_CXX)
+selvage_add_program(probe simulation/probe.cpp)
+target_link_libraries(probe PRIVATE MPI::MPI_CXX)
 selvage_warnings(probe)
 
 # These start selvage and probe themselves.

@@ -88,7 +88,7 @@ class Burgers3D : public Component {
     const Update update{{1 / dx[0], 1 / dx[1], 1 / dx[2]}};
     const Vec3 inverse = update.inverse_spacing;  // No speed exceeds 1.
     const double limit = 1 / (dot(inverse, {1, 1, 1}) + 2 * viscosity * dot(inverse, inverse));
-    tasks.step_size(input_.non_negative<double>("delt", 0.9 * limit));
+    tasks.step_size(input_.non_negative<double>("delt", 0.9 * limit), limit);
 
     if (tabulated_) {
       tasks.kernel("tabulate x", Tabulate<0>{}, computes(wx_));

@@ -43,7 +43,7 @@ class Diffusion : public Component {
     const Vec3 dx = tasks.grid().spacing;
     const Vec3 inverse{1 / dx[0], 1 / dx[1], 1 / dx[2]};
     const double limit = 1 / (2 * diffusivity_ * dot(inverse, inverse));
-    tasks.step_size(input_.non_negative<double>("delt", 0.9 * limit));
+    tasks.step_size(input_.non_negative<double>("delt", 0.9 * limit), limit);
     tasks.kernel("diffuse", Diffuse{diffusivity_}, reads(old(temperature_), halo::faces(1)),
                  computes(temperature_));
   }

@@ -75,6 +75,16 @@ TEST(Halos, ReachIntoExtraCells) {
   }
 }
 
+TEST(Halos, ANotchInAPeriodicAxisHasExtraCells) {
+  const Level level = level_of(
+      {{{{0, 0, 0}, {8, 2, 1}}, {3, 1, 1}}, {{{0, 2, 0}, {4, 6, 1}}, {2, 2, 1}}}, {1, 0, 0});
+  const CellField<double> u{"u", ExtraCells{1}};
+  expect_seen(level, u, {1, 0, 0}, [](Int3 p) { return code_of({p[0] % 8, p[1], 0}); });
+  // Row 2 is also the layer above the lower box, which has claimed it under the other index.
+  expect_seen(level, u, {-1, 0, 0},
+              [](Int3 p) { return code_of({p[1] <= 2 ? (p[0] + 8) % 8 : p[0], p[1], 0}); });
+}
+
 TEST(Halos, TheInputOverridesWallsZoneByZone) {
   const std::string conditions =
       "<Face side='x-'><BCType id='0' label='u' var='Neumann' value='2'/></Face>"

@@ -1,6 +1,11 @@
 #include "placement.hpp"
 
+#include <unistd.h>
 #include <selvage/detail/sweep.hpp>
+
+#include <cmath>
+#include <fstream>
+#include <map>
 
 #include "box_set.hpp"
 #include "checks.hpp"
@@ -14,6 +19,17 @@ TEST(Placement, RanksSpreadOverTheGpusOfTheirNode) {
     EXPECT_EQ(choose_gpu(rank, rank, 1), 0) << "the launcher shows each rank its own";
     EXPECT_EQ(choose_gpu(0, rank, 4), rank % 4) << "MPI sees each rank alone on its node";
   }
+}
+
+TEST(Placement, ReadsTheLimitsOfAContainer) {
+  const std::string file = testing::TempDir() + "selvage-limit-" + std::to_string(getpid());
+  for (const auto& [text, limit] : std::map<std::string, double>{
+           {"250000 100000\n", 2.5}, {"8589934592\n", 0x1p33}, {"max 100000\n", INFINITY}}) {
+    std::ofstream(file) << text;
+    EXPECT_EQ(container_limit(file), limit);
+  }
+  std::remove(file.c_str());
+  EXPECT_EQ(container_limit(file), INFINITY);
 }
 
 TEST(ThreadMap, DividesExactly) {

@@ -60,6 +60,25 @@ TEST(BadInput, IncludesTheCommandLine) {
   expect_bad_input(input, {"--set", "Time/maxtime=2"}, {"--set Time/maxtime=2", "'maxTime'"});
   expect_bad_input(input, {"--report", "in.ups"}, {"that is the input"});
   expect_bad_input(input, {"--graph", "no/such/folder"}, {"cannot be written"});
+  expect_bad_input(input, {"--report", "in.ups/r.json"}, {"cannot be written"});
+}
+
+TEST(BadInput, IncludesRunsThatCouldNotGetUnderWay) {
+  expect_bad_input(edited("diffusion", "diffusion.uda", "in.ups/a/b"), {"--graph", "g.dot"},
+                   {"in.ups:19", "no folder can be made"});
+  expect_bad_input(edited("diffusion", "<initTime>0", "<initTime>-1e20"), {},
+                   {"in.ups:10", "lost in rounding"});
+}
+
+TEST(DoubtfulInput, GetsAWord) {
+  const std::map<std::string, std::string> cases{
+      {"Diffusion/delt=0.5", "stable only up to 4.06901e-05"},
+      {"DataArchiver/outputInterval=0", "<outputInitTimestep> has no effect"},
+      {"Grid/Level/Box/resolution=40000 40000 40000", "cannot run here"}};
+  for (const auto& [change, part] : cases) {
+    EXPECT_TRUE(mentions(
+        Workspace().simulate(shipped_input("diffusion"), {change}, 1, {"--check"}).errors, {part}));
+  }
 }
 
 Finished run_with_fault(const Workspace& workspace, const std::string& fault) {

@@ -24,6 +24,12 @@ const Backend& backend() { return *the_backend; }
 
 int main(int argc, char** argv) {
   using namespace selvage;
+#ifdef __SANITIZE_THREAD__
+  // The sanitizer cannot see the library's own locks. At this level Selvage holds one that it can.
+  int provided = 0;
+  MPI_Init_thread(&argc, &argv, MPI_THREAD_SERIALIZED, &provided);
+  std::atexit([] { MPI_Finalize(); });
+#endif
   const MpiSession mpi(argc, argv);
   testing::InitGoogleTest(&argc, argv);
   const Communicator ranks;

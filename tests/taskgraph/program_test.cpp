@@ -83,6 +83,11 @@ TEST(Declarations, UndefinedPointsCannotBeRead) {
       {"task 'whole'", "'b'", "no task computes it"});
 }
 
+TEST(Declarations, NoCellLiesOnTheBoundary) {
+  expect_refused([](Tasks& t) { task(t, "skin", on(region::boundary()), modifies(a)); },
+                 {"task 'skin'", "region::side"});
+}
+
 TEST(Declarations, ATaskWritesOneCentring) {
   expect_refused([](Tasks& t) { task(t, "both", computes(a), computes(nodes)); },
                  {"task 'both'", "'nodes'", "centring"});

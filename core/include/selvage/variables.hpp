@@ -46,7 +46,7 @@ class Walls {
 };
 
 namespace walls {
-/// The value on the boundary itself: ghost = 2 value - mirror image.
+/// ghost = 2 value - mirror image. Nodes on the boundary are no ghosts: a task must set those.
 inline Walls dirichlet(double value) { return Walls({Walls::Kind::dirichlet, {value}}); }
 inline Walls dirichlet(Vec3 value) {
   return Walls({Walls::Kind::dirichlet, {value[0], value[1], value[2]}});

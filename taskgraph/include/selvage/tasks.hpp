@@ -3,6 +3,8 @@
 #include <selvage/access.hpp>
 #include <selvage/boundary.hpp>
 
+#include <limits>
+
 namespace selvage {
 
 class Patch;
@@ -54,7 +56,8 @@ class Tasks {
   }
 
   /// Proposes the size of every step. Without a proposal, the input's `delt_max` is used.
-  void step_size(double constant);
+  /// The user is told if the step comes out above `stable`.
+  void step_size(double constant, double stable = std::numeric_limits<double>::infinity());
   /// Proposes each step's size by a reduction, which `initialize` and `advance` both compute.
   void step_size(const Min<>& reduction);
 
