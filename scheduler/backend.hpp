@@ -37,6 +37,9 @@ class Device {
   virtual Queue& queue(Stream stream) = 0;
   virtual void* native(Stream stream) = 0;
   virtual void copy(Stream stream, void* to, const void* from, std::int64_t bytes) = 0;
+  /// Copies a box of an array to the host, x fastest and without gaps.
+  virtual void fetch(Stream stream, void* to, const detail::Binding& from, const Box& box,
+                     int scalar_bytes) = 0;
   virtual void fill(Stream stream, void* to, std::byte value, std::int64_t bytes) = 0;
   virtual void finish(Stream stream) = 0;
 

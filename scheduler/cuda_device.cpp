@@ -63,6 +63,18 @@ class CudaDevice final : public Device {
   void copy(Stream stream, void* to, const void* from, std::int64_t bytes) override {
     check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, handle(stream)));
   }
+  void fetch(Stream stream, void* to, const detail::Binding& from, const Box& box,
+             int scalar_bytes) override {
+    const Int3 extent = box.extent();
+    const std::size_t size = scalar_bytes;
+    void* first = static_cast<std::byte*>(from.data) + from.offset(box.lo) * scalar_bytes;
+    cudaMemcpy3DParms copy{};
+    copy.srcPtr = make_cudaPitchedPtr(first, from.row * size, from.row, from.plane / from.row);
+    copy.dstPtr = make_cudaPitchedPtr(to, extent[0] * size, extent[0], extent[1]);
+    copy.extent = make_cudaExtent(extent[0] * size, extent[1], extent[2]);
+    copy.kind = cudaMemcpyDeviceToHost;
+    check(cudaMemcpy3DAsync(&copy, handle(stream)));
+  }
   void fill(Stream stream, void* to, std::byte value, std::int64_t bytes) override {
     check(cudaMemsetAsync(to, static_cast<int>(value), bytes, handle(stream)));
   }

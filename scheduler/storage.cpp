@@ -127,17 +127,11 @@ Binding Storage::array(int slot, int block, int component) const {
 
 void Storage::read(const Variable& variable, std::int64_t step, int block, const Box& box,
                    int component, void* to) const {
-  const int size = bytes_of(variable.scalar);
-  Binding from = array(variable.slot_at(step), block, component);
-  std::vector<std::byte> fetched;
+  const Binding from = array(variable.slot_at(step), block, component);
   if (Device* device = backend_->device()) {
-    const std::int64_t first = from.offset(box.lo) * size;
-    fetched.resize((from.offset(box.hi - Int3::filled(1)) + 1) * size - first);
-    device->copy(Device::Stream::bulk, fetched.data(), advanced(from.data, first),
-                 std::ssize(fetched));
+    device->fetch(Device::Stream::bulk, to, from, box, bytes_of(variable.scalar));
     device->finish(Device::Stream::bulk);
-    from.data = fetched.data();
-    from.origin = box.lo;
+    return;
   }
   const detail::Copy copy{
       .box = box, .from = from, .to = packed(to, box), .scalar = variable.scalar};

@@ -25,7 +25,8 @@ TEST(Xml, RefusesWhatIsNotAnInput) {
   const auto reading = [](const std::string& bytes) {
     return [=] { read_files({{"in.ups", bytes}}); };
   };
-  EXPECT_TRUE(refuses(reading("\n" + main_file("\n<a></b>")), {"in.ups:3", "not well-formed"}));
+  EXPECT_TRUE(
+      refuses(reading(main_file("\n<a></b>").insert(0, 1, '\n')), {"in.ups:3", "not well-formed"}));
   EXPECT_TRUE(refuses(reading(""), {"in.ups:1", "empty"}));
   EXPECT_TRUE(refuses(reading("<html/>"), {"<Uintah_specification>"}));
   EXPECT_TRUE(
