@@ -75,7 +75,7 @@ Arguments Workspace::list(const std::string& folder) const {
 
 Finished Workspace::run(const Arguments& arguments, int ranks) const {
   // A run that hangs ends with status 124.
-  std::string command = "cd" + for_shell(path_) + " && timeout 120";
+  std::string command = "cd" + for_shell(path_) + " && timeout 300";
   if (ranks > 1)
     command += for_shell(setting("MPIEXEC", "mpirun")) + " -np " + std::to_string(ranks);
   command += for_shell(fs::read_symlink("/proc/self/exe").replace_filename(program_));

@@ -110,7 +110,7 @@ struct DeviceSweep {
     if (gridDim.x * blockDim.x * blockDim.y < threads) __trap();
     run(thread, std::index_sequence_for<Views...>{}, DeviceArgument<Views>(thread)...);
     // Kokkos calls this in a loop that turns once. Ending the thread here lets the compiler drop
-    // that loop, which makes a stencil 2 to 3% faster.
+    // that loop, which makes a stencil 2 to 3% faster. The trap guards that assumption.
     asm volatile("exit;");
     __builtin_unreachable();
   }
