@@ -24,7 +24,8 @@ if(SELVAGE_SANITIZERS)
   target_link_options(selvage_arithmetic INTERFACE -fsanitize=${SELVAGE_SANITIZERS})
 endif()
 
-# Marks the sources of a target that hold kernels. Under CUDA, only these go through nvcc.
+# Marks the sources of a target that hold kernels. Under CUDA, only these go through nvcc,
+# which cannot compile fmt 9.
 function(selvage_kernel_sources target)
   target_sources(${target} PRIVATE ${ARGN})
   if(SELVAGE_BACKEND STREQUAL "cuda")

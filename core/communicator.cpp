@@ -160,6 +160,31 @@ std::vector<std::string> Communicator::gather_all(const std::string& text) const
   return texts;
 }
 
+std::vector<double> Communicator::gather_all(const std::vector<double>& numbers) const {
+  const int count = static_cast<int>(numbers.size());
+  std::vector<double> all(numbers.size() * size_);
+  call(MPI_Allgather, numbers.data(), count, MPI_DOUBLE, all.data(), count, MPI_DOUBLE, handle_);
+  return all;
+}
+
+void Communicator::gather_in_turn(const std::string& text,
+                                  const std::function<void(std::string_view)>& take) const {
+  if (!is_root()) {
+    call(MPI_Ssend, text.data(), static_cast<int>(text.size()), MPI_CHAR, 0, 0, handle_);
+    return;
+  }
+  take(text);
+  for (int rank = 1; rank < size_; ++rank) {
+    MPI_Status status{};
+    int length = 0;
+    call(MPI_Probe, rank, 0, handle_, &status);
+    call(MPI_Get_count, &status, MPI_CHAR, &length);
+    std::string received(length, ' ');
+    call(MPI_Recv, received.data(), length, MPI_CHAR, rank, 0, handle_, MPI_STATUS_IGNORE);
+    take(received);
+  }
+}
+
 void Communicator::abort(int status) const {
   MPI_Abort(handle_, status);
   std::_Exit(status);

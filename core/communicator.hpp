@@ -3,6 +3,7 @@
 #include <mpi.h>
 
 #include <cstdint>
+#include <functional>
 #include <span>
 #include <string>
 #include <vector>
@@ -65,6 +66,11 @@ class Communicator {
   double sum(double value) const;
   std::string broadcast(std::string text, int root = 0) const;
   std::vector<std::string> gather_all(const std::string& text) const;
+  /// Every rank gives as many numbers.
+  std::vector<double> gather_all(const std::vector<double>& numbers) const;
+  /// The root takes each rank's text in order, and holds one at a time.
+  void gather_in_turn(const std::string& text,
+                      const std::function<void(std::string_view)>& take) const;
 
   [[noreturn]] void abort(int status) const;
 

@@ -115,6 +115,23 @@ void Document::skip(std::string_view name) {
   }
 }
 
+void Document::ignore_rest(std::string_view name, std::string_view reason) {
+  for (const auto& block : root_->children) {
+    if (block->name != name) continue;
+    const std::vector<std::string> known(block->asked_for.begin(), block->asked_for.end());
+    for (const auto& child : block->children) {
+      if (child->visited) continue;
+      const std::string guess = suggestion(child->name, known);
+      Input(*child).notice(fmt::format(
+          "{}{} has no effect{}", child->described(),
+          child->is_attribute() ? "" : fmt::format(" in <{}>", name),
+          guess.empty() ? fmt::format(": {}", reason) : ". " + guess + "Correct or remove it"));
+      child->accept_whole();
+    }
+    block->text_read = true;
+  }
+}
+
 bool Document::has_unread(std::string_view name) const {
   return std::any_of(root_->children.begin(), root_->children.end(),
                      [&](const auto& child) { return child->name == name && !child->visited; });

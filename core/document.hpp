@@ -17,6 +17,8 @@ class Document {
   Input block(std::string_view name);
   /// Accepts a top-level block of free text.
   void skip(std::string_view name);
+  /// Accepts what nothing has read of such a block, with a notice that it has no effect.
+  void ignore_rest(std::string_view name, std::string_view reason);
   /// Whether a top-level block is there that nothing has read yet.
   bool has_unread(std::string_view name) const;
 

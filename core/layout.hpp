@@ -1,15 +1,30 @@
 #pragma once
 
+#include <compare>
+
 #include "level.hpp"
 
 namespace selvage {
 
-/// The unit of storage: a box of patches with one owner, held as one array per variable.
+/// The cores and their memory, wherever a number stands for one of a rank's devices.
+inline constexpr int host = -1;
+
+/// Where in its rank a block lives.
+struct Home {
+  int device = host;      ///< Which runs its kernels.
+  bool streamed = false;  ///< The device has no room for it, so it lies in the host's memory.
+
+  int memory() const { return streamed ? host : device; }
+  auto operator<=>(const Home&) const = default;
+};
+
+/// The unit of storage: a box of patches with one home, held as one array per variable.
 struct Block {
   int grid_box;
   Box patches;
   Box cells;
   int owner;
+  Home home = {};
 };
 
 /// A level's blocks, with a spatial index. A block's number is its place in the list.

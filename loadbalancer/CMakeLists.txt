@@ -1,1 +1,1 @@
-selvage_layer(loadbalancer SOURCES curve.cpp partition.cpp USES selvage_core)
+selvage_layer(loadbalancer SOURCES curve.cpp partition.cpp shares.cpp USES selvage_core)

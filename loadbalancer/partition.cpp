@@ -81,14 +81,15 @@ std::vector<Block> partition(const Level& level, int ranks) {
 }
 
 std::vector<Block> merge_blocks(const std::vector<Block>& blocks) {
-  std::map<std::pair<int, int>, std::vector<Block>> groups;
-  for (const Block& block : blocks) groups[{block.owner, block.grid_box}].push_back(block);
+  std::map<std::tuple<int, Home, int>, std::vector<Block>> groups;
+  for (const Block& block : blocks)
+    groups[{block.owner, block.home, block.grid_box}].push_back(block);
   std::vector<Block> merged;
   for (auto& [key, group] : groups) {
     join_all(group, [](const Block& a, const Block& b) -> std::optional<Block> {
       const std::optional<Box> patches = joined(a.patches, b.patches);
       if (!patches) return std::nullopt;
-      return Block{a.grid_box, *patches, bounds(a.cells, b.cells), a.owner};
+      return Block{a.grid_box, *patches, bounds(a.cells, b.cells), a.owner, a.home};
     });
     merged.insert(merged.end(), group.begin(), group.end());
   }

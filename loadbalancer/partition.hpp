@@ -8,7 +8,7 @@ namespace selvage {
 /// The work grows with the blocks, not the patches: a stretch with one owner is never opened.
 std::vector<Block> partition(const Level& level, int ranks);
 
-/// Joins blocks of one owner wherever they form a box. The result is ordered by owner.
+/// Joins blocks of one owner and home wherever they form a box. The result is ordered by owner.
 std::vector<Block> merge_blocks(const std::vector<Block>& blocks);
 
 }  // namespace selvage

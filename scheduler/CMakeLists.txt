@@ -1,8 +1,10 @@
 selvage_layer(scheduler
-  SOURCES executor.cpp job_graph.cpp jobs.cpp launchers.cpp placement.cpp ready_queues.cpp
-          runtime.cpp storage.cpp thread_map.cpp
+  SOURCES array_shape.cpp device_run.cpp dispatcher.cpp emulated_stream.cpp executor.cpp gpu_map.cpp
+          job_graph.cpp jobs.cpp launchers.cpp network_jobs.cpp placement.cpp policies.cpp pool.cpp
+          pools.cpp ready_queues.cpp runtime.cpp storage.cpp thread_map.cpp timeline.cpp
+          visit_jobs.cpp
   USES selvage_taskgraph Threads::Threads)
-selvage_kernel_sources(selvage_scheduler backend.cpp copy_table.cpp)
+selvage_kernel_sources(selvage_scheduler backend.cpp copy_table.cpp device.cpp emulated_device.cpp)
 if(SELVAGE_BACKEND STREQUAL "cuda")
   selvage_kernel_sources(selvage_scheduler cuda_device.cpp)
 endif()

@@ -5,7 +5,7 @@
 
 #include <cstring>
 
-#include "kokkos_memory.hpp"
+#include "text.hpp"
 
 #ifdef SELVAGE_BACKEND_CUDA
 #include "cuda_device.hpp"
@@ -38,6 +38,19 @@ void ask_for_huge_pages([[maybe_unused]] void* data, [[maybe_unused]] std::size_
 #endif
 }
 
+/// Allocates through Kokkos, so that its tools see the label.
+Memory allocate_on_host(const std::string& label, std::int64_t bytes) {
+  using Space = Kokkos::HostSpace;
+  try {
+    return {static_cast<std::byte*>(Kokkos::kokkos_malloc<Space>(label, bytes)),
+            [](std::byte* data) { Kokkos::kokkos_free<Space>(data); }};
+  } catch (const std::exception&) {
+    throw std::runtime_error("no room in the host's memory for '" + label + "' (" +
+                             format_bytes(static_cast<double>(bytes)) +
+                             "). Use a smaller grid, or more nodes.");
+  }
+}
+
 }  // namespace
 
 std::string Backend::name() {
@@ -49,23 +62,37 @@ std::string Backend::name() {
 
 #ifdef SELVAGE_BACKEND_CUDA
 bool Backend::has_gpus() { return true; }
-int Backend::visible_gpus() { return count_cuda_devices(); }
+std::vector<std::string> Backend::visible_gpus() { return list_cuda_devices(); }
 #else
 bool Backend::has_gpus() { return false; }
-int Backend::visible_gpus() { return 0; }
+std::vector<std::string> Backend::visible_gpus() { return {}; }
 #endif
 
-Target::Processor Backend::processor([[maybe_unused]] bool use_gpu) {
 #ifdef SELVAGE_BACKEND_OPENMP
-  return Target::Processor::team;
+bool Backend::has_team() { return true; }
 #else
-  return use_gpu && has_gpus() ? Target::Processor::device : Target::Processor::cores;
+bool Backend::has_team() { return false; }
 #endif
+
+bool Backend::drives_several_gpus() { return KOKKOS_VERSION >= 40300; }
+
+bool Backend::has_tool() { return Kokkos::Tools::profileLibraryLoaded(); }
+
+Backend::Session::Session(const Options& options) : started_here(!Kokkos::is_initialized()) {
+  if (!started_here) return;
+  visible_gpus();  // Kokkos would abort where this explains.
+  start_kokkos(has_team() ? options.threads : 1, options.gpus.empty() ? 0 : options.gpus.front());
 }
 
-Backend::Backend(const Options& options) : started_here_(!Kokkos::is_initialized()) {
-  const bool has_team = processor(options.use_gpu) == Target::Processor::team;
-  if (started_here_) start_kokkos(has_team ? options.threads : 1, options.gpu);
+Backend::Session::~Session() {
+  if (started_here) Kokkos::finalize();
+}
+
+Backend::Backend(const Options& options) : session_(options) {
+  // These come first, so that their threads are not bound to this one's core.
+  for (int number = 0; number < options.emulated_devices; ++number) {
+    devices_.push_back(make_emulated_device(number, options.emulation, options.device_memory));
+  }
 #ifdef SELVAGE_BACKEND_OPENMP
   // A user who has told OpenMP where to put its threads knows best.
   if (options.pin_thread && omp_get_proc_bind() == omp_proc_bind_false) {
@@ -74,41 +101,47 @@ Backend::Backend(const Options& options) : started_here_(!Kokkos::is_initialized
   }
 #endif
 #ifdef SELVAGE_BACKEND_CUDA
-  if (options.use_gpu) device_ = make_cuda_device();
+  for (const int gpu : options.gpus) {
+    const bool is_split = std::count(options.gpus.begin(), options.gpus.end(), gpu) > 1;
+    const std::optional<int> part = is_split ? std::optional(device_count()) : std::nullopt;
+    devices_.push_back(make_cuda_device(gpu, part, options.device_memory));
+  }
 #endif
 }
 
-Backend::~Backend() {
-  device_.reset();
-  if (started_here_) Kokkos::finalize();
-}
+Backend::~Backend() = default;
 
-Memory Backend::allocate(const std::string& label, std::int64_t bytes) const {
-  if (device_) return device_->allocate(label, bytes);
-  Memory memory = allocate_in<Kokkos::HostSpace>(label, bytes);
-  ask_for_huge_pages(memory.get(), bytes);
-  return memory;
+Memory Backend::allocate(int memory, const std::string& label, std::int64_t bytes) const {
+  if (memory != host) return device(memory).allocate(label, bytes);
+  Memory data = allocate_on_host(label, bytes);
+  ask_for_huge_pages(data.get(), bytes);
+  return data;
 }
 
 Memory Backend::allocate_shared(const std::string& label, std::int64_t bytes) const {
-  return device_ ? device_->allocate_pinned(label, bytes) : allocate(label, bytes);
+  return devices_.empty() ? allocate(host, label, bytes) : device(0).allocate_pinned(label, bytes);
 }
 
-void Backend::fill(void* to, std::byte value, std::int64_t bytes) const {
-  if (!device_) {
+Memory Backend::allocate_near(int memory, const std::string& label, std::int64_t bytes) const {
+  const bool fits = memory != host && bytes <= device(memory).room();
+  return fits ? device(memory).allocate(label, bytes) : allocate_shared(label, bytes);
+}
+
+void Backend::fill(int memory, void* to, std::byte value, std::int64_t bytes) const {
+  if (memory == host) {
     std::memset(to, static_cast<int>(value), bytes);
     return;
   }
-  device_->fill(Device::Stream::bulk, to, value, bytes);
-  device_->finish(Device::Stream::bulk);
+  device(memory).fill(Device::Stream::bulk, to, value, bytes);
+  device(memory).finish(Device::Stream::bulk);
 }
 
-Memory Backend::upload(std::span<const std::byte> bytes) const {
-  if (!device_ || bytes.empty()) return {};
-  Memory memory = device_->allocate("table", std::ssize(bytes));
-  device_->copy(Device::Stream::bulk, memory.get(), bytes.data(), std::ssize(bytes));
-  device_->finish(Device::Stream::bulk);
-  return memory;
+Memory Backend::upload(int memory, std::span<const std::byte> bytes) const {
+  if (memory == host || bytes.empty()) return {};
+  Memory table = allocate_near(memory, "table", std::ssize(bytes));
+  device(memory).copy(Device::Stream::bulk, table.get(), bytes.data(), std::ssize(bytes));
+  device(memory).finish(Device::Stream::bulk);
+  return table;
 }
 
 std::shared_ptr<Queue> Backend::make_host_queue() {

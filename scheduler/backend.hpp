@@ -1,100 +1,74 @@
-// Kokkos and the device, behind an interface that includes neither.
+// Kokkos and the devices, behind an interface that does not include Kokkos.
 #pragma once
 
-#include <selvage/detail/sweep.hpp>
-
-#include <functional>
-#include <memory>
-
+#include "emulated_device.hpp"
 #include "plan.hpp"
 
 namespace selvage {
 
-using detail::Queue;
-using Memory = std::shared_ptr<std::byte>;
-
-/// The vendor's calls. Work on one stream runs in order, and nothing here waits but `finish`.
-class Device {
- public:
-  enum class Stream : std::uint8_t { bulk, urgent };
-  using Event = std::shared_ptr<void>;
-
-  Device() = default;
-  Device(const Device&) = delete;
-  Device& operator=(const Device&) = delete;
-  virtual ~Device() = default;
-
-  /// The model and the bus address, which together tell it from the others on its node.
-  virtual std::string name() const = 0;
-  virtual std::int64_t free_bytes() const = 0;
-  /// Each thread calls this before its first other call.
-  virtual void attach_thread() = 0;
-
-  virtual Memory allocate(const std::string& label, std::int64_t bytes) = 0;
-  /// Host memory that kernels can reach too.
-  virtual Memory allocate_pinned(const std::string& label, std::int64_t bytes) = 0;
-
-  virtual Queue& queue(Stream stream) = 0;
-  virtual void* native(Stream stream) = 0;
-  virtual void copy(Stream stream, void* to, const void* from, std::int64_t bytes) = 0;
-  /// Copies a box of an array to the host, x fastest and without gaps.
-  virtual void fetch(Stream stream, void* to, const detail::Binding& from, const Box& box,
-                     int scalar_bytes) = 0;
-  virtual void fill(Stream stream, void* to, std::byte value, std::int64_t bytes) = 0;
-  virtual void finish(Stream stream) = 0;
-
-  virtual Event create_event() = 0;
-  virtual void record(Stream stream, const Event& event) = 0;
-  virtual void wait(Stream stream, const Event& event) = 0;
-  virtual bool reached(const Event& event) = 0;
-};
-
-/// The build's Kokkos backend. A process has one at a time, and all memory must go before it does.
+/// The build's Kokkos backend, and one rank's devices. All memory must go before it does.
 class Backend {
  public:
   struct Options {
-    int threads = 1;                      ///< Of the team, if the backend has one.
-    std::function<void(int)> pin_thread;  ///< Called on each of the team's threads.
-    int gpu = 0;                          ///< Which of the visible GPUs, if the backend has any.
-    bool use_gpu = true;
+    int threads = 1;                                ///< Of the team, if the backend has one.
+    std::function<void(int)> pin_thread = nullptr;  ///< Called on each of the team's threads.
+    /// A visible GPU for each device. One that is listed again is split into logical devices.
+    std::vector<int> gpus = {};
+    int emulated_devices = 0;
+    Emulation emulation = {};
+    std::optional<std::int64_t> device_memory = std::nullopt;  ///< A cap on each device.
   };
 
   static std::string name();
+  static bool has_team();
   static bool has_gpus();
-  /// Throws if the backend has GPUs and none is visible.
-  static int visible_gpus();
-  static Target::Processor processor(bool use_gpu);
+  /// Whether one process can use several.
+  static bool drives_several_gpus();
+  /// Their bus addresses. Throws if the backend has GPUs and none is visible.
+  static std::vector<std::string> visible_gpus();
+  /// Whether Kokkos Tools is listening.
+  static bool has_tool();
 
   explicit Backend(const Options& options);
   Backend(const Backend&) = delete;
   Backend& operator=(const Backend&) = delete;
   ~Backend();
 
-  /// Null if the run is on the host.
-  Device* device() const { return device_.get(); }
-  Target::Processor processor() const { return processor(device_ != nullptr); }
+  int device_count() const { return static_cast<int>(devices_.size()); }
+  Device& device(int index) const { return *devices_[index]; }
 
-  /// Memory where kernels run.
-  Memory allocate(const std::string& label, std::int64_t bytes) const;
-  /// Memory that both the host and kernels can reach.
+  /// In a device's memory, or in plain host memory.
+  Memory allocate(int memory, const std::string& label, std::int64_t bytes) const;
+  /// Memory that the host and all kernels can reach.
   Memory allocate_shared(const std::string& label, std::int64_t bytes) const;
-  /// Sets memory from `allocate`, and waits for that.
-  void fill(void* to, std::byte value, std::int64_t bytes) const;
+  /// For tables and buffers: in that memory if it has room, and otherwise shared.
+  Memory allocate_near(int memory, const std::string& label, std::int64_t bytes) const;
+  /// Sets memory, and waits for that.
+  void fill(int memory, void* to, std::byte value, std::int64_t bytes) const;
 
-  /// A copy of a table in the device's memory, or null if there is no device.
+  /// A copy of a table for a device's kernels, or null for the host.
   template <class T>
-  std::shared_ptr<const T> mirror(const std::vector<T>& table) const {
-    return std::reinterpret_pointer_cast<const T>(upload(std::as_bytes(std::span(table))));
+  std::shared_ptr<const T> mirror(int device, const std::vector<T>& table) const {
+    return std::reinterpret_pointer_cast<const T>(upload(device, std::as_bytes(std::span(table))));
   }
 
   static std::shared_ptr<Queue> make_host_queue();
   static std::int64_t launches(const Queue& queue);
 
  private:
-  Memory upload(std::span<const std::byte> bytes) const;
+  /// Starts Kokkos, unless it is running, and ends what it started.
+  struct Session {
+    explicit Session(const Options& options);
+    Session(const Session&) = delete;
+    Session& operator=(const Session&) = delete;
+    ~Session();
+    bool started_here;
+  };
 
-  bool started_here_ = false;
-  std::unique_ptr<Device> device_;
+  Memory upload(int memory, std::span<const std::byte> bytes) const;
+
+  Session session_;
+  std::vector<std::unique_ptr<Device>> devices_;
 };
 
 }  // namespace selvage

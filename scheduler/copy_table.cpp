@@ -96,20 +96,28 @@ void detail::run_copies(std::span<const Copy> copies, const Box& window) {
   }
 }
 
-CopyTable::CopyTable(std::vector<Copy> copies, const Backend& backend)
+CopyTable::CopyTable(std::vector<Copy> copies, const Backend& backend, int device)
     : copies_(std::move(copies)), first_chunks_{0} {
   if (copies_.empty()) return;
   for (const Copy& copy : copies_) {
     first_chunks_.push_back(first_chunks_.back() + (copy.box.volume() - 1) / chunk_points + 1);
   }
-  mirrored_copies_ = backend.mirror(copies_);
-  mirrored_chunks_ = backend.mirror(first_chunks_);
+  mirrored_copies_ = backend.mirror(device, copies_);
+  mirrored_chunks_ = backend.mirror(device, first_chunks_);
 }
 
 void CopyTable::launch(Queue& queue) const {
   static const std::string label = "copy ghosts";
   if (copies_.empty()) return;
   const int count = static_cast<int>(copies_.size());
+  if (queue.emulate) {
+    const detail::SweepPiece all{.box = {}, .copy_count = count};
+    queue.emulate({&label, &queue, {}, {&all, 1}, nullptr, copies_.data()}, 0,
+                  [count](const detail::Sweep& sweep) {
+                    for (int n = 0; n < count; ++n) HostCopies{sweep.copies}(n);
+                  });
+    return;
+  }
 #ifdef SELVAGE_BACKEND_CUDA
   constexpr std::int64_t most_chunks = 1 << 22;  // keeps thread numbers within 32 bits
   for (std::int64_t done = 0; queue.device && done < first_chunks_.back(); done += most_chunks) {

@@ -8,7 +8,7 @@ namespace selvage {
 class CopyTable {
  public:
   CopyTable() = default;
-  CopyTable(std::vector<detail::Copy> copies, const Backend& backend);
+  CopyTable(std::vector<detail::Copy> copies, const Backend& backend, int device);
 
   void launch(Queue& queue) const;
 

@@ -3,10 +3,14 @@
 #include <cuda_runtime.h>
 #include <selvage/detail/queue.hpp>
 
-#include "kokkos_memory.hpp"
+#include <cstdlib>
+#include <deque>
 
 namespace selvage {
 namespace {
+
+/// A GPU has so many hardware queues.
+constexpr int cuda_side_streams = 32;
 
 void check(cudaError_t status) {
   if (status != cudaSuccess) {
@@ -14,84 +18,87 @@ void check(cudaError_t status) {
   }
 }
 
+std::string bus_address(int ordinal) {
+  std::array<char, 32> bus{};
+  check(cudaDeviceGetPCIBusId(bus.data(), bus.size(), ordinal));
+  return bus.data();
+}
+
+/// Lets copies go straight between this GPU and those that the process already uses.
+void enable_peers(int ordinal) {
+  static std::vector<int> in_use;
+  if (std::count(in_use.begin(), in_use.end(), ordinal) > 0) return;
+  for (const int other : in_use) {
+    for (const auto& [from, to] : {std::pair(ordinal, other), std::pair(other, ordinal)}) {
+      check(cudaSetDevice(from));
+      // Where it is refused, the driver stages the copies itself.
+      if (cudaDeviceEnablePeerAccess(to, 0) != cudaSuccess) cudaGetLastError();
+    }
+  }
+  in_use.push_back(ordinal);
+}
+
 class CudaDevice final : public Device {
  public:
-  CudaDevice() : ordinal_(Kokkos::Cuda().cuda_device()) {
-    attach_thread();
+  CudaDevice(int ordinal, std::optional<int> part, std::optional<std::int64_t> cap)
+      : Device(cuda_side_streams, cap), ordinal_(ordinal), part_(part) {
+    enable_peers(ordinal);
+    activate();
     int least = 0;
     int greatest = 0;
     check(cudaDeviceGetStreamPriorityRange(&least, &greatest));
-    for (const Stream stream : {Stream::bulk, Stream::urgent}) {
-      check(cudaStreamCreateWithPriority(&streams_[index(stream)], cudaStreamNonBlocking,
-                                         stream == Stream::urgent ? greatest : least));
-      queue(stream).device.emplace(handle(stream));
+    for (int index = 0; index < stream_count(); ++index) {
+      const bool hurries = index == static_cast<int>(Stream::urgent);
+      check(cudaStreamCreateWithPriority(&streams_.emplace_back(), cudaStreamNonBlocking,
+                                         hurries ? greatest : least));
+      queues_.emplace_back();
+      if (index < static_cast<int>(Stream::side)) open(static_cast<Stream>(index));
     }
+    check(cudaStreamCreateWithFlags(&clock_stream_, cudaStreamNonBlocking));
+    anchor_ = create_event(true);
+    next_anchor_ = create_event(true);
+    check(cudaEventRecord(handle(anchor_), clock_stream_));
+    check(cudaEventSynchronize(handle(anchor_)));
+    anchor_time_ = seconds_now();
   }
 
   ~CudaDevice() override {
-    for (Queue& each : queues_) each.device.reset();
+    queues_.clear();
     for (cudaStream_t stream : streams_) cudaStreamDestroy(stream);
+    cudaStreamDestroy(clock_stream_);
   }
 
   std::string name() const override {
     cudaDeviceProp properties{};
     check(cudaGetDeviceProperties(&properties, ordinal_));
-    std::array<char, 32> bus{};
-    check(cudaDeviceGetPCIBusId(bus.data(), bus.size(), ordinal_));
-    return std::string(properties.name) + " at " + bus.data();
+    return (part_ ? "logical device " + std::to_string(*part_) + " of " : "") + properties.name +
+           " at " + bus_address(ordinal_);
   }
+  bool is_emulated() const override { return false; }
 
-  std::int64_t free_bytes() const override {
-    std::size_t free = 0;
-    std::size_t total = 0;
-    check(cudaMemGetInfo(&free, &total));
-    return static_cast<std::int64_t>(free);
-  }
-
-  void attach_thread() override { check(cudaSetDevice(ordinal_)); }
-
-  Memory allocate(const std::string& label, std::int64_t bytes) override {
-    return allocate_in<Kokkos::CudaSpace>(label, bytes);
-  }
-  Memory allocate_pinned(const std::string& label, std::int64_t bytes) override {
-    return allocate_in<Kokkos::CudaHostPinnedSpace>(label, bytes);
-  }
-
-  Queue& queue(Stream stream) override { return queues_[index(stream)]; }
-  void* native(Stream stream) override { return handle(stream); }
+  Queue& queue(Stream stream) override { return queues_[static_cast<int>(stream)]; }
+  void* native(Stream stream) override { return use(stream); }
 
   void copy(Stream stream, void* to, const void* from, std::int64_t bytes) override {
-    check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, handle(stream)));
-  }
-  void fetch(Stream stream, void* to, const detail::Binding& from, const Box& box,
-             int scalar_bytes) override {
-    const Int3 extent = box.extent();
-    const std::size_t size = scalar_bytes;
-    void* first = static_cast<std::byte*>(from.data) + from.offset(box.lo) * scalar_bytes;
-    cudaMemcpy3DParms copy{};
-    copy.srcPtr = make_cudaPitchedPtr(first, from.row * size, from.row, from.plane / from.row);
-    copy.dstPtr = make_cudaPitchedPtr(to, extent[0] * size, extent[0], extent[1]);
-    copy.extent = make_cudaExtent(extent[0] * size, extent[1], extent[2]);
-    copy.kind = cudaMemcpyDeviceToHost;
-    check(cudaMemcpy3DAsync(&copy, handle(stream)));
+    check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, use(stream)));
   }
   void fill(Stream stream, void* to, std::byte value, std::int64_t bytes) override {
-    check(cudaMemsetAsync(to, static_cast<int>(value), bytes, handle(stream)));
+    check(cudaMemsetAsync(to, static_cast<int>(value), bytes, use(stream)));
   }
-  void finish(Stream stream) override { check(cudaStreamSynchronize(handle(stream))); }
 
-  Event create_event() override {
+  Event create_event(bool timed) override {
+    activate();
     cudaEvent_t event = nullptr;
-    check(cudaEventCreateWithFlags(&event, cudaEventDisableTiming));
+    check(cudaEventCreateWithFlags(&event, timed ? cudaEventDefault : cudaEventDisableTiming));
     return {event, cudaEventDestroy};
   }
   void record(Stream stream, const Event& event) override {
     // Kokkos does not check its launches, and one that was refused would pass for finished.
     if (const cudaError_t last = cudaGetLastError(); last != cudaErrorNotReady) check(last);
-    check(cudaEventRecord(handle(event), handle(stream)));
+    check(cudaEventRecord(handle(event), use(stream)));
   }
   void wait(Stream stream, const Event& event) override {
-    check(cudaStreamWaitEvent(handle(stream), handle(event)));
+    check(cudaStreamWaitEvent(use(stream), handle(event)));
   }
   bool reached(const Event& event) override {
     const cudaError_t status = cudaEventQuery(handle(event));
@@ -100,27 +107,138 @@ class CudaDevice final : public Device {
     return true;
   }
 
+  /// CUDA gives differences in single precision, so they are taken from an anchor that moves on.
+  double time_of(const Event& event) override {
+    constexpr double longest_span = 0.5;
+    const std::scoped_lock lock(clock_mutex_);
+    if (anchor_is_moving_ && reached(next_anchor_)) {
+      anchor_time_ += since_anchor(next_anchor_);
+      std::swap(anchor_, next_anchor_);
+      anchor_is_moving_ = false;
+    }
+    const double seconds = since_anchor(event);
+    if (seconds > longest_span && !anchor_is_moving_) {
+      activate();
+      check(cudaEventRecord(handle(next_anchor_), clock_stream_));
+      anchor_is_moving_ = true;
+    }
+    return anchor_time_ + seconds;
+  }
+
  private:
-  static int index(Stream stream) { return static_cast<int>(stream); }
   static cudaEvent_t handle(const Event& event) { return static_cast<cudaEvent_t>(event.get()); }
-  cudaStream_t handle(Stream stream) const { return streams_[index(stream)]; }
+  void activate() const { check(cudaSetDevice(ordinal_)); }
+  cudaStream_t use(Stream stream) const {
+    activate();
+    return streams_[static_cast<int>(stream)];
+  }
+
+  double since_anchor(const Event& event) const {
+    float milliseconds = 0;
+    check(cudaEventElapsedTime(&milliseconds, handle(anchor_), handle(event)));
+    return milliseconds * 1e-3;
+  }
+
+  void open(Stream stream) override {
+    if (!queue(stream).device) queue(stream).device.emplace(use(stream));
+  }
+
+  std::int64_t free_bytes() const override {
+    activate();
+    std::size_t free = 0;
+    std::size_t total = 0;
+    check(cudaMemGetInfo(&free, &total));
+    return static_cast<std::int64_t>(free);
+  }
+
+  static Memory adopt(cudaError_t status, void* data, cudaError_t (*release)(void*)) {
+    if (status == cudaErrorMemoryAllocation) {
+      cudaGetLastError();
+      return nullptr;
+    }
+    check(status);
+    return {static_cast<std::byte*>(data), release};
+  }
+  // Kokkos 4 allocates from stream-ordered pools, which some MPI libraries cannot send from.
+  Memory try_allocate(std::int64_t bytes) override {
+    activate();
+    void* data = nullptr;
+    const cudaError_t status = cudaMalloc(&data, bytes);
+    return adopt(status, data, cudaFree);
+  }
+  Memory try_allocate_pinned(std::int64_t bytes) override {
+    activate();
+    void* data = nullptr;
+    const cudaError_t status = cudaHostAlloc(&data, bytes, cudaHostAllocPortable);
+    return adopt(status, data, cudaFreeHost);
+  }
+
+  void copy_rows(Stream stream, const detail::Binding& to, const detail::Binding& from,
+                 const Box& box, int scalar_bytes) override {
+    const std::size_t size = scalar_bytes;
+    const auto pitched = [&](const detail::Binding& array) {
+      void* first = static_cast<std::byte*>(array.data) + array.offset(box.lo) * scalar_bytes;
+      return make_cudaPitchedPtr(first, array.row * size, array.row, array.plane / array.row);
+    };
+    cudaMemcpy3DParms copy{};
+    copy.srcPtr = pitched(from);
+    copy.dstPtr = pitched(to);
+    copy.extent = make_cudaExtent(box.extent()[0] * size, box.extent()[1], box.extent()[2]);
+    copy.kind = cudaMemcpyDefault;
+    check(cudaMemcpy3DAsync(&copy, use(stream)));
+  }
+  void synchronize(Stream stream) override { check(cudaStreamSynchronize(use(stream))); }
+
+  std::shared_ptr<void> capture_graph(const std::function<void()>& work) override {
+    // Relaxed, since other threads go on launching and polling on the other streams.
+    check(cudaStreamBeginCapture(use(Stream::capture), cudaStreamCaptureModeRelaxed));
+    work();
+    cudaGraph_t graph = nullptr;
+    check(cudaStreamEndCapture(use(Stream::capture), &graph));
+    const std::shared_ptr<void> owner(graph, cudaGraphDestroy);
+    cudaGraphExec_t executable = nullptr;
+    check(cudaGraphInstantiateWithFlags(&executable, graph, 0));
+    std::shared_ptr<void> result(executable, cudaGraphExecDestroy);
+    check(cudaGraphUpload(executable, use(Stream::capture)));
+    return result;
+  }
+  void launch_graph(Stream stream, const std::shared_ptr<void>& graph) override {
+    check(cudaGraphLaunch(static_cast<cudaGraphExec_t>(graph.get()), use(stream)));
+  }
 
   int ordinal_;
-  std::array<cudaStream_t, 2> streams_{};
-  std::array<Queue, 2> queues_;
+  std::optional<int> part_;
+  std::vector<cudaStream_t> streams_;
+  std::deque<Queue> queues_;
+
+  std::mutex clock_mutex_;
+  cudaStream_t clock_stream_ = nullptr;
+  Event anchor_;
+  Event next_anchor_;
+  double anchor_time_ = 0;
+  bool anchor_is_moving_ = false;
 };
 
 }  // namespace
 
-int count_cuda_devices() {
+std::vector<std::string> list_cuda_devices() {
+  // By default, streams share eight hardware queues, and a copy could wait behind a kernel.
+  setenv("CUDA_DEVICE_MAX_CONNECTIONS", "32", 0);
   int count = 0;
   const cudaError_t status = cudaGetDeviceCount(&count);
-  if (status == cudaSuccess && count > 0) return count;
-  throw std::runtime_error(std::string("this is a CUDA build, but no GPU is usable (") +
-                           cudaGetErrorString(status) +
-                           "). Check the driver and CUDA_VISIBLE_DEVICES, or use the cpu preset.");
+  if (status != cudaSuccess || count == 0) {
+    throw std::runtime_error(
+        std::string("this is a CUDA build, but no GPU is usable (") + cudaGetErrorString(status) +
+        "). Check the driver and CUDA_VISIBLE_DEVICES, or use the cpu preset.");
+  }
+  std::vector<std::string> addresses;
+  for (int ordinal = 0; ordinal < count; ++ordinal) addresses.push_back(bus_address(ordinal));
+  return addresses;
 }
 
-std::unique_ptr<Device> make_cuda_device() { return std::make_unique<CudaDevice>(); }
+std::unique_ptr<Device> make_cuda_device(int ordinal, std::optional<int> part,
+                                         std::optional<std::int64_t> cap) {
+  return std::make_unique<CudaDevice>(ordinal, part, cap);
+}
 
 }  // namespace selvage

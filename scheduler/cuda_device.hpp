@@ -1,12 +1,13 @@
 #pragma once
 
-#include "backend.hpp"
+#include "device.hpp"
 
 namespace selvage {
 
-/// Throws if there is none.
-int count_cuda_devices();
-/// The GPU that Kokkos was started on.
-std::unique_ptr<Device> make_cuda_device();
+/// The bus address of each visible GPU, such as "0000:17:00.0". Throws if there is none.
+std::vector<std::string> list_cuda_devices();
+/// `part` numbers the logical devices that share one GPU, if there are such.
+std::unique_ptr<Device> make_cuda_device(int ordinal, std::optional<int> part,
+                                         std::optional<std::int64_t> cap);
 
 }  // namespace selvage

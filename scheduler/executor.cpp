@@ -11,7 +11,7 @@ using namespace std::chrono_literals;
 constexpr auto test_interval = 20us;
 /// Waking a thread takes tens of microseconds, so an idle one stays awake for a few times that.
 constexpr auto wakefulness = 200us;
-/// Worker 0 may be waiting for something of which the executor knows nothing.
+/// The caller may be waiting for something of which the executor knows nothing.
 constexpr auto longest_sleep = 2ms;
 
 }  // namespace
@@ -38,11 +38,17 @@ void Executor::throw_failure() {
   throw std::runtime_error(failure_);
 }
 
-Executor::Executor(int workers, const std::function<void(int)>& prepare,
-                   std::optional<unsigned> shuffle_seed)
-    : ready_(workers, shuffle_seed) {
+Executor::Executor(const Options& options)
+    : driver_(options.driver == Driver::none ? -1 : options.workers),
+      caller_(options.driver == Driver::caller ? driver_ : 0),
+      ready_(options.workers, options.shuffle_seed),
+      brief_(1, options.shuffle_seed) {
+  const auto prepare = [first = options.prepare](int worker) {
+    if (first) first(worker);
+  };
   // The others start first, so that they inherit the whole of this thread's affinity.
-  for (int worker = 1; worker < workers; ++worker) {
+  for (int worker = 0; worker < std::max(options.workers, driver_ + 1); ++worker) {
+    if (worker == caller_) continue;
     const auto work = [this, worker, prepare](const std::stop_token& stop) {
       guarded("starting a worker", [&] { prepare(worker); });
       for (Idleness idleness; !failed_ && !stop.stop_requested();) work_once(worker, idleness);
@@ -50,7 +56,7 @@ Executor::Executor(int workers, const std::function<void(int)>& prepare,
     guarded("cannot start so many --threads", [&] { threads_.emplace_back(work); });
   }
   if (failed_) throw_failure();
-  prepare(0);
+  prepare(caller_);
 }
 
 Executor::~Executor() {
@@ -64,22 +70,33 @@ void Executor::launch(JobGraph& graph, const Step& step) {
     return graph.rounds() < JobGraph::rounds_in_flight ||
            graph.finished(graph.rounds() - JobGraph::rounds_in_flight);
   });
+  // A gate should see all that the round frees at once before it places any of it.
+  std::unique_lock testing(testing_, std::defer_lock);
+  if (graph.gate() != nullptr) testing.lock();
+  gate_ = graph.gate();
   graph.open_round(
       step, [this](const Ticket& ticket) { make_ready(ticket, ReadyQueues::Priority::opening); });
 }
 
+bool Executor::has_news() const {
+  const Gate* gate = gate_;
+  return gate != nullptr && gate->has_news();
+}
+
 void Executor::work_once(int worker, Idleness& idleness) {
-  const std::optional<Ticket> ticket = ready_.take(worker);
+  std::optional<Ticket> ticket = brief_.take(0);
+  if (!ticket && worker != driver_) ticket = ready_.take(worker);
   if (ticket) run(*ticket, worker);
   bool progressed = ticket.has_value();
-  if (in_progress_ > 0 && (!ticket || Clock::now() - idleness.last_test > test_interval)) {
+  if ((in_progress_ > 0 || has_news()) &&
+      (!ticket || Clock::now() - idleness.last_test > test_interval)) {
     progressed = test_started_jobs() || progressed;
     idleness.last_test = Clock::now();
   }
   if (progressed) {
     idleness.since.reset();
   } else {
-    rest(idleness);
+    rest(worker, idleness);
   }
 }
 
@@ -112,7 +129,18 @@ bool Executor::test_started_jobs() {
     return is_complete;
   });
   in_progress_ -= static_cast<int>(completed);
-  return completed > 0;
+  return admit_held_jobs() || completed > 0;
+}
+
+bool Executor::admit_held_jobs() {
+  if (!has_news()) return false;
+  admitted_.clear();
+  guarded("placing tasks on devices", [&] { gate_.load()->admit(admitted_); });
+  // Backwards, since a worker takes the newest job first.
+  for (auto ticket = admitted_.rbegin(); ticket != admitted_.rend(); ++ticket) {
+    enqueue(*ticket, ReadyQueues::Priority::freed);
+  }
+  return !admitted_.empty();
 }
 
 void Executor::complete(const Ticket& ticket) {
@@ -123,16 +151,29 @@ void Executor::complete(const Ticket& ticket) {
 }
 
 void Executor::make_ready(const Ticket& ticket, ReadyQueues::Priority priority) {
+  if (ticket->gated) {
+    ticket.graph->gate()->hold(ticket);
+  } else {
+    enqueue(ticket, priority);
+  }
+}
+
+void Executor::enqueue(const Ticket& ticket, ReadyQueues::Priority priority) {
+  if (ticket->brief && driver_ >= 0) {
+    brief_.push(ticket, priority);
+    return;
+  }
   ready_.push(ticket, priority);
   wake_sleepers();
 }
 
-void Executor::rest(Idleness& idleness) {
+void Executor::rest(int worker, Idleness& idleness) {
   if (!idleness.since) idleness.since = Clock::now();
   // A round that ends after this reading cuts the sleep short; one that ended before it has been
   // seen by the caller's next look at its condition.
   const std::uint64_t rounds = rounds_finished_;
-  if (in_progress_ > 0 || rounds != idleness.rounds_seen ||
+  const bool keeps_watch = driver_ >= 0 ? worker == driver_ : in_progress_ > 0 || has_news();
+  if (keeps_watch || rounds != idleness.rounds_seen ||
       Clock::now() - *idleness.since < wakefulness) {
     idleness.rounds_seen = rounds;
     std::this_thread::yield();

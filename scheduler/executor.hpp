@@ -10,23 +10,35 @@
 namespace selvage {
 
 /// The scheduler: workers that run ready jobs in any order, and test the started ones in between.
-/// The thread that creates it is worker 0, and works whenever it waits.
+/// The thread that creates it is one of them, and works whenever it waits.
 class Executor {
  public:
-  /// `prepare` is called first on each worker's thread.
-  Executor(int workers, const std::function<void(int)>& prepare,
-           std::optional<unsigned> shuffle_seed = std::nullopt);
+  /// A driver is one more worker, numbered after the others, that takes only brief jobs. So a long
+  /// task delays no launch, no message, and if the driver is the caller, no new round.
+  enum class Driver : std::uint8_t { none, caller, thread };
+
+  struct Options {
+    int workers = 1;
+    Driver driver = Driver::none;
+    std::function<void(int)> prepare = nullptr;  ///< Called first on each worker's thread.
+    std::optional<unsigned> shuffle_seed = std::nullopt;
+  };
+
+  explicit Executor(const Options& options);
   Executor(const Executor&) = delete;
   Executor& operator=(const Executor&) = delete;
   ~Executor();
 
-  /// Opens the graph's next round, as soon as there is room for one.
+  /// The calling thread's number as a worker.
+  int caller() const { return caller_; }
+
+  /// Opens the graph's next round, as soon as there is room for one. No other graph may be running.
   void launch(JobGraph& graph, const Step& step);
 
   /// Works until `done()`. If a job has thrown on any worker, this throws, with the job's name.
   template <class Done>
   void work_until(const Done& done) {
-    for (Idleness idleness; !failed_ && !done();) work_once(0, idleness);
+    for (Idleness idleness; !failed_ && !done();) work_once(caller_, idleness);
     if (failed_) throw_failure();
   }
 
@@ -42,23 +54,31 @@ class Executor {
 
   void work_once(int worker, Idleness& idleness);
   void run(const Ticket& ticket, int worker);
+  bool has_news() const;
   bool test_started_jobs();
+  bool admit_held_jobs();
   void complete(const Ticket& ticket);
+  void enqueue(const Ticket& ticket, ReadyQueues::Priority priority);
   void make_ready(const Ticket& ticket,
                   ReadyQueues::Priority priority = ReadyQueues::Priority::freed);
-  void rest(Idleness& idleness);
+  void rest(int worker, Idleness& idleness);
   void wake_sleepers();
 
   template <class Work>
   void guarded(const std::string& name, const Work& work);
   [[noreturn]] void throw_failure();
 
+  int driver_;  // -1 if there is none
+  int caller_;
   ReadyQueues ready_;
+  ReadyQueues brief_;  // used only if there is a driver
+  std::atomic<Gate*> gate_ = nullptr;
 
   std::mutex started_mutex_;
   std::vector<Ticket> just_started_;
   std::mutex testing_;
   std::vector<Ticket> under_test_;
+  std::vector<Ticket> admitted_;
   std::atomic<int> in_progress_ = 0;
 
   std::mutex sleep_mutex_;

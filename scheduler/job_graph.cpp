@@ -4,8 +4,8 @@
 
 namespace selvage {
 
-JobGraph::JobGraph(std::vector<Vertex> vertices)
-    : vertices_(std::move(vertices)), counts_(vertices_.size()) {
+JobGraph::JobGraph(std::vector<Vertex> vertices, Gate* gate)
+    : vertices_(std::move(vertices)), gate_(gate), counts_(vertices_.size()) {
   std::vector<int> within_round(vertices_.size());
   for (const Vertex& vertex : vertices_) {
     for (const Link& link : vertex.successors) {

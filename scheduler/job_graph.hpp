@@ -13,6 +13,13 @@ struct Step {
   std::int64_t number = 0;
   double time = 0;  ///< At its start.
   double dt = 0;
+  /// The round runs this many steps of that size, if its graph can.
+  int count = 1;
+  bool timed = false;
+  std::int64_t round = 0;  ///< The graph sets it.
+
+  int side() const { return static_cast<int>(number % 2); }
+  Step next() const { return {number + 1, time + dt, dt, count - 1, timed, round}; }
 };
 
 /// Something that the executor runs. It never waits: what takes a while is started, then tested.
@@ -27,6 +34,8 @@ class Job {
   virtual bool start(const Step& step, int worker) = 0;
   virtual bool test(const Step& /*step*/) { return true; }
 };
+
+class Gate;
 
 /// Jobs and their dependency counts, for any number of rounds. An edge may lead from one round
 /// into the next, so a round can start while the one before is still running.
@@ -44,7 +53,9 @@ class JobGraph {
     std::unique_ptr<Job> job;
     std::string name;
     bool urgent = false;
-    int home = 0;
+    int worker = 0;
+    bool brief = false;  ///< It only starts something: a launch, a copy or a message.
+    bool gated = false;  ///< Once ready, it waits for the graph's gate.
     std::vector<Link> successors = {};
   };
   /// One job of one round.
@@ -55,13 +66,17 @@ class JobGraph {
 
     const Vertex& operator*() const { return graph->vertices_[vertex]; }
     const Vertex* operator->() const { return &**this; }
-    const Step& step() const { return graph->steps_[ring(round)]; }
+    const Step& step() const { return graph->step(round); }
   };
 
-  explicit JobGraph(std::vector<Vertex> vertices);
+  explicit JobGraph(std::vector<Vertex> vertices, Gate* gate = nullptr);
+
+  Gate* gate() const { return gate_; }
 
   /// How many rounds have been opened.
   std::int64_t rounds() const { return rounds_; }
+  /// Of a round that is in flight, or was one of the last two.
+  const Step& step(std::int64_t round) const { return steps_[ring(round)]; }
   bool finished(std::int64_t round) const {
     return round < rounds_ - rounds_in_flight || unfinished_[ring(round)] == 0;
   }
@@ -72,6 +87,7 @@ class JobGraph {
   void open_round(const Step& step, const Ready& ready) {
     const std::int64_t round = rounds_++;
     steps_[ring(round)] = step;
+    steps_[ring(round)].round = round;
     unfinished_[ring(round)] = static_cast<int>(vertices_.size());
     for (const int root : roots_) release(root, round, ready);
   }
@@ -115,11 +131,27 @@ class JobGraph {
   }
 
   std::vector<Vertex> vertices_;
+  Gate* gate_;
   std::vector<Counts> counts_;
   std::vector<int> roots_;  // which wait for their round to open; last first
   std::array<Step, ring_size> steps_{};
   std::array<std::atomic<int>, ring_size> unfinished_{};
   std::int64_t rounds_ = 0;
+};
+
+/// Holds ready jobs back until there is a place and room for them.
+class Gate {
+ public:
+  Gate() = default;
+  Gate(const Gate&) = delete;
+  Gate& operator=(const Gate&) = delete;
+  virtual ~Gate() = default;
+
+  virtual void hold(const JobGraph::Ticket& ticket) = 0;
+  /// Whether anything has changed since the last `admit`.
+  virtual bool has_news() const = 0;
+  /// Appends the jobs that may run now.
+  virtual void admit(std::vector<JobGraph::Ticket>& admitted) = 0;
 };
 
 }  // namespace selvage

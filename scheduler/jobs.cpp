@@ -2,192 +2,177 @@
 
 #include <fmt/format.h>
 
+#include "device_run.hpp"
+#include "network_jobs.hpp"
+#include "runs.hpp"
+#include "visit_jobs.hpp"
+
 namespace selvage {
 namespace {
 
-using detail::Accumulator;
-using detail::accumulator_words;
 using Kind = Node::Kind;
-using Stream = Device::Stream;
+using Vertex = JobGraph::Vertex;
+
+/// A replay should last some hundred microseconds, to hide the host's part in it.
+constexpr std::int64_t points_per_batch = std::int64_t{1} << 26;
+constexpr std::int64_t most_batched_nodes = 128;
+
+bool is_general(const Plan& plan, const Node& node) {
+  return node.task >= 0 && plan.phase->tasks[node.task].general;
+}
+
+bool is_network(const Node& node) {
+  return node.kind == Kind::send || node.kind == Kind::receive || node.kind == Kind::reduce;
+}
+
+bool is_brief(const Plan& plan, const Node& node) {
+  return is_network(node) ||
+         (node.device != host && node.visit != Node::Visit::to_host && !is_general(plan, node));
+}
+
+int batch_of(const Plan& plan) {
+  std::int64_t points = 1;
+  for (const Node& node : plan.nodes) {
+    for (const Piece& piece : node.pieces) points += piece.box.volume();
+  }
+  const std::int64_t steps =
+      std::min(points_per_batch / points, most_batched_nodes / std::ssize(plan.nodes));
+  return steps < 2 ? 1 : static_cast<int>(steps / 2 * 2);
+}
 
 class HostJob final : public Job {
  public:
-  HostJob(Launcher launcher, const std::vector<std::shared_ptr<Queue>>& queues)
-      : launcher_(std::move(launcher)), queues_(queues) {}
+  HostJob(DeviceRun::Stage stage, Dispatcher& dispatcher, const JobContext& context)
+      : stage_(std::move(stage)), dispatcher_(dispatcher), context_(context) {}
 
   bool start(const Step& step, int worker) override {
-    launcher_(step, {queues_[worker].get()});
+    const WorkerSpan span(context_.timeline, step, stage_.label, worker);
+    stage_.launch(step, {context_.host_queues[worker].get()});
+    dispatcher_.spoil(*stage_.node, step.side());
     return true;
   }
 
  private:
-  Launcher launcher_;
-  const std::vector<std::shared_ptr<Queue>>& queues_;
+  DeviceRun::Stage stage_;
+  Dispatcher& dispatcher_;
+  const JobContext& context_;
 };
 
-/// Follows other device jobs by stream order or by their events, without a trip through the host.
-class DeviceJob final : public Job {
+class VertexMaker {
  public:
-  DeviceJob(Launcher launcher, Device& device, Stream stream)
-      : launcher_(std::move(launcher)),
-        device_(device),
-        stream_(stream),
-        events_{device.create_event(), device.create_event()} {}
-
-  void follow(const DeviceJob& earlier, bool across_steps) {
-    if (earlier.stream_ != stream_) waits_.push_back({&earlier, across_steps ? 1 : 0});
-  }
-
-  bool start(const Step& step, int /*worker*/) override {
-    for (const Wait& wait : waits_) device_.wait(stream_, wait.job->event(step.number + wait.lag));
-    launcher_(step, {&device_.queue(stream_), device_.native(stream_)});
-    device_.record(stream_, event(step.number));
-    return false;
-  }
-  bool test(const Step& step) override { return device_.reached(event(step.number)); }
-
- private:
-  struct Wait {
-    const DeviceJob* job;
-    int lag;
-  };
-  const Device::Event& event(std::int64_t step) const { return events_[step % 2]; }
-
-  Launcher launcher_;
-  Device& device_;
-  Stream stream_;
-  std::array<Device::Event, 2> events_;
-  std::vector<Wait> waits_;
-};
-
-class MessageJob final : public Job {
- public:
-  MessageJob(Kind kind, const Message& message, Memory buffer, const Communicator& ranks)
-      : kind_(kind), message_(message), buffer_(std::move(buffer)), ranks_(ranks) {}
-
-  bool start(const Step& step, int /*worker*/) override {
-    const std::span bytes(buffer_.get(), message_.bytes);
-    if (kind_ == Kind::send) {
-      ranks_.send(bytes, message_.peer, message_.tag, request_);
-    } else {
-      ranks_.receive(bytes, message_.peer, message_.tag, request_);
+  VertexMaker(const Plan& plan, const std::vector<Memory>& buffers, Dispatcher& dispatcher,
+              const JobContext& context)
+      : plan_(plan), buffers_(buffers), dispatcher_(dispatcher), context_(context) {
+    const std::vector<bool> joins = joins_previous(plan);
+    for (int position = 0; position < std::ssize(plan.nodes); ++position) {
+      first_.push_back(static_cast<int>(vertices_.size()) - (joins[position] ? 1 : 0));
+      add(position, joins[position]);
+      last_.push_back(static_cast<int>(vertices_.size()) - 1);
     }
-    return test(step);
+    link();
   }
-  bool test(const Step& /*step*/) override { return request_.test(); }
+
+  /// Returns how many steps a round takes.
+  int allow_replays() {
+    const int batch = vertices_.size() == 1 && replayable_.size() == 1 ? batch_of(plan_) : 1;
+    for (DeviceRun* run : replayable_) run->allow_replay(batch);
+    return batch;
+  }
+
+  const std::vector<int>& last_vertices() const { return last_; }
+  std::vector<Vertex> take_vertices() { return std::move(vertices_); }
 
  private:
-  Kind kind_;
-  Message message_;
-  Memory buffer_;
-  const Communicator& ranks_;
-  Request request_;
-};
+  DeviceRun* run_at(int vertex) const {
+    return dynamic_cast<DeviceRun*>(vertices_[vertex].job.get());
+  }
+  std::byte* buffer_of(int message) const {
+    return message < 0 ? nullptr : buffers_[message].get();
+  }
 
-class ReduceJob final : public Job {
- public:
-  ReduceJob(const Variable& variable, const Storage& storage, const Communicator& ranks)
-      : variable_(variable),
-        storage_(storage),
-        ranks_(ranks),
-        integers_(std::size_t{accumulator_words} * variable.components) {}
+  Vertex& append(std::unique_ptr<Job> job, const Node& node) {
+    return vertices_.emplace_back(
+        Vertex{std::move(job), name_of(node), node.urgent, node.worker, is_brief(plan_, node)});
+  }
 
-  bool start(const Step& step, int /*worker*/) override {
-    const Storage::Reduced& reduced = storage_.reduced(variable_.slot_at(step.number));
-    for (int component = 0; component < variable_.components; ++component) {
-      Accumulator total(variable_.combine);
-      for (std::int64_t replica = 0; replica < reduced.replicas; ++replica) {
-        total.take(reduced.partial_on_host +
-                   (replica * variable_.components + component) * accumulator_words);
+  void add(int position, bool joins) {
+    const Node& node = plan_.nodes[position];
+    if (joins) {
+      run_at(first_.back())->append(stage_of(node));
+    } else if (node.visit != Node::Visit::none) {
+      add_visit(position);
+    } else if (is_network(node)) {
+      append(make_network_job(plan_, node, buffer_of(node.message), context_), node);
+    } else if (node.device == host) {
+      append(std::make_unique<HostJob>(stage_of(node), dispatcher_, context_), node);
+    } else {
+      const auto stream = stream_of(node, position, plan_, context_.backend.device(node.device));
+      auto run = std::make_unique<DeviceRun>(node.device, stream, dispatcher_, context_);
+      run->append(stage_of(node));
+      if (!is_general(plan_, node)) replayable_.push_back(run.get());
+      append(std::move(run), node);
+    }
+  }
+
+  void add_visit(int position) {
+    const Node& node = plan_.nodes[position];
+    const int first = first_.back();
+    auto [arrival, work, departure] =
+        make_visit_jobs(plan_, dispatcher_.add_trip(position, first), dispatcher_, context_);
+    Vertex& arriving = append(std::move(arrival), node);
+    arriving.brief = arriving.gated = true;
+    arriving.successors.push_back({first + 1});
+    append(std::move(work), node).successors.push_back({first + 2});
+    append(std::move(departure), node).brief = true;
+  }
+
+  void link() {
+    std::vector<std::map<int, bool>> across_steps(vertices_.size());  // by later and earlier vertex
+    for (std::size_t position = 0; position < plan_.nodes.size(); ++position) {
+      for (const Edge& edge : plan_.nodes[position].predecessors) {
+        if (last_[edge.node] == first_[position] && !edge.across_steps) continue;
+        bool& across =
+            across_steps[first_[position]].try_emplace(last_[edge.node], true).first->second;
+        across = across && edge.across_steps;
       }
-      total.export_to(integers_of(component));
     }
-    if (variable_.combine == detail::Combine::sum) {
-      ranks_.start_sum(integers_, request_);
-    } else {
-      ranks_.start_max(integers_, request_);
-    }
-    return test(step);
-  }
-
-  bool test(const Step& step) override {
-    if (!request_.test()) return false;
-    double* result = storage_.reduced(variable_.slot_at(step.number)).result_on_host;
-    for (int component = 0; component < variable_.components; ++component) {
-      Accumulator total(variable_.combine);
-      total.import_from(integers_of(component));
-      double value = total.value();
-      if (variable_.scalar == detail::Scalar::boolean) value = value > 0 ? 1 : 0;
-      result[component] = variable_.finish ? variable_.finish(value) : value;
-    }
-    return true;
-  }
-
- private:
-  std::span<std::int64_t, accumulator_words> integers_of(std::size_t component) {
-    return std::span(integers_).subspan(component * accumulator_words).first<accumulator_words>();
-  }
-
-  const Variable& variable_;
-  const Storage& storage_;
-  const Communicator& ranks_;
-  std::vector<std::int64_t> integers_;
-  Request request_;
-};
-
-class JobMaker {
- public:
-  JobMaker(const Plan& plan, const JobContext& context) : plan_(plan), context_(context) {
-    // Kernels pack straight into host memory, so any MPI will do, whether it knows GPUs or not.
-    for (const Message& message : plan.messages) {
-      buffers_.push_back(context.backend.allocate_shared("message", message.bytes));
+    for (int later = 0; later < std::ssize(vertices_); ++later) {
+      for (const auto& [earlier, across] : across_steps[later]) {
+        const bool both_on_devices = run_at(earlier) != nullptr && run_at(later) != nullptr;
+        if (both_on_devices) run_at(later)->follow(*run_at(earlier), across);
+        vertices_[earlier].successors.push_back({later, across, both_on_devices});
+      }
     }
   }
 
-  JobGraph::Vertex make(const Node& node) const {
-    return {job_of(node), name_of(node), node.urgent, node.home};
+  DeviceRun::Stage stage_of(const Node& node) const {
+    return {&node, launcher_of(node), context_.timeline.number_of(label_of(node)),
+            is_general(plan_, node)};
   }
-
- private:
-  std::unique_ptr<Job> job_of(const Node& node) const {
-    if (node.kind == Kind::send || node.kind == Kind::receive) {
-      return std::make_unique<MessageJob>(node.kind, plan_.messages[node.message],
-                                          buffers_[node.message], context_.ranks);
-    }
-    if (node.kind == Kind::reduce) {
-      return std::make_unique<ReduceJob>(context_.program.variables[node.reduction],
-                                         context_.storage, context_.ranks);
-    }
-    if (Device* device = context_.backend.device()) {
-      return std::make_unique<DeviceJob>(launcher_of(node), *device, stream_of(node));
-    }
-    return std::make_unique<HostJob>(launcher_of(node), context_.host_queues);
-  }
-
-  static Stream stream_of(const Node& node) { return node.urgent ? Stream::urgent : Stream::bulk; }
 
   Launcher launcher_of(const Node& node) const {
-    if (node.kind == Kind::task) {
-      const Task& task = plan_.phase->tasks[node.task];
-      return (task.kernel ? kernel_launcher : general_launcher)(context_, task, node);
+    if (node.kind == Kind::task)
+      return task_launcher(context_, plan_.phase->tasks[node.task], node);
+    if (node.kind == Kind::transfer)
+      return transfer_launcher(context_, node, buffer_of(node.message));
+    if (node.kind != Kind::forward) return reduction_launcher(context_, node);
+    return [to = buffer_of(node.message + 1), from = buffer_of(node.message),
+            bytes = plan_.messages[node.message].bytes](const Step& /*step*/, const Lane& lane) {
+      lane.device->copy(lane.stream, to, from, bytes);
+    };
+  }
+
+  Label label_of(const Node& node) const {
+    if (node.kind == Kind::task) return {plan_.phase->tasks[node.task].name, Activity::task};
+    if (node.kind == Kind::forward) return {"halo to another device", Activity::copy};
+    if (node.reduction >= 0) {
+      return {(node.kind == Kind::collect ? "collect " : "publish ") +
+                  context_.program.variables[node.reduction].name,
+              Activity::copy};
     }
-    if (node.kind == Kind::transfer) {
-      return transfer_launcher(context_, node,
-                               node.message >= 0 ? buffers_[node.message].get() : nullptr);
-    }
-    return
-        [&node, &variable = context_.program.variables[node.reduction], &storage = context_.storage,
-         &device = *context_.backend.device()](const Step& step, const Lane& /*lane*/) {
-          const Storage::Reduced& reduced = storage.reduced(variable.slot_at(step.number));
-          if (node.kind == Kind::collect) {
-            device.copy(stream_of(node), reduced.partial_on_host, reduced.partial,
-                        reduced.partial_bytes);
-            device.fill(stream_of(node), reduced.partial, std::byte{0}, reduced.partial_bytes);
-          } else {
-            device.copy(stream_of(node), reduced.result, reduced.result_on_host,
-                        variable.components * std::int64_t{sizeof(double)});
-          }
-        };
+    if (node.message < 0) return {"fill ghosts", Activity::ghosts};
+    const bool packs = node.transfers.front().to_block == Transfer::message;
+    return {packs ? "pack" : "unpack", Activity::ghosts};
   }
 
   std::string name_of(const Node& node) const {
@@ -200,28 +185,42 @@ class JobMaker {
   }
 
   const Plan& plan_;
+  const std::vector<Memory>& buffers_;
+  Dispatcher& dispatcher_;
   const JobContext& context_;
-  std::vector<Memory> buffers_;
+  std::vector<Vertex> vertices_;
+  std::vector<int> first_;  // vertex, by node
+  std::vector<int> last_;
+  std::vector<DeviceRun*> replayable_;
 };
 
 }  // namespace
 
-std::vector<JobGraph::Vertex> make_jobs(const Plan& plan, const JobContext& context) {
-  const JobMaker maker(plan, context);
-  std::vector<JobGraph::Vertex> vertices;
-  vertices.reserve(plan.nodes.size());
-  for (const Node& node : plan.nodes) vertices.push_back(maker.make(node));
+bool has_host_work(const Plan& plan) {
+  return !std::all_of(plan.nodes.begin(), plan.nodes.end(),
+                      [&](const Node& node) { return is_brief(plan, node); });
+}
 
-  for (int index = 0; index < std::ssize(plan.nodes); ++index) {
-    auto* later = dynamic_cast<DeviceJob*>(vertices[index].job.get());
-    for (const Edge& edge : plan.nodes[index].predecessors) {
-      const auto* earlier = dynamic_cast<const DeviceJob*>(vertices[edge.node].job.get());
-      const bool both_on_device = earlier != nullptr && later != nullptr;
-      if (both_on_device) later->follow(*earlier, edge.across_steps);
-      vertices[edge.node].successors.push_back({index, edge.across_steps, both_on_device});
-    }
+Jobs::Jobs(const Plan& plan, const JobContext& context) : plan_(plan), dispatcher_(plan, context) {
+  for (const Message& message : plan.messages) {
+    buffers_.push_back(context.backend.allocate_near(message.memory, "message", message.bytes));
   }
-  return vertices;
+  VertexMaker maker(plan, buffers_, dispatcher_, context);
+  // A trace or a tool should see each kernel, and a tool's fences would spoil a capture.
+  const bool is_watched = context.options.tracing || Backend::has_tool();
+  if (plan.phase == &context.program.advance && !is_watched && !context.options.synchronous) {
+    batch_ = maker.allow_replays();
+  }
+  last_vertex_ = maker.last_vertices();
+  graph_.emplace(maker.take_vertices(), dispatcher_.has_trips() ? &dispatcher_ : nullptr);
+}
+
+std::optional<int> Jobs::reducing_vertex(int variable) const {
+  for (auto node = plan_.nodes.rbegin(); node != plan_.nodes.rend(); ++node) {
+    if (node->kind != Kind::reduce || node->reduction != variable) continue;
+    return last_vertex_[plan_.nodes.rend() - node - 1];
+  }
+  return std::nullopt;
 }
 
 }  // namespace selvage

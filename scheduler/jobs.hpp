@@ -1,16 +1,31 @@
 #pragma once
 
-#include "communicator.hpp"
-#include "launchers.hpp"
+#include "dispatcher.hpp"
 
 namespace selvage {
 
-struct JobContext : LaunchContext {
-  const Communicator& ranks;
-  const std::vector<std::shared_ptr<Queue>>& host_queues;  ///< By worker.
-};
+/// Whether a plan has jobs that keep a worker for long: general tasks, or kernels on the cores.
+bool has_host_work(const Plan& plan);
 
-/// A job for each node of the plan, in the same order, with the buffers of its messages.
-std::vector<JobGraph::Vertex> make_jobs(const Plan& plan, const JobContext& context);
+/// A plan, bound to memory and ready to run.
+class Jobs {
+ public:
+  Jobs(const Plan& plan, const JobContext& context);
+
+  const Plan& plan() const { return plan_; }
+  JobGraph& graph() { return *graph_; }
+  /// How many steps one round should take. More than 1 if they are all one device's, and short.
+  int batch() const { return batch_; }
+  /// The vertex that completes a reduction, if the plan has it.
+  std::optional<int> reducing_vertex(int variable) const;
+
+ private:
+  const Plan& plan_;
+  Dispatcher dispatcher_;
+  std::vector<Memory> buffers_;   // by message
+  std::vector<int> last_vertex_;  // by node
+  int batch_ = 1;
+  std::optional<JobGraph> graph_;
+};
 
 }  // namespace selvage

@@ -21,8 +21,7 @@ constexpr std::int64_t large_piece = std::int64_t{1} << 22;
 template <class Side, class Bind>
 Launcher for_both_sides(const Bind& bind) {
   const auto sides = std::make_shared<const std::array<Side, 2>>(std::array{bind(0), bind(1)});
-  return
-      [sides](const Step& step, const Lane& lane) { (*sides)[step.number % 2].launch(step, lane); };
+  return [sides](const Step& step, const Lane& lane) { (*sides)[step.side()].launch(step, lane); };
 }
 
 Frame frame_of(const Grid& grid, Centring centring) {
@@ -43,16 +42,12 @@ Frame during(Frame frame, const Step& step) {
 
 void bind_arguments(const LaunchContext& context, const Task& task, int block, int side,
                     std::vector<Binding>& bindings) {
+  const int device = context.layout[block].home.memory();
   for (const Use& use : task.uses) {
     const Variable& variable = context.program.variables[use.variable];
-    const int slot = variable.slot_at(side, use.old);
-    if (variable.kind != VariableKind::reduction) {
-      bindings.push_back(context.storage.array(slot, block));
-      continue;
-    }
-    const Storage::Reduced& reduced = context.storage.reduced(slot);
-    double* result = task.general ? reduced.result_on_host : reduced.result;
-    bindings.push_back({use.writes() ? static_cast<void*>(reduced.partial) : result});
+    bindings.push_back(variable.kind == VariableKind::reduction
+                           ? bind_reduction(context, task, use, side, device)
+                           : context.storage.array(variable.slot_at(side, use.old), block));
   }
 }
 
@@ -78,7 +73,7 @@ CopyTable bind_transfers(const LaunchContext& context, const Node& node, int sid
   for (const Transfer& transfer : node.transfers) {
     copies.push_back(bind_transfer(context, transfer, side, message));
   }
-  return {std::move(copies), context.backend};
+  return {std::move(copies), context.backend, node.device};
 }
 
 /// The largest part of `box` that lies on one side of `hole`.
@@ -102,7 +97,7 @@ class KernelLaunches {
     for (const Transfer& transfer : node.transfers) {
       copies[transfer.piece].push_back(bind_transfer(context, transfer, side, nullptr));
     }
-    const bool on_device = context.backend.device() != nullptr;
+    const bool on_device = node.device != host;
     std::vector<Copy> afterwards;
     for (const std::vector<int>& members : group_pieces(node, on_device)) {
       Launch& launch = launches_.emplace_back();
@@ -113,17 +108,17 @@ class KernelLaunches {
         bind_arguments(context, task, piece.block, side, launch.bindings);
       }
       if (members.size() == 1) continue;
-      launch.device_pieces = context.backend.mirror(launch.pieces);
-      launch.device_bindings = context.backend.mirror(launch.bindings);
+      launch.device_pieces = context.backend.mirror(node.device, launch.pieces);
+      launch.device_bindings = context.backend.mirror(node.device, launch.bindings);
     }
-    afterwards_ = CopyTable(std::move(afterwards), context.backend);
+    afterwards_ = CopyTable(std::move(afterwards), context.backend, node.device);
   }
 
   void launch(const Step& step, const Lane& lane) const {
     for (const Launch& each : launches_) {
       task_->kernel({&task_->name, lane.queue, during(frame_, step), each.pieces,
                      each.bindings.data(), each.copies.data(), each.device_pieces.get(),
-                     each.device_bindings.get()});
+                     each.device_bindings.get(), lane.clock});
     }
     afterwards_.launch(*lane.queue);
   }
@@ -182,22 +177,27 @@ class KernelLaunches {
   CopyTable afterwards_;
 };
 
-class GeneralCalls {
+/// Calls a general task for each of a node's patches.
+class PatchCalls {
  public:
-  GeneralCalls(const LaunchContext& context, const Task& task, const Node& node, int side)
+  PatchCalls(const LaunchContext& context, const Task& task, const Node& node)
       : task_(&task),
         node_(&node),
         level_(&context.layout.level()),
         block_(context.layout[node.pieces.front().block]),
-        frame_(frame_of(level_->grid(), task.points->centring())),
-        afterwards_(bind_transfers(context, node, side, nullptr)) {
-    bind_arguments(context, task, node.pieces.front().block, side, bindings_);
+        frame_(frame_of(level_->grid(), task.points->centring())) {
     points_.reserve(node.pieces.size());
   }
 
-  void launch(const Step& step, const Lane& lane) const {
-    detail::PatchContext context{&task_->name, lane.queue, lane.stream, during(frame_, step),
-                                 block_.cells.lo[0]};
+  void operator()(const Step& step, const Lane& lane, const Binding* bindings) const {
+    detail::PatchContext context{
+        &task_->name,
+        lane.queue,
+        lane.device != nullptr,
+        lane.device != nullptr ? lane.device->native(lane.stream) : nullptr,
+        lane.before_device_work,
+        during(frame_, step),
+        block_.cells.lo[0]};
     const GridBox& box = level_->boxes()[block_.grid_box];
     for_each_index(node_->patches, [&](Int3 position) {
       context.id = level_->patch_id(block_.grid_box, position);
@@ -209,9 +209,8 @@ class GeneralCalls {
       }
       context.points = points_;
       Patch patch(context);
-      if (!points_.empty()) task_->general(patch, bindings_.data());
+      if (!points_.empty()) task_->general(patch, bindings);
     });
-    afterwards_.launch(*lane.queue);
   }
 
  private:
@@ -220,9 +219,18 @@ class GeneralCalls {
   const Level* level_;
   Block block_;
   Frame frame_;
-  std::vector<Binding> bindings_;
-  CopyTable afterwards_;
   mutable std::vector<Box> points_;  // A node never runs beside itself.
+};
+
+struct GeneralCalls {
+  PatchCalls calls;
+  std::vector<Binding> bindings;
+  CopyTable afterwards;
+
+  void launch(const Step& step, const Lane& lane) const {
+    calls(step, lane, bindings.data());
+    afterwards.launch(*lane.queue);
+  }
 };
 
 struct Transfers {
@@ -232,14 +240,49 @@ struct Transfers {
 
 }  // namespace
 
-Launcher kernel_launcher(const LaunchContext& context, const Task& task, const Node& node) {
-  return for_both_sides<KernelLaunches>(
-      [&](int side) { return KernelLaunches(context, task, node, side); });
+Binding bind_reduction(const LaunchContext& context, const Task& task, const Use& use, int side,
+                       int device) {
+  const int slot = context.program.variables[use.variable].slot_at(side, use.old);
+  if (use.writes()) return {context.storage.reduced(slot, device).partial};
+  return {context.storage.reduced(slot, task.general ? host : device).result};
 }
 
-Launcher general_launcher(const LaunchContext& context, const Task& task, const Node& node) {
-  return for_both_sides<GeneralCalls>(
-      [&](int side) { return GeneralCalls(context, task, node, side); });
+Launcher task_launcher(const LaunchContext& context, const Task& task, const Node& node) {
+  if (task.kernel) {
+    return for_both_sides<KernelLaunches>(
+        [&](int side) { return KernelLaunches(context, task, node, side); });
+  }
+  return for_both_sides<GeneralCalls>([&](int side) {
+    GeneralCalls calls{{context, task, node}, {}, bind_transfers(context, node, side, nullptr)};
+    bind_arguments(context, task, node.pieces.front().block, side, calls.bindings);
+    return calls;
+  });
+}
+
+GuestLauncher guest_launcher(const LaunchContext& context, const Task& task, const Node& node) {
+  if (task.general) return PatchCalls(context, task, node);
+  const auto& [block, box] = node.pieces.front();
+  const SweepPiece piece{box, 0, 0, box, {box, context.layout[block].cells.lo[0], 0}};
+  return [&task, piece, frame = frame_of(context.layout.level().grid(), task.points->centring())](
+             const Step& step, const Lane& lane, const Binding* bindings) {
+    task.kernel({&task.name, lane.queue, during(frame, step), {&piece, 1}, bindings});
+  };
+}
+
+Launcher reduction_launcher(const LaunchContext& context, const Node& node) {
+  return [&node, &variable = context.program.variables[node.reduction], &storage = context.storage](
+             const Step& step, const Lane& lane) {
+    const int slot = variable.slot_at(step.number);
+    const Storage::Reduced& reduced = storage.reduced(slot, node.device);
+    if (node.kind == Node::Kind::collect) {
+      lane.device->copy(lane.stream, reduced.partial_on_host, reduced.partial,
+                        reduced.partial_bytes);
+      lane.device->fill(lane.stream, reduced.partial, std::byte{0}, reduced.partial_bytes);
+    } else {
+      lane.device->copy(lane.stream, reduced.result, storage.reduced(slot, host).result,
+                        variable.components * std::int64_t{sizeof(double)});
+    }
+  };
 }
 
 Launcher transfer_launcher(const LaunchContext& context, const Node& node, std::byte* message) {

@@ -7,11 +7,18 @@
 
 namespace selvage {
 
-/// Where work goes: a worker's own queue, or a stream of the device.
+/// Where work goes: a worker's own queue, or a stream of a device.
 struct Lane {
   Queue* queue;
-  void* stream = nullptr;
+  Device* device = nullptr;
+  Device::Stream stream = Device::Stream::bulk;
+  const detail::Clock* clock = nullptr;  ///< While launches are captured.
+  const std::function<void()>* before_device_work = nullptr;
 };
+
+inline Lane lane_on(Device& device, Device::Stream stream) {
+  return {&device.queue(stream), &device, stream};
+}
 
 using Launcher = std::function<void(const Step&, const Lane&)>;
 
@@ -22,9 +29,16 @@ struct LaunchContext {
   const Backend& backend;
 };
 
-Launcher kernel_launcher(const LaunchContext& context, const Task& task, const Node& node);
-Launcher general_launcher(const LaunchContext& context, const Task& task, const Node& node);
+Launcher task_launcher(const LaunchContext& context, const Task& task, const Node& node);
 /// `message` is the buffer that the node packs or unpacks, if it does.
 Launcher transfer_launcher(const LaunchContext& context, const Node& node, std::byte* message);
+/// Collects a reduction's partial results from a device, or publishes the result there.
+Launcher reduction_launcher(const LaunchContext& context, const Node& node);
+
+/// Runs a visit's pieces, without its transfers, on arrays that are bound only then.
+using GuestLauncher = std::function<void(const Step&, const Lane&, const detail::Binding*)>;
+GuestLauncher guest_launcher(const LaunchContext& context, const Task& task, const Node& node);
+detail::Binding bind_reduction(const LaunchContext& context, const Task& task, const Use& use,
+                               int side, int device);
 
 }  // namespace selvage

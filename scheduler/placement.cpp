@@ -4,17 +4,17 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstdlib>
 #include <fstream>
 #include <limits>
-
-#include "text.hpp"
 
 namespace selvage {
 
 struct Placement::Topology {
-  Topology() {
-    if (hwloc_topology_init(&machine) != 0 || hwloc_topology_load(machine) != 0) {
+  explicit Topology(bool finds_gpus) {
+    const auto filter = finds_gpus ? HWLOC_TYPE_FILTER_KEEP_IMPORTANT : HWLOC_TYPE_FILTER_KEEP_NONE;
+    if (hwloc_topology_init(&machine) != 0 ||
+        hwloc_topology_set_type_filter(machine, HWLOC_OBJ_PCI_DEVICE, filter) != 0 ||
+        hwloc_topology_load(machine) != 0) {
       throw std::runtime_error("hwloc cannot read this machine's topology.");
     }
     if (hwloc_get_cpubind(machine, allowed, HWLOC_CPUBIND_PROCESS) != 0) hwloc_bitmap_fill(allowed);
@@ -37,12 +37,12 @@ struct Placement::Topology {
   std::vector<hwloc_const_cpuset_t> cores;  // within the mask; neighbours share caches
 };
 
-Placement::Placement(const Communicator& ranks) : topology_(std::make_unique<Topology>()) {
+Placement::Placement(const Communicator& ranks, bool finds_gpus)
+    : topology_(std::make_unique<Topology>(finds_gpus)) {
   mask_.resize(hwloc_bitmap_list_snprintf(nullptr, 0, topology_->allowed));
   hwloc_bitmap_list_snprintf(mask_.data(), mask_.size() + 1, topology_->allowed);
 
   const Communicator node = ranks.node();
-  rank_on_node_ = node.rank();
   const std::vector<std::string> masks = node.gather_all(mask_);
   const auto sharers = std::count(masks.begin(), masks.end(), mask_);
   const auto before = std::count(masks.begin(), masks.begin() + node.rank(), mask_);
@@ -64,6 +64,27 @@ void Placement::pin(int thread, int threads) const {
   hwloc_set_cpubind(topology_->machine, core.get(), HWLOC_CPUBIND_THREAD);
 }
 
+bool Placement::is_near(const std::string& address) const {
+  hwloc_obj_t device = hwloc_get_pcidev_by_busidstring(topology_->machine, address.c_str());
+  if (device == nullptr) return true;
+  hwloc_const_cpuset_t beside = hwloc_get_non_io_ancestor_obj(topology_->machine, device)->cpuset;
+  // Ranks that share a mask each take a stretch of it.
+  if (cores_ > 0) return hwloc_bitmap_intersects(beside, topology_->cores[first_core_]) != 0;
+  return hwloc_bitmap_intersects(beside, topology_->allowed) != 0;
+}
+
+int Placement::gpus_on_node() const {
+  constexpr unsigned nvidia = 0x10de;
+  constexpr unsigned display_class = 0x03;
+  int count = 0;
+  for (hwloc_obj_t device = hwloc_get_next_pcidev(topology_->machine, nullptr); device != nullptr;
+       device = hwloc_get_next_pcidev(topology_->machine, device)) {
+    const auto& pci = device->attr->pcidev;
+    if (pci.vendor_id == nvidia && pci.class_id >> 8 == display_class) ++count;
+  }
+  return count;
+}
+
 double Placement::node_memory() const {
   return std::min(static_cast<double>(hwloc_get_root_obj(topology_->machine)->total_memory),
                   container_limit("/sys/fs/cgroup/memory.max"));
@@ -75,20 +96,6 @@ double container_limit(const std::string& file) {
   double period = 0;
   if (!(words >> amount)) return std::numeric_limits<double>::infinity();
   return words >> period ? amount / period : amount;
-}
-
-int choose_gpu(int rank_on_node, std::optional<int> launchers_local_rank, int visible_gpus) {
-  return (rank_on_node == 0 ? launchers_local_rank.value_or(0) : rank_on_node) % visible_gpus;
-}
-
-std::optional<int> launchers_local_rank() {
-  for (const char* name : {"OMPI_COMM_WORLD_LOCAL_RANK", "MPI_LOCALRANKID",
-                           "MV2_COMM_WORLD_LOCAL_RANK", "PALS_LOCAL_RANKID", "SLURM_LOCALID"}) {
-    const char* text = std::getenv(name);  // NOLINT(concurrency-mt-unsafe)
-    const auto number = parse_integer(text == nullptr ? "" : text);
-    if (number && *number >= 0) return static_cast<int>(*number);
-  }
-  return std::nullopt;
 }
 
 }  // namespace selvage

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <memory>
-#include <optional>
 
 #include "communicator.hpp"
 
@@ -10,8 +9,8 @@ namespace selvage {
 /// This rank's part of its node. It stays within the mask that the launcher gave it.
 class Placement {
  public:
-  /// All ranks call this together.
-  explicit Placement(const Communicator& ranks);
+  /// All ranks call this together. Finding the GPUs takes some time.
+  Placement(const Communicator& ranks, bool finds_gpus);
   Placement(const Placement&) = delete;
   Placement& operator=(const Placement&) = delete;
   ~Placement();
@@ -24,7 +23,11 @@ class Placement {
   /// cores in the share, it leaves it to the system, which knows about other programs.
   void pin(int thread, int threads) const;
 
-  int rank_on_node() const { return rank_on_node_; }
+  /// Whether the device at a bus address hangs on a processor of this rank's, or nobody knows.
+  bool is_near(const std::string& address) const;
+  /// NVIDIA's, whether this rank may use them or not.
+  int gpus_on_node() const;
+
   /// In bytes; 0 if unknown.
   double node_memory() const;
 
@@ -36,15 +39,9 @@ class Placement {
   int first_core_ = 0;  // of the share, counted within the mask
   int cores_ = 0;
   int share_ = 1;
-  int rank_on_node_ = 0;
 };
 
 /// Reads a control group's limit, such as memory.max or cpu.max. Infinite if there is none.
 double container_limit(const std::string& file);
-
-/// Which visible GPU a rank takes. Some MPI libraries see each rank alone on its node, and then
-/// the number that the launcher gave it decides.
-int choose_gpu(int rank_on_node, std::optional<int> launchers_local_rank, int visible_gpus);
-std::optional<int> launchers_local_rank();
 
 }  // namespace selvage

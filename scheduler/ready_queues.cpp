@@ -12,7 +12,7 @@ ReadyQueues::ReadyQueues(int workers, std::optional<unsigned> shuffle_seed)
 
 void ReadyQueues::push(const Ticket& ticket, Priority priority) {
   const int level = ticket->urgent || shuffled_ ? 0 : static_cast<int>(priority);
-  Deque& deque = deques_[level * workers_ + ticket->home % workers_];
+  Deque& deque = deques_[level * workers_ + ticket->worker % workers_];
   const std::scoped_lock lock(deque.mutex);
   deque.tickets.push_back(ticket);
   deque.occupied = true;

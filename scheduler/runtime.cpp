@@ -1,77 +1,166 @@
 #include "runtime.hpp"
 
+#include <algorithm>
+#include <utility>
+
+#include "policies.hpp"
+
 namespace selvage {
 namespace {
 
-constexpr std::array streams{Device::Stream::bulk, Device::Stream::urgent};
+using Driver = Executor::Driver;
+
+Driver driver_for(const Plans& plans, const Backend& backend, const RuntimeOptions& options) {
+  if (backend.device_count() == 0 || !has_host_work(plans.advance) || options.synchronous) {
+    return Driver::none;
+  }
+  // Kokkos takes a team's launches only from the thread that started it.
+  return Backend::has_team() ? Driver::thread : Driver::caller;
+}
+
+/// What all of one device's pieces would take along in a step.
+std::int64_t roaming_bytes(const Plan& plan, int device, const JobContext& context) {
+  std::int64_t bytes = 0;
+  for (const Node& node : plan.nodes) {
+    if (node.device != device || node.visit != Node::Visit::to_device) continue;
+    for (const Cargo& item : node.cargo[0]) {
+      bytes += shape_of(plan.excerpts[item.excerpt], context.program, context.layout).bytes();
+    }
+  }
+  return bytes;
+}
 
 }  // namespace
 
 Runtime::Runtime(const Program& program, const Layout& layout, const Plans& plans,
-                 const Communicator& ranks, const Backend& backend, const RuntimeOptions& options)
+                 const Communicator& ranks, const Backend& backend, RuntimeOptions options)
     : program_(program),
       backend_(backend),
+      options_(std::move(options)),
+      driver_(driver_for(plans, backend, options_)),
       for_jobs_(ranks.handle()),
       for_caller_(ranks.handle()),
-      storage_(program, layout, ranks.rank(), backend, options.shuffle_seed.has_value()),
-      host_queues_(options.workers),
-      initialize_(graph_of(plans.initialize, layout)),
-      advance_(graph_of(plans.advance, layout)),
-      output_(graph_of(plans.output, layout)) {
+      storage_(program, layout, ranks.rank(), backend, options_.shuffle_seed.has_value()),
+      pools_(program, layout, plans, backend, options_.workers, options_.policy.has_value()),
+      timeline_(options_.workers + 1, backend.device_count(), options_.tracing),
+      host_queues_(options_.workers),
+      context_{{program, layout, storage_, backend},
+               for_jobs_,
+               host_queues_,
+               pools_,
+               timeline_,
+               options_},
+      initialize_(plans.initialize, context_),
+      advance_(plans.advance, context_),
+      output_(plans.output, context_) {
+  if (plans.roaming) roaming_.emplace(*plans.roaming, context_);
+  if (roaming_ && options_.policy) stepping_ = &*roaming_;
   for (auto& queue : host_queues_) queue = Backend::make_host_queue();
-  for (int index = 0; index < std::ssize(plans.advance.nodes); ++index) {
-    const Node& node = plans.advance.nodes[index];
-    if (node.kind == Node::Kind::reduce) reduce_nodes_[node.reduction] = index;
-  }
-  const auto prepare = [pin = options.pin_worker, device = backend.device()](int worker) {
-    if (pin) pin(worker);
-    if (device != nullptr) device->attach_thread();
+  const auto pin = [this](int worker) {
+    if (options_.pin) options_.pin(worker, options_.workers + (has_driver() ? 1 : 0));
   };
-  executor_ = std::make_unique<Executor>(options.workers, prepare, options.shuffle_seed);
+  executor_ = std::make_unique<Executor>(
+      Executor::Options{options_.workers, driver_, pin, options_.shuffle_seed});
 }
 
 Runtime::~Runtime() {
   executor_.reset();
-  if (backend_.device() == nullptr) return;
   // After a failure, kernels may still be using the memory that is about to go.
-  try {
-    for (const Device::Stream stream : streams) backend_.device()->finish(stream);
-  } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): a failed device runs nothing
+  for (int index = 0; index < backend_.device_count(); ++index) {
+    Device& device = backend_.device(index);
+    for (int stream = 0; stream < device.stream_count(); ++stream) {
+      try {
+        device.finish(static_cast<Device::Stream>(stream));
+      } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): it runs nothing more
+      }
+    }
   }
 }
 
-std::unique_ptr<JobGraph> Runtime::graph_of(const Plan& plan, const Layout& layout) const {
-  return std::make_unique<JobGraph>(
-      make_jobs(plan, {{program_, layout, storage_, backend_}, for_jobs_, host_queues_}));
+void Runtime::launch(Jobs& jobs, const Step& step) {
+  // Each plan numbers its own excerpts, and knows only of its own writes.
+  if (std::exchange(launched_last_, &jobs) != &jobs) pools_.reset(jobs.plan().excerpts.size());
+  executor_->launch(jobs.graph(), step);
 }
 
-void Runtime::run_to_end(JobGraph& graph, const Step& step) {
-  executor_->launch(graph, step);
-  executor_->work_until([&] { return graph.finished(graph.rounds() - 1); });
+void Runtime::run_to_end(Jobs& jobs, Step step) {
+  step.timed = options_.tracing;
+  launch(jobs, step);
+  executor_->work_until([&] { return jobs.graph().finished(jobs.graph().rounds() - 1); });
 }
 
-void Runtime::initialize(double time) { run_to_end(*initialize_, {0, time, 0}); }
+void Runtime::initialize(double time) { run_to_end(initialize_, {0, time, 0}); }
 
-void Runtime::submit(const Step& step) { executor_->launch(*advance_, step); }
+void Runtime::submit(Step step) {
+  if (gathered_ && (step.dt != gathered_->dt || step.time != after_gathered_.time)) {
+    launch_gathered();
+  }
+  if (gathered_) {
+    ++gathered_->count;
+  } else {
+    if (timeline_.settle(finished_step_)) consider_roaming();
+    step.timed = timeline_.times(step.number);
+    gathered_ = step;
+  }
+  after_gathered_ = step.next();
+  if (gathered_->timed || gathered_->count == stepping_->batch()) launch_gathered();
+}
+
+void Runtime::launch_gathered() {
+  if (!gathered_) return;
+  launch(*stepping_, *gathered_);
+  gathered_.reset();
+  const JobGraph& graph = stepping_->graph();
+  if (graph.rounds() < JobGraph::rounds_in_flight) return;
+  const std::int64_t oldest = graph.step(graph.rounds() - JobGraph::rounds_in_flight).number;
+  finished_step_ = std::max(finished_step_, oldest - 1);
+}
+
+/// Pieces that may roam are smaller and need the host between them, so that must be worth a lot.
+void Runtime::consider_roaming() {
+  constexpr double least_gap_seconds = 1e-3;
+  constexpr double least_gap_share = 0.2;
+  constexpr double least_work_per_move = 4;
+  constexpr int least_windows = 2;  // The first pays for loading the kernels.
+  if (!roaming_ || is_roaming()) return;
+  const std::vector<double>& load = timeline_.recent_load();
+  const auto [idlest, busiest] = std::minmax_element(load.begin(), load.end());
+  const std::int64_t bytes =
+      roaming_bytes(roaming_->plan(), static_cast<int>(busiest - load.begin()), context_);
+  const bool pays = *busiest - *idlest > std::max(least_gap_seconds, least_gap_share * *busiest) &&
+                    *busiest > least_work_per_move * seconds_to_move(bytes);
+  uneven_windows_ = pays ? uneven_windows_ + 1 : 0;
+  if (uneven_windows_ < least_windows) return;
+  wait(after_gathered_.number - 1);
+  stepping_ = &*roaming_;
+}
 
 void Runtime::wait(std::int64_t step) {
-  executor_->work_until([&] {
-    return (step < 1 || advance_->finished(step - 1)) && (step < 2 || advance_->finished(step - 2));
-  });
+  if (gathered_ && gathered_->number <= step) launch_gathered();
+  const JobGraph& graph = stepping_->graph();
+  for (std::int64_t round = std::max<std::int64_t>(graph.rounds() - JobGraph::rounds_in_flight, 0);
+       round < graph.rounds() && graph.step(round).number <= step; ++round) {
+    executor_->work_until([&] { return graph.finished(round); });
+  }
+  finished_step_ = std::max(finished_step_, step);
 }
 
 std::span<const double> Runtime::result(int variable, std::int64_t step) {
-  if (const auto node = reduce_nodes_.find(variable); node != reduce_nodes_.end()) {
-    executor_->work_until([&] { return advance_->finished(step - 1, node->second); });
+  if (const auto vertex = stepping_->reducing_vertex(variable); vertex && step > finished_step_) {
+    // With a reduction in it, each round is one step.
+    const JobGraph& graph = stepping_->graph();
+    const std::int64_t newest = graph.rounds() - 1;
+    const std::int64_t round = newest - (graph.step(newest).number - step);
+    executor_->work_until([&] { return graph.finished(round, *vertex); });
   }
   const Variable& reduction = program_.variables[variable];
-  return {storage_.reduced(reduction.slot_at(step)).result_on_host,
+  return {storage_.reduced(reduction.slot_at(step), host).result,
           static_cast<std::size_t>(reduction.components)};
 }
 
 void Runtime::prepare_output(std::int64_t step) {
   wait(step);
-  run_to_end(*output_, {step});
+  run_to_end(output_, {step});
 }
 
 std::int64_t Runtime::agree_on_max(std::int64_t value) {
@@ -80,13 +169,19 @@ std::int64_t Runtime::agree_on_max(std::int64_t value) {
   return value;
 }
 
-std::int64_t Runtime::launches() const {
-  std::int64_t count = 0;
-  for (const auto& queue : host_queues_) count += Backend::launches(*queue);
-  if (Device* device = backend_.device()) {
-    for (const Device::Stream stream : streams) count += Backend::launches(device->queue(stream));
+Device::Tally Runtime::tally() const {
+  Device::Tally total;
+  for (const auto& queue : host_queues_) total.launches += Backend::launches(*queue);
+  for (int device = 0; device < backend_.device_count(); ++device) {
+    const Device::Tally its = backend_.device(device).tally();
+    total.launches += its.launches;
+    total.replays += its.replays;
+    total.copied_bytes += its.copied_bytes;
+    total.allocations += its.allocations;
+    total.waits += its.waits;
+    total.peak_bytes = std::max(total.peak_bytes, its.peak_bytes);
   }
-  return count;
+  return total;
 }
 
 }  // namespace selvage

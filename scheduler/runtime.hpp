@@ -5,26 +5,20 @@
 
 namespace selvage {
 
-struct RuntimeOptions {
-  int workers = 1;
-  std::function<void(int)> pin_worker = nullptr;
-  /// For tests: run ready jobs in a random order, on memory that starts as NaN.
-  std::optional<unsigned> shuffle_seed = std::nullopt;
-};
-
 /// Runs one rank's plans. All ranks make the same calls in the same order, from one thread.
 class Runtime {
  public:
   Runtime(const Program& program, const Layout& layout, const Plans& plans,
-          const Communicator& ranks, const Backend& backend, const RuntimeOptions& options);
+          const Communicator& ranks, const Backend& backend, RuntimeOptions options);
   Runtime(const Runtime&) = delete;
   Runtime& operator=(const Runtime&) = delete;
   ~Runtime();
 
   /// Runs step 0 to its end.
   void initialize(double time);
-  /// Starts the next step, while the one before may still be running.
-  void submit(const Step& step);
+  /// Starts the next step, while the one before may still be running. Short steps that need
+  /// nothing of the host are gathered, and start together.
+  void submit(Step step);
   /// Works until this step, and so all before it, is complete.
   void wait(std::int64_t step);
   /// Works until a reduction is complete. It lasts until the step after next is submitted.
@@ -36,23 +30,48 @@ class Runtime {
 
   /// The largest `value` of any rank. Unlike a blocking call, this keeps the jobs running.
   std::int64_t agree_on_max(std::int64_t value);
-  /// So far. No step may be running.
-  std::int64_t launches() const;
+
+  /// For benchmarks: holds each send back for so many seconds. No step may be running.
+  void delay_messages(double seconds) { context_.message_delay = seconds; }
+
+  /// So far, over the host and all devices; the peak is the fullest's. No step may be running.
+  Device::Tally tally() const;
+  Timeline& timeline() { return timeline_; }
+  /// The calling thread's lane on the timeline.
+  int caller() const { return executor_->caller(); }
+  bool has_driver() const { return driver_ != Executor::Driver::none; }
+  /// Whether pieces may leave their device by now.
+  bool is_roaming() const { return stepping_ != &advance_; }
 
  private:
-  std::unique_ptr<JobGraph> graph_of(const Plan& plan, const Layout& layout) const;
-  void run_to_end(JobGraph& graph, const Step& step);
+  void launch(Jobs& jobs, const Step& step);
+  void launch_gathered();
+  void run_to_end(Jobs& jobs, Step step);
+  void consider_roaming();
 
   const Program& program_;
   const Backend& backend_;
+  RuntimeOptions options_;
+  Executor::Driver driver_;
   Communicator for_jobs_;
   Communicator for_caller_;  // so that its collectives cannot get between those of the jobs
   Storage storage_;
+  Pools pools_;
+  Timeline timeline_;
   std::vector<std::shared_ptr<Queue>> host_queues_;
-  std::unique_ptr<JobGraph> initialize_;
-  std::unique_ptr<JobGraph> advance_;
-  std::unique_ptr<JobGraph> output_;
-  std::map<int, int> reduce_nodes_;  // of `advance`, by variable
+  JobContext context_;
+
+  Jobs initialize_;
+  Jobs advance_;
+  Jobs output_;
+  std::optional<Jobs> roaming_;
+  Jobs* stepping_ = &advance_;
+  const Jobs* launched_last_ = nullptr;
+
+  std::optional<Step> gathered_;
+  Step after_gathered_;
+  std::int64_t finished_step_ = 0;
+  int uneven_windows_ = 0;
   Request agreement_;
   std::unique_ptr<Executor> executor_;
 };

@@ -2,50 +2,52 @@
 
 #include <selvage/detail/accumulator.hpp>
 
+#include "array_shape.hpp"
 #include "backend.hpp"
 
 namespace selvage {
 
-/// The memory of one rank: an array for each slot on each of its blocks, where kernels run.
+/// The memory of one rank: an array for each slot on each of its blocks, at the block's home.
 class Storage {
  public:
-  /// A reduction's slot. Without a device, the host's pointers are the kernels' too.
+  /// A reduction's slot, for the kernels of one device or of the host.
   struct Reduced {
     int replicas;
     detail::Word* partial;  ///< Where kernels add: for each replica, one accumulator a component.
     detail::Word* partial_on_host;
     double* result;  ///< Where kernels read.
-    double* result_on_host;
     std::int64_t partial_bytes;
   };
 
-  static std::int64_t bytes_needed(const Program& program, const Layout& layout, int rank,
-                                   Target::Processor processor);
+  /// What the fields of these blocks take together.
+  static std::int64_t field_bytes(const Program& program, std::span<const Block> blocks);
+  /// What the reductions take on each device.
+  static std::int64_t reduction_bytes(const Program& program, bool emulated);
 
   /// `poison` fills the arrays with NaN, so that a test notices a point that was never written.
   Storage(const Program& program, const Layout& layout, int rank, const Backend& backend,
           bool poison);
 
   const detail::Binding& array(int slot, int block) const { return arrays_[slot].at(block); }
-  /// The array of one component, as if it were a scalar field.
-  detail::Binding array(int slot, int block, int component) const;
-  const Reduced& reduced(int slot) const { return reduced_.at(slot); }
+  detail::Binding array(int slot, int block, int component) const {
+    return one_component(array(slot, block), program_->slots[slot], component);
+  }
+  const Reduced& reduced(int slot, int device) const { return reduced_[slot][device - host]; }
 
   /// Copies one component to the host, x fastest and without gaps. No job may be running.
   void read(const Variable& variable, std::int64_t step, int block, const Box& box, int component,
             void* to) const;
 
  private:
-  void allocate_reduction(int slot);
+  void allocate_arrays(int slot, Home home, const std::vector<int>& blocks, bool poison);
+  Reduced allocate_reduction(const Slot& slot, int device);
 
   const Program* program_;
+  const Layout* layout_;
   const Backend* backend_;
   std::vector<Memory> memory_;
   std::vector<std::map<int, detail::Binding>> arrays_;  // by slot and block
-  std::map<int, Reduced> reduced_;
+  std::vector<std::vector<Reduced>> reduced_;           // by slot; the host's, then each device's
 };
-
-/// Binds memory that holds `box` without gaps, from `data` on.
-detail::Binding packed(void* data, const Box& box);
 
 }  // namespace selvage

@@ -3,6 +3,7 @@
 #include <variant>
 #include <vector>
 
+#include "device_options.hpp"
 #include "extract.hpp"
 
 namespace selvage {
@@ -11,10 +12,11 @@ struct RunOptions {
   std::filesystem::path input;
   std::vector<std::string> overrides;
   std::optional<int> threads;
-  bool use_gpu = true;
+  DeviceOptions devices;
   bool check_only = false;
   std::filesystem::path report;
   std::filesystem::path graph;
+  std::filesystem::path trace;
 };
 
 /// The command line asks only for this text, or is wrong for this reason.

@@ -101,7 +101,6 @@ void Problem::accept_blocks_without_effect() {
     if (document_.has_unread(block)) document_.root().ignore(block, reason);
   };
   accept("LoadBalancer", "patches go to ranks along a Hilbert curve");
-  accept("Scheduler", "Selvage has one scheduler");
   for (const char* block :
        {"PhysicalConstants", "MaterialProperties", "Solver", "DataAnalysis", "SimulationController",
         "Poisson", "Burger", "Wave", "Diffusion", "Burgers3D"}) {

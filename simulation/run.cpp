@@ -8,7 +8,8 @@
 namespace selvage {
 namespace {
 
-int simulate(const Command& command, const std::vector<ComponentType>& components) {
+int simulate(const Command& command, const std::vector<ComponentType>& components,
+             const std::vector<DevicePolicy>& policies) {
   const Communicator ranks;
   if (const auto* reply = std::get_if<Reply>(&command)) {
     if (ranks.is_root()) report_error(reply->text);
@@ -19,7 +20,7 @@ int simulate(const Command& command, const std::vector<ComponentType>& component
   std::optional<Simulation> simulation;
   std::string cause;
   try {
-    simulation.emplace(std::get<RunOptions>(command), components, ranks).run();
+    simulation.emplace(std::get<RunOptions>(command), components, policies, ranks).run();
     return 0;
   } catch (const SetUpFailed& failure) {
     return failure.status;
@@ -36,6 +37,11 @@ int simulate(const Command& command, const std::vector<ComponentType>& component
 }  // namespace
 
 int run(int argc, char** argv, const std::vector<ComponentType>& components) {
+  return run(argc, argv, components, {});
+}
+
+int run(int argc, char** argv, const std::vector<ComponentType>& components,
+        const std::vector<DevicePolicy>& policies) {
   try {
     const Command command = parse_command_line(argc, argv);
     if (const auto* reply = std::get_if<Reply>(&command); reply != nullptr && !reply->is_error) {
@@ -47,7 +53,7 @@ int run(int argc, char** argv, const std::vector<ComponentType>& components) {
       return 0;
     }
     const MpiSession mpi(argc, argv);
-    return simulate(command, components);
+    return simulate(command, components, policies);
   } catch (const InputError& error) {
     report_error(error.what());
     return 2;

@@ -6,34 +6,15 @@
 #include "console.hpp"
 #include "dot.hpp"
 #include "files.hpp"
-#include "partition.hpp"
+#include "host_share.hpp"
+#include "policies.hpp"
 #include "text.hpp"
+#include "trace.hpp"
 
 namespace selvage {
 namespace {
 
 namespace fs = std::filesystem;
-
-/// Runs one stage of the set-up, so that all ranks pass it or all fail, with one message.
-template <class Stage>
-void together(const Communicator& ranks, const Stage& stage) {
-  int status = 0;
-  std::string cause;
-  try {
-    stage();
-  } catch (const InputError& error) {
-    std::tie(status, cause) = std::pair(2, error.what());
-  } catch (const std::exception& error) {
-    std::tie(status, cause) = std::pair(1, error.what());
-  }
-  const double failures = ranks.sum(status != 0 ? 1 : 0);
-  if (failures == 0) return;
-  const double first = -ranks.max(status != 0 ? -ranks.rank() : -ranks.size());
-  if (ranks.rank() == first) {
-    report_error(failures == ranks.size() ? cause : fmt::format("rank {}: {}", first, cause));
-  }
-  throw SetUpFailed(static_cast<int>(ranks.max(status)));
-}
 
 /// Only the root touches the file system, however many ranks there are.
 FileReader broadcasting_reader(const Communicator& ranks) {
@@ -58,95 +39,204 @@ void check_destination(std::string_view option, const fs::path& file, const fs::
   }
 }
 
+/// Whether the cores have more to do than launching, which one thread does best.
+bool keeps_cores_busy(const Program& program, const Census& census) {
+  const auto& tasks = program.advance.tasks;
+  return census.host_cells + census.streamed_cells > 0 ||
+         std::any_of(tasks.begin(), tasks.end(),
+                     [](const Task& task) { return task.general || task.on_host; });
+}
+
+std::vector<Offer> offers_of_all(const Offer& own, const Communicator& ranks) {
+  const std::vector<double> numbers =
+      ranks.gather_all(std::vector{static_cast<double>(own.devices), own.host_share});
+  std::vector<Offer> offers(ranks.size());
+  for (std::size_t rank = 0; rank < offers.size(); ++rank) {
+    offers[rank] = {static_cast<int>(numbers[2 * rank]), numbers[2 * rank + 1]};
+  }
+  return offers;
+}
+
 }  // namespace
 
 Simulation::Simulation(RunOptions options, const std::vector<ComponentType>& components,
-                       const Communicator& ranks)
-    : options_(std::move(options)), ranks_(ranks), placement_(ranks) {
-  target_.processor = Backend::processor(options_.use_gpu);
-  // A GPU takes one launch at a time, so more workers would only wait.
-  const bool on_gpu = target_.processor == Target::Processor::device;
-  target_.threads = options_.threads.value_or(on_gpu ? 1 : placement_.share_of_cores());
-
-  together(ranks_,
-           [&] { compile(components, Document(options_.input, broadcasting_reader(ranks_))); });
+                       const std::vector<DevicePolicy>& policies, const Communicator& ranks)
+    : options_(std::move(options)), ranks_(ranks), placement_(ranks, Backend::has_gpus()) {
+  together(ranks_, [&] { read_input(components, with_built_in(policies)); });
   together(ranks_, [&] {
     if (!ranks_.is_root()) return;
     check_destination("--report", options_.report, options_.input);
     check_destination("--graph", options_.graph, options_.input);
+    check_destination("--trace", options_.trace, options_.input);
     check_output_folder(*problem_);
     for (const std::string& notice : problem_->document().notices()) notify(notice);
   });
+  equipment_ = choose_equipment(options_.devices, placement_, options_.check_only, ranks_);
+  if (ranks_.is_root()) {
+    for (const std::string& notice : equipment_.notices) notify(notice);
+  }
+  compile(options_.devices.host_share.value_or(HostShare{}).fraction);
 }
 
-void Simulation::compile(const std::vector<ComponentType>& components, Document document) {
+void Simulation::read_input(const std::vector<ComponentType>& components,
+                            const std::vector<DevicePolicy>& policies) {
+  Document document(options_.input, broadcasting_reader(ranks_));
   for (const std::string& assignment : options_.overrides) document.set(assignment);
+  read_scheduler_block(document, policies, options_.devices);
+  for (const DevicePolicy& policy : policies) {
+    if (policy.name == options_.devices.policy && policy.name != affinity_policy().name) {
+      policy_ = policy;
+    }
+  }
   const Stopwatch watch;
   problem_ = std::make_unique<Problem>(std::move(document), components, ranks_.size());
-  layout_ =
-      std::make_unique<Layout>(problem_->level(), partition(problem_->level(), ranks_.size()));
-  const Program& program = problem_->program();
-  plans_ = std::make_unique<Plans>(selvage::compile(program, *layout_, ranks_.rank(), target_));
-  compile_seconds_ = watch.seconds();
-  field_bytes_ = Storage::bytes_needed(program, *layout_, ranks_.rank(), target_.processor);
+  analysis_seconds_ = watch.seconds();
+}
+
+void Simulation::compile(double host_share) {
+  const std::vector<Offer> offers = offers_of_all({equipment_.devices(), host_share}, ranks_);
+  together(ranks_, [&] {
+    const Stopwatch watch;
+    const Program& program = problem_->program();
+    Deployment deployment =
+        deploy(program, offers, {options_.devices.memory, equipment_.emulated > 0});
+    layout_ = std::make_unique<Layout>(problem_->level(), std::move(deployment.blocks));
+
+    int threads = placement_.share_of_cores();
+    if (equipment_.devices() > 0) {
+      const bool is_busy = keeps_cores_busy(program, census_of(*layout_, ranks_.rank()));
+      threads = is_busy ? std::max(threads - 1, 1) : 1;  // The driver takes a core.
+    }
+    target_ = {.team = Backend::has_team(),
+               .threads = options_.threads.value_or(threads),
+               .devices = equipment_.devices(),
+               .streamed_bytes = deployment.streamed_bytes,
+               .gpu_aware_mpi = equipment_.gpu_aware_mpi};
+    plans_ = std::make_unique<Plans>(selvage::compile(program, *layout_, ranks_.rank(), target_));
+    compile_seconds_ = analysis_seconds_ + watch.seconds();
+  });
+}
+
+std::int64_t Simulation::field_bytes(std::optional<int> memory) const {
+  std::vector<Block> blocks;
+  for (const int index : layout_->owned_by(ranks_.rank())) {
+    const Block& block = (*layout_)[index];
+    if (!memory || block.home.memory() == *memory) blocks.push_back(block);
+  }
+  return Storage::field_bytes(problem_->program(), blocks);
 }
 
 void Simulation::check_memory() const {
-  const Device* device = backend_ ? backend_->device() : nullptr;
-  const double on_node = ranks_.node().sum(static_cast<double>(field_bytes_));
+  const Input grid = problem_->document().root().child("Grid");
+  const auto cause = [](double needed, const std::string& where, double room) {
+    return fmt::format("the fields need {} on {} that has {}", format_bytes(needed), where,
+                       format_bytes(room));
+  };
+  const double on_node = ranks_.node().sum(static_cast<double>(field_bytes(host)));
   together(ranks_, [&] {
-    const double needed = device != nullptr ? static_cast<double>(field_bytes_) : on_node;
-    const double room =
-        device != nullptr ? static_cast<double>(device->free_bytes()) : placement_.node_memory();
-    if (room == 0 || needed <= room) return;
-    const char* where = device != nullptr ? "GPU" : "node";
-    const std::string cause = fmt::format("the fields need {} on a {} that has {}",
-                                          format_bytes(needed), where, format_bytes(room));
-    if (!options_.check_only) {
-      problem_->document().root().child("Grid").fail(
-          cause, fmt::format("Use a coarser grid, or more {}s", where));
+    if (const double room = placement_.node_memory(); room > 0 && on_node > room) {
+      if (!options_.check_only) {
+        grid.fail(cause(on_node, "a node", room), "Use a coarser grid, or more nodes");
+      }
+      // An input is often checked on a smaller machine than it is meant for.
+      if (ranks_.is_root()) warn(cause(on_node, "a node", room) + ", so it cannot run here.");
     }
-    // An input is often checked on a smaller machine than it is meant for.
-    if (ranks_.is_root()) warn(cause + ", so it cannot run here.");
+    for (int device = 0; backend_ && device < backend_->device_count(); ++device) {
+      const auto needed = static_cast<double>(field_bytes(device));
+      const auto room = static_cast<double>(backend_->device(device).room());
+      if (needed == 0 || needed <= room) continue;
+      grid.fail(cause(needed, equipment_.emulated > 0 ? "an emulated device" : "a GPU", room),
+                fmt::format("Stream them through it with --device-memory {:.0f}MiB, or use more "
+                            "devices or a coarser grid",
+                            std::max(0.9 * room / 0x1p20, 1.0)));
+    }
   });
 }
 
-void Simulation::start_runtime() {
-  const bool has_team = target_.processor == Target::Processor::team;
-  const auto pin = [this](int thread) { placement_.pin(thread, target_.threads); };
+void Simulation::start_backend() {
   together(ranks_, [&] {
-    Backend::Options options{target_.threads, pin, 0, options_.use_gpu};
-    if (Backend::has_gpus()) {
-      options.gpu =
-          choose_gpu(placement_.rank_on_node(), launchers_local_rank(), Backend::visible_gpus());
-    }
-    backend_ = std::make_unique<Backend>(options);
+    backend_ = std::make_unique<Backend>(Backend::Options{
+        .threads = target_.threads,
+        .pin_thread = [this](int thread) { placement_.pin(thread, target_.threads); },
+        .gpus = equipment_.gpus,
+        .emulated_devices = equipment_.emulated,
+        .device_memory = options_.devices.memory});
   });
+}
+
+void Simulation::start_runtime(bool tracing) {
   check_memory();
+  RuntimeOptions options{.workers = workers(), .policy = policy_, .tracing = tracing};
+  if (!target_.team)
+    options.pin = [this](int thread, int threads) { placement_.pin(thread, threads); };
   together(ranks_, [&] {
-    runtime_ = std::make_unique<Runtime>(
-        problem_->program(), *layout_, *plans_, ranks_, *backend_,
-        has_team ? RuntimeOptions{} : RuntimeOptions{target_.threads, pin});
+    runtime_ = std::make_unique<Runtime>(problem_->program(), *layout_, *plans_, ranks_, *backend_,
+                                         options);
   });
+}
+
+void Simulation::start() {
+  const bool measures =
+      equipment_.devices() > 0 && options_.devices.host_share.value_or(HostShare{}).is_measured;
+  if (measures) compile(trial_host_share(census_of(*layout_, ranks_.rank()).patches));
+  start_backend();
+  if (measures) {
+    start_runtime(false);
+    const double share =
+        measure_host_share(*problem_, *layout_, ranks_.rank(), workers(), *runtime_);
+    runtime_.reset();
+    compile(share);
+  }
+  start_runtime(!options_.trace.empty());
 }
 
 RunFacts Simulation::facts() const {
-  const Device* device = backend_ ? backend_->device() : nullptr;
+  std::vector<std::string> devices;
+  for (int device = 0; backend_ && device < backend_->device_count(); ++device) {
+    devices.push_back(backend_->device(device).name());
+  }
   return {*problem_,
           *layout_,
+          equipment_,
           target_.threads,
           placement_.mask(),
-          device != nullptr ? device->name() : "",
-          field_bytes_,
+          devices,
+          policy_.value_or(affinity_policy()).name,
+          field_bytes(std::nullopt),
           compile_seconds_,
           plans_->advance.count(Node::Kind::send)};
+}
+
+Outcome Simulation::step_through(const RunFacts& known, const fs::path& folder) {
+  if (ranks_.is_root() && target_.threads > placement_.share_of_cores()) {
+    warn(fmt::format("{} share {}. If mpirun has bound the rank, give it --bind-to none.",
+                     count_of(target_.threads, "thread"),
+                     count_of(placement_.share_of_cores(), "core")));
+  }
+  Archive archive(ranks_.broadcast(folder), *problem_, *layout_, ranks_);
+  ranks_.barrier();
+  const TraceLanes lanes{seconds_now(), workers(), known.devices};
+  Outcome outcome = run_time_loop(*problem_, *runtime_, archive, ranks_.is_root());
+  usage_ = gather_usage(problem_->program(), outcome, workers(),
+                        census_of(*layout_, ranks_.rank()).host_cells > 0, ranks_);
+  print_closing(
+      known, outcome, usage_,
+      fmt::format("{}, with {}", folder.string(), count_of(archive.files_written(), "field file")),
+      ranks_);
+  if (options_.trace.empty()) return outcome;
+  together(ranks_, [&] { write_trace(options_.trace, runtime_->timeline(), lanes, ranks_); });
+  if (ranks_.max(runtime_->timeline().trace_is_whole() ? 0 : 1) > 0 && ranks_.is_root()) {
+    warn(fmt::format("the trace ends after {} spans of a rank. Trace fewer steps to see them all.",
+                     Timeline::most_traced_spans));
+  }
+  return outcome;
 }
 
 void Simulation::run() {
   if (options_.check_only) {
     check_memory();
   } else {
-    start_runtime();
+    start();
   }
   fs::path folder;
   together(ranks_, [&] {
@@ -158,23 +248,14 @@ void Simulation::run() {
   print_opening(known, ranks_);
 
   Outcome outcome;
-  if (options_.check_only) {
-    if (ranks_.is_root()) say(fmt::format("{} is valid", options_.input.string()));
-  } else {
-    if (ranks_.is_root() && target_.threads > placement_.share_of_cores()) {
-      warn(fmt::format("{} share {}. If mpirun has bound the rank, give it --bind-to none.",
-                       count_of(target_.threads, "thread"),
-                       count_of(placement_.share_of_cores(), "core")));
-    }
-    Archive archive(ranks_.broadcast(folder), *problem_, *layout_, ranks_);
-    outcome = run_time_loop(*problem_, *runtime_, archive, ranks_.is_root());
-    print_closing(known, outcome,
-                  fmt::format("{}, with {}", folder.string(),
-                              count_of(archive.files_written(), "field file")),
-                  ranks_);
+  if (!options_.check_only) {
+    outcome = step_through(known, folder);
+  } else if (ranks_.is_root()) {
+    if (!options_.trace.empty()) notify("--trace has no effect: --check runs nothing.");
+    say(fmt::format("{} is valid", options_.input.string()));
   }
   if (options_.report.empty()) return;
-  const std::string report = make_report(known, outcome, ranks_);
+  const std::string report = make_report(known, outcome, usage_, ranks_);
   together(ranks_, [&] {
     if (ranks_.is_root()) write_text(options_.report, report);
   });

@@ -1,39 +1,45 @@
 #pragma once
 
 #include "command_line.hpp"
-#include "placement.hpp"
 #include "summary.hpp"
+#include "together.hpp"
 
 namespace selvage {
-
-/// Thrown on every rank when set-up has failed on any, after the cause has been printed.
-struct SetUpFailed : std::exception {
-  explicit SetUpFailed(int exit_status) : status(exit_status) {}
-  int status;
-};
 
 /// One run, from the command line to the closing summary. All ranks make the same calls.
 class Simulation {
  public:
   /// Reads, checks, partitions and compiles. It writes nothing.
   Simulation(RunOptions options, const std::vector<ComponentType>& components,
-             const Communicator& ranks);
+             const std::vector<DevicePolicy>& policies, const Communicator& ranks);
 
   /// An exception other than `SetUpFailed` leaves the other ranks waiting, and must end the job.
   void run();
 
  private:
-  void compile(const std::vector<ComponentType>& components, Document document);
-  void start_runtime();
+  void read_input(const std::vector<ComponentType>& components,
+                  const std::vector<DevicePolicy>& policies);
+  void compile(double host_share);
+  void start();
+  void start_backend();
+  void start_runtime(bool tracing);
+  Outcome step_through(const RunFacts& known, const std::filesystem::path& folder);
+
+  int workers() const { return target_.team ? 1 : target_.threads; }
+  /// In one memory, or in all.
+  std::int64_t field_bytes(std::optional<int> memory) const;
   void check_memory() const;
   RunFacts facts() const;
 
   RunOptions options_;
   const Communicator& ranks_;
   Placement placement_;
+  Equipment equipment_;
+  std::optional<DevicePolicy> policy_;
   Target target_;
+  double analysis_seconds_ = 0;
   double compile_seconds_ = 0;
-  std::int64_t field_bytes_ = 0;
+  Usage usage_;
 
   std::unique_ptr<Problem> problem_;
   std::unique_ptr<Layout> layout_;

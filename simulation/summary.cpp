@@ -1,6 +1,7 @@
 #include "summary.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <sys/resource.h>
 #include <unistd.h>
 #include <nlohmann/json.hpp>
@@ -40,59 +41,114 @@ void print_grid(const RunFacts& facts, int ranks) {
                   idle == 0 ? "" : fmt::format(", {} without a patch", count_of(idle, "rank"))));
 }
 
+std::string describe_rank(const RunFacts& facts, int rank) {
+  std::string line =
+      fmt::format("{} on CPUs {} of {}, {}, {} of fields", count_of(facts.threads, "thread"),
+                  facts.cpu_mask, host_name(),
+                  facts.devices.empty() ? "no GPU" : fmt::to_string(fmt::join(facts.devices, ", ")),
+                  format_bytes(static_cast<double>(facts.field_bytes)));
+  const Census census = census_of(facts.layout, rank);
+  if (facts.equipment.devices() > 0 && census.host_cells > 0) {
+    line += fmt::format("; {:.3g}% of its cells on the cores", 100 * census.host_share());
+  }
+  if (census.streamed_cells > 0) {
+    line += fmt::format("; {:.3g}% of its cells streamed", 100 * census.streamed_share());
+  }
+  return line;
+}
+
+/// By the name of the node, since MPI may not know which ranks share one.
+std::map<std::string, std::vector<std::string>> gpus_by_node(const RunFacts& facts,
+                                                             const Communicator& ranks) {
+  std::map<std::string, std::vector<std::string>> nodes;
+  for (const std::string& each : ranks.gather_all(host_name() + ' ' + facts.equipment.addresses)) {
+    const std::size_t blank = each.find(' ');
+    nodes[each.substr(0, blank)].push_back(each.substr(blank + 1));
+  }
+  return nodes;
+}
+
+void add_usage(const Usage& usage, nlohmann::ordered_json& report) {
+  const auto seconds_of = [](const Usage::Row& row) {
+    return nlohmann::ordered_json{{"cores", row.on_cores}, {"devices", row.on_devices}};
+  };
+  const auto or_null = [](std::optional<double> share) {
+    return share ? nlohmann::ordered_json(*share) : nlohmann::ordered_json();
+  };
+  report["task_seconds"] = nlohmann::ordered_json::object();
+  for (const Usage::Row& task : usage.tasks) report["task_seconds"][task.name] = seconds_of(task);
+  report["ghost_seconds"] = seconds_of(usage.ghosts);
+  report["cores_waiting"] = or_null(usage.cores_waiting);
+  report["devices_waiting"] = or_null(usage.devices_waiting);
+  report["overlap"] = or_null(usage.overlap);
+  report["imbalance"] = usage.imbalance;
+}
+
 }  // namespace
 
 void print_opening(const RunFacts& facts, const Communicator& ranks) {
-  const std::vector<std::string> lines = ranks.gather_all(
-      fmt::format("{} on CPUs {} of {}, {}, {} of fields", count_of(facts.threads, "thread"),
-                  facts.cpu_mask, host_name(), facts.device.empty() ? "no GPU" : facts.device,
-                  format_bytes(static_cast<double>(facts.field_bytes))));
-  const std::vector<std::string> devices =
-      ranks.gather_all(facts.device.empty() ? "" : host_name() + facts.device);
+  const std::vector<std::string> lines = ranks.gather_all(describe_rank(facts, ranks.rank()));
+  const auto nodes = gpus_by_node(facts, ranks);
   if (!ranks.is_root()) return;
 
-  std::set<std::string> gpus(devices.begin(), devices.end());
-  gpus.erase("");
-  say(fmt::format("Selvage {} with {}: {} on {}, {}", SELVAGE_VERSION, Backend::name(),
-                  facts.problem.component_name(), count_of(ranks.size(), "rank"),
-                  count_of(std::ssize(gpus), "GPU device")));
+  std::int64_t gpus = 0;
+  std::set<std::string> warnings;
+  for (const auto& [node, addresses] : nodes) {
+    gpus += std::ssize(users_by_gpu(addresses));
+    warnings.insert(sharing_warning(addresses, facts.equipment.gpus_on_node));
+  }
+  const int emulated = facts.equipment.emulated * ranks.size();
+  say(fmt::format(
+      "Selvage {} with {}: {} on {}, {}", SELVAGE_VERSION, Backend::name(),
+      facts.problem.component_name(), count_of(ranks.size(), "rank"),
+      emulated > 0 ? count_of(emulated, "emulated device") : count_of(gpus, "GPU device")));
   for (int rank = 0; rank < std::min(ranks.size(), most_ranks_listed); ++rank) {
     say(fmt::format("rank {}: {}", rank, lines[rank]));
   }
   if (ranks.size() > most_ranks_listed) {
     say(fmt::format("and {} more", count_of(ranks.size() - most_ranks_listed, "rank")));
   }
-  if (!gpus.empty() && ranks.size() > 1) say("halos: staged through pinned host memory");
+  if (facts.equipment.devices() > 1) say("device policy: " + facts.policy);
+  if (facts.equipment.devices() > 0 && ranks.size() > 1) {
+    say(facts.equipment.gpu_aware_mpi ? "halos: sent from device memory, by a GPU-aware MPI"
+                                      : "halos: staged through pinned host memory");
+  }
   print_grid(facts, ranks.size());
-  if (!gpus.empty() && std::ssize(gpus) < ranks.size()) {
-    warn("some ranks share a GPU, and will take turns on it. One rank for each GPU is faster.");
+  for (const std::string& warning : warnings) {
+    if (!warning.empty()) warn(warning);
   }
 }
 
-void print_closing(const RunFacts& facts, const Outcome& outcome, const std::string& written,
-                   const Communicator& ranks) {
+void print_closing(const RunFacts& facts, const Outcome& outcome, const Usage& usage,
+                   const std::string& written, const Communicator& ranks) {
   const double seconds = ranks.max(outcome.seconds_per_step);
   const double memory = ranks.max(peak_resident_bytes());
+  const double on_device = ranks.max(static_cast<double>(outcome.peak_device_bytes));
   if (!ranks.is_root()) return;
   say(fmt::format("{}: {} to time {:g}",
                   outcome.out_of_wall_time ? "stopped by max_wall_time" : "done",
                   count_of(outcome.steps, "step"), outcome.time));
   if (seconds > 0) {
     const auto cells = static_cast<double>(facts.problem.level().cells().volume());
-    say(fmt::format("speed: {} a step, {:.3g} cells a second; peak memory {} a rank",
-                    format_duration(seconds), cells / seconds, format_bytes(memory)));
+    say(fmt::format("speed: {} a step, {:.3g} cells a second; peak memory {} a rank{}",
+                    format_duration(seconds), cells / seconds, format_bytes(memory),
+                    on_device > 0 ? ", " + format_bytes(on_device) + " a device" : ""));
+    for (const std::string& line : describe(usage)) say(line);
   }
   say("output: " + written);
 }
 
-std::string make_report(const RunFacts& facts, const Outcome& outcome, const Communicator& ranks) {
+std::string make_report(const RunFacts& facts, const Outcome& outcome, const Usage& usage,
+                        const Communicator& ranks) {
   const auto most = [&](auto count) {
     return static_cast<std::int64_t>(ranks.max(static_cast<double>(count)));
   };
   nlohmann::ordered_json report;
   report["component"] = facts.problem.component_name();
   report["backend"] = Backend::name();
-  report["device"] = facts.device;
+  report["device"] = facts.devices.empty() ? "" : facts.devices.front();
+  report["devices"] = most(facts.equipment.devices());
+  report["device_policy"] = facts.policy;
   report["ranks"] = ranks.size();
   report["threads"] = most(facts.threads);
   report["cells"] = facts.problem.level().cells().volume();
@@ -105,8 +161,15 @@ std::string make_report(const RunFacts& facts, const Outcome& outcome, const Com
   report["compile_seconds"] = ranks.max(facts.compile_seconds);
   report["launches_per_step"] = ranks.max(outcome.launches_per_step);
   report["messages_per_step"] = most(facts.messages_per_step);
+  report["replays_per_step"] = ranks.max(outcome.replays_per_step);
+  report["copied_bytes_per_step"] = ranks.max(outcome.copied_bytes_per_step);
+  const Census census = census_of(facts.layout, ranks.rank());
+  report["host_share"] = ranks.max(census.host_share());
+  report["streamed_share"] = ranks.max(census.streamed_share());
   report["field_bytes"] = most(facts.field_bytes);
   report["peak_rss_bytes"] = most(peak_resident_bytes());
+  report["peak_device_bytes"] = most(outcome.peak_device_bytes);
+  add_usage(usage, report);
   return report.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) + '\n';
 }
 

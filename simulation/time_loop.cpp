@@ -20,6 +20,7 @@ class TimeLoop {
         runtime_(runtime),
         archive_(archive),
         is_root_(is_root),
+        output_label_(runtime.timeline().number_of({"output", Activity::output})),
         outputs_(output_.outputs),
         checkpoints_(output_.checkpoints),
         progress_(rules_),
@@ -32,7 +33,8 @@ class TimeLoop {
       const Mark before = now_;
       now_ = {before.step + 1, before.time + *dt, *dt};
       runtime_.submit({now_.step, before.time, *dt});
-      // Only now, with the next step under way, does the loop wait for the one before.
+      // Only now, with the next step under way, does the loop ask for the results of the one
+      // before.
       record(before, false);
       dt = close_step(before);
     }
@@ -64,8 +66,18 @@ class TimeLoop {
       writes = writes || choice.asks_for_output;
       dt = choice.dt;
     }
-    if (writes) archive_.write_fields(runtime_, now_.step, now_.time);
+    if (writes) write_fields();
     return dt;
+  }
+
+  void write_fields() {
+    runtime_.wait(now_.step);
+    Timeline& timeline = runtime_.timeline();
+    const Step step{.number = now_.step, .timed = timeline.is_tracing()};
+    const WorkerSpan span(timeline, step, output_label_, runtime_.caller());
+    const Stopwatch watch;
+    archive_.write_fields(runtime_, now_.step, now_.time);
+    output_seconds_ += watch.seconds();
   }
 
   double next_landing(bool just_written) {
@@ -77,10 +89,7 @@ class TimeLoop {
   }
 
   TimeRules::Choice choose_step(double landing) {
-    const double proposal =
-        program_.step_reduction
-            ? runtime_.result(*program_.step_reduction, now_.step).front()
-            : program_.constant_step.value_or(std::numeric_limits<double>::infinity());
+    const double proposal = proposed_step(program_, runtime_, now_.step);
     const TimeRules::Choice choice = rules_.choose(proposal, now_.time, now_.dt, landing);
     if (!std::isfinite(choice.dt) || !(now_.time + choice.dt > now_.time)) {
       throw std::runtime_error(fmt::format(
@@ -105,7 +114,7 @@ class TimeLoop {
   }
 
   void record(const Mark& mark, bool is_last) {
-    runtime_.wait(mark.step);
+    if (is_last) runtime_.wait(mark.step);
     archive_.write_reductions(runtime_, mark.step, mark.time, is_last);
     if (is_root_ && mark.step > 0) progress_.update(mark.step, mark.time, mark.dt);
   }
@@ -114,19 +123,30 @@ class TimeLoop {
     runtime_.wait(now_.step);
     runtime_.agree_on_max(0);
     untimed_steps_ = now_.step;
-    untimed_launches_ = runtime_.launches();
+    untimed_ = runtime_.tally();
+    runtime_.timeline().take_profile();
+    output_seconds_ = 0;
     timer_ = {};
   }
 
   void finish_timing() {
+    const double seconds = timer_.seconds();
+    const Device::Tally tally = runtime_.tally();
     outcome_.steps = now_.step;
     outcome_.time = now_.time;
     outcome_.timed_steps = now_.step - untimed_steps_;
+    outcome_.peak_device_bytes = tally.peak_bytes;
+    outcome_.profile = runtime_.timeline().take_profile();
+    outcome_.labels = runtime_.timeline().labels();
     if (outcome_.timed_steps == 0) return;
-    const auto steps = static_cast<double>(outcome_.timed_steps);
-    outcome_.seconds_per_step = timer_.seconds() / steps;
-    outcome_.launches_per_step =
-        static_cast<double>(runtime_.launches() - untimed_launches_) / steps;
+    const auto per_step = [&](auto total) {
+      return static_cast<double>(total) / static_cast<double>(outcome_.timed_steps);
+    };
+    outcome_.seconds_per_step = per_step(seconds);
+    outcome_.output_seconds_per_step = per_step(output_seconds_);
+    outcome_.launches_per_step = per_step(tally.launches - untimed_.launches);
+    outcome_.replays_per_step = per_step(tally.replays - untimed_.replays);
+    outcome_.copied_bytes_per_step = per_step(tally.copied_bytes - untimed_.copied_bytes);
   }
 
   const Program& program_;
@@ -135,6 +155,7 @@ class TimeLoop {
   Runtime& runtime_;
   Archive& archive_;
   bool is_root_;
+  int output_label_;
 
   Recurrence outputs_;
   Recurrence checkpoints_;
@@ -145,11 +166,17 @@ class TimeLoop {
   Stopwatch since_start_;
   Stopwatch timer_;
   std::int64_t untimed_steps_ = 0;
-  std::int64_t untimed_launches_ = 0;
+  Device::Tally untimed_;
+  double output_seconds_ = 0;
   Outcome outcome_;
 };
 
 }  // namespace
+
+double proposed_step(const Program& program, Runtime& runtime, std::int64_t step) {
+  if (program.step_reduction) return runtime.result(*program.step_reduction, step).front();
+  return program.constant_step.value_or(std::numeric_limits<double>::infinity());
+}
 
 Outcome run_time_loop(const Problem& problem, Runtime& runtime, Archive& archive, bool is_root) {
   return TimeLoop(problem, runtime, archive, is_root).run();

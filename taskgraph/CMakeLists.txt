@@ -1,4 +1,5 @@
 selvage_layer(taskgraph
-  SOURCES compiler.cpp coverage.cpp declarations.cpp dependencies.cpp dot.cpp exchanges.cpp
-          ghosts.cpp ordering.cpp program.cpp resolve.cpp slots.cpp tiling.cpp variable_table.cpp
+  SOURCES batches.cpp compiler.cpp coverage.cpp declarations.cpp dependencies.cpp dot.cpp
+          excerpts.cpp exchange_nodes.cpp exchanges.cpp ghosts.cpp ordering.cpp program.cpp
+          resolve.cpp runs.cpp slots.cpp task_nodes.cpp tiling.cpp touches.cpp variable_table.cpp
   USES selvage_core)

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "touches.hpp"
+
 namespace selvage {
 namespace {
 
@@ -10,11 +12,11 @@ class History {
  public:
   /// Adds the nodes that `node` must wait for to `earlier`.
   void touch(int node, const Box& box, bool writes, std::vector<int>& earlier) {
-    const auto wait_for = [&](std::vector<Touch>& touches) {
-      for (const Touch& touch : touches) {
-        if (touch.node != node && touch.box.overlaps(box)) earlier.push_back(touch.node);
+    const auto wait_for = [&](std::vector<Entry>& entries) {
+      for (const Entry& entry : entries) {
+        if (entry.node != node && entry.box.overlaps(box)) earlier.push_back(entry.node);
       }
-      if (writes) std::erase_if(touches, [&](const Touch& t) { return box.contains(t.box); });
+      if (writes) std::erase_if(entries, [&](const Entry& t) { return box.contains(t.box); });
     };
     wait_for(writes_);
     if (writes) wait_for(reads_);
@@ -22,18 +24,17 @@ class History {
   }
 
  private:
-  struct Touch {
+  struct Entry {
     int node;
     Box box;
   };
-  std::vector<Touch> writes_;
-  std::vector<Touch> reads_;
+  std::vector<Entry> writes_;
+  std::vector<Entry> reads_;
 };
 
 class Linker {
  public:
-  Linker(const Plan& plan, const Program& program, const LocalBlocks& local)
-      : plan_(plan), program_(program), local_(local) {}
+  Linker(const Plan& plan, const Compilation& context) : plan_(plan), context_(context) {}
 
   /// Nodes are counted on through the steps, here and in the result.
   std::vector<int> predecessors_of(int index, int step) {
@@ -41,9 +42,10 @@ class Linker {
     node_ = index + step * static_cast<int>(plan_.nodes.size());
     step_ = step;
     earlier_.clear();
-    if (node.kind == Node::Kind::task) touch_task(node);
-    for (const Transfer& transfer : node.transfers) touch_transfer(transfer);
+    for (const Touch& each : touches_of(node, step, context_)) touch(each);
+    if (node.kind == Node::Kind::task) touch_reductions_of(plan_.phase->tasks[node.task]);
     if (node.message >= 0) touch_whole(Space::message, node.message, true);
+    if (node.kind == Node::Kind::forward) touch_whole(Space::message, node.message + 1, true);
     if (node.reduction >= 0) touch_reduction(node);
     return earlier_;
   }
@@ -51,60 +53,37 @@ class Linker {
  private:
   enum class Space : std::uint8_t { slot, message, partial_result, collective };
 
-  void touch_task(const Node& node) {
-    for (const Use& use : plan_.phase->tasks[node.task].uses) {
-      const Variable& variable = program_.variables[use.variable];
-      const int slot = variable.slot_at(step_, use.old);
-      if (variable.kind == VariableKind::reduction) {
-        // Contributions commute, so they count as reads, which the reduction then waits for.
-        touch_whole(use.writes() ? Space::partial_result : Space::slot, slot, false);
-        continue;
-      }
-      for (const Piece& piece : node.pieces) {
-        if (variable.kind == VariableKind::line) {
-          touch_whole(Space::slot, slot, use.writes(), piece.block);
-          continue;
-        }
-        if (use.mode == Mode::reads || use.crosses) {
-          for (const Box& box : reach_of(piece.box, use.reach))
-            touch(slot, piece.block, box, false);
-        }
-        if (use.writes()) touch(slot, piece.block, piece.box, true);
-      }
-    }
-  }
-
-  void touch_transfer(const Transfer& transfer) {
-    const int slot = program_.variables[transfer.variable].slot_at(step_);
-    if (transfer.from_block != Transfer::message) {
-      touch(slot, transfer.from_block, transfer.source, false);
-    }
-    if (transfer.to_block != Transfer::message) {
-      touch(slot, transfer.to_block, transfer.source.shifted(-transfer.shift), true);
+  void touch_reductions_of(const Task& task) {
+    for (const Use& use : task.uses) {
+      const Variable& variable = context_.program.variables[use.variable];
+      if (variable.kind != VariableKind::reduction) continue;
+      // Contributions commute, so they count as reads, which the reduction then waits for.
+      touch_whole(use.writes() ? Space::partial_result : Space::slot,
+                  variable.slot_at(step_, use.old), false);
     }
   }
 
   void touch_reduction(const Node& node) {
-    const int slot = program_.variables[node.reduction].slot_at(step_);
+    const int slot = context_.program.variables[node.reduction].slot_at(step_);
     if (node.kind != Node::Kind::publish) touch_whole(Space::partial_result, slot, true);
     if (node.kind != Node::Kind::collect) touch_whole(Space::slot, slot, true);
     // MPI matches collectives by the order in which they start.
     if (node.kind == Node::Kind::reduce) touch_whole(Space::collective, 0, true);
   }
 
-  void touch(int slot, int block, const Box& box, bool writes) {
-    local_.tilings().at(block).split(box, [&](int tile, const Box& part) {
-      histories_[{Space::slot, slot, block, tile}].touch(node_, part, writes, earlier_);
+  void touch(const Touch& touch) {
+    context_.local.tilings().at(touch.block).split(touch.box, [&](int tile, const Box& part) {
+      histories_[{Space::slot, touch.slot, touch.block, tile}].touch(node_, part, touch.writes,
+                                                                     earlier_);
     });
   }
 
-  void touch_whole(Space space, int index, bool writes, int block = -1) {
-    histories_[{space, index, block, 0}].touch(node_, {{0, 0, 0}, {1, 1, 1}}, writes, earlier_);
+  void touch_whole(Space space, int index, bool writes) {
+    histories_[{space, index, -1, 0}].touch(node_, {{0, 0, 0}, {1, 1, 1}}, writes, earlier_);
   }
 
   const Plan& plan_;
-  const Program& program_;
-  const LocalBlocks& local_;
+  const Compilation& context_;
   std::map<std::tuple<Space, int, int, int>, History> histories_;
   int node_ = 0;
   int step_ = 0;
@@ -113,10 +92,10 @@ class Linker {
 
 }  // namespace
 
-void link_nodes(Plan& plan, const Program& program, const LocalBlocks& local) {
+void link_nodes(Plan& plan, const Compilation& context) {
   const int count = static_cast<int>(plan.nodes.size());
-  const bool repeats = plan.phase == &program.advance;
-  Linker linker(plan, program, local);
+  const bool repeats = plan.phase == &context.program.advance;
+  Linker linker(plan, context);
   for (int node = 0; repeats && node < count; ++node) linker.predecessors_of(node, 0);
   for (int node = 0; node < count; ++node) {
     // A node also follows itself, so waiting for one step's node covers the step before.

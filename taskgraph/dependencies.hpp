@@ -1,6 +1,6 @@
 #pragma once
 
-#include "tiling.hpp"
+#include "compilation.hpp"
 
 namespace selvage {
 
@@ -9,6 +9,6 @@ namespace selvage {
 /// An edge joins two nodes that touch the same memory, if either writes it. That covers halos,
 /// `modifies` after readers, shared temporaries, the swap of old and new, and message buffers. It
 /// looks one step back: the scheduler never has more than two in flight.
-void link_nodes(Plan& plan, const Program& program, const LocalBlocks& local);
+void link_nodes(Plan& plan, const Compilation& context);
 
 }  // namespace selvage

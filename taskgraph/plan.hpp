@@ -7,18 +7,19 @@
 
 namespace selvage {
 
-/// What the plan is cut for.
+/// What the plan is cut for. Each block's home says where its kernels run.
 struct Target {
-  enum class Processor : std::uint8_t {
-    cores,   ///< Each worker runs one cache-sized piece at a time.
-    team,    ///< One launch shares many such pieces among a team of threads.
-    device,  ///< One launch takes a few pieces, as large as they come.
-  };
-  Processor processor = Processor::cores;
+  /// On the host, one launch shares many pieces among a team. Otherwise each worker takes its own.
+  bool team = false;
   int threads = 1;
   /// The most cells in a piece on the host. A layer of such pieces, a few cells thick, is still in
   /// the shared cache when the next task or step follows it.
   std::int64_t piece_cells = std::int64_t{1} << 15;
+
+  int devices = 0;
+  /// About the most memory that one piece of a streamed block may take on its device.
+  std::int64_t streamed_bytes = std::int64_t{1} << 26;
+  bool gpu_aware_mpi = false;
 };
 
 /// The unit of execution: a box of points in one block.
@@ -47,16 +48,38 @@ struct Edge {
   bool across_steps;  ///< It leaves one step and enters the next.
 };
 
+/// A box of one array, which a piece takes along when it runs away from its data.
+struct Excerpt {
+  int slot;
+  int block;
+  Box box;
+  /// When it is read and when overwritten, as `node + side x nodes`, in ascending order. The side
+  /// is the step's parity, which says how old and new lie.
+  std::vector<int> reads = {};
+  std::vector<int> writes = {};
+};
+
+/// What one visit does with an excerpt.
+struct Cargo {
+  int excerpt;
+  bool fetched = false;
+  bool stored = false;
+  bool stays_valid = true;  ///< Afterwards, the visit's copy equals the original.
+};
+
 struct Node {
   enum class Kind : std::uint8_t {
     task,      ///< Runs a task on its pieces, and then its transfers.
     transfer,  ///< Only transfers: it packs, unpacks or fills ghosts.
     send,
     receive,
-    collect,  ///< Brings a reduction's partial results from the device.
+    forward,  ///< Copies a message from one device's buffer to another's, which is the next.
+    collect,  ///< Brings a reduction's partial results from a device.
     reduce,   ///< Combines them over all ranks.
-    publish,  ///< Takes the result to the device.
+    publish,  ///< Takes the result to a device.
   };
+  /// A task that may run away from its data. Its pieces lie in one block.
+  enum class Visit : std::uint8_t { none, to_host, to_device };
 
   Kind kind;
   int task = -1;
@@ -66,21 +89,30 @@ struct Node {
   int message = -1;
   int reduction = -1;
 
-  bool urgent = false;  ///< Another rank may be waiting for it.
-  int home = 0;         ///< The worker that takes it, unless another is idle.
+  int device = host;  ///< Where it runs; for a visit, the device of its block.
+  Visit visit = Visit::none;
+  bool urgent = false;  ///< Another rank or device may be waiting for it.
+  int worker = 0;       ///< Who takes it, unless another is idle.
   std::vector<Edge> predecessors = {};
+
+  // By side:
+  std::array<std::vector<Cargo>, 2> cargo = {};  ///< One for each array of a visit.
+  std::array<std::vector<int>, 2> spoils = {};   ///< The excerpts whose copies it makes stale.
 };
 
+/// A buffer of ghosts on their way to another rank, or to another memory of this one.
 struct Message {
   int peer;
   int tag;
-  std::int64_t bytes;
+  int memory = host;
+  std::int64_t bytes = 0;
 };
 
 struct Plan {
   const Phase* phase;
   std::vector<Node> nodes = {};  ///< In an order in which they could run one by one.
   std::vector<Message> messages = {};
+  std::vector<Excerpt> excerpts = {};
 
   int count(Node::Kind kind) const {
     return static_cast<int>(std::count_if(nodes.begin(), nodes.end(),
@@ -92,6 +124,9 @@ struct Plans {
   Plan initialize;
   Plan advance;
   Plan output;
+  /// For several devices: `advance` again, in smaller pieces that may go to any of them. Both have
+  /// the same messages, so a rank can change from one to the other on its own.
+  std::optional<Plan> roaming = std::nullopt;
 };
 
 /// Compiles a program for one rank, from its blocks and their neighbours alone.

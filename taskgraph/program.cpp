@@ -31,12 +31,20 @@ void keep_needed(Phase& phase, std::set<int>& live) {
 
 }  // namespace
 
+Box Slot::stored_around(const Box& cells) const {
+  const Box box = cells.grown(below, above);
+  if (kind != VariableKind::line) return box;
+  return {{box.lo[line_axis], 0, 0}, {box.hi[line_axis], 1, 1}};
+}
+
+bool Task::has_use(int variable, Mode mode) const {
+  return std::any_of(uses.begin(), uses.end(),
+                     [&](const Use& use) { return use.variable == variable && use.mode == mode; });
+}
+
 bool Phase::computes(int variable) const {
-  return std::any_of(tasks.begin(), tasks.end(), [&](const Task& task) {
-    return std::any_of(task.uses.begin(), task.uses.end(), [&](const Use& use) {
-      return use.variable == variable && use.mode == Mode::computes;
-    });
-  });
+  return std::any_of(tasks.begin(), tasks.end(),
+                     [&](const Task& task) { return task.has_use(variable, Mode::computes); });
 }
 
 std::vector<Box> reach_of(const Box& box, const Halo& reach) {

@@ -38,6 +38,9 @@ struct Slot {
   int line_axis;
   Int3 below{};  ///< How far the array reaches beyond a block's cells.
   Int3 above{};
+
+  /// The indices of its array on a block. Those of a line run along x, whatever its axis.
+  Box stored_around(const Box& cells) const;
 };
 
 struct Use {
@@ -55,11 +58,14 @@ struct Task {
   std::vector<Use> uses;
   std::function<void(const detail::Sweep&)> kernel;
   std::function<void(Patch&, const detail::Binding*)> general;
+  bool on_host = false;
 
   std::shared_ptr<const Points> points = nullptr;
   BoxSet region = {};
   std::optional<int> line_axis = std::nullopt;  ///< Set if it computes lines.
   int depth = 0;                                ///< The longest chain of tasks before it.
+
+  bool has_use(int variable, Mode mode) const;
 };
 
 /// The ghosts of one version of a field, as all its readers together need them.

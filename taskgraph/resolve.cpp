@@ -54,7 +54,7 @@ class Resolver {
   VariableTable& table() { return table_; }
 
   Task resolve(const detail::TaskDeclaration& declared) {
-    Task task{declared.name, {}, declared.kernel, declared.general};
+    Task task{declared.name, {}, declared.kernel, declared.general, declared.on_host};
     for (const detail::Access& access : declared.accesses) {
       const int variable = table_.add(access.variable, fmt::format("task '{}'", task.name));
       task.uses.push_back({variable, access.mode, access.old, access.halo});
@@ -166,7 +166,7 @@ class Resolver {
 
 /// Stands for the writer of output files, which wants all the points around a block's cells.
 Task output_task(const Program& program, const std::shared_ptr<const Points>& cells) {
-  Task task{"output", {}, nullptr, nullptr, cells, cells->domain()};
+  Task task{"output", {}, nullptr, nullptr, false, cells, cells->domain()};
   for (const int saved : program.saved) {
     const Variable& variable = program.variables[saved];
     if (!variable.is_field()) continue;

@@ -16,6 +16,10 @@ constexpr std::int64_t pieces_per_thread = 8;
 constexpr std::int64_t most_pieces = 8192;
 /// A rim across x is this deep where the block allows, so that its rows fill cache lines.
 constexpr int rim_row = 16;
+/// Enough for a policy to even out the devices, and few enough to keep each launch large.
+constexpr std::int64_t roaming_pieces = 8;
+/// A visit's copies gain nothing from being larger, and its pinned memory is dear.
+constexpr std::int64_t most_visiting_cells = std::int64_t{1} << 20;
 
 Int3 tile_shape(Int3 extent, std::int64_t most_cells) {
   if (Box{{}, extent}.volume() <= most_cells) return extent;
@@ -33,8 +37,49 @@ Int3 tile_shape(Int3 extent, std::int64_t most_cells) {
   return shape;
 }
 
+/// Halves a box until it `fits`. Rows are cut last, since a copy between memories pays for each.
+template <class Fits>
+Int3 slab_shape(Int3 shape, const Fits& fits) {
+  constexpr int thin = 4;
+  while (!fits(shape) && shape != Int3::filled(1)) {
+    int axis = shape[2] >= shape[1] ? 2 : 1;
+    if (shape[axis] <= thin && shape[0] > shape[axis]) axis = 0;
+    if (shape[axis] == 1) axis = 0;
+    shape[axis] = (shape[axis] + 1) / 2;
+  }
+  return shape;
+}
+
+Int3 slab_of_cells(Int3 extent, std::int64_t most_cells) {
+  return slab_shape(extent, [&](Int3 shape) { return Box{{}, shape}.volume() <= most_cells; });
+}
+
+/// The most memory that any task needs for a piece of this shape.
+std::int64_t footprint(const Program& program, Int3 shape) {
+  std::int64_t most = 0;
+  for (const Phase* phase : program.phases()) {
+    for (const Task& task : phase->tasks) {
+      std::int64_t bytes = 0;
+      for (const Use& use : task.uses) {
+        if (!program.variables[use.variable].is_field()) continue;
+        const Slot& slot = program.slots[program.variables[use.variable].slot];
+        bytes += slot.stored_around({{}, shape}).volume() * slot.components * slot.scalar_bytes;
+      }
+      most = std::max(most, bytes);
+    }
+  }
+  return most;
+}
+
+Int3 streamed_shape(const Program& program, Int3 extent, const Target& target) {
+  const std::int64_t fewest_cells = Box{{}, extent}.volume() / (4 * most_pieces);
+  return slab_shape(extent, [&](Int3 shape) {
+    return footprint(program, shape) <= target.streamed_bytes ||
+           Box{{}, shape}.volume() <= std::max<std::int64_t>(fewest_cells, 64);
+  });
+}
+
 std::int64_t cells_per_tile(std::int64_t local_cells, const Target& target) {
-  if (target.processor == Target::Processor::device) return local_cells;
   std::int64_t cells = target.piece_cells;
   if (target.threads > 1) {
     const std::int64_t shared = local_cells / (pieces_per_thread * target.threads);
@@ -55,13 +100,17 @@ Int3 longest_reach(const Program& program) {
   return reach;
 }
 
-/// The depth of the rim on each side of `block`: zero where no other rank is in reach.
+/// The depth of the rim on each side of `block`: zero where no other rank or memory is in reach.
 std::array<int, 6> rim_of(const Layout& layout, const Block& block, Int3 reach) {
+  if (block.home.streamed) return {};  // Its thin pieces would cost more than they hide.
   const Box window = block.cells.grown(reach);
   std::vector<std::vector<Face>> ways;  // to each such neighbour, the sides that it lies beyond
   for (const Int3 shift : layout.level().periodic_shifts(layout.level().grid().cells, window)) {
     for (const int other : layout.within(window.shifted(-shift))) {
-      if (layout[other].owner == block.owner) continue;
+      if (layout[other].owner == block.owner &&
+          layout[other].home.memory() == block.home.memory()) {
+        continue;
+      }
       const Box cells = layout[other].cells.shifted(shift);
       std::vector<Face>& sides = ways.emplace_back();
       for (int axis = 0; axis < 3; ++axis) {
@@ -86,10 +135,11 @@ std::array<int, 6> rim_of(const Layout& layout, const Block& block, Int3 reach) 
 
 }  // namespace
 
-Tiling::Tiling(const Box& cells, const std::array<int, 6>& rim, std::int64_t most_cells)
+Tiling::Tiling(const Box& cells, const std::array<int, 6>& rim,
+               const std::function<Int3(Int3)>& shape_for)
     : interior_(cells.grown({-rim[0], -rim[2], -rim[4]}, {-rim[1], -rim[3], -rim[5]})) {
   const Box inner = interior_.empty() ? cells : interior_;
-  const Int3 shape = tile_shape(inner.extent(), most_cells);
+  const Int3 shape = shape_for(inner.extent());
   for (int axis = 0; axis < 3; ++axis) {
     const std::int64_t length = inner.extent()[axis];
     const std::int64_t parts = (length + shape[axis] - 1) / shape[axis];
@@ -126,11 +176,11 @@ Box Tiling::tiles_of(const Box& box) const {
 }
 
 LocalBlocks::LocalBlocks(const Program& program, const Layout& layout, int rank,
-                         const Target& target)
-    : workers_(target.processor == Target::Processor::cores ? target.threads : 1) {
+                         const Target& target, bool roaming)
+    : target_(target) {
   const std::vector<int> blocks = layout.owned_by(rank);
-  std::int64_t cells = 0;
-  for (const int block : blocks) cells += layout[block].cells.volume();
+  std::map<int, std::int64_t> cells;  // by device
+  for (const int block : blocks) cells[layout[block].home.device] += layout[block].cells.volume();
 
   const Int3 reach = longest_reach(program);
   Int3 overhang{};  // of a block's points beyond its cells
@@ -141,8 +191,13 @@ LocalBlocks::LocalBlocks(const Program& program, const Layout& layout, int rank,
 
   std::set<int> neighbours;
   for (const int block : blocks) {
-    const Tiling tiling(layout[block].cells, rim_of(layout, layout[block], reach),
-                        cells_per_tile(cells, target));
+    const Home home = layout[block].home;
+    const auto shape_for = [&](Int3 extent) {
+      if (home.device == host) return tile_shape(extent, cells_per_tile(cells[host], target));
+      if (home.streamed) return streamed_shape(program, extent, target);
+      return roaming ? slab_of_cells(extent, cells[home.device] / roaming_pieces) : extent;
+    };
+    const Tiling tiling(layout[block].cells, rim_of(layout, layout[block], reach), shape_for);
     tilings_.emplace(block, tiling);
     first_tile_[block] = tile_count_;
     tile_count_ += tiling.size();
@@ -153,8 +208,15 @@ LocalBlocks::LocalBlocks(const Program& program, const Layout& layout, int rank,
   neighbours_.assign(neighbours.begin(), neighbours.end());
 }
 
-int LocalBlocks::home_of(int block, int tile) const {
-  return static_cast<int>((first_tile_.at(block) + tile) * workers_ / tile_count_);
+int LocalBlocks::worker_of(int block, int tile) const {
+  const int workers = target_.team ? 1 : target_.threads;
+  return static_cast<int>((first_tile_.at(block) + tile) * workers / tile_count_);
+}
+
+Tiling LocalBlocks::tiling_for_host(const Box& cells) const {
+  const std::int64_t shared = cells.volume() / (pieces_per_thread * target_.threads);
+  const std::int64_t most = std::max(std::min(shared, most_visiting_cells), target_.piece_cells);
+  return {cells, {}, [&](Int3 extent) { return slab_of_cells(extent, most); }};
 }
 
 }  // namespace selvage

@@ -8,8 +8,9 @@ namespace selvage {
 /// the rest to suit the processor. The outer tiles are open-ended, so every ghost lies in one.
 class Tiling {
  public:
-  /// `rim` is the depth of the rim at each face; `most_cells` bounds a tile.
-  Tiling(const Box& cells, const std::array<int, 6>& rim, std::int64_t most_cells);
+  /// `rim` is the depth of the rim at each face. `shape_for(extent)` gives the rest's largest tile.
+  Tiling(const Box& cells, const std::array<int, 6>& rim,
+         const std::function<Int3(Int3)>& shape_for);
 
   int size() const { return counts_[0] * counts_[1] * counts_[2]; }
   Box operator[](int tile) const;
@@ -35,20 +36,23 @@ class Tiling {
 /// The blocks of one rank, each with its tiles.
 class LocalBlocks {
  public:
-  LocalBlocks(const Program& program, const Layout& layout, int rank, const Target& target);
+  LocalBlocks(const Program& program, const Layout& layout, int rank, const Target& target,
+              bool roaming);
 
   const std::map<int, Tiling>& tilings() const { return tilings_; }
   /// The other ranks' blocks that are close enough to exchange with, in ascending order.
   const std::vector<int>& neighbours() const { return neighbours_; }
   /// Gives each worker one run of tiles, so that it keeps to the memory that it touched first.
-  int home_of(int block, int tile) const;
+  int worker_of(int block, int tile) const;
+  /// The pieces in which a block on a device visits the cores.
+  Tiling tiling_for_host(const Box& cells) const;
 
  private:
   std::map<int, Tiling> tilings_;
   std::map<int, std::int64_t> first_tile_;
   std::int64_t tile_count_ = 0;
   std::vector<int> neighbours_;
-  int workers_;
+  Target target_;
 };
 
 }  // namespace selvage

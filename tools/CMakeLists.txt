@@ -13,3 +13,5 @@ else()
                            $<$<BOOL:${SELVAGE_CPU}>:-march=${SELVAGE_CPU}>)
   endif()
 endif()
+
+add_subdirectory(benchmarks EXCLUDE_FROM_ALL)

@@ -1,3 +1,4 @@
+#include "backend.hpp"
 #include "workspace.hpp"
 
 namespace selvage::test {
@@ -16,26 +17,53 @@ struct Decomposition {
   std::string patches;
 };
 
-void expect_same_bits(const Case& given) {
+std::string results_of(const Case& given, const Decomposition& how, Arguments options = {}) {
   const Workspace workspace;
-  std::string first;
-  for (const Decomposition& each : std::vector<Decomposition>{
-           {1, 1, "1 1 1"}, {2, 3, "7 1 3"}, {3, 2, "2 5 2"}, {4, 1, "1 1 1"}, {5, 2, "6 6 5"}}) {
-    Arguments overrides = given.overrides;
-    overrides.insert(overrides.end(),
-                     {"Grid/Level/Box[1]/patches=" + each.patches, "Time/max_Timesteps=8",
-                      "DataArchiver/outputLastTimestep=true"});
-    workspace.simulate(shipped_input(given.input), overrides, each.ranks,
-                       {"--threads", std::to_string(each.threads)});
-    std::string results;
-    for (const std::string& field : given.fields) results += workspace.csv(field);
-    for (const std::string& name : given.reductions) {
-      EXPECT_EQ(workspace.reduction(name).size(), 9U);
-      results += workspace.read("out/" + name + ".dat");
-    }
-    if (first.empty()) first = results;
-    EXPECT_TRUE(results == first) << "on " << each.ranks << " ranks";
+  Arguments overrides = given.overrides;
+  overrides.insert(overrides.end(),
+                   {"Grid/Level/Box[1]/patches=" + how.patches, "Time/max_Timesteps=14",
+                    "DataArchiver/outputLastTimestep=true"});
+  options.insert(options.end(), {"--threads", std::to_string(how.threads)});
+  workspace.simulate(shipped_input(given.input), overrides, how.ranks, options);
+  std::string results;
+  for (const std::string& field : given.fields) results += workspace.csv(field);
+  for (const std::string& name : given.reductions) {
+    EXPECT_EQ(workspace.reduction(name).size(), 15U);
+    results += workspace.read("out/" + name + ".dat");
   }
+  return results;
+}
+
+/// `devices` is "emulated" or "logical", and `plain` has the same arithmetic.
+void expect_same_bits_on(const std::string& devices, const Case& given, const std::string& plain) {
+  const std::string cap = devices == "logical" ? "280KiB" : "96KiB";
+  const std::vector<std::tuple<Decomposition, int, Arguments>> runs{
+      {{1, 1, "1 1 1"}, 1, {"--device-memory", cap}},
+      {{1, 1, "3 3 3"}, 4, {}},
+      {{1, 2, "3 4 5"}, 3, {"--device-policy", "dynamic"}},
+      {{2, 1, "2 5 2"}, 2, {"--device-policy", "random", "--device-memory", cap}},
+      {{1, 1, "6 6 5"}, 2, {"--device-policy", "round-robin", "--device-memory", "400KiB"}},
+      {{3, 1, "7 1 3"}, 2, {"--device-policy", "compact"}}};
+  for (auto [how, count, options] : runs) {
+    options.insert(options.end(), {"--devices", devices + ":" + std::to_string(count)});
+    EXPECT_TRUE(results_of(given, how, options) == plain) << testing::PrintToString(options);
+  }
+}
+
+void expect_same_bits(const Case& given) {
+  const std::string plain = results_of(given, {1, 1, "1 1 1"});
+  for (const Decomposition& each : std::vector<Decomposition>{
+           {2, 3, "7 1 3"}, {3, 2, "2 5 2"}, {4, 1, "1 1 1"}, {5, 2, "6 6 5"}}) {
+    EXPECT_TRUE(results_of(given, each) == plain) << "on " << each.ranks << " ranks";
+  }
+  if (Backend::has_gpus()) {
+    expect_same_bits_on("logical", given, plain);
+    return;
+  }
+  expect_same_bits_on("emulated", given, plain);
+  EXPECT_TRUE(results_of(given, {2, 2, "4 4 4"},
+                         {"--devices", "emulated:2", "--host-share", "0.3", "--gpu-aware-mpi",
+                          "on"}) == plain);
 }
 
 // Odd row lengths put each cell in a vector loop's body on one layout and its remainder on another.

@@ -30,7 +30,7 @@ void run(std::vector<JobGraph::Vertex> vertices, int workers, int rounds = 1,
     vertices[index].successors.push_back({index, true});
   }
   JobGraph graph(std::move(vertices));
-  Executor executor(workers, [](int /*worker*/) {}, seed);
+  Executor executor({.workers = workers, .shuffle_seed = seed});
   for (int round = 0; round < rounds; ++round) executor.launch(graph, {round});
   executor.work_until([&] { return graph.finished(rounds - 1); });
 }
@@ -51,7 +51,7 @@ TEST(Executor, RunsEachJobOnceAfterItsPredecessors) {
         return at_once;
       };
       vertices.push_back(vertex(start, [polls = 0]() mutable { return ++polls % 3 == 0; }));
-      vertices[job].home = dice.between(0, 3);
+      vertices[job].worker = dice.between(0, 3);
       if (job == 0) continue;
       vertices[earlier].successors.push_back({job});
       vertices[job].successors.push_back({earlier, true});
@@ -109,7 +109,7 @@ TEST(Executor, AnExceptionReachesTheCallerWithTheJobsName) {
   for (const int workers : {1, 3}) {
     std::vector<JobGraph::Vertex> vertices;
     vertices.push_back(vertex([](const Step&, int) -> bool { throw std::range_error("broken"); }));
-    vertices[0].home = workers - 1;
+    vertices[0].worker = workers - 1;
     EXPECT_TRUE(refuses<std::runtime_error>([&] { run(std::move(vertices), workers, 5); },
                                             {"the job: broken"}));
   }

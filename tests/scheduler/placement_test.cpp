@@ -13,14 +13,6 @@
 namespace selvage::test {
 namespace {
 
-TEST(Placement, RanksSpreadOverTheGpusOfTheirNode) {
-  for (int rank = 0; rank < 6; ++rank) {
-    EXPECT_EQ(choose_gpu(rank, std::nullopt, 4), rank % 4);
-    EXPECT_EQ(choose_gpu(rank, rank, 1), 0) << "the launcher shows each rank its own";
-    EXPECT_EQ(choose_gpu(0, rank, 4), rank % 4) << "MPI sees each rank alone on its node";
-  }
-}
-
 TEST(Placement, ReadsTheLimitsOfAContainer) {
   const std::string file = testing::TempDir() + "selvage-limit-" + std::to_string(getpid());
   for (const auto& [text, limit] : std::map<std::string, double>{

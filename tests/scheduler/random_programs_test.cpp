@@ -120,7 +120,13 @@ class Declarer {
     };
     const auto& [a, b] = operation.reads;
     const Mix<T> mix{stencil(a), stencil(b), operation.modifies};
-    if (operation.general) {
+    if (operation.general && operation.on_host) {
+      tasks.host_general("mix", MixInPatches<T>{mix}, on(region), reading(a), reading(b),
+                         reads(old(total_)), access(target, operation.target));
+    } else if (operation.on_host) {
+      tasks.host_kernel("mix", mix, on(region), reading(a), reading(b), reads(old(total_)),
+                        access(target, operation.target));
+    } else if (operation.general) {
       tasks.general("mix", MixInPatches<T>{mix}, on(region), reading(a), reading(b),
                     reads(old(total_)), access(target, operation.target));
     } else {

@@ -83,7 +83,7 @@ void Scenario::add_operations(Dice& dice, bool has_notch) {
   };
   const auto add = [&](int target, bool modifies) {
     const Box all{{}, cells + Int3::filled(1)};
-    operations.push_back({target, modifies, dice.one_in(4),
+    operations.push_back({target, modifies, dice.one_in(4), dice.one_in(4),
                           has_notch || dice.one_in(2) ? all : dice.box_in(all),
                           std::array{random_read(target), random_read(target)}});
   };

@@ -25,6 +25,7 @@ struct Scenario {
     int target;
     bool modifies;
     bool general;
+    bool on_host;
     Box window;  ///< Where a modifying task runs.
     std::array<Read, 2> reads;
   };

@@ -73,6 +73,14 @@ class Probe : public Component {
   Min<> dt_{"dt"};
 };
 
+std::optional<int> last_device(const ReadyTask& /*task*/, std::span<const DeviceLoad> loads) {
+  return static_cast<int>(loads.size()) - 1;
+}
+
 }  // namespace
 
-int main(int argc, char** argv) { return run(argc, argv, component<Probe>("probe")); }
+int main(int argc, char** argv) {
+  return run(argc, argv, component<Probe>("probe"), DevicePolicy{"last", last_device},
+             DevicePolicy{"nowhere", [](const ReadyTask&, auto) { return std::nullopt; }},
+             DevicePolicy{"ninth", [](const ReadyTask&, auto) { return 8; }});
+}

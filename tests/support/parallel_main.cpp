@@ -6,7 +6,6 @@ namespace selvage::test {
 namespace {
 
 const Communicator* all_ranks = nullptr;
-const Backend* the_backend = nullptr;
 
 /// The root gives the full account; the other ranks report only their failures.
 class FailurePrinter : public testing::EmptyTestEventListener {
@@ -18,7 +17,6 @@ class FailurePrinter : public testing::EmptyTestEventListener {
 }  // namespace
 
 const Communicator& world() { return *all_ranks; }
-const Backend& backend() { return *the_backend; }
 
 }  // namespace selvage::test
 
@@ -33,11 +31,11 @@ int main(int argc, char** argv) {
   const MpiSession mpi(argc, argv);
   testing::InitGoogleTest(&argc, argv);
   const Communicator ranks;
-  Backend::Options options{.threads = 2, .pin_thread = nullptr};
-  if (Backend::has_gpus()) options.gpu = ranks.node().rank() % Backend::visible_gpus();
-  const Backend backend(options);
   test::all_ranks = &ranks;
-  test::the_backend = &backend;
+  // This one keeps Kokkos running. Each trial has devices of its own.
+  Backend::Options options = test::devices_of_the_build(1);
+  options.threads = 2;
+  const Backend backend(options);
   if (!ranks.is_root()) {
     testing::TestEventListeners& listeners = testing::UnitTest::GetInstance()->listeners();
     delete listeners.Release(listeners.default_result_printer());

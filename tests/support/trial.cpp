@@ -1,27 +1,61 @@
 #include "trial.hpp"
 
 #include "partition.hpp"
+#include "policies.hpp"
+#include "shares.hpp"
 
 namespace selvage::test {
 namespace {
 
-std::vector<Block> random_blocks(const Level& level, Dice& dice) {
-  if (dice.one_in(4)) return partition(level, world().size());
+std::vector<Home> random_homes(int devices, Dice& dice) {
+  std::vector<Home> homes;
+  const bool streams = dice.one_in(2);
+  for (int device = 0; device < devices; ++device) {
+    homes.push_back({device, false});
+    if (streams) homes.push_back({device, true});
+  }
+  if (devices == 0 || dice.one_in(3)) homes.push_back({host});
+  return homes;
+}
+
+std::vector<Block> shared_equally(const Level& level, const std::vector<Home>& homes) {
+  std::vector<Share> shares;
+  shares.reserve(homes.size());
+  for (const Home home : homes) shares.push_back({home, 1});
+  const Layout by_rank(level, partition(level, world().size()));
+  std::vector<Block> blocks;
+  for (int rank = 0; rank < world().size(); ++rank) {
+    std::vector<Block> its_own;
+    for (const int block : by_rank.owned_by(rank)) its_own.push_back(by_rank[block]);
+    for (const Block& block : share_out(level, its_own, shares)) blocks.push_back(block);
+  }
+  return blocks;
+}
+
+std::vector<Block> random_blocks(const Level& level, const std::vector<Home>& homes, Dice& dice) {
+  if (dice.one_in(3)) return shared_equally(level, homes);
   std::vector<Block> blocks;
   for (int index = 0; index < std::ssize(level.boxes()); ++index) {
     const GridBox& box = level.boxes()[index];
     for_each_index(box.patches(), [&](Int3 patch) {
       const Box patches{patch, patch + Int3::filled(1)};
-      blocks.push_back(
-          {index, patches, box.cells_of(patches), dice.between(0, 59) % world().size()});
+      blocks.push_back({index, patches, box.cells_of(patches), dice.between(0, 59) % world().size(),
+                        dice.pick(homes)});
     });
   }
   return dice.one_in(3) ? blocks : merge_blocks(blocks);
 }
 
-Target random_target(const Level& level, Dice& dice) {
-  const int threads = dice.between(1, 3);
-  return {backend().processor(), threads, 1 + level.cells().volume() / dice.between(1, 12)};
+std::int64_t largest_visit(const Plan& plan, const Program& program, const Layout& layout) {
+  std::int64_t largest = 0;
+  for (const Node& node : plan.nodes) {
+    std::int64_t bytes = 0;
+    for (const Cargo& item : node.cargo[0]) {
+      bytes += shape_of(plan.excerpts[item.excerpt], program, layout).bytes();
+    }
+    largest = std::max(largest, bytes);
+  }
+  return largest;
 }
 
 template <class T>
@@ -34,16 +68,64 @@ std::vector<double> read_as(const Storage& storage, const Variable& field, std::
 
 }  // namespace
 
-Trial::Trial(const Model& model, unsigned seed)
+Backend::Options devices_of_the_build(int count) {
+  if (!Backend::has_gpus()) return {.emulated_devices = count};
+  const int gpu = world().node().rank() % static_cast<int>(Backend::visible_gpus().size());
+  return {.gpus = std::vector(count, gpu)};
+}
+
+Rig random_rig(const Level& level, unsigned seed) {
+  Dice dice(seed);
+  const int devices = dice.one_in(3) ? 0 : dice.between(1, 3);
+  Rig rig{random_blocks(level, random_homes(devices, dice), dice)};
+  rig.backend = devices_of_the_build(devices);
+  rig.backend.emulation.latency = dice.one_in(4) ? 1e-4 : 0;
+  rig.target = {.team = Backend::has_team(),
+                .threads = dice.between(1, 3),
+                .piece_cells = 1 + level.cells().volume() / dice.between(1, 12),
+                .devices = devices,
+                .streamed_bytes = std::int64_t{1} << dice.between(12, 18),
+                .gpu_aware_mpi = dice.one_in(2) && !Backend::has_gpus()};
+  rig.runtime = {.workers = rig.target.team ? 1 : rig.target.threads,
+                 .shuffle_seed = seed + world().rank()};
+  if (!dice.one_in(4)) rig.runtime.policy = dice.pick(built_in_policies());
+  if (dice.one_in(2)) rig.pool_visits = dice.between(1, 4);
+  return rig;
+}
+
+Rig plain_rig(const Level& level, const std::vector<Home>& homes, Backend::Options backend) {
+  const int devices = backend.emulated_devices + static_cast<int>(backend.gpus.size());
+  return {shared_equally(level, homes),
+          {.team = Backend::has_team(), .devices = devices},
+          std::move(backend)};
+}
+
+Trial::Trial(const Model& model, Rig rig)
     : model_(model),
-      dice_(seed),
-      layout_(model.level(), random_blocks(model.level(), dice_)),
-      target_(random_target(model.level(), dice_)),
-      plans_(compile(model.program(), layout_, world().rank(), target_)),
-      runtime_(model.program(), layout_, plans_, world(), backend(),
-               {.workers = target_.processor == Target::Processor::team ? 1 : target_.threads,
-                .shuffle_seed = seed + world().rank()}) {
+      layout_(model.level(), rig.blocks),
+      plans_(compile(model.program(), layout_, world().rank(), rig.target)),
+      backend_(capped(rig)),
+      runtime_(model.program(), layout_, plans_, world(), backend_, rig.runtime) {
   runtime_.initialize(0);
+}
+
+Backend::Options Trial::capped(const Rig& rig) const {
+  if (!rig.pool_visits) return rig.backend;
+  const Program& program = model_.program();
+  std::int64_t fields = 0;
+  for (int device = 0; device < rig.target.devices; ++device) {
+    std::vector<Block> blocks = layout_.blocks();
+    std::erase_if(blocks, [&](const Block& block) {
+      return block.owner != world().rank() || block.home.memory() != device;
+    });
+    fields = std::max(fields, Storage::field_bytes(program, blocks));
+  }
+  Backend::Options options = rig.backend;
+  options.device_memory =
+      fields + Storage::reduction_bytes(program, options.gpus.empty()) +
+      *rig.pool_visits * std::max(largest_visit(plans_.initialize, program, layout_),
+                                  largest_visit(plans_.advance, program, layout_));
+  return options;
 }
 
 void Trial::advance(int steps, double dt) {

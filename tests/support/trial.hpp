@@ -6,31 +6,49 @@
 
 namespace selvage::test {
 
-/// These two last as long as the test program.
+/// It lasts as long as the test program.
 const Communicator& world();
-const Backend& backend();
+/// So many devices: logical ones on this rank's GPU where the build has one, or else emulated.
+Backend::Options devices_of_the_build(int count);
 
-/// Runs a model on all ranks, under a shuffled schedule and on poisoned memory. The seed picks the
-/// owner of each patch, the size of the pieces and the number of workers.
+/// Everything about a run but its model.
+struct Rig {
+  std::vector<Block> blocks;
+  Target target = {};
+  Backend::Options backend = {};
+  RuntimeOptions runtime = {};
+  /// If set, a device has room for its fields and this many of the largest visit, and no more.
+  std::optional<int> pool_visits = std::nullopt;
+};
+
+/// The seed picks each patch's owner and home, the devices and their room, the policy, the size of
+/// the pieces and the number of workers. The schedule is shuffled, and the memory poisoned.
+Rig random_rig(const Level& level, unsigned seed);
+/// Each rank's blocks in equal shares among `homes`, with one worker.
+Rig plain_rig(const Level& level, const std::vector<Home>& homes, Backend::Options backend);
+
+/// Runs a model on all ranks.
 class Trial {
  public:
-  /// Runs step 0.
-  Trial(const Model& model, unsigned seed);
+  /// These run step 0.
+  Trial(const Model& model, Rig rig);
+  Trial(const Model& model, unsigned seed) : Trial(model, random_rig(model.level(), seed)) {}
 
   void advance(int steps = 1, double dt = 1);
   /// Calls `expected(index, component)` for each point of a field that this rank owns.
   void expect_field(const std::string& name, const std::function<double(Int3, int)>& expected);
   std::vector<double> result(const std::string& name);
   Runtime& runtime() { return runtime_; }
+  const Layout& layout() const { return layout_; }
 
  private:
+  Backend::Options capped(const Rig& rig) const;
   std::vector<double> values(const Variable& field, int block, const Box& box, int component) const;
 
   const Model& model_;
-  Dice dice_;
   Layout layout_;
-  Target target_;
   Plans plans_;
+  Backend backend_;
   Runtime runtime_;
   Step newest_;
 };

@@ -1,15 +1,17 @@
 #include <selvage/selvage.hpp>
 
 #include "checks.hpp"
+#include "deployment.hpp"
 #include "model.hpp"
 #include "partition.hpp"
+#include "runs.hpp"
 #include "storage.hpp"
 
 namespace selvage::test {
 namespace {
 
 using Kind = Node::Kind;
-using Processor = Target::Processor;
+enum class Processor : std::uint8_t { cores, team, device };
 
 struct Nothing {
   template <class... Views>
@@ -31,8 +33,11 @@ Model stencils(Level level) {
 }
 
 Plan step_of(const Model& model, int rank, int ranks, Processor processor) {
-  const Layout layout(model.level(), partition(model.level(), ranks));
-  return compile(model.program(), layout, rank, {processor, 2}).advance;
+  std::vector<Block> blocks = partition(model.level(), ranks);
+  const int devices = processor == Processor::device ? 1 : 0;
+  for (Block& block : blocks) block.home.device = devices - 1;
+  const Target target{.team = processor == Processor::team, .threads = 2, .devices = devices};
+  return compile(model.program(), Layout(model.level(), blocks), rank, target).advance;
 }
 
 TEST(Compiler, ThePlanDoesNotGrowWithThePatches) {
@@ -76,13 +81,63 @@ TEST(Compiler, BothSidesDeriveTheSameMessages) {
     const Plan plan = step_of(model, rank, ranks, Processor::cores);
     for (const Node& node : plan.nodes) {
       if (node.message < 0) continue;
-      const auto [peer, tag, bytes] = plan.messages[node.message];
+      const auto [peer, tag, memory, bytes] = plan.messages[node.message];
       if (node.kind == Kind::send) sent[{rank, peer, tag}] = bytes;
       if (node.kind == Kind::receive) received[{peer, rank, tag}] = bytes;
     }
   }
   EXPECT_GE(std::ssize(sent), ranks);
   EXPECT_EQ(sent, received);
+}
+
+TEST(Compiler, HalosBetweenDevicesNeverTouchTheHost) {
+  const Model model = stencils(level_of({64, 64, 64}, {4, 4, 4}));
+  const Layout layout(model.level(), deploy(model.program(), {{4}}, {}).blocks);
+  const Plans plans = compile(model.program(), layout, 0, {.devices = 4});
+  EXPECT_EQ(plans.advance.count(Kind::forward), 6);
+  for (const Node& node : plans.advance.nodes) EXPECT_NE(node.device, host);
+  for (const Message& message : plans.advance.messages) EXPECT_NE(message.memory, host);
+}
+
+TEST(Compiler, MpiGetsDeviceMemoryOnlyIfItCanTakeIt) {
+  const Model model = stencils(level_of({64, 64, 64}, {4, 4, 4}));
+  const Layout layout(model.level(), deploy(model.program(), {{1}, {1}}, {}).blocks);
+  for (const bool aware : {false, true}) {
+    const Plans plans = compile(model.program(), layout, 0, {.devices = 1, .gpu_aware_mpi = aware});
+    ASSERT_EQ(plans.advance.messages.size(), 2U);
+    for (const Message& message : plans.advance.messages)
+      EXPECT_EQ(message.memory, aware ? 0 : host);
+  }
+}
+
+TEST(Compiler, LaunchesRunTogetherUnlessThatDelaysAMessage) {
+  const Model model = stencils(level_of({64, 64, 64}, {4, 4, 4}));
+  EXPECT_EQ(joins_previous(step_of(model, 0, 1, Processor::device)), (std::vector{false, true}));
+  const Plan plan = step_of(model, 0, 2, Processor::device);
+  const std::vector<bool> joins = joins_previous(plan);
+  for (std::size_t n = 0; n < joins.size(); ++n) {
+    EXPECT_FALSE(joins[n] && plan.nodes[n].message >= 0) << n;
+  }
+}
+
+TEST(Deployment, KeepsOnEachDeviceWhatFitsAndStreamsTheRest) {
+  const Model model = stencils(level_of({64, 64, 64}, {8, 8, 8}));
+  for (const std::int64_t limit : {1 << 16, 1 << 19, 1 << 20, 1 << 22}) {
+    const Deployment deployment = deploy(model.program(), {{2, 0.25}, {2, 0}}, {limit});
+    const Layout layout(model.level(), deployment.blocks);
+    std::map<std::pair<int, int>, std::vector<Block>> by_memory;
+    for (const Block& block : layout.blocks()) {
+      if (block.home.memory() != host) by_memory[{block.owner, block.home.device}].push_back(block);
+    }
+    for (const auto& [memory, blocks] : by_memory) {
+      EXPECT_LE(Storage::field_bytes(model.program(), blocks), limit);
+    }
+    const Census census = census_of(layout, 0);
+    EXPECT_EQ(census.cells, 64 * 64 * 32);
+    EXPECT_EQ(census.host_share(), 0.25);
+    EXPECT_EQ(census.streamed_cells == 0, limit == 1 << 22);
+    EXPECT_TRUE(limit < 1 << 19 || census.streamed_share() < 0.75);
+  }
 }
 
 TEST(Compiler, SizesGoBeyond32Bits) {
@@ -92,8 +147,7 @@ TEST(Compiler, SizesGoBeyond32Bits) {
     for (const Piece& piece : node.pieces) points += piece.box.volume();
   }
   EXPECT_EQ(points, 2 * 2'149'580'800);
-  const Layout layout(model.level(), partition(model.level(), 1));
-  const std::int64_t bytes = Storage::bytes_needed(model.program(), layout, 0, Processor::cores);
+  const std::int64_t bytes = Storage::field_bytes(model.program(), partition(model.level(), 1));
   EXPECT_GT(bytes, 16 * points);
   EXPECT_LT(bytes, 17 * points);
 

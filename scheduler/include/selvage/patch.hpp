@@ -21,7 +21,10 @@ namespace detail {
 struct PatchContext {
   const std::string* label;
   Queue* queue;
+  bool on_device;
   void* stream;
+  /// If set, it starts the device's timer, which should not count the task's host work.
+  const std::function<void()>* before_device_work;
   Frame frame;
   int aligned_x;
   std::int64_t id = 0;
@@ -49,9 +52,12 @@ class Patch {
   double dt() const { return context_->frame.dt; }
   std::int64_t step() const { return context_->frame.step; }
 
-  bool on_device() const { return context_->stream != nullptr; }
-  /// The `cudaStream_t` that orders this task's device work, or null on the host.
-  void* stream() const { return context_->stream; }
+  bool on_device() const { return context_->on_device; }
+  /// The `cudaStream_t` that orders this task's device work, or null if it is not on a GPU.
+  void* stream() const {
+    announce_device_work();
+    return context_->stream;
+  }
 
   /// Runs a kernel over `points()`, with any of the task's views and contributions as its
   /// arguments. Calls run in order, but on a device they return before they finish.
@@ -70,6 +76,9 @@ class Patch {
                   const typename Reduction::Value& value) const;
 
  private:
+  void announce_device_work() const {
+    if (context_->before_device_work != nullptr) (*context_->before_device_work)();
+  }
   template <class Functor, class... Views>
   void sweep(const Box& box, const Functor& functor, const Views&... views) const;
 

@@ -1,9 +1,11 @@
 #pragma once
 
+#include <selvage/device_policy.hpp>
 #include <selvage/tasks.hpp>
 
 #include <concepts>
 #include <memory>
+#include <tuple>
 
 namespace selvage {
 
@@ -38,10 +40,18 @@ ComponentType component(const std::string& name, const std::string& block = "") 
 
 /// The whole `selvage` program, with these components. Returns its exit status.
 int run(int argc, char** argv, const std::vector<ComponentType>& components);
+/// Likewise, with further policies for `--device-policy`.
+int run(int argc, char** argv, const std::vector<ComponentType>& components,
+        const std::vector<DevicePolicy>& policies);
 
-template <std::same_as<ComponentType>... Types>
-int run(int argc, char** argv, const ComponentType& first, const Types&... others) {
-  return run(argc, argv, std::vector<ComponentType>{first, others...});
+/// Likewise, with components and policies in any order after the first.
+template <class... Others>
+  requires((std::same_as<Others, ComponentType> || std::same_as<Others, DevicePolicy>) && ...)
+int run(int argc, char** argv, const ComponentType& first, const Others&... others) {
+  std::tuple<std::vector<ComponentType>, std::vector<DevicePolicy>> lists;
+  std::get<0>(lists).push_back(first);
+  (std::get<std::vector<Others>>(lists).push_back(others), ...);
+  return run(argc, argv, std::get<0>(lists), std::get<1>(lists));
 }
 
 }  // namespace selvage

@@ -20,6 +20,7 @@ struct TaskDeclaration {
   std::vector<Access> accesses;
   std::function<void(const Sweep&)> kernel;  // One of these two is set.
   std::function<void(Patch&, const Binding*)> general;
+  bool on_host = false;
 };
 
 }  // namespace detail
@@ -53,6 +54,25 @@ class Tasks {
   void general(std::string name, const Function& function,
                const detail::Argument<Views>&... arguments) {
     general(std::move(name), function, Where{}, arguments...);
+  }
+
+  /// These two always run on the cores, so they may call any host code and index their views. If
+  /// the data lives on a device, Selvage brings it and takes the results back.
+  template <class Functor, class... Views>
+  void host_kernel(std::string name, const Functor& functor, const Where& where,
+                   const detail::Argument<Views>&... arguments);
+  template <class Functor, class... Views>
+  void host_kernel(std::string name, const Functor& functor,
+                   const detail::Argument<Views>&... arguments) {
+    host_kernel(std::move(name), functor, Where{}, arguments...);
+  }
+  template <class Function, class... Views>
+  void host_general(std::string name, const Function& function, const Where& where,
+                    const detail::Argument<Views>&... arguments);
+  template <class Function, class... Views>
+  void host_general(std::string name, const Function& function,
+                    const detail::Argument<Views>&... arguments) {
+    host_general(std::move(name), function, Where{}, arguments...);
   }
 
   /// Proposes the size of every step. Without a proposal, the input's `delt_max` is used.

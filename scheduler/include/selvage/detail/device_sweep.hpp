@@ -100,7 +100,8 @@ struct DeviceSweep {
                                          (std::is_base_of_v<Out<double>, Views> || ...);
 
   Kernel kernel;
-  Frame frame;
+  Frame launched_frame;
+  const Clock* clock;
   Pieces pieces;
   unsigned first_group = 0;
   unsigned columns = 0;
@@ -128,6 +129,17 @@ struct DeviceSweep {
   }
 
  private:
+  /// The compiler drops the loads of whatever the kernel does not ask for.
+  __device__ __forceinline__ Frame current_frame() const {
+    Frame frame = launched_frame;
+    if (clock != nullptr) {
+      frame.time = load_constant(&clock->time);
+      frame.dt = load_constant(&clock->dt);
+      frame.step = load_constant(&clock->step);
+    }
+    return frame;
+  }
+
   template <std::size_t... N>
   __device__ __forceinline__ void run(unsigned thread, std::index_sequence<N...> order,
                                       DeviceArgument<Views>... arguments) const {
@@ -151,6 +163,7 @@ struct DeviceSweep {
     [[maybe_unused]] const Binding views[] = {
         FieldView<Views>::centred(pieces.binding(index, N), foot)..., Binding{}};
     const int top = std::min(foot[2] + ThreadMap::depth, box.hi[2]);
+    const Frame frame = current_frame();
     double results[ThreadMap::depth] = {};
     const auto run_point = [&](int k) {
       const Point point({foot[0], foot[1], foot[2] + k}, frame);
@@ -180,13 +193,15 @@ void sweep_on_device(const Kernel& kernel, const Sweep& sweep) {
   if (sweep.pieces.size() > 1) {
     const PieceTable<arity> table{sweep.device_pieces, sweep.device_bindings,
                                   static_cast<int>(sweep.pieces.size())};
-    DeviceSweep<Kernel, PieceTable<arity>, Views...>{kernel, sweep.frame, table}.launch(sweep);
+    DeviceSweep<Kernel, PieceTable<arity>, Views...>{kernel, sweep.frame, sweep.clock, table}
+        .launch(sweep);
     return;
   }
   LonePiece<arity> lone{sweep.pieces[0], {}, {}};
   std::copy_n(sweep.bindings, arity, lone.views);
   std::copy_n(sweep.copies + lone.only.first_copy, lone.only.copy_count, lone.copies);
-  DeviceSweep<Kernel, LonePiece<arity>, Views...>{kernel, sweep.frame, lone}.launch(sweep);
+  DeviceSweep<Kernel, LonePiece<arity>, Views...>{kernel, sweep.frame, sweep.clock, lone}.launch(
+      sweep);
 }
 
 }  // namespace selvage::detail

@@ -122,6 +122,10 @@ struct HostSweep {
 template <class... Views, class Kernel>
 void sweep_on_host(const Kernel& kernel, const Sweep& sweep) {
   const int pieces = static_cast<int>(sweep.pieces.size());
+  if (sweep.queue == nullptr) {
+    for (int n = 0; n < pieces; ++n) HostSweep<Kernel, Views...>{&kernel, &sweep, 1}(n);
+    return;
+  }
   const int threads = sweep.queue->host.concurrency();
   const int slices = pieces < threads ? threads : 1;
   sweep.queue->launch_on_host(*sweep.label, pieces * slices,

@@ -2,7 +2,9 @@
 
 #include <Kokkos_Core.hpp>
 
+#include <atomic>
 #include <cstdint>
+#include <functional>
 #include <mutex>
 #include <optional>
 
@@ -14,10 +16,14 @@ using HostSpace = Kokkos::OpenMP;
 using HostSpace = Kokkos::Serial;
 #endif
 
-/// Where launches go: one worker's own host instance, or one stream of the device.
+struct Sweep;
+
+/// Where launches go: one worker's own host instance, or one stream of a device.
 struct Queue {
   HostSpace host;
-  std::int64_t launches = 0;
+  std::atomic<std::int64_t> launches = 0;
+  /// Set on an emulated device. It calls `body` later, with a copy of the sweep.
+  std::function<void(const Sweep&, int arity, std::function<void(const Sweep&)> body)> emulate;
 
   template <class Functor>
   void launch_on_host(const std::string& label, int count, const Functor& functor) {

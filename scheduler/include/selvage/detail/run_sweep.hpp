@@ -8,13 +8,23 @@
 
 namespace selvage::detail {
 
-template <class... Views, class Kernel>
-void run_sweep(const Kernel& kernel, const Sweep& sweep) {
+/// A kernel as host code alone, so that it may call what a device cannot.
+template <class Kernel, class... Views>
+struct HostKernelBody {
   static_assert(
       std::is_invocable_v<const Kernel&, Point, typename KernelParameter<Views>::Type...>,
       "A kernel's operator() is const, and takes a Point and then one parameter for each argument, "
       "in order: In<T> for reads, Out<T> for computes, InOut<T> for modifies, T& for a reduction "
       "that it computes and T for one that it reads.");
+  Kernel kernel;
+  void operator()(const Sweep& sweep) const { sweep_on_host<Views...>(kernel, sweep); }
+};
+
+template <class... Views, class Kernel>
+void run_sweep(const Kernel& kernel, const Sweep& sweep) {
+  if (sweep.queue->emulate) {
+    return sweep.queue->emulate(sweep, sizeof...(Views), HostKernelBody<Kernel, Views...>{kernel});
+  }
 #ifdef SELVAGE_BACKEND_CUDA
   if (sweep.queue->device) return sweep_on_device<Views...>(kernel, sweep);
 #endif

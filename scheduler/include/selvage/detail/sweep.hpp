@@ -96,12 +96,19 @@ struct SweepPiece {
   ThreadMap threads = {};
 };
 
+/// What changes from step to step. A replayed launch reads it from the device's memory.
+struct Clock {
+  double time = 0;
+  double dt = 0;
+  std::int64_t step = 0;
+};
+
 struct Sweep {
   /// A device runs at most this many copies within a kernel, and only for a piece launched alone.
   static constexpr int most_device_copies = 8;
 
   const std::string* label;
-  Queue* queue;
+  Queue* queue;  ///< Null to run at once, on the calling thread.
   Frame frame;
   std::span<const SweepPiece> pieces;
   const Binding* bindings;  ///< For each piece in turn, one for each argument.
@@ -109,6 +116,7 @@ struct Sweep {
   /// `pieces` and `bindings` again in device memory, for a device launch of several pieces.
   const SweepPiece* device_pieces = nullptr;
   const Binding* device_bindings = nullptr;
+  const Clock* clock = nullptr;  ///< If set, it overrides the frame's values.
 };
 
 }  // namespace selvage::detail

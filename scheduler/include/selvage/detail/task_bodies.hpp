@@ -55,8 +55,23 @@ void Tasks::general(std::string name, const Function& function, const Where& whe
 }
 
 template <class Functor, class... Views>
+void Tasks::host_kernel(std::string name, const Functor& functor, const Where& where,
+                        const detail::Argument<Views>&... arguments) {
+  using Body = detail::HostKernelBody<Functor, Views...>;
+  add({std::move(name), where, {arguments...}, Body{functor}, {}, true});
+}
+
+template <class Function, class... Views>
+void Tasks::host_general(std::string name, const Function& function, const Where& where,
+                         const detail::Argument<Views>&... arguments) {
+  using Body = detail::GeneralBody<std::decay_t<const Function>, Views...>;
+  add({std::move(name), where, {arguments...}, {}, Body{function}, true});
+}
+
+template <class Functor, class... Views>
 void Patch::sweep(const Box& box, const Functor& functor, const Views&... views) const {
   if (box.empty()) return;
+  announce_device_work();
   detail::SweepPiece piece{box};
   if (on_device()) piece.threads = detail::ThreadMap(box, context_->aligned_x, 0);
   const std::array<detail::Binding, sizeof...(Views)> bindings{views.binding()...};

@@ -1,0 +1,116 @@
+#pragma once
+
+#include <selvage/detail/sweep.hpp>
+
+#include <atomic>
+#include <chrono>
+#include <memory>
+#include <mutex>
+
+namespace selvage {
+
+using detail::Queue;
+using Memory = std::shared_ptr<std::byte>;
+
+/// The clock that all times are given by.
+inline double seconds_now() {
+  return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
+}
+
+/// The vendor's calls. Work on one stream runs in order, and nothing here waits but `finish`.
+/// Any thread may call. Copies reach all of a rank's memories; kernels reach their own device's
+/// and pinned memory.
+class Device {
+ public:
+  /// The side streams, for general tasks, are numbered on from `side`.
+  enum class Stream : std::uint8_t { bulk, urgent, fetch, store, capture, side };
+  using Event = std::shared_ptr<void>;
+
+  /// Launches that can be run again in one call.
+  struct Recording {
+    std::shared_ptr<void> graph;
+    std::int64_t launches = 0;
+  };
+
+  struct Tally {
+    std::int64_t launches = 0;  ///< Replayed ones too.
+    std::int64_t replays = 0;
+    std::int64_t copied_bytes = 0;  ///< Of excerpts of fields.
+    std::int64_t allocations = 0;   ///< Pinned ones too.
+    std::int64_t waits = 0;         ///< Calls of `finish`.
+    std::int64_t peak_bytes = 0;
+  };
+
+  Device(const Device&) = delete;
+  Device& operator=(const Device&) = delete;
+  virtual ~Device() = default;
+
+  /// It tells the device from the others on its node.
+  virtual std::string name() const = 0;
+  virtual bool is_emulated() const = 0;
+  int side_streams() const { return side_streams_; }
+  int stream_count() const { return static_cast<int>(Stream::side) + side_streams_; }
+  /// Small kernels of different patches can run side by side, if they are on different streams.
+  /// The first call for a stream sets it up, and so must come before the first step.
+  Stream side_stream(int patch);
+
+  /// What can still be allocated, within the cap.
+  std::int64_t room() const;
+  /// Throws, with the sizes and a remedy, if there is no room.
+  Memory allocate(const std::string& label, std::int64_t bytes);
+  /// Host memory that the kernels of every device can reach too.
+  Memory allocate_pinned(const std::string& label, std::int64_t bytes);
+
+  virtual Queue& queue(Stream stream) = 0;
+  /// The vendor's handle, if there is one. It also makes this the calling thread's device.
+  virtual void* native(Stream stream) = 0;
+  virtual void copy(Stream stream, void* to, const void* from, std::int64_t bytes) = 0;
+  /// Copies a box of one component.
+  void copy_box(Stream stream, const detail::Binding& to, const detail::Binding& from,
+                const Box& box, int scalar_bytes);
+  virtual void fill(Stream stream, void* to, std::byte value, std::int64_t bytes) = 0;
+  void finish(Stream stream);
+
+  virtual Event create_event(bool timed) = 0;
+  virtual void record(Stream stream, const Event& event) = 0;
+  /// Waits for the event's newest record, on whichever device. Without one, it does nothing.
+  virtual void wait(Stream stream, const Event& event) = 0;
+  virtual bool reached(const Event& event) = 0;
+  /// When a timed event was reached, as `seconds_now` counts.
+  virtual double time_of(const Event& event) = 0;
+
+  /// Records, and does not run, what `work` puts on the capture stream.
+  Recording capture(const std::function<void()>& work);
+  void replay(Stream stream, const Recording& recording);
+
+  Tally tally();
+
+ protected:
+  Device(int side_streams, std::optional<std::int64_t> cap)
+      : side_streams_(side_streams), cap_(cap) {}
+  std::int64_t used_bytes() const { return used_; }
+
+ private:
+  virtual void open(Stream /*stream*/) {}
+  virtual std::int64_t free_bytes() const = 0;
+  /// These two return null if there is no room.
+  virtual Memory try_allocate(std::int64_t bytes) = 0;
+  virtual Memory try_allocate_pinned(std::int64_t bytes) = 0;
+  virtual void copy_rows(Stream stream, const detail::Binding& to, const detail::Binding& from,
+                         const Box& box, int scalar_bytes) = 0;
+  virtual void synchronize(Stream stream) = 0;
+  virtual std::shared_ptr<void> capture_graph(const std::function<void()>& work) = 0;
+  virtual void launch_graph(Stream stream, const std::shared_ptr<void>& graph) = 0;
+
+  int side_streams_;
+  std::optional<std::int64_t> cap_;
+  std::mutex capturing_;
+  std::atomic<std::int64_t> used_ = 0;
+  std::atomic<std::int64_t> peak_ = 0;
+  std::atomic<std::int64_t> replays_ = 0;
+  std::atomic<std::int64_t> copied_bytes_ = 0;
+  std::atomic<std::int64_t> allocations_ = 0;
+  std::atomic<std::int64_t> waits_ = 0;
+};
+
+}  // namespace selvage

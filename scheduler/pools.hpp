@@ -1,0 +1,27 @@
+#pragma once
+
+#include "pool.hpp"
+#include "storage.hpp"
+
+namespace selvage {
+
+ArrayShape shape_of(const Excerpt& excerpt, const Program& program, const Layout& layout);
+
+/// A pool for each device and one for the host, as large as the plans' visits can use.
+class Pools {
+ public:
+  /// Throws `InputError` if a streamed piece cannot fit its device. Unless the devices
+  /// `expect_guests`, they get room for just two.
+  Pools(const Program& program, const Layout& layout, const Plans& plans, const Backend& backend,
+        int workers, bool expect_guests);
+
+  Pool& operator[](int device) { return pools_[device - host]; }
+  void reset(std::size_t excerpts) {
+    for (Pool& pool : pools_) pool.reset(excerpts);
+  }
+
+ private:
+  std::vector<Pool> pools_;
+};
+
+}  // namespace selvage

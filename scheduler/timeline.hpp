@@ -1,0 +1,104 @@
+// What ran where and when: in sums for the summary, and span by span for a trace.
+#pragma once
+
+#include <deque>
+#include <mutex>
+#include <string>
+#include <vector>
+
+#include "layout.hpp"
+
+namespace selvage {
+
+enum class Activity : std::uint8_t { task, ghosts, copy, message, output };
+
+struct Label {
+  std::string name;
+  Activity activity;
+
+  bool is_travel() const { return activity == Activity::copy || activity == Activity::message; }
+  bool operator==(const Label&) const = default;
+};
+
+struct Span {
+  /// Stands for MPI where a device's number would.
+  static constexpr int network = host - 1;
+
+  double begin;
+  double end;
+  std::int64_t step;
+  int label;
+  int device;
+  int lane;  ///< The worker, or the device's stream.
+};
+
+/// Sums, in seconds, over the steps that were timed.
+struct Profile {
+  std::int64_t steps = 0;
+  std::vector<double> on_cores;  ///< By label.
+  std::vector<double> on_devices;
+  std::vector<double> device_busy;  ///< By device: while any kernel was running.
+  double travel = 0;                ///< While any message or copy was outstanding,
+  double hidden_travel = 0;         ///< and of that, while anything was computing.
+};
+
+class Timeline {
+ public:
+  /// A trace stops growing here, at about what Perfetto can load.
+  static constexpr std::size_t most_traced_spans = std::size_t{1} << 20;
+
+  Timeline(int workers, int devices, bool tracing);
+
+  /// For set-up. Equal labels get the same number.
+  int number_of(const Label& label);
+  const std::vector<Label>& labels() const { return labels_; }
+
+  /// Any thread may call this.
+  void add(const Span& span);
+
+  /// Whether to time this step, which is the next. Timing a device slows its shortest steps, so
+  /// without a trace it is done for a few steps at a time, with pauses.
+  bool times(std::int64_t step);
+  /// Adds up the spans of the steps up to `finished`, once there are enough. Says if it did.
+  bool settle(std::int64_t finished);
+  /// How busy each device was, in seconds a step, in the steps that were settled last.
+  const std::vector<double>& recent_load() const { return recent_load_; }
+  /// The sums since the last call. All steps must be complete.
+  Profile take_profile();
+
+  bool is_tracing() const { return tracing_; }
+  /// All that was settled.
+  const std::vector<Span>& trace() const { return trace_; }
+  bool trace_is_whole() const { return trace_.size() < most_traced_spans; }
+
+ private:
+  struct alignas(64) Track {
+    std::mutex mutex;
+    std::vector<Span> spans;
+  };
+  using Intervals = std::vector<std::pair<double, double>>;
+
+  void fold(std::int64_t last_step);
+  void add_up(std::int64_t steps);
+  template <class Counts>
+  void unite(Intervals& intervals, const Counts& counts) const;
+
+  bool tracing_;
+  bool times_all_;
+  std::vector<Label> labels_;
+  std::deque<Track> tracks_;  // one for each worker, and one for all else
+
+  std::int64_t folded_ = 0;      // steps
+  std::int64_t last_timed_ = 0;  // step
+  std::int64_t window_end_ = 0;
+  double pause_end_ = 0;
+
+  std::vector<Span> batch_;
+  Intervals travel_;
+  Intervals work_;
+  std::vector<double> recent_load_;
+  Profile profile_;
+  std::vector<Span> trace_;
+};
+
+}  // namespace selvage

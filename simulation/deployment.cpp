@@ -1,0 +1,104 @@
+#include "deployment.hpp"
+
+#include <algorithm>
+
+#include "partition.hpp"
+#include "shares.hpp"
+#include "storage.hpp"
+
+namespace selvage {
+namespace {
+
+/// A larger pool would not make the copies faster, and would push more of the fields out.
+constexpr std::int64_t most_pool_bytes = std::int64_t{1} << 30;
+/// Some are fetched, one runs, and some are stored.
+constexpr std::int64_t pieces_in_pool = 8;
+
+/// A general task takes whole patches, so the pool must hold a few of those.
+std::int64_t least_pool_bytes(const Program& program) {
+  const auto is_general = [](const Task& task) { return task.general && !task.on_host; };
+  if (std::none_of(program.initialize.tasks.begin(), program.initialize.tasks.end(), is_general) &&
+      std::none_of(program.advance.tasks.begin(), program.advance.tasks.end(), is_general)) {
+    return 0;
+  }
+  std::int64_t most = 0;
+  for (const GridBox& box : program.level->boxes()) {
+    const Box cells = box.cells_of({{}, Int3::filled(1)}).grown({}, Int3::filled(1));
+    const Block patch{0, {}, cells, 0, {0}};
+    most = std::max(most, Storage::field_bytes(program, {&patch, 1}));
+  }
+  return 2 * most;
+}
+
+/// Splits one device's blocks, so that those that are not streamed fit into `room`.
+std::vector<Block> spill(const Program& program, const std::vector<Block>& blocks,
+                         std::int64_t room) {
+  const int device = blocks.front().home.device;
+  double kept = static_cast<double>(std::max<std::int64_t>(room, 0)) /
+                static_cast<double>(Storage::field_bytes(program, blocks));
+  for (;; kept *= 0.9) {
+    if (kept < 0.01) kept = 0;
+    const std::array shares{Share{{device, false}, kept}, Share{{device, true}, 1 - kept}};
+    const std::vector<Block> split = share_out(*program.level, blocks, shares);
+    std::vector<Block> resident = split;
+    std::erase_if(resident, [](const Block& block) { return block.home.streamed; });
+    if (kept == 0 || Storage::field_bytes(program, resident) <= room) return split;
+  }
+}
+
+/// Calls `visit` with each stretch of blocks that have the same key.
+template <class Key, class Visit>
+void for_each_group(const std::vector<Block>& blocks, const Key& key, const Visit& visit) {
+  for (auto first = blocks.begin(); first != blocks.end();) {
+    const auto end = std::find_if(first, blocks.end(),
+                                  [&](const Block& block) { return key(block) != key(*first); });
+    visit(std::vector<Block>(first, end));
+    first = end;
+  }
+}
+
+}  // namespace
+
+Deployment deploy(const Program& program, const std::vector<Offer>& offers,
+                  const DeviceLimit& limit) {
+  const std::int64_t room =
+      limit.bytes.value_or(0) - Storage::reduction_bytes(program, limit.emulated);
+  const std::int64_t pool =
+      std::min(room, std::max(std::min(room / 2, most_pool_bytes), least_pool_bytes(program)));
+  Deployment deployment{{}, pool / pieces_in_pool};
+
+  const auto add_home = [&](std::vector<Block> blocks) {
+    const bool is_capped = limit.bytes && blocks.front().home.device != host;
+    if (is_capped && Storage::field_bytes(program, blocks) > room) {
+      blocks = spill(program, blocks, room - pool);
+    }
+    deployment.blocks.insert(deployment.blocks.end(), blocks.begin(), blocks.end());
+  };
+  const auto add_rank = [&](const std::vector<Block>& blocks) {
+    const Offer& offer = offers[blocks.front().owner];
+    std::vector<Share> shares;
+    shares.reserve(offer.devices + 1);
+    for (int device = 0; device < offer.devices; ++device) {
+      shares.push_back({{device}, (1 - offer.host_share) / offer.devices});
+    }
+    shares.push_back({{host}, offer.devices == 0 ? 1 : offer.host_share});
+    for_each_group(share_out(*program.level, blocks, shares), std::mem_fn(&Block::home), add_home);
+  };
+  for_each_group(partition(*program.level, static_cast<int>(offers.size())),
+                 std::mem_fn(&Block::owner), add_rank);
+  return deployment;
+}
+
+Census census_of(const Layout& layout, int rank) {
+  Census census;
+  for (const int index : layout.owned_by(rank)) {
+    const Block& block = layout[index];
+    census.patches += block.patches.volume();
+    census.cells += block.cells.volume();
+    if (block.home.device == host) census.host_cells += block.cells.volume();
+    if (block.home.streamed) census.streamed_cells += block.cells.volume();
+  }
+  return census;
+}
+
+}  // namespace selvage

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <functional>
+
+#include "communicator.hpp"
+
+namespace selvage {
+
+/// Thrown on every rank when set-up has failed on any, after the cause has been printed.
+struct SetUpFailed : std::exception {
+  explicit SetUpFailed(int exit_status) : status(exit_status) {}
+  int status;
+};
+
+/// Runs one stage of the set-up, so that all ranks pass it or all fail, with one message.
+void together(const Communicator& ranks, const std::function<void()>& stage);
+
+}  // namespace selvage

@@ -1,0 +1,25 @@
+// The stages that turn one phase into one rank's plan.
+#pragma once
+
+#include "tiling.hpp"
+
+namespace selvage {
+
+struct Compilation {
+  const Program& program;
+  const Phase& phase;
+  const Layout& layout;
+  int rank;
+  const Target& target;
+  const LocalBlocks& local;
+  bool roaming;  ///< Pieces may leave their device for another.
+};
+
+/// Adds a task's nodes, and those of the reductions that it completes.
+void add_task_nodes(Plan& plan, int task, const Compilation& context);
+/// Adds the copies and messages of an exchange, some of them to the nodes that write their sources.
+void add_exchange_nodes(Plan& plan, const Exchange& exchange, const Compilation& context);
+/// Lists what each visit takes along, and which nodes make its copies stale.
+void list_excerpts(Plan& plan, const Compilation& context);
+
+}  // namespace selvage

@@ -1,0 +1,58 @@
+#include "touches.hpp"
+
+namespace selvage {
+namespace {
+
+void add_task_touches(const Node& node, int side, const Compilation& context,
+                      std::vector<Touch>& touches) {
+  for (const Use& use : context.phase.tasks[node.task].uses) {
+    const Variable& variable = context.program.variables[use.variable];
+    if (variable.kind == VariableKind::reduction) continue;
+    const int slot = variable.slot_at(side, use.old);
+    for (const auto& [block, box] : node.pieces) {
+      if (variable.kind == VariableKind::line) {
+        const Box line = context.program.slots[slot].stored_around(context.layout[block].cells);
+        touches.push_back({slot, block, line, use.writes()});
+        continue;
+      }
+      if (use.mode != Mode::computes) {
+        for (const Box& arm : reach_of(box, use.reach))
+          touches.push_back({slot, block, arm, false});
+      }
+      if (use.writes()) touches.push_back({slot, block, box, true});
+    }
+  }
+}
+
+}  // namespace
+
+std::vector<Touch> touches_of(const Node& node, int side, const Compilation& context) {
+  std::vector<Touch> touches;
+  if (node.kind == Node::Kind::task) add_task_touches(node, side, context, touches);
+  for (Touch& touch : touches) {
+    if (node.visit == Node::Visit::none || touch.writes) continue;
+    touch.box = excerpt_box(node, touch.slot, side, context);
+  }
+  for (const Transfer& transfer : node.transfers) {
+    const int slot = context.program.variables[transfer.variable].slot_at(side);
+    if (transfer.from_block != Transfer::message) {
+      touches.push_back({slot, transfer.from_block, transfer.source, false});
+    }
+    if (transfer.to_block != Transfer::message) {
+      touches.push_back({slot, transfer.to_block, transfer.source.shifted(-transfer.shift), true});
+    }
+  }
+  return touches;
+}
+
+Box excerpt_box(const Node& node, int slot, int side, const Compilation& context) {
+  std::vector<Touch> touches;
+  add_task_touches(node, side, context, touches);
+  Box around;
+  for (const Touch& touch : touches) {
+    if (touch.slot == slot) around = bounds(around, touch.box);
+  }
+  return around;
+}
+
+}  // namespace selvage

@@ -1,0 +1,17 @@
+# The programs behind tools/bench-scheduler. They use the private headers, to set up baselines.
+add_library(benchmark_harness STATIC harness.cpp)
+target_link_libraries(benchmark_harness PUBLIC selvage_simulation Selvage::selvage)
+selvage_warnings(benchmark_harness)
+
+add_executable(scheduler_bench benchmarks.cpp scheduler_bench.cpp)
+selvage_kernel_sources(scheduler_bench workloads.cpp)
+target_link_libraries(scheduler_bench PRIVATE benchmark_harness)
+selvage_warnings(scheduler_bench)
+
+find_package(OpenMP COMPONENTS CXX)
+pkg_search_module(starpu IMPORTED_TARGET QUIET starpumpi-1.4 starpumpi-1.3)
+if(SELVAGE_BACKEND STREQUAL "cpu" AND OpenMP_CXX_FOUND AND starpu_FOUND)
+  add_executable(task_bench task_bench.cpp task_bench_peers.cpp)
+  target_link_libraries(task_bench PRIVATE benchmark_harness OpenMP::OpenMP_CXX PkgConfig::starpu)
+  selvage_warnings(task_bench)
+endif()
