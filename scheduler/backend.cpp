@@ -3,6 +3,7 @@
 #include <sys/mman.h>
 #include <selvage/detail/queue.hpp>
 
+#include <cstdlib>
 #include <cstring>
 
 #include "text.hpp"
@@ -75,6 +76,10 @@ bool Backend::has_team() { return false; }
 #endif
 
 bool Backend::drives_several_gpus() { return KOKKOS_VERSION >= 40300; }
+
+void Backend::ask_for_many_streams() {
+  setenv("CUDA_DEVICE_MAX_CONNECTIONS", "32", 0);  // NOLINT(concurrency-mt-unsafe)
+}
 
 bool Backend::has_tool() { return Kokkos::Tools::profileLibraryLoaded(); }
 

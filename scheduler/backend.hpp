@@ -26,6 +26,9 @@ class Backend {
   static bool drives_several_gpus();
   /// Their bus addresses. Throws if the backend has GPUs and none is visible.
   static std::vector<std::string> visible_gpus();
+  /// Unless this is called before any other use of a GPU, its streams share 8 hardware queues and
+  /// not 32. The others take 250 MiB of the host's memory.
+  static void ask_for_many_streams();
   /// Whether Kokkos Tools is listening.
   static bool has_tool();
 

@@ -3,7 +3,6 @@
 #include <cuda_runtime.h>
 #include <selvage/detail/queue.hpp>
 
-#include <cstdlib>
 #include <deque>
 
 namespace selvage {
@@ -193,6 +192,7 @@ class CudaDevice final : public Device {
     // Relaxed, since other threads go on launching and polling on the other streams.
     check(cudaStreamBeginCapture(use(Stream::capture), cudaStreamCaptureModeRelaxed));
     work();
+    check(cudaGetLastError());
     cudaGraph_t graph = nullptr;
     check(cudaStreamEndCapture(use(Stream::capture), &graph));
     const std::shared_ptr<void> owner(graph, cudaGraphDestroy);
@@ -222,8 +222,6 @@ class CudaDevice final : public Device {
 }  // namespace
 
 std::vector<std::string> list_cuda_devices() {
-  // By default, streams share eight hardware queues, and a copy could wait behind a kernel.
-  setenv("CUDA_DEVICE_MAX_CONNECTIONS", "32", 0);
   int count = 0;
   const cudaError_t status = cudaGetDeviceCount(&count);
   if (status != cudaSuccess || count == 0) {

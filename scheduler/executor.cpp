@@ -9,6 +9,8 @@ using namespace std::chrono_literals;
 
 /// A busy worker tests started jobs between its own, but no more often than this.
 constexpr auto test_interval = 20us;
+/// A yield takes about a microsecond, which is too long to miss a short task or a message by.
+constexpr auto spinning = 5us;
 /// Waking a thread takes tens of microseconds, so an idle one stays awake for a few times that.
 constexpr auto wakefulness = 200us;
 /// The caller may be waiting for something of which the executor knows nothing.
@@ -168,13 +170,14 @@ void Executor::enqueue(const Ticket& ticket, ReadyQueues::Priority priority) {
 }
 
 void Executor::rest(int worker, Idleness& idleness) {
-  if (!idleness.since) idleness.since = Clock::now();
+  const Clock::time_point now = Clock::now();
+  if (!idleness.since) idleness.since = now;
+  if (now - *idleness.since < spinning) return;
   // A round that ends after this reading cuts the sleep short; one that ended before it has been
   // seen by the caller's next look at its condition.
   const std::uint64_t rounds = rounds_finished_;
   const bool keeps_watch = driver_ >= 0 ? worker == driver_ : in_progress_ > 0 || has_news();
-  if (keeps_watch || rounds != idleness.rounds_seen ||
-      Clock::now() - *idleness.since < wakefulness) {
+  if (keeps_watch || rounds != idleness.rounds_seen || now - *idleness.since < wakefulness) {
     idleness.rounds_seen = rounds;
     std::this_thread::yield();
     return;

@@ -30,6 +30,15 @@ bool is_brief(const Plan& plan, const Node& node) {
          (node.device != host && node.visit != Node::Visit::to_host && !is_general(plan, node));
 }
 
+bool is_replayable(const Plan& plan, const Node& node) {
+  const auto is_small = [](const Piece& piece) {
+    const Int3 extent = piece.box.extent();
+    return piece.box.volume() <= detail::Sweep::most_replayed_points &&
+           std::max(extent[1], extent[2]) <= detail::Sweep::most_replayed_length;
+  };
+  return !is_general(plan, node) && std::all_of(node.pieces.begin(), node.pieces.end(), is_small);
+}
+
 int batch_of(const Plan& plan) {
   std::int64_t points = 1;
   for (const Node& node : plan.nodes) {
@@ -99,6 +108,7 @@ class VertexMaker {
     const Node& node = plan_.nodes[position];
     if (joins) {
       run_at(first_.back())->append(stage_of(node));
+      if (!is_replayable(plan_, node)) std::erase(replayable_, run_at(first_.back()));
     } else if (node.visit != Node::Visit::none) {
       add_visit(position);
     } else if (is_network(node)) {
@@ -109,7 +119,7 @@ class VertexMaker {
       const auto stream = stream_of(node, position, plan_, context_.backend.device(node.device));
       auto run = std::make_unique<DeviceRun>(node.device, stream, dispatcher_, context_);
       run->append(stage_of(node));
-      if (!is_general(plan_, node)) replayable_.push_back(run.get());
+      if (is_replayable(plan_, node)) replayable_.push_back(run.get());
       append(std::move(run), node);
     }
   }

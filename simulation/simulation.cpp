@@ -71,6 +71,12 @@ Simulation::Simulation(RunOptions options, const std::vector<ComponentType>& com
     check_output_folder(*problem_);
     for (const std::string& notice : problem_->document().notices()) notify(notice);
   });
+  const std::vector<Task>& tasks = problem_->program().advance.tasks;
+  if (options_.devices.request.count > 1 ||
+      std::any_of(tasks.begin(), tasks.end(),
+                  [](const Task& task) { return task.general && !task.on_host; })) {
+    Backend::ask_for_many_streams();
+  }
   equipment_ = choose_equipment(options_.devices, placement_, options_.check_only, ranks_);
   if (ranks_.is_root()) {
     for (const std::string& notice : equipment_.notices) notify(notice);

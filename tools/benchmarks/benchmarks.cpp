@@ -128,8 +128,8 @@ void shared_stencil(const Machine& machine) {
 }
 
 void delayed_messages(const Machine& machine) {
-  constexpr int steps = 20;
-  constexpr int rounds = 41;
+  constexpr int steps = 60;
+  constexpr int rounds = 21;
   if (machine.ranks.size() != 2) throw std::invalid_argument("this needs two ranks");
   if (machine.ranks.is_root()) {
     fmt::print(

@@ -40,6 +40,7 @@ int main(int argc, char** argv) try {
   if (argc != 2 || !benchmarks.contains(argv[1])) {
     throw std::invalid_argument("usage: scheduler_bench uneven|busy|shared|delay|bandwidth");
   }
+  selvage::Backend::ask_for_many_streams();
   const selvage::MpiSession mpi(argc, argv);
   benchmarks.at(argv[1])(Machine());
   return 0;

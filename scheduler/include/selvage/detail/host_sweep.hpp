@@ -94,8 +94,7 @@ struct HostSweep {
   [[gnu::flatten, gnu::noinline]] static void run(const Kernel functor, const Frame frame,
                                                   const Box box, std::span<const Copy> copies,
                                                   Arguments... arguments) {
-    constexpr bool reduces = (is_contribution<Views> || ...);
-    const int longest = reduces ? Accumulator::most_at_once : box.extent()[0];
+    const int longest = reduces<Views...> ? Accumulator::most_at_once : box.extent()[0];
     int buffered = 0;
     for (int k = box.lo[2]; k < box.hi[2]; ++k) {
       for (int j = box.lo[1]; j < box.hi[1]; ++j) {

@@ -9,7 +9,14 @@ namespace selvage::detail {
 
 struct Queue;
 
-/// to[index] = from[index] x scale + offset, over a box. A scale of zero ignores even a NaN.
+/// A scale of zero ignores even a NaN.
+template <class T>
+constexpr T mapped(T value, double scale, double offset) {
+  return scale == 0 ? static_cast<T>(offset)
+                    : value * static_cast<T>(scale) + static_cast<T>(offset);
+}
+
+/// to[index] = from[index] x scale + offset, over a box.
 struct Copy {
   Box box;
   Binding from;
@@ -20,8 +27,7 @@ struct Copy {
 
   template <class T>
   constexpr T mapped(T value) const {
-    return scale == 0 ? static_cast<T>(offset)
-                      : value * static_cast<T>(scale) + static_cast<T>(offset);
+    return detail::mapped(value, scale, offset);
   }
 };
 
@@ -106,6 +112,10 @@ struct Clock {
 struct Sweep {
   /// A device runs at most this many copies within a kernel, and only for a piece launched alone.
   static constexpr int most_device_copies = 8;
+
+  /// A piece is replayed only up to these sizes. A larger one runs faster with its clock built in.
+  static constexpr std::int64_t most_replayed_points = std::int64_t{1} << 21;
+  static constexpr int most_replayed_length = 1 << 15;
 
   const std::string* label;
   Queue* queue;  ///< Null to run at once, on the calling thread.

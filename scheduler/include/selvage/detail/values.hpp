@@ -11,6 +11,8 @@ template <class View>
 inline constexpr bool is_contribution = false;
 template <class Reduction>
 inline constexpr bool is_contribution<Contribution<Reduction>> = true;
+template <class... Views>
+inline constexpr bool reduces = (is_contribution<Views> || ...);
 
 template <class T, Combine How>
 constexpr T identity() {
