@@ -127,9 +127,10 @@ Memory Backend::allocate_shared(const std::string& label, std::int64_t bytes) co
   return devices_.empty() ? allocate(host, label, bytes) : device(0).allocate_pinned(label, bytes);
 }
 
-Memory Backend::allocate_near(int memory, const std::string& label, std::int64_t bytes) const {
+Backend::NearMemory Backend::allocate_near(int memory, const std::string& label,
+                                           std::int64_t bytes) const {
   const bool fits = memory != host && bytes <= device(memory).room();
-  return fits ? device(memory).allocate(label, bytes) : allocate_shared(label, bytes);
+  return {fits ? device(memory).allocate(label, bytes) : allocate_shared(label, bytes), fits};
 }
 
 void Backend::fill(int memory, void* to, std::byte value, std::int64_t bytes) const {
@@ -143,7 +144,7 @@ void Backend::fill(int memory, void* to, std::byte value, std::int64_t bytes) co
 
 Memory Backend::upload(int memory, std::span<const std::byte> bytes) const {
   if (memory == host || bytes.empty()) return {};
-  Memory table = allocate_near(memory, "table", std::ssize(bytes));
+  Memory table = allocate_near(memory, "table", std::ssize(bytes)).memory;
   device(memory).copy(Device::Stream::bulk, table.get(), bytes.data(), std::ssize(bytes));
   device(memory).finish(Device::Stream::bulk);
   return table;

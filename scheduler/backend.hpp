@@ -44,8 +44,12 @@ class Backend {
   Memory allocate(int memory, const std::string& label, std::int64_t bytes) const;
   /// Memory that the host and all kernels can reach.
   Memory allocate_shared(const std::string& label, std::int64_t bytes) const;
-  /// For tables and buffers: in that memory if it has room, and otherwise shared.
-  Memory allocate_near(int memory, const std::string& label, std::int64_t bytes) const;
+  struct NearMemory {
+    Memory memory;
+    bool is_near;
+  };
+  /// For tables and buffers: on that device if it has room, and otherwise shared.
+  NearMemory allocate_near(int memory, const std::string& label, std::int64_t bytes) const;
   /// Sets memory, and waits for that.
   void fill(int memory, void* to, std::byte value, std::int64_t bytes) const;
 

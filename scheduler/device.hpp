@@ -54,7 +54,8 @@ class Device {
   /// The first call for a stream sets it up, and so must come before the first step.
   Stream side_stream(int patch);
 
-  /// What can still be allocated, within the cap.
+  /// What can still be allocated: in all, and within the cap.
+  virtual std::int64_t free_bytes() const = 0;
   std::int64_t room() const;
   /// Throws, with the sizes and a remedy, if there is no room.
   Memory allocate(const std::string& label, std::int64_t bytes);
@@ -92,7 +93,6 @@ class Device {
 
  private:
   virtual void open(Stream /*stream*/) {}
-  virtual std::int64_t free_bytes() const = 0;
   /// These two return null if there is no room.
   virtual Memory try_allocate(std::int64_t bytes) = 0;
   virtual Memory try_allocate_pinned(std::int64_t bytes) = 0;

@@ -37,10 +37,10 @@ void DeviceRun::follow(const DeviceRun& earlier, bool across_steps) {
 }
 
 void DeviceRun::allow_replay(int batch) {
+  if (device_.room() < clock_bytes(batch)) return;
   batch_ = batch;
   const Backend& backend = context_.backend;
-  clocks_ = std::reinterpret_pointer_cast<Clock>(
-      backend.allocate_near(number_, "clock", clock_bytes(batch)));
+  clocks_ = std::reinterpret_pointer_cast<Clock>(device_.allocate("clock", clock_bytes(batch)));
   for (auto& clocks : clocks_on_host_) {
     clocks =
         std::reinterpret_pointer_cast<Clock>(backend.allocate_shared("clock", clock_bytes(batch)));

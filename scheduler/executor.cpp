@@ -135,9 +135,10 @@ bool Executor::test_started_jobs() {
 }
 
 bool Executor::admit_held_jobs() {
-  if (!has_news()) return false;
+  Gate* gate = gate_;
+  if (gate == nullptr || !gate->has_news()) return false;
   admitted_.clear();
-  guarded("placing tasks on devices", [&] { gate_.load()->admit(admitted_); });
+  guarded("placing tasks on devices", [&] { gate->admit(admitted_); });
   // Backwards, since a worker takes the newest job first.
   for (auto ticket = admitted_.rbegin(); ticket != admitted_.rend(); ++ticket) {
     enqueue(*ticket, ReadyQueues::Priority::freed);

@@ -63,9 +63,10 @@ std::optional<int> number_from_environment(std::initializer_list<const char*> na
 
 std::vector<std::vector<int>> deal_gpus(const std::vector<GpuView>& views, bool several) {
   GpuDealer dealer(views);
-  const int ranks = static_cast<int>(views.size());
+  const auto ranks = static_cast<int>(
+      std::count_if(views.begin(), views.end(), [](const GpuView& view) { return !view.empty(); }));
   for (int users = 1; users <= ranks; ++users) dealer.deal(1, users);
-  for (int wanted = 2; several && wanted <= dealer.gpu_count() / ranks; ++wanted) {
+  for (int wanted = 2; several && ranks > 0 && wanted * ranks <= dealer.gpu_count(); ++wanted) {
     dealer.deal(wanted, 1);
   }
   return dealer.shares();

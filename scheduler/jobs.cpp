@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "copy_table.hpp"
 #include "device_run.hpp"
 #include "network_jobs.hpp"
 #include "runs.hpp"
@@ -26,7 +27,9 @@ bool is_network(const Node& node) {
 }
 
 bool is_brief(const Plan& plan, const Node& node) {
-  return is_network(node) ||
+  // A team takes launches only from the thread that started it, which is not the driver.
+  const bool packs_on_host = node.message >= 0 && !Backend::has_team();
+  return is_network(node) || packs_on_host ||
          (node.device != host && node.visit != Node::Visit::to_host && !is_general(plan, node));
 }
 
@@ -69,8 +72,8 @@ class HostJob final : public Job {
 
 class VertexMaker {
  public:
-  VertexMaker(const Plan& plan, const std::vector<Memory>& buffers, Dispatcher& dispatcher,
-              const JobContext& context)
+  VertexMaker(const Plan& plan, const std::vector<Backend::NearMemory>& buffers,
+              Dispatcher& dispatcher, const JobContext& context)
       : plan_(plan), buffers_(buffers), dispatcher_(dispatcher), context_(context) {
     const std::vector<bool> joins = joins_previous(plan);
     for (int position = 0; position < std::ssize(plan.nodes); ++position) {
@@ -96,7 +99,7 @@ class VertexMaker {
     return dynamic_cast<DeviceRun*>(vertices_[vertex].job.get());
   }
   std::byte* buffer_of(int message) const {
-    return message < 0 ? nullptr : buffers_[message].get();
+    return message < 0 ? nullptr : buffers_[message].memory.get();
   }
 
   Vertex& append(std::unique_ptr<Job> job, const Node& node) {
@@ -166,6 +169,21 @@ class VertexMaker {
     if (node.kind == Kind::transfer)
       return transfer_launcher(context_, node, buffer_of(node.message));
     if (node.kind != Kind::forward) return reduction_launcher(context_, node);
+    return forwarder_of(node);
+  }
+
+  Launcher forwarder_of(const Node& node) const {
+    // CUDA would make the host wait for a copy within its own memory, so a kernel does that one.
+    if (!buffers_[node.message].is_near && !buffers_[node.message + 1].is_near) {
+      const Box words{
+          {}, {static_cast<int>(plan_.messages[node.message].bytes / sizeof(std::int64_t)), 1, 1}};
+      const detail::Copy copy{.box = words,
+                              .from = packed(buffer_of(node.message), words),
+                              .to = packed(buffer_of(node.message + 1), words),
+                              .scalar = detail::Scalar::int64};
+      return [table = CopyTable({copy}, context_.backend, node.device)](
+                 const Step& /*step*/, const Lane& lane) { table.launch(*lane.queue); };
+    }
     return [to = buffer_of(node.message + 1), from = buffer_of(node.message),
             bytes = plan_.messages[node.message].bytes](const Step& /*step*/, const Lane& lane) {
       lane.device->copy(lane.stream, to, from, bytes);
@@ -195,7 +213,7 @@ class VertexMaker {
   }
 
   const Plan& plan_;
-  const std::vector<Memory>& buffers_;
+  const std::vector<Backend::NearMemory>& buffers_;
   Dispatcher& dispatcher_;
   const JobContext& context_;
   std::vector<Vertex> vertices_;
@@ -222,7 +240,8 @@ Jobs::Jobs(const Plan& plan, const JobContext& context) : plan_(plan), dispatche
     batch_ = maker.allow_replays();
   }
   last_vertex_ = maker.last_vertices();
-  graph_.emplace(maker.take_vertices(), dispatcher_.has_trips() ? &dispatcher_ : nullptr);
+  graph_ = std::make_unique<JobGraph>(maker.take_vertices(),
+                                      dispatcher_.has_trips() ? &dispatcher_ : nullptr);
 }
 
 std::optional<int> Jobs::reducing_vertex(int variable) const {

@@ -22,10 +22,10 @@ class Jobs {
  private:
   const Plan& plan_;
   Dispatcher dispatcher_;
-  std::vector<Memory> buffers_;   // by message
-  std::vector<int> last_vertex_;  // by node
+  std::vector<Backend::NearMemory> buffers_;  // by message
+  std::vector<int> last_vertex_;              // by node
   int batch_ = 1;
-  std::optional<JobGraph> graph_;
+  std::unique_ptr<JobGraph> graph_;
 };
 
 }  // namespace selvage

@@ -45,7 +45,27 @@ Demand demand_of(const Program& program, const Layout& layout, const Plans& plan
   return demand;
 }
 
+Demand streaming_demand(const Program& program, const Layout& layout, const Plans& plans,
+                        int device) {
+  return demand_of(program, layout, plans, [&](const Node& node) {
+    return node.device == device && layout[node.pieces.front().block].home.streamed;
+  });
+}
+
 }  // namespace
+
+void check_streaming(const Program& program, const Layout& layout, const Plans& plans, int device,
+                     std::int64_t room) {
+  const Demand demand = streaming_demand(program, layout, plans, device);
+  if (demand.task == nullptr || demand.largest <= room) return;
+  throw InputError(
+      fmt::format("one piece of task '{}' needs {} on device {}, which has {} left. Raise "
+                  "--device-memory by at "
+                  "least {} bytes{}.",
+                  demand.task->name, format_bytes(static_cast<double>(demand.largest)), device,
+                  format_bytes(static_cast<double>(std::max<std::int64_t>(room, 0))),
+                  demand.largest - room, demand.task->general ? ", or use smaller patches" : ""));
+}
 
 ArrayShape shape_of(const Excerpt& excerpt, const Program& program, const Layout& layout) {
   return {program.slots[excerpt.slot], excerpt.box, layout[excerpt.block]};
@@ -55,9 +75,6 @@ Pools::Pools(const Program& program, const Layout& layout, const Plans& plans,
              const Backend& backend, int workers, bool expect_guests)
     : pools_(backend.device_count() + 1) {
   const auto demand = [&](const auto& counts) { return demand_of(program, layout, plans, counts); };
-  const auto is_streamed = [&](const Node& node) {
-    return layout[node.pieces.front().block].home.streamed;
-  };
 
   const Demand on_host =
       demand([](const Node& node) { return node.visit == Node::Visit::to_host; });
@@ -70,17 +87,9 @@ Pools::Pools(const Program& program, const Layout& layout, const Plans& plans,
   const std::int64_t for_guests = expect_guests ? guests.ample(2) : 2 * guests.largest;
   for (int index = 0; index < backend.device_count(); ++index) {
     Device& device = backend.device(index);
-    const Demand own =
-        demand([&](const Node& node) { return node.device == index && is_streamed(node); });
+    const Demand own = streaming_demand(program, layout, plans, index);
     const std::int64_t room = device.room();
-    if (own.largest > room) {
-      throw InputError(fmt::format(
-          "one piece of task '{}' needs {} on {}, which has {} left. Raise --device-memory by at "
-          "least {} bytes{}.",
-          own.task->name, format_bytes(static_cast<double>(own.largest)), device.name(),
-          format_bytes(static_cast<double>(room)), own.largest - room,
-          own.task->general ? ", or use smaller patches" : ""));
-    }
+    check_streaming(program, layout, plans, index, room);
     const std::int64_t wanted = std::max(own.total, plans.roaming ? for_guests : 0);
     // The rest is for tables and message buffers.
     const std::int64_t bytes = std::max(std::min(wanted, room - room / 16), own.largest);

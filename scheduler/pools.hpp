@@ -7,11 +7,14 @@ namespace selvage {
 
 ArrayShape shape_of(const Excerpt& excerpt, const Program& program, const Layout& layout);
 
+/// Throws `InputError` if a piece that this device streams cannot fit into `room`.
+void check_streaming(const Program& program, const Layout& layout, const Plans& plans, int device,
+                     std::int64_t room);
+
 /// A pool for each device and one for the host, as large as the plans' visits can use.
 class Pools {
  public:
-  /// Throws `InputError` if a streamed piece cannot fit its device. Unless the devices
-  /// `expect_guests`, they get room for just two.
+  /// Unless the devices `expect_guests`, they get room for just two.
   Pools(const Program& program, const Layout& layout, const Plans& plans, const Backend& backend,
         int workers, bool expect_guests);
 

@@ -43,7 +43,7 @@ Runtime::Runtime(const Program& program, const Layout& layout, const Plans& plan
       storage_(program, layout, ranks.rank(), backend, options_.shuffle_seed.has_value()),
       pools_(program, layout, plans, backend, options_.workers, options_.policy.has_value()),
       timeline_(options_.workers + 1, backend.device_count(), options_.tracing),
-      host_queues_(options_.workers),
+      host_queues_(options_.workers + 1),
       context_{{program, layout, storage_, backend},
                for_jobs_,
                host_queues_,

@@ -57,22 +57,30 @@ void for_each_group(const std::vector<Block>& blocks, const Key& key, const Visi
   }
 }
 
+std::int64_t room_in(const Program& program, const Offer& offer) {
+  return offer.cap.value_or(0) - Storage::reduction_bytes(program, offer.emulated);
+}
+
+std::int64_t pool_within(const Program& program, std::int64_t room) {
+  return std::min(room, std::max(std::min(room / 2, most_pool_bytes), least_pool_bytes(program)));
+}
+
 }  // namespace
 
-Deployment deploy(const Program& program, const std::vector<Offer>& offers,
-                  const DeviceLimit& limit) {
-  const std::int64_t room =
-      limit.bytes.value_or(0) - Storage::reduction_bytes(program, limit.emulated);
-  const std::int64_t pool =
-      std::min(room, std::max(std::min(room / 2, most_pool_bytes), least_pool_bytes(program)));
-  Deployment deployment{{}, pool / pieces_in_pool};
+std::int64_t streamed_piece_bytes(const Program& program, const Offer& offer) {
+  return pool_within(program, room_in(program, offer)) / pieces_in_pool;
+}
 
+std::vector<Block> deploy(const Program& program, const std::vector<Offer>& offers) {
+  std::vector<Block> deployed;
   const auto add_home = [&](std::vector<Block> blocks) {
-    const bool is_capped = limit.bytes && blocks.front().home.device != host;
+    const Offer& offer = offers[blocks.front().owner];
+    const std::int64_t room = room_in(program, offer);
+    const bool is_capped = offer.cap && blocks.front().home.device != host;
     if (is_capped && Storage::field_bytes(program, blocks) > room) {
-      blocks = spill(program, blocks, room - pool);
+      blocks = spill(program, blocks, room - pool_within(program, room));
     }
-    deployment.blocks.insert(deployment.blocks.end(), blocks.begin(), blocks.end());
+    deployed.insert(deployed.end(), blocks.begin(), blocks.end());
   };
   const auto add_rank = [&](const std::vector<Block>& blocks) {
     const Offer& offer = offers[blocks.front().owner];
@@ -86,7 +94,7 @@ Deployment deploy(const Program& program, const std::vector<Offer>& offers,
   };
   for_each_group(partition(*program.level, static_cast<int>(offers.size())),
                  std::mem_fn(&Block::owner), add_rank);
-  return deployment;
+  return deployed;
 }
 
 Census census_of(const Layout& layout, int rank) {

@@ -10,21 +10,15 @@ namespace selvage {
 struct Offer {
   int devices = 0;
   double host_share = 0;
-};
-
-struct DeviceLimit {
-  std::optional<std::int64_t> bytes;  ///< On each device.
+  std::optional<std::int64_t> cap = std::nullopt;  ///< On each device.
   bool emulated = false;
 };
 
-struct Deployment {
-  std::vector<Block> blocks;
-  std::int64_t streamed_bytes;  ///< For `Target`.
-};
-
-/// A device keeps what fits within its limit, beside a pool through which it streams the rest.
-Deployment deploy(const Program& program, const std::vector<Offer>& offers,
-                  const DeviceLimit& limit);
+/// A device keeps what fits within its cap, beside a pool through which it streams the rest. Every
+/// rank must be given the same offers, since each works out its neighbours' blocks too.
+std::vector<Block> deploy(const Program& program, const std::vector<Offer>& offers);
+/// For `Target`.
+std::int64_t streamed_piece_bytes(const Program& program, const Offer& offer);
 
 /// Where one rank's cells are.
 struct Census {

@@ -64,11 +64,13 @@ std::vector<GpuView> views_of_node(const GpuView& own, const Communicator& node)
   return views;
 }
 
+/// Ranks that want none take part too.
 void take_gpus(const DeviceRequest& request, const Placement& placement, bool check_only,
                const Communicator& ranks, Equipment& equipment) {
   std::vector<int> candidates;
   GpuView view;
   together(ranks, [&] {
+    if (request.kind == Kind::none || request.kind == Kind::emulated) return;
     const std::vector<std::string> addresses = addresses_of_gpus(request, check_only);
     candidates = candidates_of(request, static_cast<int>(addresses.size()));
     for (const int gpu : candidates) {
@@ -83,7 +85,7 @@ void take_gpus(const DeviceRequest& request, const Placement& placement, bool ch
   };
   std::vector<int> share = choose(request.kind != Kind::logical);
   together(ranks, [&] {
-    if (share.size() == 1 || Backend::drives_several_gpus()) return;
+    if (share.size() <= 1 || Backend::drives_several_gpus()) return;
     const std::string advice = fmt::format(one_gpu_each, Backend::name(), candidates.size());
     if (request.kind == Kind::listed) throw InputError("--devices: " + advice + ".");
     equipment.notices.push_back(advice + ".");
@@ -91,7 +93,7 @@ void take_gpus(const DeviceRequest& request, const Placement& placement, bool ch
   });
   for (const int place : share) {
     equipment.gpus.insert(equipment.gpus.end(), std::max(request.count, 1), candidates[place]);
-    equipment.addresses += view[place].address + " ";
+    if (!check_only) equipment.addresses += view[place].address + " ";
   }
   equipment.gpus_on_node = std::max(placement.gpus_on_node(), static_cast<int>(view.size()));
 }
@@ -101,11 +103,8 @@ void take_gpus(const DeviceRequest& request, const Placement& placement, bool ch
 Equipment choose_equipment(const DeviceOptions& options, const Placement& placement,
                            bool check_only, const Communicator& ranks) {
   Equipment equipment;
-  if (options.request.kind == Kind::emulated) {
-    equipment.emulated = options.request.count;
-  } else if (options.request.kind != Kind::none) {
-    take_gpus(options.request, placement, check_only, ranks, equipment);
-  }
+  if (options.request.kind == Kind::emulated) equipment.emulated = options.request.count;
+  take_gpus(options.request, placement, check_only, ranks, equipment);
   if (options.gpu_aware_mpi) {
     equipment.gpu_aware_mpi = *options.gpu_aware_mpi;
   } else if (!equipment.gpus.empty() && ranks.size() > 1) {

@@ -27,7 +27,6 @@ FileReader broadcasting_reader(const Communicator& ranks) {
 
 /// A long run must not end by finding that its report has nowhere to go.
 void check_destination(std::string_view option, const fs::path& file, const fs::path& input) {
-  if (file.empty()) return;
   std::error_code ignored;
   const bool writable = fs::exists(file, ignored)
                             ? access(file.c_str(), W_OK) == 0
@@ -36,6 +35,20 @@ void check_destination(std::string_view option, const fs::path& file, const fs::
   if (is_input || fs::is_directory(file, ignored) || !writable) {
     throw InputError(fmt::format("{} {}: {}. Name another file.", option, file.string(),
                                  is_input ? "that is the input" : "that cannot be written"));
+  }
+}
+
+void check_destinations(const RunOptions& options) {
+  std::map<fs::path, std::string_view> taken;
+  for (const auto& [option, file] :
+       {std::pair("--report", options.report), std::pair("--graph", options.graph),
+        std::pair("--trace", options.trace)}) {
+    if (file.empty()) continue;
+    check_destination(option, file, options.input);
+    const auto [first, is_new] = taken.emplace(fs::weakly_canonical(fs::absolute(file)), option);
+    if (is_new) continue;
+    throw InputError(fmt::format("{} and {} both name {}. Give each its own file.", first->second,
+                                 option, file.string()));
   }
 }
 
@@ -48,11 +61,14 @@ bool keeps_cores_busy(const Program& program, const Census& census) {
 }
 
 std::vector<Offer> offers_of_all(const Offer& own, const Communicator& ranks) {
-  const std::vector<double> numbers =
-      ranks.gather_all(std::vector{static_cast<double>(own.devices), own.host_share});
-  std::vector<Offer> offers(ranks.size());
-  for (std::size_t rank = 0; rank < offers.size(); ++rank) {
-    offers[rank] = {static_cast<int>(numbers[2 * rank]), numbers[2 * rank + 1]};
+  const std::vector<double> mine{static_cast<double>(own.devices), own.host_share,
+                                 static_cast<double>(own.cap.value_or(0)),
+                                 own.emulated ? 1.0 : 0.0};
+  const std::vector<double> numbers = ranks.gather_all(mine);
+  std::vector<Offer> offers;
+  for (auto its = numbers.begin(); its != numbers.end(); its += std::ssize(mine)) {
+    offers.push_back({static_cast<int>(its[0]), its[1], std::nullopt, its[3] != 0});
+    if (its[2] > 0) offers.back().cap = static_cast<std::int64_t>(its[2]);
   }
   return offers;
 }
@@ -65,9 +81,7 @@ Simulation::Simulation(RunOptions options, const std::vector<ComponentType>& com
   together(ranks_, [&] { read_input(components, with_built_in(policies)); });
   together(ranks_, [&] {
     if (!ranks_.is_root()) return;
-    check_destination("--report", options_.report, options_.input);
-    check_destination("--graph", options_.graph, options_.input);
-    check_destination("--trace", options_.trace, options_.input);
+    check_destinations(options_);
     check_output_folder(*problem_);
     for (const std::string& notice : problem_->document().notices()) notify(notice);
   });
@@ -81,7 +95,12 @@ Simulation::Simulation(RunOptions options, const std::vector<ComponentType>& com
   if (ranks_.is_root()) {
     for (const std::string& notice : equipment_.notices) notify(notice);
   }
-  compile(options_.devices.host_share.value_or(HostShare{}).fraction);
+  const double share = options_.devices.host_share.value_or(HostShare{}).fraction;
+  compile(share);
+  const Census census = census_of(*layout_, ranks_.rank());
+  if (ranks_.is_root() && share > 0 && census.cells > 0 && census.host_cells == 0) {
+    notify("the cores' share comes to less than half a patch, so they get none. Use more patches.");
+  }
 }
 
 void Simulation::read_input(const std::vector<ComponentType>& components,
@@ -100,13 +119,12 @@ void Simulation::read_input(const std::vector<ComponentType>& components,
 }
 
 void Simulation::compile(double host_share) {
-  const std::vector<Offer> offers = offers_of_all({equipment_.devices(), host_share}, ranks_);
+  const std::vector<Offer> offers = offers_of_all(
+      {equipment_.devices(), host_share, options_.devices.memory, equipment_.emulated > 0}, ranks_);
   together(ranks_, [&] {
     const Stopwatch watch;
     const Program& program = problem_->program();
-    Deployment deployment =
-        deploy(program, offers, {options_.devices.memory, equipment_.emulated > 0});
-    layout_ = std::make_unique<Layout>(problem_->level(), std::move(deployment.blocks));
+    layout_ = std::make_unique<Layout>(problem_->level(), deploy(program, offers));
 
     int threads = placement_.share_of_cores();
     if (equipment_.devices() > 0) {
@@ -116,47 +134,15 @@ void Simulation::compile(double host_share) {
     target_ = {.team = Backend::has_team(),
                .threads = options_.threads.value_or(threads),
                .devices = equipment_.devices(),
-               .streamed_bytes = deployment.streamed_bytes,
+               .streamed_bytes = streamed_piece_bytes(program, offers[ranks_.rank()]),
                .gpu_aware_mpi = equipment_.gpu_aware_mpi};
     plans_ = std::make_unique<Plans>(selvage::compile(program, *layout_, ranks_.rank(), target_));
     compile_seconds_ = analysis_seconds_ + watch.seconds();
   });
 }
 
-std::int64_t Simulation::field_bytes(std::optional<int> memory) const {
-  std::vector<Block> blocks;
-  for (const int index : layout_->owned_by(ranks_.rank())) {
-    const Block& block = (*layout_)[index];
-    if (!memory || block.home.memory() == *memory) blocks.push_back(block);
-  }
-  return Storage::field_bytes(problem_->program(), blocks);
-}
-
-void Simulation::check_memory() const {
-  const Input grid = problem_->document().root().child("Grid");
-  const auto cause = [](double needed, const std::string& where, double room) {
-    return fmt::format("the fields need {} on {} that has {}", format_bytes(needed), where,
-                       format_bytes(room));
-  };
-  const double on_node = ranks_.node().sum(static_cast<double>(field_bytes(host)));
-  together(ranks_, [&] {
-    if (const double room = placement_.node_memory(); room > 0 && on_node > room) {
-      if (!options_.check_only) {
-        grid.fail(cause(on_node, "a node", room), "Use a coarser grid, or more nodes");
-      }
-      // An input is often checked on a smaller machine than it is meant for.
-      if (ranks_.is_root()) warn(cause(on_node, "a node", room) + ", so it cannot run here.");
-    }
-    for (int device = 0; backend_ && device < backend_->device_count(); ++device) {
-      const auto needed = static_cast<double>(field_bytes(device));
-      const auto room = static_cast<double>(backend_->device(device).room());
-      if (needed == 0 || needed <= room) continue;
-      grid.fail(cause(needed, equipment_.emulated > 0 ? "an emulated device" : "a GPU", room),
-                fmt::format("Stream them through it with --device-memory {:.0f}MiB, or use more "
-                            "devices or a coarser grid",
-                            std::max(0.9 * room / 0x1p20, 1.0)));
-    }
-  });
+MemoryCheck Simulation::memory_check() const {
+  return {*problem_, *layout_, equipment_, ranks_, placement_.node_memory()};
 }
 
 void Simulation::start_backend() {
@@ -171,10 +157,11 @@ void Simulation::start_backend() {
 }
 
 void Simulation::start_runtime(bool tracing) {
-  check_memory();
+  memory_check().before_run(*backend_);
   RuntimeOptions options{.workers = workers(), .policy = policy_, .tracing = tracing};
-  if (!target_.team)
+  if (!target_.team) {
     options.pin = [this](int thread, int threads) { placement_.pin(thread, threads); };
+  }
   together(ranks_, [&] {
     runtime_ = std::make_unique<Runtime>(problem_->program(), *layout_, *plans_, ranks_, *backend_,
                                          options);
@@ -182,16 +169,18 @@ void Simulation::start_runtime(bool tracing) {
 }
 
 void Simulation::start() {
-  const bool measures =
-      equipment_.devices() > 0 && options_.devices.host_share.value_or(HostShare{}).is_measured;
-  if (measures) compile(trial_host_share(census_of(*layout_, ranks_.rank()).patches));
+  const HostShare asked = options_.devices.host_share.value_or(HostShare{});
+  const bool measures = equipment_.devices() > 0 && asked.is_measured;
+  const bool has_trial = ranks_.max(measures ? 1 : 0) > 0;
+  const std::int64_t patches = census_of(*layout_, ranks_.rank()).patches;
+  if (has_trial) compile(measures ? trial_host_share(patches) : asked.fraction);
   start_backend();
-  if (measures) {
+  if (has_trial) {
     start_runtime(false);
     const double share =
         measure_host_share(*problem_, *layout_, ranks_.rank(), workers(), *runtime_);
     runtime_.reset();
-    compile(share);
+    compile(measures ? share : asked.fraction);
   }
   start_runtime(!options_.trace.empty());
 }
@@ -208,7 +197,7 @@ RunFacts Simulation::facts() const {
           placement_.mask(),
           devices,
           policy_.value_or(affinity_policy()).name,
-          field_bytes(std::nullopt),
+          field_bytes_of(problem_->program(), *layout_, ranks_.rank()),
           compile_seconds_,
           plans_->advance.count(Node::Kind::send)};
 }
@@ -240,7 +229,7 @@ Outcome Simulation::step_through(const RunFacts& known, const fs::path& folder) 
 
 void Simulation::run() {
   if (options_.check_only) {
-    check_memory();
+    memory_check().without_run(*plans_, options_.devices.memory);
   } else {
     start();
   }

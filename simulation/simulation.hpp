@@ -1,6 +1,7 @@
 #pragma once
 
 #include "command_line.hpp"
+#include "memory_check.hpp"
 #include "summary.hpp"
 #include "together.hpp"
 
@@ -26,9 +27,7 @@ class Simulation {
   Outcome step_through(const RunFacts& known, const std::filesystem::path& folder);
 
   int workers() const { return target_.team ? 1 : target_.threads; }
-  /// In one memory, or in all.
-  std::int64_t field_bytes(std::optional<int> memory) const;
-  void check_memory() const;
+  MemoryCheck memory_check() const;
   RunFacts facts() const;
 
   RunOptions options_;

@@ -41,12 +41,16 @@ void print_grid(const RunFacts& facts, int ranks) {
                   idle == 0 ? "" : fmt::format(", {} without a patch", count_of(idle, "rank"))));
 }
 
+std::string describe_devices(const RunFacts& facts) {
+  if (facts.equipment.devices() == 0) return "no GPU";
+  if (facts.devices.empty()) return count_of(facts.equipment.devices(), "device");
+  return fmt::to_string(fmt::join(facts.devices, ", "));
+}
+
 std::string describe_rank(const RunFacts& facts, int rank) {
-  std::string line =
-      fmt::format("{} on CPUs {} of {}, {}, {} of fields", count_of(facts.threads, "thread"),
-                  facts.cpu_mask, host_name(),
-                  facts.devices.empty() ? "no GPU" : fmt::to_string(fmt::join(facts.devices, ", ")),
-                  format_bytes(static_cast<double>(facts.field_bytes)));
+  std::string line = fmt::format(
+      "{} on CPUs {} of {}, {}, {} of fields", count_of(facts.threads, "thread"), facts.cpu_mask,
+      host_name(), describe_devices(facts), format_bytes(static_cast<double>(facts.field_bytes)));
   const Census census = census_of(facts.layout, rank);
   if (facts.equipment.devices() > 0 && census.host_cells > 0) {
     line += fmt::format("; {:.3g}% of its cells on the cores", 100 * census.host_share());
@@ -89,6 +93,7 @@ void add_usage(const Usage& usage, nlohmann::ordered_json& report) {
 void print_opening(const RunFacts& facts, const Communicator& ranks) {
   const std::vector<std::string> lines = ranks.gather_all(describe_rank(facts, ranks.rank()));
   const auto nodes = gpus_by_node(facts, ranks);
+  const auto emulated = static_cast<std::int64_t>(ranks.sum(facts.equipment.emulated));
   if (!ranks.is_root()) return;
 
   std::int64_t gpus = 0;
@@ -97,7 +102,6 @@ void print_opening(const RunFacts& facts, const Communicator& ranks) {
     gpus += std::ssize(users_by_gpu(addresses));
     warnings.insert(sharing_warning(addresses, facts.equipment.gpus_on_node));
   }
-  const int emulated = facts.equipment.emulated * ranks.size();
   say(fmt::format(
       "Selvage {} with {}: {} on {}, {}", SELVAGE_VERSION, Backend::name(),
       facts.problem.component_name(), count_of(ranks.size(), "rank"),

@@ -43,7 +43,7 @@ double copied_in_a_step(Trial& trial) {
   const std::int64_t before = trial.runtime().tally().copied_bytes;
   trial.advance(2);
   const auto bytes = static_cast<double>(trial.runtime().tally().copied_bytes - before);
-  return world().sum(bytes) / 2 / (8 * 8 * 60 * sizeof(double));
+  return world().sum(bytes) / 2 / (sizeof(double) * 8 * 8 * 60);
 }
 
 void on_the_host(Tasks& tasks) {

@@ -51,6 +51,26 @@ TEST(Devices, AMeasuredShareLeavesNoTraceOfItsTrial) {
   EXPECT_TRUE(results({"--devices", several(1), "--host-share", "auto"}) == results({}));
 }
 
+TEST(Devices, RanksMayHaveDifferentOnes) {
+  const std::string input = shipped_input("poisson1");
+  const auto results = [&](const std::vector<Arguments>& by_rank) {
+    const Workspace workspace;
+    std::vector<Arguments> commands;
+    for (Arguments options : by_rank) {
+      options.insert(options.end(),
+                     {input, "--set", few_steps[0], "--set", "DataArchiver/filebase=out"});
+      commands.push_back(options);
+    }
+    const Finished run = workspace.run_each(commands);
+    EXPECT_EQ(run.status, 0) << run.errors;
+    return workspace.csv("phi") + workspace.read("out/residual.dat");
+  };
+  EXPECT_TRUE(results({{"--devices", several(2), "--device-memory", "200KiB"},
+                       {"--devices", "none"},
+                       {"--devices", several(1), "--host-share", "auto"},
+                       {}}) == results({{}}));
+}
+
 TEST(Devices, TheOpeningShowsTheMapAndHowHalosTravel) {
   const auto opening = [](const Arguments& options) {
     return Workspace().simulate(shipped_input("diffusion"), few_steps, 2, options).out;
@@ -67,6 +87,10 @@ TEST(Devices, AnOptionWithoutADeviceGetsANotice) {
       shipped_input("diffusion"), {"Time/max_Timesteps=1", "Scheduler/device_policy=dynamic"}, 1,
       {"--devices", "none", "--device-memory", "1GiB"});
   EXPECT_TRUE(mentions(run.errors, {"policy has no effect", "--device-memory has no effect"}));
+  const Finished small =
+      Workspace().simulate(shipped_input("diffusion"), {}, 1,
+                           {"--devices", several(1), "--host-share", "0.001", "--check"});
+  EXPECT_TRUE(mentions(small.errors, {"less than half a patch"}));
 }
 
 TEST(Devices, WhatCannotWorkIsRefusedBeforeAnyOutput) {
@@ -79,6 +103,8 @@ TEST(Devices, WhatCannotWorkIsRefusedBeforeAnyOutput) {
       {{"--device-memory", "lots"}, {"--device-memory", "64MiB"}},
       {{"--gpu-aware-mpi", "maybe"}, {"auto, on or off"}},
       {{"--trace", "nowhere/t.json"}, {"--trace", "cannot be written"}},
+      {{"--trace", "a.json", "--report", "./a.json"}, {"--report and --trace both name"}},
+      {{"--devices", several(1), "--device-memory", "1", "--check"}, {"Raise --device-memory"}},
       {{"--devices", several(1), "--device-memory", "512"},
        {"one piece of task", "512.0 B left", "Raise --device-memory"}}};
   for (auto [arguments, words] : cases) {

@@ -74,12 +74,18 @@ Arguments Workspace::list(const std::string& folder) const {
 }
 
 Finished Workspace::run(const Arguments& arguments, int ranks) const {
+  return run_each(std::vector(ranks, arguments));
+}
+
+Finished Workspace::run_each(const std::vector<Arguments>& by_rank) const {
   // A run that hangs ends with status 124.
   std::string command = "cd" + for_shell(path_) + " && timeout 300";
-  if (ranks > 1)
-    command += for_shell(setting("MPIEXEC", "mpirun")) + " -np " + std::to_string(ranks);
-  command += for_shell(fs::read_symlink("/proc/self/exe").replace_filename(program_));
-  for (const std::string& argument : arguments) command += for_shell(argument);
+  if (by_rank.size() > 1) command += for_shell(setting("MPIEXEC", "mpirun"));
+  for (const Arguments& arguments : by_rank) {
+    if (by_rank.size() > 1) command += &arguments == by_rank.data() ? " -np 1" : " : -np 1";
+    command += for_shell(fs::read_symlink("/proc/self/exe").replace_filename(program_));
+    for (const std::string& argument : arguments) command += for_shell(argument);
+  }
   command += " </dev/null >../out 2>../errors";
   const int status = std::system(command.c_str());  // NOLINT(concurrency-mt-unsafe)
   return {WEXITSTATUS(status), read("../out"), read("../errors")};

@@ -41,6 +41,8 @@ class Workspace {
   Arguments list(const std::string& folder = ".") const;
 
   Finished run(const Arguments& arguments, int ranks = 1) const;
+  /// One job, whose ranks each have their own arguments.
+  Finished run_each(const std::vector<Arguments>& by_rank) const;
   /// Runs `input` with these --set overrides, and expects success. Its output is then in "out".
   Finished simulate(const std::string& input, const Arguments& overrides, int ranks = 1,
                     const Arguments& options = {}) const;

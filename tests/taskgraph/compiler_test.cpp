@@ -92,7 +92,7 @@ TEST(Compiler, BothSidesDeriveTheSameMessages) {
 
 TEST(Compiler, HalosBetweenDevicesNeverTouchTheHost) {
   const Model model = stencils(level_of({64, 64, 64}, {4, 4, 4}));
-  const Layout layout(model.level(), deploy(model.program(), {{4}}, {}).blocks);
+  const Layout layout(model.level(), deploy(model.program(), {{4}}));
   const Plans plans = compile(model.program(), layout, 0, {.devices = 4});
   EXPECT_EQ(plans.advance.count(Kind::forward), 6);
   for (const Node& node : plans.advance.nodes) EXPECT_NE(node.device, host);
@@ -101,7 +101,7 @@ TEST(Compiler, HalosBetweenDevicesNeverTouchTheHost) {
 
 TEST(Compiler, MpiGetsDeviceMemoryOnlyIfItCanTakeIt) {
   const Model model = stencils(level_of({64, 64, 64}, {4, 4, 4}));
-  const Layout layout(model.level(), deploy(model.program(), {{1}, {1}}, {}).blocks);
+  const Layout layout(model.level(), deploy(model.program(), {{1}, {1}}));
   for (const bool aware : {false, true}) {
     const Plans plans = compile(model.program(), layout, 0, {.devices = 1, .gpu_aware_mpi = aware});
     ASSERT_EQ(plans.advance.messages.size(), 2U);
@@ -123,8 +123,7 @@ TEST(Compiler, LaunchesRunTogetherUnlessThatDelaysAMessage) {
 TEST(Deployment, KeepsOnEachDeviceWhatFitsAndStreamsTheRest) {
   const Model model = stencils(level_of({64, 64, 64}, {8, 8, 8}));
   for (const std::int64_t limit : {1 << 16, 1 << 19, 1 << 20, 1 << 22}) {
-    const Deployment deployment = deploy(model.program(), {{2, 0.25}, {2, 0}}, {limit});
-    const Layout layout(model.level(), deployment.blocks);
+    const Layout layout(model.level(), deploy(model.program(), {{2, 0.25, limit}, {2, 0, limit}}));
     std::map<std::pair<int, int>, std::vector<Block>> by_memory;
     for (const Block& block : layout.blocks()) {
       if (block.home.memory() != host) by_memory[{block.owner, block.home.device}].push_back(block);

@@ -85,8 +85,9 @@ void busy_waits(const Machine& machine) {
       "| Host, device, ms | Critical resource | Its time, ms | Selvage, ms | Ratio | Waiting on "
       "each "
       "launch, ms | Speed-up |\n|---|---|---|---|---|---|---|\n");
-  for (const auto& [on_host, on_device] : {std::pair(1.0, 10.0), std::pair(10.0, 1.0)}) {
-    const auto milliseconds = [&, on_host = on_host, on_device = on_device](bool synchronous) {
+  for (const double on_host : {1.0, 10.0}) {
+    const double on_device = 10 / on_host;
+    const auto milliseconds = [&](bool synchronous) {
       Setting setting = independent_tasks(on_host / 1e3, std::vector(task_count, on_device / 1e3));
       setting.devices = Machine::one_device();
       setting.runtime = {.workers = workers, .synchronous = synchronous};

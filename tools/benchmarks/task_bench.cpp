@@ -10,9 +10,10 @@
 
 namespace selvage::bench {
 
-[[gnu::noipa]] double run_task(int turns, double left, double centre, double right) {
+[[gnu::noinline]] double run_task(int turns, double left, double centre, double right) {
   double value = (left + 2 * centre + 3 * right) / 8;
   for (int turn = 0; turn < turns; ++turn) value = value * 0.9999999 + 1e-7;
+  asm volatile("");  // So that no call is merged with another.
   return value + 1;
 }
 

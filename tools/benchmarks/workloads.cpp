@@ -51,7 +51,7 @@ void start_with_ripples(Tasks& tasks) { tasks.kernel("ripples", Ripples{}, compu
 }  // namespace
 
 Setting independent_tasks(double host_seconds, const std::vector<double>& device_seconds) {
-  const int task_count = static_cast<int>(device_seconds.size());
+  const int patches = static_cast<int>(device_seconds.size());
   const CellField<double> runs{"runs"};
   const auto task = [=](Patch& patch, InOut<double> count) {
     const double end = seconds_now() + host_seconds;
@@ -59,8 +59,8 @@ Setting independent_tasks(double host_seconds, const std::vector<double>& device
     }
     patch.for_each(Occupy{device_seconds[patch.id()]}, count);
   };
-  return {{1, 1, task_count},
-          {1, 1, task_count},
+  return {{1, 1, patches},
+          {1, 1, patches},
           [=](Tasks& tasks) { tasks.kernel("start", NoRuns{}, computes(runs)); },
           [=](Tasks& tasks) { tasks.general("task", task, modifies(runs)); }};
 }

@@ -12,7 +12,7 @@ inline constexpr bool is_contribution = false;
 template <class Reduction>
 inline constexpr bool is_contribution<Contribution<Reduction>> = true;
 template <class... Views>
-inline constexpr bool reduces = (is_contribution<Views> || ...);
+inline constexpr bool reduces = (is_contribution<Views> || ...);  // NOLINT(*-redundant-*)
 
 template <class T, Combine How>
 constexpr T identity() {

@@ -1,0 +1,75 @@
+#include "memory_check.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "console.hpp"
+#include "pools.hpp"
+#include "text.hpp"
+#include "together.hpp"
+
+namespace selvage {
+namespace {
+
+std::string shortage(double needed, std::string_view where, double room) {
+  return fmt::format("the fields need {} on {} that has {}", format_bytes(needed), where,
+                     format_bytes(room));
+}
+
+}  // namespace
+
+std::int64_t field_bytes_of(const Program& program, const Layout& layout, int rank,
+                            std::optional<int> memory) {
+  std::vector<Block> blocks;
+  for (const int index : layout.owned_by(rank)) {
+    if (!memory || layout[index].home.memory() == *memory) blocks.push_back(layout[index]);
+  }
+  return Storage::field_bytes(program, blocks);
+}
+
+void MemoryCheck::before_run(const Backend& backend) const {
+  const auto bytes_in = [&](int memory) {
+    return static_cast<double>(field_bytes_of(problem.program(), layout, ranks.rank(), memory));
+  };
+  const Input grid = problem.document().root().child("Grid");
+  const double on_node = ranks.node().sum(bytes_in(host));
+  together(ranks, [&] {
+    if (node_memory > 0 && on_node > node_memory) {
+      grid.fail(shortage(on_node, "a node", node_memory), "Use a coarser grid, or more nodes");
+    }
+    for (int index = 0; index < backend.device_count(); ++index) {
+      const Device& device = backend.device(index);
+      const auto parts =
+          device.is_emulated()
+              ? 1
+              : std::count(equipment.gpus.begin(), equipment.gpus.end(), equipment.gpus[index]);
+      const double room = static_cast<double>(device.free_bytes()) / static_cast<double>(parts);
+      if (bytes_in(index) <= room) continue;
+      const char* where = parts > 1 ? "a logical device" : "a GPU";
+      grid.fail(
+          shortage(bytes_in(index), device.is_emulated() ? "an emulated device" : where, room),
+          fmt::format("Stream them through it with --device-memory {:.0f}MiB, or use more "
+                      "devices or a coarser grid",
+                      std::max(0.9 * room / 0x1p20, 1.0)));
+    }
+  });
+}
+
+void MemoryCheck::without_run(const Plans& plans, std::optional<std::int64_t> cap) const {
+  const Program& program = problem.program();
+  const double on_node =
+      ranks.node().sum(static_cast<double>(field_bytes_of(program, layout, ranks.rank())));
+  if (ranks.is_root() && node_memory > 0 && on_node > node_memory) {
+    warn(shortage(on_node, "a node", node_memory) + ", so it cannot run here.");
+  }
+  together(ranks, [&] {
+    for (int device = 0; cap && device < equipment.devices(); ++device) {
+      const std::int64_t used = field_bytes_of(program, layout, ranks.rank(), device) +
+                                Storage::reduction_bytes(program, equipment.emulated > 0);
+      check_streaming(program, layout, plans, device, *cap - used);
+    }
+  });
+}
+
+}  // namespace selvage

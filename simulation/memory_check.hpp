@@ -1,0 +1,27 @@
+#pragma once
+
+#include "backend.hpp"
+#include "equipment.hpp"
+#include "problem.hpp"
+
+namespace selvage {
+
+/// What one rank's fields take in one memory, or in all.
+std::int64_t field_bytes_of(const Program& program, const Layout& layout, int rank,
+                            std::optional<int> memory = std::nullopt);
+
+/// Refuses what cannot fit, before anything is allocated. All ranks call these together.
+struct MemoryCheck {
+  const Problem& problem;
+  const Layout& layout;
+  const Equipment& equipment;
+  const Communicator& ranks;
+  double node_memory;
+
+  void before_run(const Backend& backend) const;
+  /// An input is often checked on a smaller machine than it is meant for, so that gets only a
+  /// warning.
+  void without_run(const Plans& plans, std::optional<std::int64_t> cap) const;
+};
+
+}  // namespace selvage
