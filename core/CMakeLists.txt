@@ -1,7 +1,8 @@
 selvage_layer(core
   SOURCES accumulator.cpp boundary_conditions.cpp box_set.cpp communicator.cpp document.cpp
-          face_shape.cpp input.cpp layout.cpp level.cpp mpi_gpu_support.cpp output_rules.cpp
-          points.cpp read_level.cpp text.cpp time_rules.cpp xml_reader.cpp
+          face_shape.cpp input.cpp layout.cpp level.cpp math.cpp mpi_gpu_support.cpp
+          output_rules.cpp points.cpp read_level.cpp text.cpp time_rules.cpp watch.cpp
+          xml_reader.cpp
   USES MPI::MPI_CXX fmt::fmt)
-target_link_libraries(selvage_core PRIVATE LibXml2::LibXml2 ${CMAKE_DL_LIBS})
+target_link_libraries(selvage_core PRIVATE LibXml2::LibXml2 m ${CMAKE_DL_LIBS})
 target_compile_options(selvage_core PRIVATE -fopenmp-simd)

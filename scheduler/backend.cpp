@@ -81,6 +81,14 @@ void Backend::ask_for_many_streams() {
   setenv("CUDA_DEVICE_MAX_CONNECTIONS", "32", 0);  // NOLINT(concurrency-mt-unsafe)
 }
 
+std::int64_t Backend::gpu_scratch_bytes() {
+#ifdef SELVAGE_BACKEND_CUDA
+  return Kokkos::TeamPolicy<Kokkos::Cuda>::scratch_size_max(0);
+#else
+  return 0;
+#endif
+}
+
 bool Backend::has_tool() { return Kokkos::Tools::profileLibraryLoaded(); }
 
 Backend::Session::Session(const Options& options) : started_here(!Kokkos::is_initialized()) {

@@ -29,6 +29,8 @@ class Backend {
   /// Unless this is called before any other use of a GPU, its streams share 8 hardware queues and
   /// not 32. The others take 250 MiB of the host's memory.
   static void ask_for_many_streams();
+  /// The most scratch memory that Kokkos grants a team on a GPU.
+  static std::int64_t gpu_scratch_bytes();
   /// Whether Kokkos Tools is listening.
   static bool has_tool();
 

@@ -51,7 +51,9 @@ bool DeviceRun::start(const Step& step, int worker) {
   for (const Wait& wait : waits_)
     device_.wait(stream_, wait.run->done_[(step.round + wait.lag) % 2]);
   for (const Stage& stage : stages_) dispatcher_.spoil(*stage.node, step.side());
-  if (!replay(step)) {
+  if (launch_pairs_ && step.count == paired_steps) {
+    launch_pairs(step);
+  } else if (!replay(step)) {
     for (Step each = step; each.count > 0; each = each.next()) launch(each, worker);
   }
   device_.record(stream_, done_[step.round % 2]);
@@ -81,6 +83,11 @@ void DeviceRun::launch(const Step& step, int worker) {
     launch_timed(device_, stream_, timers_[step.round % 2][n], stage.is_general,
                  [&](const Lane& lane) { stage.launch(step, lane); });
   }
+}
+
+void DeviceRun::launch_pairs(const Step& first) {
+  launch_timed(device_, stream_, timers_[first.round % 2].front(), false,
+               [&](const Lane& lane) { launch_pairs_(first, lane); });
 }
 
 bool DeviceRun::replay(const Step& first) {

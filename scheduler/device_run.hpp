@@ -26,6 +26,8 @@ void launch_timed(Device& device, Device::Stream stream, DeviceTimer& timer, boo
 /// events, without a trip through the host. After its first step it is replayed, where that pays.
 class DeviceRun final : public Job {
  public:
+  static constexpr int paired_steps = 4;
+
   struct Stage {
     const Node* node;
     Launcher launch;
@@ -41,6 +43,9 @@ class DeviceRun final : public Job {
   /// or even, is then one replay.
   void allow_replay(int batch);
 
+  /// For a run of one stage: a round of `paired_steps` goes through this.
+  void allow_pairs(Launcher launch) { launch_pairs_ = std::move(launch); }
+
   bool start(const Step& step, int worker) override;
   bool test(const Step& step) override;
 
@@ -55,6 +60,7 @@ class DeviceRun final : public Job {
 
   bool replay(const Step& first);
   void launch(const Step& step, int worker);
+  void launch_pairs(const Step& first);
   void capture();
   Device::Recording capture_steps(int side, int count);
 
@@ -69,6 +75,7 @@ class DeviceRun final : public Job {
   Alternating<Device::Event> done_;
   Alternating<std::vector<DeviceTimer>> timers_;
 
+  Launcher launch_pairs_;
   int batch_ = 0;  // steps; none if it is never replayed
   std::shared_ptr<detail::Clock> clocks_;
   Alternating<std::shared_ptr<detail::Clock>> clocks_on_host_;

@@ -16,11 +16,12 @@ struct RuntimeOptions {
   /// Without one, work stays on its device until that has proved uneven, and then by `affinity`.
   std::optional<DevicePolicy> policy = std::nullopt;
   bool tracing = false;
-
-  // For tests and benchmarks:
-  /// Run ready jobs in a random order, on memory that starts as NaN.
-  std::optional<unsigned> shuffle_seed = std::nullopt;
+  bool pairs_steps = true;  ///< On a GPU, where the plan allows.
+  KernelOptions kernels = {};
   bool synchronous = false;  ///< Wait for each launch, as a plain offloading code does.
+
+  /// For tests: run ready jobs in a random order, on memory that starts as NaN.
+  std::optional<unsigned> shuffle_seed = std::nullopt;
 };
 
 struct JobContext : LaunchContext {

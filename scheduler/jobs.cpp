@@ -33,7 +33,8 @@ bool is_brief(const Plan& plan, const Node& node) {
          (node.device != host && node.visit != Node::Visit::to_host && !is_general(plan, node));
 }
 
-bool is_replayable(const Plan& plan, const Node& node) {
+bool is_replayable(const Plan& plan, const Node& node, const KernelModes& modes) {
+  if (node.task >= 0 && modes.is_tiled(plan.phase->tasks[node.task])) return false;
   const auto is_small = [](const Piece& piece) {
     const Int3 extent = piece.box.extent();
     return piece.box.volume() <= detail::Sweep::most_replayed_points &&
@@ -57,7 +58,9 @@ class HostJob final : public Job {
   HostJob(DeviceRun::Stage stage, Dispatcher& dispatcher, const JobContext& context)
       : stage_(std::move(stage)), dispatcher_(dispatcher), context_(context) {}
 
-  bool start(const Step& step, int worker) override {
+  bool start(const Step& first, int worker) override {
+    Step step = first;
+    for (int n = 0; n < stage_.node->step; ++n) step = step.next();
     const WorkerSpan span(context_.timeline, step, stage_.label, worker);
     stage_.launch(step, {context_.host_queues[worker].get()});
     dispatcher_.spoil(*stage_.node, step.side());
@@ -91,6 +94,15 @@ class VertexMaker {
     return batch;
   }
 
+  bool allow_pairs() {
+    DeviceRun* run = vertices_.size() == 1 ? run_at(0) : nullptr;
+    if (run == nullptr || context_.backend.device(plan_.nodes[0].device).is_emulated())
+      return false;
+    const Launcher launch = paired_launcher(context_, plan_);
+    run->allow_pairs(launch);
+    return launch != nullptr;
+  }
+
   const std::vector<int>& last_vertices() const { return last_; }
   std::vector<Vertex> take_vertices() { return std::move(vertices_); }
 
@@ -111,7 +123,8 @@ class VertexMaker {
     const Node& node = plan_.nodes[position];
     if (joins) {
       run_at(first_.back())->append(stage_of(node));
-      if (!is_replayable(plan_, node)) std::erase(replayable_, run_at(first_.back()));
+      if (!is_replayable(plan_, node, context_.modes))
+        std::erase(replayable_, run_at(first_.back()));
     } else if (node.visit != Node::Visit::none) {
       add_visit(position);
     } else if (is_network(node)) {
@@ -122,7 +135,7 @@ class VertexMaker {
       const auto stream = stream_of(node, position, plan_, context_.backend.device(node.device));
       auto run = std::make_unique<DeviceRun>(node.device, stream, dispatcher_, context_);
       run->append(stage_of(node));
-      if (is_replayable(plan_, node)) replayable_.push_back(run.get());
+      if (is_replayable(plan_, node, context_.modes)) replayable_.push_back(run.get());
       append(std::move(run), node);
     }
   }
@@ -229,7 +242,8 @@ bool has_host_work(const Plan& plan) {
                       [&](const Node& node) { return is_brief(plan, node); });
 }
 
-Jobs::Jobs(const Plan& plan, const JobContext& context) : plan_(plan), dispatcher_(plan, context) {
+Jobs::Jobs(const Plan& plan, const JobContext& context)
+    : plan_(plan), dispatcher_(plan, context), fused_steps_(plan.steps) {
   for (const Message& message : plan.messages) {
     buffers_.push_back(context.backend.allocate_near(message.memory, "message", message.bytes));
   }
@@ -238,6 +252,10 @@ Jobs::Jobs(const Plan& plan, const JobContext& context) : plan_(plan), dispatche
   const bool is_watched = context.options.tracing || Backend::has_tool();
   if (plan.phase == &context.program.advance && !is_watched && !context.options.synchronous) {
     batch_ = maker.allow_replays();
+  }
+  if (plan.phase == &context.program.advance && context.options.pairs_steps &&
+      !Backend::has_tool() && maker.allow_pairs()) {
+    fused_steps_ = DeviceRun::paired_steps;
   }
   last_vertex_ = maker.last_vertices();
   graph_ = std::make_unique<JobGraph>(maker.take_vertices(),

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "job_graph.hpp"
+#include "kernel_modes.hpp"
 #include "storage.hpp"
 
 namespace selvage {
@@ -27,9 +28,12 @@ struct LaunchContext {
   const Layout& layout;
   const Storage& storage;
   const Backend& backend;
+  KernelModes& modes;
 };
 
 Launcher task_launcher(const LaunchContext& context, const Task& task, const Node& node);
+/// Takes `Step::count` steps, a multiple of four, two at a time. It is empty if the plan cannot.
+Launcher paired_launcher(const LaunchContext& context, const Plan& plan);
 /// `message` is the buffer that the node packs or unpacks, if it does.
 Launcher transfer_launcher(const LaunchContext& context, const Node& node, std::byte* message);
 /// Collects a reduction's partial results from a device, or publishes the result there.

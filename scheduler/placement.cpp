@@ -64,6 +64,21 @@ void Placement::pin(int thread, int threads) const {
   hwloc_set_cpubind(topology_->machine, core.get(), HWLOC_CPUBIND_THREAD);
 }
 
+std::int64_t Placement::cache_bytes() const {
+  constexpr std::int64_t usual_share = std::int64_t{2} << 20;
+  std::int64_t of_a_core = usual_share;
+  hwloc_topology_t machine = topology_->machine;
+  for (hwloc_obj_t part = hwloc_get_obj_covering_cpuset(machine, topology_->cores.at(first_core_));
+       part != nullptr; part = part->parent) {
+    if (hwloc_obj_type_is_dcache(part->type) == 0 || part->attr->cache.size == 0) continue;
+    const int sharers =
+        hwloc_get_nbobjs_inside_cpuset_by_type(machine, part->cpuset, HWLOC_OBJ_CORE);
+    of_a_core = static_cast<std::int64_t>(part->attr->cache.size) / std::max(sharers, 1);
+  }
+  // A virtual machine sees the whole of a cache that it shares with others.
+  return std::min(of_a_core, 2 * usual_share);
+}
+
 bool Placement::is_near(const std::string& address) const {
   hwloc_obj_t device = hwloc_get_pcidev_by_busidstring(topology_->machine, address.c_str());
   if (device == nullptr) return true;

@@ -28,6 +28,8 @@ class Placement {
   /// NVIDIA's, whether this rank may use them or not.
   int gpus_on_node() const;
 
+  /// What one core can count on in the last level of cache.
+  std::int64_t cache_bytes() const;
   /// In bytes; 0 if unknown.
   double node_memory() const;
 

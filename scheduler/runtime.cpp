@@ -41,10 +41,11 @@ Runtime::Runtime(const Program& program, const Layout& layout, const Plans& plan
       for_jobs_(ranks.handle()),
       for_caller_(ranks.handle()),
       storage_(program, layout, ranks.rank(), backend, options_.shuffle_seed.has_value()),
+      modes_(program, backend, options_.kernels),
       pools_(program, layout, plans, backend, options_.workers, options_.policy.has_value()),
       timeline_(options_.workers + 1, backend.device_count(), options_.tracing),
       host_queues_(options_.workers + 1),
-      context_{{program, layout, storage_, backend},
+      context_{{program, layout, storage_, backend, modes_},
                for_jobs_,
                host_queues_,
                pools_,
@@ -54,6 +55,7 @@ Runtime::Runtime(const Program& program, const Layout& layout, const Plans& plan
       advance_(plans.advance, context_),
       output_(plans.output, context_) {
   if (plans.roaming) roaming_.emplace(*plans.roaming, context_);
+  if (plans.fused) fused_.emplace(*plans.fused, context_);
   if (roaming_ && options_.policy) stepping_ = &*roaming_;
   for (auto& queue : host_queues_) queue = Backend::make_host_queue();
   const auto pin = [this](int worker) {
@@ -97,20 +99,37 @@ void Runtime::submit(Step step) {
   }
   if (gathered_) {
     ++gathered_->count;
+    if (gathered_->timed) timeline_.times_too(step.number);
   } else {
     if (timeline_.settle(finished_step_)) consider_roaming();
     step.timed = timeline_.times(step.number);
     gathered_ = step;
   }
   after_gathered_ = step.next();
-  if (gathered_->timed || gathered_->count == stepping_->batch()) launch_gathered();
+  const int replayed = gathered_->timed ? 1 : stepping_->batch();
+  const int fused = fusing().fused_steps();
+  if (gathered_->count == (fused > 1 ? fused : replayed)) launch_gathered();
 }
 
 void Runtime::launch_gathered() {
   if (!gathered_) return;
-  launch(*stepping_, *gathered_);
+  const Step first = *gathered_;
   gathered_.reset();
-  const JobGraph& graph = stepping_->graph();
+  if (const int fused = fusing().fused_steps(); fused == 1 || first.count == fused) {
+    launch_steps(fusing(), first);
+    return;
+  }
+  for (Step step = first; step.count > 0; step = step.next()) {
+    launch_steps(*stepping_, {step.number, step.time, step.dt, 1, step.timed});
+  }
+}
+
+void Runtime::launch_steps(Jobs& jobs, const Step& first) {
+  // No edges join two plans.
+  if (&jobs != running_) wait(first.number - 1);
+  running_ = &jobs;
+  launch(jobs, first);
+  const JobGraph& graph = jobs.graph();
   if (graph.rounds() < JobGraph::rounds_in_flight) return;
   const std::int64_t oldest = graph.step(graph.rounds() - JobGraph::rounds_in_flight).number;
   finished_step_ = std::max(finished_step_, oldest - 1);
@@ -130,14 +149,12 @@ void Runtime::consider_roaming() {
   const bool pays = *busiest - *idlest > std::max(least_gap_seconds, least_gap_share * *busiest) &&
                     *busiest > least_work_per_move * seconds_to_move(bytes);
   uneven_windows_ = pays ? uneven_windows_ + 1 : 0;
-  if (uneven_windows_ < least_windows) return;
-  wait(after_gathered_.number - 1);
-  stepping_ = &*roaming_;
+  if (uneven_windows_ == least_windows) stepping_ = &*roaming_;
 }
 
 void Runtime::wait(std::int64_t step) {
   if (gathered_ && gathered_->number <= step) launch_gathered();
-  const JobGraph& graph = stepping_->graph();
+  const JobGraph& graph = running_->graph();
   for (std::int64_t round = std::max<std::int64_t>(graph.rounds() - JobGraph::rounds_in_flight, 0);
        round < graph.rounds() && graph.step(round).number <= step; ++round) {
     executor_->work_until([&] { return graph.finished(round); });
@@ -146,9 +163,9 @@ void Runtime::wait(std::int64_t step) {
 }
 
 std::span<const double> Runtime::result(int variable, std::int64_t step) {
-  if (const auto vertex = stepping_->reducing_vertex(variable); vertex && step > finished_step_) {
+  if (const auto vertex = running_->reducing_vertex(variable); vertex && step > finished_step_) {
     // With a reduction in it, each round is one step.
-    const JobGraph& graph = stepping_->graph();
+    const JobGraph& graph = running_->graph();
     const std::int64_t newest = graph.rounds() - 1;
     const std::int64_t round = newest - (graph.step(newest).number - step);
     executor_->work_until([&] { return graph.finished(round, *vertex); });
@@ -164,6 +181,8 @@ void Runtime::prepare_output(std::int64_t step) {
 }
 
 std::int64_t Runtime::agree_on_max(std::int64_t value) {
+  // A rank that gathers fewer steps needs this one's halos before it can get here.
+  if (for_caller_.size() > 1) launch_gathered();
   for_caller_.start_max({&value, 1}, agreement_);
   executor_->work_until([&] { return agreement_.test(); });
   return value;

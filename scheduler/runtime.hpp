@@ -16,8 +16,8 @@ class Runtime {
 
   /// Runs step 0 to its end.
   void initialize(double time);
-  /// Starts the next step, while the one before may still be running. Short steps that need
-  /// nothing of the host are gathered, and start together.
+  /// Starts the next step, while the one before may still be running. Steps that are replayed
+  /// or fused are gathered, and start together.
   void submit(Step step);
   /// Works until this step, and so all before it, is complete.
   void wait(std::int64_t step);
@@ -36,6 +36,9 @@ class Runtime {
 
   /// So far, over the host and all devices; the peak is the fullest's. No step may be running.
   Device::Tally tally() const;
+  /// What one step moves through scratchpads.
+  detail::Traffic traffic() { return modes_.traffic_of(stepping_->plan()); }
+  double tile_kernel_seconds() const { return modes_.tile_kernel_seconds(); }
   Timeline& timeline() { return timeline_; }
   /// The calling thread's lane on the timeline.
   int caller() const { return executor_->caller(); }
@@ -45,7 +48,9 @@ class Runtime {
 
  private:
   void launch(Jobs& jobs, const Step& step);
+  Jobs& fusing() { return fused_ ? *fused_ : *stepping_; }
   void launch_gathered();
+  void launch_steps(Jobs& jobs, const Step& first);
   void run_to_end(Jobs& jobs, Step step);
   void consider_roaming();
 
@@ -56,6 +61,7 @@ class Runtime {
   Communicator for_jobs_;
   Communicator for_caller_;  // so that its collectives cannot get between those of the jobs
   Storage storage_;
+  KernelModes modes_;
   Pools pools_;
   Timeline timeline_;
   std::vector<std::shared_ptr<Queue>> host_queues_;
@@ -65,7 +71,9 @@ class Runtime {
   Jobs advance_;
   Jobs output_;
   std::optional<Jobs> roaming_;
-  Jobs* stepping_ = &advance_;
+  std::optional<Jobs> fused_;
+  Jobs* stepping_ = &advance_;  // for single steps
+  Jobs* running_ = &advance_;   // which had the newest step
   const Jobs* launched_last_ = nullptr;
 
   std::optional<Step> gathered_;

@@ -59,6 +59,8 @@ class Timeline {
   /// Whether to time this step, which is the next. Timing a device slows its shortest steps, so
   /// without a trace it is done for a few steps at a time, with pauses.
   bool times(std::int64_t step);
+  /// The next step starts together with one that is timed.
+  void times_too(std::int64_t step) { last_timed_ = step; }
   /// Adds up the spans of the steps up to `finished`, once there are enough. Says if it did.
   bool settle(std::int64_t finished);
   /// How busy each device was, in seconds a step, in the steps that were settled last.

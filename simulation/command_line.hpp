@@ -13,6 +13,9 @@ struct RunOptions {
   std::vector<std::string> overrides;
   std::optional<int> threads;
   DeviceOptions devices;
+  std::optional<std::int64_t> scratchpad;
+  std::optional<bool> check_access;
+  bool reuse = true;
   bool check_only = false;
   std::filesystem::path report;
   std::filesystem::path graph;

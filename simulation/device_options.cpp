@@ -16,8 +16,9 @@ namespace {
 constexpr int most_devices = 64;
 
 [[noreturn]] void refuse_devices(std::string_view text, std::string_view cause) {
-  throw InputError(fmt::format(
-      "'{}' {}. Use all, none, a list such as 0,1, logical:N or emulated:N", text, cause));
+  throw InputError(
+      fmt::format("'{}' {}. Use all, none, a list such as 0,1, logical:N, emulated:N or cacheless",
+                  text, cause));
 }
 
 std::vector<std::string> names_of(const std::vector<DevicePolicy>& policies) {
@@ -41,6 +42,7 @@ DeviceRequest parse_devices(std::string_view text) {
   using Kind = DeviceRequest::Kind;
   if (text == "all") return {Kind::all};
   if (text == "none") return {Kind::none};
+  if (text == "cacheless") return {Kind::cacheless, {}, 1};
   for (const auto& [prefix, kind] : {std::pair<std::string_view, Kind>("logical:", Kind::logical),
                                      {"emulated:", Kind::emulated}}) {
     if (!text.starts_with(prefix)) continue;

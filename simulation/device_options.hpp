@@ -10,10 +10,10 @@
 namespace selvage {
 
 struct DeviceRequest {
-  enum class Kind : std::uint8_t { all, none, listed, logical, emulated };
+  enum class Kind : std::uint8_t { all, none, listed, logical, emulated, cacheless };
   Kind kind = Kind::all;
   std::vector<int> gpus = {};  ///< If they are listed.
-  int count = 0;               ///< If they are logical or emulated.
+  int count = 0;               ///< Unless they are listed.
 };
 
 /// The part of a rank's cells that its cores run, beside its devices.
@@ -27,6 +27,7 @@ struct DeviceOptions {
   std::optional<std::string> policy;
   std::optional<std::int64_t> memory;
   std::optional<HostShare> host_share;
+  bool synchronous = false;
   std::optional<bool> gpu_aware_mpi;  ///< Detected, if it is not given.
 };
 

@@ -21,6 +21,10 @@ constexpr std::string_view one_gpu_each =
     "a rank drives one GPU with {}; several need Kokkos 4.3 or later. Start one rank for each GPU, "
     "as in mpirun -np {}";
 
+bool is_emulated(const DeviceRequest& request) {
+  return request.kind == Kind::emulated || request.kind == Kind::cacheless;
+}
+
 std::vector<std::string> addresses_of_gpus(const DeviceRequest& request, bool check_only) {
   try {
     return Backend::visible_gpus();
@@ -70,7 +74,7 @@ void take_gpus(const DeviceRequest& request, const Placement& placement, bool ch
   std::vector<int> candidates;
   GpuView view;
   together(ranks, [&] {
-    if (request.kind == Kind::none || request.kind == Kind::emulated) return;
+    if (request.kind == Kind::none || is_emulated(request)) return;
     const std::vector<std::string> addresses = addresses_of_gpus(request, check_only);
     candidates = candidates_of(request, static_cast<int>(addresses.size()));
     for (const int gpu : candidates) {
@@ -103,7 +107,7 @@ void take_gpus(const DeviceRequest& request, const Placement& placement, bool ch
 Equipment choose_equipment(const DeviceOptions& options, const Placement& placement,
                            bool check_only, const Communicator& ranks) {
   Equipment equipment;
-  if (options.request.kind == Kind::emulated) equipment.emulated = options.request.count;
+  if (is_emulated(options.request)) equipment.emulated = options.request.count;
   take_gpus(options.request, placement, check_only, ranks, equipment);
   if (options.gpu_aware_mpi) {
     equipment.gpu_aware_mpi = *options.gpu_aware_mpi;
@@ -120,6 +124,7 @@ Equipment choose_equipment(const DeviceOptions& options, const Placement& placem
   notice_if(options.memory.has_value(), "--device-memory", 1);
   notice_if(options.host_share.has_value(), "the cores' share", 1);
   notice_if(options.gpu_aware_mpi.has_value(), "--gpu-aware-mpi", 1);
+  notice_if(options.synchronous, "--offload", 1);
   return equipment;
 }
 

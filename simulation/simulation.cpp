@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include "cacheless.hpp"
 #include "console.hpp"
 #include "dot.hpp"
 #include "files.hpp"
@@ -60,6 +61,19 @@ bool keeps_cores_busy(const Program& program, const Census& census) {
                      [](const Task& task) { return task.general || task.on_host; });
 }
 
+void notify_of_cut_budget(const Program& program, const KernelOptions& kernels) {
+  const std::int64_t granted = Backend::gpu_scratch_bytes();
+  for (const Phase* phase : program.phases()) {
+    for (const Task& task : phase->tasks) {
+      if (task.on_host || budget_of(task, kernels.scratchpad).value_or(0) <= granted) continue;
+      notify(
+          fmt::format("on a GPU the scratchpad is cut to {}, the most that Kokkos grants a team.",
+                      format_bytes(static_cast<double>(granted))));
+      return;
+    }
+  }
+}
+
 std::vector<Offer> offers_of_all(const Offer& own, const Communicator& ranks) {
   const std::vector<double> mine{static_cast<double>(own.devices), own.host_share,
                                  static_cast<double>(own.cap.value_or(0)),
@@ -78,7 +92,10 @@ std::vector<Offer> offers_of_all(const Offer& own, const Communicator& ranks) {
 Simulation::Simulation(RunOptions options, const std::vector<ComponentType>& components,
                        const std::vector<DevicePolicy>& policies, const Communicator& ranks)
     : options_(std::move(options)), ranks_(ranks), placement_(ranks, Backend::has_gpus()) {
-  together(ranks_, [&] { read_input(components, with_built_in(policies)); });
+  together(ranks_, [&] {
+    read_input(components, with_built_in(policies));
+    choose_kernel_options();
+  });
   together(ranks_, [&] {
     if (!ranks_.is_root()) return;
     check_destinations(options_);
@@ -118,6 +135,22 @@ void Simulation::read_input(const std::vector<ComponentType>& components,
   analysis_seconds_ = watch.seconds();
 }
 
+void Simulation::choose_kernel_options() {
+  using Asked = DeviceRequest::Kind;
+  Asked& kind = options_.devices.request.kind;
+  kernels_ = {options_.scratchpad, options_.check_access.value_or(kind == Asked::cacheless),
+              kind == Asked::cacheless};
+  if (kind == Asked::cacheless && !kernels_.scratchpad)
+    kernels_.scratchpad = cacheless::scratchpad_bytes;
+  check_scratchpad(problem_->program(), kernels_.scratchpad);
+  if (!kernels_.check_access) return;
+  if (kind == Asked::listed || kind == Asked::logical) {
+    throw InputError(
+        "--check-access cannot watch a GPU. Leave out --devices, and it uses the cores.");
+  }
+  if (kind == Asked::all) kind = Asked::none;
+}
+
 void Simulation::compile(double host_share) {
   const std::vector<Offer> offers = offers_of_all(
       {equipment_.devices(), host_share, options_.devices.memory, equipment_.emulated > 0}, ranks_);
@@ -131,11 +164,14 @@ void Simulation::compile(double host_share) {
       const bool is_busy = keeps_cores_busy(program, census_of(*layout_, ranks_.rank()));
       threads = is_busy ? std::max(threads - 1, 1) : 1;  // The driver takes a core.
     }
-    target_ = {.team = Backend::has_team(),
-               .threads = options_.threads.value_or(threads),
-               .devices = equipment_.devices(),
-               .streamed_bytes = streamed_piece_bytes(program, offers[ranks_.rank()]),
-               .gpu_aware_mpi = equipment_.gpu_aware_mpi};
+    target_ = {
+        .team = Backend::has_team(),
+        .threads = options_.threads.value_or(threads),
+        .cubic_pieces = kernels_.scratchpad.has_value(),
+        .reuse_bytes = options_.reuse ? std::optional(placement_.cache_bytes()) : std::nullopt,
+        .devices = equipment_.devices(),
+        .streamed_bytes = streamed_piece_bytes(program, offers[ranks_.rank()]),
+        .gpu_aware_mpi = equipment_.gpu_aware_mpi};
     plans_ = std::make_unique<Plans>(selvage::compile(program, *layout_, ranks_.rank(), target_));
     compile_seconds_ = analysis_seconds_ + watch.seconds();
   });
@@ -158,7 +194,12 @@ void Simulation::start_backend() {
 
 void Simulation::start_runtime(bool tracing) {
   memory_check().before_run(*backend_);
-  RuntimeOptions options{.workers = workers(), .policy = policy_, .tracing = tracing};
+  RuntimeOptions options{.workers = workers(),
+                         .policy = policy_,
+                         .tracing = tracing,
+                         .pairs_steps = options_.reuse,
+                         .kernels = kernels_,
+                         .synchronous = options_.devices.synchronous};
   if (!target_.team) {
     options.pin = [this](int thread, int threads) { placement_.pin(thread, threads); };
   }
@@ -175,6 +216,9 @@ void Simulation::start() {
   const std::int64_t patches = census_of(*layout_, ranks_.rank()).patches;
   if (has_trial) compile(measures ? trial_host_share(patches) : asked.fraction);
   start_backend();
+  if (!equipment_.gpus.empty() && ranks_.is_root()) {
+    notify_of_cut_budget(problem_->program(), kernels_);
+  }
   if (has_trial) {
     start_runtime(false);
     const double share =

@@ -20,6 +20,7 @@ class Simulation {
  private:
   void read_input(const std::vector<ComponentType>& components,
                   const std::vector<DevicePolicy>& policies);
+  void choose_kernel_options();
   void compile(double host_share);
   void start();
   void start_backend();
@@ -35,6 +36,7 @@ class Simulation {
   Placement placement_;
   Equipment equipment_;
   std::optional<DevicePolicy> policy_;
+  KernelOptions kernels_;
   Target target_;
   double analysis_seconds_ = 0;
   double compile_seconds_ = 0;

@@ -86,6 +86,13 @@ void add_usage(const Usage& usage, nlohmann::ordered_json& report) {
   report["devices_waiting"] = or_null(usage.devices_waiting);
   report["overlap"] = or_null(usage.overlap);
   report["imbalance"] = usage.imbalance;
+  report["tiles_per_step"] = usage.traffic.tiles;
+  report["tile_transfers_per_step"] = usage.traffic.transfers;
+  report["tile_bytes_per_step"] = usage.traffic.bytes;
+  report["unavoidable_tile_bytes_per_step"] = usage.traffic.unavoidable_bytes;
+  if (!usage.forecast) return;
+  report["model_computing_seconds"] = usage.forecast->computing;
+  report["model_transfer_seconds"] = usage.forecast->transferring;
 }
 
 }  // namespace

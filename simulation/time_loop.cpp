@@ -126,6 +126,7 @@ class TimeLoop {
     untimed_ = runtime_.tally();
     runtime_.timeline().take_profile();
     output_seconds_ = 0;
+    untimed_tile_seconds_ = runtime_.tile_kernel_seconds();
     timer_ = {};
   }
 
@@ -136,6 +137,7 @@ class TimeLoop {
     outcome_.time = now_.time;
     outcome_.timed_steps = now_.step - untimed_steps_;
     outcome_.peak_device_bytes = tally.peak_bytes;
+    outcome_.traffic = runtime_.traffic();
     outcome_.profile = runtime_.timeline().take_profile();
     outcome_.labels = runtime_.timeline().labels();
     if (outcome_.timed_steps == 0) return;
@@ -144,6 +146,8 @@ class TimeLoop {
     };
     outcome_.seconds_per_step = per_step(seconds);
     outcome_.output_seconds_per_step = per_step(output_seconds_);
+    outcome_.tile_kernel_seconds_per_step =
+        per_step(runtime_.tile_kernel_seconds() - untimed_tile_seconds_);
     outcome_.launches_per_step = per_step(tally.launches - untimed_.launches);
     outcome_.replays_per_step = per_step(tally.replays - untimed_.replays);
     outcome_.copied_bytes_per_step = per_step(tally.copied_bytes - untimed_.copied_bytes);
@@ -168,6 +172,7 @@ class TimeLoop {
   std::int64_t untimed_steps_ = 0;
   Device::Tally untimed_;
   double output_seconds_ = 0;
+  double untimed_tile_seconds_ = 0;
   Outcome outcome_;
 };
 

@@ -18,6 +18,8 @@ struct Outcome {
   double replays_per_step = 0;
   double copied_bytes_per_step = 0;
   std::int64_t peak_device_bytes = 0;
+  double tile_kernel_seconds_per_step = 0;
+  detail::Traffic traffic;  ///< Of one step.
   Profile profile;
   std::vector<Label> labels;
 };

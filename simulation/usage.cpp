@@ -7,6 +7,7 @@
 #include <numeric>
 
 #include "console.hpp"
+#include "text.hpp"
 
 namespace selvage {
 namespace {
@@ -66,6 +67,22 @@ std::string line_of(const std::string& name, const Usage::Row& row) {
   return fmt::format("{}: {} a step", name, fmt::join(parts, " and "));
 }
 
+void describe_tiles(const Usage& usage, std::vector<std::string>& lines) {
+  const detail::Traffic& traffic = usage.traffic;
+  if (traffic.bytes == 0) return;
+  const auto bytes = static_cast<double>(traffic.bytes);
+  lines.push_back(fmt::format("scratchpad: {}, {} and {} a step, {:.2f} times the unavoidable",
+                              count_of(traffic.tiles, "tile"),
+                              count_of(traffic.transfers, "transfer"), format_bytes(bytes),
+                              bytes / static_cast<double>(traffic.unavoidable_bytes)));
+  if (!usage.forecast) return;
+  lines.push_back(fmt::format(
+      "cacheless model: {} of computing and {} of transfers a step; overlapping them gains {:.2f} "
+      "times",
+      format_duration(usage.forecast->computing), format_duration(usage.forecast->transferring),
+      usage.forecast->in_turn() / usage.forecast->overlapped()));
+}
+
 }  // namespace
 
 Usage gather_usage(const Program& program, const Outcome& outcome, int workers, bool owns_patches,
@@ -96,6 +113,14 @@ Usage gather_usage(const Program& program, const Outcome& outcome, int workers, 
   const double sum = ranks.sum(total());
   const double count = ranks.sum(static_cast<double>(busy.size()));
   if (sum > 0) usage.imbalance = most * count / sum;
+  usage.traffic = outcome.traffic;
+  auto& [tiles, transfers, bytes, unavoidable_bytes] = usage.traffic;
+  for (std::int64_t* figure : {&tiles, &transfers, &bytes, &unavoidable_bytes}) {
+    *figure = static_cast<std::int64_t>(ranks.max(static_cast<double>(*figure)));
+  }
+  if (const double seconds = ranks.max(outcome.tile_kernel_seconds_per_step); seconds > 0) {
+    usage.forecast = cacheless::forecast(usage.traffic, seconds);
+  }
   return usage;
 }
 
@@ -129,6 +154,7 @@ std::vector<std::string> describe(const Usage& usage) {
                                               100 * *usage.overlap)
                                 : "overlap: there were no messages or copies to hide");
   lines.push_back(fmt::format("imbalance: {:.2f}, the busiest over the mean", usage.imbalance));
+  describe_tiles(usage, lines);
   return lines;
 }
 

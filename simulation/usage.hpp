@@ -1,5 +1,6 @@
 #pragma once
 
+#include "cacheless.hpp"
 #include "time_loop.hpp"
 
 namespace selvage {
@@ -22,6 +23,9 @@ struct Usage {
   std::optional<double> overlap;
   /// The busiest over the mean, among devices and the sets of cores that own patches.
   double imbalance = 1;
+
+  detail::Traffic traffic;  ///< Through scratchpads in a step, on the rank where that is most.
+  std::optional<cacheless::Forecast> forecast;
 };
 
 /// All ranks call this together. `owns_patches` says whether this rank's cores are meant to.

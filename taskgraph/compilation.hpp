@@ -12,7 +12,8 @@ struct Compilation {
   int rank;
   const Target& target;
   const LocalBlocks& local;
-  bool roaming;  ///< Pieces may leave their device for another.
+  bool roaming = false;  ///< Pieces may leave their device for another.
+  int step = 0;          ///< Within a plan of several.
 };
 
 /// Adds a task's nodes, and those of the reductions that it completes.

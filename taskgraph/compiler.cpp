@@ -3,7 +3,7 @@
 namespace selvage {
 namespace {
 
-Plan compile_phase(const Compilation& context) {
+Plan nodes_of_one_step(const Compilation& context) {
   const Phase& phase = context.phase;
   Plan plan{&phase};
   for (int task = 0; task <= std::ssize(phase.tasks); ++task) {
@@ -11,6 +11,19 @@ Plan compile_phase(const Compilation& context) {
       if (exchange.before_task == task) add_exchange_nodes(plan, exchange, context);
     }
     if (task < std::ssize(phase.tasks)) add_task_nodes(plan, task, context);
+  }
+  return plan;
+}
+
+/// All steps use the first's buffers, which keeps their messages in order.
+Plan compile_phase(Compilation context, int steps = 1) {
+  Plan plan = nodes_of_one_step(context);
+  plan.steps = steps;
+  for (context.step = 1; context.step < steps; ++context.step) {
+    for (Node& node : nodes_of_one_step(context).nodes) {
+      node.step = context.step;
+      plan.nodes.push_back(std::move(node));
+    }
   }
   link_nodes(plan, context);
   list_excerpts(plan, context);
@@ -22,12 +35,15 @@ Plan compile_phase(const Compilation& context) {
 Plans compile(const Program& program, const Layout& layout, int rank, const Target& target) {
   const LocalBlocks local(program, layout, rank, target, false);
   const auto plan = [&](const Phase& phase) {
-    return compile_phase({program, phase, layout, rank, target, local, false});
+    return compile_phase({program, phase, layout, rank, target, local});
   };
   Plans plans{plan(program.initialize), plan(program.advance), plan(program.output)};
   if (target.devices > 1) {
     const LocalBlocks finer(program, layout, rank, target, true);
     plans.roaming = compile_phase({program, program.advance, layout, rank, target, finer, true});
+  }
+  if (const int steps = local.reuse().steps; steps > 1) {
+    plans.fused = compile_phase({program, program.advance, layout, rank, target, local}, steps);
   }
   return plans;
 }

@@ -7,25 +7,31 @@
 namespace selvage {
 namespace {
 
+/// Every step touches what the one so many before it did, so no older touch can matter.
+constexpr int repeat_steps = 2;
+
 /// Who last wrote each part of some memory, and who has read it since.
 class History {
  public:
   /// Adds the nodes that `node` must wait for to `earlier`.
-  void touch(int node, const Box& box, bool writes, std::vector<int>& earlier) {
+  void touch(int node, int step, const Box& box, bool writes, std::vector<int>& earlier) {
     const auto wait_for = [&](std::vector<Entry>& entries) {
-      for (const Entry& entry : entries) {
-        if (entry.node != node && entry.box.overlaps(box)) earlier.push_back(entry.node);
-      }
-      if (writes) std::erase_if(entries, [&](const Entry& t) { return box.contains(t.box); });
+      std::erase_if(entries, [&](const Entry& entry) {
+        if (entry.step < step - repeat_steps) return true;
+        if (!entry.box.overlaps(box)) return false;
+        if (entry.node != node) earlier.push_back(entry.node);
+        return writes && box.contains(entry.box);
+      });
     };
     wait_for(writes_);
     if (writes) wait_for(reads_);
-    (writes ? writes_ : reads_).push_back({node, box});
+    (writes ? writes_ : reads_).push_back({node, step, box});
   }
 
  private:
   struct Entry {
     int node;
+    int step;
     Box box;
   };
   std::vector<Entry> writes_;
@@ -36,13 +42,13 @@ class Linker {
  public:
   Linker(const Plan& plan, const Compilation& context) : plan_(plan), context_(context) {}
 
-  /// Nodes are counted on through the steps, here and in the result.
-  std::vector<int> predecessors_of(int index, int step) {
+  /// Nodes are counted on through the runs of the plan, here and in the result.
+  std::vector<int> predecessors_of(int index, int round) {
     const Node& node = plan_.nodes[index];
-    node_ = index + step * static_cast<int>(plan_.nodes.size());
-    step_ = step;
+    node_ = index + round * static_cast<int>(plan_.nodes.size());
+    step_ = round * plan_.steps + node.step;
     earlier_.clear();
-    for (const Touch& each : touches_of(node, step, context_)) touch(each);
+    for (const Touch& each : touches_of(node, step_, context_)) touch(each);
     if (node.kind == Node::Kind::task) touch_reductions_of(plan_.phase->tasks[node.task]);
     if (node.message >= 0) touch_whole(Space::message, node.message, true);
     if (node.kind == Node::Kind::forward) touch_whole(Space::message, node.message + 1, true);
@@ -73,13 +79,13 @@ class Linker {
 
   void touch(const Touch& touch) {
     context_.local.tilings().at(touch.block).split(touch.box, [&](int tile, const Box& part) {
-      histories_[{Space::slot, touch.slot, touch.block, tile}].touch(node_, part, touch.writes,
-                                                                     earlier_);
+      histories_[{Space::slot, touch.slot, touch.block, tile}].touch(node_, step_, part,
+                                                                     touch.writes, earlier_);
     });
   }
 
   void touch_whole(Space space, int index, bool writes) {
-    histories_[{space, index, -1, 0}].touch(node_, {{0, 0, 0}, {1, 1, 1}}, writes, earlier_);
+    histories_[{space, index, -1, 0}].touch(node_, step_, {{0, 0, 0}, {1, 1, 1}}, writes, earlier_);
   }
 
   const Plan& plan_;
@@ -96,7 +102,9 @@ void link_nodes(Plan& plan, const Compilation& context) {
   const int count = static_cast<int>(plan.nodes.size());
   const bool repeats = plan.phase == &context.program.advance;
   Linker linker(plan, context);
-  for (int node = 0; repeats && node < count; ++node) linker.predecessors_of(node, 0);
+  for (int node = 0; repeats && node < count; ++node) {
+    if (plan.nodes[node].step >= plan.steps - repeat_steps) linker.predecessors_of(node, 0);
+  }
   for (int node = 0; node < count; ++node) {
     // A node also follows itself, so waiting for one step's node covers the step before.
     std::map<int, bool> across_steps{{node, true}};

@@ -16,6 +16,12 @@ struct Target {
   /// the shared cache when the next task or step follows it.
   std::int64_t piece_cells = std::int64_t{1} << 15;
 
+  /// Pieces on the host are near cubes, which suits the tiles of a scratchpad better than a cache.
+  bool cubic_pieces = false;
+
+  /// On the cores, let tasks and steps follow each other through this much cache for each worker.
+  std::optional<std::int64_t> reuse_bytes = std::nullopt;
+
   int devices = 0;
   /// About the most memory that one piece of a streamed block may take on its device.
   std::int64_t streamed_bytes = std::int64_t{1} << 26;
@@ -45,7 +51,7 @@ struct Transfer {
 
 struct Edge {
   int node;
-  bool across_steps;  ///< It leaves one step and enters the next.
+  bool across_steps;  ///< It leaves one run of the plan and enters the next.
 };
 
 /// A box of one array, which a piece takes along when it runs away from its data.
@@ -88,6 +94,7 @@ struct Node {
   std::vector<Transfer> transfers = {};
   int message = -1;
   int reduction = -1;
+  int step = 0;  ///< Within a plan of several.
 
   int device = host;  ///< Where it runs; for a visit, the device of its block.
   Visit visit = Visit::none;
@@ -113,6 +120,7 @@ struct Plan {
   std::vector<Node> nodes = {};  ///< In an order in which they could run one by one.
   std::vector<Message> messages = {};
   std::vector<Excerpt> excerpts = {};
+  int steps = 1;
 
   int count(Node::Kind kind) const {
     return static_cast<int>(std::count_if(nodes.begin(), nodes.end(),
@@ -127,6 +135,8 @@ struct Plans {
   /// For several devices: `advance` again, in smaller pieces that may go to any of them. Both have
   /// the same messages, so a rank can change from one to the other on its own.
   std::optional<Plan> roaming = std::nullopt;
+  /// For the cores: several steps of `advance` in one, with the same messages too.
+  std::optional<Plan> fused = std::nullopt;
 };
 
 /// Compiles a program for one rank, from its blocks and their neighbours alone.

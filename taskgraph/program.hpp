@@ -57,13 +57,14 @@ struct Task {
   std::string name;
   std::vector<Use> uses;
   std::function<void(const detail::Sweep&)> kernel;
-  std::function<void(Patch&, const detail::Binding*)> general;
+  std::function<void(Patch&, const detail::Binding*, const detail::Watch*)> general;
   bool on_host = false;
 
   std::shared_ptr<const Points> points = nullptr;
   BoxSet region = {};
   std::optional<int> line_axis = std::nullopt;  ///< Set if it computes lines.
-  int depth = 0;                                ///< The longest chain of tasks before it.
+  std::optional<std::int64_t> scratchpad = std::nullopt;
+  int depth = 0;  ///< The longest chain of tasks before it.
 
   bool has_use(int variable, Mode mode) const;
 };

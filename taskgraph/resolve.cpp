@@ -59,6 +59,10 @@ class Resolver {
       const int variable = table_.add(access.variable, fmt::format("task '{}'", task.name));
       task.uses.push_back({variable, access.mode, access.old, access.halo});
     }
+    task.scratchpad = declared.where.scratchpad;
+    if (task.scratchpad && task.general) {
+      refuse(task, "is a general task in a scratchpad", "Make it a kernel");
+    }
     check_writes(task);
     choose_points(task, declared.where);
     if (task.line_axis) check_line_task(task, declared.where);

@@ -70,11 +70,17 @@ class TaskNodes {
     return node;
   }
 
+  Tiling tiling_of(int block, const Node& placed) const {
+    const LocalBlocks& local = context_.local;
+    if (placed.visit == Visit::to_host) return local.tiling_for_host(context_.layout[block].cells);
+    const bool is_skewed = local.reuse().is_on && context_.layout[block].home.device == host;
+    return local.tilings().at(block).skewed(
+        is_skewed ? skew_of(context_.phase, index_, context_.step) : Int3{});
+  }
+
   void add_pieces(int block) {
     const Node placed = placed_node(block, true);
-    const Tiling tiling = placed.visit == Visit::to_host
-                              ? context_.local.tiling_for_host(context_.layout[block].cells)
-                              : context_.local.tilings().at(block);
+    const Tiling tiling = tiling_of(block, placed);
     const bool stays_whole =
         placed.device != host && placed.visit == Visit::none && !near_messages_;
     for (const Box& box : points_of(block, context_.layout[block].cells)) {

@@ -37,6 +37,18 @@ Int3 tile_shape(Int3 extent, std::int64_t most_cells) {
   return shape;
 }
 
+/// Large enough that the tiles at its edges add little.
+Int3 cubic_shape(Int3 shape, std::int64_t local_cells, int threads) {
+  constexpr std::int64_t least_cells = std::int64_t{1} << 18;
+  const std::int64_t most = std::max(local_cells / (pieces_per_thread * threads), least_cells);
+  while (Box{{}, shape}.volume() > most) {
+    int axis = shape[2] >= shape[1] ? 2 : 1;
+    if (shape[0] > shape[axis]) axis = 0;
+    shape[axis] = (shape[axis] + 1) / 2;
+  }
+  return shape;
+}
+
 /// Halves a box until it `fits`. Rows are cut last, since a copy between memories pays for each.
 template <class Fits>
 Int3 slab_shape(Int3 shape, const Fits& fits) {
@@ -163,6 +175,22 @@ Box Tiling::operator[](int tile) const {
   return box;
 }
 
+Tiling Tiling::skewed(Int3 by) const {
+  Tiling result = *this;
+  for (int axis = 0; axis < 3; ++axis) {
+    for (int& cut : result.cuts_[axis]) {
+      if (cut <= interior_.lo[axis] || cut >= interior_.hi[axis]) continue;
+      cut = std::max(cut - by[axis], interior_.lo[axis]);
+    }
+  }
+  return result;
+}
+
+int Tiling::z_first(int tile) const {
+  const int row = tile / counts_[0];
+  return tile % counts_[0] + counts_[0] * (row / counts_[1] + counts_[2] * (row % counts_[1]));
+}
+
 Box Tiling::tiles_of(const Box& box) const {
   const auto position = [&](int axis, int index) {
     const std::vector<int>& cuts = cuts_[axis];
@@ -183,6 +211,12 @@ LocalBlocks::LocalBlocks(const Program& program, const Layout& layout, int rank,
   for (const int block : blocks) cells[layout[block].home.device] += layout[block].cells.volume();
 
   const Int3 reach = longest_reach(program);
+  int row = 1;
+  for (const int block : blocks) {
+    if (layout[block].home.device == host) row = std::max(row, layout[block].cells.extent()[0]);
+  }
+  reuse_ = plan_reuse(program, target, cells[host], std::min(row, longest_row));
+  target_.piece_cells = reuse_.piece_cells;
   Int3 overhang{};  // of a block's points beyond its cells
   for (const Variable& variable : program.variables) {
     overhang = largest(overhang, variable.points->extra());
@@ -193,7 +227,10 @@ LocalBlocks::LocalBlocks(const Program& program, const Layout& layout, int rank,
   for (const int block : blocks) {
     const Home home = layout[block].home;
     const auto shape_for = [&](Int3 extent) {
-      if (home.device == host) return tile_shape(extent, cells_per_tile(cells[host], target));
+      if (home.device == host && target.cubic_pieces) {
+        return cubic_shape(extent, cells[host], target.threads);
+      }
+      if (home.device == host) return tile_shape(extent, cells_per_tile(cells[host], target_));
       if (home.streamed) return streamed_shape(program, extent, target);
       return roaming ? slab_of_cells(extent, cells[home.device] / roaming_pieces) : extent;
     };

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "plan.hpp"
+#include "reuse.hpp"
 
 namespace selvage {
 
@@ -14,6 +14,10 @@ class Tiling {
 
   int size() const { return counts_[0] * counts_[1] * counts_[2]; }
   Box operator[](int tile) const;
+  /// With the cuts of the interior moved back. The first tiles may become empty.
+  Tiling skewed(Int3 by) const;
+  /// Counts the tiles with z before y, the order in which skewed ones share the most.
+  int z_first(int tile) const;
   bool in_rim(int tile) const { return !interior_.overlaps((*this)[tile]); }
 
   /// Calls `visit(tile, part)` for each tile that holds a part of `box`.
@@ -21,7 +25,7 @@ class Tiling {
   void split(const Box& box, Visit visit) const {
     for_each_index(tiles_of(box), [&](Int3 position) {
       const int tile = position[0] + counts_[0] * (position[1] + counts_[1] * position[2]);
-      visit(tile, box & (*this)[tile]);
+      if (const Box part = box & (*this)[tile]; !part.empty()) visit(tile, part);
     });
   }
 
@@ -44,6 +48,11 @@ class LocalBlocks {
   const std::vector<int>& neighbours() const { return neighbours_; }
   /// Gives each worker one run of tiles, so that it keeps to the memory that it touched first.
   int worker_of(int block, int tile) const;
+  const Reuse& reuse() const { return reuse_; }
+  /// Where a tile comes in the order of the plan.
+  int turn_of(int block, int tile) const {
+    return reuse_.is_on ? tilings_.at(block).z_first(tile) : tile;
+  }
   /// The pieces in which a block on a device visits the cores.
   Tiling tiling_for_host(const Box& cells) const;
 
@@ -53,6 +62,7 @@ class LocalBlocks {
   std::int64_t tile_count_ = 0;
   std::vector<int> neighbours_;
   Target target_;
+  Reuse reuse_;
 };
 
 }  // namespace selvage

@@ -20,7 +20,8 @@ selvage_test_program(unit_tests
           loadbalancer/partition_test.cpp loadbalancer/shares_test.cpp
           scheduler/gpu_map_test.cpp scheduler/policies_test.cpp scheduler/pool_test.cpp
           scheduler/timeline_test.cpp simulation/device_options_test.cpp
-  KERNELS taskgraph/compiler_test.cpp taskgraph/program_test.cpp
+  KERNELS core/math_test.cpp taskgraph/compiler_test.cpp taskgraph/program_test.cpp
+          taskgraph/scratchpad_test.cpp
   USES selvage_simulation Selvage::selvage GTest::gtest_main)
 
 # These run on every rank of an MPI job.
@@ -28,7 +29,8 @@ selvage_test_program(scheduler_tests
   SOURCES scheduler/executor_test.cpp scheduler/placement_test.cpp support/parallel_main.cpp
           support/trial.cpp
   KERNELS scheduler/devices_test.cpp scheduler/halos_test.cpp scheduler/random_programs_test.cpp
-          scheduler/scenario.cpp scheduler/tasks_test.cpp scheduler/visits_test.cpp
+          scheduler/scenario.cpp scheduler/tasks_test.cpp scheduler/tiles_test.cpp
+          scheduler/visits_test.cpp
   USES selvage_simulation Selvage::selvage GTest::gtest)
 
 selvage_add_program(probe simulation/probe.cpp)
@@ -39,7 +41,8 @@ selvage_warnings(probe)
 selvage_test_program(program_tests
   SOURCES components/physics_test.cpp components/same_bits_test.cpp components/uintah_test.cpp
           simulation/command_line_test.cpp simulation/devices_test.cpp simulation/errors_test.cpp
-          simulation/output_test.cpp simulation/trace_test.cpp support/workspace.cpp
+          simulation/output_test.cpp simulation/tiles_test.cpp simulation/trace_test.cpp
+          support/workspace.cpp
   USES selvage_simulation HDF5::HDF5 nlohmann_json::nlohmann_json GTest::gtest_main)
 add_dependencies(program_tests selvage probe)
 

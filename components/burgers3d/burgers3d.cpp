@@ -1,5 +1,6 @@
 // The 3-D Burgers model problem: du/dt = -w . grad u + nu Laplacian u, where each component of w
 // solves the 1-D Burgers equation along its own axis. The product of the three is the exact u.
+#include <selvage/math.hpp>
 #include <selvage/selvage.hpp>
 
 #include <cmath>
@@ -18,9 +19,9 @@ KOKKOS_INLINE_FUNCTION double speed(double s, double t) {
   const double b = -0.25 / viscosity * (s - 0.5 + 0.75 * t);
   const double c = -0.5 / viscosity * (s - 0.375);
   const double top = larger(a, larger(b, c));  // keeps the exponentials finite
-  const double ea = exp(a - top);
-  const double eb = exp(b - top);
-  const double ec = exp(c - top);
+  const double ea = math::exp(a - top);
+  const double eb = math::exp(b - top);
+  const double ec = math::exp(c - top);
   return (0.1 * ea + 0.5 * eb + ec) / (ea + eb + ec);
 }
 

@@ -1,4 +1,5 @@
 // The heat equation on cells, by the 7-point stencil and forward Euler.
+#include <selvage/math.hpp>
 #include <selvage/selvage.hpp>
 
 #include <cmath>
@@ -15,7 +16,7 @@ struct HalfSineWaves {
   KOKKOS_FUNCTION void operator()(Point p, Out<double> temperature) const {
     double product = 1;
     for (int axis = 0; axis < 3; ++axis) {
-      product *= sin(std::numbers::pi * (p.position(axis) - lower[axis]) / size[axis]);
+      product *= math::sin(std::numbers::pi * (p.position(axis) - lower[axis]) / size[axis]);
     }
     temperature[p] = product;
   }

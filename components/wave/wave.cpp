@@ -1,4 +1,5 @@
 // Uintah's wave, on one level: dphi/dt = pi and dpi/dt = Laplacian phi, by Euler or RK4.
+#include <selvage/math.hpp>
 #include <selvage/selvage.hpp>
 
 #include <algorithm>
@@ -25,7 +26,7 @@ struct Pulse {
   double radius;
   KOKKOS_FUNCTION void operator()(Point p, Write phi) const {
     const Vec3 x = grid.position(p, Centring::node);  // Uintah samples the cell's low corner.
-    phi[p] = exp(-dot(x, x) / (radius * radius)) / (radius * radius * radius);
+    phi[p] = math::exp(-dot(x, x) / (radius * radius)) / (radius * radius * radius);
   }
 };
 

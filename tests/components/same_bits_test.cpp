@@ -56,11 +56,15 @@ void expect_same_bits(const Case& given) {
            {2, 3, "7 1 3"}, {3, 2, "2 5 2"}, {4, 1, "1 1 1"}, {5, 2, "6 6 5"}}) {
     EXPECT_TRUE(results_of(given, each) == plain) << "on " << each.ranks << " ranks";
   }
+  for (const std::string size : {"8KiB", "64KiB"}) {
+    EXPECT_TRUE(results_of(given, {2, 2, "3 2 2"}, {"--scratchpad", size}) == plain) << size;
+  }
   if (Backend::has_gpus()) {
     expect_same_bits_on("logical", given, plain);
     return;
   }
   expect_same_bits_on("emulated", given, plain);
+  EXPECT_TRUE(results_of(given, {2, 1, "2 2 2"}, {"--devices", "cacheless"}) == plain);
   EXPECT_TRUE(results_of(given, {2, 2, "4 4 4"},
                          {"--devices", "emulated:2", "--host-share", "0.3", "--gpu-aware-mpi",
                           "on"}) == plain);

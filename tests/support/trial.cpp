@@ -80,15 +80,20 @@ Rig random_rig(const Level& level, unsigned seed) {
   Rig rig{random_blocks(level, random_homes(devices, dice), dice)};
   rig.backend = devices_of_the_build(devices);
   rig.backend.emulation.latency = dice.one_in(4) ? 1e-4 : 0;
-  rig.target = {.team = Backend::has_team(),
-                .threads = dice.between(1, 3),
-                .piece_cells = 1 + level.cells().volume() / dice.between(1, 12),
-                .devices = devices,
-                .streamed_bytes = std::int64_t{1} << dice.between(12, 18),
-                .gpu_aware_mpi = dice.one_in(2) && !Backend::has_gpus()};
+  rig.target = {
+      .team = Backend::has_team(),
+      .threads = dice.between(1, 3),
+      .piece_cells = 1 + level.cells().volume() / dice.between(1, 12),
+      .cubic_pieces = dice.one_in(8),
+      .reuse_bytes = dice.one_in(3) ? std::nullopt : std::optional(1 << dice.between(6, 12)),
+      .devices = devices,
+      .streamed_bytes = std::int64_t{1} << dice.between(12, 18),
+      .gpu_aware_mpi = dice.one_in(2) && !Backend::has_gpus()};
   rig.runtime = {.workers = rig.target.team ? 1 : rig.target.threads,
                  .shuffle_seed = seed + world().rank()};
   if (!dice.one_in(4)) rig.runtime.policy = dice.pick(built_in_policies());
+  if (dice.one_in(3)) rig.runtime.kernels.scratchpad = 1 << dice.between(14, 16);
+  rig.runtime.kernels.check_access = dice.one_in(4) && rig.backend.gpus.empty();
   if (dice.one_in(2)) rig.pool_visits = dice.between(1, 4);
   return rig;
 }
@@ -144,28 +149,32 @@ std::vector<double> Trial::values(const Variable& field, int block, const Box& b
                                                     block, box, component);
 }
 
-void Trial::expect_field(const std::string& name,
-                         const std::function<double(Int3, int)>& expected) {
+void Trial::visit_field(const std::string& name,
+                        const std::function<void(Int3, int, double)>& visit) {
   const Variable& field = model_.variable(name);
-  std::int64_t checked = 0;
-  std::int64_t wrong = 0;
+  std::int64_t visited = 0;
   for (const int block : layout_.owned_by(world().rank())) {
     for (const Box& box : field.points->owned_by(layout_[block].grid_box, layout_[block].cells)) {
-      checked += box.volume();
+      visited += box.volume();
       for (int component = 0; component < field.components; ++component) {
         const std::vector<double> found = values(field, block, box, component);
         auto value = found.begin();
-        for_each_index(box, [&](Int3 index) {
-          if (const double wanted = expected(index, component); *value != wanted && wrong++ == 0) {
-            ADD_FAILURE() << name << to_string(index) << ", component " << component << ", step "
-                          << newest_.number << ": " << *value << ", not " << wanted;
-          }
-          ++value;
-        });
+        for_each_index(box, [&](Int3 index) { visit(index, component, *value++); });
       }
     }
   }
-  EXPECT_EQ(world().sum(static_cast<double>(checked)), field.points->all().volume());
+  EXPECT_EQ(world().sum(static_cast<double>(visited)), field.points->all().volume());
+}
+
+void Trial::expect_field(const std::string& name,
+                         const std::function<double(Int3, int)>& expected) {
+  std::int64_t wrong = 0;
+  visit_field(name, [&](Int3 index, int component, double value) {
+    if (const double wanted = expected(index, component); value != wanted && wrong++ == 0) {
+      ADD_FAILURE() << name << to_string(index) << ", component " << component << ", step "
+                    << newest_.number << ": " << value << ", not " << wanted;
+    }
+  });
 }
 
 std::vector<double> Trial::result(const std::string& name) {

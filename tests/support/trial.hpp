@@ -37,8 +37,11 @@ class Trial {
   void advance(int steps = 1, double dt = 1);
   /// Calls `expected(index, component)` for each point of a field that this rank owns.
   void expect_field(const std::string& name, const std::function<double(Int3, int)>& expected);
+  /// Calls `visit(index, component, value)` for the same points.
+  void visit_field(const std::string& name, const std::function<void(Int3, int, double)>& visit);
   std::vector<double> result(const std::string& name);
   Runtime& runtime() { return runtime_; }
+  const Plans& plans() const { return plans_; }
   const Layout& layout() const { return layout_; }
 
  private:

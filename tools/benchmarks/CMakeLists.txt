@@ -1,4 +1,4 @@
-# The programs behind tools/bench-scheduler. They use the private headers, to set up baselines.
+# The programs behind tools/bench-scheduler and bench-tiles. They use the private headers.
 add_library(benchmark_harness STATIC harness.cpp)
 target_link_libraries(benchmark_harness PUBLIC selvage_simulation Selvage::selvage)
 selvage_warnings(benchmark_harness)
@@ -14,4 +14,10 @@ if(SELVAGE_BACKEND STREQUAL "cpu" AND OpenMP_CXX_FOUND AND starpu_FOUND)
   add_executable(task_bench task_bench.cpp task_bench_peers.cpp)
   target_link_libraries(task_bench PRIVATE benchmark_harness OpenMP::OpenMP_CXX PkgConfig::starpu)
   selvage_warnings(task_bench)
+endif()
+
+if(SELVAGE_BACKEND STREQUAL "cpu")
+  selvage_add_program(scalar_burgers scalar_burgers.cpp ../../components/burgers3d/burgers3d.cpp)
+  target_include_directories(scalar_burgers PRIVATE ../../components)
+  target_compile_options(scalar_burgers PRIVATE -fno-tree-vectorize)
 endif()

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <selvage/detail/function.hpp>
-#include <selvage/variables.hpp>
+#include <selvage/detail/watch.hpp>
 
 namespace selvage {
 
@@ -24,6 +24,12 @@ struct Binding {
   constexpr T* at(Int3 index) const {
     return static_cast<T*>(data) + offset(index);
   }
+};
+
+/// How a view reaches its array. Where the runtime makes a view, the compiler knows both values.
+struct Approach {
+  const Watch* watch = nullptr;
+  bool in_scratch = false;  ///< In a GPU's shared memory.
 };
 
 /// What all the points of a task have in common during one step.
@@ -114,7 +120,12 @@ class VecReference {
 template <class T>
 class ArrayView {
  public:
-  constexpr explicit ArrayView(const Binding& binding) : binding_(binding) {}
+  using Component = ComponentOf<T>;
+  static constexpr int components = components_of<T>;
+
+  constexpr explicit ArrayView(const Binding& binding, Approach approach = {})
+      : binding_(binding), approach_(approach) {}
+  constexpr const Watch* watch() const { return approach_.watch; }
   constexpr const Binding& binding() const { return binding_; }
 
   /// For library calls: the distances, in components, between neighbours along x, y and z.
@@ -122,11 +133,20 @@ class ArrayView {
 
  protected:
   constexpr ComponentOf<T>* locate(Int3 index, int component) const {
-    return binding_.at<ComponentOf<T>>(index) + component * binding_.component;
+    Component* address = binding_.at<Component>(index) + component * binding_.component;
+#ifndef __CUDA_ARCH__
+    if (approach_.watch != nullptr) [[unlikely]]
+      approach_.watch->check(index, address);
+#endif
+    return address;
+  }
+  SELVAGE_FUNCTION Component load(const Component* address) const {
+    return approach_.in_scratch ? *address : load_constant(address);
   }
 
  private:
   Binding binding_;
+  Approach approach_;
 };
 
 }  // namespace detail
@@ -139,11 +159,11 @@ class In : public detail::ArrayView<T> {
 
   SELVAGE_FUNCTION T operator[](Int3 index) const {
     if constexpr (std::is_arithmetic_v<T>) {
-      return detail::load_constant(address(index));
+      return this->load(address(index));
     } else {
       T value{};
       for (int n = 0; n < detail::components_of<T>; ++n) {
-        value[n] = detail::load_constant(address(index, n));
+        value[n] = this->load(address(index, n));
       }
       return value;
     }
@@ -185,7 +205,7 @@ class InLine : public detail::ArrayView<T> {
  public:
   using detail::ArrayView<T>::ArrayView;
   SELVAGE_FUNCTION T operator[](Int3 index) const {
-    return detail::load_constant(this->locate({index[Axis], 0, 0}, 0));
+    return this->load(this->locate({index[Axis], 0, 0}, 0));
   }
 };
 

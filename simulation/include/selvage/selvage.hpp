@@ -1,4 +1,4 @@
-// The one header that a component includes. Nothing in selvage::detail is part of the interface.
+// The header that a component includes. Nothing in selvage::detail is part of the interface.
 #pragma once
 
 #include <selvage/component.hpp>

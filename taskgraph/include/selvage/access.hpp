@@ -63,9 +63,16 @@ inline Region within(std::vector<Box> boxes) { return {detail::Part::boxes, {}, 
 struct Where {
   Region region;
   std::optional<Centring> centring;
+  std::optional<std::int64_t> scratchpad = std::nullopt;
 };
 inline Where on(Region region, std::optional<Centring> centring = std::nullopt) {
   return {std::move(region), centring};
+}
+
+/// Runs a kernel in tiles that take at most `bytes` with their halos, on copies of its data.
+inline Where in_scratchpad(std::int64_t bytes, Where where = {}) {
+  where.scratchpad = bytes;
+  return where;
 }
 
 /// A general task's handle on a reduction that it computes, such as `Contribution<Sum<>>`.

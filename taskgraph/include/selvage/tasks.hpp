@@ -19,7 +19,7 @@ struct TaskDeclaration {
   Where where;
   std::vector<Access> accesses;
   std::function<void(const Sweep&)> kernel;  // One of these two is set.
-  std::function<void(Patch&, const Binding*)> general;
+  std::function<void(Patch&, const Binding*, const Watch*)> general;
   bool on_host = false;
 };
 

@@ -53,7 +53,6 @@ __device__ __forceinline__ void run_column(const Kernel& kernel, const Frame& fr
   const auto run_point = [&](int k) {
     const Point point({foot[0], foot[1], foot[2] + k}, frame);
     kernel(point, arguments.open(views[N])...);
-    (arguments.close(), ...);
     if constexpr (has_one_result<Views...>) {
       constexpr std::size_t written = (0 + ... + (FieldView<Views>::is_written ? N : 0));
       const double result = *views[written].template at<double>(point);
@@ -63,10 +62,17 @@ __device__ __forceinline__ void run_column(const Kernel& kernel, const Frame& fr
   };
   if (top - foot[2] == Depth) {
 #pragma unroll
-    for (int k = 0; k < Depth; ++k) run_point(k);
+    for (int k = 0; k < Depth; ++k) {
+      run_point(k);
+      (arguments.keep(k), ...);
+    }
+    (arguments.close_kept(), ...);
   } else {
 #pragma unroll 1
-    for (int k = 0; k < top - foot[2]; ++k) run_point(k);
+    for (int k = 0; k < top - foot[2]; ++k) {
+      run_point(k);
+      (arguments.close(), ...);
+    }
   }
 }
 

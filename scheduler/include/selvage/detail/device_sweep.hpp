@@ -5,7 +5,9 @@
 // box, views and copies as kernel parameters; only small pieces share a table in memory.
 #pragma once
 
+#include <selvage/detail/paired_sweep.hpp>
 #include <selvage/detail/replayed_sweep.hpp>
+#include <selvage/detail/tile_sweep.hpp>
 
 #include <algorithm>
 
@@ -129,6 +131,11 @@ struct DeviceSweep {
 template <class... Views, class Kernel>
 void sweep_on_device(const Kernel& kernel, const Sweep& sweep) {
   constexpr int arity = sizeof...(Views);
+  if constexpr (can_pair<Views...>) {
+    if (sweep.pair != nullptr) return sweep_pair<Views...>(kernel, sweep);
+  }
+  if (sweep.pair != nullptr) throw std::logic_error("it cannot pair steps. Use --reuse off.");
+  if (sweep.pieces[0].tiles != nullptr) return sweep_tiles_on_device<Views...>(kernel, sweep);
   if (sweep.pieces.size() > 1) {
     const PieceTable<arity> table{sweep.device_pieces, sweep.device_bindings,
                                   static_cast<int>(sweep.pieces.size())};

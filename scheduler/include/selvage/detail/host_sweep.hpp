@@ -24,7 +24,15 @@ template <class View>
 class HostArgument {
  public:
   explicit HostArgument(const Binding& binding) : value_(Parameter<View>::from(binding)) {}
-  typename Parameter<View>::Type at(int /*place*/) const { return value_; }
+  /// The view is made here, where the compiler can see that nothing watches it.
+  typename Parameter<View>::Type at(int /*place*/,
+                                    [[maybe_unused]] const Watch* watch = nullptr) const {
+    if constexpr (is_array<View>) {
+      return View(value_.binding(), {watch});
+    } else {
+      return value_;
+    }
+  }
   void flush(int /*count*/) const {}
   void finish() const {}
 
@@ -39,7 +47,7 @@ class HostArgument<Contribution<Reduction<T, How>>> {
   explicit HostArgument(const Binding& binding) : shared_(static_cast<Word*>(binding.data)) {
     totals_.fill(Accumulator(How));
   }
-  T& at(int place) { return buffer_[place] = identity<T, How>(); }
+  T& at(int place, const Watch* /*watch*/ = nullptr) { return buffer_[place] = identity<T, How>(); }
 
   void flush(int count) {
     if constexpr (std::is_same_v<T, double>) {
@@ -77,16 +85,49 @@ struct HostSweep {
     const auto edge = [&](std::int64_t slice) {
       return piece.box.lo[axis] + static_cast<int>(piece.box.extent()[axis] * slice / slices);
     };
-    bind(piece.box.sliced(axis, edge(job % slices), edge(job % slices + 1)),
-         {sweep->copies + piece.first_copy, static_cast<std::size_t>(piece.copy_count)},
-         sweep->bindings + index * sizeof...(Views), std::index_sequence_for<Views...>{});
+    const Box box = piece.box.sliced(axis, edge(job % slices), edge(job % slices + 1));
+    const std::span copies(sweep->copies + piece.first_copy, piece.copy_count);
+    const Binding* bindings = sweep->bindings + index * sizeof...(Views);
+    if (piece.tiles == nullptr) {
+      bind(box, copies, bindings, std::index_sequence_for<Views...>{});
+      return;
+    }
+    run_in_tiles(*piece.tiles, box, bindings, copies,
+                 [this](const Box& tile, const Binding* views) {
+                   bind(tile, {}, views, std::index_sequence_for<Views...>{});
+                 });
   }
 
  private:
   template <std::size_t... N>
   void bind(const Box& box, std::span<const Copy> copies, const Binding* bindings,
-            std::index_sequence<N...> /*unused*/) const {
-    run(*kernel, sweep->frame, box, copies, HostArgument<Views>(bindings[N])...);
+            std::index_sequence<N...> order) const {
+    if (sweep->watches == nullptr) {
+      run(*kernel, sweep->frame, box, copies, HostArgument<Views>(bindings[N])...);
+      return;
+    }
+    run_watched(box, bindings, order, HostArgument<Views>(bindings[N])...);
+    run_copies(copies, box);
+  }
+
+  template <std::size_t... N>
+  [[gnu::cold, gnu::noinline]] void run_watched(const Box& box, const Binding* bindings,
+                                                std::index_sequence<N...> /*order*/,
+                                                HostArgument<Views>... arguments) const {
+    std::array<Watch, sizeof...(Views)> watches{sweep->watches[N]...};
+    const bool is_kernel_task = (... && watches[N].points.empty());
+    const std::span<Watch> moving(watches.data(), is_kernel_task ? watches.size() : 0);
+    poison_results(moving, bindings, box);
+    for (int k = box.lo[2]; k < box.hi[2]; ++k) {
+      for (int j = box.lo[1]; j < box.hi[1]; ++j) {
+        for (int i = box.lo[0]; i < box.hi[0]; ++i) {
+          for (Watch& watch : moving) watch.points = {{i, j, k}, {i + 1, j + 1, k + 1}};
+          (*kernel)(Point({i, j, k}, sweep->frame), arguments.at(0, &watches[N])...);
+          (arguments.flush(1), ...);
+        }
+      }
+    }
+    (arguments.finish(), ...);
   }
 
   // All is passed by value, so that the compiler can see that no store of the kernel changes it.
@@ -121,7 +162,8 @@ struct HostSweep {
 template <class... Views, class Kernel>
 void sweep_on_host(const Kernel& kernel, const Sweep& sweep) {
   const int pieces = static_cast<int>(sweep.pieces.size());
-  if (sweep.queue == nullptr) {
+  // A fault that a watch finds is thrown, which a team could not pass on.
+  if (sweep.queue == nullptr || sweep.watches != nullptr) {
     for (int n = 0; n < pieces; ++n) HostSweep<Kernel, Views...>{&kernel, &sweep, 1}(n);
     return;
   }

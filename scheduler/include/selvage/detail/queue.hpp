@@ -40,9 +40,13 @@ struct Queue {
   void launch_on_device(const std::string& label, unsigned count, const Functor& functor) {
     using Policy = Kokkos::RangePolicy<Kokkos::Cuda, Kokkos::IndexType<unsigned>,
                                        Kokkos::Experimental::WorkItemProperty::HintLightWeight_t>;
+    launch_with(label, Policy(*device, 0, count), functor);
+  }
+  template <class Policy, class Functor>
+  void launch_with(const std::string& label, const Policy& policy, const Functor& functor) {
     const std::scoped_lock lock(launching);
     ++launches;
-    Kokkos::parallel_for(label, Policy(*device, 0, count), functor);
+    Kokkos::parallel_for(label, policy, functor);
   }
 #endif
 };

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <selvage/access.hpp>
+#include <selvage/detail/tiles.hpp>
 
 #include <span>
 
@@ -33,6 +34,15 @@ struct Copy {
 
 /// Runs what the copies take from `window`, on the calling thread.
 void run_copies(std::span<const Copy> copies, const Box& window);
+
+/// Runs a kernel on one tile, with these views.
+using TileKernel = std::function<void(const Box&, const Binding*)>;
+/// Takes `box` through the calling thread's scratchpad, and runs the copies from each tile.
+void run_in_tiles(const Tiles& tiles, const Box& box, const Binding* bindings,
+                  std::span<const Copy> copies, const TileKernel& kernel);
+
+/// Marks what a task computes in `box` as not written yet.
+void poison_results(std::span<const Watch> watches, const Binding* bindings, const Box& box);
 
 /// Divides numbers below 2^31 by multiplying, since a GPU has no integer division.
 class Divisor {
@@ -100,6 +110,7 @@ struct SweepPiece {
   int copy_count = 0;
   Box uncopied = {};  ///< A box that none of them reads.
   ThreadMap threads = {};
+  const Tiles* tiles = nullptr;  ///< If it goes through a scratchpad; on a GPU, it is then alone.
 };
 
 /// What changes from step to step. A replayed launch reads it from the device's memory.
@@ -107,6 +118,16 @@ struct Clock {
   double time = 0;
   double dt = 0;
   std::int64_t step = 0;
+};
+
+/// What a sweep of two steps needs to fill the ghosts in between.
+struct StepPair {
+  struct Wall {
+    double scale = 1;
+    double offset = 0;
+    bool is_read = false;
+  };
+  Wall walls[6];  ///< By face. Each ghost is the map of the point beside it.
 };
 
 struct Sweep {
@@ -127,6 +148,9 @@ struct Sweep {
   const SweepPiece* device_pieces = nullptr;
   const Binding* device_bindings = nullptr;
   const Clock* clock = nullptr;  ///< If set, it overrides the frame's values.
+  /// To check access, one for each argument. Those of a kernel task have no points yet.
+  const Watch* watches = nullptr;
+  const StepPair* pair = nullptr;  ///< On a GPU: run the next step too, and store only that.
 };
 
 }  // namespace selvage::detail

@@ -29,15 +29,24 @@ struct GeneralBody {
                 "computes and T for one that it reads.");
   Function function;
 
-  void operator()(Patch& patch, const Binding* bindings) const {
-    call(patch, bindings, std::index_sequence_for<Views...>{});
+  void operator()(Patch& patch, const Binding* bindings, const Watch* watches) const {
+    call(patch, bindings, watches, std::index_sequence_for<Views...>{});
   }
   template <std::size_t... N>
   void call(Patch& patch, [[maybe_unused]] const Binding* bindings,
-            std::index_sequence<N...> /*order*/) const {
-    function(patch, Parameter<Views>::from(bindings[N])...);
+            [[maybe_unused]] const Watch* watches, std::index_sequence<N...> /*order*/) const {
+    function(patch,
+             Parameter<Views>::from(bindings[N], {watches != nullptr ? watches + N : nullptr})...);
   }
 };
+
+template <class View>
+Watch watch_of([[maybe_unused]] const View& view, const Box& points) {
+  if constexpr (is_array<View>) {
+    if (view.watch() != nullptr) return *view.watch();
+  }
+  return {.points = points};
+}
 
 }  // namespace detail
 
@@ -75,8 +84,14 @@ void Patch::sweep(const Box& box, const Functor& functor, const Views&... views)
   detail::SweepPiece piece{box};
   if (on_device()) piece.threads = detail::ThreadMap(box, context_->aligned_x, 0);
   const std::array<detail::Binding, sizeof...(Views)> bindings{views.binding()...};
-  detail::run_sweep<Views...>(
-      functor, {context_->label, context_->queue, context_->frame, {&piece, 1}, bindings.data()});
+  detail::Sweep sweep{
+      context_->label, context_->queue, context_->frame, {&piece, 1}, bindings.data()};
+  std::array<detail::Watch, sizeof...(Views)> watches;
+  if (context_->is_watched) {
+    watches = {detail::watch_of(views, box)...};
+    sweep.watches = watches.data();
+  }
+  detail::run_sweep<Views...>(functor, sweep);
 }
 
 template <class Reduction>

@@ -7,12 +7,18 @@
 
 namespace selvage::detail {
 
+template <class T>
+struct Result {};
+
 template <class View>
 inline constexpr bool is_contribution = false;
 template <class Reduction>
 inline constexpr bool is_contribution<Contribution<Reduction>> = true;
 template <class... Views>
 inline constexpr bool reduces = (is_contribution<Views> || ...);  // NOLINT(*-redundant-*)
+
+template <class View>
+inline constexpr bool is_array = requires { typename View::Component; };
 
 template <class T, Combine How>
 constexpr T identity() {
@@ -40,13 +46,19 @@ constexpr double component_of(const T& value, [[maybe_unused]] int component) {
 template <class View>
 struct Parameter {
   using Type = View;
-  static constexpr View from(const Binding& binding) { return View(binding); }
+  static constexpr View from(const Binding& binding, [[maybe_unused]] Approach approach = {}) {
+    if constexpr (is_array<View>) {
+      return View(binding, approach);
+    } else {
+      return View(binding);
+    }
+  }
 };
 
 template <class T>
 struct Parameter<Result<T>> {
   using Type = T;
-  SELVAGE_FUNCTION static T from(const Binding& binding) {
+  SELVAGE_FUNCTION static T from(const Binding& binding, Approach /*approach*/ = {}) {
     const auto* components = static_cast<const double*>(binding.data);
     if constexpr (std::is_arithmetic_v<T>) {
       return static_cast<T>(load_constant(components));

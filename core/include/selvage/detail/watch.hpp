@@ -1,0 +1,24 @@
+// The checking mode's view of one argument of a task.
+#pragma once
+
+#include <selvage/variables.hpp>
+
+namespace selvage::detail {
+
+struct Watch {
+  const std::string* task = nullptr;
+  const Variable* variable = nullptr;  ///< Null for a reduction, which has nothing to check.
+  Int3 below{};                        ///< The declared halo.
+  Int3 above{};
+  bool corners = false;
+  bool is_computed = false;  ///< The task writes it, and may not count on what was there.
+  Box points = {};  ///< That the task is at: one for a kernel, a patch's for a general task.
+
+  /// Throws if `index` is beyond the halo, or if the task needs a value at `address` that no task
+  /// has written. A line's index lies along x.
+  void check(Int3 index, const void* address) const;
+  /// Marks a value as not written yet.
+  void poison(void* address) const;
+};
+
+}  // namespace selvage::detail

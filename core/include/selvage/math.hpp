@@ -1,0 +1,39 @@
+// Functions for kernels that, unlike the C library's, let the compiler vectorise a loop on the
+// host. They are within four units in the last place, and give the same bits at any vector width.
+#pragma once
+
+#include <selvage/detail/function.hpp>
+
+#include <cmath>
+
+// The compiler then calls the versions for vectors, under the names that the x86-64 ABI gives them.
+#if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__) && !defined(__CUDA_ARCH__)
+#define SELVAGE_VECTOR_FUNCTION __attribute__((const, nothrow, simd("notinbranch")))
+#else
+#define SELVAGE_VECTOR_FUNCTION __attribute__((const, nothrow))
+#endif
+
+extern "C" {
+SELVAGE_VECTOR_FUNCTION double selvage_exp(double x);
+SELVAGE_VECTOR_FUNCTION double selvage_log(double x);
+SELVAGE_VECTOR_FUNCTION double selvage_sin(double x);
+SELVAGE_VECTOR_FUNCTION double selvage_cos(double x);
+}
+
+#ifdef __CUDA_ARCH__
+#define SELVAGE_MATH(name) ::name
+#else
+#define SELVAGE_MATH(name) selvage_##name
+#endif
+
+namespace selvage::math {
+
+SELVAGE_FUNCTION double exp(double x) { return SELVAGE_MATH(exp)(x); }
+SELVAGE_FUNCTION double log(double x) { return SELVAGE_MATH(log)(x); }
+SELVAGE_FUNCTION double sin(double x) { return SELVAGE_MATH(sin)(x); }
+SELVAGE_FUNCTION double cos(double x) { return SELVAGE_MATH(cos)(x); }
+
+}  // namespace selvage::math
+
+#undef SELVAGE_MATH
+#undef SELVAGE_VECTOR_FUNCTION

@@ -1,0 +1,31 @@
+// What the launchers of kernels, general tasks and transfers have in common.
+#pragma once
+
+#include "copy_table.hpp"
+#include "launchers.hpp"
+
+namespace selvage {
+
+template <class Side, class Bind>
+Launcher for_both_sides(const Bind& bind) {
+  const auto sides = std::make_shared<const std::array<Side, 2>>(std::array{bind(0), bind(1)});
+  return [sides](const Step& step, const Lane& lane) { (*sides)[step.side()].launch(step, lane); };
+}
+
+detail::Frame frame_of(const LaunchContext& context, const Task& task);
+detail::Frame during(detail::Frame frame, const Step& step);
+
+/// Appends a binding for each of the task's arguments, on a block at its home.
+void bind_arguments(const LaunchContext& context, const Task& task, int block, int side,
+                    std::vector<detail::Binding>& bindings);
+detail::Copy bind_transfer(const LaunchContext& context, const Transfer& transfer, int side,
+                           std::byte* message);
+CopyTable bind_transfers(const LaunchContext& context, const Node& node, int side,
+                         std::byte* message);
+
+Launcher kernel_launcher(const LaunchContext& context, const Task& task, const Node& node);
+Launcher general_launcher(const LaunchContext& context, const Task& task, const Node& node);
+GuestLauncher kernel_guest(const LaunchContext& context, const Task& task, const Node& node);
+GuestLauncher general_guest(const LaunchContext& context, const Task& task, const Node& node);
+
+}  // namespace selvage

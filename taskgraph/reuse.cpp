@@ -1,0 +1,124 @@
+#include "reuse.hpp"
+
+#include <algorithm>
+#include <limits>
+
+namespace selvage {
+namespace {
+
+/// Beyond this, memory is no longer what takes the time.
+constexpr int most_skew = 8;
+constexpr int least_rows = 16;
+constexpr int planes = 4;
+/// Bounds the time to compile.
+constexpr std::int64_t most_fused_pieces = 1 << 14;
+
+/// The widest halo among the tasks at each depth, added up.
+Int3 reach_through(const Phase& phase, int depth) {
+  std::map<int, Int3> by_depth;
+  for (const Task& task : phase.tasks) {
+    if (task.depth > depth) continue;
+    for (const Use& use : task.uses) {
+      by_depth[task.depth] =
+          largest(by_depth[task.depth], largest(use.reach.below, use.reach.above));
+    }
+  }
+  Int3 sum{};
+  for (const auto& entry : by_depth) sum += entry.second;
+  return sum;
+}
+
+Int3 reach_of_step(const Phase& phase) {
+  return reach_through(phase, std::numeric_limits<int>::max());
+}
+
+/// A reduction or a line waits for a whole step, and a general task is cut by its patches.
+bool steps_can_follow(const Program& program) {
+  return std::all_of(
+      program.advance.tasks.begin(), program.advance.tasks.end(), [&](const Task& task) {
+        return task.kernel && std::all_of(task.uses.begin(), task.uses.end(), [&](const Use& use) {
+                 return !use.writes() || program.variables[use.variable].is_field();
+               });
+      });
+}
+
+bool is_lone_stencil(const Program& program, const Task& task) {
+  const Use& input = task.uses.front();
+  const Variable& field = program.variables[input.variable];
+  const auto is_output_or_constant = [&](const Use& use) {
+    return use.writes() ? use.variable == input.variable && use.mode == Mode::computes
+                        : use.variable != input.variable;
+  };
+  return task.kernel && input.old && field.swaps && field.is_field() &&
+         field.scalar == detail::Scalar::float64 && field.components == 1 && !input.reach.corners &&
+         largest(largest(input.reach.below, input.reach.above), Int3::filled(1)) ==
+             Int3::filled(1) &&
+         std::all_of(task.uses.begin() + 1, task.uses.end(), is_output_or_constant);
+}
+
+}  // namespace
+
+Reuse plan_reuse(const Program& program, const Target& target, std::int64_t host_cells, int row) {
+  std::int64_t cell_bytes = 0;
+  for (const Slot& slot : program.slots) {
+    if (slot.kind == VariableKind::field)
+      cell_bytes += std::int64_t{slot.components} * slot.scalar_bytes;
+  }
+  const std::int64_t cache = target.reuse_bytes.value_or(0);
+  if (!target.reuse_bytes || target.team || target.cubic_pieces ||
+      host_cells * cell_bytes <= 2 * cache * target.threads) {
+    return {.piece_cells = target.piece_cells};
+  }
+
+  const Int3 reach = reach_of_step(program.advance);
+  const int skew = std::max({reach[1], reach[2], 1});
+  // Short rows need more of them, or scheduling the pieces would cost what they gain.
+  const auto enough_rows = static_cast<int>(target.piece_cells / 2 / planes / row);
+  const auto rows = [&](int steps) {
+    return std::max({least_rows, enough_rows, 2 * steps * skew});
+  };
+  const auto piece_cells = [&](int steps) {
+    return std::min(target.piece_cells, std::int64_t{row} * rows(steps) * planes);
+  };
+  const auto is_affordable = [&](int steps) {
+    const std::int64_t swept = std::int64_t{rows(steps) + steps * skew} * (planes + steps * skew);
+    return swept * row * cell_bytes <= cache &&
+           host_cells / piece_cells(steps) * steps <= most_fused_pieces;
+  };
+  int steps = target.devices == 0 && steps_can_follow(program) ? std::max(most_skew / skew, 1) : 1;
+  while (steps > 1 && !is_affordable(steps)) --steps;
+  if (steps == 1 && program.advance.tasks.size() < 2) return {.piece_cells = target.piece_cells};
+  return {true, steps, piece_cells(steps)};
+}
+
+std::optional<Walling> walls_of_pair(const Program& program, const Plan& plan) {
+  if (plan.nodes.size() != 1 || plan.nodes[0].pieces.size() != 1) return std::nullopt;
+  const Node& node = plan.nodes[0];
+  const Task& task = plan.phase->tasks[node.task];
+  const Box& box = node.pieces[0].box;
+  if (!is_lone_stencil(program, task) || plan.phase->tasks.size() != 1 ||
+      program.variables[task.uses[0].variable].points->all().volume() != box.volume()) {
+    return std::nullopt;
+  }
+  Walling walls;
+  for (const Transfer& transfer : node.transfers) {
+    const auto is_its_face = [&](Face face) {
+      const int axis = axis_of(face);
+      const int layer = is_high(face) ? box.hi[axis] - 1 : box.lo[axis];
+      return transfer.shift == -outward(face) &&
+             transfer.source == box.sliced(axis, layer, layer + 1);
+    };
+    const auto* face = std::find_if(all_faces.begin(), all_faces.end(), is_its_face);
+    if (face == all_faces.end()) return std::nullopt;
+    walls[index_of(*face)] = transfer.map;
+  }
+  return walls;
+}
+
+Int3 skew_of(const Phase& phase, int task, int step) {
+  Int3 skew = reach_of_step(phase) * step + reach_through(phase, phase.tasks[task].depth);
+  skew[0] = 0;  // Rows stay whole and aligned.
+  return skew;
+}
+
+}  // namespace selvage

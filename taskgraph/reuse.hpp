@@ -1,0 +1,32 @@
+// How tasks and steps follow each other through the cores' cache.
+//
+// Each task's pieces are shifted back, along y and z, by the halos of all that came before it. A
+// piece then needs only the piece that has just run and older ones, so it runs next, on data that
+// is still in the cache. Several steps may be compiled as one plan, and shifted on in the same way.
+// This only moves the cuts: edges follow from what nodes touch, as ever, so no bit can change.
+#pragma once
+
+#include "plan.hpp"
+
+namespace selvage {
+
+struct Reuse {
+  bool is_on = false;
+  int steps = 1;  ///< That are worth compiling as one plan.
+  std::int64_t piece_cells = 0;
+};
+
+/// `row` is the length along x of the cores' largest block.
+Reuse plan_reuse(const Program& program, const Target& target, std::int64_t host_cells, int row);
+
+/// How far back the pieces of a task lie, in that step of a plan.
+Int3 skew_of(const Phase& phase, int task, int step);
+
+/// By face: how the ghosts follow from the points beside them, where any are read.
+using Walling = std::array<std::optional<Affine>, 6>;
+/// A GPU has no cache to speak of, and takes two steps in one kernel instead. It can if a step is
+/// one piece of a kernel that first reads the old value of a field of doubles, across its faces and
+/// one deep, and computes the new one, between walls.
+std::optional<Walling> walls_of_pair(const Program& program, const Plan& plan);
+
+}  // namespace selvage
