@@ -11,6 +11,8 @@ namespace {
 constexpr std::int64_t window_steps = 4;
 /// Timing costs about 10 us a launch, which this keeps below 1% of a run.
 constexpr double pause_seconds = 0.05;
+/// On the cores it costs a tenth of a microsecond a job, which matters only in steps below this.
+constexpr double short_step_seconds = 100e-6;
 
 double length_of(const std::vector<std::pair<double, double>>& intervals) {
   double length = 0;
@@ -61,8 +63,16 @@ bool Timeline::times(std::int64_t step) {
 
 bool Timeline::settle(std::int64_t finished) {
   const std::int64_t last = std::min(finished, last_timed_);
-  if (last - folded_ < window_steps) return false;
+  const bool is_whole = times_all_ ? last - folded_ >= window_steps
+                                   : last > folded_ && last >= std::max(window_end_, last_timed_);
+  if (!is_whole) return false;
+  const auto steps = static_cast<double>(last - folded_);
   fold(last);
+  if (!tracing_ && recent_load_.empty()) {
+    double busy = 0;
+    for (const Span& span : batch_) busy += span.end - span.begin;
+    times_all_ = busy > steps * short_step_seconds;
+  }
   if (!times_all_) pause_end_ = seconds_now() + pause_seconds;
   return true;
 }

@@ -19,6 +19,7 @@ Plan nodes_of_one_step(const Compilation& context) {
 Plan compile_phase(Compilation context, int steps = 1) {
   Plan plan = nodes_of_one_step(context);
   plan.steps = steps;
+  plan.nodes.reserve(plan.nodes.size() * steps);
   for (context.step = 1; context.step < steps; ++context.step) {
     for (Node& node : nodes_of_one_step(context).nodes) {
       node.step = context.step;

@@ -78,19 +78,22 @@ class Linker {
   }
 
   void touch(const Touch& touch) {
-    context_.local.tilings().at(touch.block).split(touch.box, [&](int tile, const Box& part) {
-      histories_[{Space::slot, touch.slot, touch.block, tile}].touch(node_, step_, part,
-                                                                     touch.writes, earlier_);
+    const Tiling& tiling = context_.local.tilings().at(touch.block);
+    std::vector<History>& by_tile = of_arrays_[{touch.slot, touch.block}];
+    by_tile.resize(tiling.size());
+    tiling.split(touch.box, [&](int tile, const Box& part) {
+      by_tile[tile].touch(node_, step_, part, touch.writes, earlier_);
     });
   }
 
   void touch_whole(Space space, int index, bool writes) {
-    histories_[{space, index, -1, 0}].touch(node_, step_, {{0, 0, 0}, {1, 1, 1}}, writes, earlier_);
+    of_wholes_[{space, index}].touch(node_, step_, {{0, 0, 0}, {1, 1, 1}}, writes, earlier_);
   }
 
   const Plan& plan_;
   const Compilation& context_;
-  std::map<std::tuple<Space, int, int, int>, History> histories_;
+  std::map<std::pair<int, int>, std::vector<History>> of_arrays_;  // by slot and block
+  std::map<std::pair<Space, int>, History> of_wholes_;
   int node_ = 0;
   int step_ = 0;
   std::vector<int> earlier_;
