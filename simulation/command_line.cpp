@@ -4,6 +4,8 @@
 
 #include <sstream>
 
+#include "inspect/commands.hpp"
+
 namespace selvage {
 namespace {
 
@@ -87,17 +89,19 @@ Command parse_command_line(int argc, const char* const* argv) {
       app.add_option("--trace", run.trace, "Write a timeline for Perfetto")->type_name("FILE")};
   for (CLI::Option* option : add_device_options(app, run.devices)) run_options.push_back(option);
 
-  ExtractOptions extract;
-  CLI::App& extracting = *app.add_subcommand("extract", "Print a saved field as CSV");
-  extracting.add_option("folder", extract.folder, "The run's output folder")->required();
-  extracting.add_option("variable", extract.variable, "The field")->required();
-  extracting.add_option("--step", extract.step, "The step (default: the last output)");
-  extracting.add_option("--level", extract.level, "The level (default: 0)");
-  for (CLI::Option* option : run_options) extracting.excludes(option);
+  std::vector<Tool> tools;
+  for (const auto add_tools : {add_inspecting_tools}) {
+    for (const Tool& tool : add_tools(app)) tools.push_back(tool);
+  }
+  for (const Tool& tool : tools) {
+    for (CLI::Option* option : run_options) tool.command->excludes(option);
+  }
 
   try {
     app.parse(argc, argv);
-    if (extracting.parsed()) return extract;
+    for (const Tool& tool : tools) {
+      if (tool.command->parsed()) return Tool{nullptr, tool.run};
+    }
     if (run.input.empty()) throw CLI::RequiredError("An input file");
   } catch (const CLI::Success& request) {
     std::ostringstream text;

@@ -1,10 +1,11 @@
 #pragma once
 
+#include <filesystem>
 #include <variant>
 #include <vector>
 
 #include "device_options.hpp"
-#include "extract.hpp"
+#include "tool.hpp"
 
 namespace selvage {
 
@@ -28,7 +29,7 @@ struct Reply {
   bool is_error;
 };
 
-using Command = std::variant<RunOptions, ExtractOptions, Reply>;
+using Command = std::variant<RunOptions, Tool, Reply>;
 
 Command parse_command_line(int argc, const char* const* argv);
 

@@ -48,10 +48,7 @@ int run(int argc, char** argv, const std::vector<ComponentType>& components,
       std::cout << reply->text;
       return 0;
     }
-    if (const auto* options = std::get_if<ExtractOptions>(&command)) {
-      extract(*options, std::cout);
-      return 0;
-    }
+    if (const auto* tool = std::get_if<Tool>(&command)) return tool->run(components);
     const MpiSession mpi(argc, argv);
     return simulate(command, components, policies);
   } catch (const InputError& error) {

@@ -40,6 +40,7 @@ class Writer {
     own.set("Time", std::vector{snapshot_.time});
     const Object level = own.create_group("Level0");
     level.create_group("FaceData");
+    write_decomposition(level);
     const Object points = level.create_group("Points");
     for (const Variable* field : snapshot_.fields) {
       const BoxSet& domain = field->points->domain();
@@ -65,13 +66,31 @@ class Writer {
     write_boxes(level, "AMRBox", boxes);
   }
 
+  void write_decomposition(const Object& level) const {
+    std::vector<int> owners;
+    for (const Block& block : layout_.blocks()) {
+      owners.insert(owners.end(), {block.owner, block.home.device});
+    }
+    write_table(level, "Owners", owners, 2);
+    std::vector<int> patches;
+    for (const GridBox& box : layout_.level().boxes()) {
+      for (const int bound : snapshot::to_rows({box.cells})) patches.push_back(bound);
+      for (int axis = 0; axis < 3; ++axis) patches.push_back(box.patch_counts[axis]);
+    }
+    write_table(level, "Patches", patches, 9);
+  }
+
+  Object write_table(const Object& group, const std::string& name, const std::vector<int>& numbers,
+                     int columns) const {
+    const std::int64_t rows = std::ssize(numbers) / columns;
+    Object dataset = group.create_dataset(name, H5T_NATIVE_INT32, rows, columns);
+    if (ranks_.is_root()) dataset.write(0, rows, H5T_NATIVE_INT32, numbers.data());
+    return dataset;
+  }
+
   Object write_boxes(const Object& group, const std::string& name,
                      const std::vector<Box>& boxes) const {
-    Object dataset = group.create_dataset(name, H5T_NATIVE_INT32, std::ssize(boxes), 6);
-    if (ranks_.is_root()) {
-      dataset.write(0, std::ssize(boxes), H5T_NATIVE_INT32, snapshot::to_rows(boxes).data());
-    }
-    return dataset;
+    return write_table(group, name, snapshot::to_rows(boxes), 6);
   }
 
   void write_field(const Variable& field) const {

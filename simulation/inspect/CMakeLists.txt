@@ -1,0 +1,1 @@
+target_sources(selvage_simulation PRIVATE commands.cpp extract.cpp)
