@@ -13,28 +13,31 @@ constexpr Word sign_bit = Word{1} << 63;
 constexpr double infinity = std::numeric_limits<double>::infinity();
 constexpr double not_a_number = std::numeric_limits<double>::quiet_NaN();
 
-/// Compared as integers, which puts NaN on top and vectorises.
-double largest_magnitude(std::span<const double> values) {
-  std::int64_t largest = 0;
-  for (const double value : values) {
-    largest = std::max(largest, static_cast<std::int64_t>(bits_of(value) & ~sign_bit));
-  }
-  return std::bit_cast<double>(largest);
+bool is_all_zero(std::span<const double> values) {
+  Word any = 0;
+  for (const double value : values) any |= bits_of(value);
+  return (any & ~sign_bit) == 0;
 }
 
-/// Removes from each value the bits that survive being added to `pivot`, and returns their sum.
-/// They lie on one coarse grid, so that sum is exact in any order.
-double extract_leading_bits(std::span<double> values, double pivot) {
-  double* const data = values.data();
-  const std::size_t count = values.size();
-  double sum = 0;
-#pragma omp simd reduction(+ : sum)
-  for (std::size_t n = 0; n < count; ++n) {
-    const double leading = (pivot + data[n]) - pivot;
-    data[n] -= leading;
-    sum += leading;
+/// Where a field is still at rest, whole stretches contribute nothing.
+std::span<double> without_outer_zeros(std::span<double> values) {
+  constexpr std::size_t stretch = 64;
+  while (values.size() >= stretch && is_all_zero(values.last<stretch>())) {
+    values = values.first(values.size() - stretch);
   }
-  return sum;
+  while (values.size() >= stretch && is_all_zero(values.first<stretch>())) {
+    values = values.subspan(stretch);
+  }
+  return values.size() < stretch && is_all_zero(values) ? values.first(0) : values;
+}
+
+/// Without the bit that tells the smallest values from zero, which is faster.
+int largest_magnitude(std::span<const double> values) {
+  int largest = 0;
+  for (const double value : values) {
+    largest = std::max(largest, static_cast<int>(bits_of(value) >> 32) & 0x7fffffff);
+  }
+  return largest;
 }
 
 }  // namespace
@@ -54,16 +57,31 @@ void Accumulator::add(std::span<double> values) {
     words_[0] = best;
     return;
   }
-  // Each pass takes 42 bits or more. Values that span a wider range than this go one by one.
-  constexpr int most_passes = 5;
-  for (int pass = 0; pass < most_passes; ++pass) {
-    const double largest = largest_magnitude(values);
-    if (largest == 0) return;
-    if (!(largest < 0x1p1000)) break;
-    const double pivot = std::ldexp(4.0 * most_at_once, std::ilogb(largest));
-    add(extract_leading_bits(values, pivot));
+  values = without_outer_zeros(values);
+  if (values.empty() || take_leading_slices(values)) return;
+  for (const double value : values) {
+    if (value != 0) add(value);
   }
-  for (const double value : values) add(value);
+}
+
+/// Two slices hold all of the values that are within 2^43 of the largest. Says whether that is all.
+bool Accumulator::take_leading_slices(std::span<double> values) {
+  const int magnitude = largest_magnitude(values);
+  if (magnitude >= Slice::too_large) return false;
+  const Slice high = Slice::leading(magnitude);
+  const Slice low = high.next();
+  std::int64_t high_sum = 0;
+  std::int64_t low_sum = 0;
+  Word left = 0;
+  for (double& value : values) {
+    high_sum += high.take(value);
+    low_sum += low.take(value);
+    left |= bits_of(value);
+  }
+  const auto add_digit = [this](int word, Word digit) { words_[word] += digit; };
+  split_into_words(Term{high_sum, high.lowest_bit()}, add_digit);
+  split_into_words(Term{low_sum, low.lowest_bit()}, add_digit);
+  return (left & ~sign_bit) == 0;
 }
 
 void Accumulator::carry() {

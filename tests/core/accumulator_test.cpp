@@ -57,6 +57,25 @@ TEST(Accumulator, LosesNothingAtTheEndsOfTheRange) {
   EXPECT_EQ(combined({}), 0);
 }
 
+TEST(Accumulator, TakesSparseValuesOfAnySize) {
+  Dice dice(5);
+  for (int trial = 0; trial < 200; ++trial) {
+    std::vector<double> values(dice.between(2, 1200));
+    const int lowest = dice.between(-1074, 960);
+    const int highest = std::min(lowest + dice.between(0, 300), 990);
+    const double survivor = std::ldexp(dice.between(1, 1 << 30), lowest);
+    // All but one cancel in pairs.
+    values[dice.between(0, static_cast<int>(values.size()) - 1)] = survivor;
+    for (int pairs = dice.between(0, 60); pairs > 0; --pairs) {
+      const int place = dice.between(1, static_cast<int>(values.size()) - 1);
+      if (values[place] != 0 || values[place / 2] != 0) continue;
+      values[place] = std::ldexp(dice.between(1, 1 << 30) / 3.0, dice.between(lowest, highest));
+      values[place / 2] = -values[place];
+    }
+    EXPECT_EQ(combined(values), survivor) << "trial " << trial;
+  }
+}
+
 TEST(Accumulator, InfinityAndNanComeThrough) {
   EXPECT_EQ(combined({1, -Limits::infinity()}), -Limits::infinity());
   EXPECT_TRUE(std::isnan(combined({Limits::infinity(), -Limits::infinity()})));

@@ -29,27 +29,83 @@ SELVAGE_FUNCTION Word bits_of(double value) {
   return bits;
 }
 
-/// Calls `add(word, amount)` for each word that `value` changes in a sum.
+SELVAGE_FUNCTION double double_of(Word bits) {
+  double value = 0;
+  memcpy(&value, &bits, sizeof value);
+  return value;
+}
+
+/// The exponent field, and below it the leading bits. It is zero only for zero, and highest for
+/// NaN.
+SELVAGE_FUNCTION int magnitude_of(double value) {
+  const Word bits = bits_of(value);
+  return static_cast<int>((bits >> 32) & 0x7fffffff) | (static_cast<unsigned>(bits) != 0 ? 1 : 0);
+}
+
+/// `amount` x 2^`lowest_bit`, where bit 0 is the least double above zero. It spans three words.
+struct Term {
+  static constexpr int digits = 3;
+  std::int64_t amount;
+  int lowest_bit;
+
+  constexpr int word(int n) const { return (lowest_bit >> 5) + n; }
+  constexpr Word digit(int n) const {
+    const int shift = lowest_bit & 31;
+    const std::int64_t rest = amount >> (32 - shift);
+    if (n == 2) return static_cast<Word>(rest >> 32);
+    return (n == 0 ? static_cast<Word>(amount) << shift : static_cast<Word>(rest)) & 0xffffffff;
+  }
+};
+
+/// Calls `add(word, digit)` for each word that a term or a value changes in a sum.
+template <class Add>
+SELVAGE_FUNCTION void split_into_words(const Term& term, const Add& add) {
+  for (int n = 0; n < Term::digits; ++n) add(term.word(n), term.digit(n));
+}
+
 template <class Add>
 SELVAGE_FUNCTION void split_into_words(double value, const Add& add) {
   const Word bits = bits_of(value);
   const bool negative = (bits >> 63) != 0;
   const int exponent = static_cast<int>((bits >> 52) & 0x7ff);
-  Word mantissa = bits & ((Word{1} << 52) - 1);
+  auto mantissa = static_cast<std::int64_t>(bits & ((Word{1} << 52) - 1));
   if (exponent == 0x7ff) {
     add(mantissa != 0 ? nan_word : infinity_word + (negative ? 1 : 0), Word{1});
     return;
   }
-  if (exponent != 0) mantissa |= Word{1} << 52;
-  const int lowest_bit = exponent == 0 ? 0 : exponent - 1;
-  Word digit = (mantissa << (lowest_bit % 32)) & 0xffffffff;
-  Word rest = mantissa >> (32 - lowest_bit % 32);
-  for (int word = lowest_bit / 32; digit != 0 || rest != 0; ++word) {
-    add(word, negative ? 0 - digit : digit);
-    digit = rest & 0xffffffff;
-    rest >>= 32;
-  }
+  if (exponent != 0) mantissa |= std::int64_t{1} << 52;
+  split_into_words(Term{negative ? -mantissa : mantissa, exponent == 0 ? 0 : exponent - 1}, add);
 }
+
+/// A range of bits of the sum. Many values give up their parts of one slice in three additions
+/// each, with no branch, and those parts add up as integers.
+class Slice {
+ public:
+  static constexpr int bits = 48;
+  /// From this magnitude on, the additions could overflow.
+  static constexpr int too_large = 2000 << 20;
+  /// Below this one, `leading` no longer moves down.
+  static constexpr int lowest_leading = 8 << 20;
+
+  /// The slice that holds the leading bits of values up to this magnitude.
+  SELVAGE_FUNCTION static Slice leading(int magnitude) {
+    return Slice((magnitude >> 20) + 52 - bits);
+  }
+  SELVAGE_FUNCTION Slice next() const { return Slice(lowest_bit_ > bits ? lowest_bit_ - bits : 0); }
+  SELVAGE_FUNCTION int lowest_bit() const { return lowest_bit_; }
+
+  /// Rounds `value` to this slice, and leaves the remainder. No higher slice may hold any of it.
+  SELVAGE_FUNCTION std::int64_t take(double& value) const {
+    const Word pivot = (static_cast<Word>(lowest_bit_ + 1) << 52) | (Word{1} << 51);
+    const double rounded = double_of(pivot) + value;
+    value -= rounded - double_of(pivot);
+    return static_cast<std::int64_t>(bits_of(rounded) - pivot);
+  }
+
+ private:
+  constexpr explicit Slice(int lowest_bit) : lowest_bit_(lowest_bit) {}
+  int lowest_bit_;
+};
 
 /// A key that is larger for the value that wins a minimum or a maximum.
 SELVAGE_FUNCTION Word winning_key(double value, Combine combine) {
@@ -62,7 +118,7 @@ SELVAGE_FUNCTION Word winning_key(double value, Combine combine) {
 /// One component of a reduction, on the host.
 class Accumulator {
  public:
-  static constexpr int most_at_once = 256;
+  static constexpr int most_at_once = 512;
 
   explicit Accumulator(Combine combine = Combine::sum) : combine_(combine) {}
 
@@ -83,6 +139,7 @@ class Accumulator {
   double value() const;
 
  private:
+  bool take_leading_slices(std::span<double> values);
   void carry();
   double rounded_sum() const;
 

@@ -1,113 +1,123 @@
 // One argument of a kernel, as one device thread holds it.
 #pragma once
 
+#include <cooperative_groups.h>
+#include <cooperative_groups/reduce.h>
 #include <selvage/detail/accumulator.hpp>
 #include <selvage/detail/sweep.hpp>
 #include <selvage/detail/values.hpp>
-
-#include <Kokkos_Core.hpp>
 
 namespace selvage::detail {
 
 template <class View>
 struct DeviceArgument {
-  __device__ __forceinline__ explicit DeviceArgument(unsigned /*thread*/) {}
   __device__ __forceinline__ auto open(const Binding& binding, bool in_scratch = false) const {
     return Parameter<View>::from(binding, {nullptr, in_scratch});
   }
-  __device__ __forceinline__ void close() const {}
   __device__ __forceinline__ void keep(int /*place*/) const {}
-  __device__ __forceinline__ void close_kept() const {}
-  __device__ __forceinline__ void finish() const {}
+  template <int Count>
+  __device__ __forceinline__ void close() const {}
 };
 
-/// A thread keeps its sum exactly in a few doubles. Only what does not fit goes to memory early.
+/// The threads of a warp combine their few points at once, and add that to memory. A
+/// thread that kept a sum of its own would need twice the registers, and run at half the speed.
 template <class T, Combine How>
 class DeviceArgument<Contribution<Reduction<T, How>>> {
  public:
-  __device__ __forceinline__ explicit DeviceArgument(unsigned thread)
-      : replica_(thread % device_replicas) {}
-
   __device__ __forceinline__ T& open(const Binding& binding, bool /*in_scratch*/ = false) {
     words_ = static_cast<Word*>(binding.data);
     return point_ = identity<T, How>();
   }
-
-  /// Adding up branches, which would keep the next point's loads from starting.
+  /// Combining branches, which would keep the next point's loads from starting.
   __device__ __forceinline__ void keep(int place) { kept_[place] = point_; }
-  __device__ __forceinline__ void close_kept() {
-    for (const T& point : kept_) add(point);
-  }
-  __device__ __forceinline__ void close() { add(point_); }
 
-  __device__ __forceinline__ void finish() const {
-    for (int component = 0; component < components && words_ != nullptr; ++component) {
+  /// Contributes the first `Count` points that were kept.
+  template <int Count>
+  __device__ __forceinline__ void close() const {
+    const Warp warp = cooperative_groups::coalesced_threads();
+    const unsigned replica = (blockIdx.x + blockIdx.y + blockIdx.z) % device_replicas;
+#pragma unroll
+    for (int component = 0; component < components_of<T>; ++component) {
+      double values[Count];
+#pragma unroll
+      for (int n = 0; n < Count; ++n) values[n] = component_of(kept_[n], component);
+      Word* words = words_ + (replica * components_of<T> + component) * accumulator_words;
       if constexpr (How == Combine::sum) {
-        for (const double term : terms_[component]) deposit(component, term);
+        add_up(warp, values, AtomicAdd{words});
       } else {
-        Kokkos::atomic_fetch_max(words_of(component), keys_[component]);
+        pick_winner(warp, values, words);
       }
     }
   }
 
  private:
-  static constexpr int components = components_of<T>;
+  using Warp = cooperative_groups::coalesced_group;
 
-  __device__ __forceinline__ void add(const T& point) {
-    for (int component = 0; component < components; ++component) {
-      double value = component_of(point, component);
-      if constexpr (How == Combine::sum) {
-        if (fabs(value) < 0x1p960) {  // far from overflow, and not NaN
-          for (double& term : terms_[component]) value = add_exactly(term, value);
+  struct AtomicAdd {
+    Word* words;
+    __device__ __forceinline__ void operator()(int word, Word digit) const {
+      atomicAdd(words + word, digit);
+    }
+  };
+
+  template <class Integer>
+  __device__ __forceinline__ static Integer largest(const Warp& warp, Integer value) {
+    return cooperative_groups::reduce(warp, value, cooperative_groups::greater<Integer>());
+  }
+  template <int Count>
+  __device__ __forceinline__ static int largest_magnitude(const Warp& warp,
+                                                          const double (&values)[Count]) {
+    int magnitude = 0;
+    for (const double value : values) magnitude = max(magnitude, magnitude_of(value));
+    return largest(warp, magnitude);
+  }
+  /// The hardware adds 32 bits across a warp, so this goes in two halves.
+  __device__ __forceinline__ static std::int64_t total(const Warp& warp, std::int64_t amount) {
+    constexpr int half = 25;
+    const int high = cooperative_groups::reduce(warp, static_cast<int>(amount >> half),
+                                                cooperative_groups::plus<int>());
+    const int low = cooperative_groups::reduce(warp, static_cast<int>(amount) & ((1 << half) - 1),
+                                               cooperative_groups::plus<int>());
+    return std::int64_t{high} * (1 << half) + low;
+  }
+
+  template <int Count>
+  __device__ __forceinline__ static void add_up(const Warp& warp, double (&values)[Count],
+                                                const AtomicAdd& add) {
+    static_assert(Count <= 4, "`total` has room for 50 bits");
+    for (int magnitude = largest_magnitude(warp, values); magnitude != 0;
+         magnitude = largest_magnitude(warp, values)) {
+      if (magnitude >= Slice::too_large || magnitude < Slice::lowest_leading) {
+        for (const double value : values) {
+          if (value != 0) split_into_words(value, add);
         }
-        if (value != 0) start_afresh(component, value);
-      } else {
-        const Word key = winning_key(value, How);
-        if (key > keys_[component]) keys_[component] = key;
+        return;
+      }
+      const Slice slice = Slice::leading(magnitude);
+      std::int64_t amount = 0;
+      for (double& value : values) amount += slice.take(value);
+      const Term term{total(warp, amount), slice.lowest_bit()};
+      // A thread for each digit makes it one request to memory.
+#pragma unroll 1
+      for (int n = warp.thread_rank(); n < Term::digits; n += warp.size()) {
+        add(term.word(n), term.digit(n));
       }
     }
   }
 
-  /// Adds `value` to `term`, and returns the rounding error.
-  __device__ __forceinline__ static double add_exactly(double& term, double value) {
-    const double sum = term + value;
-    const double taken = sum - term;
-    const double error = (term - (sum - taken)) + (value - taken);
-    term = sum;
-    return error;
+  template <int Count>
+  __device__ __forceinline__ static void pick_winner(const Warp& warp,
+                                                     const double (&values)[Count], Word* word) {
+    Word key = 0;
+    for (const double value : values) key = max(key, winning_key(value, How));
+    const unsigned high = largest(warp, static_cast<unsigned>(key >> 32));
+    const unsigned low = largest(warp, key >> 32 == high ? static_cast<unsigned>(key) : 0U);
+    if (warp.thread_rank() == 0) atomicMax(word, (Word{high} << 32) | low);
   }
 
-  struct AtomicAdd {
-    Word* words;
-    __device__ __forceinline__ void operator()(int word, Word amount) const {
-      Kokkos::atomic_add(words + word, amount);
-    }
-  };
-
-  __device__ __forceinline__ Word* words_of(int component) const {
-    return words_ + (replica_ * components + component) * accumulator_words;
-  }
-  __device__ __forceinline__ void deposit(int component, double value) const {
-    split_into_words(value, AtomicAdd{words_of(component)});
-  }
-
-  __attribute__((noinline)) __device__ static void deposit_all(Word* words, double a, double b,
-                                                               double c, double d) {
-    for (const double term : {a, b, c, d}) split_into_words(term, AtomicAdd{words});
-  }
-  /// The next values are likely nearer to the last one's size than to the sum's.
-  __device__ __forceinline__ void start_afresh(int component, double rest) {
-    double(&terms)[3] = terms_[component];
-    deposit_all(words_of(component), terms[0], terms[1], terms[2], rest);
-    for (double& term : terms) term = 0;
-  }
-
-  unsigned replica_;
   Word* words_ = nullptr;
   T point_{};
   T kept_[ThreadMap::depth] = {};
-  double terms_[components][3] = {};
-  Word keys_[components] = {};
 };
 
 }  // namespace selvage::detail

@@ -66,12 +66,13 @@ __device__ __forceinline__ void run_column(const Kernel& kernel, const Frame& fr
       run_point(k);
       (arguments.keep(k), ...);
     }
-    (arguments.close_kept(), ...);
+    (arguments.template close<Depth>(), ...);
   } else {
 #pragma unroll 1
     for (int k = 0; k < top - foot[2]; ++k) {
       run_point(k);
-      (arguments.close(), ...);
+      (arguments.keep(0), ...);
+      (arguments.template close<1>(), ...);
     }
   }
 }

@@ -77,12 +77,11 @@ struct DeviceSweep {
   const Clock* clock;
   Pieces pieces;
   unsigned first_group = 0;
-  unsigned columns = 0;
   unsigned threads = 0;
 
   __device__ void operator()(unsigned thread) const {
     if (gridDim.x * blockDim.x * blockDim.y < threads) __trap();
-    run(thread, DeviceArgument<Views>(thread)...);
+    run(thread, DeviceArgument<Views>()...);
     // Kokkos calls this in a loop that turns once. Ending the thread here lets the compiler drop
     // that loop, which makes a stencil 2 to 3% faster. The trap guards that assumption.
     asm volatile("exit;");
@@ -90,29 +89,16 @@ struct DeviceSweep {
   }
 
   void launch(const Sweep& sweep) {
-    // Each thread of a reduction ends in atomics, so there are only enough to fill the device.
-    constexpr unsigned reducing_threads = 1U << 18;
     constexpr unsigned most_groups = 1U << 22;  // keeps thread numbers within 32 bits
     const unsigned end = sweep.pieces.back().threads.end_group();
     for (; first_group < end; first_group += most_groups) {
-      columns = std::min(end - first_group, most_groups) * ThreadMap::group_size;
-      threads = reduces<Views...> ? std::min(columns, reducing_threads) : columns;
+      threads = std::min(end - first_group, most_groups) * ThreadMap::group_size;
       sweep.queue->launch_on_device(*sweep.label, threads, *this);
     }
   }
 
  private:
-  __device__ __forceinline__ void run(unsigned thread, DeviceArgument<Views>... arguments) const {
-    if constexpr (reduces<Views...>) {
-      for (unsigned n = thread; n < columns; n += threads) find_and_run(n, arguments...);
-      (arguments.finish(), ...);
-    } else {
-      find_and_run(thread, arguments...);
-    }
-  }
-
-  __device__ __forceinline__ void find_and_run(unsigned column,
-                                               DeviceArgument<Views>&... arguments) const {
+  __device__ __forceinline__ void run(unsigned column, DeviceArgument<Views>... arguments) const {
     const unsigned group = first_group + (column >> ThreadMap::group_bits);
     const int index = pieces.find(group);
     const Box box = pieces.piece(index).box;
@@ -143,13 +129,11 @@ void sweep_on_device(const Kernel& kernel, const Sweep& sweep) {
     Launch{kernel, sweep.frame, sweep.clock, table}.launch(sweep);
     return;
   }
-  if constexpr (!reduces<Views...>) {
-    if (sweep.clock != nullptr) return capture_sweep<Views...>(kernel, sweep);
-  }
+  if (sweep.clock != nullptr) return capture_sweep<Views...>(kernel, sweep);
   LonePiece<arity> lone{sweep.pieces[0], {}, {}};
   std::copy_n(sweep.bindings, arity, lone.views);
   std::copy_n(sweep.copies + lone.only.first_copy, lone.only.copy_count, lone.copies);
-  using Launch = DeviceSweep<Kernel, LonePiece<arity>, reduces<Views...>, Views...>;
+  using Launch = DeviceSweep<Kernel, LonePiece<arity>, false, Views...>;
   Launch{kernel, sweep.frame, sweep.clock, lone}.launch(sweep);
 }
 

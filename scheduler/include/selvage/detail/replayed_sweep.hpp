@@ -90,7 +90,7 @@ struct ReplayedSweep {
 
 template <class Kernel, class... Views>
 __global__ void replayed_sweep(const ReplayedSweep<Kernel, Views...> sweep) {
-  sweep.run(DeviceArgument<Views>(0)...);
+  sweep.run(DeviceArgument<Views>()...);
 }
 
 template <class... Views, class Kernel>

@@ -35,8 +35,7 @@ struct TileSweep {
   Argument arguments[std::max(arity, 1)];
 
   __device__ void operator()(const TilePolicy::member_type& team) const {
-    run(team, std::index_sequence_for<Views...>{},
-        DeviceArgument<Views>(team.league_rank() * team_size + team.team_rank())...);
+    run(team, std::index_sequence_for<Views...>{}, DeviceArgument<Views>()...);
   }
 
  private:
@@ -63,14 +62,14 @@ struct TileSweep {
                                                   Binding{}};
         for (int k = 0; k < tile.hi[2] - tile.lo[2]; ++k) {
           kernel(Point({foot[0], foot[1], foot[2] + k}, frame), opened.open(views[N], true)...);
-          (opened.close(), ...);
+          (opened.keep(0), ...);
+          (opened.template close<1>(), ...);
         }
       });
       team.team_barrier();
       (move<Views, false>(arguments[N], tile, buffer, thread), ...);
       team.team_barrier();
     }
-    (opened.finish(), ...);
   }
 
   /// Threads are dealt to the rows of a whole tile, of which `part` may lack some.
@@ -126,8 +125,7 @@ struct TileSweep {
 template <class... Views, class Kernel>
 void sweep_tiles_on_device(const Kernel& kernel, const Sweep& sweep) {
   using Launch = TileSweep<Kernel, Views...>;
-  // Each thread of a reduction ends in atomics, so there are only enough to fill the device.
-  constexpr unsigned most_teams = reduces<Views...> ? 1U << 10 : 1U << 22;
+  constexpr unsigned most_teams = 1U << 22;
   const SweepPiece& piece = sweep.pieces[0];
   const Tiles& tiles = *piece.tiles;
   const Int3 counts = Tiles::counts(piece.box.extent(), tiles.shape);
