@@ -25,6 +25,9 @@ struct Block {
   Box cells;
   int owner;
   Home home = {};
+  Box widest = {};  ///< If steps overlap: its cells with their widest margin.
+
+  Box stored_cells() const { return bounds(cells, widest); }
 };
 
 /// A level's blocks, with a spatial index. A block's number is its place in the list.

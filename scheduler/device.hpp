@@ -3,19 +3,15 @@
 #include <selvage/detail/sweep.hpp>
 
 #include <atomic>
-#include <chrono>
 #include <memory>
 #include <mutex>
+
+#include "stopwatch.hpp"
 
 namespace selvage {
 
 using detail::Queue;
 using Memory = std::shared_ptr<std::byte>;
-
-/// The clock that all times are given by.
-inline double seconds_now() {
-  return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
-}
 
 /// The vendor's calls. Work on one stream runs in order, and nothing here waits but `finish`.
 /// Any thread may call. Copies reach all of a rank's memories; kernels reach their own device's

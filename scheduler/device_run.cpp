@@ -14,7 +14,7 @@ constexpr std::int64_t clock_bytes(int count) { return count * std::int64_t{size
 }  // namespace
 
 Stream stream_of(const Node& node, int position, const Plan& plan, Device& device) {
-  if (node.task >= 0 && plan.phase->tasks[node.task].general) return device.side_stream(position);
+  if (plan.is_general(node)) return device.side_stream(position);
   return node.urgent ? Stream::urgent : Stream::bulk;
 }
 

@@ -18,10 +18,6 @@ using Vertex = JobGraph::Vertex;
 constexpr std::int64_t points_per_batch = std::int64_t{1} << 26;
 constexpr std::int64_t most_batched_nodes = 128;
 
-bool is_general(const Plan& plan, const Node& node) {
-  return node.task >= 0 && plan.phase->tasks[node.task].general;
-}
-
 bool is_network(const Node& node) {
   return node.kind == Kind::send || node.kind == Kind::receive || node.kind == Kind::reduce;
 }
@@ -30,7 +26,7 @@ bool is_brief(const Plan& plan, const Node& node) {
   // A team takes launches only from the thread that started it, which is not the driver.
   const bool packs_on_host = node.message >= 0 && !Backend::has_team();
   return is_network(node) || packs_on_host ||
-         (node.device != host && node.visit != Node::Visit::to_host && !is_general(plan, node));
+         (node.device != host && node.visit != Node::Visit::to_host && !plan.is_general(node));
 }
 
 bool is_replayable(const Plan& plan, const Node& node, const KernelModes& modes) {
@@ -40,7 +36,7 @@ bool is_replayable(const Plan& plan, const Node& node, const KernelModes& modes)
     return piece.box.volume() <= detail::Sweep::most_replayed_points &&
            std::max(extent[1], extent[2]) <= detail::Sweep::most_replayed_length;
   };
-  return !is_general(plan, node) && std::all_of(node.pieces.begin(), node.pieces.end(), is_small);
+  return !plan.is_general(node) && std::all_of(node.pieces.begin(), node.pieces.end(), is_small);
 }
 
 int batch_of(const Plan& plan) {
@@ -173,7 +169,7 @@ class VertexMaker {
 
   DeviceRun::Stage stage_of(const Node& node) const {
     return {&node, launcher_of(node), context_.timeline.number_of(label_of(node)),
-            is_general(plan_, node)};
+            plan_.is_general(node)};
   }
 
   Launcher launcher_of(const Node& node) const {

@@ -49,7 +49,8 @@ Copy bind_transfer(const LaunchContext& context, const Transfer& transfer, int s
   const auto bind = [&](int block, Int3 shift) {
     if (block == Transfer::message)
       return packed(message + transfer.message_offset, transfer.source);
-    Binding binding = context.storage.array(variable.slot_at(side), block, transfer.component);
+    const int slot = variable.slot_at(side, transfer.old);
+    Binding binding = context.storage.array(slot, block, transfer.component);
     binding.origin += shift;
     return binding;
   };

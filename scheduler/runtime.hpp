@@ -42,6 +42,8 @@ class Runtime {
   Timeline& timeline() { return timeline_; }
   /// The calling thread's lane on the timeline.
   int caller() const { return executor_->caller(); }
+  /// How many steps run as one, where nothing intervenes.
+  int fused_steps() { return fusing().fused_steps(); }
   bool has_driver() const { return driver_ != Executor::Driver::none; }
   /// Whether pieces may leave their device by now.
   bool is_roaming() const { return stepping_ != &advance_; }

@@ -10,7 +10,7 @@ constexpr std::int64_t slot_stagger = 37 * ArrayShape::alignment;
 constexpr int staggers = 16;
 
 ArrayShape shape_on(const Slot& slot, const Block& block) {
-  return {slot, slot.stored_around(block.cells), block};
+  return {slot, slot.stored_around(block.stored_cells()), block};
 }
 
 std::int64_t partial_bytes(const Slot& slot, int replicas) {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "device.hpp"
+#include "stopwatch.hpp"
 
 namespace selvage {
 namespace {

@@ -1,9 +1,9 @@
 // What a run tells its user. The caller sees to it that only one rank speaks.
 #pragma once
 
-#include <chrono>
 #include <string>
 
+#include "stopwatch.hpp"
 #include "time_rules.hpp"
 
 namespace selvage {
@@ -19,15 +19,6 @@ void report_error(std::string_view text);
 std::string format_duration(double seconds);
 /// Such as "1 patch" or "8 patches".
 std::string count_of(std::int64_t count, std::string_view noun);
-
-class Stopwatch {
- public:
-  double seconds() const { return std::chrono::duration<double>(Clock::now() - start_).count(); }
-
- private:
-  using Clock = std::chrono::steady_clock;
-  Clock::time_point start_ = Clock::now();
-};
 
 /// Prints the step, the time and the time left: often at first, then twice a minute.
 class Progress {

@@ -8,6 +8,7 @@
 #include "dot.hpp"
 #include "files.hpp"
 #include "host_share.hpp"
+#include "overlap.hpp"
 #include "policies.hpp"
 #include "text.hpp"
 #include "trace.hpp"
@@ -154,9 +155,9 @@ void Simulation::choose_kernel_options() {
 void Simulation::compile(double host_share) {
   const std::vector<Offer> offers = offers_of_all(
       {equipment_.devices(), host_share, options_.devices.memory, equipment_.emulated > 0}, ranks_);
+  const Stopwatch watch;
+  const Program& program = problem_->program();
   together(ranks_, [&] {
-    const Stopwatch watch;
-    const Program& program = problem_->program();
     layout_ = std::make_unique<Layout>(problem_->level(), deploy(program, offers));
 
     int threads = placement_.share_of_cores();
@@ -172,9 +173,14 @@ void Simulation::compile(double host_share) {
         .devices = equipment_.devices(),
         .streamed_bytes = streamed_piece_bytes(program, offers[ranks_.rank()]),
         .gpu_aware_mpi = equipment_.gpu_aware_mpi};
-    plans_ = std::make_unique<Plans>(selvage::compile(program, *layout_, ranks_.rank(), target_));
-    compile_seconds_ = analysis_seconds_ + watch.seconds();
   });
+  target_.overlapped_steps = static_cast<int>(
+      -ranks_.max(-steps_worth_overlapping(program, *layout_, ranks_.rank(), target_)));
+  together(ranks_, [&] {
+    *layout_ = Layout(problem_->level(), with_margins(program, *layout_, target_.overlapped_steps));
+    plans_ = std::make_unique<Plans>(selvage::compile(program, *layout_, ranks_.rank(), target_));
+  });
+  compile_seconds_ = analysis_seconds_ + watch.seconds();
 }
 
 MemoryCheck Simulation::memory_check() const {
@@ -234,6 +240,7 @@ RunFacts Simulation::facts() const {
   for (int device = 0; backend_ && device < backend_->device_count(); ++device) {
     devices.push_back(backend_->device(device).name());
   }
+  const Plan& steady = plans_->fused ? *plans_->fused : plans_->advance;
   return {*problem_,
           *layout_,
           equipment_,
@@ -243,7 +250,8 @@ RunFacts Simulation::facts() const {
           policy_.value_or(affinity_policy()).name,
           field_bytes_of(problem_->program(), *layout_, ranks_.rank()),
           compile_seconds_,
-          plans_->advance.count(Node::Kind::send)};
+          static_cast<double>(steady.count(Node::Kind::send)) / steady.steps,
+          runtime_ ? runtime_->fused_steps() : steady.steps};
 }
 
 Outcome Simulation::step_through(const RunFacts& known, const fs::path& folder) {

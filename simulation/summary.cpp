@@ -171,7 +171,8 @@ std::string make_report(const RunFacts& facts, const Outcome& outcome, const Usa
   report["seconds_per_step"] = ranks.max(outcome.seconds_per_step);
   report["compile_seconds"] = ranks.max(facts.compile_seconds);
   report["launches_per_step"] = ranks.max(outcome.launches_per_step);
-  report["messages_per_step"] = most(facts.messages_per_step);
+  report["messages_per_step"] = ranks.max(facts.messages_per_step);
+  report["fused_steps"] = most(facts.fused_steps);
   report["replays_per_step"] = ranks.max(outcome.replays_per_step);
   report["copied_bytes_per_step"] = ranks.max(outcome.copied_bytes_per_step);
   const Census census = census_of(facts.layout, ranks.rank());

@@ -18,7 +18,8 @@ struct RunFacts {
   std::string policy;
   std::int64_t field_bytes;
   double compile_seconds;
-  int messages_per_step;
+  double messages_per_step;
+  int fused_steps;
 };
 
 void print_opening(const RunFacts& facts, const Communicator& ranks);

@@ -1,6 +1,7 @@
 // The stages that turn one phase into one rank's plan.
 #pragma once
 
+#include "overlap.hpp"
 #include "tiling.hpp"
 
 namespace selvage {
@@ -12,8 +13,14 @@ struct Compilation {
   int rank;
   const Target& target;
   const LocalBlocks& local;
-  bool roaming = false;  ///< Pieces may leave their device for another.
-  int step = 0;          ///< Within a plan of several.
+  Cut cut = Cut::plain;
+  int step = 0;  ///< Within a plan of several.
+
+  /// The cells that a task of this step covers in a block.
+  Box cells_of(int block, int task) const {
+    if (cut != Cut::overlapped) return layout[block].cells;
+    return cells_with_margin(program, layout[block], task, target.overlapped_steps - step);
+  }
 };
 
 /// Adds a task's nodes, and those of the reductions that it completes.

@@ -6,6 +6,9 @@ namespace {
 Plan nodes_of_one_step(const Compilation& context) {
   const Phase& phase = context.phase;
   Plan plan{&phase};
+  if (context.cut == Cut::overlapped && context.step == 0) {
+    add_exchange_nodes(plan, opening_exchange(context.program), context);
+  }
   for (int task = 0; task <= std::ssize(phase.tasks); ++task) {
     for (const Exchange& exchange : phase.exchanges) {
       if (exchange.before_task == task) add_exchange_nodes(plan, exchange, context);
@@ -34,17 +37,16 @@ Plan compile_phase(Compilation context, int steps = 1) {
 }  // namespace
 
 Plans compile(const Program& program, const Layout& layout, int rank, const Target& target) {
-  const LocalBlocks local(program, layout, rank, target, false);
-  const auto plan = [&](const Phase& phase) {
-    return compile_phase({program, phase, layout, rank, target, local});
+  const auto plan = [&](const Phase& phase, Cut cut = Cut::plain, int steps = 1) {
+    const LocalBlocks local(program, layout, rank, target, cut);
+    return compile_phase({program, phase, layout, rank, target, local, cut}, steps);
   };
   Plans plans{plan(program.initialize), plan(program.advance), plan(program.output)};
-  if (target.devices > 1) {
-    const LocalBlocks finer(program, layout, rank, target, true);
-    plans.roaming = compile_phase({program, program.advance, layout, rank, target, finer, true});
-  }
-  if (const int steps = local.reuse().steps; steps > 1) {
-    plans.fused = compile_phase({program, program.advance, layout, rank, target, local}, steps);
+  if (target.devices > 1) plans.roaming = plan(program.advance, Cut::roaming);
+  if (target.overlapped_steps > 1) {
+    plans.fused = plan(program.advance, Cut::overlapped, target.overlapped_steps);
+  } else if (const int steps = plan_reuse(program, layout, rank, target).steps; steps > 1) {
+    plans.fused = plan(program.advance, Cut::plain, steps);
   }
   return plans;
 }

@@ -7,17 +7,19 @@
 namespace selvage {
 namespace {
 
-/// Every step touches what the one so many before it did, so no older touch can matter.
+/// Every step touches what the one so many before it did, so no older touch can matter. Margins,
+/// which shrink, are the exception.
 constexpr int repeat_steps = 2;
 
 /// Who last wrote each part of some memory, and who has read it since.
 class History {
  public:
   /// Adds the nodes that `node` must wait for to `earlier`.
-  void touch(int node, int step, const Box& box, bool writes, std::vector<int>& earlier) {
+  void touch(int node, int step, int last_step, const Box& box, bool writes,
+             std::vector<int>& earlier) {
     const auto wait_for = [&](std::vector<Entry>& entries) {
       std::erase_if(entries, [&](const Entry& entry) {
-        if (entry.step < step - repeat_steps) return true;
+        if (entry.last_step < step) return true;
         if (!entry.box.overlaps(box)) return false;
         if (entry.node != node) earlier.push_back(entry.node);
         return writes && box.contains(entry.box);
@@ -25,13 +27,13 @@ class History {
     };
     wait_for(writes_);
     if (writes) wait_for(reads_);
-    (writes ? writes_ : reads_).push_back({node, step, box});
+    (writes ? writes_ : reads_).push_back({node, last_step, box});
   }
 
  private:
   struct Entry {
     int node;
-    int step;
+    int last_step;  ///< In which it matters.
     Box box;
   };
   std::vector<Entry> writes_;
@@ -59,6 +61,8 @@ class Linker {
  private:
   enum class Space : std::uint8_t { slot, message, partial_result, collective };
 
+  bool is_overlapped() const { return context_.cut == Cut::overlapped; }
+
   void touch_reductions_of(const Task& task) {
     for (const Use& use : task.uses) {
       const Variable& variable = context_.program.variables[use.variable];
@@ -82,12 +86,17 @@ class Linker {
     std::vector<History>& by_tile = of_arrays_[{touch.slot, touch.block}];
     by_tile.resize(tiling.size());
     tiling.split(touch.box, [&](int tile, const Box& part) {
-      by_tile[tile].touch(node_, step_, part, touch.writes, earlier_);
+      const bool may_be_in_margin =
+          is_overlapped() && !context_.layout[touch.block].cells.contains(part);
+      const int lasts = may_be_in_margin ? 2 * plan_.steps : repeat_steps;
+      by_tile[tile].touch(node_, step_, step_ + lasts, part, touch.writes, earlier_);
     });
   }
 
   void touch_whole(Space space, int index, bool writes) {
-    of_wholes_[{space, index}].touch(node_, step_, {{0, 0, 0}, {1, 1, 1}}, writes, earlier_);
+    of_wholes_[{space, index}].touch(node_, step_,
+                                     step_ + (is_overlapped() ? plan_.steps : repeat_steps),
+                                     {{0, 0, 0}, {1, 1, 1}}, writes, earlier_);
   }
 
   const Plan& plan_;
@@ -106,7 +115,9 @@ void link_nodes(Plan& plan, const Compilation& context) {
   const bool repeats = plan.phase == &context.program.advance;
   Linker linker(plan, context);
   for (int node = 0; repeats && node < count; ++node) {
-    if (plan.nodes[node].step >= plan.steps - repeat_steps) linker.predecessors_of(node, 0);
+    const bool matters =
+        context.cut == Cut::overlapped || plan.nodes[node].step >= plan.steps - repeat_steps;
+    if (matters) linker.predecessors_of(node, 0);
   }
   for (int node = 0; node < count; ++node) {
     // A node also follows itself, so waiting for one step's node covers the step before.

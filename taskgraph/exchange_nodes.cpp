@@ -43,14 +43,18 @@ class ExchangeNodes {
  private:
   int memory_of(int block) const { return layout_[block].home.memory(); }
 
+  bool stays_within_blocks() const { return context_.cut == Cut::overlapped && !exchange_.of_old; }
+
   Transfers transfers_into(int block, const GhostNeed& need) const {
     const Variable& variable = context_.program.variables[need.variable];
     Transfers transfers;
-    for (const Route& route : routes_into(block, layout_, variable, need)) {
+    const Box cells = context_.cells_of(block, std::max(exchange_.before_task - 1, 0));
+    const auto routes = stays_within_blocks() ? routes_within : routes_into;
+    for (const Route& route : routes(block, cells, layout_, variable, need)) {
       for (int component = 0; component < variable.components; ++component) {
         transfers.push_back({need.variable, component, route.source_block, block,
-                             route.ghosts.shifted(route.shift), route.shift,
-                             route.maps[component]});
+                             route.ghosts.shifted(route.shift), route.shift, route.maps[component],
+                             exchange_.of_old});
       }
     }
     return transfers;
@@ -70,6 +74,7 @@ class ExchangeNodes {
         }
       }
     }
+    if (stays_within_blocks()) return;
     for (const int neighbour : context_.local.neighbours()) {
       for (const Transfer& transfer : transfers_into(neighbour, need)) {
         if (layout_[transfer.from_block].owner != context_.rank) continue;

@@ -136,6 +136,21 @@ class Tracer {
   std::vector<GhostSource> sources_;
 };
 
+BoxSet read_from(int grid_box, const Box& cells, const GhostNeed& need) {
+  BoxSet read;
+  for (const GhostNeed::Reader& reader : need.readers) {
+    read |= reach_of(reader.region & reader.points->owned_by(grid_box, cells), reader.reach);
+  }
+  return read;
+}
+
+void add_routes(const GhostSource& source, int owner, const BoxSet& owned,
+                std::vector<Route>& routes) {
+  for (const Box& part : owned& source.ghosts.shifted(source.shift)) {
+    routes.push_back({{part.shifted(-source.shift), source.shift, source.maps}, owner});
+  }
+}
+
 }  // namespace
 
 Ghosts trace_ghosts(const Level& level, const Variable& variable, int grid_box,
@@ -143,27 +158,33 @@ Ghosts trace_ghosts(const Level& level, const Variable& variable, int grid_box,
   return Tracer(level, variable, grid_box).trace(wanted);
 }
 
-std::vector<Route> routes_into(int block, const Layout& layout, const Variable& variable,
-                               const GhostNeed& need) {
-  const auto owned = [&](const Points& points, int owner) {
-    return points.owned_by(layout[owner].grid_box, layout[owner].cells);
+std::vector<Route> routes_into(int block, const Box& cells, const Layout& layout,
+                               const Variable& variable, const GhostNeed& need) {
+  const auto owned = [&](int owner) {
+    return variable.points->owned_by(layout[owner].grid_box, layout[owner].cells);
   };
-  BoxSet wanted;
-  for (const GhostNeed::Reader& reader : need.readers) {
-    wanted |= reach_of(reader.region & owned(*reader.points, block), reader.reach);
-  }
-  (wanted -= owned(*variable.points, block)).coalesce();
-
+  const int grid_box = layout[block].grid_box;
+  const BoxSet wanted = (read_from(grid_box, cells, need) - owned(block)).coalesce();
   const Int3 overhang = variable.points->extra() + Int3::filled(1);
   std::vector<Route> routes;
   for (const GhostSource& source :
-       trace_ghosts(layout.level(), variable, layout[block].grid_box, wanted).sources) {
-    const Box points = source.ghosts.shifted(source.shift);
-    for (const int owner : layout.within(points.grown(overhang))) {
-      for (const Box& part : owned(*variable.points, owner) & points) {
-        routes.push_back({{part.shifted(-source.shift), source.shift, source.maps}, owner});
-      }
+       trace_ghosts(layout.level(), variable, grid_box, wanted).sources) {
+    for (const int owner : layout.within(source.ghosts.shifted(source.shift).grown(overhang))) {
+      add_routes(source, owner, owned(owner), routes);
     }
+  }
+  return routes;
+}
+
+std::vector<Route> routes_within(int block, const Box& cells, const Layout& layout,
+                                 const Variable& variable, const GhostNeed& need) {
+  const int grid_box = layout[block].grid_box;
+  const BoxSet computed = variable.points->owned_by(grid_box, cells);
+  const BoxSet wanted = (read_from(grid_box, cells, need) - computed).coalesce();
+  std::vector<Route> routes;
+  for (const GhostSource& source :
+       trace_ghosts(layout.level(), variable, grid_box, wanted).sources) {
+    add_routes(source, block, computed, routes);
   }
   return routes;
 }

@@ -32,9 +32,12 @@ struct Route : GhostSource {
   int source_block;
 };
 
-/// The ghosts that `block` needs, split by the blocks that own their sources. Any rank can work
-/// this out for any block, and gets the same list.
-std::vector<Route> routes_into(int block, const Layout& layout, const Variable& variable,
-                               const GhostNeed& need);
+/// The ghosts that `block` needs to run the readers on `cells`, split by the blocks that own their
+/// sources. Any rank can work this out for any block, and gets the same list.
+std::vector<Route> routes_into(int block, const Box& cells, const Layout& layout,
+                               const Variable& variable, const GhostNeed& need);
+/// Likewise for a block that has computed all of `cells` itself: just the ghosts that mirror them.
+std::vector<Route> routes_within(int block, const Box& cells, const Layout& layout,
+                                 const Variable& variable, const GhostNeed& need);
 
 }  // namespace selvage

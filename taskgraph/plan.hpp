@@ -21,6 +21,8 @@ struct Target {
 
   /// On the cores, let tasks and steps follow each other through this much cache for each worker.
   std::optional<std::int64_t> reuse_bytes = std::nullopt;
+  /// Above 1, all ranks fuse so many steps behind deep halos, for which the blocks have room.
+  int overlapped_steps = 1;
 
   int devices = 0;
   /// About the most memory that one piece of a streamed block may take on its device.
@@ -45,6 +47,7 @@ struct Transfer {
   Box source;
   Int3 shift;  ///< From a ghost to its source.
   Affine map;
+  bool old = false;
   std::int64_t message_offset = 0;  ///< In bytes.
   int piece = -1;                   ///< The piece of the node that writes its source, if one does.
 };
@@ -122,6 +125,9 @@ struct Plan {
   std::vector<Excerpt> excerpts = {};
   int steps = 1;
 
+  bool is_general(const Node& node) const {
+    return node.task >= 0 && phase->tasks[node.task].general;
+  }
   int count(Node::Kind kind) const {
     return static_cast<int>(std::count_if(nodes.begin(), nodes.end(),
                                           [&](const Node& node) { return node.kind == kind; }));
@@ -135,7 +141,8 @@ struct Plans {
   /// For several devices: `advance` again, in smaller pieces that may go to any of them. Both have
   /// the same messages, so a rank can change from one to the other on its own.
   std::optional<Plan> roaming = std::nullopt;
-  /// For the cores: several steps of `advance` in one, with the same messages too.
+  /// For the cores: several steps of `advance` in one. It has the same messages too, unless
+  /// the steps overlap.
   std::optional<Plan> fused = std::nullopt;
 };
 

@@ -88,6 +88,7 @@ struct Exchange {
   int before_task;
   int tag;
   std::vector<GhostNeed> needs;
+  bool of_old = false;  ///< It takes the values of the step before.
 };
 
 /// Tasks and exchanges in an order in which they could run one by one.

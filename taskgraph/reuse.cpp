@@ -13,7 +13,31 @@ constexpr int planes = 4;
 /// Bounds the time to compile.
 constexpr std::int64_t most_fused_pieces = 1 << 14;
 
-/// The widest halo among the tasks at each depth, added up.
+bool is_lone_stencil(const Program& program, const Task& task) {
+  const Use& input = task.uses.front();
+  const Variable& field = program.variables[input.variable];
+  const auto is_output_or_constant = [&](const Use& use) {
+    return use.writes() ? use.variable == input.variable && use.mode == Mode::computes
+                        : use.variable != input.variable;
+  };
+  return task.kernel && input.old && field.swaps && field.is_field() &&
+         field.scalar == detail::Scalar::float64 && field.components == 1 && !input.reach.corners &&
+         largest(largest(input.reach.below, input.reach.above), Int3::filled(1)) ==
+             Int3::filled(1) &&
+         std::all_of(task.uses.begin() + 1, task.uses.end(), is_output_or_constant);
+}
+
+}  // namespace
+
+Int3 longest_reach(const Phase& phase) {
+  Int3 reach{};
+  for (const Task& task : phase.tasks) {
+    for (const Use& use : task.uses)
+      reach = largest(reach, largest(use.reach.below, use.reach.above));
+  }
+  return reach;
+}
+
 Int3 reach_through(const Phase& phase, int depth) {
   std::map<int, Int3> by_depth;
   for (const Task& task : phase.tasks) {
@@ -32,7 +56,6 @@ Int3 reach_of_step(const Phase& phase) {
   return reach_through(phase, std::numeric_limits<int>::max());
 }
 
-/// A reduction or a line waits for a whole step, and a general task is cut by its patches.
 bool steps_can_follow(const Program& program) {
   return std::all_of(
       program.advance.tasks.begin(), program.advance.tasks.end(), [&](const Task& task) {
@@ -42,23 +65,14 @@ bool steps_can_follow(const Program& program) {
       });
 }
 
-bool is_lone_stencil(const Program& program, const Task& task) {
-  const Use& input = task.uses.front();
-  const Variable& field = program.variables[input.variable];
-  const auto is_output_or_constant = [&](const Use& use) {
-    return use.writes() ? use.variable == input.variable && use.mode == Mode::computes
-                        : use.variable != input.variable;
-  };
-  return task.kernel && input.old && field.swaps && field.is_field() &&
-         field.scalar == detail::Scalar::float64 && field.components == 1 && !input.reach.corners &&
-         largest(largest(input.reach.below, input.reach.above), Int3::filled(1)) ==
-             Int3::filled(1) &&
-         std::all_of(task.uses.begin() + 1, task.uses.end(), is_output_or_constant);
-}
-
-}  // namespace
-
-Reuse plan_reuse(const Program& program, const Target& target, std::int64_t host_cells, int row) {
+Reuse plan_reuse(const Program& program, const Layout& layout, int rank, const Target& target) {
+  std::int64_t host_cells = 0;
+  int row = 1;
+  for (const int block : layout.owned_by(rank)) {
+    if (layout[block].home.device != host) continue;
+    host_cells += layout[block].cells.volume();
+    row = std::clamp(layout[block].cells.extent()[0], row, longest_row);
+  }
   std::int64_t cell_bytes = 0;
   for (const Slot& slot : program.slots) {
     if (slot.kind == VariableKind::field)

@@ -10,14 +10,23 @@
 
 namespace selvage {
 
+inline constexpr int longest_row = 1024;  ///< Of a piece on the cores.
+
 struct Reuse {
   bool is_on = false;
   int steps = 1;  ///< That are worth compiling as one plan.
   std::int64_t piece_cells = 0;
 };
 
-/// `row` is the length along x of the cores' largest block.
-Reuse plan_reuse(const Program& program, const Target& target, std::int64_t host_cells, int row);
+Reuse plan_reuse(const Program& program, const Layout& layout, int rank, const Target& target);
+
+/// A reduction or a line waits for a whole step, and a general task is cut by its patches.
+bool steps_can_follow(const Program& program);
+/// The widest halo of any task.
+Int3 longest_reach(const Phase& phase);
+/// The widest halo among the tasks at each depth up to this one, added up.
+Int3 reach_through(const Phase& phase, int depth);
+Int3 reach_of_step(const Phase& phase);
 
 /// How far back the pieces of a task lie, in that step of a plan.
 Int3 skew_of(const Phase& phase, int task, int step);

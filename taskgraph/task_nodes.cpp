@@ -64,7 +64,7 @@ class TaskNodes {
     if (node.device == host) return node;
     if (task_.on_host) {
       node.visit = Visit::to_host;
-    } else if (home.streamed || (context_.roaming && may_roam)) {
+    } else if (home.streamed || (context_.cut == Cut::roaming && may_roam)) {
       node.visit = Visit::to_device;
     }
     return node;
@@ -83,7 +83,7 @@ class TaskNodes {
     const Tiling tiling = tiling_of(block, placed);
     const bool stays_whole =
         placed.device != host && placed.visit == Visit::none && !near_messages_;
-    for (const Box& box : points_of(block, context_.layout[block].cells)) {
+    for (const Box& box : points_of(block, context_.cells_of(block, index_))) {
       if (stays_whole) {
         add_piece(block, 0, box, false);
         continue;

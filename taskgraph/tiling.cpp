@@ -7,7 +7,6 @@
 namespace selvage {
 namespace {
 
-constexpr int longest_row = 1024;
 /// Three planes of this size, and one to write, stay in a core's own cache.
 constexpr std::int64_t plane_cells = 8192;
 /// Below this, scheduling a piece costs more than sharing it gains.
@@ -98,18 +97,6 @@ std::int64_t cells_per_tile(std::int64_t local_cells, const Target& target) {
     cells = std::min(cells, std::max(shared, least_piece_cells));
   }
   return std::max(cells, local_cells / most_pieces);
-}
-
-/// How far any task reads into another block.
-Int3 longest_reach(const Program& program) {
-  Int3 reach{};
-  for (const Phase* phase : {&program.initialize, &program.advance}) {
-    for (const Task& task : phase->tasks) {
-      for (const Use& use : task.uses)
-        reach = largest(reach, largest(use.reach.below, use.reach.above));
-    }
-  }
-  return reach;
 }
 
 /// The depth of the rim on each side of `block`: zero where no other rank or memory is in reach.
@@ -204,18 +191,14 @@ Box Tiling::tiles_of(const Box& box) const {
 }
 
 LocalBlocks::LocalBlocks(const Program& program, const Layout& layout, int rank,
-                         const Target& target, bool roaming)
+                         const Target& target, Cut cut)
     : target_(target) {
   const std::vector<int> blocks = layout.owned_by(rank);
   std::map<int, std::int64_t> cells;  // by device
   for (const int block : blocks) cells[layout[block].home.device] += layout[block].cells.volume();
 
-  const Int3 reach = longest_reach(program);
-  int row = 1;
-  for (const int block : blocks) {
-    if (layout[block].home.device == host) row = std::max(row, layout[block].cells.extent()[0]);
-  }
-  reuse_ = plan_reuse(program, target, cells[host], std::min(row, longest_row));
+  const Int3 reach = largest(longest_reach(program.initialize), longest_reach(program.advance));
+  reuse_ = plan_reuse(program, layout, rank, target);
   target_.piece_cells = reuse_.piece_cells;
   Int3 overhang{};  // of a block's points beyond its cells
   for (const Variable& variable : program.variables) {
@@ -232,13 +215,18 @@ LocalBlocks::LocalBlocks(const Program& program, const Layout& layout, int rank,
       }
       if (home.device == host) return tile_shape(extent, cells_per_tile(cells[host], target_));
       if (home.streamed) return streamed_shape(program, extent, target);
-      return roaming ? slab_of_cells(extent, cells[home.device] / roaming_pieces) : extent;
+      return cut == Cut::roaming ? slab_of_cells(extent, cells[home.device] / roaming_pieces)
+                                 : extent;
     };
-    const Tiling tiling(layout[block].cells, rim_of(layout, layout[block], reach), shape_for);
+    const bool has_rim = cut != Cut::overlapped;
+    const Box cells_cut = has_rim ? layout[block].cells : layout[block].stored_cells();
+    const Tiling tiling(cells_cut,
+                        has_rim ? rim_of(layout, layout[block], reach) : std::array<int, 6>{},
+                        shape_for);
     tilings_.emplace(block, tiling);
     first_tile_[block] = tile_count_;
     tile_count_ += tiling.size();
-    for (const int other : layout.near(layout[block].cells.grown((reach + overhang) * 2))) {
+    for (const int other : layout.near(cells_cut.grown((reach + overhang) * 2))) {
       if (layout[other].owner != rank) neighbours.insert(other);
     }
   }

@@ -37,11 +37,18 @@ class Tiling {
   Int3 counts_{};
 };
 
+/// Which plan a rank's blocks are cut for.
+enum class Cut : std::uint8_t {
+  plain,
+  roaming,     ///< Pieces may leave their device for another.
+  overlapped,  ///< Blocks compute their margins, and so need no rim.
+};
+
 /// The blocks of one rank, each with its tiles.
 class LocalBlocks {
  public:
   LocalBlocks(const Program& program, const Layout& layout, int rank, const Target& target,
-              bool roaming);
+              Cut cut);
 
   const std::map<int, Tiling>& tilings() const { return tilings_; }
   /// The other ranks' blocks that are close enough to exchange with, in ascending order.

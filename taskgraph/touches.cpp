@@ -34,7 +34,7 @@ std::vector<Touch> touches_of(const Node& node, int side, const Compilation& con
     touch.box = excerpt_box(node, touch.slot, side, context);
   }
   for (const Transfer& transfer : node.transfers) {
-    const int slot = context.program.variables[transfer.variable].slot_at(side);
+    const int slot = context.program.variables[transfer.variable].slot_at(side, transfer.old);
     if (transfer.from_block != Transfer::message) {
       touches.push_back({slot, transfer.from_block, transfer.source, false});
     }

@@ -91,7 +91,7 @@ class Declarer {
         add(tasks, operation, region::domain(), computes(target));
       }
     }
-    take_total(tasks);
+    if (scenario_.totals_each_step) take_total(tasks);
   }
 
  private:
@@ -144,9 +144,8 @@ class Declarer {
 };
 
 template <class T>
-void expect_serial_result(unsigned seed) {
-  SCOPED_TRACE("seed " + std::to_string(seed));
-  const Scenario scenario(seed);
+void expect_serial_result(const Scenario& scenario, const Rig& rig,
+                          const std::vector<int>& stretches) {
   const Declarer<T> declarer(scenario);
   std::vector<std::string> saved{"total"};
   for (const int field : scenario.saved) saved.push_back(name_of_field(field));
@@ -155,8 +154,8 @@ void expect_serial_result(unsigned seed) {
       [&](Tasks& tasks) { declarer.advance(tasks); }, saved);
 
   Reference reference(scenario, components_of<T>);
-  Trial trial(model, seed);
-  for (const int steps : {0, 1, 4}) {
+  Trial trial(model, rig);
+  for (const int steps : stretches) {
     trial.advance(steps);
     for (int step = 0; step < steps; ++step) reference.advance();
     EXPECT_EQ(trial.result("total"), std::vector{reference.total()});
@@ -171,12 +170,28 @@ void expect_serial_result(unsigned seed) {
 template <class T>
 void expect_serial_results(int count) {
   static unsigned next = 1'000'000 * world().size() + 500'000 * (components_of<T> / 3);
-  for (int n = 0; n < count; ++n) expect_serial_result<T>(next++);
+  for (int n = 0; n < count; ++n, ++next) {
+    SCOPED_TRACE("seed " + std::to_string(next));
+    const Scenario scenario(next);
+    expect_serial_result<T>(scenario, random_rig(scenario.level(), next), {0, 1, 4});
+  }
 }
 
 TEST(RandomPrograms, OfDoublesEqualASerialEvaluation) { expect_serial_results<double>(40); }
 
 TEST(RandomPrograms, OfIntegerVectorsEqualASerialEvaluation) { expect_serial_results<Int3>(15); }
+
+TEST(RandomPrograms, BehindDeepHalosEqualASerialEvaluation) {
+  static unsigned next = 1'000'000 * world().size() + 250'000;
+  for (int n = 0; n < 2; ++n, ++next) {
+    SCOPED_TRACE("seed " + std::to_string(next));
+    Scenario scenario(next);
+    scenario.simplify();
+    Rig rig = random_rig(scenario.level(), next, 0);
+    const int steps = rig.target.overlapped_steps = 2 + n % 2;
+    expect_serial_result<double>(scenario, rig, {2 * steps + 1, steps});
+  }
+}
 
 }  // namespace
 }  // namespace selvage::test

@@ -96,6 +96,18 @@ void Scenario::add_operations(Dice& dice, bool has_notch) {
   }
 }
 
+void Scenario::simplify() {
+  totals_each_step = false;
+  cells += Int3{2, 9, 14};
+  boxes = {{{{}, cells}, {2, 2, 3}}};
+  periodic[2] = 0;
+  for (int axis = 0; axis < 2; ++axis) boxes[0].patch_counts[axis] -= periodic[axis];
+  for (Operation& operation : operations) {
+    operation.general = operation.on_host = false;
+    operation.window.hi += Int3{0, 6, 12};
+  }
+}
+
 Level Scenario::level() const { return level_of(boxes, periodic); }
 
 Stencil::Stencil(Centring from, Centring read, const Halo& halo)
@@ -148,7 +160,7 @@ void Reference::advance() {
       target = folded(sum);
     });
   }
-  take_total();
+  if (scenario_.totals_each_step) take_total();
 }
 
 void Reference::take_total() {

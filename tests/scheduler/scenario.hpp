@@ -31,6 +31,8 @@ struct Scenario {
   };
 
   explicit Scenario(unsigned seed);
+  /// Leaves only what allows deep halos: one box, kernels, and no total after step 0.
+  void simplify();
   Level level() const;
 
   Int3 cells{};
@@ -40,6 +42,7 @@ struct Scenario {
   std::vector<Operation> operations;
   std::vector<int> saved;
   int totalled = 0;  ///< The field whose sum the next step reads.
+  bool totals_each_step = true;
 
  private:
   void add_operations(Dice& dice, bool has_notch);

@@ -41,15 +41,37 @@ TEST(Reuse, ChangesNoBitOfTheShippedStencils) {
   for (const std::string input : {"diffusion", "wave"}) {
     const auto results = [&](const std::string& reuse) {
       const Workspace workspace;
-      workspace.simulate(shipped_input(input),
-                         {input == "wave" ? "Grid/Level/Box/resolution=40 60 70"
-                                          : "Grid/Level/Box/resolution=60 100 100",
-                          "Time/max_Timesteps=15", "DataArchiver/outputLastTimestep=true"},
-                         1, {"--reuse", reuse, "--threads", "1"});
+      workspace.simulate(
+          shipped_input(input),
+          {input == "wave" ? "Grid/Level/Box/resolution=40 60 70"
+                           : "Grid/Level/Box/resolution=60 100 100",
+           "Time/max_Timesteps=15", "DataArchiver/outputLastTimestep=true"},
+          1, {"--reuse", reuse, "--threads", "1", "--devices", "none", "--report", "r.json"});
+      const int fused = nlohmann::json::parse(workspace.read("r.json")).at("fused_steps");
+      if (input == "diffusion") {
+        EXPECT_EQ(fused > 1, reuse == "on" && !Backend::has_team());
+      }
       return workspace.csv(input == "wave" ? "phi" : "temperature");
     };
     EXPECT_TRUE(results("on") == results("off")) << input;
   }
+}
+
+TEST(Reuse, DeepHalosSaveMessagesAndChangeNoBit) {
+  if (Backend::has_team()) GTEST_SKIP() << "a team fuses no steps";
+  const Workspace workspace;
+  const auto messages = [&](const std::string& reuse) -> double {
+    workspace.simulate(
+        shipped_input("diffusion"),
+        {"Grid/Level/Box/resolution=64 64 280", "Grid/Level/Box/patches=1 1 2",
+         "Time/max_Timesteps=30", "DataArchiver/outputLastTimestep=true"},
+        2, {"--reuse", reuse, "--threads", "1", "--devices", "none", "--report", "r.json"});
+    return nlohmann::json::parse(workspace.read("r.json")).at("messages_per_step");
+  };
+  EXPECT_EQ(messages("off"), 1);
+  const std::string one_by_one = workspace.csv("temperature");
+  EXPECT_LE(messages("on"), 0.5);
+  EXPECT_TRUE(workspace.csv("temperature") == one_by_one);
 }
 
 TEST(Reuse, RanksThatFuseDifferentlyStillAgreeOnTheWallTime) {

@@ -1,5 +1,6 @@
 #include "trial.hpp"
 
+#include "overlap.hpp"
 #include "partition.hpp"
 #include "policies.hpp"
 #include "shares.hpp"
@@ -74,9 +75,9 @@ Backend::Options devices_of_the_build(int count) {
   return {.gpus = std::vector(count, gpu)};
 }
 
-Rig random_rig(const Level& level, unsigned seed) {
+Rig random_rig(const Level& level, unsigned seed, int most_devices) {
   Dice dice(seed);
-  const int devices = dice.one_in(3) ? 0 : dice.between(1, 3);
+  const int devices = most_devices == 0 || dice.one_in(3) ? 0 : dice.between(1, most_devices);
   Rig rig{random_blocks(level, random_homes(devices, dice), dice)};
   rig.backend = devices_of_the_build(devices);
   rig.backend.emulation.latency = dice.one_in(4) ? 1e-4 : 0;
@@ -107,7 +108,8 @@ Rig plain_rig(const Level& level, const std::vector<Home>& homes, Backend::Optio
 
 Trial::Trial(const Model& model, Rig rig)
     : model_(model),
-      layout_(model.level(), rig.blocks),
+      layout_(model.level(), with_margins(model.program(), {model.level(), rig.blocks},
+                                          rig.target.overlapped_steps)),
       plans_(compile(model.program(), layout_, world().rank(), rig.target)),
       backend_(capped(rig)),
       runtime_(model.program(), layout_, plans_, world(), backend_, rig.runtime) {

@@ -23,7 +23,7 @@ struct Rig {
 
 /// The seed picks each patch's owner and home, the devices and their room, the policy, the size of
 /// the pieces and the number of workers. The schedule is shuffled, and the memory poisoned.
-Rig random_rig(const Level& level, unsigned seed);
+Rig random_rig(const Level& level, unsigned seed, int most_devices = 3);
 /// Each rank's blocks in equal shares among `homes`, with one worker.
 Rig plain_rig(const Level& level, const std::vector<Home>& homes, Backend::Options backend);
 
