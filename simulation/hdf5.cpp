@@ -91,6 +91,13 @@ Object Object::open(const std::string& name) const {
   return Object(H5Oopen(id_, name.c_str(), H5P_DEFAULT));
 }
 
+Object Object::open_dataset(const std::string& name, std::size_t cache_bytes) const {
+  constexpr std::size_t slots = 10007;  // a prime, and many more than the chunks that fit
+  const Object access(H5Pcreate(H5P_DATASET_ACCESS));
+  check(H5Pset_chunk_cache(access.id_, slots, cache_bytes, H5D_CHUNK_CACHE_W0_DEFAULT));
+  return Object(H5Dopen2(id_, name.c_str(), access.id_));
+}
+
 std::vector<std::string> Object::names() const {
   std::vector<std::string> found;
   check(H5Literate(
@@ -131,6 +138,14 @@ std::int64_t Object::integer(const std::string& attribute) const {
   std::vector<std::int64_t> values(check(H5Sget_simple_extent_npoints(space.id_)) + 1);
   check(H5Aread(opened.id_, H5T_NATIVE_INT64, values.data()));
   return values.front();
+}
+
+std::vector<double> Object::reals(const std::string& attribute) const {
+  const Object opened(H5Aopen(id_, attribute.c_str(), H5P_DEFAULT));
+  const Object space(H5Aget_space(opened.id_));
+  std::vector<double> values(check(H5Sget_simple_extent_npoints(space.id_)));
+  check(H5Aread(opened.id_, H5T_NATIVE_DOUBLE, values.data()));
+  return values;
 }
 
 std::array<hsize_t, 2> Object::shape() const {

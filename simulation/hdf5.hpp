@@ -38,6 +38,8 @@ class Object {
   Object create_dataset(const std::string& name, hid_t type, std::int64_t rows, int columns) const;
   bool has(const std::string& name) const;
   Object open(const std::string& name) const;
+  /// Keeps up to `cache_bytes` of inflated chunks, for a reader that comes back to them.
+  Object open_dataset(const std::string& name, std::size_t cache_bytes) const;
   std::vector<std::string> names() const;
 
   void set(const std::string& attribute, const std::string& text) const;
@@ -47,6 +49,7 @@ class Object {
   }
   std::string text(const std::string& attribute) const;
   std::int64_t integer(const std::string& attribute) const;
+  std::vector<double> reals(const std::string& attribute) const;
 
   /// Of a dataset.
   std::int64_t rows() const;

@@ -4,7 +4,7 @@
 #include <optional>
 #include <ostream>
 
-namespace selvage {
+namespace selvage::inspect {
 
 struct ExtractOptions {
   std::filesystem::path folder;
@@ -16,4 +16,4 @@ struct ExtractOptions {
 /// Prints a field as CSV: each point once, x fastest, however the run was decomposed.
 void extract(const ExtractOptions& options, std::ostream& csv);
 
-}  // namespace selvage
+}  // namespace selvage::inspect

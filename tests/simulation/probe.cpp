@@ -73,6 +73,37 @@ class Probe : public Component {
   Min<> dt_{"dt"};
 };
 
+struct Locate {
+  KOKKOS_FUNCTION void operator()(Point p, Out<Vec3> place) const { place[p] = p.position(); }
+};
+
+struct Ramp {
+  KOKKOS_FUNCTION void operator()(Point p, Out<double> ramp, double& total) const {
+    ramp[p] = dot(p.position(), Vec3{1, 2, 4}) + static_cast<double>(p.step()) / 3;
+    total = static_cast<double>(p.step());
+  }
+};
+
+/// Fields of every centring that hold their points' positions, for the readers of output.
+class Positions : public Component {
+ public:
+  explicit Positions(Input /*input*/) {}
+
+  void initialize(Tasks& tasks) override {
+    tasks.kernel("cells", Locate{}, computes(CellField<Vec3>("cells")));
+    tasks.kernel("nodes", Locate{}, computes(NodeField<Vec3>("nodes")));
+    tasks.kernel("x faces", Locate{}, computes(XFaceField<Vec3>("x_faces")));
+    tasks.kernel("y faces", Locate{}, computes(YFaceField<Vec3>("y_faces")));
+    tasks.kernel("z faces", Locate{}, computes(ZFaceField<Vec3>("z_faces")));
+    tasks.kernel("ramp", Ramp{}, computes(CellField<double>("ramp")), computes(Sum<>("total")));
+  }
+
+  void advance(Tasks& tasks) override {
+    initialize(tasks);
+    tasks.step_size(0.5);
+  }
+};
+
 std::optional<int> last_device(const ReadyTask& /*task*/, std::span<const DeviceLoad> loads) {
   return static_cast<int>(loads.size()) - 1;
 }
@@ -80,7 +111,8 @@ std::optional<int> last_device(const ReadyTask& /*task*/, std::span<const Device
 }  // namespace
 
 int main(int argc, char** argv) {
-  return run(argc, argv, component<Probe>("probe"), DevicePolicy{"last", last_device},
+  return run(argc, argv, component<Probe>("probe"), component<Positions>("positions"),
+             DevicePolicy{"last", last_device},
              DevicePolicy{"nowhere", [](const ReadyTask&, auto) { return std::nullopt; }},
              DevicePolicy{"ninth", [](const ReadyTask&, auto) { return 8; }});
 }

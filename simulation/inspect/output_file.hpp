@@ -1,0 +1,56 @@
+#pragma once
+
+#include <compare>
+#include <optional>
+
+#include "level.hpp"
+#include "stored_field.hpp"
+
+namespace selvage::inspect {
+
+struct Owner {
+  int rank;
+  int device;  ///< -1 is the cores.
+
+  auto operator<=>(const Owner&) const = default;
+};
+
+struct Decomposition {
+  std::vector<Owner> owners;  ///< One for each block.
+  std::vector<GridBox> boxes;
+};
+
+/// One level of one output. A failure to read names the file.
+class OutputFile {
+ public:
+  explicit OutputFile(std::filesystem::path path, int level = 0);
+
+  const std::filesystem::path& path() const { return path_; }
+  std::int64_t step() const { return step_; }
+  double time() const { return time_; }
+  /// Its origin, spacing and cells; files do not hold the rest.
+  const Grid& grid() const { return grid_; }
+  /// The cells of each block.
+  const std::vector<Box>& blocks() const { return blocks_; }
+  const std::vector<std::string>& field_names() const { return field_names_; }
+
+  /// Refuses a name that the file lacks.
+  StoredField field(const std::string& name) const;
+  /// Nothing if the file does not record it.
+  std::optional<Decomposition> decomposition() const;
+
+ private:
+  void read_header();
+  hdf5::Object open_level(std::string_view top_group) const;
+
+  std::filesystem::path path_;
+  int level_;
+  hdf5::Object file_;
+  std::int64_t step_ = 0;
+  double time_ = 0;
+  Grid grid_;
+  std::vector<Box> blocks_;
+  std::vector<std::string> field_names_;
+};
+
+}  // namespace selvage::inspect
