@@ -17,6 +17,7 @@ selvage_test_program(unit_tests
   SOURCES core/accumulator_test.cpp core/box_set_test.cpp core/input_test.cpp core/level_test.cpp
           core/mpi_gpu_support_test.cpp core/points_test.cpp
           core/time_rules_test.cpp core/xml_reader_test.cpp
+          simulation/inspect/scale_test.cpp
           loadbalancer/partition_test.cpp loadbalancer/shares_test.cpp
           scheduler/gpu_map_test.cpp scheduler/policies_test.cpp scheduler/pool_test.cpp
           scheduler/timeline_test.cpp simulation/device_options_test.cpp
@@ -41,10 +42,23 @@ selvage_warnings(probe)
 selvage_test_program(program_tests
   SOURCES components/physics_test.cpp components/same_bits_test.cpp components/uintah_test.cpp
           simulation/command_line_test.cpp simulation/devices_test.cpp simulation/errors_test.cpp
+          simulation/inspect/compare_test.cpp simulation/inspect/picture.cpp
+          simulation/inspect/plot_test.cpp simulation/inspect/tamper.cpp
           simulation/output_test.cpp simulation/tiles_test.cpp simulation/trace_test.cpp
           support/workspace.cpp
   USES selvage_simulation HDF5::HDF5 nlohmann_json::nlohmann_json GTest::gtest_main)
 add_dependencies(program_tests selvage probe)
+target_link_libraries(program_tests PRIVATE PNG::PNG)
+
+# Other people's readers open the output. Every backend writes it alike, so one is enough.
+if(SELVAGE_BACKEND STREQUAL "cpu" AND NOT SELVAGE_SANITIZERS)
+  foreach(reader Vtk NumPy)
+    string(TOLOWER ${reader}_test.py script)
+    add_test(NAME Python.${reader}
+      COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/python/run ${script} ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
+    set_tests_properties(Python.${reader} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 600)
+  endforeach()
+endif()
 
 include(GoogleTest)
 foreach(program unit_tests program_tests)

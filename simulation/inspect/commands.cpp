@@ -112,6 +112,12 @@ Tool add_plot(CLI::App& app) {
   CLI::App* plot =
       app.add_subcommand("plot", "Draw a slice, the patches, a line or a series as PNG");
   plot->require_subcommand(1);
+  // A word that is no kind of plot ends up here, and gets a better answer than CLI11's.
+  const auto refuse_kind = [](const std::string& word) {
+    throw CLI::ValidationError("'" + word +
+                               "' is no kind of plot. Start with slice, patches, line or series");
+  };
+  plot->add_option_function<std::string>("kind", refuse_kind)->group("");
 
   CLI::App& slice = add_plot_kind(*plot, *request, "slice", plot_slice, "A plane of a field");
   add_value_options(slice, options, "The field");

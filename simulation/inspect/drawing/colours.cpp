@@ -38,8 +38,8 @@ Colour shade(double fraction) {
   return mix(rgb(samples[below]), rgb(samples[below + 1]), place - static_cast<double>(below));
 }
 
-Colour pale_colour(int number) { return on_colour_wheel(number, 200, 48); }
+Colour pale_colour(int number) { return on_colour_wheel(number, 202, 42); }
 
-Colour strong_colour(int number) { return on_colour_wheel(number, 110, 95); }
+Colour strong_colour(int number) { return on_colour_wheel(number, 105, 80); }
 
 }  // namespace selvage::inspect

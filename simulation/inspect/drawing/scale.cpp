@@ -19,6 +19,9 @@ int exponent_of(long double value) {
   return static_cast<int>(std::floor(std::log10(value) + 1e-12L));
 }
 
+/// Whether numbers of this power of ten read best without an exponent.
+bool is_plain(int exponent) { return exponent >= -3 && exponent < 6; }
+
 /// The least of 1, 2 and 5 times a power of ten that is no less than `length`.
 long double round_step(long double length) {
   const long double power = std::pow(10.0L, exponent_of(length));
@@ -66,7 +69,10 @@ std::vector<Scale::Tick> Scale::ticks(int most) const {
   const int stride = (last - first) / most + 1;
   std::vector<Tick> decades;
   for (int power = first; power <= last; ++power) {
-    if (power % stride == 0) decades.push_back({std::pow(10.0, power), fmt::format("1e{}", power)});
+    if (power % stride != 0) continue;
+    const double value = std::pow(10.0, power);
+    decades.push_back({value, is_plain(first) && is_plain(last) ? fmt::format("{:g}", value)
+                                                                : fmt::format("1e{}", power)});
   }
   return decades;
 }
@@ -76,7 +82,7 @@ std::vector<Scale::Tick> Scale::even_ticks(int most) const {
   const int finest = exponent_of(step);
   const int coarsest = exponent_of(std::max(std::abs(low_), std::abs(high_)));
   const auto label = [&](long double value) {
-    if (coarsest >= -3 && coarsest < 6) return fmt::format("{:.{}f}", value, std::max(-finest, 0));
+    if (is_plain(coarsest)) return fmt::format("{:.{}f}", value, std::max(-finest, 0));
     if (value == 0) return std::string("0");
     const int power = exponent_of(std::abs(value));
     return fmt::format("{:.{}f}e{}", value / std::pow(10.0L, power), std::max(power - finest, 0),
