@@ -111,13 +111,6 @@ Tool add_plot(CLI::App& app) {
   PlotOptions& options = request->options;
   CLI::App* plot =
       app.add_subcommand("plot", "Draw a slice, the patches, a line or a series as PNG");
-  plot->require_subcommand(1);
-  // A word that is no kind of plot ends up here, and gets a better answer than CLI11's.
-  const auto refuse_kind = [](const std::string& word) {
-    throw CLI::ValidationError("'" + word +
-                               "' is no kind of plot. Start with slice, patches, line or series");
-  };
-  plot->add_option_function<std::string>("kind", refuse_kind)->group("");
 
   CLI::App& slice = add_plot_kind(*plot, *request, "slice", plot_slice, "A plane of a field");
   add_value_options(slice, options, "The field");
@@ -138,6 +131,12 @@ Tool add_plot(CLI::App& app) {
   add_value_options(
       add_plot_kind(*plot, *request, "series", plot_series, "A reduction over the run"), options,
       "The reduction");
+
+  // CLI11's own complaint would not name the kinds. This comes last, or they would inherit it.
+  plot->allow_extras()->require_subcommand(0, 1)->callback([plot] {
+    if (!plot->get_subcommands().empty() && plot->remaining().empty()) return;
+    throw CLI::ValidationError("plot", "start with slice, patches, line or series");
+  });
   return {plot, [request](const auto& /*components*/) { return save_plot(*request); }};
 }
 

@@ -62,28 +62,36 @@ void compare_row(const Row& a, const Row& b, const std::string& file, Findings& 
   }
 }
 
-/// Pairs rows by step where that is known, or else by time, or else by their order.
+enum class Pairing : std::uint8_t { by_step, by_time, by_order };
+
+Pairing best_pairing(Rows a, Rows b) {
+  if (have_steps(a) && have_steps(b)) return Pairing::by_step;
+  return have_times(a) && have_times(b) ? Pairing::by_time : Pairing::by_order;
+}
+
+/// Whether the first row of `a` comes before that of `b`, pairs with it or comes after it.
+std::partial_ordering order_of(Rows a, Rows b, Pairing pairing, const Tolerance& tolerance) {
+  if (a.empty() || b.empty()) return b.size() <=> a.size();
+  if (pairing == Pairing::by_step) return a[0].step <=> b[0].step;
+  if (pairing == Pairing::by_time) return order_by_time(a, b, tolerance);
+  return std::partial_ordering::equivalent;
+}
+
 void compare_rows(Rows a, Rows b, const std::string& file, Findings& findings) {
-  const bool by_step = have_steps(a) && have_steps(b);
-  const bool by_time = have_times(a) && have_times(b);
-  if (!by_step && !by_time && a.size() != b.size()) {
+  const Pairing pairing = best_pairing(a, b);
+  if (pairing == Pairing::by_order && a.size() != b.size()) {
     findings.differ(fmt::format("{}: {} lines against {}, and no step or time to pair them by",
                                 file, a.size(), b.size()));
     return;
   }
-  const auto next_order = [&]() -> std::partial_ordering {
-    if (a.empty() || b.empty()) return b.size() <=> a.size();
-    if (by_step) return a[0].step <=> b[0].step;
-    return by_time ? order_by_time(a, b, findings.options().tolerance)
-                   : std::partial_ordering::equivalent;
-  };
+  const bool by_step = pairing == Pairing::by_step;
   const auto pass_over = [&](int side, const Row& row) {
     findings.only_in(side, file, by_step ? "step" : "line",
                      by_step ? row.step.value_or(0) : row.line);
   };
   findings.values(file);  // so that it is reported even if no rows pair
   while (!a.empty() || !b.empty()) {
-    const std::partial_ordering order = next_order();
+    const std::partial_ordering order = order_of(a, b, pairing, findings.options().tolerance);
     if (std::is_eq(order)) compare_row(a[0], b[0], file, findings);
     if (std::is_lt(order)) pass_over(0, a[0]);
     if (std::is_gt(order)) pass_over(1, b[0]);

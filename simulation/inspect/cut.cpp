@@ -18,7 +18,7 @@ int nearest_index(const Grid& grid, Centring centring, int axis, std::optional<d
   const int hi = grid.cells.hi[axis];
   const double cells =
       position ? (*position - grid.origin[axis]) / grid.spacing[axis] : 0.5 * (lo + hi);
-  if (!(cells >= lo - rounding && cells <= hi + rounding)) {
+  if (std::isnan(cells) || cells < lo - rounding || cells > hi + rounding) {
     throw InputError(
         fmt::format("--{} {} is outside the domain. Give a position from {:.12g} to {:.12g}.",
                     "xyz"[axis], position.value_or(0), grid.lower()[axis], grid.upper()[axis]));

@@ -28,12 +28,12 @@ int widest_label(const Ticks& ticks) {
 }
 
 Ticks upright_ticks(const Scale& scale, int pixels) {
-  return scale.ticks(std::max(pixels / 56, 3));
+  return scale.ticks(std::max(pixels / 56, 5));
 }
 
 /// As many as have room side by side.
 Ticks level_ticks(const FigureAxis& axis) {
-  for (int most = std::max(axis.pixels / 72, 3);; --most) {
+  for (int most = std::max(axis.pixels / 72, 5);; --most) {
     Ticks ticks = axis.scale.ticks(most);
     const auto apart = [&](std::size_t n) {
       return axis.pixels *

@@ -89,9 +89,9 @@ TEST_F(Compare, NoToleranceExcusesWhatIsNotFinite) {
   EXPECT_TRUE(runs_end(lax, 1, {"first at step 4, index [1, 0, 0]: nan against "}));
   set_ramp("out.001", 1, NAN);
   EXPECT_TRUE(runs_end({}, 0, {"NaN or infinite in both: 1 value"}));
-  set_ramp("out.000", 2, INFINITY);
+  set_ramp("out.000", 2, HUGE_VAL);
   EXPECT_TRUE(runs_end(lax, 1, {"[2, 0, 0]: inf against "}));
-  set_ramp("out.001", 2, -INFINITY);
+  set_ramp("out.001", 2, -HUGE_VAL);
   EXPECT_TRUE(runs_end(lax, 1, {"inf against -inf"}));
   set_ramp("out.000", 2, 1.5e308);
   set_ramp("out.001", 2, -1.5e308);
@@ -136,6 +136,13 @@ TEST_F(Compare, PairsLinesByTimeWhereStepsAreUnknown) {
                         "only in out.000 (lines 1, 3)", "only in out.001 (line 2)"}));
   EXPECT_TRUE(runs_end({"--common-steps", "--rel-tolerance", "1e-9"}, 0, {"1 value compared"}));
   EXPECT_TRUE(runs_end({"--step", "2", "--variable", "mass"}, 1, {"no line is known to be of"}));
+}
+
+TEST_F(Compare, PairsBareLinesOnlyIfTheyAreAsMany) {
+  simulate_and_copy({"DataArchiver/simTime=false"});
+  EXPECT_TRUE(runs_end({"--variable", "total"}, 0, {"equal in 4 values"}));
+  workspace_.write("out.001/total.dat", "72\n144\n");
+  EXPECT_TRUE(runs_end({"--common-steps"}, 1, {"4 lines against 2"}));
 }
 
 TEST_F(Compare, AnotherGridOrVariableIsADifference) {

@@ -208,6 +208,8 @@ TEST_F(Plot, BadRequestsGetARemedy) {
   simulate();
   const std::map<Arguments, std::string> cases{
       {{"out", "ramp"}, "slice, patches, line or series"},
+      {{"--log", "slice", "out", "ramp"}, "slice, patches, line or series"},
+      {{"slice", "out", "ramp", "cells"}, "cells"},
       {{"slice", "out", "rmap"}, "Did you mean 'ramp'"},
       {{"slice", "out", "ramp", "--step", "2"}, "1 and 4"},
       {{"slice", "out", "ramp", "--z", "0.4"}, "from 0.5 to 0.8"},
