@@ -1,4 +1,6 @@
-# Finds a Kokkos that has the chosen backend, or builds Debian's, and wraps it as selvage_kokkos.
+# Finds a Kokkos that has the chosen backend, or builds Debian's, and sets Kokkos_DIR to it.
+
+set(selvage_own_kokkos ${PROJECT_SOURCE_DIR}/build/kokkos)
 
 if(SELVAGE_BACKEND STREQUAL "cpu")
   set(wanted_devices SERIAL)
@@ -49,7 +51,8 @@ if(SELVAGE_BACKEND STREQUAL "cuda")
     set(CMAKE_CUDA_ARCHITECTURES ${CMAKE_MATCH_1}${CMAKE_MATCH_2} CACHE STRING "")
   endif()
   if(NOT PROJECT_IS_TOP_LEVEL AND NOT CMAKE_CUDA_COMPILER_LOADED)
-    message(FATAL_ERROR "For the cuda backend, add CUDA to the LANGUAGES of your project().")
+    message(FATAL_ERROR "For the cuda backend, add CUDA to the LANGUAGES of your project(), and "
+                        "name your GPU in CUDAARCHS.")
   endif()
   enable_language(CUDA)
   find_package(CUDAToolkit REQUIRED)
@@ -71,7 +74,7 @@ if(NOT kokkos_config AND SELVAGE_BACKEND STREQUAL "cpu")
   message(FATAL_ERROR "Kokkos was not found. Install it (Debian: libtrilinos-kokkos-dev), "
                       "or point Kokkos_ROOT at one with the Serial backend.")
 elseif(NOT kokkos_config)
-  set(prefix ${PROJECT_SOURCE_DIR}/build/kokkos/${SELVAGE_BACKEND})
+  set(prefix ${selvage_own_kokkos}/${SELVAGE_BACKEND})
   if(SELVAGE_BACKEND STREQUAL "cuda")
     string(REGEX MATCH "^[0-9]+" architecture "${CMAKE_CUDA_ARCHITECTURES}")
     string(APPEND prefix -${architecture})
@@ -84,36 +87,5 @@ elseif(NOT kokkos_config)
   selvage_find_kokkos_config(PATHS ${prefix} NO_DEFAULT_PATH REQUIRED)
 endif()
 
-# Kokkos's own target would send every file through nvcc_wrapper. Here CMake gives nvcc just the
-# files with kernels, so only the headers and the library are taken from it.
 cmake_path(GET kokkos_config PARENT_PATH Kokkos_DIR)
-find_package(Kokkos REQUIRED CONFIG GLOBAL OPTIONAL_COMPONENTS separable_compilation)
-if(Kokkos_VERSION AND Kokkos_VERSION VERSION_LESS 3.4)
-  message(FATAL_ERROR "Kokkos ${Kokkos_VERSION} in ${Kokkos_DIR} is too old. Use 3.4 or later.")
-endif()
 message(STATUS "Kokkos: ${Kokkos_DIR}")
-
-add_library(selvage_kokkos INTERFACE)
-if(TARGET Kokkos::kokkoscore)
-  target_include_directories(selvage_kokkos SYSTEM INTERFACE
-    $<TARGET_PROPERTY:Kokkos::kokkoscore,INTERFACE_INCLUDE_DIRECTORIES>)
-  target_link_libraries(selvage_kokkos INTERFACE $<TARGET_FILE:Kokkos::kokkoscore>
-    $<TARGET_PROPERTY:Kokkos::kokkoscore,INTERFACE_LINK_LIBRARIES>)
-else() # as part of Trilinos
-  target_include_directories(selvage_kokkos SYSTEM INTERFACE ${Kokkos_INCLUDE_DIRS})
-  target_link_libraries(selvage_kokkos INTERFACE ${KokkosCore_LIBRARIES})
-endif()
-
-if(OPENMP IN_LIST Kokkos_DEVICES)
-  find_package(OpenMP REQUIRED COMPONENTS CXX)
-  target_link_libraries(selvage_kokkos INTERFACE OpenMP::OpenMP_CXX)
-  target_compile_options(selvage_kokkos INTERFACE
-    $<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=${OpenMP_CXX_FLAGS}>)
-endif()
-if(SELVAGE_BACKEND STREQUAL "cuda")
-  # The standard is spelt out, since CMake before 3.25.2 does not know that nvcc has C++20.
-  target_compile_options(selvage_kokkos INTERFACE
-    $<$<COMPILE_LANGUAGE:CUDA>:-std=c++20 --extended-lambda --expt-relaxed-constexpr>)
-endif()
-string(TOUPPER ${SELVAGE_BACKEND} backend)
-target_compile_definitions(selvage_kokkos INTERFACE SELVAGE_BACKEND_${backend})

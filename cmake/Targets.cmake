@@ -1,4 +1,4 @@
-# How the project's libraries and programs are put together.
+# How the project's libraries are put together.
 
 # Adds options for the host compiler, also where nvcc drives it.
 function(selvage_host_options target scope)
@@ -15,6 +15,8 @@ target_compile_features(selvage_arithmetic INTERFACE cxx_std_20)
 selvage_host_options(selvage_arithmetic INTERFACE -ffp-contract=off -fno-math-errno
                      -fno-trapping-math)
 target_compile_options(selvage_arithmetic INTERFACE $<$<COMPILE_LANGUAGE:CUDA>:--fmad=false>)
+# A project that names no build type would otherwise get kernels that are not optimised.
+target_compile_options(selvage_arithmetic INTERFACE $<$<NOT:$<BOOL:$<CONFIG>>>:-O3>)
 if(SELVAGE_CPU)
   selvage_host_options(selvage_arithmetic INTERFACE -march=${SELVAGE_CPU})
 endif()
@@ -23,22 +25,6 @@ if(SELVAGE_SANITIZERS)
                        -fno-sanitize-recover=all -O1 -g1 -D_GLIBCXX_ASSERTIONS)
   target_link_options(selvage_arithmetic INTERFACE -fsanitize=${SELVAGE_SANITIZERS})
 endif()
-
-# Marks the sources of a target that hold kernels. Under CUDA, only these go through nvcc,
-# which cannot compile fmt 9.
-function(selvage_kernel_sources target)
-  target_sources(${target} PRIVATE ${ARGN})
-  if(SELVAGE_BACKEND STREQUAL "cuda")
-    set_source_files_properties(${ARGN} PROPERTIES LANGUAGE CUDA)
-  endif()
-endfunction()
-
-# A program with components of its own.
-function(selvage_add_program name)
-  add_executable(${name})
-  selvage_kernel_sources(${name} ${ARGN})
-  target_link_libraries(${name} PRIVATE Selvage::selvage)
-endfunction()
 
 function(selvage_warnings target)
   selvage_host_options(${target} PRIVATE -Wall -Wextra)
@@ -49,9 +35,12 @@ endfunction()
 function(selvage_layer name)
   cmake_parse_arguments(PARSE_ARGV 1 layer "" "" "SOURCES;USES")
   add_library(selvage_${name} STATIC ${layer_SOURCES})
-  target_include_directories(selvage_${name} PUBLIC . include)
+  target_include_directories(selvage_${name} PUBLIC
+    $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/.>
+    $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
   target_link_libraries(selvage_${name} PUBLIC selvage_arithmetic ${layer_USES})
   selvage_warnings(selvage_${name})
+  set_property(GLOBAL APPEND PROPERTY SELVAGE_LAYERS ${name})
 endfunction()
 
 # Selvage::selvage, for components: the whole framework, but only its public headers.
@@ -59,7 +48,8 @@ function(selvage_public_library)
   add_library(selvage_public INTERFACE)
   add_library(Selvage::selvage ALIAS selvage_public)
   foreach(layer IN LISTS ARGN)
-    target_include_directories(selvage_public INTERFACE ${PROJECT_SOURCE_DIR}/${layer}/include)
+    target_include_directories(selvage_public INTERFACE
+      $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/${layer}/include>)
   endforeach()
   target_link_libraries(selvage_public INTERFACE $<LINK_ONLY:selvage_simulation>
                         selvage_arithmetic selvage_kokkos)

@@ -8,3 +8,4 @@ target_link_libraries(selvage_simulation PRIVATE CLI11::CLI11 HDF5::HDF5
                       nlohmann_json::nlohmann_json)
 target_compile_definitions(selvage_simulation PRIVATE SELVAGE_VERSION="${PROJECT_VERSION}")
 add_subdirectory(inspect)
+add_subdirectory(starter)

@@ -71,3 +71,5 @@ foreach(ranks 1 2 3 5)
 endforeach()
 configure_file(environment.cmake.in environment.cmake @ONLY)
 set_property(DIRECTORY APPEND PROPERTY TEST_INCLUDE_FILES ${CMAKE_CURRENT_BINARY_DIR}/environment.cmake)
+
+add_subdirectory(package)

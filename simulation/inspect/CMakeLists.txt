@@ -1,3 +1,13 @@
+# Only the build needs these: stb is a header, and the font is built in.
+find_path(STB_INCLUDE_DIR stb_truetype.h PATH_SUFFIXES stb DOC "The folder of stb_truetype.h")
+find_file(SELVAGE_FONT DejaVuSans.ttf DOC "The TrueType font of plots"
+  PATH_SUFFIXES share/fonts/truetype/dejavu share/fonts/dejavu-sans-fonts share/fonts/dejavu
+                share/fonts/truetype share/fonts/TTF fonts)
+if(NOT STB_INCLUDE_DIR OR NOT SELVAGE_FONT)
+  message(FATAL_ERROR "Plots need stb_truetype.h and a TrueType font (Debian: libstb-dev and "
+                      "fonts-dejavu-core). Install them, or set STB_INCLUDE_DIR and SELVAGE_FONT.")
+endif()
+
 target_sources(selvage_simulation PRIVATE
   commands.cpp compare.cpp compare_fields.cpp compare_series.cpp cut.cpp extract.cpp findings.cpp
   output_file.cpp plot_curves.cpp plot_patches.cpp plot_slice.cpp quantity.cpp run_folder.cpp
