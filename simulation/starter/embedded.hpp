@@ -13,7 +13,7 @@ struct TemplateFile {
 
 /// The files of project/, which make a working project called "starter".
 std::vector<TemplateFile> starter_files();
-/// The way from the folder of the `selvage` program to that of its CMake package.
-std::string_view program_to_package();
+/// From the folder of the `selvage` program to that of its CMake package: installed, or as built.
+std::vector<std::string_view> ways_to_package();
 
 }  // namespace selvage

@@ -41,9 +41,11 @@ std::optional<std::filesystem::path> find_own_package() {
   std::error_code failure;
   const std::filesystem::path program = std::filesystem::read_symlink("/proc/self/exe", failure);
   if (failure) return std::nullopt;
-  const auto folder = (program.parent_path() / program_to_package()).lexically_normal();
-  if (!exists(folder / "SelvageConfig.cmake", failure)) return std::nullopt;
-  return folder;
+  for (const std::string_view way : ways_to_package()) {
+    const auto folder = (program.parent_path() / way).lexically_normal();
+    if (exists(folder / "SelvageConfig.cmake", failure)) return folder;
+  }
+  return std::nullopt;
 }
 
 std::string quoted_for_cmake(const std::filesystem::path& path) {

@@ -46,11 +46,12 @@ constexpr std::array reserved_tags{
     ReservedWords{"xml*", "XML keeps tags that start with 'xml' to itself"}};
 
 bool is_among(std::string_view word, std::string_view words) {
-  return std::ranges::any_of(split_list(words).value_or(std::vector<std::string_view>{}),
-                             [word](std::string_view entry) {
-                               if (!entry.ends_with('*')) return word == entry;
-                               return word.starts_with(entry.substr(0, entry.size() - 1));
-                             });
+  const auto matches = [word](std::string_view entry) {
+    return entry.ends_with('*') ? word.starts_with(entry.substr(0, entry.size() - 1))
+                                : word == entry;
+  };
+  const auto entries = split_list(words);
+  return entries && std::ranges::any_of(*entries, matches);
 }
 
 bool is_ascii_letter(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z'); }
