@@ -1,5 +1,6 @@
 # Every library but Kokkos. The package reads this file too, so a line here serves both the build
-# and its users. They are spared the libraries that consist of headers alone.
+# and its users. They are spared the libraries that consist of headers alone. A file that only
+# the build needs is sought in the CMakeLists.txt of the folder that uses it.
 
 set(MPI_CXX_SKIP_MPICXX ON CACHE BOOL "" FORCE)
 selvage_dependency(MPI COMPONENTS CXX)

@@ -42,7 +42,7 @@ std::optional<std::filesystem::path> find_own_package() {
   const std::filesystem::path program = std::filesystem::read_symlink("/proc/self/exe", failure);
   if (failure) return std::nullopt;
   for (const std::string_view way : ways_to_package()) {
-    const auto folder = (program.parent_path() / way).lexically_normal();
+    auto folder = (program.parent_path() / way).lexically_normal();
     if (exists(folder / "SelvageConfig.cmake", failure)) return folder;
   }
   return std::nullopt;
