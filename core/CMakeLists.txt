@@ -1,5 +1,6 @@
 selvage_layer(core
   SOURCES accumulator.cpp boundary_conditions.cpp box_set.cpp communicator.cpp document.cpp
+          auto_patch.cpp element.cpp encoding.cpp refusal.cpp review.cpp xml_parser.cpp
           face_shape.cpp input.cpp layout.cpp level.cpp math.cpp mpi_gpu_support.cpp
           output_rules.cpp points.cpp read_level.cpp text.cpp time_rules.cpp watch.cpp
           xml_reader.cpp

@@ -4,20 +4,33 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <utility>
 
+#include "refusal.hpp"
 #include "text.hpp"
 
 namespace selvage {
 namespace {
+
+using detail::Element;
 
 enum class Applies : std::uint8_t { not_here, to_all, by_index };
 
 /// There is one material, number 0.
 Applies applies(const Input& entry, const std::optional<Input>& default_material) {
   std::optional<Input> ids = entry.find_child("@id");
-  if (const std::optional<Input> several = entry.find_child("@ids"); !ids) ids = several;
+  if (ids && entry.find_child("@ids")) entry.ignore("@ids", "'id' names the material");
+  if (!ids) ids = entry.find_child("@ids");
   if (!ids) ids = default_material;
-  if (!ids) entry.fail("this <BCType> names no material", R"(Add id="0" or id="all")");
+  if (!ids) {
+    throw Refusal(Element::of(entry), "this <BCType> names no material",
+                  R"(Add id="0" or id="all")", Doubt::everything, [entry] {
+                    Element& id = Element::of(entry).add_stand_in("@id");
+                    id.state = Element::State::corrected;
+                    id.correction = "all";
+                    return true;
+                  });
+  }
   if (ids->value<std::string>() == "all") return Applies::to_all;
   const auto indices = ids->value<std::vector<double>>();
   return std::count(indices.begin(), indices.end(), 0.0) > 0 ? Applies::by_index
@@ -40,9 +53,8 @@ BoundaryConditions::BoundaryConditions(const Input& grid, const Level& level) : 
   const std::optional<Input> block = grid.find_child("BoundaryConditions");
   if (!block) return;
   place_ = *block;
-  for (const Input& inside : block->children("InteriorFace")) {
-    inside.fail("<InteriorFace> is not supported", "Remove it, or leave a hole between boxes");
-  }
+  refuse_unsupported(*block, "InteriorFace", "a boundary inside the domain",
+                     "Remove it, or leave a hole between boxes");
   default_material_ = block->find_child("DefaultMaterial");
   if (default_material_) default_material_->value<std::string>();
 
@@ -66,6 +78,11 @@ bool BoundaryConditions::has_side(Face face) const {
   });
 }
 
+bool BoundaryConditions::has_shapes() const {
+  return std::any_of(entries_.begin(), entries_.end(),
+                     [](const Entry& entry) { return !entry.shape.is_whole_side(); });
+}
+
 void BoundaryConditions::read_face(const Input& face, const Level& level) {
   face.find_child("@name");  // These two are for the reader of the file.
   face.find_child("@type");
@@ -83,8 +100,10 @@ void BoundaryConditions::read_face(const Input& face, const Level& level) {
       element.notice("this <BCType> has no effect: there is only material 0");
     } else if (!seen.emplace(label, how).second) {
       element.fail(fmt::format("'{}' has two conditions on this face", label), "Remove one");
-    } else if (how == Applies::by_index || !entry.conditions.contains(label)) {
-      entry.conditions.insert_or_assign(label, condition);
+    } else if (const auto [kept, is_new] = entry.conditions.emplace(label, condition); !is_new) {
+      const Input general =
+          how == Applies::by_index ? std::exchange(kept->second, condition).entry : element;
+      general.notice("this <BCType> has no effect: the one for material 0 takes its place");
     }
   }
   entries_.push_back(std::move(entry));
@@ -93,6 +112,7 @@ void BoundaryConditions::read_face(const Input& face, const Level& level) {
 std::vector<BoundaryConditions::Zone> BoundaryConditions::zones(const std::string& label, Face face,
                                                                 const Points& points) {
   labels_asked_for_.insert(label);
+  if (refused_.contains({label, face})) return {};
   std::vector<Zone> zones{{points.side(face), std::nullopt}};
   for (const Entry& entry : entries_) {
     const auto found = entry.conditions.find(label);
@@ -108,25 +128,46 @@ std::vector<BoundaryConditions::Zone> BoundaryConditions::zones(const std::strin
   return zones;
 }
 
-void BoundaryConditions::refuse_missing(const std::string& label, Face face) const {
-  place_.fail(fmt::format("face {} has no boundary condition labelled '{}'", name_of(face), label),
-              fmt::format("Add a <BCType label=\"{}\"> to <Face side=\"{}\"> in "
-                          "<BoundaryConditions>",
-                          label, name_of(face)));
+void BoundaryConditions::refuse_missing(const std::string& label, Face face) {
+  const auto excuse = [this, label, face] { return refused_.emplace(label, face).second; };
+  const std::string cause =
+      fmt::format("face {} has no boundary condition labelled '{}'", name_of(face), label);
+  for (const Entry& entry : entries_) {
+    if (entry.shape.face() != face || !entry.shape.is_whole_side()) continue;
+    for (const auto& [other, condition] : entry.conditions) {
+      if (labels_asked_for_.contains(other) || !nearest_spelling(other, {label})) continue;
+      Element& misspelt = Element::of(condition.entry.child("@label"));
+      throw Refusal(misspelt, fmt::format("{}, but one labelled '{}'", cause, other),
+                    suggestion(other, {label}) + "Correct it, or add one", Doubt::everything,
+                    [excuse, &misspelt] {
+                      misspelt.state = Element::State::guessed;
+                      return excuse();
+                    });
+    }
+  }
+  throw Refusal(
+      Element::of(place_), cause,
+      fmt::format(R"(Add a <BCType label="{}"> to <Face side="{}"> in <BoundaryConditions>)", label,
+                  name_of(face)),
+      Doubt::values, excuse);
 }
 
 void BoundaryConditions::notice_unused() const {
   const std::vector<std::string> known(labels_asked_for_.begin(), labels_asked_for_.end());
   const std::string reason =
       known.empty() ? "none" : fmt::format("only those labelled {}", fmt::join(known, ", "));
-  std::set<std::string> reported = labels_asked_for_;
+  std::set<std::string> reported;
   for (const Entry& entry : entries_) {
     for (const auto& [label, condition] : entry.conditions) {
-      if (!reported.insert(label).second) continue;
-      if (const std::string guess = suggestion(label, known); !guess.empty()) {
-        condition.entry.fail(fmt::format("the label '{}' is unknown", label),
-                             guess + "Correct or remove it");
+      const Input given = condition.entry.child("@label");
+      if (labels_asked_for_.contains(label) || Element::of(given).is_guessed()) continue;
+      for (const std::string& intended : known) {
+        if (!is_misspelling(label, intended)) continue;
+        refuse_value(given, fmt::format("the label '{}' is unknown", label),
+                     suggestion(label, {nearest_spelling(label, known).value_or(intended)}) +
+                         "Correct or remove it");
       }
+      if (!reported.insert(label).second) continue;
       condition.entry.notice(fmt::format(
           "conditions labelled '{}' have no effect: the component reads {}", label, reason));
     }

@@ -24,8 +24,11 @@ class BoundaryConditions {
   /// leave; it may be empty, and only it may lack a condition.
   std::vector<Zone> zones(const std::string& label, Face face, const Points& points);
 
+  bool has_shapes() const;
+  const std::set<std::string>& labels_asked_for() const { return labels_asked_for_; }
+
   /// Refuses the input for having no condition on a side.
-  [[noreturn]] void refuse_missing(const std::string& label, Face face) const;
+  [[noreturn]] void refuse_missing(const std::string& label, Face face);
   /// Call when the component has asked for all that it wants.
   void notice_unused() const;
 
@@ -42,6 +45,7 @@ class BoundaryConditions {
   std::optional<Input> default_material_;
   std::vector<Entry> entries_;
   std::set<std::string> labels_asked_for_;
+  std::set<std::pair<std::string, Face>> refused_;  // which then have no zones
 };
 
 }  // namespace selvage

@@ -1,36 +1,18 @@
 #include "document.hpp"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <regex>
 
+#include "encoding.hpp"
 #include "text.hpp"
+#include "xml_parser.hpp"
 
 namespace selvage {
 namespace {
 
 using detail::Element;
-
-void list_unread(const Element& element, std::vector<std::string>& faults) {
-  if (!element.text.empty() && !element.text_read && !element.is_attribute()) {
-    faults.push_back(fmt::format("{}: {} holds the stray text '{}'. Remove it.", element.place,
-                                 element.described(), element.text));
-  }
-  const std::vector<std::string> known(element.asked_for.begin(), element.asked_for.end());
-  for (const auto& child : element.children) {
-    if (child->visited) {
-      list_unread(*child, faults);
-      continue;
-    }
-    const std::string guess = suggestion(child->name, known);
-    faults.push_back(fmt::format(
-        "{}: {} is unknown{}. {}", child->place, child->described(),
-        child->is_attribute() ? "" : fmt::format(" in <{}>", element.name),
-        guess.empty() ? "Remove it, or see docs/input.md." : guess + "Correct or remove it."));
-  }
-}
 
 void list_notices(const Element& element, std::vector<std::string>& notices) {
   notices.insert(notices.end(), element.notices.begin(), element.notices.end());
@@ -39,7 +21,7 @@ void list_notices(const Element& element, std::vector<std::string>& notices) {
 
 std::string escaped(std::string_view text) {
   std::string result;
-  for (const char letter : text) {
+  for (const char letter : printable(text)) {
     const bool special = std::string_view("<>&\"").find(letter) != std::string_view::npos;
     result += special ? fmt::format("&#{};", static_cast<int>(letter)) : std::string(1, letter);
   }
@@ -71,7 +53,8 @@ std::string xml_of(const Element& element, const std::string& indent) {
 Element& step_into(Element& parent, const std::string& step, const std::string& place) {
   static const std::regex form(R"((@?[A-Za-z_][\w.-]*)(?:\[([1-9]\d{0,5})\])?)");
   std::smatch parts;
-  if (parent.is_attribute() || !std::regex_match(step, parts, form)) {
+  constexpr std::size_t longest_name = 1000;  // std::regex takes stack for each letter.
+  if (parent.is_attribute() || step.size() > longest_name || !std::regex_match(step, parts, form)) {
     refuse_override(place, "this is not a path. Write, for example, Time/maxTime=2");
   }
   const std::string name = parts[1];
@@ -103,22 +86,22 @@ Document::Document(const std::filesystem::path& path, const FileReader& reader)
 
 Input Document::block(std::string_view name) {
   for (const auto& child : root_->children) {
-    if (lower_case(child->name) == lower_case(name)) return root().child(child->name);
+    if (child->is_absent() || lower_case(child->read_as()) != lower_case(name)) continue;
+    return root().child(child->read_as());
   }
-  root_->add(std::string(name), root_->place);
+  root_->add(std::string(name), root_->place).implied = true;
   return root().child(name);
 }
 
 void Document::skip(std::string_view name) {
-  for (const auto& child : root_->children) {
-    if (child->name == name) child->accept_whole();
-  }
+  for (Element* block : root_->ask_for(name)) block->accept_whole();
 }
 
 void Document::ignore_rest(std::string_view name, std::string_view reason) {
   for (const auto& block : root_->children) {
-    if (block->name != name) continue;
-    const std::vector<std::string> known(block->asked_for.begin(), block->asked_for.end());
+    if (block->read_as() != name) continue;
+    std::vector<std::string> known;
+    for (const auto& entry : block->requests) known.push_back(entry.first);
     for (const auto& child : block->children) {
       if (child->visited) continue;
       const std::string guess = suggestion(child->name, known);
@@ -132,9 +115,9 @@ void Document::ignore_rest(std::string_view name, std::string_view reason) {
   }
 }
 
-bool Document::has_unread(std::string_view name) const {
-  return std::any_of(root_->children.begin(), root_->children.end(),
-                     [&](const auto& child) { return child->name == name && !child->visited; });
+bool Document::is_wanted(std::string_view name) const {
+  const auto found = root_->requests.find(name);
+  return found != root_->requests.end() && found->second.no_effect.empty();
 }
 
 void Document::set(std::string_view assignment) {
@@ -144,6 +127,9 @@ void Document::set(std::string_view assignment) {
     refuse_override(place, "the value is missing. Write, for example, Time/maxTime=2");
   }
   const std::string path = squeeze_blanks(assignment.substr(0, equals));
+  if (std::count(path.begin(), path.end(), '/') >= most_tag_depth) {
+    refuse_override(abridged(place), "this path is deeper than an input can be");
+  }
   Element* element = root_.get();
   for (std::size_t start = 0; start <= path.size();) {
     const std::size_t end = std::min(path.find('/', start), path.size());
@@ -158,12 +144,6 @@ void Document::set(std::string_view assignment) {
     element->text = value;
     element->place = place;
   }
-}
-
-void Document::refuse_unread() const {
-  std::vector<std::string> faults;
-  list_unread(*root_, faults);
-  if (!faults.empty()) throw InputError(fmt::format("{}", fmt::join(faults, "\n")));
 }
 
 std::vector<std::string> Document::notices() const {

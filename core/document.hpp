@@ -2,6 +2,7 @@
 
 #include <selvage/input.hpp>
 
+#include "review.hpp"
 #include "xml_reader.hpp"
 
 namespace selvage {
@@ -19,15 +20,20 @@ class Document {
   void skip(std::string_view name);
   /// Accepts what nothing has read of such a block, with a notice that it has no effect.
   void ignore_rest(std::string_view name, std::string_view reason);
-  /// Whether a top-level block is there that nothing has read yet.
-  bool has_unread(std::string_view name) const;
+  /// Whether some code wants a top-level block of this name.
+  bool is_wanted(std::string_view name) const;
 
   /// Applies "Time/maxTime=2". "Box[2]" picks among repeats, "@type" is an attribute, and an empty
   /// value removes the element.
   void set(std::string_view assignment);
 
-  /// Throws one `InputError` that lists everything unread.
-  void refuse_unread() const;
+  /// Throws one `InputError` that lists all the faults that `reading` meets, and all it leaves
+  /// unread.
+  void review(const Review::Reading& reading) const { Review::conduct(*root_, reading); }
+  /// Likewise, for what is unread so far.
+  void refuse_unread() const {
+    review([](Review& /*review*/) {});
+  }
   std::vector<std::string> notices() const;
 
   /// The input as it was run.

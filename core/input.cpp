@@ -1,88 +1,41 @@
 #include <selvage/input.hpp>
 
-#include <fmt/format.h>
-#include <fmt/ranges.h>
-
-#include <algorithm>
-#include <limits>
-
-#include "element.hpp"
-#include "text.hpp"
+#include "refusal.hpp"
+#include "value_forms.hpp"
 
 namespace selvage {
 
 using detail::Element;
 
-Element& Element::add(std::string child_name, std::string child_place) {
-  Element& child = *children.emplace_back(std::make_unique<Element>());
-  child.name = std::move(child_name);
-  child.place = std::move(child_place);
-  child.parent = this;
-  return child;
-}
-
-void Element::accept_whole() {
-  visited = text_read = true;
-  for (const auto& child : children) child->accept_whole();
-}
-
-std::string Element::describe(std::string_view name, const Element* parent) {
-  if (!name.starts_with('@')) return fmt::format("<{}>", name);
-  return fmt::format("attribute '{}' of <{}>", name.substr(1), parent->name);
-}
-
 namespace {
 
-template <class Integer>
-std::optional<Integer> whole(std::string_view text) {
-  const std::optional<std::int64_t> number = parse_integer(text);
-  if (!number || *number < std::numeric_limits<Integer>::min() ||
-      *number > std::numeric_limits<Integer>::max()) {
-    return std::nullopt;
-  }
-  return static_cast<Integer>(*number);
+const std::string& text_to_read(const Element& element) {
+  return element.state == Element::State::corrected ? element.correction : element.text;
 }
 
-template <class T, class Parse>
-std::optional<std::vector<T>> list(std::string_view text, Parse parse) {
-  const auto items = split_list(text);
-  if (!items) return std::nullopt;
-  std::vector<T> values;
-  for (const std::string_view item : *items) {
-    const std::optional<T> value = parse(item);
-    if (!value) return std::nullopt;
-    values.push_back(*value);
-  }
-  return values;
+std::string cannot_be(const Element& element) {
+  return fmt::format("{} cannot be '{}'", element.described(), abridged(element.text));
 }
 
-template <class T, class Parse>
-std::optional<Vec<T, 3>> triple(std::string_view text, Parse parse) {
-  const auto values = list<T>(text, parse);
-  if (!values || values->size() != 3) return std::nullopt;
-  return Vec<T, 3>{(*values)[0], (*values)[1], (*values)[2]};
-}
-
-/// The value, if the text is one, and a description of the form that it must have.
 template <class T>
-std::pair<std::optional<T>, std::string_view> parse(const std::string& text) {
-  if constexpr (std::is_same_v<T, std::string>) {
-    return {text, "some text"};
-  } else if constexpr (std::is_same_v<T, bool>) {
-    return {parse_boolean(text), "true or false"};
-  } else if constexpr (std::is_same_v<T, double>) {
-    return {parse_real(text), "a finite number with a decimal point, such as 0.5 or 1e-3"};
-  } else if constexpr (std::is_same_v<T, int>) {
-    return {whole<int>(text), "a whole number of at most 2147483647"};
-  } else if constexpr (std::is_same_v<T, std::int64_t>) {
-    return {parse_integer(text), "a whole number"};
-  } else if constexpr (std::is_same_v<T, Vec3>) {
-    return {triple<double>(text, parse_real), "three numbers, such as [0, 0.5, 1]"};
-  } else if constexpr (std::is_same_v<T, Int3>) {
-    return {triple<int>(text, whole<int>), "three whole numbers, such as [2, 2, 1]"};
-  } else {
-    return {list<double>(text, parse_real), "a list of numbers, such as [0, 0.5]"};
+[[noreturn]] void refuse_form(Element& element) {
+  const Input input(element);
+  const std::string remedy = fmt::format("Give it {}", ValueForm<T>::form);
+  if (element.text.empty()) refuse_value(input, element.described() + " is empty", remedy);
+  const std::string pointed = with_decimal_points(element.text);
+  if (pointed != element.text && ValueForm<T>::parse(pointed)) {
+    refuse_value(input, cannot_be(element) + ", which has a decimal comma",
+                 remedy + ", with no mark for thousands", pointed);
   }
+  refuse_value(input, cannot_be(element), remedy);
+}
+
+/// A list has no length that would give a decimal comma away, but its spacing may.
+void notice_doubtful_commas(const Input& list, const std::string& text, std::size_t items) {
+  const auto pointed = ValueForm<std::vector<double>>::parse(with_decimal_points(text));
+  if (!pointed || pointed->size() == items || pointed->size() == 1) return;
+  list.notice(fmt::format("'{}' is read as {} numbers. If it has decimal commas, write points",
+                          abridged(text), items));
 }
 
 }  // namespace
@@ -90,15 +43,26 @@ std::pair<std::optional<T>, std::string_view> parse(const std::string& text) {
 template <class T>
 T Input::value() const {
   element_->text_read = true;
-  auto [parsed, form] = parse<T>(element_->text);
-  if (element_->text.empty()) {
-    fail(element_->described() + " is empty", fmt::format("Give it {}", form));
+  if (element_->parent != nullptr)
+    element_->parent->request(element_->read_as()).type = ValueForm<T>::name;
+  if (element_->is_guessed()) {
+    element_->raise_doubt(ValueForm<T>::doubt);
+    return ValueForm<T>::guess(element_->root().guesses);
   }
-  if (!parsed) {
-    fail(fmt::format("{} cannot be '{}'", element_->described(), element_->text),
-         fmt::format("Give it {}", form));
+  const std::string& text = text_to_read(*element_);
+  std::optional<T> parsed = ValueForm<T>::parse(text);
+  if (text.empty() || !parsed) refuse_form<T>(*element_);
+  if constexpr (std::is_same_v<T, std::vector<double>>) {
+    notice_doubtful_commas(*this, text, parsed->size());
   }
   return *std::move(parsed);
+}
+
+template <class T>
+void Input::record(std::string_view name, const T* fallback) const {
+  detail::Request& request = element_->request(name);
+  request.type = ValueForm<T>::name;
+  if (fallback != nullptr) request.fallback = spelled(*fallback);
 }
 
 template std::string Input::value() const;
@@ -110,66 +74,86 @@ template Vec3 Input::value() const;
 template Int3 Input::value() const;
 template std::vector<double> Input::value() const;
 
+template void Input::record(std::string_view, const std::string*) const;
+template void Input::record(std::string_view, const bool*) const;
+template void Input::record(std::string_view, const double*) const;
+template void Input::record(std::string_view, const int*) const;
+template void Input::record(std::string_view, const std::int64_t*) const;
+template void Input::record(std::string_view, const Vec3*) const;
+template void Input::record(std::string_view, const Int3*) const;
+template void Input::record(std::string_view, const std::vector<double>*) const;
+
+void Input::record_non_negative(std::string_view name) const {
+  element_->request(name).non_negative = true;
+}
+
 std::string Input::choice(std::string_view name, const std::vector<std::string>& choices,
                           const std::optional<std::string>& fallback) const {
+  element_->request(name).choices = choices;
+  element_->request(name).fallback = fallback;
   if (fallback && !find_child(name)) return *fallback;
   const Input given = child(name);
-  const auto word = given.value<std::string>();
+  given.element_->text_read = true;
+  if (given.element_->is_guessed() && !choices.empty()) {
+    detail::Guesses& guesses = element_->root().guesses;
+    guesses.variants = std::max(guesses.variants, static_cast<int>(choices.size()));
+    return choices[guesses.variant % choices.size()];
+  }
+  const std::string& word = text_to_read(*given.element_);
   for (const std::string& option : choices) {
     if (lower_case(option) == lower_case(word)) return option;
   }
-  given.fail(fmt::format("{} cannot be '{}'", given.element_->described(), word),
-             fmt::format("{}Use one of: {}", suggestion(word, choices), fmt::join(choices, ", ")));
+  refuse_value(
+      given, word.empty() ? given.element_->described() + " is empty" : cannot_be(*given.element_),
+      fmt::format("{}Use one of: {}", suggestion(word, choices), fmt::join(choices, ", ")),
+      nearest_spelling(word, choices));
 }
 
 bool Input::flag(std::string_view name) const {
+  const bool absent = false;
+  record(name, &absent);
   const std::optional<Input> found = find_child(name);
   return found && (found->element_->text.empty() || found->value<bool>());
 }
 
 Input Input::child(std::string_view name) const {
   if (const std::optional<Input> found = find_child(name)) return *found;
-  for (const auto& other : element_->children) {
-    if (!other->visited && is_misspelling(other->name, name)) {
-      Input(*other).fail(fmt::format("{} is missing, and {} is unknown",
-                                     Element::describe(name, element_), other->described()),
-                         "Correct the spelling");
-    }
+  // What a missing element would have held is no further fault.
+  if (element_->implied && element_->is_guessed()) {
+    return Input(element_->add_stand_in(std::string(name)));
   }
-  fail(Element::describe(name, element_) + " is missing",
-       fmt::format("Add it to <{}>", element_->name));
+  throw Refusal(*element_, Element::describe(name, element_) + " is missing",
+                fmt::format("Add it to <{}>", element_->name), Doubt::structure,
+                [element = element_, missing = std::string(name)] {
+                  element->add_stand_in(missing);
+                  return true;
+                });
 }
 
 std::optional<Input> Input::find_child(std::string_view name) const {
-  const std::vector<Input> found = children(name);
+  const std::vector<Element*> found = element_->ask_for(name);
   if (found.size() > 1) {
-    found[1].fail(fmt::format("<{}> is given twice, first at {}", name, found[0].element_->place),
-                  "Remove one of them");
+    refuse_element(Input(*found[1]),
+                   fmt::format("<{}> is given twice, first at {}", name, found[0]->place),
+                   "Remove one of them");
   }
-  return found.empty() ? std::nullopt : std::optional(found[0]);
+  return found.empty() ? std::nullopt : std::optional(Input(*found[0]));
 }
 
 std::vector<Input> Input::children(std::string_view name) const {
-  element_->asked_for.emplace(name);
+  element_->request(name).repeats = true;
   std::vector<Input> found;
-  for (const auto& child : element_->children) {
-    if (child->name != name) continue;
-    child->visited = true;
-    found.emplace_back(*child);
-  }
+  for (Element* each : element_->ask_for(name)) found.emplace_back(*each);
   return found;
 }
 
-Input Input::root() const {
-  Element* top = element_;
-  while (top->parent != nullptr) top = top->parent;
-  return Input(*top);
-}
+Input Input::root() const { return Input(element_->root()); }
 
 void Input::ignore(std::string_view name, std::string_view reason) const {
-  for (const Input& ignored : children(name)) {
-    ignored.element_->accept_whole();
-    ignored.notice(fmt::format("{} has no effect: {}", ignored.element_->described(), reason));
+  element_->request(name).no_effect = reason;
+  for (Element* ignored : element_->ask_for(name)) {
+    ignored->accept_whole();
+    Input(*ignored).notice(fmt::format("{} has no effect: {}", ignored->described(), reason));
   }
 }
 
@@ -181,11 +165,7 @@ void Input::notice(std::string_view text) const {
 }
 
 void Input::refuse_negative() const {
-  fail(element_->described() + " is negative", "Use 0 or more");
-}
-
-void Input::fail(std::string_view cause, std::string_view remedy) const {
-  throw InputError(fmt::format("{}: {}. {}.", element_->place, cause, remedy));
+  refuse_value(*this, element_->described() + " is negative", "Use 0 or more");
 }
 
 }  // namespace selvage

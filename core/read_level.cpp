@@ -1,12 +1,13 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <limits>
-#include <set>
 
+#include "auto_patch.hpp"
 #include "level.hpp"
+#include "refusal.hpp"
+#include "text.hpp"
 
 namespace selvage {
 namespace {
@@ -22,7 +23,7 @@ Int3 read_counts(const Input& input, std::string_view name, int least, Int3 most
   const auto counts = element.value<Int3>();
   for (int axis = 0; axis < 3; ++axis) {
     if (counts[axis] >= least && counts[axis] <= most[axis]) continue;
-    element.fail(fmt::format("<{}> is {} along {}", name, counts[axis], axis_names[axis]),
+    refuse_value(element, fmt::format("<{}> is {} along {}", name, counts[axis], axis_names[axis]),
                  fmt::format("Use a number from {} to {}", least, most[axis]));
   }
   return counts;
@@ -30,6 +31,35 @@ Int3 read_counts(const Input& input, std::string_view name, int least, Int3 most
 
 Int3 read_resolution(const Input& box) {
   return read_counts(box, "resolution", 1, Int3::filled(most_cells_per_axis));
+}
+
+/// Reads each value on its own, so that its faults are found even if the boxes do not fit together.
+void check_values(const Input& level, const std::vector<Input>& boxes) {
+  bool has_spacing = level.find<Vec3>("spacing").has_value();
+  if (level.find_child("periodic")) read_counts(level, "periodic", 0, {1, 1, 1});
+  for (const Input& box : boxes) {
+    box.find_child("@label");  // A name for the reader of the file.
+    box.get<Vec3>("lower");
+    box.get<Vec3>("upper");
+    box.find<double>("autoPatch");
+    if (box.find<Int3>("resolution")) {
+      read_resolution(box);
+      has_spacing = true;
+    }
+    box.find<Int3>("patches");
+    if (box.find_child("extraCells"))
+      read_counts(box, "extraCells", 0, Int3::filled(most_extra_cells));
+  }
+  if (!has_spacing) boxes.front().child("resolution");
+}
+
+/// `cells` may be more than any integer holds.
+[[noreturn]] void refuse_extent(const Input& input, Vec3 cells) {
+  input.fail(
+      fmt::format("the level spans {:.10g} x {:.10g} x {:.10g} cells, and each field would need {}",
+                  cells[0], cells[1], cells[2],
+                  format_bytes(sizeof(double) * cells[0] * cells[1] * cells[2])),
+      fmt::format("Use a coarser grid, of at most {} cells along an axis", most_cells_per_axis));
 }
 
 Vec3 read_size(const Input& box) {
@@ -66,13 +96,12 @@ Vec3 read_spacing(const Input& level, const std::vector<Input>& boxes) {
 
 Int3 read_corner(const Input& corner, const Grid& grid) {
   const auto position = corner.value<Vec3>();
+  Vec3 span = position - grid.origin;
+  for (int axis = 0; axis < 3; ++axis) span[axis] /= grid.spacing[axis];
   Int3 index{};
   for (int axis = 0; axis < 3; ++axis) {
-    const double cells = (position[axis] - grid.origin[axis]) / grid.spacing[axis];
-    if (!(cells <= most_cells_per_axis + 0.5)) {
-      corner.fail(fmt::format("the level spans {:g} cells along {}", cells, axis_names[axis]),
-                  fmt::format("Use at most {}", most_cells_per_axis));
-    }
+    const double cells = span[axis];
+    if (!(cells <= most_cells_per_axis + 0.5)) refuse_extent(corner, span);
     index[axis] = static_cast<int>(std::lround(cells));
     const double rounding = 1e-14 * (std::abs(position[axis]) + std::abs(grid.origin[axis]));
     if (std::abs(cells - index[axis]) > 1e-9 + rounding / grid.spacing[axis]) {
@@ -84,62 +113,31 @@ Int3 read_corner(const Input& corner, const Grid& grid) {
   return index;
 }
 
-/// Uintah's measure of how badly a layout of patches suits a box.
-double misfit(Int3 patches, Int3 cells) {
-  const auto ratio = [](Int3 counts, int a, int b) {
-    const int whole_times = std::max(counts[a], counts[b]) / std::min(counts[a], counts[b]);
-    return static_cast<double>(whole_times);
-  };
-  for (int axis = 0; axis < 3; ++axis) {
-    if (cells[axis] == 1) return std::abs(patches[(axis + 1) % 3] - patches[(axis + 2) % 3]);
-  }
-  return std::hypot(ratio(patches, 0, 1) - ratio(cells, 0, 1),
-                    ratio(patches, 1, 2) - ratio(cells, 1, 2),
-                    ratio(patches, 0, 2) - ratio(cells, 0, 2));
-}
-
-/// Every way to deal the prime factors of `total` to the axes that leaves each patch a cell.
-std::vector<Int3> layouts_of(int total, Int3 cells) {
-  std::vector<Int3> layouts{{1, 1, 1}};
-  for (int factor = 2; total > 1;) {
-    if (total % factor != 0) {
-      factor = factor > total / factor ? total : factor + 1;
-      continue;
-    }
-    total /= factor;
-    std::vector<Int3> finer;
-    std::set<std::array<int, 2>> seen;
-    for (const Int3 layout : layouts) {
-      for (int axis = 0; axis < 3; ++axis) {
-        Int3 next = layout;
-        next[axis] *= factor;
-        if (next[axis] <= cells[axis] && seen.insert({next[0], next[1]}).second) {
-          finer.push_back(next);
-        }
-      }
-    }
-    layouts = std::move(finer);
-  }
-  return layouts;
-}
-
 Int3 read_auto_patch(const Input& element, Int3 cells, int ranks) {
   const double total = element.value<double>() * ranks;
   if (total < ranks || total > std::numeric_limits<int>::max()) {
     element.fail("<autoPatch> is out of range", "Give the patches per rank, 1 or more");
   }
-  const std::vector<Int3> layouts = layouts_of(static_cast<int>(total), cells);
-  if (layouts.empty()) {
+  const std::optional<Int3> layout = best_patch_counts(static_cast<int>(total), cells);
+  if (!layout) {
     element.fail(fmt::format("{} cells cannot be cut into {} patches", to_string(cells),
                              static_cast<int>(total)),
                  "Change <autoPatch>, or give <patches> instead");
   }
-  return *std::min_element(layouts.begin(), layouts.end(),
-                           [&](Int3 a, Int3 b) { return misfit(a, cells) < misfit(b, cells); });
+  return *layout;
+}
+
+Int3 read_patches(const Input& element, Int3 cells) {
+  const auto counts = element.value<Int3>();
+  for (int axis = 0; axis < 3; ++axis) {
+    if (counts[axis] >= 1 && counts[axis] <= cells[axis]) continue;
+    element.fail(fmt::format("<patches> is {} along {}", counts[axis], axis_names[axis]),
+                 fmt::format("Use a number from 1 to {}", cells[axis]));
+  }
+  return counts;
 }
 
 GridBox read_box(const Input& input, const Grid& grid, int ranks) {
-  input.find_child("@label");  // A name for the reader of the file.
   GridBox box{{read_corner(input.child("lower"), grid), read_corner(input.child("upper"), grid)}};
   const Int3 cells = box.cells.extent();
   if (box.cells.empty()) input.fail("the box is thinner than a cell", "Use a finer spacing");
@@ -151,7 +149,7 @@ GridBox read_box(const Input& input, const Grid& grid, int ranks) {
   const std::optional<Input> automatic = input.find_child("autoPatch");
   if (input.find_child("patches")) {
     if (automatic) automatic->fail("the box has both <patches> and <autoPatch>", "Remove one");
-    box.patch_counts = read_counts(input, "patches", 1, cells);
+    box.patch_counts = read_patches(input.child("patches"), cells);
   } else if (automatic) {
     box.patch_counts = read_auto_patch(*automatic, cells, ranks);
   }
@@ -159,8 +157,7 @@ GridBox read_box(const Input& input, const Grid& grid, int ranks) {
 }
 
 Int3 read_extra_cells(const Input& box, Int3 periodic) {
-  if (!box.find_child("extraCells")) return {};
-  const Int3 extra = read_counts(box, "extraCells", 0, Int3::filled(most_extra_cells));
+  const Int3 extra = box.get("extraCells", Int3{});
   for (int axis = 0; axis < 3; ++axis) {
     if (extra[axis] == 0 || periodic[axis] == 0) continue;
     box.child("extraCells")
@@ -173,9 +170,11 @@ Int3 read_extra_cells(const Input& box, Int3 periodic) {
 
 Input only_level(const Input& grid) {
   const std::vector<Input> levels = grid.children("Level");
-  if (levels.size() > 1) levels[1].fail("several levels are not supported", "Keep one <Level>");
+  if (levels.size() > 1)
+    refuse_element(levels[1], "several levels are not supported", "Keep one <Level>");
   if (grid.get("@doAMR", false)) {
-    grid.fail("mesh refinement (doAMR) is not supported", "Remove the attribute");
+    refuse_element(grid.child("@doAMR"), "mesh refinement (doAMR) is not supported",
+                   "Remove the attribute");
   }
   return grid.child("Level");
 }
@@ -186,11 +185,12 @@ Level read_level(const Input& grid_input, int ranks) {
   const Input level = only_level(grid_input);
   std::vector<Input> inputs = level.children("Box");
   if (inputs.empty()) inputs.push_back(level.child("Box"));
+  check_values(level, inputs);
 
   Grid grid{.origin = inputs.front().get<Vec3>("lower"),
             .spacing = read_spacing(level, inputs),
             .cells = {}};
-  if (level.find_child("periodic")) grid.periodic = read_counts(level, "periodic", 0, {1, 1, 1});
+  grid.periodic = level.get("periodic", Int3{});
   for (const Input& input : inputs) {
     read_size(input);
     const auto lower = input.get<Vec3>("lower");
@@ -203,10 +203,10 @@ Level read_level(const Input& grid_input, int ranks) {
   for (const Input& input : inputs) {
     const GridBox box = read_box(input, grid, ranks);
     grid.cells = bounds(grid.cells, box.cells);
-    const Int3 span = grid.cells.extent();
-    if (1.0 * span[0] * span[1] * span[2] > most_cells) {
-      input.fail(fmt::format("the level spans {} cells", to_string(span)), "Use a coarser grid");
-    }
+    Vec3 span{};
+    for (int axis = 0; axis < 3; ++axis)
+      span[axis] = grid.cells.extent()[axis] + 2 * grid.extra_cells[axis];
+    if (span[0] * span[1] * span[2] > most_cells) refuse_extent(input, span);
     for (std::size_t other = 0; other < boxes.size(); ++other) {
       if (!box.cells.overlaps(boxes[other].cells)) continue;
       input.fail(fmt::format("this box overlaps box {} of the level", other + 1),

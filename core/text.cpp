@@ -42,6 +42,33 @@ std::size_t edit_distance(const std::string& a, const std::string& b) {
   return row.back();
 }
 
+/// The edits between two names, if they are few for the length of `intended`.
+std::optional<std::size_t> near_distance(std::string_view given, std::string_view intended) {
+  const std::size_t length = intended.size() - (intended.starts_with('@') ? 1 : 0);
+  const std::size_t allowed = length < 4 ? length / 2 : std::max<std::size_t>(length / 3, 2);
+  if (given.size() > intended.size() + allowed) return std::nullopt;
+  const std::string a = lower_case(given);
+  const std::string b = lower_case(intended);
+  const std::size_t distance = edit_distance(a, b);
+  // Two letters that have changed places are one slip.
+  if (distance == 2 && std::is_permutation(a.begin(), a.end(), b.begin(), b.end())) return 1;
+  return distance <= allowed ? std::optional(distance) : std::nullopt;
+}
+
+/// Whether a real's digits that the exponent leaves behind the point are all zeros. Rounding to a
+/// double would hide the fraction of 1.00000000000000001.
+bool is_exactly_whole(std::string_view real) {
+  const std::string_view digits = real.substr(0, real.find_first_of("eEdD"));
+  const std::size_t last = digits.find_last_of("123456789");
+  if (last == std::string_view::npos) return true;
+  const std::size_t point = std::min(digits.find('.'), digits.size());
+  const std::int64_t decimals =
+      static_cast<std::int64_t>(last) - static_cast<std::int64_t>(point) + (last < point ? 1 : 0);
+  return digits.size() == real.size()
+             ? decimals <= 0
+             : decimals <= parse_whole_text<std::int64_t>(real.substr(digits.size() + 1));
+}
+
 }  // namespace
 
 std::string squeeze_blanks(std::string_view text) {
@@ -75,7 +102,7 @@ std::optional<std::int64_t> parse_integer(std::string_view text) {
   if (const auto number = parse_whole_text<std::int64_t>(text)) return number;
   const std::optional<double> real = parse_real(text);
   constexpr double largest_exact = 0x1p53;
-  if (!real || std::abs(*real) > largest_exact || *real != std::trunc(*real)) return std::nullopt;
+  if (!real || std::abs(*real) >= largest_exact || !is_exactly_whole(text)) return std::nullopt;
   return static_cast<std::int64_t>(*real);
 }
 
@@ -101,23 +128,53 @@ std::optional<std::vector<std::string_view>> split_list(std::string_view text) {
   return items;
 }
 
+std::string with_decimal_points(std::string_view text) {
+  const auto is_digit = [&](std::size_t at) {
+    return at < text.size() && std::isdigit(static_cast<unsigned char>(text[at])) != 0;
+  };
+  std::string result(text);
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    if (text[at] == ',' && is_digit(at + 1) && (at == 0 || is_digit(at - 1))) result[at] = '.';
+  }
+  if (result == text) return result;
+  std::replace(result.begin(), result.end(), ';', ' ');
+  return squeeze_blanks(result);
+}
+
 bool is_misspelling(std::string_view given, std::string_view intended) {
   const std::size_t allowed = intended.size() < 4 ? 0 : 2;
   return edit_distance(lower_case(given), lower_case(intended)) <= allowed;
 }
 
+std::optional<std::string> nearest_spelling(std::string_view given,
+                                            const std::vector<std::string>& known) {
+  std::optional<std::string> nearest;
+  std::size_t least = std::string::npos;
+  for (const std::string& word : known) {
+    const std::optional<std::size_t> distance = near_distance(given, word);
+    if (!distance || *distance > least) continue;
+    nearest = *distance < least ? std::optional(word) : std::nullopt;
+    least = *distance;
+  }
+  return nearest;
+}
+
 std::string suggestion(std::string_view given, const std::vector<std::string>& known) {
-  const auto distance = [&](const std::string& word) {
-    return edit_distance(lower_case(given), lower_case(word));
-  };
-  const auto nearest = std::min_element(
-      known.begin(), known.end(), [&](auto& a, auto& b) { return distance(a) < distance(b); });
-  if (nearest == known.end() || !is_misspelling(given, *nearest)) return "";
+  const std::optional<std::string> nearest = nearest_spelling(given, known);
+  if (!nearest) return "";
   return fmt::format("Did you mean '{}'? ", nearest->substr(nearest->starts_with('@') ? 1 : 0));
 }
 
+std::string abridged(std::string_view text) {
+  std::size_t length = 80;
+  if (text.size() <= length) return std::string(text);
+  const auto continues_a_letter = [](char byte) { return (byte & 0xc0) == 0x80; };
+  while (length > 0 && continues_a_letter(text[length])) --length;
+  return fmt::format("{}...", text.substr(0, length));
+}
+
 std::string format_bytes(double bytes) {
-  constexpr std::array units{"B", "KiB", "MiB", "GiB", "TiB", "PiB"};
+  constexpr std::array units{"B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB", "ZiB", "YiB"};
   std::size_t unit = 0;
   for (; bytes >= 1024 && unit + 1 < units.size(); ++unit) bytes /= 1024;
   return fmt::format("{:.1f} {}", bytes, units[unit]);

@@ -1,14 +1,14 @@
 #include "xml_reader.hpp"
 
 #include <fmt/format.h>
-#include <libxml/parser.h>
 #include <selvage/input.hpp>
 
 #include <algorithm>
+#include <array>
 #include <fstream>
-#include <sstream>
 
 #include "text.hpp"
+#include "xml_parser.hpp"
 
 namespace selvage {
 namespace {
@@ -17,86 +17,9 @@ namespace fs = std::filesystem;
 using detail::Element;
 using Elements = std::vector<std::unique_ptr<Element>>;
 
-constexpr std::size_t most_bytes = std::size_t{16} << 20;
 constexpr std::size_t most_include_depth = 32;
 constexpr int most_includes = 10000;
-
-std::string text_of(const xmlChar* text) {
-  return text == nullptr ? "" : reinterpret_cast<const char*>(text);
-}
-
-/// Turns one file into a tree.
-class Parser {
- public:
-  explicit Parser(std::string file) : file_(std::move(file)) {}
-
-  std::unique_ptr<Element> parse(std::string_view bytes) {
-    if (bytes.size() > most_bytes) {
-      throw InputError(fmt::format("{}: the file is larger than {}. Is it an input file?", file_,
-                                   format_bytes(most_bytes)));
-    }
-    // XML forbids blank lines before the declaration, but people leave them.
-    while (!bytes.empty() && std::string_view(" \t\r\n").find(bytes[0]) != std::string_view::npos) {
-      skipped_lines_ += bytes[0] == '\n' ? 1 : 0;
-      bytes.remove_prefix(1);
-    }
-    xmlSetStructuredErrorFunc(this, [](void* parser, auto* error) {
-      static_cast<Parser*>(parser)->keep_first_error(*error);
-    });
-    const std::unique_ptr<xmlDoc, decltype(&xmlFreeDoc)> document(
-        xmlReadMemory(bytes.data(), static_cast<int>(bytes.size()), nullptr, nullptr,
-                      XML_PARSE_NONET | XML_PARSE_BIG_LINES),
-        xmlFreeDoc);
-    xmlSetStructuredErrorFunc(nullptr, nullptr);
-    if (!document) {
-      throw InputError(fmt::format("{}. Correct the XML.",
-                                   error_.empty() ? place(1) + ": the file is empty" : error_));
-    }
-    const xmlNode& top = *xmlDocGetRootElement(document.get());
-    auto root = std::make_unique<Element>();
-    root->name = text_of(top.name);
-    root->place = place(xmlGetLineNo(&top));
-    convert(top, *root);
-    return root;
-  }
-
- private:
-  std::string place(long line) const { return fmt::format("{}:{}", file_, line + skipped_lines_); }
-
-  void keep_first_error(const xmlError& error) {
-    if (!error_.empty() || error.level != XML_ERR_FATAL || error.message == nullptr) return;
-    error_ = fmt::format("{}: not well-formed XML: {}", place(std::max(error.line, 1)),
-                         squeeze_blanks(error.message));
-  }
-
-  void convert(const xmlNode& node, Element& element) const {
-    for (const xmlAttr* attribute = node.properties; attribute != nullptr;
-         attribute = attribute->next) {
-      read_content(attribute->children,
-                   element.add(fmt::format("@{}", text_of(attribute->name)), element.place));
-    }
-    read_content(node.children, element);
-  }
-
-  void read_content(const xmlNode* first, Element& element) const {
-    std::string text;
-    for (const xmlNode* node = first; node != nullptr; node = node->next) {
-      if (node->type == XML_ELEMENT_NODE) {
-        convert(*node, element.add(text_of(node->name), place(xmlGetLineNo(node))));
-      } else if (node->type == XML_TEXT_NODE || node->type == XML_CDATA_SECTION_NODE) {
-        text += text_of(node->content);
-      } else if (node->type == XML_ENTITY_REF_NODE) {
-        Input(element).fail(fmt::format("the entity &{}; is not expanded", text_of(node->name)),
-                            "Write its value here, or use <include>");
-      }
-    }
-    element.text = squeeze_blanks(text);
-  }
-
-  std::string file_;
-  long skipped_lines_ = 0;
-  std::string error_;
-};
+constexpr std::size_t most_bytes_in_all = 4 * most_file_bytes;
 
 /// Replaces each <include> by what it names.
 class Expander {
@@ -104,7 +27,7 @@ class Expander {
   explicit Expander(const FileReader& reader) : reader_(reader) {}
 
   std::unique_ptr<Element> load(const fs::path& path, const std::string& bytes) {
-    auto root = Parser(path.string()).parse(bytes);
+    auto root = parse_xml(path.string(), bytes, elements_);
     open_files_.push_back(path.lexically_normal());
     expand(*root);
     open_files_.pop_back();
@@ -113,6 +36,11 @@ class Expander {
 
  private:
   void expand(Element& element) {
+    if (++depth_ > most_tag_depth + 1) {
+      Input(element).fail(
+          fmt::format("with includes, tags are nested more than {} deep", most_tag_depth),
+          "Look for a cycle");
+    }
     Elements expanded;
     for (auto& child : element.children) {
       if (child->name != "include") {
@@ -126,6 +54,7 @@ class Expander {
       }
     }
     element.children = std::move(expanded);
+    --depth_;
   }
 
   std::unique_ptr<Element> load_included(const Input& include) {
@@ -141,6 +70,11 @@ class Expander {
                                  most_includes),
                      "Look for a cycle, or merge some files");
       }
+      if ((included_bytes_ += bytes->size()) > most_bytes_in_all) {
+        include.fail(
+            fmt::format("the included files come to more than {}", format_bytes(most_bytes_in_all)),
+            "Look for a file that is included over and over");
+      }
       auto root = load(path, *bytes);
       if (root->name != "Uintah_Include" && root->name != "Uintah_specification") {
         Input(*root).fail(fmt::format("an included file cannot start with <{}>", root->name),
@@ -152,9 +86,23 @@ class Expander {
                  "Put it beside this file or in the working directory");
   }
 
+  /// An <include> and the top element of its file vanish, so their parent speaks for them.
+  static void keep_notices(Element& top, Element& include) {
+    for (Element* vanishing : {&include, &top}) {
+      if (!vanishing->text.empty()) {
+        Input(*vanishing)
+            .notice(fmt::format("the text '{}' in {} has no effect", abridged(vanishing->text),
+                                vanishing->described()));
+      }
+      std::vector<std::string>& kept = include.parent->notices;
+      kept.insert(kept.end(), vanishing->notices.begin(), vanishing->notices.end());
+    }
+  }
+
   Elements contents(Element& element) {
     const Input include(element);
     const std::unique_ptr<Element> root = load_included(include);
+    keep_notices(*root, element);
     const auto section = include.find<std::string>("@section");
     const bool children_only = include.find_child("@excludeSectionTag").has_value();
     if (!section) {
@@ -201,6 +149,9 @@ class Expander {
   const FileReader& reader_;
   std::vector<fs::path> open_files_;
   int includes_ = 0;
+  std::size_t included_bytes_ = 0;
+  int elements_ = 0;
+  int depth_ = 0;
 };
 
 }  // namespace
@@ -210,7 +161,9 @@ std::optional<std::string> read_file(const fs::path& path) {
   std::ifstream file(path, std::ios::binary);
   if (!file || fs::is_directory(path, ignored)) return std::nullopt;
   std::string bytes;
-  for (char byte = 0; bytes.size() <= most_bytes && file.get(byte);) bytes += byte;
+  for (std::array<char, 1 << 16> part{}; file && bytes.size() <= most_file_bytes;) {
+    bytes.append(part.data(), file.read(part.data(), part.size()).gcount());
+  }
   return bytes;
 }
 

@@ -4,6 +4,7 @@
 
 #include <sstream>
 
+#include "catalog/commands.hpp"
 #include "inspect/commands.hpp"
 #include "starter/commands.hpp"
 
@@ -91,7 +92,7 @@ Command parse_command_line(int argc, const char* const* argv) {
   for (CLI::Option* option : add_device_options(app, run.devices)) run_options.push_back(option);
 
   std::vector<Tool> tools;
-  for (const auto add_tools : {add_inspecting_tools, add_starting_tools}) {
+  for (const auto add_tools : {add_catalog_tools, add_inspecting_tools, add_starting_tools}) {
     for (const Tool& tool : add_tools(app)) tools.push_back(tool);
   }
   for (const Tool& tool : tools) {

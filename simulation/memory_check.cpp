@@ -28,6 +28,11 @@ std::int64_t field_bytes_of(const Program& program, const Layout& layout, int ra
   return Storage::field_bytes(program, blocks);
 }
 
+double memory_beyond_reach(double node_memory, const Communicator& ranks) {
+  constexpr double margin = 16;  // Devices may have more than their host, and other nodes too.
+  return margin * node_memory * ranks.size();
+}
+
 void MemoryCheck::before_run(const Backend& backend) const {
   const auto bytes_in = [&](int memory) {
     return static_cast<double>(field_bytes_of(problem.program(), layout, ranks.rank(), memory));

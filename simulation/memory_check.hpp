@@ -10,6 +10,9 @@ namespace selvage {
 std::int64_t field_bytes_of(const Program& program, const Layout& layout, int rank,
                             std::optional<int> memory = std::nullopt);
 
+/// More bytes than the job can hold, whatever its nodes and devices. This needs no layout.
+double memory_beyond_reach(double node_memory, const Communicator& ranks);
+
 /// Refuses what cannot fit, before anything is allocated. All ranks call these together.
 struct MemoryCheck {
   const Problem& problem;

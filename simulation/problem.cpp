@@ -7,7 +7,9 @@
 #include <cmath>
 #include <limits>
 
+#include "refusal.hpp"
 #include "text.hpp"
+#include "uintah_blocks.hpp"
 
 namespace selvage {
 namespace {
@@ -17,56 +19,150 @@ ComponentType read_type(const Input& root, const std::vector<ComponentType>& com
   const auto name = element.value<std::string>();
   std::vector<std::string> names;
   for (const ComponentType& type : components) {
-    if (lower_case(type.name) != lower_case(name)) {
-      names.push_back(type.name);
-      continue;
-    }
-    for (const Input& refinement : root.children("AMR")) {
-      refinement.fail("mesh refinement (<AMR>) is not supported", "Remove the block");
-    }
-    return type;
+    if (lower_case(type.name) == lower_case(name)) return type;
+    names.push_back(type.name);
   }
-  element.fail(fmt::format("the component '{}' is not supported", name),
-               fmt::format("{}Use one of: {}", suggestion(name, names), fmt::join(names, ", ")));
+  // Uintah's poisson2 is no misspelling of poisson1, and its block must not be read as one.
+  const std::optional<std::string> meant =
+      is_uintah_component(name) ? std::nullopt : nearest_spelling(name, names);
+  refuse_value(
+      element, fmt::format("the component '{}' is not supported", abridged(name)),
+      fmt::format("{}Use one of: {}", meant ? suggestion(name, names) : "", fmt::join(names, ", ")),
+      meant);
+}
+
+/// For the component to declare its tasks on, when the input gives no sound level.
+Level stand_in_level() {
+  constexpr int cells = 8;
+  return {{.origin = {}, .spacing = Vec3::filled(1.0 / cells), .cells = {}},
+          {{.cells = {{}, Int3::filled(cells)}}}};
+}
+
+/// In doubles, since this is what tells whether the sizes of arrays can be counted in integers.
+double bytes_of_fields(const Program& program) {
+  double bytes = 0;
+  for (const Slot& slot : program.slots) {
+    if (slot.kind == VariableKind::reduction) continue;
+    for (const GridBox& box : program.level->boxes()) {
+      const Int3 extent = slot.stored_around(box.cells).extent();
+      bytes += 1.0 * extent[0] * extent[1] * extent[2] * slot.components * slot.scalar_bytes;
+    }
+  }
+  return bytes;
 }
 
 }  // namespace
 
-Problem::Problem(Document input, const std::vector<ComponentType>& components, int ranks)
-    : document_(std::move(input)),
-      type_(read_type(document_.root(), components)),
-      time_(read_time_rules(document_.root().child("Time"))),
-      output_(read_output_rules(document_.root().child("DataArchiver"))),
-      level_(read_level(document_.root().child("Grid"), ranks)),
-      conditions_(document_.root().child("Grid"), level_),
-      component_(type_.make(document_.block(type_.block))),
-      declarations_(
-          level_, conditions_, [this](Tasks& tasks) { component_->initialize(tasks); },
-          [this](Tasks& tasks) { component_->advance(tasks); }),
-      program_(analyse(declarations_, saved_names())) {
-  conditions_.notice_unused();
-  accept_blocks_without_effect();
-  document_.refuse_unread();
-  check_step_size();
+Problem::Problem(Document input, const std::vector<ComponentType>& components,
+                 const Context& context)
+    : document_(std::move(input)) {
+  document_.review([&](Review& review) { read(review, components, context); });
 }
 
-std::vector<std::string> Problem::saved_names() const {
-  const std::vector<std::string> known = declarations_.savable();
+void Problem::read(Review& review, const std::vector<ComponentType>& components,
+                   const Context& context) {
+  program_.reset();
+  declarations_.reset();
+  component_.reset();
+  conditions_.reset();
+  output_ = {};
+  const Input root = document_.root();
+  const auto read_block = [&](std::string_view name, const std::function<void()>& reader) {
+    const Doubt doubt = review.stage(reader);
+    if (doubt == Doubt::everything) review.pass_over(name);
+    return doubt;
+  };
+
+  if (context.read_others) read_block("Scheduler", [&] { context.read_others(document_); });
+  const bool has_type = review.stage([&] { type_ = read_type(root, components); }) == Doubt::none;
+  review.stage([&] { refuse_unsupported(root, "AMR", "mesh refinement"); });
+  const Doubt of_time = read_block("Time", [&] { time_ = read_time_rules(root.child("Time")); });
+  read_block("DataArchiver", [&] { output_ = read_output_rules(root.child("DataArchiver")); });
+  const Doubt of_grid = read_grid(review, context);
+  const Doubt of_component = has_type ? declare(review, of_grid) : Doubt::everything;
+
+  if (of_component == Doubt::everything) {
+    review.pass_over_unread_blocks();
+    return;
+  }
+  review.stage([&] { settle_unread_blocks(document_, type_.name); });
+  review.stage([&] { check_step_size(); }, std::max({of_time, of_grid, of_component}));
+  review.stage(
+      [&] {
+        constexpr double most_bytes = 0x1p60;
+        const double bytes = bytes_of_fields(*program_);
+        if (bytes <= most_bytes) return;
+        root.child("Grid").fail(
+            fmt::format("the fields need {}, which no machine has", format_bytes(bytes)),
+            "Use a coarser grid");
+      },
+      of_grid);
+}
+
+Doubt Problem::read_grid(Review& review, const Context& context) {
+  const auto grid = [&] { return document_.root().child("Grid"); };
+  const Doubt of_level =
+      review.stage([&] { level_ = std::make_unique<Level>(read_level(grid(), context.ranks)); });
+  if (of_level == Doubt::everything) level_ = std::make_unique<Level>(stand_in_level());
+  const auto read_conditions = [&] {
+    conditions_ = std::make_unique<BoundaryConditions>(grid(), *level_);
+  };
+  const Doubt of_conditions = review.stage(read_conditions, of_level);
+
+  // Shapes are traced point by point, which on such a grid would outlast anyone's patience.
+  const auto check_size = [&] {
+    const double bytes = sizeof(double) * static_cast<double>(level_->cells().volume());
+    if (context.memory == 0 || bytes <= context.memory || !conditions_->has_shapes()) return;
+    grid().fail(fmt::format("each field needs {}, far more than this job has", format_bytes(bytes)),
+                "Use a coarser grid, or more nodes");
+  };
+  if (!conditions_ || review.stage(check_size, of_level) == Doubt::everything) conditions_.reset();
+  return std::max(of_level, of_conditions);
+}
+
+Doubt Problem::declare(Review& review, Doubt of_grid) {
+  Doubt doubt = review.stage([&] { component_ = type_.make(document_.block(type_.block)); });
+  const auto go_on = [&](const std::function<void()>& stage) {
+    if (doubt != Doubt::everything)
+      doubt = std::max(doubt, review.stage(stage, std::max(doubt, of_grid)));
+  };
+  if (!conditions_) doubt = Doubt::everything;
+  go_on([&] {
+    declarations_ = std::make_unique<detail::Declarations>(
+        *level_, *conditions_, [this](Tasks& tasks) { component_->initialize(tasks); },
+        [this](Tasks& tasks) { component_->advance(tasks); });
+  });
+  if (doubt >= Doubt::structure) review.pass_over(type_.block);
+  if (doubt == Doubt::everything) return doubt;
+
+  const bool is_as_meant = doubt < Doubt::structure;
+  const std::vector<std::string> saved =
+      is_as_meant ? saved_names(review) : std::vector<std::string>();
+  go_on([&] { program_ = std::make_unique<Program>(analyse(*declarations_, saved)); });
+  if (is_as_meant) go_on([&] { conditions_->notice_unused(); });
+  return doubt;
+}
+
+std::vector<std::string> Problem::saved_names(Review& review) const {
+  const std::vector<std::string> known = declarations_->savable();
   std::vector<std::string> names;
-  for (const auto& [label, element] : output_.saved) {
-    if (std::find(known.begin(), known.end(), label) == known.end()) {
-      element.fail(
-          fmt::format("{} computes no '{}'", type_.name, label),
-          fmt::format("{}It can save: {}", suggestion(label, known), fmt::join(known, ", ")));
-    }
-    if (output_.outputs.enabled()) names.push_back(label);
+  for (const OutputRules::Saved& saved : output_.saved) {
+    review.stage([&] {
+      if (std::find(known.begin(), known.end(), saved.label) == known.end()) {
+        refuse_value(saved.element.child("@label"),
+                     fmt::format("{} computes no '{}'", type_.name, saved.label),
+                     fmt::format("{}It can save: {}", suggestion(saved.label, known),
+                                 fmt::join(known, ", ")));
+      }
+      if (output_.outputs.enabled()) names.push_back(saved.label);
+    });
   }
   return names;
 }
 
 void Problem::check_step_size() const {
-  if (program_.step_reduction) return;
-  const double proposal = program_.constant_step.value_or(std::numeric_limits<double>::infinity());
+  if (program_->step_reduction) return;
+  const double proposal = program_->constant_step.value_or(std::numeric_limits<double>::infinity());
   // The clamps at the start and the end of the run do not help in between.
   TimeRules lasting = time_;
   lasting.initial = {};
@@ -89,22 +185,9 @@ void Problem::check_step_size() const {
         .fail(fmt::format("a step of {} is lost in rounding at this time", dt),
               "Start nearer to 0, or take larger steps");
   }
-  if (dt > declarations_.stable_step()) {
+  if (dt > declarations_->stable_step()) {
     time.notice(fmt::format("the step is {:g}, but {} is stable only up to {:g}", dt, type_.name,
-                            declarations_.stable_step()));
-  }
-}
-
-void Problem::accept_blocks_without_effect() {
-  document_.skip("Meta");
-  const auto accept = [&](std::string_view block, std::string_view reason) {
-    if (document_.has_unread(block)) document_.root().ignore(block, reason);
-  };
-  accept("LoadBalancer", "patches go to ranks along a Hilbert curve");
-  for (const char* block :
-       {"PhysicalConstants", "MaterialProperties", "Solver", "DataAnalysis", "SimulationController",
-        "Poisson", "Burger", "Wave", "Diffusion", "Burgers3D"}) {
-    accept(block, type_.name + " does not read it");
+                            declarations_->stable_step()));
   }
 }
 

@@ -12,8 +12,16 @@ namespace selvage {
 /// An input, read and checked to its last tag, with the program of its component.
 class Problem {
  public:
-  /// `ranks` matters only to `autoPatch`. Throws `InputError` or `DeclarationError`.
-  Problem(Document input, const std::vector<ComponentType>& components, int ranks);
+  /// What the rest of the program brings to the reading.
+  struct Context {
+    int ranks = 1;      ///< What `autoPatch` multiplies.
+    double memory = 0;  ///< A bound on what the job can hold, or 0 for none.
+    /// Reads the blocks that are not the problem's, so that their faults are listed with the rest.
+    std::function<void(Document&)> read_others = nullptr;
+  };
+
+  /// Throws an `InputError` that lists all the faults of the input, or a `DeclarationError`.
+  Problem(Document input, const std::vector<ComponentType>& components, const Context& context);
   Problem(const Problem&) = delete;
   Problem& operator=(const Problem&) = delete;
   ~Problem() = default;
@@ -22,23 +30,25 @@ class Problem {
   const std::string& component_name() const { return type_.name; }
   const TimeRules& time() const { return time_; }
   const OutputRules& output() const { return output_; }
-  const Level& level() const { return level_; }
-  const Program& program() const { return program_; }
+  const Level& level() const { return *level_; }
+  const Program& program() const { return *program_; }
 
  private:
-  std::vector<std::string> saved_names() const;
+  void read(Review& review, const std::vector<ComponentType>& components, const Context& context);
+  Doubt read_grid(Review& review, const Context& context);
+  Doubt declare(Review& review, Doubt of_grid);
+  std::vector<std::string> saved_names(Review& review) const;
   void check_step_size() const;
-  void accept_blocks_without_effect();
 
   Document document_;
   ComponentType type_;
   TimeRules time_;
   OutputRules output_;
-  Level level_;
-  BoundaryConditions conditions_;
+  std::unique_ptr<Level> level_;
+  std::unique_ptr<BoundaryConditions> conditions_;
   std::unique_ptr<Component> component_;
-  detail::Declarations declarations_;
-  Program program_;
+  std::unique_ptr<detail::Declarations> declarations_;
+  std::unique_ptr<Program> program_;
 };
 
 }  // namespace selvage

@@ -125,15 +125,20 @@ void Simulation::read_input(const std::vector<ComponentType>& components,
                             const std::vector<DevicePolicy>& policies) {
   Document document(options_.input, broadcasting_reader(ranks_));
   for (const std::string& assignment : options_.overrides) document.set(assignment);
-  read_scheduler_block(document, policies, options_.devices);
+  const Problem::Context context{
+      .ranks = ranks_.size(),
+      .memory = options_.check_only ? 0 : memory_beyond_reach(placement_.node_memory(), ranks_),
+      .read_others = [&](Document& input) {
+        read_scheduler_block(input, policies, options_.devices);
+      }};
+  const Stopwatch watch;
+  problem_ = std::make_unique<Problem>(std::move(document), components, context);
+  analysis_seconds_ = watch.seconds();
   for (const DevicePolicy& policy : policies) {
     if (policy.name == options_.devices.policy && policy.name != affinity_policy().name) {
       policy_ = policy;
     }
   }
-  const Stopwatch watch;
-  problem_ = std::make_unique<Problem>(std::move(document), components, ranks_.size());
-  analysis_seconds_ = watch.seconds();
 }
 
 void Simulation::choose_kernel_options() {

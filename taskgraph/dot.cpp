@@ -4,14 +4,17 @@
 
 #include <algorithm>
 
+#include "encoding.hpp"
+
 namespace selvage {
 namespace {
 
 std::string quote(std::string_view text) {
   std::string result = "\"";
-  for (const char letter : text) {
-    if (letter == '"' || letter == '\\') result += '\\';
-    result += letter;
+  for (const char letter : printable(text)) {
+    if (letter == '"' || letter == '\\' || letter == '\n') result += '\\';
+    result += letter == '\n' ? 'n' : letter;
+    if (letter == '&') result += "amp;";  // Graphviz expands entities in any label.
   }
   return result + '"';
 }

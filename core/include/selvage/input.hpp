@@ -19,6 +19,9 @@ struct Element;
 /// A `name` is a child's tag, or an attribute if it starts with '@'. Values are `double`, `int`,
 /// `std::int64_t`, `bool`, `std::string`, `Vec3`, `Int3` or `std::vector<double>`. Whatever nobody
 /// has read when set-up ends is refused as unknown, so a setting is never silently ignored.
+///
+/// A fault throws `InputError`. To find the further faults of a refused input, and for `selvage
+/// describe`, a component is constructed several times, with stand-ins for bad or absent values.
 class Input {
  public:
   explicit Input(detail::Element& element) : element_(&element) {}
@@ -31,10 +34,12 @@ class Input {
   /// An optional value.
   template <class T>
   T get(std::string_view name, T fallback) const {
+    record<T>(name, &fallback);
     return find<T>(name).value_or(std::move(fallback));
   }
   template <class T>
   std::optional<T> find(std::string_view name) const {
+    record<T>(name, nullptr);
     const std::optional<Input> found = find_child(name);
     return found ? std::optional<T>(found->value<T>()) : std::nullopt;
   }
@@ -42,6 +47,7 @@ class Input {
   template <class T>
   T non_negative(std::string_view name, std::optional<T> fallback = std::nullopt) const {
     const T number = fallback ? get<T>(name, *fallback) : get<T>(name);
+    record_non_negative(name);
     if (number < 0) child(name).refuse_negative();
     return number;
   }
@@ -70,6 +76,11 @@ class Input {
   [[noreturn]] void fail(std::string_view cause, std::string_view remedy) const;
 
  private:
+  friend struct detail::Element;
+
+  template <class T>
+  void record(std::string_view name, const T* fallback) const;
+  void record_non_negative(std::string_view name) const;
   [[noreturn]] void refuse_negative() const;
 
   detail::Element* element_;

@@ -1,0 +1,120 @@
+#include "xml_parser.hpp"
+
+#include <fmt/format.h>
+#include <libxml/parser.h>
+
+#include <algorithm>
+
+#include "encoding.hpp"
+#include "text.hpp"
+
+namespace selvage {
+namespace {
+
+using detail::Element;
+
+constexpr int most_elements = 250000;
+
+std::string text_of(const xmlChar* text) {
+  return text == nullptr ? "" : reinterpret_cast<const char*>(text);
+}
+
+class Parser {
+ public:
+  Parser(std::string file, int& elements) : file_(std::move(file)), elements_(elements) {}
+
+  std::unique_ptr<Element> parse(std::string_view bytes) {
+    if (bytes.size() > most_file_bytes) {
+      throw InputError(fmt::format("{}: the file is larger than {}. Is it an input file?", file_,
+                                   format_bytes(most_file_bytes)));
+    }
+    const std::optional<std::string> text = decode_xml(bytes);
+    if (!text) {
+      throw InputError(fmt::format("{}: this is not a text file. Is it an input file?", file_));
+    }
+    if (text->find_first_not_of(" \t\n") == std::string::npos) {
+      throw InputError(place(1) + ": the file is empty. Start from an example in inputs/.");
+    }
+    xmlSetStructuredErrorFunc(this, [](void* parser, auto* error) {
+      static_cast<Parser*>(parser)->keep_first_error(*error);
+    });
+    const std::unique_ptr<xmlDoc, decltype(&xmlFreeDoc)> document(
+        xmlReadMemory(text->data(), static_cast<int>(text->size()), nullptr, "UTF-8",
+                      XML_PARSE_NONET | XML_PARSE_BIG_LINES),
+        xmlFreeDoc);
+    xmlSetStructuredErrorFunc(nullptr, nullptr);
+    if (!document || !error_.empty()) {
+      throw InputError(fmt::format("{}. Correct the XML.",
+                                   error_.empty() ? place(1) + ": not well-formed XML" : error_));
+    }
+    const xmlNode& top = *xmlDocGetRootElement(document.get());
+    auto root = std::make_unique<Element>();
+    root->name = text_of(top.name);
+    root->place = place(xmlGetLineNo(&top));
+    convert(top, *root);
+    if (document->intSubset != nullptr) {
+      Input(*root).notice("the DOCTYPE before this has no effect: Selvage reads no DTD");
+    }
+    return root;
+  }
+
+ private:
+  std::string place(long line) const { return fmt::format("{}:{}", file_, line); }
+
+  void keep_first_error(const xmlError& error) {
+    // At its limit on the length of a text, libxml2 stops reading without calling that fatal.
+    const bool stops = error.level == XML_ERR_FATAL || error.code == XML_ERR_NO_MEMORY;
+    if (!error_.empty() || !stops || error.message == nullptr) return;
+    const std::string message = squeeze_blanks(error.message);
+    error_ = fmt::format("{}: {}", place(std::max(error.line, 1)),
+                         message.starts_with("Excessive depth")
+                             ? fmt::format("tags are nested more than {} deep", most_tag_depth)
+                             : "not well-formed XML: " + message);
+  }
+
+  Element& add(Element& parent, std::string name, std::string where) const {
+    Element& element = parent.add(std::move(name), std::move(where));
+    if (++elements_ > most_elements) {
+      Input(element).fail(
+          fmt::format("the input has more than {} tags and attributes", most_elements),
+          "Keep bulk data in a file of its own");
+    }
+    return element;
+  }
+
+  void convert(const xmlNode& node, Element& element) const {
+    for (const xmlAttr* attribute = node.properties; attribute != nullptr;
+         attribute = attribute->next) {
+      read_content(attribute->children,
+                   add(element, fmt::format("@{}", text_of(attribute->name)), element.place));
+    }
+    read_content(node.children, element);
+  }
+
+  void read_content(const xmlNode* first, Element& element) const {
+    std::string text;
+    for (const xmlNode* node = first; node != nullptr; node = node->next) {
+      if (node->type == XML_ELEMENT_NODE) {
+        convert(*node, add(element, text_of(node->name), place(xmlGetLineNo(node))));
+      } else if (node->type == XML_TEXT_NODE || node->type == XML_CDATA_SECTION_NODE) {
+        text += text_of(node->content);
+      } else if (node->type == XML_ENTITY_REF_NODE) {
+        Input(element).fail(fmt::format("the entity &{}; is not expanded", text_of(node->name)),
+                            "Write its value here, or use <include>");
+      }
+    }
+    element.text = squeeze_blanks(text);
+  }
+
+  std::string file_;
+  int& elements_;
+  std::string error_;
+};
+
+}  // namespace
+
+std::unique_ptr<Element> parse_xml(const std::string& file, std::string_view bytes, int& elements) {
+  return Parser(file, elements).parse(bytes);
+}
+
+}  // namespace selvage

@@ -1,0 +1,95 @@
+#include "wording.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+#include "box_set.hpp"
+
+namespace selvage {
+namespace {
+
+std::string kind_in_words(const detail::Variable& variable) {
+  using Kind = detail::Variable::Kind;
+  if (variable.kind == Kind::field) return fmt::format("{} field", name_of(variable.centring));
+  if (variable.kind == Kind::line) {
+    return fmt::format("{} line along {}", name_of(variable.centring), "xyz"[variable.line_axis]);
+  }
+  constexpr std::array of_numbers{"sum", "minimum", "maximum"};
+  constexpr std::array of_booleans{"sum", "all", "any"};
+  const auto& names = variable.scalar == detail::Scalar::boolean ? of_booleans : of_numbers;
+  return fmt::format("reduction ({})", names[static_cast<int>(variable.combine)]);
+}
+
+std::string wall_in_words(const Walls::Wall& wall) {
+  constexpr std::array kinds{"Dirichlet", "Neumann", "symmetry", "constant"};
+  const char* kind = kinds[static_cast<int>(wall.kind)];
+  if (wall.kind == Walls::Kind::symmetry) return kind;
+  return fmt::format("{} {}", kind, fmt::join(wall.value, " "));
+}
+
+std::string outside_in_words(const detail::Variable& variable) {
+  if (variable.extra_layers) return fmt::format("extra cells: {}", *variable.extra_layers);
+  if (!variable.walls) return "";
+  const Walls& walls = *variable.walls;
+  const auto is_like_the_first = [&](Face face) {
+    return wall_in_words(walls[face]) == wall_in_words(walls[all_faces[0]]);
+  };
+  if (std::all_of(all_faces.begin(), all_faces.end(), is_like_the_first)) {
+    return "walls: " + wall_in_words(walls[all_faces[0]]);
+  }
+  std::string text = "walls:";
+  for (const Face face : all_faces) {
+    text += fmt::format(" {} {},", name_of(face), wall_in_words(walls[face]));
+  }
+  text.pop_back();
+  return text;
+}
+
+std::string access_in_words(const detail::Access& access) {
+  const Int3 reach = largest(access.halo.below, access.halo.above);
+  const int width = std::max({reach[0], reach[1], reach[2]});
+  return fmt::format("{}{}{}", access.old ? "old " : "", access.variable.name,
+                     width > 0 ? fmt::format(" (halo {})", width) : "");
+}
+
+}  // namespace
+
+Rehearsal::Row input_row(const std::string& path, const detail::Request& request,
+                         bool is_required) {
+  if (!request.no_effect.empty()) return {path, "", "", "no effect: " + request.no_effect};
+  std::string type = request.type + (request.non_negative ? " >= 0" : "");
+  if (!request.choices.empty()) type = fmt::to_string(fmt::join(request.choices, " | "));
+  std::string fallback = is_required ? "required" : "optional";
+  if (request.fallback)
+    fallback = "default " + (request.fallback->empty() ? "empty" : *request.fallback);
+  return {path, type, fallback, request.repeats ? "may be repeated" : ""};
+}
+
+Rehearsal::Row variable_row(const detail::Variable& variable, bool is_savable) {
+  constexpr std::array scalars{"double", "float", "int32", "int64", "bool"};
+  std::string type = scalars[static_cast<int>(variable.scalar)];
+  if (variable.components > 1) type = fmt::format("{} x {}", variable.components, type);
+  return {variable.name, kind_in_words(variable), type, is_savable ? "savable" : "",
+          outside_in_words(variable)};
+}
+
+Rehearsal::Row task_row(const detail::TaskDeclaration& task) {
+  using detail::Mode;
+  std::vector<std::string> parts;
+  for (const auto& [mode, verb] :
+       {std::pair(Mode::reads, "reads"), std::pair(Mode::computes, "computes"),
+        std::pair(Mode::modifies, "modifies")}) {
+    std::vector<std::string> names;
+    for (const detail::Access& access : task.accesses) {
+      if (access.mode == mode) names.push_back(access_in_words(access));
+    }
+    if (!names.empty()) parts.push_back(fmt::format("{} {}", verb, fmt::join(names, ", ")));
+  }
+  return {task.name,
+          fmt::format("{}{}", task.on_host ? "host " : "", task.kernel ? "kernel" : "general"),
+          fmt::to_string(fmt::join(parts, "; "))};
+}
+
+}  // namespace selvage
