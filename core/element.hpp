@@ -25,6 +25,7 @@ struct Request {
   std::string no_effect;  ///< The reason, if it is only tolerated.
   bool non_negative = false;
   bool repeats = false;
+  bool required = false;  ///< It was demanded before anyone looked whether it is there.
 };
 
 /// What takes the place of a value that is refused or missing.

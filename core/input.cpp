@@ -91,6 +91,7 @@ std::string Input::choice(std::string_view name, const std::vector<std::string>&
                           const std::optional<std::string>& fallback) const {
   element_->request(name).choices = choices;
   element_->request(name).fallback = fallback;
+  element_->request(name).required = !fallback;
   if (fallback && !find_child(name)) return *fallback;
   const Input given = child(name);
   given.element_->text_read = true;
@@ -117,6 +118,7 @@ bool Input::flag(std::string_view name) const {
 }
 
 Input Input::child(std::string_view name) const {
+  if (!element_->requests.contains(name)) element_->request(name).required = true;
   if (const std::optional<Input> found = find_child(name)) return *found;
   // What a missing element would have held is no further fault.
   if (element_->implied && element_->is_guessed()) {

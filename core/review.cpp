@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <array>
 
 #include "refusal.hpp"
 #include "text.hpp"
@@ -18,6 +19,9 @@ constexpr int most_mends = 300;
 constexpr std::size_t most_faults_listed = 100;
 /// One for each level of misspelt tags within misspelt tags.
 constexpr int most_spelling_rounds = 6;
+
+/// A reader may refuse one guess at a number and take another.
+constexpr std::array guess_factors{1.0, 0.25, 10.0};
 
 void undo_mends(Element& element) {
   // Readers may still hold an implied element, so it stays in the tree.
@@ -71,15 +75,20 @@ Doubt Review::stage(const std::function<void()>& read, Doubt inherited) {
   Doubt& own = root_.guesses.doubt;
   // A guess made elsewhere changes what this stage compares with, but not which tags it reads.
   const auto doubt = [&] { return std::max(own, std::min(inherited, Doubt::values)); };
+  std::size_t guess = 0;
   for (bool is_mended = true; is_mended;) {
     own = Doubt::none;
+    root_.guesses.number = number_ * guess_factors[guess];
     is_mended = false;
     try {
       read();
       return own;
     } catch (const Refusal& refusal) {
-      if (refusal.is_real(doubt())) add({&refusal.element(), refusal.what()});
-      is_mended = ++mends_ <= most_mends && refusal.mend();
+      const bool is_real = refusal.is_real(doubt());
+      if (is_real) add({&refusal.element(), refusal.what()});
+      if (!is_real && own != Doubt::none) guess = (guess + 1) % guess_factors.size();
+      const bool guesses_again = !is_real && own != Doubt::none && guess != 0;
+      is_mended = guesses_again || (++mends_ <= most_mends && refusal.mend());
       if (!is_mended) obstacle_ = refusal.what();
     } catch (const InputError& error) {
       if (doubt() == Doubt::none) add({&root_, error.what()});
@@ -127,28 +136,29 @@ void Review::read_each_variant(const Reading& reading) {
 
 /// Lets each unread element stand for the absent one that it is nearest to.
 bool Review::adopt_spellings(Element& parent, bool is_sure) {
+  const auto is_missing = [&](const std::string& name, const detail::Request& /*request*/) {
+    return has_child(parent, name, true) && !has_child(parent, name, false);
+  };
   const auto is_open = [&](const std::string& name, const detail::Request& request) {
-    if (request.repeats || has_child(parent, name, true)) {
-      return request.repeats || !has_child(parent, name, false);
-    }
-    return is_sure && !has_child(parent, name, false);
+    return request.repeats || (is_sure && !has_child(parent, name, false)) ||
+           is_missing(name, request);
   };
   bool has_adopted = false;
   std::size_t tried = 0;
   for (const auto& child : parent.children) {
-    if (child->is_absent() || child->implied) continue;
+    if (child->state == Element::State::dropped || child->implied) continue;
     if (child->visited) {
       has_adopted |= adopt_spellings(*child, is_sure && is_sure_of(*child));
     } else if (child->meant.empty() && ++tried <= most_faults_listed) {
-      const std::vector<std::string> open = names_for(*child, is_open);
-      child->meant = nearest_spelling(child->name, open).value_or("");
-      if (child->meant.empty()) continue;
+      // Of two that are as near, the one that the input cannot do without wins.
+      std::optional<std::string> meant = nearest_spelling(child->name, names_for(*child, is_open));
+      if (!meant) meant = nearest_spelling(child->name, names_for(*child, is_missing));
+      if (!meant) continue;
+      const char* remedy = has_child(parent, *meant, true) ? "That is missing: correct the spelling"
+                                                           : "Correct or remove it";
+      misspellings_[child.get()] = unknown(*child, suggestion(child->name, {*meant}) + remedy);
+      child->meant = *meant;
       has_adopted = true;
-      misspellings_[child.get()] =
-          unknown(*child, suggestion(child->name, open) +
-                              (has_child(parent, child->meant, true) && !parent.implied
-                                   ? "That is missing: correct the spelling"
-                                   : "Correct or remove it"));
     }
   }
   return has_adopted;
@@ -178,7 +188,7 @@ void Review::list_faults(const Element& element, bool is_sure,
 }
 
 void Review::conduct(Element& root, const Reading& reading) {
-  Review review(root);
+  Review review(root, 1);
   const auto has_read_all = [&] { return review.mends_ <= most_mends; };
   review.read_each_variant(reading);
   for (int round = 0;
@@ -197,8 +207,8 @@ void Review::conduct(Element& root, const Reading& reading) {
 }
 
 std::optional<std::string> Review::rehearse(Element& root, const Reading& reading, double number) {
-  Review review(root);
-  review.read_once(reading, {.number = number});
+  Review review(root, number);
+  review.read_once(reading, {});
   return review.obstacle_;
 }
 

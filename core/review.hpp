@@ -40,7 +40,7 @@ class Review {
     bool operator==(const Fault& other) const { return message == other.message; }
   };
 
-  explicit Review(detail::Element& root) : root_(root) {}
+  Review(detail::Element& root, double number) : root_(root), number_(number) {}
 
   void read_once(const Reading& reading, const detail::Guesses& guesses);
   void read_each_variant(const Reading& reading);
@@ -51,6 +51,7 @@ class Review {
   bool is_sure_of(const detail::Element& element) const { return !unsure_.contains(&element); }
 
   detail::Element& root_;
+  double number_;  // the first guess at a number
   std::vector<Fault> faults_;
   std::map<const detail::Element*, std::string> misspellings_;
   std::set<const detail::Element*> unsure_;

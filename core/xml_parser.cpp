@@ -30,7 +30,9 @@ class Parser {
     }
     const std::optional<std::string> text = decode_xml(bytes);
     if (!text) {
-      throw InputError(fmt::format("{}: this is not a text file. Is it an input file?", file_));
+      throw InputError(fmt::format(
+          "{}: this is not a text file: it has a zero byte, or broken UTF-16. Is it an input file?",
+          file_));
     }
     if (text->find_first_not_of(" \t\n") == std::string::npos) {
       throw InputError(place(1) + ": the file is empty. Start from an example in inputs/.");
@@ -62,6 +64,10 @@ class Parser {
   std::string place(long line) const { return fmt::format("{}:{}", file_, line); }
 
   void keep_first_error(const xmlError& error) {
+    if (error.code == XML_WAR_UNDECLARED_ENTITY && error.str1 != nullptr && error_.empty()) {
+      // The file names a DTD, so libxml2 would go on without the entity.
+      error_ = fmt::format("{}: the entity &{}; is not expanded", place(error.line), error.str1);
+    }
     // At its limit on the length of a text, libxml2 stops reading without calling that fatal.
     const bool stops = error.level == XML_ERR_FATAL || error.code == XML_ERR_NO_MEMORY;
     if (!error_.empty() || !stops || error.message == nullptr) return;

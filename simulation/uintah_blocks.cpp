@@ -25,8 +25,13 @@ void settle_unread_blocks(Document& document, const std::string& component) {
   accept("LoadBalancer", "patches go to ranks along a Hilbert curve");
   for (const char* block :
        {"PhysicalConstants", "MaterialProperties", "Solver", "DataAnalysis", "SimulationController",
-        "Poisson", "Burger", "Wave", "Diffusion", "Burgers3D", "SolverTest", "ParticleTest1"}) {
+        "Poisson", "Burger", "Wave", "Diffusion", "Burgers3D", "SolverTest", "ParticleTest1",
+        "UnifiedSchedulerTest", "portabledependencytest1", "calc_frequency", "abskg", "Temperature",
+        "benchmark"}) {
     accept(block, component + " does not read it");
+  }
+  for (const Input& save : root.child("DataArchiver").children("save")) {
+    save.ignore("@table_lookup", "there are no property tables");
   }
 
   using Feature = std::pair<std::string_view, std::string_view>;

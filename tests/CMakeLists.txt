@@ -15,6 +15,7 @@ endfunction()
 
 selvage_test_program(unit_tests
   SOURCES core/accumulator_test.cpp core/box_set_test.cpp core/input_test.cpp core/level_test.cpp
+          core/encoding_test.cpp core/fuzz_test.cpp core/review_test.cpp
           core/mpi_gpu_support_test.cpp core/points_test.cpp
           core/time_rules_test.cpp core/xml_reader_test.cpp
           simulation/inspect/scale_test.cpp
@@ -37,10 +38,14 @@ selvage_test_program(scheduler_tests
 selvage_add_program(probe simulation/probe.cpp)
 target_link_libraries(probe PRIVATE MPI::MPI_CXX)
 selvage_warnings(probe)
+selvage_add_program(awkward simulation/awkward.cpp)
+selvage_warnings(awkward)
 
 # These start selvage and probe themselves.
 selvage_test_program(program_tests
   SOURCES components/physics_test.cpp components/same_bits_test.cpp components/uintah_test.cpp
+          components/corpus_test.cpp simulation/catalog_test.cpp simulation/problem_test.cpp
+          simulation/users_text_test.cpp
           simulation/command_line_test.cpp simulation/devices_test.cpp simulation/errors_test.cpp
           simulation/inspect/compare_test.cpp simulation/inspect/picture.cpp
           simulation/inspect/plot_test.cpp simulation/inspect/tamper.cpp
@@ -59,6 +64,9 @@ if(SELVAGE_BACKEND STREQUAL "cpu" AND NOT SELVAGE_SANITIZERS)
     set_tests_properties(Python.${reader} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 600)
   endforeach()
 endif()
+
+add_dependencies(program_tests awkward)
+target_link_libraries(program_tests PRIVATE selvage_components)
 
 include(GoogleTest)
 foreach(program unit_tests program_tests)

@@ -68,7 +68,8 @@ void note_requests(const Element& element, std::vector<std::string> path, Rehear
     path.push_back(name);
     const bool is_missing = given != nullptr && given->implied;
     if (!is_root || !is_missing || given->is_guessed()) {
-      seen.inputs.push_back(input_row(fmt::to_string(fmt::join(path, "/")), request, is_missing));
+      seen.inputs.push_back(
+          input_row(fmt::to_string(fmt::join(path, "/")), request, is_missing || request.required));
     }
     for (const std::string& option : options_of(request)) {
       // An optional value is the same to the listing whether it is there or not.

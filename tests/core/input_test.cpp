@@ -17,9 +17,17 @@ void expect_refused(const std::vector<std::string>& texts) {
 }
 
 TEST(Values, RealsAreReadAsPeopleTypeThem) {
-  const std::map<std::string, double> cases{
-      {"1.", 1},         {"1.e-6", 1e-6},    {".5", 0.5},       {"-.35", -0.35},
-      {"+20.e-3", 0.02}, {"8.33E6", 8.33e6}, {"05.0e-3", 5e-3}, {"\n\t 7 \r\n", 7}};
+  const std::map<std::string, double> cases{{"1.", 1},
+                                            {"1.e-6", 1e-6},
+                                            {".5", 0.5},
+                                            {"-.35", -0.35},
+                                            {"1.d-3", 1e-3},
+                                            {"2D+2", 200},
+                                            {"1<!-- c -->.5", 1.5},
+                                            {"+20.e-3", 0.02},
+                                            {"8.33E6", 8.33e6},
+                                            {"05.0e-3", 5e-3},
+                                            {"\n\t 7 \r\n", 7}};
   for (const auto& [text, value] : cases) EXPECT_EQ(parsed<double>(text), value) << text;
 }
 
@@ -33,7 +41,25 @@ TEST(Values, AreTakenWholeOrRefused) {
 
 TEST(Values, IntegersAreDecimalAndMayBeWide) {
   EXPECT_EQ(parsed<int>("010"), 10);
+  EXPECT_EQ(parsed<int>("1e3"), 1000);
+  EXPECT_EQ(parsed<Int3>("1.d1 2. +3"), (Int3{10, 2, 3}));
   EXPECT_EQ(parsed<std::int64_t>("5000000000"), 5'000'000'000);
+}
+
+TEST(Values, BooleansMayHaveCapitals) {
+  EXPECT_TRUE(parsed<bool>("True"));
+  EXPECT_FALSE(parsed<bool>(" FALSE "));
+}
+
+TEST(Values, ADecimalCommaIsNamed) {
+  EXPECT_TRUE(refuses([] { parsed<double>("-1,5e-3"); }, {"decimal comma"}));
+  for (const char* text : {"[0,5 1 1]", "[0,5, 1, 1]", "0,5;1,5;2"}) {
+    EXPECT_TRUE(refuses([&] { parsed<Vec3>(text); }, {"decimal comma"})) << text;
+  }
+  const Document document = document_of("<a>0,5, 1,5</a><b>0,5,1</b><c>0, 5</c>");
+  for (const char* name : {"a", "b", "c"}) document.root().get<std::vector<double>>(name);
+  ASSERT_EQ(document.notices().size(), 1U);
+  EXPECT_TRUE(mentions(document.notices()[0], {"'0,5, 1,5' is read as 4 numbers"}));
 }
 
 TEST(Values, ListsTakeCommasOrBlanks) {
@@ -57,7 +83,7 @@ TEST(Input, NamesTheLineOfAFault) {
       document_of("<b>\n<twice>1</twice>\n<twice>2</twice>\n<radis>1</radis>\n<n>-1</n></b>");
   const Input block = document.root().child("b");
   EXPECT_TRUE(refuses([&] { block.get<int>("twice"); }, {"in.ups:3", "first at in.ups:2"}));
-  EXPECT_TRUE(refuses([&] { block.get<int>("radius"); }, {"in.ups:4", "<radius>", "<radis>"}));
+  EXPECT_TRUE(refuses([&] { block.get<int>("radius"); }, {"in.ups:1", "<radius> is missing"}));
   EXPECT_TRUE(refuses([&] { block.non_negative<int>("n"); }, {"in.ups:5", "negative"}));
   EXPECT_TRUE(refuses([&] { block.get<int>("depth"); }, {"in.ups:1", "Add it to <b>"}));
 }

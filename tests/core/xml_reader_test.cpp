@@ -66,5 +66,48 @@ TEST(Includes, FaultsNameTheIncludingLine) {
   EXPECT_TRUE(refuses(including("href='p'", "<Grid/>"), {"p:1", "<Uintah_Include>"}));
 }
 
+std::string repeated(const std::string& text, int times) {
+  std::string all;
+  for (int n = 0; n < times; ++n) all += text;
+  return all;
+}
+
+TEST(Includes, TextThatGoesNowhereGetsANotice) {
+  const Document document =
+      read_files({{"in.ups", main_file("<include href='p'/>")}, {"p", part("0.5")}});
+  ASSERT_EQ(document.notices().size(), 1U);
+  EXPECT_TRUE(mentions(document.notices()[0], {"p:1", "'0.5'", "no effect"}));
+}
+
+TEST(Limits, AreStatedWhenPassed) {
+  const auto nested = [](int depth, const std::string& core) {
+    return repeated("<a>", depth) + core + repeated("</a>", depth);
+  };
+  const auto reading = [](const std::string& body, const std::string& included = "") {
+    return [=] { read_files({{"in.ups", main_file(body)}, {"p", part(included)}}); };
+  };
+  const std::string include = "<include href='p'/>";
+  const std::string mebibyte = "<!--" + std::string(1 << 20, ' ') + "-->";
+  EXPECT_NO_THROW(reading(nested(256, ""))());
+  EXPECT_TRUE(refuses(reading(nested(300, "")), {"in.ups:1", "more than 256 deep"}));
+  EXPECT_TRUE(
+      refuses(reading(nested(200, include), nested(200, "")), {"p:1", "more than 256 deep"}));
+  EXPECT_TRUE(refuses(reading(repeated(mebibyte, 16)), {"in.ups", "larger than 16.0 MiB"}));
+  EXPECT_TRUE(
+      refuses(reading(repeated(include, 65), mebibyte), {"in.ups:1", "more than 64.0 MiB"}));
+  EXPECT_TRUE(refuses(reading(repeated(include, 300), repeated("<a/>", 1000)), {"250000 tags"}));
+}
+
+TEST(Limits, StopIncludesThatMultiplyOrNeverEnd) {
+  for (const int depth : {20, 1000}) {
+    const FileReader doubling = [&](const std::filesystem::path& path) {
+      const std::string name = path;
+      return main_file(std::ssize(name) > depth ? ""
+                                                : repeated("<include href='" + name + "x'/>", 2));
+    };
+    EXPECT_TRUE(refuses([&] { Document("x", doubling); }, {"32 levels or 10000 files"}));
+  }
+}
+
 }  // namespace
 }  // namespace selvage::test

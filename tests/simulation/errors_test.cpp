@@ -35,6 +35,16 @@ TEST(BadInput, IsReportedOnceOnSeveralRanks) {
   expect_bad_input(contents_of(shipped_input("diffusion")), {"--threds", "2"}, {"--threds"}, 2);
 }
 
+TEST(BadInput, HasAllItsFaultsListedInOneRun) {
+  const Finished run =
+      Workspace().run({shipped_input("diffusion"), "--set", "Time/maxTime=0,5", "--set",
+                       "Diffusion/dlet=1", "--set", "Scheduler/device_policy=best"},
+                      2);
+  EXPECT_EQ(run.status, 2);
+  EXPECT_TRUE(mentions(run.errors, {"decimal comma", "Did you mean 'delt'", "'best'"}));
+  EXPECT_EQ(occurrences("selvage: error:", run.errors), 3) << run.errors;
+}
+
 TEST(BadInput, GetsFileLineCauseAndRemedy) {
   const auto refused = [](const std::string& from, const std::string& to, const Arguments& parts) {
     expect_bad_input(edited("diffusion", from, to), {}, parts);

@@ -1,0 +1,33 @@
+// Inputs that Uintah ships, most of them for physics that Selvage lacks.
+#include <set>
+
+#include "problems.hpp"
+
+namespace selvage::test {
+namespace {
+
+TEST(UintahCorpus, EachInputIsValidOrToldWhatIsUnsupported) {
+  const std::filesystem::path folder = source_folder() / "../shared/uintah/corpus";
+  if (!std::filesystem::exists(folder)) GTEST_SKIP() << folder << " is absent";
+  std::set<std::string> kinds;
+  for (const auto& entry : std::filesystem::recursive_directory_iterator(folder)) {
+    if (entry.path().extension() != ".ups") continue;
+    SCOPED_TRACE(entry.path());
+    std::string kind;
+    for (const std::string& fault : verdict_on(entry.path()).faults) {
+      EXPECT_TRUE(fault.starts_with(entry.path().string() + ':')) << fault;
+      EXPECT_FALSE(mentions(fault, {"is unknown"})) << fault;
+      kind += fault.substr(fault.find(": "));
+    }
+    EXPECT_TRUE(kind.empty() || mentions(kind, {"not supported"})) << kind;
+    // The program itself gets each input that is valid, and one for each set of faults.
+    if (!kinds.insert(kind).second && !kind.empty()) continue;
+    const Finished run = Workspace().run({entry.path(), "--check"});
+    EXPECT_EQ(run.status, kind.empty() ? 0 : 2);
+    EXPECT_TRUE(mentions(run.out + run.errors, {kind.empty() ? "is valid" : "not supported"}));
+  }
+  EXPECT_GT(kinds.size(), 2U);
+}
+
+}  // namespace
+}  // namespace selvage::test

@@ -1,0 +1,78 @@
+#include "text.hpp"
+#include "workspace.hpp"
+
+namespace selvage::test {
+namespace {
+
+/// What a program prints, with one blank between columns and a slash between lines.
+std::string listing(const std::string& program, const Arguments& arguments) {
+  const Finished run = Workspace(program).run(arguments);
+  EXPECT_EQ(run.status, 0) << run.errors;
+  std::string text = "/";
+  for (const auto& row : table_of(run.out, '\n'))
+    text += row.empty() ? "" : squeeze_blanks(row[0]) + "/";
+  return text;
+}
+
+TEST(Catalog, ListsEachComponent) {
+  EXPECT_TRUE(mentions(listing("selvage", {"components"}),
+                       {"/poisson1 <Poisson> delt phi, residual/",
+                        "/diffusion <Diffusion> delt, diffusivity temperature/"}));
+  EXPECT_TRUE(
+      mentions(listing("probe", {"components"}), {"/probe <probe> fault, growth place, big"}));
+}
+
+TEST(Catalog, DescribesEachOptionOfAChoice) {
+  EXPECT_TRUE(mentions(
+      listing("selvage", {"describe", "Burgers3D"}),
+      {"/Burgers3D/coefficients per_node | tabulated default per_node/",
+       "/Burgers3D/delt number >= 0 default computed/", "/u node field double savable/",
+       "/max_error reduction (maximum) double savable/",
+       "/wx node line along x double with coefficients=tabulated/",
+       "/update kernel reads old u (halo 1); computes u not with coefficients=tabulated/"}));
+}
+
+TEST(Catalog, DescribesBoundaryConditions) {
+  EXPECT_TRUE(mentions(listing("selvage", {"describe", "poisson1"}),
+                       {"/Phi required on each side/", "/set z+ kernel modifies phi/",
+                        "/Poisson/maxresidual no effect"}));
+  EXPECT_TRUE(mentions(
+      listing("selvage", {"describe", "diffusion"}),
+      {"savable walls: Dirichlet 0/", "/temperature overrides the walls of temperature/"}));
+}
+
+TEST(Catalog, DescribesAUsersComponent) {
+  EXPECT_TRUE(mentions(
+      listing("awkward", {"describe", "it's \"odd\" <&>"}),
+      {"/Awkward/flux number required/", "/Awkward/gravity three numbers default [0, 0, -9.81]/",
+       "/Awkward/weights list of numbers default [0.5, 2]/", "/Awkward/seed whole number optional/",
+       "/Awkward/damped boolean default false/",
+       "/Awkward/damping number >= 0 default 0.1 with damped=true/",
+       "/Awkward/source optional may be repeated/",
+       "/Awkward/source/@cell three whole numbers required/", "walls: set by its inputs/",
+       "host general computes"}));
+}
+
+TEST(Catalog, SaysWhenAComponentNeedsARealValue) {
+  EXPECT_TRUE(mentions(listing("awkward", {"describe", "tabulated"}),
+                       {"/tabulated/file text required/", "incomplete", "no table"}));
+  const std::string whole = listing(
+      "awkward", {"describe", "tabulated", "--set", "tabulated/file=" + shipped_input("wave")});
+  EXPECT_TRUE(mentions(
+      whole, {"/tabulated/file text required/", "/tabulated/column whole number required/"}));
+  EXPECT_FALSE(mentions(whole, {"incomplete"}));
+}
+
+TEST(Catalog, RefusesWhatItDoesNotKnow) {
+  const std::map<Arguments, std::string> cases{
+      {{"describe", "wav"}, "Did you mean 'wave'"},
+      {{"describe", "wave", "--set", "Wave/radus=1"}, "does not read this"}};
+  for (const auto& [arguments, part] : cases) {
+    const Finished run = Workspace().run(arguments);
+    EXPECT_EQ(run.status, 2);
+    EXPECT_TRUE(mentions(run.errors, {part}));
+  }
+}
+
+}  // namespace
+}  // namespace selvage::test
