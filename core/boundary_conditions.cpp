@@ -138,7 +138,7 @@ void BoundaryConditions::refuse_missing(const std::string& label, Face face) {
       if (labels_asked_for_.contains(other) || !nearest_spelling(other, {label})) continue;
       Element& misspelt = Element::of(condition.entry.child("@label"));
       throw Refusal(misspelt, fmt::format("{}, but one labelled '{}'", cause, other),
-                    suggestion(other, {label}) + "Correct it, or add one", Doubt::everything,
+                    suggestion(other, {label}) + "Correct it, or add one", Doubt::structure,
                     [excuse, &misspelt] {
                       misspelt.state = Element::State::guessed;
                       return excuse();
@@ -163,7 +163,7 @@ void BoundaryConditions::notice_unused() const {
       if (labels_asked_for_.contains(label) || Element::of(given).is_guessed()) continue;
       for (const std::string& intended : known) {
         if (!is_misspelling(label, intended)) continue;
-        refuse_value(given, fmt::format("the label '{}' is unknown", label),
+        refuse_label(given, fmt::format("the label '{}' is unknown", label),
                      suggestion(label, {nearest_spelling(label, known).value_or(intended)}) +
                          "Correct or remove it");
       }

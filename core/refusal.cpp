@@ -13,6 +13,7 @@ Refusal::Refusal(Element& element, std::string_view cause, std::string_view reme
                  Doubt explained_by, Mend mend)
     : InputError(fmt::format("{}: {}. {}.", element.place, cause, remedy)),
       element_(&element),
+      complaint_length_(fmt::formatted_size("{}: {}", element.place, cause)),
       explained_by_(explained_by),
       mend_(std::move(mend)) {}
 
@@ -35,6 +36,13 @@ void refuse_value(const Input& input, std::string_view cause, std::string_view r
     element.state = correction && element.state == State::given ? State::corrected : State::guessed;
     element.correction = correction.value_or("");
     return true;
+  });
+}
+
+void refuse_label(const Input& input, std::string_view cause, std::string_view remedy) {
+  Element& element = Element::of(input);
+  throw Refusal(element, cause, remedy, Doubt::structure, [&element] {
+    return std::exchange(element.state, State::guessed) != State::guessed;
   });
 }
 

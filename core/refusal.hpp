@@ -18,10 +18,14 @@ class Refusal : public InputError {
 
   detail::Element& element() const { return *element_; }
   bool is_real(Doubt doubt) const { return doubt < explained_by_ && !element_->is_guessed(); }
+  bool needs_no_context() const { return explained_by_ == Doubt::everything; }
+  /// The message without its remedy.
+  std::string_view complaint() const { return {what(), complaint_length_}; }
   bool mend() const { return mend_(); }
 
  private:
   detail::Element* element_;
+  std::size_t complaint_length_;
   Doubt explained_by_;
   Mend mend_;
 };
@@ -30,6 +34,8 @@ class Refusal : public InputError {
 /// evidently meant.
 [[noreturn]] void refuse_value(const Input& input, std::string_view cause, std::string_view remedy,
                                const std::optional<std::string>& correction = std::nullopt);
+/// Refuses a label that the component, with the options given, does not know.
+[[noreturn]] void refuse_label(const Input& input, std::string_view cause, std::string_view remedy);
 /// Refuses an element that must go, whatever the rest of the input says.
 [[noreturn]] void refuse_element(const Input& input, std::string_view cause,
                                  std::string_view remedy);

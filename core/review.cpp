@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 #include "refusal.hpp"
 #include "text.hpp"
@@ -85,13 +86,16 @@ Doubt Review::stage(const std::function<void()>& read, Doubt inherited) {
       return own;
     } catch (const Refusal& refusal) {
       const bool is_real = refusal.is_real(doubt());
-      if (is_real) add({&refusal.element(), refusal.what()});
+      if (is_real) {
+        add({&refusal.element(), refusal.what(), std::string(refusal.complaint()),
+             refusal.needs_no_context()});
+      }
       if (!is_real && own != Doubt::none) guess = (guess + 1) % guess_factors.size();
       const bool guesses_again = !is_real && own != Doubt::none && guess != 0;
       is_mended = guesses_again || (++mends_ <= most_mends && refusal.mend());
       if (!is_mended) obstacle_ = refusal.what();
     } catch (const InputError& error) {
-      if (doubt() == Doubt::none) add({&root_, error.what()});
+      if (doubt() == Doubt::none) add({&root_, error.what(), error.what()});
       obstacle_ = error.what();
     } catch (const std::exception& error) {
       if (faults_.empty() && misspellings_.empty() && mends_ == 0) throw;
@@ -119,8 +123,8 @@ void Review::read_once(const Reading& reading, const detail::Guesses& guesses) {
   reading(*this);
 }
 
-// A bad choice leaves open which tags are read. A fault is real if it is one for every option, and
-// a tag is unknown if no option reads it.
+// A bad choice leaves open which tags are read. A tag is unknown if no option reads it, and a fault
+// that depends on the option is real if it is one for each.
 void Review::read_each_variant(const Reading& reading) {
   unsure_.clear();
   read_once(reading, {});
@@ -128,8 +132,12 @@ void Review::read_each_variant(const Reading& reading) {
   for (int variant = 1; variant < root_.guesses.variants; ++variant) {
     read_once(reading, {.variant = variant, .variants = root_.guesses.variants});
     std::erase_if(real, [&](const Fault& fault) {
-      return std::find(faults_.begin(), faults_.end(), fault) == faults_.end();
+      return !fault.needs_no_context && std::count(faults_.begin(), faults_.end(), fault) == 0;
     });
+    for (const Fault& fault : std::exchange(faults_, real)) {
+      if (fault.needs_no_context) add(fault);
+    }
+    real = faults_;
   }
   faults_ = std::move(real);
 }
@@ -180,7 +188,7 @@ void Review::list_faults(const Element& element, bool is_sure,
   for (const auto& child : element.children) {
     if (lines.size() > most_faults_listed) return;
     const bool is_unread = !child->visited && !child->is_absent() && child->meant.empty();
-    if (is_unread && is_sure && is_sure_of(element)) {
+    if (is_unread && is_sure && is_sure_of(element) && is_sure_of(*child)) {
       lines.push_back(unknown(*child, advice_on_unknown(*child)));
     }
     list_faults(*child, is_sure && child->visited, lines);

@@ -28,7 +28,7 @@ class Review {
   /// what it uses of earlier stages. Returns the doubt that it adds.
   Doubt stage(const std::function<void()>& read, Doubt inherited = Doubt::none);
 
-  /// What is unread in this top-level block is not known to be a fault.
+  /// This top-level block, and what is unread in it, is not known to be a fault.
   void pass_over(std::string_view block);
   /// Nor is an unread top-level block.
   void pass_over_unread_blocks() { unsure_.insert(&root_); }
@@ -37,7 +37,9 @@ class Review {
   struct Fault {
     const detail::Element* element;
     std::string message;
-    bool operator==(const Fault& other) const { return message == other.message; }
+    std::string complaint;  // The remedy may depend on the variant.
+    bool needs_no_context = false;
+    bool operator==(const Fault& other) const { return complaint == other.complaint; }
   };
 
   Review(detail::Element& root, double number) : root_(root), number_(number) {}

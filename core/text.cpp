@@ -177,6 +177,7 @@ std::string format_bytes(double bytes) {
   constexpr std::array units{"B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB", "ZiB", "YiB"};
   std::size_t unit = 0;
   for (; bytes >= 1024 && unit + 1 < units.size(); ++unit) bytes /= 1024;
+  if (bytes >= 1e5) return fmt::format("{:.1e} {}", bytes, units[unit]);
   return fmt::format("{:.1f} {}", bytes, units[unit]);
 }
 

@@ -31,6 +31,21 @@ ComponentType read_type(const Input& root, const std::vector<ComponentType>& com
       meant);
 }
 
+/// With an unknown component, any component's block may be the one meant. False if that is not all:
+/// Uintah's components have further blocks.
+bool pass_over_blocks_of(const std::vector<ComponentType>& components, const Input& root,
+                         Review& review) {
+  for (const ComponentType& type : components) review.pass_over(type.block);
+  bool is_uintahs = false;
+  review.stage([&] {
+    const std::string& name =
+        detail::Element::of(root.child("SimulationComponent").child("@type")).text;
+    review.pass_over(name);
+    is_uintahs = is_uintah_component(name);
+  });
+  return !is_uintahs;
+}
+
 /// For the component to declare its tasks on, when the input gives no sound level.
 Level stand_in_level() {
   constexpr int cells = 8;
@@ -81,11 +96,13 @@ void Problem::read(Review& review, const std::vector<ComponentType>& components,
   const Doubt of_grid = read_grid(review, context);
   const Doubt of_component = has_type ? declare(review, of_grid) : Doubt::everything;
 
-  if (of_component == Doubt::everything) {
+  if (has_type ? of_component == Doubt::everything
+               : !pass_over_blocks_of(components, root, review)) {
     review.pass_over_unread_blocks();
     return;
   }
   review.stage([&] { settle_unread_blocks(document_, type_.name); });
+  if (!has_type) return;
   review.stage([&] { check_step_size(); }, std::max({of_time, of_grid, of_component}));
   review.stage(
       [&] {
@@ -112,8 +129,8 @@ Doubt Problem::read_grid(Review& review, const Context& context) {
   // Shapes are traced point by point, which on such a grid would outlast anyone's patience.
   const auto check_size = [&] {
     const double bytes = sizeof(double) * static_cast<double>(level_->cells().volume());
-    if (context.memory == 0 || bytes <= context.memory || !conditions_->has_shapes()) return;
-    grid().fail(fmt::format("each field needs {}, far more than this job has", format_bytes(bytes)),
+    if (bytes <= context.memory || !conditions_->has_shapes()) return;
+    grid().fail(fmt::format("each field needs {}, which is far out of reach", format_bytes(bytes)),
                 "Use a coarser grid, or more nodes");
   };
   if (!conditions_ || review.stage(check_size, of_level) == Doubt::everything) conditions_.reset();
@@ -149,7 +166,7 @@ std::vector<std::string> Problem::saved_names(Review& review) const {
   for (const OutputRules::Saved& saved : output_.saved) {
     review.stage([&] {
       if (std::find(known.begin(), known.end(), saved.label) == known.end()) {
-        refuse_value(saved.element.child("@label"),
+        refuse_label(saved.element.child("@label"),
                      fmt::format("{} computes no '{}'", type_.name, saved.label),
                      fmt::format("{}It can save: {}", suggestion(saved.label, known),
                                  fmt::join(known, ", ")));

@@ -14,8 +14,8 @@ class Problem {
  public:
   /// What the rest of the program brings to the reading.
   struct Context {
-    int ranks = 1;      ///< What `autoPatch` multiplies.
-    double memory = 0;  ///< A bound on what the job can hold, or 0 for none.
+    int ranks = 1;           ///< What `autoPatch` multiplies.
+    double memory = 0x1p50;  ///< More bytes than a field can have.
     /// Reads the blocks that are not the problem's, so that their faults are listed with the rest.
     std::function<void(Document&)> read_others = nullptr;
   };

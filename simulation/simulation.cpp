@@ -125,12 +125,12 @@ void Simulation::read_input(const std::vector<ComponentType>& components,
                             const std::vector<DevicePolicy>& policies) {
   Document document(options_.input, broadcasting_reader(ranks_));
   for (const std::string& assignment : options_.overrides) document.set(assignment);
-  const Problem::Context context{
-      .ranks = ranks_.size(),
-      .memory = options_.check_only ? 0 : memory_beyond_reach(placement_.node_memory(), ranks_),
-      .read_others = [&](Document& input) {
-        read_scheduler_block(input, policies, options_.devices);
-      }};
+  Problem::Context context{.ranks = ranks_.size(), .read_others = [&](Document& input) {
+                             read_scheduler_block(input, policies, options_.devices);
+                           }};
+  if (!options_.check_only && placement_.node_memory() > 0) {
+    context.memory = memory_beyond_reach(placement_.node_memory(), ranks_);
+  }
   const Stopwatch watch;
   problem_ = std::make_unique<Problem>(std::move(document), components, context);
   analysis_seconds_ = watch.seconds();

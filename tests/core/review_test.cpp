@@ -78,6 +78,9 @@ TEST(Review, TellsAMisspeltTagFromAMissingOne) {
 TEST(Review, ABadChoiceHidesOnlyWhatDependsOnIt) {
   EXPECT_TRUE(are_just(faults_of("<law>cubic</law><exponent>3</exponent><colour/>", read_law),
                        {"<scale> is missing", "'cubic'", "<colour> is unknown"}));
+  EXPECT_TRUE(
+      are_just(faults_of("<law>cubic</law><exponent>0,5</exponent><scale>1</scale>", read_law),
+               {"'cubic'", "decimal comma"}));
   EXPECT_TRUE(are_just(faults_of("<law>powr</law><scale>1</scale>", read_law),
                        {"<exponent> is missing", "Did you mean 'power'"}));
 }

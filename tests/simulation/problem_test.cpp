@@ -115,6 +115,17 @@ TEST(Faults, AnOptionThatIsLackingHidesNoOther) {
                  {">0.02<", ">soon<", "'soon'"}});
 }
 
+TEST(Faults, ABadChoiceHidesNoLabel) {
+  expect_faults("wave", {{"\"phi\"/>", "\"phi1\"/><save label='psi'/>", "wave computes no 'psi'"},
+                         {">RK4<", ">Leapfrog<", "'Leapfrog'"}});
+}
+
+TEST(Faults, AnUnknownComponentHidesOnlyItsOwnBlock) {
+  expect_faults("diffusion",
+                {{"\"diffusion\"", "\"plasma\"", "'plasma' is not supported"},
+                 {"<Grid>", "<Plasma><a/></Plasma><Colour/><Grid>", "<Colour> is unknown"}});
+}
+
 TEST(Faults, ThatFollowFromAnotherAreLeftOut) {
   for (const Slip& slip : std::vector<Slip>{
            {"<delt_min>0</delt_min>", "", "<delt_min> is missing. Add it"},
