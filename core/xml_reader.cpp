@@ -70,7 +70,8 @@ class Expander {
                                  most_includes),
                      "Look for a cycle, or merge some files");
       }
-      if ((included_bytes_ += bytes->size()) > most_bytes_in_all) {
+      included_bytes_ += bytes->size();
+      if (included_bytes_ > most_bytes_in_all) {
         include.fail(
             fmt::format("the included files come to more than {}", format_bytes(most_bytes_in_all)),
             "Look for a file that is included over and over");

@@ -13,18 +13,16 @@
 namespace selvage {
 namespace {
 
-using Rows = std::vector<Rehearsal::Row>;
-
-std::string aligned(Rows rows, std::string_view indent) {
+std::string aligned(Listing rows, std::string_view indent) {
   std::vector<std::size_t> widths(rows.front().size());
-  for (Rehearsal::Row& row : rows) {
+  for (ListingRow& row : rows) {
     for (std::size_t cell = 0; cell < row.size(); ++cell) {
       row[cell] = printable(squeeze_blanks(row[cell]));
       widths[cell] = std::max(widths[cell], row[cell].size());
     }
   }
   std::string text;
-  for (const Rehearsal::Row& row : rows) {
+  for (const ListingRow& row : rows) {
     text += indent;
     for (std::size_t cell = 0; cell < row.size(); ++cell) {
       if (widths[cell] > 0) text += fmt::format("{:{}}", row[cell], widths[cell] + 2);
@@ -35,7 +33,7 @@ std::string aligned(Rows rows, std::string_view indent) {
   return text;
 }
 
-std::string titled(std::string_view title, const Rows& rows) {
+std::string titled(std::string_view title, const Listing& rows) {
   return fmt::format("\n{}\n{}", title, rows.empty() ? "  none\n" : aligned(rows, "  "));
 }
 
@@ -49,17 +47,17 @@ const ComponentType& type_named(const std::string& name, const std::vector<Compo
                                suggestion(name, names), fmt::join(names, ", ")));
 }
 
-Rehearsal::Row summary_of(const ComponentType& type) {
+ListingRow summary_of(const ComponentType& type) {
   const Rehearsal seen = survey(type);
   std::vector<std::string> inputs;
-  for (const Rehearsal::Row& row : seen.inputs) {
-    if (row[column::input_default].empty()) continue;  // It has no effect.
+  for (const ListingRow& row : seen.inputs) {
+    if (row[listing_cell::input_default].empty()) continue;  // It has no effect.
     inputs.push_back(
         row[0].substr(row[0].starts_with(type.block + "/") ? type.block.size() + 1 : 0));
   }
   std::vector<std::string> savable;
-  for (const Rehearsal::Row& row : seen.variables) {
-    if (!row[column::variable_savable].empty()) savable.push_back(row[0]);
+  for (const ListingRow& row : seen.variables) {
+    if (!row[listing_cell::variable_savable].empty()) savable.push_back(row[0]);
   }
   if (seen.obstacle) savable.emplace_back("...");
   return {type.name, fmt::format("<{}>", type.block), fmt::to_string(fmt::join(inputs, ", ")),
@@ -69,7 +67,7 @@ Rehearsal::Row summary_of(const ComponentType& type) {
 }  // namespace
 
 std::string list_components(const std::vector<ComponentType>& components) {
-  Rows rows{{"Component", "Block", "Inputs", "Can save"}};
+  Listing rows{{"Component", "Block", "Inputs", "Can save"}};
   for (const ComponentType& type : components) rows.push_back(summary_of(type));
   return aligned(rows, "");
 }

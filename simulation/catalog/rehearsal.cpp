@@ -90,7 +90,7 @@ void note_unread(const Element& element, Rehearsal& seen) {
 
 void note_declarations(const detail::Declarations& declarations, Rehearsal& seen) {
   const std::vector<std::string> savable = declarations.savable();
-  const auto note_tasks = [&](const auto& tasks, std::vector<Rehearsal::Row>& rows) {
+  const auto note_tasks = [&](const auto& tasks, Listing& rows) {
     for (const detail::TaskDeclaration& task : tasks) {
       rows.push_back(task_row(task));
       for (const detail::Access& access : task.accesses) {
@@ -111,7 +111,7 @@ void note_declarations(const detail::Declarations& declarations, Rehearsal& seen
 }  // namespace
 
 Rehearsal rehearse(const ComponentType& type, const std::vector<std::string>& overrides,
-                   const std::vector<Setting>& settings, Sample sample) {
+                   const std::vector<Setting>& settings, StandIns sample) {
   Document document = sample_input(sample.cells);
   Element& root = Element::of(document.root());
   for (const std::string& assignment : overrides) document.set(assignment);

@@ -12,20 +12,21 @@ struct Setting {
 };
 
 /// What stands in for the input.
-struct Sample {
+struct StandIns {
   double number;  ///< Each required number.
   int cells;      ///< Along each axis.
 };
 
-struct Rehearsal {
-  /// A row of a table. Its first cell tells it from the others.
-  using Row = std::vector<std::string>;
+/// A row of a table. Its first cell tells it from the others.
+using ListingRow = std::vector<std::string>;
+using Listing = std::vector<ListingRow>;
 
-  std::vector<Row> inputs;         ///< Path, type, default, remark.
-  std::vector<Row> variables;      ///< Name, kind, type, "savable", walls.
-  std::vector<Row> initial_tasks;  ///< Name, kind, accesses.
-  std::vector<Row> stepping_tasks;
-  std::vector<Row> labels;  ///< Of boundary conditions: label, default.
+struct Rehearsal {
+  Listing inputs;         ///< Path, type, default, remark.
+  Listing variables;      ///< Name, kind, type, "savable", walls.
+  Listing initial_tasks;  ///< Name, kind, accesses.
+  Listing stepping_tasks;
+  Listing labels;  ///< Of boundary conditions: label, default.
 
   /// What could make the component read or declare something else.
   std::vector<Setting> alternatives;
@@ -36,6 +37,6 @@ struct Rehearsal {
 };
 
 Rehearsal rehearse(const ComponentType& type, const std::vector<std::string>& overrides,
-                   const std::vector<Setting>& settings, Sample sample);
+                   const std::vector<Setting>& settings, StandIns sample);
 
 }  // namespace selvage

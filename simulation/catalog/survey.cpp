@@ -11,11 +11,10 @@
 namespace selvage {
 namespace {
 
-using Row = Rehearsal::Row;
-using Section = std::vector<Row> Rehearsal::*;
+using Section = Listing Rehearsal::*;
 
 /// Several, since a component may refuse one, and to tell a constant from a computed value.
-constexpr std::array samples{Sample{1, 8}, Sample{0.25, 12}, Sample{10, 16}};
+constexpr std::array samples{StandIns{1, 8}, StandIns{0.25, 12}, StandIns{10, 16}};
 /// A component may read a tree of any depth.
 constexpr std::size_t most_nested_settings = 4;
 constexpr std::size_t most_cases = 500;
@@ -27,28 +26,28 @@ struct Case {
   Rehearsal seen = {};
 };
 
-const Row* row_named(const std::vector<Row>& rows, const std::string& name) {
+const ListingRow* row_named(const Listing& rows, const std::string& name) {
   const auto found =
-      std::find_if(rows.begin(), rows.end(), [&](const Row& row) { return row[0] == name; });
+      std::find_if(rows.begin(), rows.end(), [&](const ListingRow& row) { return row[0] == name; });
   return found == rows.end() ? nullptr : &*found;
 }
 
 void mark_what_varies(Rehearsal& seen, const Rehearsal& other) {
   const auto mark = [&](Section section, std::size_t cell, const char* text) {
-    for (Row& row : seen.*section) {
-      const Row* twin = row_named(other.*section, row[0]);
+    for (ListingRow& row : seen.*section) {
+      const ListingRow* twin = row_named(other.*section, row[0]);
       if (twin != nullptr && (*twin)[cell] != row[cell]) row[cell] = text;
     }
   };
-  mark(&Rehearsal::inputs, column::input_default, "default computed");
-  mark(&Rehearsal::variables, column::variable_outside, "walls: set by its inputs");
+  mark(&Rehearsal::inputs, listing_cell::input_default, "default computed");
+  mark(&Rehearsal::variables, listing_cell::variable_outside, "walls: set by its inputs");
 }
 
 Rehearsal over_samples(const ComponentType& type, const std::vector<std::string>& overrides,
                        const std::vector<Setting>& settings) {
   std::vector<Rehearsal> all;
   all.reserve(samples.size());
-  for (const Sample sample : samples) all.push_back(rehearse(type, overrides, settings, sample));
+  for (const StandIns sample : samples) all.push_back(rehearse(type, overrides, settings, sample));
   const auto whole =
       std::find_if(all.begin(), all.end(), [](const Rehearsal& each) { return !each.obstacle; });
   Rehearsal seen = whole == all.end() ? all.front() : *whole;
@@ -81,8 +80,8 @@ std::string setting_in_words(const Setting& setting) {
 }
 
 /// A task of one name may differ from case to case, and then each form is listed.
-bool has_row(const Case& each, Section section, const Row& row) {
-  const std::vector<Row>& rows = each.seen.*section;
+bool has_row(const Case& each, Section section, const ListingRow& row) {
+  const Listing& rows = each.seen.*section;
   if (section == &Rehearsal::initial_tasks || section == &Rehearsal::stepping_tasks) {
     return std::find(rows.begin(), rows.end(), row) != rows.end();
   }
@@ -90,7 +89,7 @@ bool has_row(const Case& each, Section section, const Row& row) {
 }
 
 /// The settings that bring a row about, or else those that do away with it.
-std::string condition_of(const std::vector<Case>& cases, Section section, const Row& row) {
+std::string condition_of(const std::vector<Case>& cases, Section section, const ListingRow& row) {
   const bool is_usual = has_row(cases[0], section, row);
   std::vector<std::string> changes;
   for (const Case& each : cases) {
@@ -105,19 +104,19 @@ std::string condition_of(const std::vector<Case>& cases, Section section, const 
   return fmt::format("{} {}", is_usual ? "not with" : "with", fmt::join(changes, " or "));
 }
 
-std::vector<Row> merged(const std::vector<Case>& cases, Section section) {
+Listing merged(const std::vector<Case>& cases, Section section) {
   Case all;
-  std::vector<Row>& rows = all.seen.*section;
+  Listing& rows = all.seen.*section;
   for (const Case& each : cases) {
-    for (const Row& row : each.seen.*section) {
+    for (const ListingRow& row : each.seen.*section) {
       if (!has_row(all, section, row)) rows.push_back(row);
       // The type of an optional element shows only when it is there.
-      for (Row& known : rows) {
+      for (ListingRow& known : rows) {
         if (known[0] == row[0] && known[1].empty()) known[1] = row[1];
       }
     }
   }
-  for (Row& row : rows) row.push_back(condition_of(cases, section, row));
+  for (ListingRow& row : rows) row.push_back(condition_of(cases, section, row));
   return rows;
 }
 
@@ -131,7 +130,7 @@ Rehearsal survey(const ComponentType& type, const std::vector<std::string>& over
     all.*section = merged(cases, section);
   }
   std::sort(all.inputs.begin(), all.inputs.end());
-  std::erase_if(all.inputs, [&](const Row& row) { return row[0] == type.block; });
+  std::erase_if(all.inputs, [&](const ListingRow& row) { return row[0] == type.block; });
 
   all.unread = cases[0].seen.unread;
   for (const Case& each : cases) {

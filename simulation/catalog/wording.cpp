@@ -11,9 +11,9 @@ namespace selvage {
 namespace {
 
 std::string kind_in_words(const detail::Variable& variable) {
-  using Kind = detail::Variable::Kind;
-  if (variable.kind == Kind::field) return fmt::format("{} field", name_of(variable.centring));
-  if (variable.kind == Kind::line) {
+  if (variable.kind == detail::Variable::Kind::field)
+    return fmt::format("{} field", name_of(variable.centring));
+  if (variable.kind == detail::Variable::Kind::line) {
     return fmt::format("{} line along {}", name_of(variable.centring), "xyz"[variable.line_axis]);
   }
   constexpr std::array of_numbers{"sum", "minimum", "maximum"};
@@ -56,8 +56,7 @@ std::string access_in_words(const detail::Access& access) {
 
 }  // namespace
 
-Rehearsal::Row input_row(const std::string& path, const detail::Request& request,
-                         bool is_required) {
+ListingRow input_row(const std::string& path, const detail::Request& request, bool is_required) {
   if (!request.no_effect.empty()) return {path, "", "", "no effect: " + request.no_effect};
   std::string type = request.type + (request.non_negative ? " >= 0" : "");
   if (!request.choices.empty()) type = fmt::to_string(fmt::join(request.choices, " | "));
@@ -67,7 +66,7 @@ Rehearsal::Row input_row(const std::string& path, const detail::Request& request
   return {path, type, fallback, request.repeats ? "may be repeated" : ""};
 }
 
-Rehearsal::Row variable_row(const detail::Variable& variable, bool is_savable) {
+ListingRow variable_row(const detail::Variable& variable, bool is_savable) {
   constexpr std::array scalars{"double", "float", "int32", "int64", "bool"};
   std::string type = scalars[static_cast<int>(variable.scalar)];
   if (variable.components > 1) type = fmt::format("{} x {}", variable.components, type);
@@ -75,7 +74,7 @@ Rehearsal::Row variable_row(const detail::Variable& variable, bool is_savable) {
           outside_in_words(variable)};
 }
 
-Rehearsal::Row task_row(const detail::TaskDeclaration& task) {
+ListingRow task_row(const detail::TaskDeclaration& task) {
   using detail::Mode;
   std::vector<std::string> parts;
   for (const auto& [mode, verb] :

@@ -7,14 +7,14 @@
 namespace selvage {
 
 /// The cells that others than the printer look at.
-namespace column {
+namespace listing_cell {
 constexpr int input_default = 2;
 constexpr int variable_savable = 3;
 constexpr int variable_outside = 4;
-}  // namespace column
+}  // namespace listing_cell
 
-Rehearsal::Row input_row(const std::string& path, const detail::Request& request, bool is_required);
-Rehearsal::Row variable_row(const detail::Variable& variable, bool is_savable);
-Rehearsal::Row task_row(const detail::TaskDeclaration& task);
+ListingRow input_row(const std::string& path, const detail::Request& request, bool is_required);
+ListingRow variable_row(const detail::Variable& variable, bool is_savable);
+ListingRow task_row(const detail::TaskDeclaration& task);
 
 }  // namespace selvage

@@ -10,7 +10,7 @@ using namespace selvage;
 class Awkward : public Component {
  public:
   explicit Awkward(Input input)
-      : field_(input.get<std::string>("field", "a,\"b\"\\"),
+      : field_(input.get<std::string>("field", R"(a,"b"\)"),
                walls::neumann(input.get<double>("flux")).with(Face::z_plus, walls::symmetry())) {
     input.get("gravity", Vec3{0, 0, -9.81});
     input.get("weights", std::vector{0.5, 2.0});

@@ -142,12 +142,12 @@ TEST(Faults, ThatFollowFromAnotherAreLeftOut) {
 }
 
 TEST(Faults, AbsurdGridsGetAnEstimate) {
-  const std::string cells = "<resolution>[64, 64, 64]</resolution>";
+  const std::string given = "<resolution>[64, 64, 64]</resolution>";
   for (const Slip& slip : std::vector<Slip>{
            {"[64, 64, 64]", "1e9 1e9 1e9", "each field would need 6617.4 YiB"},
-           {cells, "<resolution>1e9 7e7 4</resolution>", "each field would need 1.9 EiB"},
-           {cells, "<resolution>1e9 1e7 4</resolution><extraCells>0 0 64</extraCells>", "9.2 EiB"},
-           {cells, "<resolution>1e9 1.7e7 4</resolution>", "the fields need 1.4 EiB"}}) {
+           {given, "<resolution>1e9 7e7 4</resolution>", "each field would need 1.9 EiB"},
+           {given, "<resolution>1e9 1e7 4</resolution><extraCells>0 0 64</extraCells>", "9.2 EiB"},
+           {given, "<resolution>1e9 1.7e7 4</resolution>", "the fields need 1.4 EiB"}}) {
     expect_faults("diffusion", {slip});
   }
   const Slip fine{"[0.05, 0.05, 0.05]", "1e-5 1e-5 1e-5", "each field needs 24.9 PiB"};

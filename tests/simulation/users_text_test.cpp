@@ -8,7 +8,7 @@ namespace {
 
 TEST(UsersText, StaysTextInEveryFormat) {
   const std::string component = "it's \"odd\" <&>";
-  const std::string field = "a,\"b\"\\";
+  const std::string field = R"(a,"b"\)";
   const std::string replaced = "\xef\xbf\xbd";
   const std::string task = "say \"a\\b\"\n&lt; " + replaced + '\x01';
   const Workspace workspace("awkward");
