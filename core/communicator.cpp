@@ -18,7 +18,7 @@ int thread_support() {
 
 std::unique_lock<std::mutex> take_turn() {
   static std::mutex turn;
-  static const bool concurrent = thread_support() == MPI_THREAD_MULTIPLE;
+  static const bool concurrent = Communicator::is_concurrent();
   return concurrent ? std::unique_lock<std::mutex>() : std::unique_lock(turn);
 }
 
@@ -94,6 +94,8 @@ Communicator::Communicator(Adopted /*unused*/, MPI_Comm handle) : handle_(handle
   call(MPI_Comm_rank, handle_, &rank_);
   call(MPI_Comm_size, handle_, &size_);
 }
+
+bool Communicator::is_concurrent() { return thread_support() == MPI_THREAD_MULTIPLE; }
 
 Communicator::~Communicator() { MPI_Comm_free(&handle_); }
 

@@ -45,6 +45,9 @@ class Communicator {
   Communicator& operator=(const Communicator&) = delete;
   ~Communicator();
 
+  /// Whether MPI takes calls from several threads at once.
+  static bool is_concurrent();
+
   int rank() const { return rank_; }
   int size() const { return size_; }
   bool is_root() const { return rank_ == 0; }

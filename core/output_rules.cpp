@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "refusal.hpp"
 #include "text.hpp"
 
 namespace selvage {
@@ -19,7 +20,8 @@ bool names_the_first(const Input& set) {
     const std::size_t dash = item.find('-', 1);
     const auto first = parse_integer(item.substr(0, dash));
     if (!first || (dash != std::string_view::npos && !parse_integer(item.substr(dash + 1)))) {
-      set.fail(fmt::format("'{}' is not a set of indices", text), "Write, for example, 0,2 or 0-3");
+      refuse_value(set, fmt::format("'{}' is not a set of indices", text),
+                   "Write, for example, 0,2 or 0-3");
     }
     found = found || *first == 0 || *first == -1;
   }
@@ -33,9 +35,10 @@ std::vector<OutputRules::Saved> read_saved(const Input& archiver) {
     for (const std::string_view name : {"@material", "@levels"}) {
       const std::optional<Input> set = save.find_child(name);
       if (!set || names_the_first(*set)) continue;
-      set->fail(fmt::format("'{}' is saved for no {} that exists", label,
-                            name == "@material" ? "material" : "level"),
-                "There is only number 0: include it, or remove the attribute");
+      refuse_element(*set,
+                     fmt::format("'{}' is saved for no {} that exists", label,
+                                 name == "@material" ? "material" : "level"),
+                     "There is only number 0: include it, or remove the attribute");
     }
     const auto same = [&](const OutputRules::Saved& other) { return other.label == label; };
     if (std::none_of(saved.begin(), saved.end(), same)) saved.push_back({label, save});
@@ -46,21 +49,51 @@ std::vector<OutputRules::Saved> read_saved(const Input& archiver) {
 Recurrence read_outputs(const Input& archiver, bool initial_step) {
   const bool by_time = archiver.find_child("outputInterval").has_value();
   if (by_time && archiver.find_child("outputTimestepInterval")) {
-    archiver.child("outputTimestepInterval")
-        .fail("both <outputInterval> and <outputTimestepInterval> are given", "Remove one of them");
+    refuse_element(archiver.child("outputTimestepInterval"),
+                   "both <outputInterval> and <outputTimestepInterval> are given",
+                   "Remove one of them");
   }
-  if (by_time) return Recurrence::by_time(archiver.non_negative<double>("outputInterval"), 0);
-  return Recurrence::by_steps(archiver.non_negative<std::int64_t>("outputTimestepInterval"),
-                              initial_step ? 0 : 1);
+  if (by_time) return {{archiver.non_negative<double>("outputInterval"), 0}};
+  return {{}, archiver.non_negative<std::int64_t>("outputTimestepInterval"), initial_step ? 0 : 1};
+}
+
+/// In seconds, from the attribute or from its form in hours.
+std::optional<double> read_wall_time(const Input& checkpoint, const std::string& name) {
+  const std::optional<Input> in_hours = checkpoint.find_child(name + "Hours");
+  if (!checkpoint.find_child(name)) {
+    if (!in_hours) return std::nullopt;
+    return 3600 * checkpoint.non_negative<double>(name + "Hours");
+  }
+  if (in_hours) {
+    refuse_element(*in_hours, fmt::format("both {0} and {0}Hours are given", name.substr(1)),
+                   "Remove one of them");
+  }
+  return checkpoint.non_negative<double>(name);
+}
+
+void read_checkpoints(const Input& checkpoint, OutputRules& rules) {
+  const auto interval = checkpoint.non_negative<double>("@interval", 0);
+  const auto steps = checkpoint.non_negative<int>("@timestepInterval", 0);
+  rules.checkpoints = {{interval, interval}, steps, std::int64_t{steps} + 1};
+  const double wall_interval = read_wall_time(checkpoint, "@walltimeInterval").value_or(0);
+  const std::optional<double> wall_start = read_wall_time(checkpoint, "@walltimeStart");
+  if (wall_interval > 0) {
+    rules.wall_checkpoints = {wall_interval, wall_start.value_or(wall_interval)};
+  } else if (wall_start) {
+    checkpoint.notice("walltimeStart has no effect without a walltimeInterval");
+  }
+  rules.last_checkpoint = checkpoint.get("@lastTimestep", false);
+  rules.kept_checkpoints = checkpoint.non_negative<int>("@cycle", rules.kept_checkpoints);
+  if (!rules.checkpoints.enabled() && wall_interval == 0 && !rules.last_checkpoint) {
+    checkpoint.notice("<checkpoint> sets no interval, so only a run that is stopped writes one");
+  }
 }
 
 }  // namespace
 
-bool Recurrence::due(std::int64_t step, double time) {
-  if (step_interval_ > 0) return step >= first_step_ && (step - first_step_) % step_interval_ == 0;
-  if (time_interval_ == 0 || time < next_time_) return false;
-  next_time_ += std::floor((time - next_time_) / time_interval_) * time_interval_ + time_interval_;
-  return true;
+Recurrence::Phase Recurrence::Phase::after(double time) const {
+  if (!due(time)) return *this;
+  return {interval, next_time + (std::floor((time - next_time) / interval) * interval + interval)};
 }
 
 OutputRules read_output_rules(const Input& archiver) {
@@ -68,7 +101,8 @@ OutputRules read_output_rules(const Input& archiver) {
   rules.filebase = archiver.get<std::string>("filebase");
   if (!rules.filebase.has_filename() || rules.filebase.filename() == "." ||
       rules.filebase.filename() == "..") {
-    archiver.child("filebase").fail("<filebase> ends in no name", "Use one such as run.uda");
+    refuse_value(archiver.child("filebase"), "<filebase> ends in no name",
+                 "Use one such as run.uda");
   }
   rules.saved = read_saved(archiver);
   rules.initial_step = archiver.flag("outputInitTimestep");
@@ -76,8 +110,9 @@ OutputRules read_output_rules(const Input& archiver) {
   rules.single_precision = archiver.flag("outputDoubleAsFloat");
   rules.outputs = read_outputs(archiver, rules.initial_step);
   if (rules.outputs.enabled() && rules.saved.empty()) {
-    archiver.fail("output is on but nothing is saved",
-                  "Add <save label=\"...\"/>, or set the output interval to 0");
+    archiver.child(rules.outputs.step_interval > 0 ? "outputTimestepInterval" : "outputInterval")
+        .fail("output is on but nothing is saved",
+              "Add <save label=\"...\"/>, or set the output interval to 0");
   }
 
   for (const char* extra : {"outputInitTimestep", "outputLastTimestep"}) {
@@ -90,16 +125,15 @@ OutputRules read_output_rules(const Input& archiver) {
   rules.line_interval = archiver.get<std::int64_t>("frequency", 1);
   rules.line_phase = archiver.non_negative<std::int64_t>("onTimeStep", 0);
   if (rules.line_interval <= rules.line_phase) {
-    archiver.fail("<frequency> is not above <onTimeStep>, which is 0 by default",
-                  "Lines are written when step mod frequency = onTimeStep");
+    archiver.child(rules.line_phase > 0 ? "onTimeStep" : "frequency")
+        .fail("<frequency> is not above <onTimeStep>, which is 0 by default",
+              "Lines are written when step mod frequency = onTimeStep");
   }
 
   if (const std::optional<Input> checkpoint = archiver.find_child("checkpoint")) {
-    const auto interval = checkpoint->non_negative<double>("@interval", 0);
-    rules.checkpoints = Recurrence::by_time(interval, interval);
+    read_checkpoints(*checkpoint, rules);
   }
-  archiver.ignore("checkpoint", "Selvage writes no checkpoints");
-  archiver.ignore("compression", "Selvage writes its output uncompressed");
+  rules.compressed = archiver.choice("compression", {"gzip", "none"}, "none") == "gzip";
   return rules;
 }
 

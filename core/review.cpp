@@ -85,14 +85,7 @@ Doubt Review::stage(const std::function<void()>& read, Doubt inherited) {
       read();
       return own;
     } catch (const Refusal& refusal) {
-      const bool is_real = refusal.is_real(doubt());
-      if (is_real) {
-        add({&refusal.element(), refusal.what(), std::string(refusal.complaint()),
-             refusal.needs_no_context()});
-      }
-      if (!is_real && own != Doubt::none) guess = (guess + 1) % guess_factors.size();
-      const bool guesses_again = !is_real && own != Doubt::none && guess != 0;
-      is_mended = guesses_again || (++mends_ <= most_mends && refusal.mend());
+      is_mended = get_past(refusal, doubt(), guess);
       if (!is_mended) obstacle_ = refusal.what();
     } catch (const InputError& error) {
       if (doubt() == Doubt::none) add({&root_, error.what(), error.what()});
@@ -103,6 +96,18 @@ Doubt Review::stage(const std::function<void()>& read, Doubt inherited) {
     }
   }
   return Doubt::everything;
+}
+
+/// Records a real fault, and then moves on to the next guess or mends the input.
+bool Review::get_past(const Refusal& refusal, Doubt doubt, std::size_t& guess) {
+  if (refusal.is_real(doubt)) {
+    add({&refusal.element(), refusal.what(), std::string(refusal.complaint()),
+         refusal.needs_no_context()});
+  } else if (root_.guesses.doubt != Doubt::none) {
+    guess = (guess + 1) % guess_factors.size();
+    if (guess != 0) return true;
+  }
+  return ++mends_ <= most_mends && refusal.mend();
 }
 
 void Review::add(const Fault& fault) {

@@ -7,6 +7,8 @@
 
 namespace selvage {
 
+class Refusal;
+
 /// Finds all the faults of an input, with readers that simply throw at the first.
 ///
 /// After a fault, the element reads as what was evidently meant, or else as a guess, and the reader
@@ -46,6 +48,7 @@ class Review {
 
   void read_once(const Reading& reading, const detail::Guesses& guesses);
   void read_each_variant(const Reading& reading);
+  bool get_past(const Refusal& refusal, Doubt doubt, std::size_t& guess);
   void add(const Fault& fault);
   bool adopt_spellings(detail::Element& parent, bool is_sure);
   void list_faults(const detail::Element& element, bool is_sure,

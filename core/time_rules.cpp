@@ -1,13 +1,15 @@
 #include "time_rules.hpp"
 
+#include "refusal.hpp"
+
 namespace selvage {
 namespace {
 
 TimeRules::Clamp read_clamp(const Input& time, std::string_view name, bool required) {
   if (!required && !time.find_child(name)) return {};
   const Input clamp = time.child(name);
-  if (clamp.get("@checkpoint", false)) clamp.ignore("@checkpoint", "Selvage writes no checkpoints");
-  return {time.non_negative<double>(name), clamp.get("@output", false)};
+  return {time.non_negative<double>(name), clamp.get("@output", false),
+          clamp.get("@checkpoint", false)};
 }
 
 }  // namespace
@@ -19,6 +21,7 @@ TimeRules::Choice TimeRules::choose(double proposal, double time, double previou
     if (clamp.value == 0 || !exceeded) return false;
     choice.dt = bound;
     choice.asks_for_output |= clamp.asks_for_output;
+    choice.asks_for_checkpoint |= clamp.asks_for_checkpoint;
     return true;
   };
   const double grown = (1 + growth.value) * previous;
@@ -45,11 +48,11 @@ TimeRules read_time_rules(const Input& time) {
       .initial_until = time.get("initial_delt_range", 0.0),
       .end_exactly = time.get("end_at_max_time_exactly", false),
       .land_on_outputs = time.get("clamp_time_to_output", false),
+      .restart_step = time.non_negative<double>("override_restart_delt", 0),
   };
-  time.ignore("override_restart_delt", "this run is not a restart");
   if (rules.multiplier <= 0) {
-    time.child("timestep_multiplier")
-        .fail("<timestep_multiplier> is not positive", "Use 1 for the component's own step");
+    refuse_value(time.child("timestep_multiplier"), "<timestep_multiplier> is not positive",
+                 "Use 1 for the component's own step");
   }
   if (rules.largest.value > 0 && rules.smallest.value > rules.largest.value) {
     time.child("delt_min").notice("<delt_min> is above <delt_max>, which wins");

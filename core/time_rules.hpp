@@ -10,11 +10,13 @@ struct TimeRules {
   struct Clamp {
     double value = 0;
     bool asks_for_output = false;
+    bool asks_for_checkpoint = false;
   };
   struct Choice {
     double dt;
     bool raised = false;  ///< The proposal was below `delt_min`.
     bool asks_for_output = false;
+    bool asks_for_checkpoint = false;
   };
 
   double start = 0;
@@ -30,6 +32,7 @@ struct TimeRules {
   double initial_until = 0;
   bool end_exactly = false;
   bool land_on_outputs = false;
+  double restart_step = 0;  ///< If not zero, the size of the first step after a restart.
 
   /// The size of the step from `time`, after one of size `previous`. `landing` is the next time at
   /// which something is written, or zero.

@@ -5,7 +5,8 @@ selvage_layer(scheduler
           pools.cpp ready_queues.cpp runtime.cpp storage.cpp thread_map.cpp tile_runner.cpp
           timeline.cpp visit_jobs.cpp watches.cpp
   USES selvage_taskgraph Threads::Threads)
-selvage_kernel_sources(selvage_scheduler backend.cpp copy_table.cpp device.cpp emulated_device.cpp)
+selvage_kernel_sources(selvage_scheduler backend.cpp copy_table.cpp device.cpp emulated_device.cpp
+                       finite_scan.cpp)
 if(SELVAGE_BACKEND STREQUAL "cuda")
   selvage_kernel_sources(selvage_scheduler cuda_device.cpp)
 endif()

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <set>
+
 namespace selvage {
 namespace {
 
@@ -29,8 +31,12 @@ void Executor::guarded(const std::string& name, const Work& work) {
   } catch (...) {
     cause = "an exception of unknown type";
   }
+  fail(fmt::format("{}: {}", name, cause));
+}
+
+void Executor::fail(const std::string& cause) {
   const std::scoped_lock lock(failure_mutex_);
-  if (!failed_) failure_ = fmt::format("{}: {}", name, cause);
+  if (!failed_) failure_ = cause;
   failed_ = true;
   wake_sleepers();
 }
@@ -44,7 +50,8 @@ Executor::Executor(const Options& options)
     : driver_(options.driver == Driver::none ? -1 : options.workers),
       caller_(options.driver == Driver::caller ? driver_ : 0),
       ready_(options.workers, options.shuffle_seed),
-      brief_(1, options.shuffle_seed) {
+      brief_(1, options.shuffle_seed),
+      doing_(options.workers + 1) {
   const auto prepare = [first = options.prepare](int worker) {
     if (first) first(worker);
   };
@@ -80,6 +87,29 @@ void Executor::launch(JobGraph& graph, const Step& step) {
       step, [this](const Ticket& ticket) { make_ready(ticket, ReadyQueues::Priority::opening); });
 }
 
+std::int64_t Executor::pulse() const {
+  std::int64_t count = tested_to_end_;
+  for (const Doing& doing : doing_) count += doing.count;
+  return count;
+}
+
+std::vector<std::string> Executor::jobs_in_progress() {
+  std::set<std::pair<std::int64_t, std::string>> jobs;
+  for (const Doing& doing : doing_) {
+    if (const std::string* name = doing.job) jobs.emplace(doing.step, *name);
+  }
+  {
+    const std::scoped_lock lock(testing_, started_mutex_);
+    for (const std::vector<Ticket>* tickets : {&just_started_, &under_test_}) {
+      for (const Ticket& ticket : *tickets) jobs.emplace(ticket.step().number, ticket->name);
+    }
+  }
+  std::vector<std::string> names;
+  names.reserve(jobs.size());
+  for (const auto& [step, name] : jobs) names.push_back(fmt::format("{} in step {}", name, step));
+  return names;
+}
+
 bool Executor::has_news() const {
   const Gate* gate = gate_;
   return gate != nullptr && gate->has_news();
@@ -104,7 +134,13 @@ void Executor::work_once(int worker, Idleness& idleness) {
 
 void Executor::run(const Ticket& ticket, int worker) {
   guarded(ticket->name, [&] {
+    constexpr auto relaxed = std::memory_order_relaxed;
+    Doing& doing = doing_[worker];
+    doing.count.store(doing.count.load(relaxed) + 1, relaxed);
+    doing.step.store(ticket.step().number, relaxed);
+    doing.job.store(&ticket->name, std::memory_order_release);
     const bool is_complete = ticket->job->start(ticket.step(), worker);
+    doing.job.store(nullptr, relaxed);
     ticket.graph->started(ticket, [this](const Ticket& freed) { make_ready(freed); });
     if (is_complete) {
       complete(ticket);
@@ -131,6 +167,7 @@ bool Executor::test_started_jobs() {
     return is_complete;
   });
   in_progress_ -= static_cast<int>(completed);
+  if (completed > 0) ++tested_to_end_;
   return admit_held_jobs() || completed > 0;
 }
 

@@ -42,6 +42,13 @@ class Executor {
     if (failed_) throw_failure();
   }
 
+  /// Any thread may call these three. The first makes `work_until` throw.
+  void fail(const std::string& cause);
+  /// It grows whenever a job starts or ends.
+  std::int64_t pulse() const;
+  /// The jobs that have started and not ended, with their steps.
+  std::vector<std::string> jobs_in_progress();
+
  private:
   using Clock = std::chrono::steady_clock;
   using Ticket = JobGraph::Ticket;
@@ -50,6 +57,13 @@ class Executor {
     std::optional<Clock::time_point> since;
     Clock::time_point last_test;
     std::uint64_t rounds_seen = 0;
+  };
+
+  /// Only its worker writes it.
+  struct alignas(64) Doing {
+    std::atomic<const std::string*> job = nullptr;
+    std::atomic<std::int64_t> step = 0;
+    std::atomic<std::int64_t> count = 0;
   };
 
   void work_once(int worker, Idleness& idleness);
@@ -73,6 +87,8 @@ class Executor {
   ReadyQueues ready_;
   ReadyQueues brief_;  // used only if there is a driver
   std::atomic<Gate*> gate_ = nullptr;
+  std::vector<Doing> doing_;  // by worker
+  std::atomic<std::int64_t> tested_to_end_ = 0;
 
   std::mutex started_mutex_;
   std::vector<Ticket> just_started_;

@@ -218,7 +218,9 @@ class VertexMaker {
       return fmt::format("reduction '{}'", context_.program.variables[node.reduction].name);
     }
     if (node.message < 0) return "filling ghosts";
-    return fmt::format("halo exchange with rank {}", plan_.messages[node.message].peer);
+    const char* way = node.kind == Kind::send ? "to" : "from";
+    return fmt::format("halos {} rank {}", is_network(node) ? way : "shared with",
+                       plan_.messages[node.message].peer);
   }
 
   const Plan& plan_;

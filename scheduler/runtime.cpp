@@ -1,6 +1,7 @@
 #include "runtime.hpp"
 
 #include <algorithm>
+#include <limits>
 #include <utility>
 
 #include "policies.hpp"
@@ -35,6 +36,7 @@ std::int64_t roaming_bytes(const Plan& plan, int device, const JobContext& conte
 Runtime::Runtime(const Program& program, const Layout& layout, const Plans& plans,
                  const Communicator& ranks, const Backend& backend, RuntimeOptions options)
     : program_(program),
+      plans_(plans),
       backend_(backend),
       options_(std::move(options)),
       driver_(driver_for(plans, backend, options_)),
@@ -93,7 +95,14 @@ void Runtime::run_to_end(Jobs& jobs, Step step) {
 
 void Runtime::initialize(double time) { run_to_end(initialize_, {0, time, 0}); }
 
+void Runtime::resume(std::int64_t step) {
+  timeline_.skip_to(step);
+  finished_step_ = step;
+  run_to_end(resume_.emplace(plans_.resume, context_), {step});
+}
+
 void Runtime::submit(Step step) {
+  submitted_.store(step.number, std::memory_order_relaxed);
   if (gathered_ && (step.dt != gathered_->dt || step.time != after_gathered_.time)) {
     launch_gathered();
   }
@@ -175,17 +184,21 @@ std::span<const double> Runtime::result(int variable, std::int64_t step) {
           static_cast<std::size_t>(reduction.components)};
 }
 
+double Runtime::proposed_step(std::int64_t step) {
+  if (program_.step_reduction) return result(*program_.step_reduction, step).front();
+  return program_.constant_step.value_or(std::numeric_limits<double>::infinity());
+}
+
 void Runtime::prepare_output(std::int64_t step) {
   wait(step);
   run_to_end(output_, {step});
 }
 
-std::int64_t Runtime::agree_on_max(std::int64_t value) {
+void Runtime::agree_on_max(std::span<std::int64_t> values) {
   // A rank that gathers fewer steps needs this one's halos before it can get here.
   if (for_caller_.size() > 1) launch_gathered();
-  for_caller_.start_max({&value, 1}, agreement_);
+  for_caller_.start_max(values, agreement_);
   executor_->work_until([&] { return agreement_.test(); });
-  return value;
 }
 
 Device::Tally Runtime::tally() const {

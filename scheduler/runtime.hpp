@@ -16,6 +16,8 @@ class Runtime {
 
   /// Runs step 0 to its end.
   void initialize(double time);
+  /// In place of that: goes on after `step`, whose state has been written to the storage.
+  void resume(std::int64_t step);
   /// Starts the next step, while the one before may still be running. Steps that are replayed
   /// or fused are gathered, and start together.
   void submit(Step step);
@@ -24,12 +26,21 @@ class Runtime {
   /// Works until a reduction is complete. It lasts until the step after next is submitted.
   std::span<const double> result(int variable, std::int64_t step);
 
+  /// The component's proposal for the step after `step`. Infinite if it makes none.
+  double proposed_step(std::int64_t step);
+
   /// Completes `step`, which is the newest, and makes its saved fields ready for `Storage::read`.
   void prepare_output(std::int64_t step);
   const Storage& storage() const { return storage_; }
 
-  /// The largest `value` of any rank. Unlike a blocking call, this keeps the jobs running.
-  std::int64_t agree_on_max(std::int64_t value);
+  /// The largest of each value on any rank. Unlike a blocking call, this keeps the jobs running.
+  void agree_on_max(std::span<std::int64_t> values);
+
+  /// Any thread may call these three. The first makes the caller's next wait throw.
+  void fail(const std::string& cause) { executor_->fail(cause); }
+  /// It grows for as long as the run gets on.
+  std::int64_t pulse() const { return executor_->pulse() + submitted_; }
+  std::vector<std::string> awaited() const { return executor_->jobs_in_progress(); }
 
   /// For benchmarks: holds each send back for so many seconds. No step may be running.
   void delay_messages(double seconds) { context_.message_delay = seconds; }
@@ -57,6 +68,7 @@ class Runtime {
   void consider_roaming();
 
   const Program& program_;
+  const Plans& plans_;
   const Backend& backend_;
   RuntimeOptions options_;
   Executor::Driver driver_;
@@ -72,6 +84,7 @@ class Runtime {
   Jobs initialize_;
   Jobs advance_;
   Jobs output_;
+  std::optional<Jobs> resume_;
   std::optional<Jobs> roaming_;
   std::optional<Jobs> fused_;
   Jobs* stepping_ = &advance_;  // for single steps
@@ -81,6 +94,7 @@ class Runtime {
   std::optional<Step> gathered_;
   Step after_gathered_;
   std::int64_t finished_step_ = 0;
+  std::atomic<std::int64_t> submitted_ = 0;  // the newest step
   int uneven_windows_ = 0;
   Request agreement_;
   std::unique_ptr<Executor> executor_;

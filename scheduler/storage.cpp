@@ -104,18 +104,37 @@ Storage::Reduced Storage::allocate_reduction(const Slot& slot, int device) {
           reinterpret_cast<double*>(for_kernels + partial), partial};
 }
 
+void Storage::copy_at(int block, const detail::Copy& copy) const {
+  const int memory = (*layout_)[block].home.memory();
+  if (memory == host) return detail::run_copies({&copy, 1}, copy.box);
+  Device& device = backend_->device(memory);
+  device.copy_box(Device::Stream::bulk, copy.to, copy.from, copy.box, bytes_of(copy.scalar));
+  device.finish(Device::Stream::bulk);
+}
+
 void Storage::read(const Variable& variable, std::int64_t step, int block, const Box& box,
                    int component, void* to) const {
   const detail::Binding from = array(variable.slot_at(step), block, component);
-  if (const int memory = (*layout_)[block].home.memory(); memory != host) {
-    Device& device = backend_->device(memory);
-    device.copy_box(Device::Stream::bulk, packed(to, box), from, box, bytes_of(variable.scalar));
+  copy_at(block, {.box = box, .from = from, .to = packed(to, box), .scalar = variable.scalar});
+}
+
+void Storage::write(const Variable& variable, std::int64_t step, int block, const Box& box,
+                    int component, void* from) const {
+  const detail::Binding to = array(variable.slot_at(step), block, component);
+  copy_at(block, {.box = box, .from = packed(from, box), .to = to, .scalar = variable.scalar});
+}
+
+void Storage::write_result(const Variable& variable, std::int64_t step,
+                           std::span<const double> result) const {
+  const int slot = variable.slot_at(step);
+  double* on_host = reduced(slot, host).result;
+  std::copy(result.begin(), result.end(), on_host);
+  for (int index = 0; index < backend_->device_count(); ++index) {
+    Device& device = backend_->device(index);
+    device.copy(Device::Stream::bulk, reduced(slot, index).result, on_host,
+                result_bytes(program_->slots[slot]));
     device.finish(Device::Stream::bulk);
-    return;
   }
-  const detail::Copy copy{
-      .box = box, .from = from, .to = packed(to, box), .scalar = variable.scalar};
-  detail::run_copies({&copy, 1}, box);
 }
 
 }  // namespace selvage

@@ -37,9 +37,16 @@ class Storage {
   /// Copies one component to the host, x fastest and without gaps. No job may be running.
   void read(const Variable& variable, std::int64_t step, int block, const Box& box, int component,
             void* to) const;
+  /// The reverse.
+  void write(const Variable& variable, std::int64_t step, int block, const Box& box, int component,
+             void* from) const;
+  /// Sets a reduction's result, on the host and on all devices.
+  void write_result(const Variable& variable, std::int64_t step,
+                    std::span<const double> result) const;
 
  private:
   void allocate_arrays(int slot, Home home, const std::vector<int>& blocks, bool poison);
+  void copy_at(int block, const detail::Copy& copy) const;
   Reduced allocate_reduction(const Slot& slot, int device);
 
   const Program* program_;

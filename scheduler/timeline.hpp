@@ -73,6 +73,9 @@ class Timeline {
   const std::vector<Span>& trace() const { return trace_; }
   bool trace_is_whole() const { return trace_.size() < most_traced_spans; }
 
+  /// The run resumes after this step.
+  void skip_to(std::int64_t step) { folded_ = last_timed_ = window_end_ = step; }
+
  private:
   struct alignas(64) Track {
     std::mutex mutex;

@@ -3,82 +3,48 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "console.hpp"
+#include <utility>
+
+#include "checkpoint/writer.hpp"
 #include "files.hpp"
 #include "snapshot_format.hpp"
 #include "snapshot_writer.hpp"
-#include "text.hpp"
 
 namespace selvage {
 namespace {
 
 namespace fs = std::filesystem;
 
-std::int64_t first_unused_number(const fs::path& filebase) {
-  const std::string prefix = filebase.filename().string() + '.';
-  std::int64_t next = 0;
-  for (const auto& entry : fs::directory_iterator(fs::absolute(filebase).parent_path())) {
-    const std::string name = entry.path().filename();
-    if (!name.starts_with(prefix) || name.size() > prefix.size() + 9) continue;
-    if (name.find_first_not_of("0123456789", prefix.size()) != std::string::npos) continue;
-    next = std::max(next, parse_integer(name.substr(prefix.size())).value_or(-1) + 1);
-  }
-  return next;
-}
+constexpr std::string_view series_name = "fields.vtkhdf.series";
 
-/// The link is a convenience, so the run goes on without it.
-void link_to(const fs::path& folder, const fs::path& link) {
-  std::error_code error;
-  if (fs::is_symlink(link, error)) fs::remove(link, error);
-  fs::create_directory_symlink(folder.filename(), link, error);
-  if (error) {
-    warn(fmt::format("{} is not linked to {}: {}.", link.string(), folder.string(),
-                     error.message()));
+void flush_all(const std::vector<fs::path>& paths) {
+  for (const fs::path& path : paths) {
+    try {
+      flush_to_disk(path);
+    } catch (const std::runtime_error& error) {
+      refuse_write(path, error.what());
+    }
   }
 }
 
 }  // namespace
 
-void check_output_folder(const Problem& problem) {
-  fs::path parent = fs::absolute(problem.output().filebase).parent_path();
-  std::error_code ignored;
-  while (parent.has_relative_path() && !fs::exists(parent, ignored)) parent = parent.parent_path();
-  if (is_writable_folder(parent)) return;
-  problem.document()
-      .root()
-      .child("DataArchiver")
-      .child("filebase")
-      .fail(fmt::format("no folder can be made in {}", parent.string()), "Name another place");
-}
-
-fs::path create_output_folder(const Problem& problem) {
-  const fs::path& filebase = problem.output().filebase;
-  fs::path folder = filebase;
-  try {
-    if (filebase.has_parent_path()) fs::create_directories(filebase.parent_path());
-    // Another run may take a number between the look and the creation.
-    std::int64_t number = first_unused_number(filebase);
-    do {
-      folder = fmt::format("{}.{:03}", filebase.string(), number++);
-    } while (!fs::create_directory(folder));
-  } catch (const fs::filesystem_error& error) {
-    refuse_write(folder, error.code().message());
-  }
-  write_text(folder / "input.xml", problem.document().to_xml());
-  link_to(folder, filebase);
-  return folder;
-}
-
-Archive::Archive(fs::path folder, const Problem& problem, const Layout& layout,
-                 const Communicator& ranks)
+Archive::Archive(fs::path folder, const Problem& problem, Origin origin, const FieldWriter& writer)
     : folder_(std::move(folder)),
+      problem_(problem),
       program_(problem.program()),
       rules_(problem.output()),
-      layout_(layout),
-      ranks_(ranks) {}
+      origin_(std::move(origin)),
+      writer_(writer),
+      scribe_(writer.scribe),
+      is_root_(scribe_.ranks().is_root()) {}
 
 bool Archive::exists_at(int variable, std::int64_t step) const {
   return step > 0 || program_.initialize.computes(variable);
+}
+
+fs::path Archive::table_of(const Variable& reduction) const {
+  return folder_ / (reduction.name + ".dat");
 }
 
 void Archive::write_fields(Runtime& runtime, std::int64_t step, double time) {
@@ -89,23 +55,66 @@ void Archive::write_fields(Runtime& runtime, std::int64_t step, double time) {
   }
   if (snapshot.fields.empty()) return;
   runtime.prepare_output(step);
-  const fs::path path = folder_ / snapshot::file_name(step);
-  try {
-    write_snapshot(unfinished(path), snapshot, layout_, runtime.storage(), ranks_);
-  } catch (const std::runtime_error& error) {
-    refuse_write(path, error.what());
-  }
-  ranks_.barrier();  // The file is whole only when every rank has closed it.
-  ++files_written_;
-  if (!ranks_.is_root()) return;
-  fs::rename(unfinished(path), path);
-  add_to_series(path.filename(), time);
+  scribe_.wait_for_job(last_output_job_);
+
+  const Stopwatch watch;
+  const fs::path path = unflushed_.emplace_back(folder_ / snapshot::file_name(step));
+  const std::int64_t bytes = writer_.write(snapshot_file(path, snapshot, writer_.layout, is_root_));
+  scribe_.post([this, path, time, bytes, watch] {
+    if (is_root_) add_to_series(path.filename(), time);
+    tally_ = {tally_.files + 1, tally_.bytes + bytes, tally_.seconds + watch.seconds()};
+  });
+  last_output_job_ = scribe_.posted();
+}
+
+std::vector<fs::path> Archive::take_unflushed() {
+  std::vector<fs::path> paths = std::exchange(unflushed_, {});
+  if (!is_root_) return paths;
+  for (const auto& table : tables_) paths.push_back(table_of(program_.variables[table.first]));
+  paths.insert(paths.end(),
+               {folder_ / "input.xml", folder_ / series_name, folder_ / checkpoint::origin_name,
+                folder_, fs::absolute(folder_).parent_path()});
+  return paths;
+}
+
+void Archive::write_checkpoint(Runtime& runtime, const Calendar& calendar) {
+  const Moment& now = calendar.now();
+  const fs::path path = folder_ / checkpoint::folder_name / checkpoint::file_name(now.step);
+  runtime.wait(now.step);
+  scribe_.wait_for_job(last_checkpoint_job_);
+  scribe_.post([this, path, earlier = take_unflushed()] {
+    std::error_code error;
+    if (is_root_) fs::create_directory(path.parent_path(), error);
+    if (error) refuse_write(path, error.message());
+    flush_all(earlier);
+    scribe_.ranks().barrier();
+  });
+  writer_.write(checkpoint::file_of(path, problem_, writer_.layout, runtime, now, scribe_.ranks()));
+  scribe_.post([this, path] {
+    if (is_root_) drop_old_checkpoints(path);
+  });
+  last_checkpoint_job_ = scribe_.posted();
+  origin_ = {calendar, path};
+}
+
+void Archive::drop_old_checkpoints(const fs::path& newest) {
+  flush_all({newest.parent_path()});
+  checkpoints_.push_back(newest);
+  if (rules_.kept_checkpoints == 0 || std::ssize(checkpoints_) <= rules_.kept_checkpoints) return;
+  std::error_code ignored;
+  fs::remove(checkpoints_.front(), ignored);
+  checkpoints_.pop_front();
+}
+
+Archive::Tally Archive::finish() {
+  scribe_.finish();
+  return tally_;
 }
 
 void Archive::add_to_series(const std::string& file, double time) {
   series_ += fmt::format("{}\n    {{\"name\": \"{}\", \"time\": {}}}", series_.empty() ? "" : ",",
                          file, time);
-  const fs::path index = folder_ / "fields.vtkhdf.series";
+  const fs::path index = folder_ / series_name;
   write_text(
       unfinished(index),
       fmt::format("{{\n  \"file-series-version\": \"1.0\",\n  \"files\": [{}\n  ]\n}}\n", series_));
@@ -114,13 +123,12 @@ void Archive::add_to_series(const std::string& file, double time) {
 
 void Archive::write_reductions(Runtime& runtime, std::int64_t step, double time, bool is_last) {
   const bool due = is_last || step % rules_.line_interval == rules_.line_phase;
-  if (!ranks_.is_root() || !due || (step == 0 && !rules_.initial_step)) return;
+  if (!is_root_ || !due || (step == 0 && !rules_.initial_step)) return;
   for (const int saved : program_.saved) {
     const Variable& variable = program_.variables[saved];
     if (variable.kind != VariableKind::reduction || !exists_at(saved, step)) continue;
-    const auto path = [&] { return folder_ / (variable.name + ".dat"); };
     std::ofstream& table = tables_[saved];
-    if (!table.is_open()) table.open(path());
+    if (!table.is_open()) table.open(table_of(variable));
 
     fmt::memory_buffer line;
     const auto end = std::back_inserter(line);
@@ -129,7 +137,7 @@ void Archive::write_reductions(Runtime& runtime, std::int64_t step, double time,
     fmt::format_to(end, "{1}{0:.17g}{1}\n", fmt::join(runtime.result(saved, step), " "),
                    variable.components == 1 ? "" : " ");
     if (!table.write(line.data(), static_cast<std::streamsize>(line.size())).flush()) {
-      refuse_write(path(), system_error_text());
+      refuse_write(table_of(variable), system_error_text());
     }
   }
 }

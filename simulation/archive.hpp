@@ -2,40 +2,69 @@
 
 #include <fstream>
 
+#include "calendar.hpp"
+#include "field_file.hpp"
 #include "problem.hpp"
 #include "runtime.hpp"
 
 namespace selvage {
 
-/// Refuses an input whose folder could not be made.
-void check_output_folder(const Problem& problem);
-/// Makes FILEBASE.NNN with the next unused number, puts the input in it, and links FILEBASE to it.
-std::filesystem::path create_output_folder(const Problem& problem);
+/// Where a run can be taken up: at a checkpoint, or without one at its start.
+struct Origin {
+  Calendar calendar;
+  std::filesystem::path checkpoint;
+};
 
-/// Writes a run's fields and reductions into its folder. All ranks make the same calls.
+/// Writes a run's fields, reductions and checkpoints into its folder. All ranks make the same
+/// calls. The scribe must have finished before this goes.
 class Archive {
  public:
-  Archive(std::filesystem::path folder, const Problem& problem, const Layout& layout,
-          const Communicator& ranks);
+  /// Of the field files.
+  struct Tally {
+    int files = 0;
+    std::int64_t bytes = 0;  ///< This rank's values, before compression.
+    double seconds = 0;      ///< From the start of each snapshot until its file was whole.
+  };
 
-  /// `step` is the newest that the runtime has been given.
+  Archive(std::filesystem::path folder, const Problem& problem, Origin origin,
+          const FieldWriter& writer);
+
+  /// These two take the runtime's newest step, and return once they have copied it.
   void write_fields(Runtime& runtime, std::int64_t step, double time);
+  /// It appears only after all that was written before it is on the disk.
+  void write_checkpoint(Runtime& runtime, const Calendar& calendar);
   void write_reductions(Runtime& runtime, std::int64_t step, double time, bool is_last);
+  /// Waits until all files are whole.
+  Tally finish();
 
-  int files_written() const { return files_written_; }
+  const std::filesystem::path& folder() const { return folder_; }
+  const Origin& newest_origin() const { return origin_; }
 
  private:
   bool exists_at(int variable, std::int64_t step) const;
+  std::filesystem::path table_of(const Variable& reduction) const;
+  std::vector<std::filesystem::path> take_unflushed();
   void add_to_series(const std::string& file, double time);
+  void drop_old_checkpoints(const std::filesystem::path& newest);
 
   std::filesystem::path folder_;
+  const Problem& problem_;
   const Program& program_;
   const OutputRules& rules_;
-  const Layout& layout_;
-  const Communicator& ranks_;
+  Origin origin_;
+  FieldWriter writer_;
+  Scribe& scribe_;
+  bool is_root_;
+
   std::map<int, std::ofstream> tables_;  // the .dat files, by variable
+  std::vector<std::filesystem::path> unflushed_;
+  std::int64_t last_output_job_ = 0;
+  std::int64_t last_checkpoint_job_ = 0;
+
+  // The scribe's thread has these.
+  Tally tally_;
   std::string series_;
-  int files_written_ = 0;
+  std::deque<std::filesystem::path> checkpoints_;
 };
 
 }  // namespace selvage

@@ -3,10 +3,13 @@
 #include <CLI/CLI.hpp>
 
 #include <sstream>
+#include <utility>
 
+#include "backend.hpp"
 #include "catalog/commands.hpp"
 #include "inspect/commands.hpp"
 #include "starter/commands.hpp"
+#include "uintah_flags.hpp"
 
 namespace selvage {
 namespace {
@@ -62,6 +65,43 @@ std::vector<CLI::Option*> add_device_options(CLI::App& app, DeviceOptions& devic
           ->type_name("HOW")};
 }
 
+std::vector<CLI::Option*> add_long_run_options(CLI::App& app, RunOptions& run,
+                                               bool& input_is_folder) {
+  return {
+      app.add_option("--restart", run.restart, "Resume from the newest sound checkpoint of a run")
+          ->type_name("FOLDER"),
+      app.add_option("--checkpoint", run.checkpoint,
+                     "Resume from this one instead; 0 is the oldest that is kept")
+          ->check(CLI::NonNegativeNumber)
+          ->type_name("K"),
+      app.add_option("--suffix", run.suffix, "Write to FILEBASE.N, unless that is taken")
+          ->check(CLI::NonNegativeNumber)
+          ->type_name("N"),
+      add_parsed(app, "--output-memory", run.output_memory, parse_size,
+                 "The most that a rank holds for files that are being written")
+          ->type_name("SIZE"),
+      app.add_flag("--allow-non-finite", run.allows_non_finite,
+                   "Go on although a field holds NaN or infinity"),
+      app.add_option(
+             "--stall-seconds", run.stall_seconds,
+             "Say what each rank waits for after so long without progress (default: 30; 0: never)")
+          ->check(CLI::NonNegativeNumber)
+          ->type_name("S"),
+      // Only Uintah's flags lead to these two.
+      app.add_flag("--input-is-folder", input_is_folder)->group(""),
+      app.add_flag("--graph-in-folder", run.graph_in_folder)->group("")};
+}
+
+void settle_input(RunOptions& run, bool input_is_folder) {
+  if (input_is_folder) run.restart = std::exchange(run.input, {});
+  if (run.checkpoint && run.restart.empty())
+    throw InputError("--checkpoint (or -t) needs --restart");
+  if (run.input.empty() && run.restart.empty()) {
+    throw CLI::RequiredError(input_is_folder ? "A folder" : "An input file");
+  }
+  if (run.input.empty()) run.input = run.restart / "input.xml";
+}
+
 }  // namespace
 
 Command parse_command_line(int argc, const char* const* argv) {
@@ -90,6 +130,9 @@ Command parse_command_line(int argc, const char* const* argv) {
       app.add_option("--graph", run.graph, "Write the task graph as DOT")->type_name("FILE"),
       app.add_option("--trace", run.trace, "Write a timeline for Perfetto")->type_name("FILE")};
   for (CLI::Option* option : add_device_options(app, run.devices)) run_options.push_back(option);
+  bool input_is_folder = false;
+  for (CLI::Option* option : add_long_run_options(app, run, input_is_folder))
+    run_options.push_back(option);
 
   std::vector<Tool> tools;
   for (const auto add_tools : {add_catalog_tools, add_inspecting_tools, add_starting_tools}) {
@@ -100,16 +143,24 @@ Command parse_command_line(int argc, const char* const* argv) {
   }
 
   try {
-    app.parse(argc, argv);
+    Translation words{{argv + 1, argv + argc}, {}};
+    const auto names_a_tool = [&](const Tool& tool) {
+      return argc > 1 && tool.command->check_name(argv[1]);
+    };
+    if (std::none_of(tools.begin(), tools.end(), names_a_tool)) {
+      words = translate_uintah_flags(words.arguments, Backend::has_gpus());
+    }
+    run.notices = words.notices;
+    app.parse(std::vector(words.arguments.rbegin(), words.arguments.rend()));
     for (const Tool& tool : tools) {
       if (tool.command->parsed()) return Tool{nullptr, tool.run};
     }
-    if (run.input.empty()) throw CLI::RequiredError("An input file");
+    settle_input(run, input_is_folder);
   } catch (const CLI::Success& request) {
     std::ostringstream text;
     app.exit(request, text, text);
     return Reply{text.str(), false};
-  } catch (const CLI::ParseError& error) {
+  } catch (const std::runtime_error& error) {
     return Reply{std::string(error.what()) + ". See selvage --help.", true};
   }
   return run;

@@ -21,6 +21,15 @@ struct RunOptions {
   std::filesystem::path report;
   std::filesystem::path graph;
   std::filesystem::path trace;
+  bool graph_in_folder = false;
+
+  std::filesystem::path restart;  ///< The folder, if the run resumes.
+  std::optional<int> checkpoint;
+  std::optional<int> suffix;
+  std::optional<std::int64_t> output_memory;
+  bool allows_non_finite = false;
+  double stall_seconds = 30;
+  std::vector<std::string> notices;
 };
 
 /// The command line asks only for this text, or is wrong for this reason.

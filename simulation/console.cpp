@@ -41,14 +41,17 @@ std::string count_of(std::int64_t count, std::string_view noun) {
   return fmt::format("{} {}{}", count, noun, noun.ends_with("ch") ? "es" : "s");
 }
 
-double Progress::seconds_left(const TimeRules& rules, std::int64_t step, double time,
-                              double elapsed) {
+Progress::Progress(const TimeRules& rules, std::int64_t step, double time)
+    : rules_(rules), first_step_(step), first_time_(time) {}
+
+double Progress::seconds_left(std::int64_t step, double time, double elapsed) const {
   double done = 0;
-  if (rules.end > 0) done = (time - rules.start) / (rules.end - rules.start);
-  if (rules.last_step > 0) {
-    done = std::max(done, static_cast<double>(step) / static_cast<double>(rules.last_step));
+  if (rules_.end > 0) done = (time - first_time_) / (rules_.end - first_time_);
+  if (rules_.last_step > 0) {
+    done = std::max(done, static_cast<double>(step - first_step_) /
+                              static_cast<double>(rules_.last_step - first_step_));
   }
-  if (rules.wall_seconds > 0) done = std::max(done, elapsed / rules.wall_seconds);
+  if (rules_.wall_seconds > 0) done = std::max(done, elapsed / rules_.wall_seconds);
   if (done == 0) return std::numeric_limits<double>::infinity();
   return elapsed * std::max(1 / done - 1, 0.0);
 }
@@ -57,7 +60,7 @@ void Progress::update(std::int64_t step, double time, double dt) {
   const double elapsed = watch_.seconds();
   if (elapsed < next_line_) return;
   next_line_ = elapsed + std::clamp(elapsed / 4, 1.0, 30.0);
-  const double left = seconds_left(rules_, step, time, elapsed);
+  const double left = seconds_left(step, time, elapsed);
   say(fmt::format("step {:<8} time {:<12.6g} dt {:<12.6g} {}", step, time, dt,
                   std::isinf(left) ? "no end set" : format_duration(left) + " left"));
 }

@@ -23,15 +23,17 @@ std::string count_of(std::int64_t count, std::string_view noun);
 /// Prints the step, the time and the time left: often at first, then twice a minute.
 class Progress {
  public:
-  explicit Progress(const TimeRules& rules) : rules_(rules) {}
+  /// The run starts after this step.
+  Progress(const TimeRules& rules, std::int64_t step, double time);
   void update(std::int64_t step, double time, double dt);
 
-  /// The seconds until the first of the run's limits, at this pace; infinite if it has none.
-  static double seconds_left(const TimeRules& rules, std::int64_t step, double time,
-                             double elapsed);
-
  private:
+  /// Until the first of the run's limits, at this pace; infinite if it has none.
+  double seconds_left(std::int64_t step, double time, double elapsed) const;
+
   const TimeRules& rules_;
+  std::int64_t first_step_;
+  double first_time_;
   Stopwatch watch_;
   double next_line_ = 0;
 };

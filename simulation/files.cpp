@@ -1,5 +1,6 @@
 #include "files.hpp"
 
+#include <fcntl.h>
 #include <fmt/format.h>
 #include <unistd.h>
 
@@ -14,6 +15,15 @@ void write_text(const std::filesystem::path& path, std::string_view text) {
   file << text;
   file.close();
   if (!file) refuse_write(path, system_error_text());
+}
+
+void flush_to_disk(const std::filesystem::path& path) {
+  const int file = open(path.c_str(), O_RDONLY | O_CLOEXEC);  // NOLINT(*-vararg)
+  if (file < 0 && errno == ENOENT) return;                    // Its user has moved it away.
+  // Some file systems cannot flush a folder.
+  const int error = file < 0 || (fsync(file) != 0 && errno != EINVAL) ? errno : 0;
+  if (file >= 0) close(file);
+  if (error != 0) throw std::runtime_error(std::generic_category().message(error));
 }
 
 bool is_writable_folder(const std::filesystem::path& folder) {

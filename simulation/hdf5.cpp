@@ -1,5 +1,6 @@
 #include "hdf5.hpp"
 
+#include <algorithm>
 #include <array>
 #include <exception>
 #include <stdexcept>
@@ -35,7 +36,10 @@ Status check(Status status) {
   return status;
 }
 
-void report_errors_by_exception() { H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr); }
+void prepare_library() {
+  H5dont_atexit();  // Its exit handler crashes on a file that could not be closed.
+  H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
+}
 
 Object dataspace(std::array<hsize_t, 2> shape) {
   return Object(H5Screate_simple(shape[1] == 1 ? 1 : 2, shape.data(), nullptr));
@@ -56,16 +60,16 @@ Object::~Object() {
 void Object::close() { check(H5Idec_ref(std::exchange(id_, H5I_INVALID_HID))); }
 
 Object Object::create_file(const std::filesystem::path& path, const Communicator& ranks) {
-  report_errors_by_exception();
+  prepare_library();
   const Object access(H5Pcreate(H5P_FILE_ACCESS));
   if (ranks.size() > 1) check(H5Pset_fapl_mpio(access.id_, ranks.handle(), MPI_INFO_NULL));
-  Object file(H5Fcreate(path.c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, access.id_));
+  Object file(H5Fcreate(path.c_str(), H5F_ACC_EXCL, H5P_DEFAULT, access.id_));
   file.collective_ = ranks.size() > 1;
   return file;
 }
 
 Object Object::open_file(const std::filesystem::path& path) {
-  report_errors_by_exception();
+  prepare_library();
   return Object(H5Fopen(path.c_str(), H5F_ACC_RDONLY, H5P_DEFAULT));
 }
 
@@ -73,14 +77,33 @@ Object Object::create_group(const std::string& name) const {
   return Object(H5Gcreate2(id_, name.c_str(), H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT));
 }
 
-Object Object::create_dataset(const std::string& name, hid_t type, std::int64_t rows,
-                              int columns) const {
+Object Object::create_dataset(const std::string& name, hid_t type, std::int64_t rows, int columns,
+                              bool compressed) const {
   const Object options(H5Pcreate(H5P_DATASET_CREATE));
-  check(H5Pset_fill_time(options.id_, H5D_FILL_TIME_NEVER));
+  if (compressed && rows > 0) {
+    // A chunk fits the cache that readers have by default.
+    constexpr std::int64_t chunk_values = 1 << 16;
+    const std::array chunk{
+        static_cast<hsize_t>(std::clamp<std::int64_t>(chunk_values / columns, 1, rows)),
+        static_cast<hsize_t>(columns)};
+    check(H5Pset_chunk(options.id_, columns == 1 ? 1 : 2, chunk.data()));
+    check(H5Pset_shuffle(options.id_));
+    check(H5Pset_deflate(options.id_, 1));
+  } else {
+    check(H5Pset_fill_time(options.id_, H5D_FILL_TIME_NEVER));
+  }
   check(H5Pset_obj_track_times(options.id_, false));  // so that equal runs give equal files
   const Object space = dataspace({static_cast<hsize_t>(rows), static_cast<hsize_t>(columns)});
   return Object(
       H5Dcreate2(id_, name.c_str(), type, space.id_, H5P_DEFAULT, options.id_, H5P_DEFAULT));
+}
+
+Object Object::create_table(const std::string& name, const std::vector<int>& numbers, int columns,
+                            bool fills) const {
+  const std::int64_t rows = std::ssize(numbers) / columns;
+  Object table = create_dataset(name, native<int>(), rows, columns, false);
+  if (fills && rows > 0) table.write(0, rows, native<int>(), numbers.data());
+  return table;
 }
 
 bool Object::has(const std::string& name) const {
@@ -172,9 +195,12 @@ std::pair<Object, Object> Object::select(std::int64_t first_row, std::int64_t ro
   return {dataspace({count[0], count[1]}), std::move(in_file)};
 }
 
-void Object::write(std::int64_t first_row, std::int64_t rows, hid_t type, const void* data) const {
+void Object::write(std::int64_t first_row, std::int64_t rows, hid_t type, const void* data,
+                   bool together) const {
   const auto [in_memory, in_file] = select(first_row, rows);
-  check(H5Dwrite(id_, type, in_memory.id_, in_file.id_, H5P_DEFAULT, data));
+  const Object options(H5Pcreate(H5P_DATASET_XFER));
+  if (together) check(H5Pset_dxpl_mpio(options.id_, H5FD_MPIO_COLLECTIVE));
+  check(H5Dwrite(id_, type, in_memory.id_, in_file.id_, options.id_, data));
 }
 
 void Object::read(std::int64_t first_row, std::int64_t rows, hid_t type, void* data) const {

@@ -15,6 +15,7 @@ namespace selvage::hdf5 {
 template <class T>
 hid_t native() {
   if (std::is_same_v<T, double>) return H5T_NATIVE_DOUBLE;
+  if (std::is_same_v<T, float>) return H5T_NATIVE_FLOAT;
   return std::is_same_v<T, std::int64_t> ? H5T_NATIVE_INT64 : H5T_NATIVE_INT32;
 }
 
@@ -35,7 +36,11 @@ class Object {
 
   Object create_group(const std::string& name) const;
   /// `rows` values with `columns` components each.
-  Object create_dataset(const std::string& name, hid_t type, std::int64_t rows, int columns) const;
+  Object create_dataset(const std::string& name, hid_t type, std::int64_t rows, int columns,
+                        bool compressed) const;
+  /// A small dataset that all ranks know, and one `fills`.
+  Object create_table(const std::string& name, const std::vector<int>& numbers, int columns,
+                      bool fills) const;
   bool has(const std::string& name) const;
   Object open(const std::string& name) const;
   /// Keeps up to `cache_bytes` of inflated chunks, for a reader that comes back to them.
@@ -55,7 +60,9 @@ class Object {
   std::int64_t rows() const;
   int columns() const;
   bool holds_integers() const;
-  void write(std::int64_t first_row, std::int64_t rows, hid_t type, const void* data) const;
+  /// Ranks must write a compressed dataset `together`, if only with no rows.
+  void write(std::int64_t first_row, std::int64_t rows, hid_t type, const void* data,
+             bool together = false) const;
   template <class T>
   std::vector<T> read(std::int64_t first_row, std::int64_t rows) const {
     std::vector<T> values(rows * columns());

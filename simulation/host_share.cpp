@@ -4,7 +4,6 @@
 #include <cmath>
 
 #include "deployment.hpp"
-#include "time_loop.hpp"
 
 namespace selvage {
 namespace {
@@ -13,14 +12,13 @@ constexpr int untimed_trial_steps = 2;
 constexpr int timed_trial_steps = 4;
 
 Profile run_trial(const Problem& problem, Runtime& runtime) {
-  const Program& program = problem.program();
   Step step{0, problem.time().start, 0};
   runtime.initialize(step.time);
   for (const int steps : {untimed_trial_steps, timed_trial_steps}) {
     runtime.timeline().take_profile();
     for (int n = 0; n < steps; ++n) {
       const double time = step.time + step.dt;
-      const double proposal = proposed_step(program, runtime, step.number);
+      const double proposal = runtime.proposed_step(step.number);
       step = {step.number + 1, time, problem.time().choose(proposal, time, step.dt, 0).dt};
       runtime.submit(step);
     }

@@ -3,13 +3,14 @@
 #include <iostream>
 
 #include "console.hpp"
+#include "signals.hpp"
 #include "simulation.hpp"
 
 namespace selvage {
 namespace {
 
 int simulate(const Command& command, const std::vector<ComponentType>& components,
-             const std::vector<DevicePolicy>& policies) {
+             const std::vector<DevicePolicy>& policies, const Stopwatch& since_start) {
   const Communicator ranks;
   if (const auto* reply = std::get_if<Reply>(&command)) {
     if (ranks.is_root()) report_error(reply->text);
@@ -20,7 +21,7 @@ int simulate(const Command& command, const std::vector<ComponentType>& component
   std::optional<Simulation> simulation;
   std::string cause;
   try {
-    simulation.emplace(std::get<RunOptions>(command), components, policies, ranks).run();
+    simulation.emplace(std::get<RunOptions>(command), components, policies, ranks).run(since_start);
     return 0;
   } catch (const SetUpFailed& failure) {
     return failure.status;
@@ -30,8 +31,9 @@ int simulate(const Command& command, const std::vector<ComponentType>& component
     cause = "an exception of unknown type";
   }
   report_error(fmt::format("rank {}: {}", ranks.rank(), cause));
-  if (ranks.size() > 1) ranks.abort(1);
-  return 1;
+  if (ranks.size() == 1) return 1;
+  if (simulation) simulation->salvage();
+  ranks.abort(1);
 }
 
 }  // namespace
@@ -49,8 +51,10 @@ int run(int argc, char** argv, const std::vector<ComponentType>& components,
       return 0;
     }
     if (const auto* tool = std::get_if<Tool>(&command)) return tool->run(components);
+    const Stopwatch since_start;
+    const Signals signals;
     const MpiSession mpi(argc, argv);
-    return simulate(command, components, policies);
+    return simulate(command, components, policies, since_start);
   } catch (const InputError& error) {
     report_error(error.what());
     return 2;

@@ -1,17 +1,17 @@
+// The set-up of a simulation: from the command line to a runtime that stands ready.
 #include "simulation.hpp"
 
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include "cacheless.hpp"
+#include "checkpoint/choice.hpp"
+#include "checkpoint/reader.hpp"
 #include "console.hpp"
-#include "dot.hpp"
-#include "files.hpp"
+#include "destinations.hpp"
 #include "host_share.hpp"
 #include "overlap.hpp"
 #include "policies.hpp"
 #include "text.hpp"
-#include "trace.hpp"
 
 namespace selvage {
 namespace {
@@ -25,33 +25,6 @@ FileReader broadcasting_reader(const Communicator& ranks) {
     if (ranks.max(bytes ? 1 : 0) == 0) return std::nullopt;
     return ranks.broadcast(bytes.value_or(""));
   };
-}
-
-/// A long run must not end by finding that its report has nowhere to go.
-void check_destination(std::string_view option, const fs::path& file, const fs::path& input) {
-  std::error_code ignored;
-  const bool writable = fs::exists(file, ignored)
-                            ? access(file.c_str(), W_OK) == 0
-                            : is_writable_folder(fs::absolute(file).parent_path());
-  const bool is_input = fs::equivalent(file, input, ignored);
-  if (is_input || fs::is_directory(file, ignored) || !writable) {
-    throw InputError(fmt::format("{} {}: {}. Name another file.", option, file.string(),
-                                 is_input ? "that is the input" : "that cannot be written"));
-  }
-}
-
-void check_destinations(const RunOptions& options) {
-  std::map<fs::path, std::string_view> taken;
-  for (const auto& [option, file] :
-       {std::pair("--report", options.report), std::pair("--graph", options.graph),
-        std::pair("--trace", options.trace)}) {
-    if (file.empty()) continue;
-    check_destination(option, file, options.input);
-    const auto [first, is_new] = taken.emplace(fs::weakly_canonical(fs::absolute(file)), option);
-    if (is_new) continue;
-    throw InputError(fmt::format("{} and {} both name {}. Give each its own file.", first->second,
-                                 option, file.string()));
-  }
 }
 
 /// Whether the cores have more to do than launching, which one thread does best.
@@ -92,15 +65,22 @@ std::vector<Offer> offers_of_all(const Offer& own, const Communicator& ranks) {
 
 Simulation::Simulation(RunOptions options, const std::vector<ComponentType>& components,
                        const std::vector<DevicePolicy>& policies, const Communicator& ranks)
-    : options_(std::move(options)), ranks_(ranks), placement_(ranks, Backend::has_gpus()) {
+    : options_(std::move(options)),
+      ranks_(ranks),
+      placement_(ranks, Backend::has_gpus()),
+      scribe_(ranks) {
   together(ranks_, [&] {
+    fs::path checkpoint;
+    if (!options_.restart.empty())
+      checkpoint = checkpoint::choose(options_.restart, options_.checkpoint, ranks_);
     read_input(components, with_built_in(policies));
+    origin_ = find_origin(checkpoint);
     choose_kernel_options();
   });
   together(ranks_, [&] {
     if (!ranks_.is_root()) return;
-    check_destinations(options_);
-    check_output_folder(*problem_);
+    check_destinations(options_, *problem_);
+    for (const std::string& notice : options_.notices) notify(notice);
     for (const std::string& notice : problem_->document().notices()) notify(notice);
   });
   const std::vector<Task>& tasks = problem_->program().advance.tasks;
@@ -139,6 +119,26 @@ void Simulation::read_input(const std::vector<ComponentType>& components,
       policy_ = policy;
     }
   }
+}
+
+Origin Simulation::find_origin(const fs::path& checkpoint) const {
+  const Problem& problem = *problem_;
+  if (checkpoint.empty()) {
+    if (problem.time().restart_step > 0) {
+      problem.document().root().child("Time").ignore("override_restart_delt",
+                                                     "this run is not a restart");
+    }
+    return {{problem.time(), problem.output()}, {}};
+  }
+  Origin origin{
+      {problem.time(), problem.output(), checkpoint::Reader(checkpoint, problem).moment()},
+      checkpoint};
+  if (origin.calendar.agenda().is_last) {
+    problem.document().root().child("Time").notice(
+        "the checkpoint is at the end of the run. To go on, raise <maxTime> or <max_Timesteps> "
+        "with --set");
+  }
+  return origin;
 }
 
 void Simulation::choose_kernel_options() {
@@ -192,6 +192,16 @@ MemoryCheck Simulation::memory_check() const {
   return {*problem_, *layout_, equipment_, ranks_, placement_.node_memory()};
 }
 
+/// By default, the ranks of a node share a quarter of what their fields leave.
+std::int64_t Simulation::output_memory() const {
+  constexpr double least = 0x1p24;
+  const Communicator node = ranks_.node();
+  const double fields = node.sum(
+      static_cast<double>(field_bytes_of(problem_->program(), *layout_, ranks_.rank(), host)));
+  const double share = (placement_.node_memory() - fields) / 4 / node.size();
+  return options_.output_memory.value_or(static_cast<std::int64_t>(std::max(share, least)));
+}
+
 void Simulation::start_backend() {
   together(ranks_, [&] {
     backend_ = std::make_unique<Backend>(Backend::Options{
@@ -238,79 +248,6 @@ void Simulation::start() {
     compile(measures ? share : asked.fraction);
   }
   start_runtime(!options_.trace.empty());
-}
-
-RunFacts Simulation::facts() const {
-  std::vector<std::string> devices;
-  for (int device = 0; backend_ && device < backend_->device_count(); ++device) {
-    devices.push_back(backend_->device(device).name());
-  }
-  const Plan& steady = plans_->fused ? *plans_->fused : plans_->advance;
-  return {*problem_,
-          *layout_,
-          equipment_,
-          target_.threads,
-          placement_.mask(),
-          devices,
-          policy_.value_or(affinity_policy()).name,
-          field_bytes_of(problem_->program(), *layout_, ranks_.rank()),
-          compile_seconds_,
-          static_cast<double>(steady.count(Node::Kind::send)) / steady.steps,
-          runtime_ ? runtime_->fused_steps() : steady.steps};
-}
-
-Outcome Simulation::step_through(const RunFacts& known, const fs::path& folder) {
-  if (ranks_.is_root() && target_.threads > placement_.share_of_cores()) {
-    warn(fmt::format("{} share {}. If mpirun has bound the rank, give it --bind-to none.",
-                     count_of(target_.threads, "thread"),
-                     count_of(placement_.share_of_cores(), "core")));
-  }
-  Archive archive(ranks_.broadcast(folder), *problem_, *layout_, ranks_);
-  ranks_.barrier();
-  const TraceLanes lanes{seconds_now(), workers(), known.devices};
-  Outcome outcome = run_time_loop(*problem_, *runtime_, archive, ranks_.is_root());
-  usage_ = gather_usage(problem_->program(), outcome, workers(),
-                        census_of(*layout_, ranks_.rank()).host_cells > 0, ranks_);
-  print_closing(
-      known, outcome, usage_,
-      fmt::format("{}, with {}", folder.string(), count_of(archive.files_written(), "field file")),
-      ranks_);
-  if (options_.trace.empty()) return outcome;
-  together(ranks_, [&] { write_trace(options_.trace, runtime_->timeline(), lanes, ranks_); });
-  if (ranks_.max(runtime_->timeline().trace_is_whole() ? 0 : 1) > 0 && ranks_.is_root()) {
-    warn(fmt::format("the trace ends after {} spans of a rank. Trace fewer steps to see them all.",
-                     Timeline::most_traced_spans));
-  }
-  return outcome;
-}
-
-void Simulation::run() {
-  if (options_.check_only) {
-    memory_check().without_run(*plans_, options_.devices.memory);
-  } else {
-    start();
-  }
-  fs::path folder;
-  together(ranks_, [&] {
-    if (!ranks_.is_root()) return;
-    if (!options_.graph.empty()) write_text(options_.graph, to_dot(problem_->program()));
-    if (!options_.check_only) folder = create_output_folder(*problem_);
-  });
-  const RunFacts known = facts();
-  print_opening(known, ranks_);
-
-  Outcome outcome;
-  if (!options_.check_only) {
-    outcome = step_through(known, folder);
-  } else if (ranks_.is_root()) {
-    if (!options_.trace.empty()) notify("--trace has no effect: --check runs nothing.");
-    say(fmt::format("{} is valid", options_.input.string()));
-  }
-  if (options_.report.empty()) return;
-  const std::string report = make_report(known, outcome, usage_, ranks_);
-  together(ranks_, [&] {
-    if (ranks_.is_root()) write_text(options_.report, report);
-  });
 }
 
 }  // namespace selvage

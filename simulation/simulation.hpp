@@ -4,6 +4,7 @@
 #include "memory_check.hpp"
 #include "summary.hpp"
 #include "together.hpp"
+#include "trace.hpp"
 
 namespace selvage {
 
@@ -15,7 +16,9 @@ class Simulation {
              const std::vector<DevicePolicy>& policies, const Communicator& ranks);
 
   /// An exception other than `SetUpFailed` leaves the other ranks waiting, and must end the job.
-  void run();
+  void run(const Stopwatch& since_start);
+  /// Before the job is ended: gives the files that are on their way a moment to become whole.
+  void salvage();
 
  private:
   void read_input(const std::vector<ComponentType>& components,
@@ -25,10 +28,16 @@ class Simulation {
   void start();
   void start_backend();
   void start_runtime(bool tracing);
-  Outcome step_through(const RunFacts& known, const std::filesystem::path& folder);
+  Origin find_origin(const std::filesystem::path& checkpoint) const;
+  void take_up(const Origin& origin);
+  std::filesystem::path create_files();
+  Outcome step_through(const Stopwatch& since_start);
+  [[noreturn]] void report_flaw(const FlawFound& found, double seconds);
+  void close(const RunFacts& known, const Outcome& outcome, const TraceLanes& lanes);
 
   int workers() const { return target_.team ? 1 : target_.threads; }
   MemoryCheck memory_check() const;
+  std::int64_t output_memory() const;
   RunFacts facts() const;
 
   RunOptions options_;
@@ -43,10 +52,13 @@ class Simulation {
   Usage usage_;
 
   std::unique_ptr<Problem> problem_;
+  std::optional<Origin> origin_;
   std::unique_ptr<Layout> layout_;
   std::unique_ptr<Plans> plans_;
   std::unique_ptr<Backend> backend_;
   std::unique_ptr<Runtime> runtime_;
+  std::unique_ptr<Archive> archive_;
+  Scribe scribe_;  // It goes first, since its jobs use the others.
 };
 
 }  // namespace selvage

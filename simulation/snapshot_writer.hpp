@@ -1,9 +1,6 @@
 #pragma once
 
-#include <filesystem>
-
-#include "communicator.hpp"
-#include "storage.hpp"
+#include "field_file.hpp"
 
 namespace selvage {
 
@@ -14,8 +11,8 @@ struct Snapshot {
   bool single_precision;
 };
 
-/// Writes one VTKHDF file. All ranks call this together, and each writes its own blocks.
-void write_snapshot(const std::filesystem::path& path, const Snapshot& snapshot,
-                    const Layout& layout, const Storage& storage, const Communicator& ranks);
+/// One VTKHDF file.
+FieldFile snapshot_file(const std::filesystem::path& path, const Snapshot& snapshot,
+                        const Layout& layout, bool is_root);
 
 }  // namespace selvage

@@ -6,6 +6,7 @@
 #include <unistd.h>
 #include <nlohmann/json.hpp>
 
+#include <cmath>
 #include <set>
 
 #include "console.hpp"
@@ -137,7 +138,7 @@ void print_closing(const RunFacts& facts, const Outcome& outcome, const Usage& u
   const double on_device = ranks.max(static_cast<double>(outcome.peak_device_bytes));
   if (!ranks.is_root()) return;
   say(fmt::format("{}: {} to time {:g}",
-                  outcome.out_of_wall_time ? "stopped by max_wall_time" : "done",
+                  outcome.stopped_by.empty() ? "done" : "stopped by " + outcome.stopped_by,
                   count_of(outcome.steps, "step"), outcome.time));
   if (seconds > 0) {
     const auto cells = static_cast<double>(facts.problem.level().cells().volume());
@@ -181,6 +182,9 @@ std::string make_report(const RunFacts& facts, const Outcome& outcome, const Usa
   report["field_bytes"] = most(facts.field_bytes);
   report["peak_rss_bytes"] = most(peak_resident_bytes());
   report["peak_device_bytes"] = most(outcome.peak_device_bytes);
+  report["output_bytes"] = std::llround(ranks.sum(static_cast<double>(outcome.written.bytes)));
+  report["output_seconds"] = ranks.max(outcome.written.seconds);
+  report["output_stall_seconds_per_step"] = ranks.max(outcome.output_seconds_per_step);
   add_usage(usage, report);
   return report.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) + '\n';
 }

@@ -7,91 +7,112 @@
 #include <utility>
 
 #include "console.hpp"
+#include "signals.hpp"
 
 namespace selvage {
 namespace {
 
 class TimeLoop {
  public:
-  TimeLoop(const Problem& problem, Runtime& runtime, Archive& archive, bool is_root)
-      : program_(problem.program()),
-        rules_(problem.time()),
+  TimeLoop(const Problem& problem, Runtime& runtime, Archive& archive, Lookout& lookout,
+           const FlawFinder* finder, bool is_root)
+      : rules_(problem.time()),
         output_(problem.output()),
         runtime_(runtime),
         archive_(archive),
+        lookout_(lookout),
+        finder_(finder),
         is_root_(is_root),
         output_label_(runtime.timeline().number_of({"output", Activity::output})),
-        outputs_(output_.outputs),
-        checkpoints_(output_.checkpoints),
-        progress_(rules_),
-        now_{0, rules_.start, 0} {}
+        calendar_(archive.newest_origin().calendar),
+        now_(calendar_.now()),
+        first_step_(now_.step),
+        inherited_step_(archive.newest_origin().checkpoint.empty() ? -1 : first_step_),
+        recorded_step_(inherited_step_),
+        sound_step_(first_step_ - 1),
+        progress_(rules_, now_.step, now_.time) {}
 
   Outcome run() && {
-    runtime_.initialize(now_.time);
-    for (std::optional<double> dt = close_step(now_); dt;) {
-      if (now_.step == 0 || now_.step == Outcome::warm_up) restart_timing();
-      const Mark before = now_;
-      now_ = {before.step + 1, before.time + *dt, *dt};
+    for (std::optional<double> dt = close_step(); dt; dt = close_step()) {
+      if (now_.step == first_step_ || now_.step == first_step_ + Outcome::warm_up) restart_timing();
+      const Moment before = now_;
+      calendar_.advance(*dt);
       runtime_.submit({now_.step, before.time, *dt});
-      // Only now, with the next step under way, does the loop ask for the results of the one
-      // before.
+      // Only now, with the next step under way, does the loop ask for the results of this one.
       record(before, false);
-      dt = close_step(before);
     }
-    record(now_, true);
+    stalled([&] { outcome_.written = archive_.finish(); });
     finish_timing();
+    scan();
     return outcome_;
   }
 
  private:
-  /// The end of a step.
-  struct Mark {
-    std::int64_t step;
-    double time;
-    double dt;
-  };
-
-  /// Writes the newest step if it is due. Returns the next one's size, unless the run is over.
-  std::optional<double> close_step(const Mark& before) {
-    const bool is_last = rules_.finished(now_.step, now_.time) || out_of_wall_time();
-    const bool eligible = now_.step > 0 || output_.initial_step;
-    const bool scheduled = eligible && outputs_.due(now_.step, now_.time);
-    // Uintah guesses the last step from the size of the one before it.
-    const bool seems_last = now_.step > 0 && rules_.finished(now_.step, before.time + before.dt);
-    bool writes = scheduled || (output_.last_step && (is_last || seems_last));
-
+  /// Writes what is due at the newest step. Returns the next one's size, unless the run is over.
+  std::optional<double> close_step() {
+    Calendar::Agenda agenda = calendar_.agenda();
+    const Lookout::News news = lookout_.news();
+    if (news.scan) scan();
     std::optional<double> dt;
-    if (!is_last) {
-      const TimeRules::Choice choice = choose_step(next_landing(writes));
-      writes = writes || choice.asks_for_output;
+    if (!agenda.is_last) {
+      const TimeRules::Choice choice = choose_step();
+      agenda.output |= choice.asks_for_output;
+      agenda.checkpoint |= choice.asks_for_checkpoint || news.checkpoint;
       dt = choice.dt;
     }
-    if (writes) write_fields();
+    // After a signal, the two runs together write just what one would have.
+    if (dt && (news.signal != 0 || news.out_of_wall_time)) {
+      outcome_.stopped_by = news.out_of_wall_time ? "max_wall_time" : Signals::name_of(news.signal);
+      agenda = {news.out_of_wall_time,
+                agenda.output || (news.out_of_wall_time && output_.last_step), true};
+      dt.reset();
+    }
+    if (now_.step == inherited_step_) return dt;
+    if (agenda.output || agenda.checkpoint || !dt) write(agenda);
     return dt;
   }
 
-  void write_fields() {
+  void write(const Calendar::Agenda& agenda) {
     runtime_.wait(now_.step);
+    record(now_, agenda.is_last);
+    if (agenda.output) stalled([&] { archive_.write_fields(runtime_, now_.step, now_.time); });
+    if (!agenda.checkpoint) return;
+    scan();  // A flawed checkpoint must not displace a sound one.
+    stalled([&] { archive_.write_checkpoint(runtime_, calendar_); });
+  }
+
+  /// Counts the time for which output holds the steps up.
+  void stalled(const std::function<void()>& work) {
     Timeline& timeline = runtime_.timeline();
     const Step step{.number = now_.step, .timed = timeline.is_tracing()};
     const WorkerSpan span(timeline, step, output_label_, runtime_.caller());
     const Stopwatch watch;
-    archive_.write_fields(runtime_, now_.step, now_.time);
+    work();
     output_seconds_ += watch.seconds();
   }
 
-  double next_landing(bool just_written) {
-    const bool just_checkpointed = now_.step > 0 && checkpoints_.due(now_.step, now_.time);
-    const double output = just_written ? 0 : outputs_.next_time();
-    const double checkpoint = just_checkpointed ? 0 : checkpoints_.next_time();
-    if (output <= now_.time) return checkpoint;
-    return checkpoint <= now_.time ? output : std::min(output, checkpoint);
+  void scan() {
+    if (finder_ == nullptr) return lookout_.scan_took(std::numeric_limits<double>::infinity());
+    if (sound_step_ == now_.step) return;
+    runtime_.wait(now_.step);
+    meet();
+    const Stopwatch watch;
+    if (std::optional<Flaw> flaw = finder_->scan(now_.step)) throw FlawFound(*flaw, sound_step_);
+    sound_step_ = now_.step;
+    lookout_.scan_took(watch.seconds());
   }
 
-  TimeRules::Choice choose_step(double landing) {
-    const double proposal = proposed_step(program_, runtime_, now_.step);
-    const TimeRules::Choice choice = rules_.choose(proposal, now_.time, now_.dt, landing);
+  /// Afterwards, a blocking call can hold up no other rank's messages.
+  void meet() {
+    std::int64_t nothing = 0;
+    runtime_.agree_on_max({&nothing, 1});
+  }
+
+  TimeRules::Choice choose_step() {
+    const double proposal = runtime_.proposed_step(now_.step);
+    const TimeRules::Choice choice = calendar_.choose(proposal);
     if (!std::isfinite(choice.dt) || !(now_.time + choice.dt > now_.time)) {
+      scan();
       throw std::runtime_error(fmt::format(
           "after step {} the step size is {}, which does not advance the time {}. Check the "
           "solution, <delt_min> and <delt_max>.",
@@ -106,22 +127,15 @@ class TimeLoop {
     return choice;
   }
 
-  bool out_of_wall_time() {
-    if (rules_.wall_seconds == 0) return false;
-    const bool here = is_root_ && since_start_.seconds() >= rules_.wall_seconds;
-    outcome_.out_of_wall_time = runtime_.agree_on_max(here ? 1 : 0) != 0;
-    return outcome_.out_of_wall_time;
-  }
-
-  void record(const Mark& mark, bool is_last) {
-    if (is_last) runtime_.wait(mark.step);
-    archive_.write_reductions(runtime_, mark.step, mark.time, is_last);
-    if (is_root_ && mark.step > 0) progress_.update(mark.step, mark.time, mark.dt);
+  void record(const Moment& moment, bool is_last) {
+    if (std::exchange(recorded_step_, moment.step) == moment.step) return;
+    archive_.write_reductions(runtime_, moment.step, moment.time, is_last);
+    if (is_root_ && moment.step > 0) progress_.update(moment.step, moment.time, moment.dt);
   }
 
   void restart_timing() {
     runtime_.wait(now_.step);
-    runtime_.agree_on_max(0);
+    meet();
     untimed_steps_ = now_.step;
     untimed_ = runtime_.tally();
     runtime_.timeline().take_profile();
@@ -135,7 +149,7 @@ class TimeLoop {
     const Device::Tally tally = runtime_.tally();
     outcome_.steps = now_.step;
     outcome_.time = now_.time;
-    outcome_.timed_steps = now_.step - untimed_steps_;
+    outcome_.timed_steps = now_.step - untimed_steps_.value_or(now_.step);
     outcome_.peak_device_bytes = tally.peak_bytes;
     outcome_.traffic = runtime_.traffic();
     outcome_.profile = runtime_.timeline().take_profile();
@@ -153,23 +167,26 @@ class TimeLoop {
     outcome_.copied_bytes_per_step = per_step(tally.copied_bytes - untimed_.copied_bytes);
   }
 
-  const Program& program_;
   const TimeRules& rules_;
   const OutputRules& output_;
   Runtime& runtime_;
   Archive& archive_;
+  Lookout& lookout_;
+  const FlawFinder* finder_;
   bool is_root_;
   int output_label_;
 
-  Recurrence outputs_;
-  Recurrence checkpoints_;
+  Calendar calendar_;
+  const Moment& now_;
+  std::int64_t first_step_;
+  std::int64_t inherited_step_;  // which the run before has written
+  std::int64_t recorded_step_;
+  std::int64_t sound_step_;
   Progress progress_;
-  Mark now_;
   bool has_warned_ = false;
 
-  Stopwatch since_start_;
   Stopwatch timer_;
-  std::int64_t untimed_steps_ = 0;
+  std::optional<std::int64_t> untimed_steps_;
   Device::Tally untimed_;
   double output_seconds_ = 0;
   double untimed_tile_seconds_ = 0;
@@ -178,13 +195,9 @@ class TimeLoop {
 
 }  // namespace
 
-double proposed_step(const Program& program, Runtime& runtime, std::int64_t step) {
-  if (program.step_reduction) return runtime.result(*program.step_reduction, step).front();
-  return program.constant_step.value_or(std::numeric_limits<double>::infinity());
-}
-
-Outcome run_time_loop(const Problem& problem, Runtime& runtime, Archive& archive, bool is_root) {
-  return TimeLoop(problem, runtime, archive, is_root).run();
+Outcome run_time_loop(const Problem& problem, Runtime& runtime, Archive& archive, Lookout& lookout,
+                      const FlawFinder* finder, bool is_root) {
+  return TimeLoop(problem, runtime, archive, lookout, finder, is_root).run();
 }
 
 }  // namespace selvage

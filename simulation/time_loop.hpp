@@ -1,6 +1,8 @@
 #pragma once
 
 #include "archive.hpp"
+#include "flaws.hpp"
+#include "lookout.hpp"
 
 namespace selvage {
 
@@ -10,7 +12,7 @@ struct Outcome {
 
   std::int64_t steps = 0;
   double time = 0;
-  bool out_of_wall_time = false;
+  std::string stopped_by;  ///< Empty if the run came to its end.
   std::int64_t timed_steps = 0;
   double seconds_per_step = 0;
   double output_seconds_per_step = 0;  ///< The part of that.
@@ -22,12 +24,19 @@ struct Outcome {
   detail::Traffic traffic;  ///< Of one step.
   Profile profile;
   std::vector<Label> labels;
+  Archive::Tally written;
 };
 
-/// The component's proposal for the step after `step`. Infinite if it makes none.
-double proposed_step(const Program& program, Runtime& runtime, std::int64_t step);
+/// Thrown on all ranks at once, when a scan finds a value that is not finite.
+struct FlawFound : std::exception {
+  FlawFound(Flaw found, std::int64_t sound) : flaw(std::move(found)), sound_step(sound) {}
+  Flaw flaw;
+  std::int64_t sound_step;  ///< The last that was scanned before.
+};
 
-/// Initialises, then steps until the input says stop. The root keeps the wall clock, and speaks.
-Outcome run_time_loop(const Problem& problem, Runtime& runtime, Archive& archive, bool is_root);
+/// Steps from the archive's origin, where the runtime stands, until the input or the lookout says
+/// stop. Without a `finder`, values need not be finite. The root speaks.
+Outcome run_time_loop(const Problem& problem, Runtime& runtime, Archive& archive, Lookout& lookout,
+                      const FlawFinder* finder, bool is_root);
 
 }  // namespace selvage

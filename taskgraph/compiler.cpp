@@ -41,7 +41,8 @@ Plans compile(const Program& program, const Layout& layout, int rank, const Targ
     const LocalBlocks local(program, layout, rank, target, cut);
     return compile_phase({program, phase, layout, rank, target, local, cut}, steps);
   };
-  Plans plans{plan(program.initialize), plan(program.advance), plan(program.output)};
+  Plans plans{plan(program.initialize), plan(program.advance), plan(program.output),
+              plan(program.resume)};
   if (target.devices > 1) plans.roaming = plan(program.advance, Cut::roaming);
   if (target.overlapped_steps > 1) {
     plans.fused = plan(program.advance, Cut::overlapped, target.overlapped_steps);

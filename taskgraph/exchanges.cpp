@@ -90,6 +90,7 @@ void plan_exchanges(Program& program) {
   add_exchanges(program, program.initialize, initial.needed_after);
   add_exchanges(program, program.advance, stepping.needed_after);
   add_exchanges(program, program.output, {{-1, Versions(program.output).incoming}});
+  add_exchanges(program, program.resume, {{-1, stepping.incoming}});
 }
 
 }  // namespace selvage

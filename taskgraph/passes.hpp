@@ -14,6 +14,7 @@ void check_coverage(const Program& program);
 void drop_unused_tasks(Program& program);
 void assign_slots(Program& program);
 void plan_exchanges(Program& program);
+void find_state(Program& program);
 
 [[noreturn]] void refuse(const Task& task, std::string_view cause, std::string_view remedy);
 

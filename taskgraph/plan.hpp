@@ -138,6 +138,7 @@ struct Plans {
   Plan initialize;
   Plan advance;
   Plan output;
+  Plan resume;
   /// For several devices: `advance` again, in smaller pieces that may go to any of them. Both have
   /// the same messages, so a rank can change from one to the other on its own.
   std::optional<Plan> roaming = std::nullopt;

@@ -90,6 +90,7 @@ Program analyse(detail::Declarations& declarations, const std::vector<std::strin
   drop_unused_tasks(program);
   assign_slots(program);
   plan_exchanges(program);
+  find_state(program);
   return program;
 }
 

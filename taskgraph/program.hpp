@@ -3,6 +3,7 @@
 #pragma once
 
 #include "declarations.hpp"
+#include "layout.hpp"
 
 namespace selvage {
 
@@ -22,6 +23,9 @@ struct Variable : detail::Variable {
   int slot = -1;           ///< Its storage; -1 if nothing needs it.
   bool swaps = false;      ///< Old and new take turns in `slot` and the next.
   bool exchanged = false;  ///< Some task reads it across blocks.
+  bool lasts = false;      ///< It outlives a step.
+  /// The points that have a value after step 0, and after any later step.
+  std::array<BoxSet, 2> defined = {};
 
   bool is_field() const { return kind == Kind::field; }
   int slot_at(std::int64_t step, bool old = false) const {
@@ -110,13 +114,19 @@ struct Program {
   Phase advance = {};
   /// Gives each block the saved nodes and faces on its high sides.
   Phase output = {};
+  /// Fills the ghosts of a state that has been loaded.
+  Phase resume = {};
 
   std::vector<int> saved = {};
+  /// The variables that later steps and their outputs take from a step: what a checkpoint holds.
+  std::vector<int> state = {};
   std::optional<double> constant_step = std::nullopt;
   std::optional<int> step_reduction = std::nullopt;
 
-  std::array<Phase*, 3> phases() { return {&initialize, &advance, &output}; }
-  std::array<const Phase*, 3> phases() const { return {&initialize, &advance, &output}; }
+  std::array<Phase*, 4> phases() { return {&initialize, &advance, &output, &resume}; }
+  std::array<const Phase*, 4> phases() const { return {&initialize, &advance, &output, &resume}; }
+  /// The indices at which a block has its own values of a field or a line, after a step.
+  BoxSet held_by(const Block& block, int variable, std::int64_t step) const;
   /// Whether a use in `advance` takes its data from the step before.
   bool looks_back(const Use& use) const {
     return use.old || (use.mode != Mode::computes && !advance.computes(use.variable));

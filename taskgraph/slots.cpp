@@ -35,21 +35,19 @@ std::vector<std::vector<Lifetime>> lifetimes_of(const Program& program) {
   return lifetimes;
 }
 
-/// Marks the variables that need two slots, and returns those that outlive a step.
-std::vector<bool> find_lasting(Program& program) {
-  std::vector<bool> lasting(program.variables.size());
-  for (const int saved : program.saved) lasting[saved] = true;
+/// Marks the variables that outlive a step, and those that need two slots.
+void mark_lasting(Program& program) {
+  for (const int saved : program.saved) program.variables[saved].lasts = true;
   for (const Task& task : program.advance.tasks) {
     for (const Use& use : task.uses) {
       Variable& variable = program.variables[use.variable];
-      if (program.looks_back(use)) lasting[use.variable] = true;
+      if (program.looks_back(use)) variable.lasts = true;
       // The time loop reads one step's reductions while the next step runs.
       if (use.old || variable.kind == VariableKind::reduction) {
         variable.swaps = program.advance.computes(use.variable);
       }
     }
   }
-  return lasting;
 }
 
 void widen_slots(Program& program) {
@@ -79,13 +77,13 @@ void widen_slots(Program& program) {
 }  // namespace
 
 void assign_slots(Program& program) {
-  const std::vector<bool> lasting = find_lasting(program);
+  mark_lasting(program);
   const auto lifetimes = lifetimes_of(program);
   std::map<int, std::vector<Lifetime>> shared;  // by slot, when temporaries occupy it
   for (std::size_t index = 0; index < program.variables.size(); ++index) {
     Variable& variable = program.variables[index];
     if (lifetimes[index].empty()) continue;
-    const bool temporary = variable.is_field() && !lasting[index];
+    const bool temporary = variable.is_field() && !variable.lasts;
     const auto vacant = std::find_if(shared.begin(), shared.end(), [&](const auto& entry) {
       const Slot& slot = program.slots[entry.first];
       return slot.scalar_bytes == bytes_of(variable.scalar) &&

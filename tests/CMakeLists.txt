@@ -29,7 +29,7 @@ selvage_test_program(unit_tests
 # These run on every rank of an MPI job.
 selvage_test_program(scheduler_tests
   SOURCES scheduler/executor_test.cpp scheduler/placement_test.cpp support/parallel_main.cpp
-          support/trial.cpp
+          simulation/scribe_test.cpp support/trial.cpp
   KERNELS scheduler/devices_test.cpp scheduler/halos_test.cpp scheduler/random_programs_test.cpp
           scheduler/scenario.cpp scheduler/tasks_test.cpp scheduler/tiles_test.cpp
           scheduler/visits_test.cpp
@@ -41,19 +41,19 @@ selvage_warnings(probe)
 selvage_add_program(awkward simulation/awkward.cpp)
 selvage_warnings(awkward)
 
-# These start selvage and probe themselves.
+# These start those programs and selvage themselves.
 selvage_test_program(program_tests
   SOURCES components/physics_test.cpp components/same_bits_test.cpp components/uintah_test.cpp
-          components/corpus_test.cpp simulation/catalog_test.cpp simulation/problem_test.cpp
-          simulation/users_text_test.cpp
-          simulation/command_line_test.cpp simulation/devices_test.cpp simulation/errors_test.cpp
+          components/corpus_test.cpp simulation/catalog_test.cpp simulation/command_line_test.cpp
+          simulation/devices_test.cpp simulation/errors_test.cpp simulation/going_wrong_test.cpp
           simulation/inspect/compare_test.cpp simulation/inspect/picture.cpp
           simulation/inspect/plot_test.cpp simulation/inspect/tamper.cpp
-          simulation/output_test.cpp simulation/tiles_test.cpp simulation/trace_test.cpp
-          support/workspace.cpp
-  USES selvage_simulation HDF5::HDF5 nlohmann_json::nlohmann_json GTest::gtest_main)
-add_dependencies(program_tests selvage probe)
-target_link_libraries(program_tests PRIVATE PNG::PNG)
+          simulation/interruption_test.cpp simulation/output_test.cpp simulation/problem_test.cpp
+          simulation/restart_test.cpp simulation/tiles_test.cpp simulation/trace_test.cpp
+          simulation/users_text_test.cpp support/running.cpp support/workspace.cpp
+  USES selvage_components selvage_simulation HDF5::HDF5 nlohmann_json::nlohmann_json PNG::PNG
+       GTest::gtest_main)
+add_dependencies(program_tests awkward probe selvage)
 
 # Other people's readers open the output. Every backend writes it alike, so one is enough.
 if(SELVAGE_BACKEND STREQUAL "cpu" AND NOT SELVAGE_SANITIZERS)
@@ -64,9 +64,6 @@ if(SELVAGE_BACKEND STREQUAL "cpu" AND NOT SELVAGE_SANITIZERS)
     set_tests_properties(Python.${reader} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 600)
   endforeach()
 endif()
-
-add_dependencies(program_tests awkward)
-target_link_libraries(program_tests PRIVATE selvage_components)
 
 include(GoogleTest)
 foreach(program unit_tests program_tests)

@@ -45,7 +45,7 @@ void add_conditions(const std::set<std::string>& labels, Element& grid) {
       entry.add("@id", grid.place).text = "all";
       entry.add("@label", grid.place).text = label;
       entry.add("@var", grid.place).text = "Dirichlet";
-      entry.add("value", grid.place).text = "0";
+      entry.add("value", grid.place).text = std::string("0");
     }
   }
 }

@@ -53,9 +53,11 @@ TEST(Fuzz, WholeNumbersAreExactOrRefused) {
     const int shift = dice.between(0, static_cast<int>(digits.size()));
     digits.insert(digits.size() - shift, ".").append(dice.between(0, 20), '0');
     const std::string exponent = dice.pick(Words{"e", "E+", "d", "D0"}) + std::to_string(shift);
-    ASSERT_EQ(parse_integer(digits + exponent), number) << digits << exponent;
-    ASSERT_EQ(parse_integer("-" + digits + exponent), -number) << digits << exponent;
-    ASSERT_EQ(parse_integer(digits + "1" + exponent), std::nullopt) << digits << 1 << exponent;
+    const std::string whole = digits + exponent;
+    const std::string broken = digits.append("1") + exponent;
+    ASSERT_EQ(parse_integer(whole), number) << whole;
+    ASSERT_EQ(parse_integer("-" + whole), -number) << whole;
+    ASSERT_EQ(parse_integer(broken), std::nullopt) << broken;
   }
 }
 

@@ -65,6 +65,9 @@ class VtkReadsTheOutput(ProgramTest):
         for block in blocks:
             self.check_block(block, step=4)
         self.check_exact_faces(file, blocks)
+        with h5py.File(file) as opened:
+            is_compressed = opened["VTKHDF/Level0/CellData/ramp"].compression == "gzip"
+        self.assertEqual(is_compressed, "DataArchiver/compression=gzip" in overrides)
 
     def check_equal(self, stored, expected):
         self.assertEqual(stored.dtype, self.precision)

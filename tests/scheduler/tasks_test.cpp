@@ -9,10 +9,10 @@ namespace {
 
 const Declare nothing = [](Tasks& /*tasks*/) {};
 
-/// Huge terms that cancel, among tiny ones that a plain sum would lose.
+/// Terms of every size that cancel, among tiny ones that a plain sum would lose.
 struct Cancelling {
   KOKKOS_FUNCTION void operator()(Point p, double& sum) const {
-    const double huge = ldexp(1.0 + p[1] / 3.0, 30 * p[2]);
+    const double huge = ldexp(1.0 + p[1] / 3.0, 72 * p[2] - 1074 + (p[0] / 3 * 37) % 5);
     sum = Vec3{huge, -huge, 0x1p-200}[p[0] % 3];
   }
 };

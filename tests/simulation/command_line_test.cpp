@@ -26,12 +26,11 @@ TEST(CommandLine, CheckCompilesAndWritesOnlyWhatIsAsked) {
   EXPECT_TRUE(mentions(workspace.read("g.dot"), {"digraph", "stage 4"}));
 }
 
-TEST(CommandLine, ACheckpointGetsOneLine) {
-  const Finished run = Workspace().simulate(
-      shipped_input("wave"),
-      {"DataArchiver/checkpoint/@cycle=2", "DataArchiver/checkpoint/@interval=1"}, 2, {"--check"});
+TEST(CommandLine, ASettingWithoutEffectGetsOneLine) {
+  const Finished run =
+      Workspace().simulate(shipped_input("wave"), {"Time/override_restart_delt=1"}, 2, {"--check"});
   EXPECT_EQ(table_of(run.errors, '\n').size(), 1U);
-  EXPECT_TRUE(mentions(run.errors, {"notice", "<checkpoint> has no effect"}));
+  EXPECT_TRUE(mentions(run.errors, {"notice", "<override_restart_delt> has no effect"}));
 }
 
 TEST(CommandLine, LaunchesAndMessagesDoNotGrowWithThePatches) {

@@ -88,6 +88,24 @@ TEST_F(Output, MayBeStoredInSinglePrecision) {
   EXPECT_EQ(workspace_.values("place").at({0, 0, 0}), 0.05F);
 }
 
+TEST_F(Output, IsTheSameCompressedOrInLittleMemory) {
+  const Arguments larger{"Grid/Level/Box/resolution=50 41 43", "Time/maxTime=2",
+                         "DataArchiver/outputTimestepInterval=1"};
+  const auto bytes_of_last = [&] {
+    return fs::file_size(workspace_.path() / "out/step_000002.vtkhdf");
+  };
+  simulate(larger);
+  const std::uintmax_t plain = bytes_of_last();
+  for (const auto& [compression, ranks] :
+       {std::pair("none", 2), {"gzip", 1}, {"gzip", 3}, {"gzip", 5}}) {
+    workspace_.simulate("out.000/input.xml",
+                        {std::string("DataArchiver/compression=") + compression}, ranks,
+                        {"--output-memory", "200KiB"});
+    EXPECT_EQ(workspace_.run({"compare", "out.000", "out"}).status, 0) << compression << ranks;
+    EXPECT_EQ(bytes_of_last() < plain * 3 / 4, compression == std::string("gzip"));
+  }
+}
+
 TEST_F(Output, ExtractSaysWhatThereIs) {
   simulate({});
   const std::map<Arguments, std::string> cases{

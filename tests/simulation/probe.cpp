@@ -3,7 +3,10 @@
 #include <sys/resource.h>
 #include <selvage/selvage.hpp>
 
-#include <csignal>
+#include <filesystem>
+#include <thread>
+
+#include "memory.hpp"
 
 namespace {
 
@@ -36,7 +39,8 @@ class Probe : public Component {
  public:
   explicit Probe(Input input)
       : growth_(input.get("growth", 0.0)),
-        fault_(input.choice("fault", {"none", "set-up", "declaration", "task", "output"}, "none")) {
+        fault_(input.choice("fault", {"none", "set-up", "declaration", "task", "output", "stall"},
+                            "none")) {
     int rank = 0;
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     if (rank != 1 && fault_ != "declaration") fault_ = "none";
@@ -56,6 +60,9 @@ class Probe : public Component {
     tasks.general("sabotage", [fault = fault_](Patch& patch) {
       if (fault == "task" && patch.step() == 2) throw std::domain_error("negative density");
       if (fault == "output") fill_the_disk();
+      while (fault == "stall" && patch.step() == 2 && !std::filesystem::exists("go on")) {
+        std::this_thread::sleep_for(std::chrono::milliseconds(10));
+      }
     });
     if (fault_ != "declaration") return;
     tasks.general("orphan", [](Patch&, In<double>) {}, reads(CellField<double>("pressure")));
@@ -63,7 +70,6 @@ class Probe : public Component {
 
  private:
   static void fill_the_disk() {
-    std::signal(SIGXFSZ, SIG_IGN);
     const rlimit nothing{};
     setrlimit(RLIMIT_FSIZE, &nothing);
   }
@@ -112,7 +118,7 @@ std::optional<int> last_device(const ReadyTask& /*task*/, std::span<const Device
 
 int main(int argc, char** argv) {
   return run(argc, argv, component<Probe>("probe"), component<Positions>("positions"),
-             DevicePolicy{"last", last_device},
+             component<test::Memory>("memory"), DevicePolicy{"last", last_device},
              DevicePolicy{"nowhere", [](const ReadyTask&, auto) { return std::nullopt; }},
              DevicePolicy{"ninth", [](const ReadyTask&, auto) { return 8; }});
 }

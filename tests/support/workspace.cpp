@@ -77,12 +77,18 @@ Finished Workspace::run(const Arguments& arguments, int ranks) const {
   return run_each(std::vector(ranks, arguments));
 }
 
+Running Workspace::start(const Arguments& arguments, int ranks) const {
+  fs::remove(path_ / "../processes");
+  return {path_, std::async(std::launch::async, [=, this] { return run(arguments, ranks); })};
+}
+
 Finished Workspace::run_each(const std::vector<Arguments>& by_rank) const {
   // A run that hangs ends with status 124.
   std::string command = "cd" + for_shell(path_) + " && timeout 300";
   if (by_rank.size() > 1) command += for_shell(setting("MPIEXEC", "mpirun"));
   for (const Arguments& arguments : by_rank) {
     if (by_rank.size() > 1) command += &arguments == by_rank.data() ? " -np 1" : " : -np 1";
+    command += R"( sh -c 'echo $$ >>../processes && exec "$0" "$@"')";
     command += for_shell(fs::read_symlink("/proc/self/exe").replace_filename(program_));
     for (const std::string& argument : arguments) command += for_shell(argument);
   }

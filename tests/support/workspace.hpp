@@ -6,16 +6,11 @@
 #include <map>
 
 #include "checks.hpp"
+#include "running.hpp"
 
 namespace selvage::test {
 
 using Arguments = std::vector<std::string>;
-
-struct Finished {
-  int status;
-  std::string out;
-  std::string errors;
-};
 
 /// The lines of a text, split at `separator`.
 using Table = std::vector<std::vector<std::string>>;
@@ -41,6 +36,8 @@ class Workspace {
   Arguments list(const std::string& folder = ".") const;
 
   Finished run(const Arguments& arguments, int ranks = 1) const;
+  /// Likewise, but it returns at once.
+  Running start(const Arguments& arguments, int ranks = 1) const;
   /// One job, whose ranks each have their own arguments.
   Finished run_each(const std::vector<Arguments>& by_rank) const;
   /// Runs `input` with these --set overrides, and expects success. Its output is then in "out".

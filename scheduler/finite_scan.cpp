@@ -1,0 +1,85 @@
+#include "finite_scan.hpp"
+
+#include <selvage/detail/queue.hpp>
+
+#include <limits>
+
+namespace selvage {
+namespace {
+
+/// Unlike std::isfinite, this vectorises.
+template <class T>
+constexpr int flaws_in(T value) {
+  constexpr T most = std::numeric_limits<T>::max();
+  return 1 - (static_cast<int>(value >= -most) & static_cast<int>(value <= most));
+}
+
+template <class T>
+bool is_finite_on_host(const detail::Binding& array, const Box& box) {
+  int flaws = 0;
+  const int length = box.extent()[0];
+  for_each_index(box.sliced(0, box.lo[0], box.lo[0] + 1), [&](Int3 first) {
+    const T* row = array.at<T>(first);
+    for (int i = 0; i < length; ++i) flaws |= flaws_in(row[i]);
+  });
+  return flaws == 0;
+}
+
+#ifdef SELVAGE_BACKEND_CUDA
+template <class T>
+struct ScanColumn {
+  static constexpr int depth = 16;
+  detail::Binding array;
+  Box box;
+  int* verdict;
+
+  __device__ void operator()(std::int64_t thread) const {
+    const Int3 extent = box.extent();
+    const std::int64_t row = thread / extent[0];
+    Int3 index =
+        box.lo + Int3{static_cast<int>(thread % extent[0]), static_cast<int>(row % extent[1]),
+                      static_cast<int>(row / extent[1]) * depth};
+    int flaws = 0;
+    for (int k = 0; k < depth && index[2] < box.hi[2]; ++k, ++index[2]) {
+      flaws |= flaws_in(*array.at<T>(index));
+    }
+    if (flaws != 0) *verdict = flaws;
+  }
+};
+#endif
+
+}  // namespace
+
+FiniteScan::FiniteScan(const Backend& backend)
+    : backend_(backend), verdict_(backend.allocate_shared("finite scan", sizeof(int))) {}
+
+template <class T>
+bool FiniteScan::is_finite_as(const detail::Binding& array, const Box& box,
+                              [[maybe_unused]] int memory) const {
+#ifdef SELVAGE_BACKEND_CUDA
+  if (memory != host && !backend_.device(memory).is_emulated()) {
+    Device& device = backend_.device(memory);
+    int* verdict = reinterpret_cast<int*>(verdict_.get());
+    *verdict = 0;
+    device.native(Device::Stream::bulk);
+    const Int3 columns = detail::Tiles::counts(box.extent(), {1, 1, ScanColumn<T>::depth});
+    // Not through the queue, which would count it as a launch of some step.
+    using Policy = Kokkos::RangePolicy<Kokkos::Cuda, Kokkos::IndexType<std::int64_t>>;
+    Kokkos::parallel_for(
+        "finite scan",
+        Policy(*device.queue(Device::Stream::bulk).device, 0, Box{{}, columns}.volume()),
+        ScanColumn<T>{array, box, verdict});
+    device.finish(Device::Stream::bulk);
+    return *verdict == 0;
+  }
+#endif
+  return is_finite_on_host<T>(array, box);
+}
+
+bool FiniteScan::is_finite(const detail::Binding& array, const Box& box, detail::Scalar scalar,
+                           int memory) const {
+  if (scalar == detail::Scalar::float32) return is_finite_as<float>(array, box, memory);
+  return scalar != detail::Scalar::float64 || is_finite_as<double>(array, box, memory);
+}
+
+}  // namespace selvage

@@ -1,0 +1,50 @@
+#pragma once
+
+#include "output_rules.hpp"
+#include "time_rules.hpp"
+
+namespace selvage {
+
+/// Where a run stands at the end of a step. With the variables, this settles all that follows.
+struct Moment {
+  std::int64_t step = 0;
+  double time = 0;
+  double dt = 0;
+  double previous_time = 0;
+  double previous_dt = 0;
+  /// As they were before this step.
+  Recurrence::Phase outputs = {};
+  Recurrence::Phase checkpoints = {};
+};
+
+/// What the input asks for at each step, and how long the next one is. It knows no wall clock, so a
+/// copy of it, or one made from its `now()`, goes on in the same way.
+class Calendar {
+ public:
+  struct Agenda {
+    bool is_last;
+    bool output;
+    bool checkpoint;
+  };
+
+  Calendar(const TimeRules& time, const OutputRules& output);
+  /// The rules may have changed since `resumed`.
+  Calendar(const TimeRules& time, const OutputRules& output, const Moment& resumed);
+
+  const Moment& now() const { return now_; }
+  Agenda agenda() const;
+  /// The next step, from the component's proposal.
+  TimeRules::Choice choose(double proposal) const;
+  void advance(double dt);
+
+ private:
+  bool is_scheduled_checkpoint() const;
+  double landing() const;
+
+  const TimeRules* time_;
+  const OutputRules* output_;
+  Moment now_;
+  double forced_step_ = 0;
+};
+
+}  // namespace selvage

@@ -1,0 +1,1 @@
+target_sources(selvage_simulation PRIVATE choice.cpp format.cpp reader.cpp seal.cpp writer.cpp)

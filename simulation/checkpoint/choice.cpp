@@ -1,0 +1,77 @@
+#include "choice.hpp"
+
+#include <fmt/format.h>
+
+#include <set>
+#include <sstream>
+
+#include "console.hpp"
+#include "format.hpp"
+#include "seal.hpp"
+
+namespace selvage::checkpoint {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Newest first.
+std::vector<fs::path> checkpoints_in(const fs::path& folder, std::int64_t last_step) {
+  std::map<std::int64_t, fs::path, std::greater<>> by_step;
+  std::error_code ignored;
+  for (const auto& entry : fs::directory_iterator(folder / folder_name, ignored)) {
+    const std::optional<std::int64_t> step = step_of(entry.path());
+    if (step && *step <= last_step) by_step[*step] = entry.path();
+  }
+  std::vector<fs::path> files;
+  files.reserve(by_step.size());
+  for (const auto& entry : by_step) files.push_back(entry.second);
+  return files;
+}
+
+/// In the order in which to try them.
+std::vector<fs::path> candidates(fs::path folder, std::optional<int> position) {
+  std::int64_t last_step = std::numeric_limits<std::int64_t>::max();
+  std::vector<fs::path> files;
+  std::error_code error;
+  folder = fs::proximate(folder, error);  // A link to it will soon lead to the new run's folder.
+  for (std::set<fs::path> seen; !error && seen.insert(folder).second;) {
+    for (const fs::path& file : checkpoints_in(folder, last_step)) files.push_back(file);
+    if (position) {
+      if (*position >= std::ssize(files)) return {};
+      return {files[files.size() - 1 - *position]};
+    }
+    const std::string line = read_file(folder / origin_name).value_or("");
+    const fs::path origin = fs::weakly_canonical(folder / line.substr(0, line.rfind('\n')), error);
+    if (!step_of(origin)) break;
+    last_step = std::min(last_step, step_of(origin).value_or(0));
+    folder = fs::proximate(origin.parent_path().parent_path(), error);
+  }
+  return files;
+}
+
+}  // namespace
+
+fs::path choose(const fs::path& folder, std::optional<int> position, const Communicator& ranks) {
+  std::string list;
+  if (ranks.is_root()) {
+    for (const fs::path& file : candidates(folder, position)) list += file.string() + '\0';
+  }
+  list = ranks.broadcast(list);
+  std::istringstream files(list);
+  for (std::string file; std::getline(files, file, '\0');) {
+    const std::optional<std::string> damage = damage_of(file, ranks);
+    if (!damage) return file;
+    if (ranks.is_root()) warn(fmt::format("skipped the checkpoint {}: {}.", file, *damage));
+  }
+  if (position) {
+    throw InputError(fmt::format(
+        "{} has no sound checkpoint number {}. They count from 0, the oldest that is kept.",
+        folder.string(), *position));
+  }
+  throw InputError(
+      fmt::format("{} has no {}checkpoint. Name the folder of a run that wrote one, or "
+                  "start again from the input.",
+                  folder.string(), list.empty() ? "" : "sound "));
+}
+
+}  // namespace selvage::checkpoint

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+
+#include "communicator.hpp"
+
+namespace selvage::checkpoint {
+
+/// The newest sound checkpoint of a run, with a warning for each that it skips. A resumed run that
+/// has none yet falls back on those that it came from. `position` instead picks one of the folder's
+/// own, from 0 for the oldest. All ranks call this together. Throws `InputError` if there is none.
+std::filesystem::path choose(const std::filesystem::path& folder, std::optional<int> position,
+                             const Communicator& ranks);
+
+}  // namespace selvage::checkpoint

@@ -1,0 +1,71 @@
+#include "format.hpp"
+
+#include <fmt/format.h>
+
+#include "text.hpp"
+
+namespace selvage::checkpoint {
+namespace {
+
+template <class Visit>
+void for_each_time(auto& moment, const Visit& visit) {
+  visit("Time", moment.time);
+  visit("StepSize", moment.dt);
+  visit("PreviousTime", moment.previous_time);
+  visit("PreviousStepSize", moment.previous_dt);
+  visit("OutputInterval", moment.outputs.interval);
+  visit("NextOutputTime", moment.outputs.next_time);
+  visit("CheckpointInterval", moment.checkpoints.interval);
+  visit("NextCheckpointTime", moment.checkpoints.next_time);
+}
+
+std::string text_of(Vec3 vector) {
+  return fmt::format("[{}, {}, {}]", vector[0], vector[1], vector[2]);
+}
+
+}  // namespace
+
+std::string file_name(std::int64_t step) { return fmt::format("step_{:06}.h5", step); }
+
+std::optional<std::int64_t> step_of(const std::filesystem::path& file) {
+  const std::string stem = file.stem();
+  const auto step = parse_integer(stem.substr(stem.find('_') + 1));
+  return step && file.filename() == file_name(*step) ? step : std::nullopt;
+}
+
+void write_moment(const hdf5::Object& group, const Moment& moment) {
+  group.set("Step", std::vector{moment.step});
+  for_each_time(moment,
+                [&](const char* name, double value) { group.set(name, std::vector{value}); });
+}
+
+Moment read_moment(const hdf5::Object& group) {
+  Moment moment{group.integer("Step")};
+  for_each_time(moment, [&](const char* name, double& value) { value = group.reals(name).at(0); });
+  return moment;
+}
+
+std::map<std::string, std::string> identity_of(const Problem& problem) {
+  const Grid& grid = problem.level().grid();
+  return {{"component", problem.component_name()},
+          {"origin", text_of(grid.origin)},
+          {"spacing", text_of(grid.spacing)},
+          {"extent", to_string(grid.cells.extent())},
+          {"number of cells", std::to_string(problem.level().cells().volume())},
+          {"periodicity", to_string(grid.periodic)}};
+}
+
+std::string type_of(const Variable& variable) {
+  std::string kind = "reduction";
+  if (variable.is_field()) kind = fmt::format("{} field", name_of(variable.centring));
+  if (variable.kind == VariableKind::line) kind = fmt::format("{} line", "xyz"[variable.line_axis]);
+  using detail::Scalar;
+  const bool is_real = variable.scalar == Scalar::float64 || variable.scalar == Scalar::float32;
+  const std::string scalar =
+      variable.scalar == Scalar::boolean
+          ? "bool"
+          : fmt::format("{}{}", is_real ? "float" : "int", 8 * bytes_of(variable.scalar));
+  return fmt::format("{} of {} x {}", kind, variable.components, scalar);
+}
+
+}  // namespace selvage::checkpoint

@@ -1,0 +1,27 @@
+// What the writer and the reader of checkpoints share. docs/restart.md describes the format.
+#pragma once
+
+#include "calendar.hpp"
+#include "hdf5.hpp"
+#include "problem.hpp"
+
+namespace selvage::checkpoint {
+
+inline constexpr int format_version = 1;
+inline constexpr std::string_view folder_name = "checkpoints";
+/// A resumed run's folder names its checkpoint in this file.
+inline constexpr std::string_view origin_name = "resumed_from.txt";
+
+std::string file_name(std::int64_t step);
+/// The step of a whole checkpoint, or nothing for any other file.
+std::optional<std::int64_t> step_of(const std::filesystem::path& file);
+
+void write_moment(const hdf5::Object& group, const Moment& moment);
+Moment read_moment(const hdf5::Object& group);
+
+/// All that a resumed run must have in common with the first, as named texts.
+std::map<std::string, std::string> identity_of(const Problem& problem);
+/// Such as "cell field of 3 x float64".
+std::string type_of(const Variable& variable);
+
+}  // namespace selvage::checkpoint

@@ -1,0 +1,106 @@
+#include "reader.hpp"
+
+#include <fmt/format.h>
+
+#include "field_file.hpp"
+#include "snapshot_format.hpp"
+
+namespace selvage::checkpoint {
+namespace {
+
+std::vector<Box> boxes_of(const hdf5::Object& group) {
+  const hdf5::Object table = group.open("Boxes");
+  return snapshot::from_rows(table.read<int>(0, table.rows()));
+}
+
+/// Copies the part `wanted` of one stored box to a block, a plane at a time.
+struct Loading {
+  const hdf5::Object& values;
+  const Variable& variable;
+  std::int64_t step;
+  const Storage& storage;
+
+  template <class T>
+  void load(const Box& stored, std::int64_t first_row, int block, const Box& wanted) const {
+    std::vector<T> one_component;
+    const detail::Binding rows = packed(nullptr, stored);
+    for (int k = wanted.lo[2]; k < wanted.hi[2]; ++k) {
+      const Box plane = wanted.sliced(2, k, k + 1);
+      const std::int64_t first = rows.offset(plane.lo);
+      const std::vector<T> read =
+          values.read<T>(first_row + first, rows.offset(plane.hi - Int3::filled(1)) + 1 - first);
+      for (int component = 0; component < variable.components; ++component) {
+        one_component.clear();
+        for_each_index(plane, [&](Int3 index) {
+          one_component.push_back(
+              read[(rows.offset(index) - first) * variable.components + component]);
+        });
+        storage.write(variable, step, block, plane, component, one_component.data());
+      }
+    }
+  }
+};
+
+}  // namespace
+
+Reader::Reader(std::filesystem::path path, const Problem& problem)
+    : path_(std::move(path)), program_(problem.program()), file_(hdf5::Object::open_file(path_)) {
+  const hdf5::Object own = file_.open("Selvage");
+  if (own.integer("CheckpointVersion") > format_version) {
+    throw InputError(fmt::format("{}: its format is newer than this program. Use a later Selvage.",
+                                 path_.string()));
+  }
+  moment_ = read_moment(own);
+  for (const auto& [name, wanted] : identity_of(problem)) {
+    const std::string stored = file_.open("Identity").text(name);
+    if (stored != wanted) refuse(fmt::format("its {} is {}, not {}", name, stored, wanted));
+  }
+  for (const int variable : program_.state) check_variable(variable);
+}
+
+void Reader::refuse(std::string_view cause) const {
+  throw InputError(
+      fmt::format("this input cannot go on from {}: {}. Undo that change, or start a new run.",
+                  path_.string(), cause));
+}
+
+void Reader::check_variable(int index) const {
+  const Variable& variable = program_.variables[index];
+  const hdf5::Object variables = file_.open("Variables");
+  if (!variables.has(variable.name)) refuse(fmt::format("it holds no '{}'", variable.name));
+  const hdf5::Object group = variables.open(variable.name);
+  if (group.text("Type") != type_of(variable)) {
+    refuse(fmt::format("its '{}' is a {}, not a {}", variable.name, group.text("Type"),
+                       type_of(variable)));
+  }
+}
+
+void Reader::load(const Layout& layout, int rank, const Storage& storage) const {
+  for (const int index : program_.state) {
+    const Variable& variable = program_.variables[index];
+    const hdf5::Object group = file_.open("Variables/" + variable.name);
+    if (variable.kind == VariableKind::reduction) {
+      storage.write_result(variable, moment_.step, group.reals("Result"));
+      continue;
+    }
+    const std::vector<Box> boxes = boxes_of(group);
+    const hdf5::Object values = group.open("Values");
+    const Loading loading{values, variable, moment_.step, storage};
+    for (const int block : layout.owned_by(rank)) {
+      BoxSet missing = program_.held_by(layout[block], index, moment_.step);
+      std::int64_t first_row = 0;
+      for (const Box& stored : boxes) {
+        for (const Box& wanted : missing& stored) {
+          with_scalar(variable.scalar,
+                      [&]<class T>(T) { loading.load<T>(stored, first_row, block, wanted); });
+        }
+        missing -= stored;
+        first_row += stored.volume();
+      }
+      if (missing.empty()) continue;
+      refuse(fmt::format("it holds no '{}' at {}", variable.name, to_string(missing.begin()->lo)));
+    }
+  }
+}
+
+}  // namespace selvage::checkpoint

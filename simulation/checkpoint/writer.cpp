@@ -1,0 +1,69 @@
+#include "writer.hpp"
+
+#include "seal.hpp"
+#include "snapshot_format.hpp"
+
+namespace selvage::checkpoint {
+namespace {
+
+/// What is written of a variable, besides the values of its points.
+struct Entry {
+  const Variable* variable;
+  std::vector<Box> boxes = {};
+  std::vector<double> result = {};
+};
+
+void describe(const hdf5::Object& file, const Problem& problem, const Moment& moment,
+              const std::vector<Entry>& entries, bool is_root) {
+  const hdf5::Object own = file.create_group("Selvage");
+  own.set("CheckpointVersion", std::vector{format_version});
+  write_moment(own, moment);
+  const hdf5::Object identity = file.create_group("Identity");
+  for (const auto& [name, text] : identity_of(problem)) identity.set(name, text);
+
+  const hdf5::Object variables = file.create_group("Variables");
+  for (const auto& [variable, boxes, result] : entries) {
+    const hdf5::Object group = variables.create_group(variable->name);
+    group.set("Type", type_of(*variable));
+    if (variable->kind == VariableKind::reduction) {
+      group.set("Result", result);
+    } else {
+      group.create_table("Boxes", snapshot::to_rows(boxes), 6, is_root);
+    }
+  }
+}
+
+}  // namespace
+
+FieldFile file_of(const std::filesystem::path& path, const Problem& problem, const Layout& layout,
+                  Runtime& runtime, const Moment& moment, const Communicator& writing_ranks) {
+  const Program& program = problem.program();
+  FieldFile file{path, moment.step};
+  std::vector<Entry> entries;
+  for (const int index : program.state) {
+    const Variable& variable = program.variables[index];
+    Entry& entry = entries.emplace_back(Entry{&variable});
+    if (variable.kind == VariableKind::reduction) {
+      const std::span<const double> result = runtime.result(index, moment.step);
+      entry.result.assign(result.begin(), result.end());
+      continue;
+    }
+    FieldDataset dataset{"/Variables/" + variable.name + "/Values", &variable, {}};
+    for (int block = 0; block < std::ssize(layout.blocks()); ++block) {
+      for (const Box& box : program.held_by(layout[block], index, moment.step)) {
+        dataset.boxes.push_back({block, box});
+        entry.boxes.push_back(box);
+      }
+    }
+    file.datasets.push_back(std::move(dataset));
+  }
+  file.describe = [&problem, &writing_ranks, moment, entries](const hdf5::Object& opened) {
+    describe(opened, problem, moment, entries, writing_ranks.is_root());
+  };
+  file.complete = [&writing_ranks](const std::filesystem::path& whole) {
+    seal(whole, writing_ranks);
+  };
+  return file;
+}
+
+}  // namespace selvage::checkpoint

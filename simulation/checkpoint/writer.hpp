@@ -1,0 +1,13 @@
+#pragma once
+
+#include "field_file.hpp"
+#include "format.hpp"
+#include "runtime.hpp"
+
+namespace selvage::checkpoint {
+
+/// The checkpoint of the runtime's newest step, which is complete.
+FieldFile file_of(const std::filesystem::path& path, const Problem& problem, const Layout& layout,
+                  Runtime& runtime, const Moment& moment, const Communicator& writing_ranks);
+
+}  // namespace selvage::checkpoint

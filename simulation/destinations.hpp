@@ -1,0 +1,18 @@
+// Where a run writes. Only the root calls these.
+#pragma once
+
+#include "command_line.hpp"
+#include "problem.hpp"
+
+namespace selvage {
+
+/// Refuses a run whose folder could not be made, or whose other files could not be written.
+void check_destinations(const RunOptions& options, const Problem& problem);
+
+/// Makes FILEBASE.NNN with `suffix` or the next unused number, and puts the input in it and the
+/// name of the checkpoint that it resumes from, if any. Only then does it link FILEBASE to the
+/// folder.
+std::filesystem::path create_output_folder(const Problem& problem, std::optional<int> suffix,
+                                           const std::filesystem::path& checkpoint);
+
+}  // namespace selvage

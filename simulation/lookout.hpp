@@ -1,0 +1,44 @@
+#pragma once
+
+#include "problem.hpp"
+#include "runtime.hpp"
+
+namespace selvage {
+
+/// Watches signals and the wall clock, and gives all ranks the same news at the same step. Several
+/// ranks confer about ten times a second, so that it costs short steps nothing.
+class Lookout {
+ public:
+  struct News {
+    int signal = 0;
+    bool out_of_wall_time = false;
+    bool checkpoint = false;
+    bool scan = false;  ///< It is time to look for values that are not finite.
+  };
+
+  Lookout(const Problem& problem, Runtime& runtime, const Communicator& ranks,
+          const Stopwatch& since_start);
+
+  /// Call once after each step is submitted, on all ranks.
+  News news();
+  /// Scans are spaced so that they take under 1% of a run.
+  void scan_took(double seconds);
+
+ private:
+  News own_news(double now) const;
+  void confer(News& news, double now);
+
+  const Problem& problem_;
+  Runtime& runtime_;
+  bool is_alone_;
+  Stopwatch since_start_;
+  double next_checkpoint_;
+  double next_scan_ = 0;
+
+  std::int64_t round_;  // Conferring within a round of fused steps would break it up.
+  std::int64_t interval_ = 1;
+  std::int64_t steps_to_go_ = 1;
+  double last_conference_;
+};
+
+}  // namespace selvage

@@ -1,0 +1,171 @@
+// The course of a simulation that has been set up: its steps, its files and its summaries.
+#include <fmt/format.h>
+
+#include "checkpoint/reader.hpp"
+#include "console.hpp"
+#include "destinations.hpp"
+#include "dot.hpp"
+#include "files.hpp"
+#include "policies.hpp"
+#include "signals.hpp"
+#include "simulation.hpp"
+#include "watchdog.hpp"
+
+namespace selvage {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr double salvage_seconds = 3;
+constexpr double noticeable_seconds = 10;
+
+}  // namespace
+
+RunFacts Simulation::facts() const {
+  std::vector<std::string> devices;
+  for (int device = 0; backend_ && device < backend_->device_count(); ++device) {
+    devices.push_back(backend_->device(device).name());
+  }
+  const Plan& steady = plans_->fused ? *plans_->fused : plans_->advance;
+  return {*problem_,
+          *layout_,
+          equipment_,
+          target_.threads,
+          placement_.mask(),
+          devices,
+          policy_.value_or(affinity_policy()).name,
+          field_bytes_of(problem_->program(), *layout_, ranks_.rank()),
+          compile_seconds_,
+          static_cast<double>(steady.count(Node::Kind::send)) / steady.steps,
+          runtime_ ? runtime_->fused_steps() : steady.steps};
+}
+
+void Simulation::take_up(const Origin& origin) {
+  const Moment& moment = origin.calendar.now();
+  if (origin.checkpoint.empty()) {
+    const Watchdog watchdog(*runtime_, scribe_, options_.stall_seconds);
+    runtime_->initialize(moment.time);
+    return;
+  }
+  together(ranks_, [&] {
+    checkpoint::Reader(origin.checkpoint, *problem_)
+        .load(*layout_, ranks_.rank(), runtime_->storage());
+  });
+  runtime_->resume(moment.step);
+}
+
+fs::path Simulation::create_files() {
+  fs::path folder;
+  together(ranks_, [&] {
+    if (!ranks_.is_root()) return;
+    if (!options_.graph.empty()) write_text(options_.graph, to_dot(problem_->program()));
+    if (!options_.check_only)
+      folder = create_output_folder(*problem_, options_.suffix, origin_.value().checkpoint);
+    if (options_.graph_in_folder) write_text(folder / "taskgraph.dot", to_dot(problem_->program()));
+  });
+  return ranks_.broadcast(folder);
+}
+
+Outcome Simulation::step_through(const Stopwatch& since_start) {
+  const Stopwatch watch;
+  try {
+    const FlawFinder finder(problem_->program(), *layout_, *runtime_, *backend_, ranks_);
+    const Watchdog watchdog(*runtime_, scribe_, options_.stall_seconds);
+    Lookout lookout(*problem_, *runtime_, ranks_, since_start);
+    scribe_.on_failure([this](const std::string& cause) { runtime_->fail(cause); });
+    return run_time_loop(*problem_, *runtime_, *archive_, lookout,
+                         options_.allows_non_finite ? nullptr : &finder, ranks_.is_root());
+  } catch (const FlawFound& found) {
+    report_flaw(found, watch.seconds());
+  }
+}
+
+void Simulation::report_flaw(const FlawFound& found, double seconds) {
+  archive_->finish();
+  Flaw flaw = found.flaw;
+  if (flaw.step > found.sound_step + 1) {
+    const Origin& origin = archive_->newest_origin();
+    if (ranks_.is_root() && seconds > noticeable_seconds) {
+      warn(fmt::format(
+          "{} after step {}. To find the first such value, the run is repeated from step {}.",
+          flaw.what, flaw.step, origin.calendar.now().step));
+    }
+    Signals::stop_listening();
+    runtime_.reset();
+    start_runtime(false);
+    take_up(origin);
+    flaw = FlawFinder(problem_->program(), *layout_, *runtime_, *backend_, ranks_)
+               .first_flaw(origin.calendar, found.sound_step, flaw);
+  }
+  if (ranks_.is_root()) {
+    report_error(
+        fmt::format("{} after step {}, the first value that is not finite. Check the step size and "
+                    "the model, or give --allow-non-finite.",
+                    flaw.what, flaw.step));
+  }
+  throw SetUpFailed(1);
+}
+
+void Simulation::close(const RunFacts& known, const Outcome& outcome, const TraceLanes& lanes) {
+  usage_ = gather_usage(problem_->program(), outcome, workers(),
+                        census_of(*layout_, ranks_.rank()).host_cells > 0, ranks_);
+  const std::string folder = archive_->folder();
+  print_closing(known, outcome, usage_,
+                fmt::format("{}, with {}", folder, count_of(outcome.written.files, "field file")),
+                ranks_);
+  if (const fs::path& newest = archive_->newest_origin().checkpoint;
+      !newest.empty() && ranks_.is_root()) {
+    say(fmt::format("checkpoint: {}; go on with --restart {}", newest.string(), folder));
+  }
+  if (options_.trace.empty()) return;
+  together(ranks_, [&] { write_trace(options_.trace, runtime_->timeline(), lanes, ranks_); });
+  if (ranks_.max(runtime_->timeline().trace_is_whole() ? 0 : 1) > 0 && ranks_.is_root()) {
+    warn(fmt::format("the trace ends after {} spans of a rank. Trace fewer steps to see them all.",
+                     Timeline::most_traced_spans));
+  }
+}
+
+void Simulation::salvage() { scribe_.try_to_finish(salvage_seconds); }
+
+void Simulation::run(const Stopwatch& since_start) {
+  if (options_.check_only) {
+    memory_check().without_run(*plans_, options_.devices.memory);
+  } else {
+    start();
+  }
+  const Origin& origin = origin_.value();
+  const fs::path folder = create_files();
+  const RunFacts known = facts();
+  print_opening(known, ranks_);
+  if (ranks_.is_root() && !origin.checkpoint.empty()) {
+    say(fmt::format("restart: from {}, after step {} at time {:g}", origin.checkpoint.string(),
+                    origin.calendar.now().step, origin.calendar.now().time));
+  }
+
+  Outcome outcome;
+  if (!options_.check_only) {
+    if (ranks_.is_root() && target_.threads > placement_.share_of_cores()) {
+      warn(fmt::format("{} share {}. If mpirun has bound the rank, give it --bind-to none.",
+                       count_of(target_.threads, "thread"),
+                       count_of(placement_.share_of_cores(), "core")));
+    }
+    const FieldWriter writer{*layout_, runtime_->storage(), scribe_, output_memory(),
+                             problem_->output().compressed};
+    archive_ = std::make_unique<Archive>(folder, *problem_, origin, writer);
+    ranks_.barrier();
+    const TraceLanes lanes{seconds_now(), workers(), known.devices};
+    take_up(origin);
+    outcome = step_through(since_start);
+    close(known, outcome, lanes);
+  } else if (ranks_.is_root()) {
+    if (!options_.trace.empty()) notify("--trace has no effect: --check runs nothing.");
+    say(fmt::format("{} is valid", options_.input.string()));
+  }
+  if (options_.report.empty()) return;
+  const std::string report = make_report(known, outcome, usage_, ranks_);
+  together(ranks_, [&] {
+    if (ranks_.is_root()) write_text(options_.report, report);
+  });
+}
+
+}  // namespace selvage

@@ -1,0 +1,45 @@
+#include <set>
+
+#include "passes.hpp"
+
+namespace selvage {
+namespace {
+
+BoxSet computed_points(const Phase& phase, int variable) {
+  BoxSet points;
+  for (const Task& task : phase.tasks) {
+    if (task.has_use(variable, Mode::computes)) points |= task.region;
+  }
+  return points.coalesce();
+}
+
+}  // namespace
+
+void find_state(Program& program) {
+  std::set<int> state;
+  for (const Task& task : program.advance.tasks) {
+    for (const Use& use : task.uses) {
+      if (program.looks_back(use)) state.insert(use.variable);
+    }
+  }
+  for (const int saved : program.saved) {
+    if (!program.advance.computes(saved)) state.insert(saved);
+  }
+  if (program.step_reduction) state.insert(*program.step_reduction);
+  program.state.assign(state.begin(), state.end());
+
+  for (int variable = 0; variable < std::ssize(program.variables); ++variable) {
+    const Phase& later = program.advance.computes(variable) ? program.advance : program.initialize;
+    program.variables[variable].defined = {computed_points(program.initialize, variable),
+                                           computed_points(later, variable)};
+  }
+}
+
+BoxSet Program::held_by(const Block& block, int variable, std::int64_t step) const {
+  const Variable& held = variables[variable];
+  if (held.kind == VariableKind::line) return slots[held.slot].stored_around(block.cells);
+  return (held.defined[step > 0 ? 1 : 0] & held.points->owned_by(block.grid_box, block.cells))
+      .coalesce();
+}
+
+}  // namespace selvage

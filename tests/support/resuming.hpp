@@ -1,0 +1,55 @@
+// Helps to test runs that are stopped and resumed.
+#pragma once
+
+#include "workspace.hpp"
+
+namespace selvage::test {
+
+inline std::string memory_input() { return source_folder() / "tests/simulation/memory.ups"; }
+
+inline Arguments operator+(Arguments first, const Arguments& second) {
+  first.insert(first.end(), second.begin(), second.end());
+  return first;
+}
+
+inline Arguments with_changes(const Arguments& changes) {
+  Arguments options;
+  for (const std::string& change : changes) options.insert(options.end(), {"--set", change});
+  return options;
+}
+
+inline Finished succeed(const Workspace& workspace, const Arguments& arguments, int ranks = 1) {
+  Finished run = workspace.run(arguments, ranks);
+  EXPECT_EQ(run.status, 0) << run.out << run.errors;
+  return run;
+}
+
+/// Those of the whole files in a folder, which need not exist.
+inline std::vector<int> steps_in(const Workspace& workspace, const std::string& folder) {
+  std::vector<int> steps;
+  if (!std::filesystem::exists(workspace.path() / folder)) return steps;
+  for (const std::string& name : workspace.list(folder)) {
+    if (name.starts_with("step_") && !name.ends_with(".part"))
+      steps.push_back(std::stoi(name.substr(5)));
+  }
+  return steps;
+}
+
+/// `resumed` must hold all that `unbroken` wrote after `step`, to the bit, and nothing else.
+inline void expect_rest_of(const Workspace& workspace, const std::string& unbroken,
+                           const std::string& resumed, int step) {
+  for (const char* part : {"", "/checkpoints"}) {
+    std::vector<int> later = steps_in(workspace, unbroken + part);
+    std::erase_if(later, [&](int each) { return each <= step; });
+    EXPECT_EQ(steps_in(workspace, resumed + part), later) << resumed << part;
+  }
+  succeed(workspace, {"compare", unbroken, resumed, "--common-steps"});
+  for (const std::string& name : workspace.list(unbroken)) {
+    if (!name.ends_with(".dat")) continue;
+    const Table all = table_of(workspace.read(std::filesystem::path(unbroken) / name), '\t');
+    EXPECT_EQ(table_of(workspace.read(std::filesystem::path(resumed) / name), '\t'),
+              Table(all.begin() + step, all.end()));
+  }
+}
+
+}  // namespace selvage::test
