@@ -73,6 +73,12 @@ install(TARGETS selvage)
 install(DIRECTORY inputs DESTINATION ${CMAKE_INSTALL_DATADIR}/selvage)
 install(DIRECTORY docs TYPE DOC)
 install(FILES README.md TYPE DOC)
+# The font of plots is built in, so its licence goes along.
+find_file(SELVAGE_FONT_LICENCE NAMES copyright LICENSE DOC "The licence of SELVAGE_FONT"
+  PATHS /usr/share/doc/fonts-dejavu-core /usr/share/licenses/dejavu-sans-fonts NO_DEFAULT_PATH)
+if(SELVAGE_FONT_LICENCE)
+  install(FILES ${SELVAGE_FONT_LICENCE} TYPE DOC RENAME font-licence.txt)
+endif()
 
 if(PROJECT_IS_TOP_LEVEL)
   set(CPACK_GENERATOR TGZ)

@@ -34,7 +34,7 @@ std::string xml_of(const Element& element, const std::string& indent) {
   for (const auto& child : element.children) {
     if (child->is_attribute()) {
       attributes += fmt::format(" {}=\"{}\"", child->name.substr(1), escaped(child->text));
-    } else {
+    } else if (!child->implied) {
       children += xml_of(*child, indent + "  ");
     }
   }

@@ -86,6 +86,7 @@ void Archive::write_checkpoint(Runtime& runtime, const Calendar& calendar) {
     std::error_code error;
     if (is_root_) fs::create_directory(path.parent_path(), error);
     if (error) refuse_write(path, error.message());
+    scribe_.ranks().barrier();  // The root has named the last output.
     flush_all(earlier);
     scribe_.ranks().barrier();
   });
@@ -136,9 +137,14 @@ void Archive::write_reductions(Runtime& runtime, std::int64_t step, double time,
     if (rules_.time_column) fmt::format_to(end, "{:.17g}\t", time);
     fmt::format_to(end, "{1}{0:.17g}{1}\n", fmt::join(runtime.result(saved, step), " "),
                    variable.components == 1 ? "" : " ");
-    if (!table.write(line.data(), static_cast<std::streamsize>(line.size())).flush()) {
-      refuse_write(table_of(variable), system_error_text());
-    }
+    const std::streamoff whole_bytes = table.tellp();
+    if (table.write(line.data(), static_cast<std::streamsize>(line.size())).flush()) continue;
+    const std::string cause = system_error_text();
+    // Half a number would read as a wrong one.
+    table.close();
+    std::error_code ignored;
+    fs::resize_file(table_of(variable), std::max<std::streamoff>(whole_bytes, 0), ignored);
+    refuse_write(table_of(variable), cause);
   }
 }
 

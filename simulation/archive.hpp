@@ -2,18 +2,11 @@
 
 #include <fstream>
 
-#include "calendar.hpp"
 #include "field_file.hpp"
-#include "problem.hpp"
+#include "origin.hpp"
 #include "runtime.hpp"
 
 namespace selvage {
-
-/// Where a run can be taken up: at a checkpoint, or without one at its start.
-struct Origin {
-  Calendar calendar;
-  std::filesystem::path checkpoint;
-};
 
 /// Writes a run's fields, reductions and checkpoints into its folder. All ranks make the same
 /// calls. The scribe must have finished before this goes.

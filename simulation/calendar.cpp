@@ -21,7 +21,7 @@ Calendar::Calendar(const TimeRules& time, const OutputRules& output, const Momen
   };
   adapt(now_.outputs, fresh.outputs);
   adapt(now_.checkpoints, fresh.checkpoints);
-  forced_step_ = time.restart_step;
+  if (time.restart_step != now_.spent_restart_step) forced_step_ = time.restart_step;
 }
 
 bool Calendar::is_scheduled_checkpoint() const {
@@ -60,7 +60,8 @@ void Calendar::advance(double dt) {
           now_.time,
           now_.dt,
           has_begun || output_->initial_step ? now_.outputs.after(now_.time) : now_.outputs,
-          has_begun ? now_.checkpoints.after(now_.time) : now_.checkpoints};
+          has_begun ? now_.checkpoints.after(now_.time) : now_.checkpoints,
+          forced_step_ > 0 ? forced_step_ : now_.spent_restart_step};
   forced_step_ = 0;
 }
 

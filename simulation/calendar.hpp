@@ -15,6 +15,8 @@ struct Moment {
   /// As they were before this step.
   Recurrence::Phase outputs = {};
   Recurrence::Phase checkpoints = {};
+  /// The `override_restart_delt` that has acted, and must not again when this run is resumed.
+  double spent_restart_step = 0;
 };
 
 /// What the input asks for at each step, and how long the next one is. It knows no wall clock, so a

@@ -38,6 +38,13 @@ void link_to(const fs::path& folder, const fs::path& link) {
   }
 }
 
+bool belongs_to_a_run(const fs::path& file) {
+  std::error_code ignored;
+  const bool is_own_kind = file.extension() == ".json" || file.extension() == ".dot";
+  return checkpoint::step_of(file) ||
+         (!is_own_kind && fs::exists(file.parent_path() / "input.xml", ignored));
+}
+
 /// A long run must not end by finding that its report has nowhere to go.
 void check_destination(std::string_view option, const fs::path& file, const fs::path& input) {
   std::error_code ignored;
@@ -45,6 +52,10 @@ void check_destination(std::string_view option, const fs::path& file, const fs::
                             ? access(file.c_str(), W_OK) == 0
                             : is_writable_folder(fs::absolute(file).parent_path());
   const bool is_input = fs::equivalent(file, input, ignored);
+  if (fs::exists(file, ignored) && belongs_to_a_run(fs::weakly_canonical(file, ignored))) {
+    throw InputError(
+        fmt::format("{} {}: that is a run's data. Name another file.", option, file.string()));
+  }
   if (is_input || fs::is_directory(file, ignored) || !writable) {
     throw InputError(fmt::format("{} {}: {}. Name another file.", option, file.string(),
                                  is_input ? "that is the input" : "that cannot be written"));

@@ -36,16 +36,18 @@ Status check(Status status) {
   return status;
 }
 
-void prepare_library() {
-  H5dont_atexit();  // Its exit handler crashes on a file that could not be closed.
-  H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
-}
+void report_errors_by_exception() { H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr); }
 
 Object dataspace(std::array<hsize_t, 2> shape) {
   return Object(H5Screate_simple(shape[1] == 1 ? 1 : 2, shape.data(), nullptr));
 }
 
 }  // namespace
+
+void start() {
+  H5dont_atexit();
+  H5open();
+}
 
 Object::Object(hid_t id) : id_(check(id)) {}
 
@@ -60,7 +62,7 @@ Object::~Object() {
 void Object::close() { check(H5Idec_ref(std::exchange(id_, H5I_INVALID_HID))); }
 
 Object Object::create_file(const std::filesystem::path& path, const Communicator& ranks) {
-  prepare_library();
+  report_errors_by_exception();
   const Object access(H5Pcreate(H5P_FILE_ACCESS));
   if (ranks.size() > 1) check(H5Pset_fapl_mpio(access.id_, ranks.handle(), MPI_INFO_NULL));
   Object file(H5Fcreate(path.c_str(), H5F_ACC_EXCL, H5P_DEFAULT, access.id_));
@@ -69,7 +71,7 @@ Object Object::create_file(const std::filesystem::path& path, const Communicator
 }
 
 Object Object::open_file(const std::filesystem::path& path) {
-  prepare_library();
+  report_errors_by_exception();
   return Object(H5Fopen(path.c_str(), H5F_ACC_RDONLY, H5P_DEFAULT));
 }
 

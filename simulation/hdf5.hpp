@@ -12,6 +12,10 @@
 
 namespace selvage::hdf5 {
 
+/// Call this before MPI starts. HDF5 would otherwise shut down with it, and crash on any file that
+/// could not be closed, as on a full disk.
+void start();
+
 template <class T>
 hid_t native() {
   if (std::is_same_v<T, double>) return H5T_NATIVE_DOUBLE;

@@ -53,6 +53,7 @@ int run(int argc, char** argv, const std::vector<ComponentType>& components,
     if (const auto* tool = std::get_if<Tool>(&command)) return tool->run(components);
     const Stopwatch since_start;
     const Signals signals;
+    hdf5::start();
     const MpiSession mpi(argc, argv);
     return simulate(command, components, policies, since_start);
   } catch (const InputError& error) {

@@ -5,7 +5,6 @@
 
 #include "cacheless.hpp"
 #include "checkpoint/choice.hpp"
-#include "checkpoint/reader.hpp"
 #include "console.hpp"
 #include "destinations.hpp"
 #include "host_share.hpp"
@@ -74,7 +73,7 @@ Simulation::Simulation(RunOptions options, const std::vector<ComponentType>& com
     if (!options_.restart.empty())
       checkpoint = checkpoint::choose(options_.restart, options_.checkpoint, ranks_);
     read_input(components, with_built_in(policies));
-    origin_ = find_origin(checkpoint);
+    origin_ = find_origin(*problem_, checkpoint, options_.overrides);
     choose_kernel_options();
   });
   together(ranks_, [&] {
@@ -119,26 +118,6 @@ void Simulation::read_input(const std::vector<ComponentType>& components,
       policy_ = policy;
     }
   }
-}
-
-Origin Simulation::find_origin(const fs::path& checkpoint) const {
-  const Problem& problem = *problem_;
-  if (checkpoint.empty()) {
-    if (problem.time().restart_step > 0) {
-      problem.document().root().child("Time").ignore("override_restart_delt",
-                                                     "this run is not a restart");
-    }
-    return {{problem.time(), problem.output()}, {}};
-  }
-  Origin origin{
-      {problem.time(), problem.output(), checkpoint::Reader(checkpoint, problem).moment()},
-      checkpoint};
-  if (origin.calendar.agenda().is_last) {
-    problem.document().root().child("Time").notice(
-        "the checkpoint is at the end of the run. To go on, raise <maxTime> or <max_Timesteps> "
-        "with --set");
-  }
-  return origin;
 }
 
 void Simulation::choose_kernel_options() {

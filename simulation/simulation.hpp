@@ -28,7 +28,6 @@ class Simulation {
   void start();
   void start_backend();
   void start_runtime(bool tracing);
-  Origin find_origin(const std::filesystem::path& checkpoint) const;
   void take_up(const Origin& origin);
   std::filesystem::path create_files();
   Outcome step_through(const Stopwatch& since_start);

@@ -42,16 +42,18 @@ RunFacts Simulation::facts() const {
 
 void Simulation::take_up(const Origin& origin) {
   const Moment& moment = origin.calendar.now();
-  if (origin.checkpoint.empty()) {
-    const Watchdog watchdog(*runtime_, scribe_, options_.stall_seconds);
-    runtime_->initialize(moment.time);
-    return;
+  if (!origin.checkpoint.empty()) {
+    together(ranks_, [&] {
+      checkpoint::Reader(origin.checkpoint, *problem_)
+          .load(*layout_, ranks_.rank(), runtime_->storage());
+    });
   }
-  together(ranks_, [&] {
-    checkpoint::Reader(origin.checkpoint, *problem_)
-        .load(*layout_, ranks_.rank(), runtime_->storage());
-  });
-  runtime_->resume(moment.step);
+  const Watchdog watchdog(*runtime_, scribe_, options_.stall_seconds);
+  if (origin.checkpoint.empty()) {
+    runtime_->initialize(moment.time);
+  } else {
+    runtime_->resume(moment.step);
+  }
 }
 
 fs::path Simulation::create_files() {

@@ -29,7 +29,7 @@ class TimeLoop {
         first_step_(now_.step),
         inherited_step_(archive.newest_origin().checkpoint.empty() ? -1 : first_step_),
         recorded_step_(inherited_step_),
-        sound_step_(first_step_ - 1),
+        sound_step_(inherited_step_),
         progress_(rules_, now_.step, now_.time) {}
 
   Outcome run() && {
@@ -93,13 +93,14 @@ class TimeLoop {
 
   void scan() {
     if (finder_ == nullptr) return lookout_.scan_took(std::numeric_limits<double>::infinity());
-    if (sound_step_ == now_.step) return;
+    if (sound_step_ == now_.step) return lookout_.scan_took(last_scan_seconds_);
     runtime_.wait(now_.step);
     meet();
     const Stopwatch watch;
     if (std::optional<Flaw> flaw = finder_->scan(now_.step)) throw FlawFound(*flaw, sound_step_);
     sound_step_ = now_.step;
-    lookout_.scan_took(watch.seconds());
+    last_scan_seconds_ = watch.seconds();
+    lookout_.scan_took(last_scan_seconds_);
   }
 
   /// Afterwards, a blocking call can hold up no other rank's messages.
@@ -113,6 +114,7 @@ class TimeLoop {
     const TimeRules::Choice choice = calendar_.choose(proposal);
     if (!std::isfinite(choice.dt) || !(now_.time + choice.dt > now_.time)) {
       scan();
+      archive_.finish();
       throw std::runtime_error(fmt::format(
           "after step {} the step size is {}, which does not advance the time {}. Check the "
           "solution, <delt_min> and <delt_max>.",
@@ -182,6 +184,7 @@ class TimeLoop {
   std::int64_t inherited_step_;  // which the run before has written
   std::int64_t recorded_step_;
   std::int64_t sound_step_;
+  double last_scan_seconds_ = 0;
   Progress progress_;
   bool has_warned_ = false;
 

@@ -101,7 +101,10 @@ Reuse plan_reuse(const Program& program, const Layout& layout, int rank, const T
   };
   int steps = target.devices == 0 && steps_can_follow(program) ? std::max(most_skew / skew, 1) : 1;
   while (steps > 1 && !is_affordable(steps)) --steps;
-  if (steps == 1 && program.advance.tasks.size() < 2) return {.piece_cells = target.piece_cells};
+  const std::vector<Task>& tasks = program.advance.tasks;
+  // If nothing can follow a piece through the cache, it may as well be larger.
+  if (steps == 1 && (tasks.empty() || tasks.back().depth == 0))
+    return {.piece_cells = 4 * target.piece_cells};
   return {true, steps, piece_cells(steps)};
 }
 

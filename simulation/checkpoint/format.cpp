@@ -17,6 +17,7 @@ void for_each_time(auto& moment, const Visit& visit) {
   visit("NextOutputTime", moment.outputs.next_time);
   visit("CheckpointInterval", moment.checkpoints.interval);
   visit("NextCheckpointTime", moment.checkpoints.next_time);
+  visit("SpentRestartStep", moment.spent_restart_step);
 }
 
 std::string text_of(Vec3 vector) {

@@ -55,9 +55,8 @@ TEST(Stall, EachRankSaysWhatItWaitsFor) {
                                  "Probe/fault=stall", "--stall-seconds", "0.2"},
                                 2);
   EXPECT_TRUE(run.reaches([&] {
-    return mentions(run.errors_so_far(),
-                    {"rank 0 has stalled", "rank 1 has stalled",
-                     "task 'sabotage' in step 2", "waits for reduction '"});
+    return mentions(run.errors_so_far(), {"rank 0 has stalled", "rank 1 has stalled",
+                                          "task 'sabotage' in step 2", "waits for reduction '"});
   })) << run.errors_so_far();
   workspace.write("go on", "");
   EXPECT_EQ(run.wait().status, 0);

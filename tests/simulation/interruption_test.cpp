@@ -86,11 +86,11 @@ TEST(Interruption, TheWallTimeCheckpointsAndStopsAll) {
 }
 
 TEST(Interruption, AFullDiskIsAnErrorThatCostsNoEarlierFile) {
-  for (const int ranks : {1, 2}) {
+  for (const auto& [ranks, outputs] : {std::pair(1, "1e9"), {1, "0.9"}, {2, "1e9"}, {2, "0.9"}}) {
     const Workspace workspace("probe");
-    const Arguments changes =
-        with_changes({"DataArchiver/checkpoint/@cycle=1", "DataArchiver/save[5]=",
-                      ranks == 1 ? "DataArchiver/outputInterval=1e9" : "Time/maxTime=0"});
+    const Arguments changes = with_changes(
+        {"DataArchiver/checkpoint/@cycle=1",
+         "DataArchiver/save[5]=", std::string("DataArchiver/outputInterval=") + outputs});
     Running run = workspace.start(endless_run() + changes, ranks);
     ASSERT_TRUE(run.reaches([&] { return newest_in(workspace, "out/checkpoints") > 0; }));
     run.limit_files_to(6000);
@@ -105,6 +105,16 @@ TEST(Interruption, AFullDiskIsAnErrorThatCostsNoEarlierFile) {
     succeed(workspace, {"out.000/input.xml", "--set", end});
     succeed(workspace, {"compare", "out.000", "out.002", "--common-steps"});
   }
+}
+
+TEST(Interruption, AFullDiskLeavesNoHalfLine) {
+  const Workspace workspace("probe");
+  Running run = workspace.start(endless_run() + with_changes({"DataArchiver/checkpoint=",
+                                                              "DataArchiver/outputInterval=1e9"}));
+  ASSERT_TRUE(run.reaches("out/fields.vtkhdf.series"));
+  run.limit_files_to(workspace.read("out/total.dat").size() + 100'000);
+  EXPECT_TRUE(mentions(run.wait().errors, {"cannot write out.000/total.dat"}));
+  EXPECT_TRUE(workspace.read("out/total.dat").ends_with(" \n"));
 }
 
 }  // namespace

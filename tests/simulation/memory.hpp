@@ -46,13 +46,15 @@ struct Stir {
 };
 
 struct Measure {
-  KOKKOS_FUNCTION void operator()(Point p, In<Vec3> flow, Vec3& total, double& dt) const {
+  KOKKOS_FUNCTION void operator()(Point p, In<Vec3> flow, Out<double> speed, Vec3& total,
+                                  double& dt) const {
+    speed[p] = fabs(flow[p][0]);
     total = flow[p];
     dt = 0.25 + 1 / (3 + fabs(flow[p][0]));
   }
 };
 
-/// In step `spoilt_step`, two cells become NaN, which then spreads.
+/// In that step, two cells become NaN, which then spreads.
 struct Spoil {
   std::int64_t step;
   KOKKOS_FUNCTION void operator()(Point p, InOut<Vec3> flow) const {
@@ -84,7 +86,8 @@ class Memory : public Component {
  private:
   void finish(Tasks& tasks) {
     tasks.kernel("spoil", Spoil{spoilt_step_}, modifies(flow_));
-    tasks.kernel("measure", Measure{}, reads(flow_), computes(total_), computes(dt_));
+    tasks.kernel("measure", Measure{}, reads(flow_), computes(speed_), computes(total_),
+                 computes(dt_));
   }
 
   double push_;
@@ -92,6 +95,7 @@ class Memory : public Component {
   CellField<Vec3> flow_{"flow", walls::symmetry()};
   CellField<std::int64_t> visits_{"visits"};
   CellField<double> bed_{"bed", walls::dirichlet(2)};
+  CellField<double> speed_{"speed"};  // It is saved, and no part of the state.
   NodeField<float> skin_{"skin"};
   CellLine<double, 1> line_{"line"};
   Sum<Vec3> total_{"total"};

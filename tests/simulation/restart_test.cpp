@@ -86,6 +86,15 @@ TEST(Restart, TakesChangedRules) {
           Arguments{"--restart", "out", "--checkpoint", "0"} +
               with_changes({"DataArchiver/outputInterval=2", "Time/override_restart_delt=0.5"}));
   EXPECT_EQ(workspace.outputs(), (std::map<int, double>{{7, 2.0}, {15, 4.0}}));
+
+  const Finished again = succeed(workspace, {"--restart", "out", "--checkpoint", "0"});
+  EXPECT_TRUE(mentions(again.errors, {"has acted at an earlier restart"}));
+  expect_rest_of(workspace, "out.001", "out.002", 9, 5);
+
+  const Finished pushed = succeed(workspace, {"--restart", "out.000", "--set", "Memory/push=1"});
+  EXPECT_TRUE(mentions(pushed.errors, {"later steps only"}));
+  EXPECT_NE(table_of(workspace.read("out/total.dat"), '\t').back(),
+            table_of(workspace.read("out.000/total.dat"), '\t').back());
 }
 
 TEST(Restart, RefusesWhatTheCheckpointCannotServe) {
@@ -98,6 +107,7 @@ TEST(Restart, RefusesWhatTheCheckpointCannotServe) {
        {"its extent is [40, 50, 20], not [20, 25, 10]"}},
       {{"--restart", "out", shipped_input("burger")}, {"its component is poisson1, not burger"}},
       {{"--restart", "out", "--checkpoint", "1"}, {"no sound checkpoint number 1"}},
+      {{"--restart", "out", "--report", "out/residual.dat"}, {"a run's data"}},
       {{"--restart", "elsewhere"}, {"elsewhere has no checkpoint"}},
       {{shipped_input("burger"), "--checkpoint", "0"}, {"needs --restart"}}};
   for (const auto& [arguments, parts] : cases) {
@@ -147,7 +157,8 @@ TEST(FormatVersion1, StillOpensAndResumes) {
   const Workspace workspace("probe");
   const std::string stored = source_folder() / "tests/fixtures/version_1";
   succeed(workspace, {memory_input()});
-  succeed(workspace, {"compare", stored, "out.000", "--step", "5"});
+  EXPECT_TRUE(mentions(succeed(workspace, {"compare", stored, "out.000", "--common-steps"}).out,
+                       {"flow: equal in 720 values"}));
   succeed(workspace,
           {"--restart", stored, "--set", "Time/max_Timesteps=20", "--set",
            "DataArchiver/outputLastTimestep=false"},

@@ -37,7 +37,7 @@ inline std::vector<int> steps_in(const Workspace& workspace, const std::string& 
 
 /// `resumed` must hold all that `unbroken` wrote after `step`, to the bit, and nothing else.
 inline void expect_rest_of(const Workspace& workspace, const std::string& unbroken,
-                           const std::string& resumed, int step) {
+                           const std::string& resumed, int step, int unbroken_from = 0) {
   for (const char* part : {"", "/checkpoints"}) {
     std::vector<int> later = steps_in(workspace, unbroken + part);
     std::erase_if(later, [&](int each) { return each <= step; });
@@ -48,7 +48,7 @@ inline void expect_rest_of(const Workspace& workspace, const std::string& unbrok
     if (!name.ends_with(".dat")) continue;
     const Table all = table_of(workspace.read(std::filesystem::path(unbroken) / name), '\t');
     EXPECT_EQ(table_of(workspace.read(std::filesystem::path(resumed) / name), '\t'),
-              Table(all.begin() + step, all.end()));
+              Table(all.begin() + (step - unbroken_from), all.end()));
   }
 }
 

@@ -33,6 +33,7 @@ class HostArgument {
       return value_;
     }
   }
+  Word news_at(int /*place*/) const { return 0; }
   void flush(int /*count*/) const {}
   void finish() const {}
 
@@ -48,6 +49,13 @@ class HostArgument<Contribution<Reduction<T, How>>> {
     totals_.fill(Accumulator(How));
   }
   T& at(int place, const Watch* /*watch*/ = nullptr) { return buffer_[place] = identity<T, How>(); }
+
+  /// Zero if the point has surely contributed nothing. The kernel's loop waits for memory, so it
+  /// finds that out for free.
+  Word news_at([[maybe_unused]] int place) const {
+    if constexpr (std::is_same_v<T, double> && How == Combine::sum) return bits_of(buffer_[place]);
+    return 1;
+  }
 
   void flush(int count) {
     if constexpr (std::is_same_v<T, double>) {
@@ -137,17 +145,19 @@ struct HostSweep {
                                                   Arguments... arguments) {
     const int longest = reduces<Views...> ? Accumulator::most_at_once : box.extent()[0];
     int buffered = 0;
+    Word news = 0;
     for (int k = box.lo[2]; k < box.hi[2]; ++k) {
       for (int j = box.lo[1]; j < box.hi[1]; ++j) {
         for (int first = box.lo[0]; first < box.hi[0]; first += longest) {
           const int count = std::min(longest, box.hi[0] - first);
           if (buffered + count > longest) {
-            (arguments.flush(buffered), ...);
+            if (std::exchange(news, 0) != 0) (arguments.flush(buffered), ...);
             buffered = 0;
           }
           SELVAGE_INDEPENDENT_LOOP
           for (int n = 0; n < count; ++n) {
             functor(Point({first + n, j, k}, frame), arguments.at(buffered + n)...);
+            news = (news | ... | arguments.news_at(buffered + n));
           }
           buffered += count;
         }

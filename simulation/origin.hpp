@@ -1,0 +1,19 @@
+#pragma once
+
+#include "calendar.hpp"
+#include "problem.hpp"
+
+namespace selvage {
+
+/// Where a run can be taken up: at a checkpoint, or without one at its start.
+struct Origin {
+  Calendar calendar;
+  std::filesystem::path checkpoint;
+};
+
+/// Checks that the problem can go on from there, and adds a notice for each setting that the
+/// choice of origin leaves without effect.
+Origin find_origin(const Problem& problem, const std::filesystem::path& checkpoint,
+                   const std::vector<std::string>& overrides);
+
+}  // namespace selvage
