@@ -122,6 +122,10 @@ std::vector<BoundaryConditions::Zone> BoundaryConditions::zones(const std::strin
       continue;
     }
     const BoxSet covered = entry.shape.covered(points);
+    if (covered.empty()) {
+      found->second.entry.notice(
+          "this condition has no effect: its shape covers no point of that side");
+    }
     for (Zone& earlier : zones) (earlier.points -= covered).coalesce();
     zones.push_back({covered, found->second});
   }

@@ -115,7 +115,7 @@ OutputRules read_output_rules(const Input& archiver) {
               "Add <save label=\"...\"/>, or set the output interval to 0");
   }
 
-  for (const char* extra : {"outputInitTimestep", "outputLastTimestep"}) {
+  for (const char* extra : {"outputInitTimestep", "outputLastTimestep", "outputDoubleAsFloat"}) {
     if (!rules.outputs.enabled() && archiver.flag(extra))
       archiver.ignore(extra, "an output interval of 0 turns all output off");
   }

@@ -54,6 +54,12 @@ TimeRules read_time_rules(const Input& time) {
     refuse_value(time.child("timestep_multiplier"), "<timestep_multiplier> is not positive",
                  "Use 1 for the component's own step");
   }
+  if (rules.initial.value == 0 && rules.initial_until != 0) {
+    time.ignore("initial_delt_range", "there is no <delt_init>");
+  }
+  if (rules.end == 0 && rules.end_exactly) {
+    time.ignore("end_at_max_time_exactly", "<maxTime> is 0");
+  }
   if (rules.largest.value > 0 && rules.smallest.value > rules.largest.value) {
     time.child("delt_min").notice("<delt_min> is above <delt_max>, which wins");
   }

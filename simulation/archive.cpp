@@ -3,9 +3,11 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <cmath>
 #include <utility>
 
 #include "checkpoint/writer.hpp"
+#include "console.hpp"
 #include "files.hpp"
 #include "snapshot_format.hpp"
 #include "snapshot_writer.hpp"
@@ -122,12 +124,25 @@ void Archive::add_to_series(const std::string& file, double time) {
   fs::rename(unfinished(index), index);
 }
 
+/// A minimum or a maximum of nothing is infinite by right.
+void Archive::check_result(const Variable& reduction, std::span<const double> result,
+                           std::int64_t step) {
+  for (const double value : result) {
+    const bool is_flawed =
+        reduction.combine == detail::Combine::sum ? !std::isfinite(value) : std::isnan(value);
+    if (!is_flawed || std::exchange(has_seen_a_flaw_, true)) continue;
+    warn(fmt::format("the reduction '{}' is {} after step {}.", reduction.name, value, step));
+  }
+}
+
 void Archive::write_reductions(Runtime& runtime, std::int64_t step, double time, bool is_last) {
   const bool due = is_last || step % rules_.line_interval == rules_.line_phase;
   if (!is_root_ || !due || (step == 0 && !rules_.initial_step)) return;
   for (const int saved : program_.saved) {
     const Variable& variable = program_.variables[saved];
     if (variable.kind != VariableKind::reduction || !exists_at(saved, step)) continue;
+    const std::span<const double> result = runtime.result(saved, step);
+    check_result(variable, result, step);
     std::ofstream& table = tables_[saved];
     if (!table.is_open()) table.open(table_of(variable));
 
@@ -135,7 +150,7 @@ void Archive::write_reductions(Runtime& runtime, std::int64_t step, double time,
     const auto end = std::back_inserter(line);
     if (rules_.step_column) fmt::format_to(end, "{:10}\t", step);
     if (rules_.time_column) fmt::format_to(end, "{:.17g}\t", time);
-    fmt::format_to(end, "{1}{0:.17g}{1}\n", fmt::join(runtime.result(saved, step), " "),
+    fmt::format_to(end, "{1}{0:.17g}{1}\n", fmt::join(result, " "),
                    variable.components == 1 ? "" : " ");
     const std::streamoff whole_bytes = table.tellp();
     if (table.write(line.data(), static_cast<std::streamsize>(line.size())).flush()) continue;

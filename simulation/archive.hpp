@@ -37,6 +37,7 @@ class Archive {
   bool exists_at(int variable, std::int64_t step) const;
   std::filesystem::path table_of(const Variable& reduction) const;
   std::vector<std::filesystem::path> take_unflushed();
+  void check_result(const Variable& reduction, std::span<const double> result, std::int64_t step);
   void add_to_series(const std::string& file, double time);
   void drop_old_checkpoints(const std::filesystem::path& newest);
 
@@ -50,6 +51,7 @@ class Archive {
   bool is_root_;
 
   std::map<int, std::ofstream> tables_;  // the .dat files, by variable
+  bool has_seen_a_flaw_ = false;
   std::vector<std::filesystem::path> unflushed_;
   std::int64_t last_output_job_ = 0;
   std::int64_t last_checkpoint_job_ = 0;

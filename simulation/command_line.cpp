@@ -9,6 +9,7 @@
 #include "catalog/commands.hpp"
 #include "inspect/commands.hpp"
 #include "starter/commands.hpp"
+#include "text.hpp"
 #include "uintah_flags.hpp"
 
 namespace selvage {
@@ -36,6 +37,12 @@ std::optional<bool> parse_switch(const std::string& text) {
 bool parse_on_or_off(const std::string& text) {
   if (text != "on" && text != "off") throw InputError("use on or off");
   return text == "on";
+}
+
+double parse_seconds(const std::string& text) {
+  const double seconds = parse_real(text).value_or(-1);
+  if (!(seconds >= 0)) throw InputError("give a number of seconds, 0 or more");
+  return seconds;
 }
 
 bool parse_offload(const std::string& text) {
@@ -67,25 +74,25 @@ std::vector<CLI::Option*> add_device_options(CLI::App& app, DeviceOptions& devic
 
 std::vector<CLI::Option*> add_long_run_options(CLI::App& app, RunOptions& run,
                                                bool& input_is_folder) {
+  constexpr int most = 999'999'999;
   return {
       app.add_option("--restart", run.restart, "Resume from the newest sound checkpoint of a run")
           ->type_name("FOLDER"),
       app.add_option("--checkpoint", run.checkpoint,
                      "Resume from this one instead; 0 is the oldest that is kept")
-          ->check(CLI::NonNegativeNumber)
+          ->check(CLI::Range(0, most))
           ->type_name("K"),
       app.add_option("--suffix", run.suffix, "Write to FILEBASE.N, unless that is taken")
-          ->check(CLI::NonNegativeNumber)
+          ->check(CLI::Range(0, most))
           ->type_name("N"),
       add_parsed(app, "--output-memory", run.output_memory, parse_size,
                  "The most that a rank holds for files that are being written")
           ->type_name("SIZE"),
       app.add_flag("--allow-non-finite", run.allows_non_finite,
                    "Go on although a field holds NaN or infinity"),
-      app.add_option(
-             "--stall-seconds", run.stall_seconds,
-             "Say what each rank waits for after so long without progress (default: 30; 0: never)")
-          ->check(CLI::NonNegativeNumber)
+      add_parsed(
+          app, "--stall-seconds", run.stall_seconds, parse_seconds,
+          "Say what each rank waits for after so long without progress (default: 30; 0: never)")
           ->type_name("S"),
       // Only Uintah's flags lead to these two.
       app.add_flag("--input-is-folder", input_is_folder)->group(""),

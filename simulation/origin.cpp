@@ -1,22 +1,10 @@
 #include "origin.hpp"
 
-#include <algorithm>
-
 #include "checkpoint/reader.hpp"
 
 namespace selvage {
-namespace {
 
-bool may_change_the_model(std::string_view assignment) {
-  constexpr std::array others{"Time/", "DataArchiver/", "Grid/Level/", "Scheduler/"};
-  return std::none_of(others.begin(), others.end(),
-                      [&](const char* block) { return assignment.starts_with(block); });
-}
-
-}  // namespace
-
-Origin find_origin(const Problem& problem, const std::filesystem::path& checkpoint,
-                   const std::vector<std::string>& overrides) {
+Origin find_origin(const Problem& problem, const std::filesystem::path& checkpoint) {
   const Input root = problem.document().root();
   const Input time = root.child("Time");
   const double restart_step = problem.time().restart_step;
@@ -24,7 +12,8 @@ Origin find_origin(const Problem& problem, const std::filesystem::path& checkpoi
     if (restart_step > 0) time.ignore("override_restart_delt", "this run is not a restart");
     return {{problem.time(), problem.output()}, {}};
   }
-  const Moment moment = checkpoint::Reader(checkpoint, problem).moment();
+  const checkpoint::Reader reader(checkpoint, problem);
+  const Moment& moment = reader.moment();
   const Calendar calendar(problem.time(), problem.output(), moment);
   if (restart_step > 0 && restart_step == moment.spent_restart_step) {
     time.ignore("override_restart_delt", "this value has acted at an earlier restart");
@@ -34,9 +23,10 @@ Origin find_origin(const Problem& problem, const std::filesystem::path& checkpoi
         "the checkpoint is at the end of the run. To go on, raise <maxTime> or <max_Timesteps> "
         "with --set");
   }
-  if (std::any_of(overrides.begin(), overrides.end(), may_change_the_model)) {
+  if (reader.settings() != checkpoint::settings_of(problem)) {
     root.notice(
-        "a change acts on later steps only: all that step 0 computed comes from the checkpoint");
+        "the model's settings have changed. That acts on later steps only: the start, and all that "
+        "step 0 computed, come from the checkpoint");
   }
   return {calendar, checkpoint};
 }

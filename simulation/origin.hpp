@@ -13,7 +13,6 @@ struct Origin {
 
 /// Checks that the problem can go on from there, and adds a notice for each setting that the
 /// choice of origin leaves without effect.
-Origin find_origin(const Problem& problem, const std::filesystem::path& checkpoint,
-                   const std::vector<std::string>& overrides);
+Origin find_origin(const Problem& problem, const std::filesystem::path& checkpoint);
 
 }  // namespace selvage

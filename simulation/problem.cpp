@@ -102,6 +102,10 @@ void Problem::read(Review& review, const std::vector<ComponentType>& components,
     return;
   }
   review.stage([&] { settle_unread_blocks(document_, type_.name); });
+  if (time_.land_on_outputs && of_time == Doubt::none &&
+      output_.outputs.first_phase.interval + output_.checkpoints.first_phase.interval == 0) {
+    root.child("Time").ignore("clamp_time_to_output", "nothing is written by simulated time");
+  }
   if (!has_type) return;
   review.stage([&] { check_step_size(); }, std::max({of_time, of_grid, of_component}));
   review.stage(

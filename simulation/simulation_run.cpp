@@ -63,6 +63,13 @@ fs::path Simulation::create_files() {
     if (!options_.graph.empty()) write_text(options_.graph, to_dot(problem_->program()));
     if (!options_.check_only)
       folder = create_output_folder(*problem_, options_.suffix, origin_.value().checkpoint);
+    std::error_code ignored;
+    if (!folder.empty() && fs::is_symlink(options_.restart, ignored) &&
+        !fs::equivalent(options_.restart, folder, ignored)) {
+      warn(fmt::format(
+          "the link {} still leads to the earlier run. To go on from this one, use --restart {}.",
+          options_.restart.string(), folder.string()));
+    }
     if (options_.graph_in_folder) write_text(folder / "taskgraph.dot", to_dot(problem_->program()));
   });
   return ranks_.broadcast(folder);

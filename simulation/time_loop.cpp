@@ -66,6 +66,7 @@ class TimeLoop {
       agenda = {news.out_of_wall_time,
                 agenda.output || (news.out_of_wall_time && output_.last_step), true};
       dt.reset();
+      if (is_root_) say(fmt::format("stopping after step {}, with a checkpoint", now_.step));
     }
     if (now_.step == inherited_step_) return dt;
     if (agenda.output || agenda.checkpoint || !dt) write(agenda);

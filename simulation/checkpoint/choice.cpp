@@ -52,6 +52,12 @@ std::vector<fs::path> candidates(fs::path folder, std::optional<int> position) {
 }  // namespace
 
 fs::path choose(const fs::path& folder, std::optional<int> position, const Communicator& ranks) {
+  std::error_code ignored;
+  if (ranks.max(ranks.is_root() && !fs::is_directory(folder, ignored) ? 1 : 0) > 0) {
+    throw InputError(fmt::format(
+        "{} is not a folder. Name that of a run, and pick among its checkpoints with --checkpoint.",
+        folder.string()));
+  }
   std::string list;
   if (ranks.is_root()) {
     for (const fs::path& file : candidates(folder, position)) list += file.string() + '\0';

@@ -1,7 +1,11 @@
 #include "format.hpp"
 
 #include <fmt/format.h>
+#include <zlib.h>
 
+#include <algorithm>
+
+#include "element.hpp"
 #include "text.hpp"
 
 namespace selvage::checkpoint {
@@ -22,6 +26,26 @@ void for_each_time(auto& moment, const Visit& visit) {
 
 std::string text_of(Vec3 vector) {
   return fmt::format("[{}, {}, {}]", vector[0], vector[1], vector[2]);
+}
+
+uLong add_settings(const detail::Element& element, uLong checksum) {
+  constexpr std::array of_the_run{"Meta",      "Time",         "DataArchiver",
+                                  "Scheduler", "LoadBalancer", "Level"};
+  const bool is_near_top = element.parent != nullptr &&
+                           (element.parent->parent == nullptr || element.parent->name == "Grid");
+  if (element.implied ||
+      (is_near_top && std::count(of_the_run.begin(), of_the_run.end(), element.name) > 0)) {
+    return checksum;
+  }
+  const std::string text = fmt::format("<{}>{}", element.name, element.text);
+  checksum = crc32_z(checksum, reinterpret_cast<const Bytef*>(text.data()), text.size());
+  // Attributes go first, as they do once the input has been written out.
+  for (const bool attributes : {true, false}) {
+    for (const auto& child : element.children) {
+      if (child->is_attribute() == attributes) checksum = add_settings(*child, checksum);
+    }
+  }
+  return checksum;
 }
 
 }  // namespace
@@ -54,6 +78,12 @@ std::map<std::string, std::string> identity_of(const Problem& problem) {
           {"extent", to_string(grid.cells.extent())},
           {"number of cells", std::to_string(problem.level().cells().volume())},
           {"periodicity", to_string(grid.periodic)}};
+}
+
+std::string settings_of(const Problem& problem) {
+  return fmt::format("{:08x} from time {}",
+                     add_settings(detail::Element::of(problem.document().root()), 0),
+                     problem.time().start);
 }
 
 std::string type_of(const Variable& variable) {

@@ -21,6 +21,8 @@ Moment read_moment(const hdf5::Object& group);
 
 /// All that a resumed run must have in common with the first, as named texts.
 std::map<std::string, std::string> identity_of(const Problem& problem);
+/// A checksum of what the input says about the model, as opposed to how it is run and written.
+std::string settings_of(const Problem& problem);
 /// Such as "cell field of 3 x float64".
 std::string type_of(const Variable& variable);
 

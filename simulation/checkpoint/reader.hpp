@@ -12,6 +12,7 @@ class Reader {
   Reader(std::filesystem::path path, const Problem& problem);
 
   const Moment& moment() const { return moment_; }
+  std::string settings() const { return file_.open("Selvage").text("Settings"); }
   /// Fills this rank's blocks, without their ghosts, and the reductions.
   void load(const Layout& layout, int rank, const Storage& storage) const;
 

@@ -17,6 +17,7 @@ void describe(const hdf5::Object& file, const Problem& problem, const Moment& mo
               const std::vector<Entry>& entries, bool is_root) {
   const hdf5::Object own = file.create_group("Selvage");
   own.set("CheckpointVersion", std::vector{format_version});
+  own.set("Settings", settings_of(problem));
   write_moment(own, moment);
   const hdf5::Object identity = file.create_group("Identity");
   for (const auto& [name, text] : identity_of(problem)) identity.set(name, text);

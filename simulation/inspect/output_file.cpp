@@ -80,7 +80,9 @@ Object OutputFile::open_level(std::string_view top_group) const {
 }
 
 void OutputFile::read_header() {
-  if (!file_.has("Selvage")) throw std::runtime_error("it is not an output of Selvage");
+  if (!file_.has("Selvage") || !file_.has("VTKHDF")) {
+    throw std::runtime_error("it is not an output of Selvage");
+  }
   const Object own = file_.open("Selvage");
   if (own.integer("FormatVersion") > snapshot::format_version) {
     throw std::runtime_error("its format is newer than this program. Use a later Selvage");

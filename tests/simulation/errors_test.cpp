@@ -83,12 +83,23 @@ TEST(BadInput, IncludesRunsThatCouldNotGetUnderWay) {
 TEST(DoubtfulInput, GetsAWord) {
   const std::map<std::string, std::string> cases{
       {"Diffusion/delt=0.5", "stable only up to 4.06901e-05"},
+      {"Time/initial_delt_range=1", "there is no <delt_init>"},
       {"DataArchiver/outputInterval=0", "<outputInitTimestep> has no effect"},
       {"Grid/Level/Box/resolution=40000 40000 40000", "cannot run here"}};
   for (const auto& [change, part] : cases) {
     EXPECT_TRUE(mentions(
         Workspace().simulate(shipped_input("diffusion"), {change}, 1, {"--check"}).errors, {part}));
   }
+}
+
+TEST(DoubtfulInput, IncludesAShapeThatMissesItsSideAndALandingWithoutTimes) {
+  const Finished run =
+      Workspace().simulate(shipped_input("poisson1"),
+                           {"Grid/BoundaryConditions/Face[7]/@origin=0 8 5",
+                            "Time/clamp_time_to_output=true", "Time/end_at_max_time_exactly=true"},
+                           1, {"--check"});
+  EXPECT_TRUE(mentions(
+      run.errors, {"covers no point", "nothing is written by simulated time", "<maxTime> is 0"}));
 }
 
 Finished run_with_fault(const Workspace& workspace, const std::string& fault) {

@@ -49,6 +49,13 @@ TEST(NonFinite, AnUnstableRunIsTracedToTheStepThatAnOutputShows) {
   FAIL() << "the run stayed finite";
 }
 
+TEST(NonFinite, ASumThatOverflowsGetsAWarning) {
+  const Finished run = Workspace().simulate(
+      shipped_input("poisson1"),
+      {"Time/max_Timesteps=2", "Grid/BoundaryConditions/Face[1]/BCType/@value=1e200"});
+  EXPECT_TRUE(mentions(run.errors, {"'residual' is inf after step 1"}));
+}
+
 TEST(Stall, EachRankSaysWhatItWaitsFor) {
   const Workspace workspace("probe");
   Running run = workspace.start({source_folder() / "tests/simulation/probe.ups", "--set",

@@ -91,6 +91,8 @@ TEST(Restart, TakesChangedRules) {
   EXPECT_TRUE(mentions(again.errors, {"has acted at an earlier restart"}));
   expect_rest_of(workspace, "out.001", "out.002", 9, 5);
 
+  EXPECT_FALSE(mentions(again.errors, {"settings have changed"}));
+
   const Finished pushed = succeed(workspace, {"--restart", "out.000", "--set", "Memory/push=1"});
   EXPECT_TRUE(mentions(pushed.errors, {"later steps only"}));
   EXPECT_NE(table_of(workspace.read("out/total.dat"), '\t').back(),
@@ -108,7 +110,8 @@ TEST(Restart, RefusesWhatTheCheckpointCannotServe) {
       {{"--restart", "out", shipped_input("burger")}, {"its component is poisson1, not burger"}},
       {{"--restart", "out", "--checkpoint", "1"}, {"no sound checkpoint number 1"}},
       {{"--restart", "out", "--report", "out/residual.dat"}, {"a run's data"}},
-      {{"--restart", "elsewhere"}, {"elsewhere has no checkpoint"}},
+      {{"--restart", "elsewhere"}, {"elsewhere is not a folder"}},
+      {{"--restart", "."}, {". has no checkpoint"}},
       {{shipped_input("burger"), "--checkpoint", "0"}, {"needs --restart"}}};
   for (const auto& [arguments, parts] : cases) {
     const Finished run = workspace.run(arguments);
@@ -132,6 +135,15 @@ TEST(Restart, SkipsDamagedCheckpointsBackIntoTheRunBefore) {
       mentions(run.errors, {"step_000017.h5: it is cut short", "step_000013.h5: its checksum"}));
   EXPECT_TRUE(mentions(run.out, {"from out.000/checkpoints/step_000009.h5"}));
   expect_rest_of(workspace, "out.000", "out.002", 9);
+}
+
+TEST(Restart, WarnsIfTheSameCommandWouldRepeatItsWork) {
+  const Workspace workspace("probe");
+  succeed(workspace, {memory_input()});
+  EXPECT_FALSE(mentions(succeed(workspace, {"--restart", "out"}).errors, {"still leads"}));
+  EXPECT_TRUE(mentions(
+      succeed(workspace, {"--restart", "out", "--set", "DataArchiver/filebase=next"}).errors,
+      {"still leads to the earlier run", "--restart next.000"}));
 }
 
 TEST(Restart, TakesUintahsFlags) {
