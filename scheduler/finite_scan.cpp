@@ -51,14 +51,14 @@ struct ScanColumn {
 }  // namespace
 
 FiniteScan::FiniteScan(const Backend& backend)
-    : backend_(backend), verdict_(backend.allocate_shared("finite scan", sizeof(int))) {}
+    : backend_(&backend), verdict_(backend.allocate_shared("finite scan", sizeof(int))) {}
 
 template <class T>
 bool FiniteScan::is_finite_as(const detail::Binding& array, const Box& box,
                               [[maybe_unused]] int memory) const {
 #ifdef SELVAGE_BACKEND_CUDA
-  if (memory != host && !backend_.device(memory).is_emulated()) {
-    Device& device = backend_.device(memory);
+  if (memory != host && !backend_->device(memory).is_emulated()) {
+    Device& device = backend_->device(memory);
     int* verdict = reinterpret_cast<int*>(verdict_.get());
     *verdict = 0;
     device.native(Device::Stream::bulk);

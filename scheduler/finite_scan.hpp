@@ -17,8 +17,8 @@ class FiniteScan {
   template <class T>
   bool is_finite_as(const detail::Binding& array, const Box& box, int memory) const;
 
-  const Backend& backend_;
-  Memory verdict_;  // which a GPU's threads can set
+  const Backend* backend_;  // NOLINT(clang-diagnostic-unused-private-field): only with CUDA
+  Memory verdict_;          // which a GPU's threads can set
 };
 
 }  // namespace selvage

@@ -106,7 +106,10 @@ Storage::Reduced Storage::allocate_reduction(const Slot& slot, int device) {
 
 void Storage::copy_at(int block, const detail::Copy& copy) const {
   const int memory = (*layout_)[block].home.memory();
-  if (memory == host) return detail::run_copies({&copy, 1}, copy.box);
+  if (memory == host) {
+    detail::run_copies({&copy, 1}, copy.box);
+    return;
+  }
   Device& device = backend_->device(memory);
   device.copy_box(Device::Stream::bulk, copy.to, copy.from, copy.box, bytes_of(copy.scalar));
   device.finish(Device::Stream::bulk);

@@ -106,28 +106,30 @@ class OpenFile {
   }
 
   void open() {
-    content_.describe(file_.emplace(hdf5::Object::create_file(unfinished(content_.path), ranks_)));
+    file_ = std::make_unique<hdf5::Object>(
+        hdf5::Object::create_file(unfinished(content_.path), ranks_));
+    content_.describe(*file_);
   }
 
   void open_dataset(const FieldDataset& dataset, std::int64_t rows, std::int64_t own_parts) {
     type_ = with_scalar(stored_scalar(dataset), []<class T>(T) { return hdf5::native<T>(); });
-    dataset_.emplace(file_.value().create_dataset(dataset.path, type_, rows,
-                                                  dataset.variable->components, compressed_));
+    dataset_ = std::make_unique<hdf5::Object>(file_->create_dataset(
+        dataset.path, type_, rows, dataset.variable->components, compressed_));
     if (is_collective())
       turns_ = std::llround(ranks_.max(static_cast<double>(own_parts))) - own_parts;
   }
 
   void write(std::int64_t first_row, std::int64_t rows, const void* values) const {
-    dataset_.value().write(first_row, rows, type_, values, is_collective());
+    dataset_->write(first_row, rows, type_, values, is_collective());
   }
 
   void close_dataset() {
     for (; turns_ > 0; --turns_) write(0, 0, this);
-    dataset_.value().close();
+    dataset_->close();
   }
 
   void close() {
-    file_.value().close();
+    file_->close();
     ranks_.barrier();  // The file is whole only when every rank has closed it.
     if (content_.complete) content_.complete(unfinished(content_.path));
     if (ranks_.is_root()) fs::rename(unfinished(content_.path), content_.path);
@@ -139,8 +141,8 @@ class OpenFile {
   FieldFile content_;
   const Communicator& ranks_;
   bool compressed_;
-  std::optional<hdf5::Object> file_;
-  std::optional<hdf5::Object> dataset_;
+  std::unique_ptr<hdf5::Object> file_;
+  std::unique_ptr<hdf5::Object> dataset_;
   hid_t type_ = H5I_INVALID_HID;
   std::int64_t turns_ = 0;  // Collective writes that other ranks have beyond this one's.
 };

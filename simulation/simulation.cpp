@@ -73,7 +73,7 @@ Simulation::Simulation(RunOptions options, const std::vector<ComponentType>& com
     if (!options_.restart.empty())
       checkpoint = checkpoint::choose(options_.restart, options_.checkpoint, ranks_);
     read_input(components, with_built_in(policies));
-    origin_ = find_origin(*problem_, checkpoint);
+    origin_ = std::make_unique<Origin>(find_origin(*problem_, checkpoint));
     choose_kernel_options();
   });
   together(ranks_, [&] {

@@ -51,7 +51,7 @@ class Simulation {
   Usage usage_;
 
   std::unique_ptr<Problem> problem_;
-  std::optional<Origin> origin_;
+  std::unique_ptr<Origin> origin_;
   std::unique_ptr<Layout> layout_;
   std::unique_ptr<Plans> plans_;
   std::unique_ptr<Backend> backend_;

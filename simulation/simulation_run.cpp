@@ -26,7 +26,7 @@ RunFacts Simulation::facts() const {
   for (int device = 0; backend_ && device < backend_->device_count(); ++device) {
     devices.push_back(backend_->device(device).name());
   }
-  const Plan& steady = plans_->fused ? *plans_->fused : plans_->advance;
+  const Plan& steady = plans_->steady();
   return {*problem_,
           *layout_,
           equipment_,
@@ -62,7 +62,7 @@ fs::path Simulation::create_files() {
     if (!ranks_.is_root()) return;
     if (!options_.graph.empty()) write_text(options_.graph, to_dot(problem_->program()));
     if (!options_.check_only)
-      folder = create_output_folder(*problem_, options_.suffix, origin_.value().checkpoint);
+      folder = create_output_folder(*problem_, options_.suffix, origin_->checkpoint);
     std::error_code ignored;
     if (!folder.empty() && fs::is_symlink(options_.restart, ignored) &&
         !fs::equivalent(options_.restart, folder, ignored)) {
@@ -142,7 +142,7 @@ void Simulation::run(const Stopwatch& since_start) {
   } else {
     start();
   }
-  const Origin& origin = origin_.value();
+  const Origin& origin = *origin_;
   const fs::path folder = create_files();
   const RunFacts known = facts();
   print_opening(known, ranks_);

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <cmath>
-#include <limits>
 #include <utility>
 
 #include "console.hpp"
@@ -93,8 +92,10 @@ class TimeLoop {
   }
 
   void scan() {
-    if (finder_ == nullptr) return lookout_.scan_took(std::numeric_limits<double>::infinity());
-    if (sound_step_ == now_.step) return lookout_.scan_took(last_scan_seconds_);
+    if (finder_ == nullptr || sound_step_ == now_.step) {
+      lookout_.scan_took(last_scan_seconds_);
+      return;
+    }
     runtime_.wait(now_.step);
     meet();
     const Stopwatch watch;

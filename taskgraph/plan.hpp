@@ -145,6 +145,9 @@ struct Plans {
   /// For the cores: several steps of `advance` in one. It has the same messages too, unless
   /// the steps overlap.
   std::optional<Plan> fused = std::nullopt;
+
+  /// The one that runs while nothing intervenes.
+  const Plan& steady() const { return fused ? *fused : advance; }
 };
 
 /// Compiles a program for one rank, from its blocks and their neighbours alone.

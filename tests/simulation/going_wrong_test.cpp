@@ -1,4 +1,6 @@
 // Runs that lose their values or come to a halt.
+#include <fmt/format.h>
+
 #include "resuming.hpp"
 
 namespace selvage::test {
@@ -40,9 +42,9 @@ TEST(NonFinite, AnUnstableRunIsTracedToTheStepThatAnOutputShows) {
     const std::string step = std::to_string(output.first);
     for (const auto& row : table_of(workspace.csv("temperature", {"--step", step}), ',')) {
       if (!row[3].ends_with("inf") && !row[3].ends_with("nan")) continue;
-      const std::string place = row[0] + ", " + row[1] + ", " + row[2];
-      EXPECT_TRUE(mentions(run.errors,
-                           {"'temperature' is ", "at [" + place + "] after step " + step + ","}));
+      const std::string place =
+          fmt::format("at [{}, {}, {}] after step {},", row[0], row[1], row[2], step);
+      EXPECT_TRUE(mentions(run.errors, {"'temperature' is ", place}));
       return;
     }
   }

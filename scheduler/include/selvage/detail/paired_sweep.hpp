@@ -24,8 +24,7 @@ struct PairedSweep {
   static constexpr int width = 32;
   static constexpr int height = 16;
   static constexpr int depth = 4;
-  static constexpr int march = 32;
-  static constexpr int ahead = depth + 1;  ///< Planes, from the foot to those that are prefetched.
+  static constexpr int march = 44;
   static constexpr int plane = width * height;
 
   Kernel kernel;
@@ -50,6 +49,7 @@ struct PairedSweep {
         x == box.lo[0] || x == box.hi[0] - 1 || y == box.lo[1] || y == box.hi[1] - 1;
     double* own = shared + threadIdx.y * width + threadIdx.x;
 
+    prefetch({source[0], source[1], bottom + 1});
     double values[depth + 2];  // of the first step, from the plane below the column up
 #pragma unroll
     for (int k = 0; k < 2; ++k)
@@ -60,8 +60,7 @@ struct PairedSweep {
       if (z + depth < box.hi[2]) {
         const Int3 foot{source[0], source[1], z + 1};
         const Binding centred[] = {FieldView<Views>::centred(views[N], foot)...};
-        const bool starts_sector = threadIdx.x % 4 == 0;
-        if (starts_sector && z + ahead + depth < box.hi[2]) prefetch(centred[0], foot);
+        prefetch(foot + unit(2) * depth);
 #pragma unroll
         for (int k = 0; k < depth; ++k) {
           values[k + 2] = value_at<false>({foot[0], foot[1], foot[2] + k}, first, centred, order);
@@ -87,12 +86,14 @@ struct PairedSweep {
 
  private:
   /// The group waits at barriers, so its next loads are started early.
-  __device__ __forceinline__ static void prefetch(const Binding& input, Int3 foot) {
+  __device__ __forceinline__ void prefetch(Int3 foot) const {
+    const bool starts_sector = threadIdx.x % 4 == 0;
+    if (!starts_sector || foot[2] + depth > box.hi[2]) return;
 #pragma unroll
     for (int k = 0; k < depth; ++k) {
       asm volatile("prefetch.global.L2 [%0];"
                    :
-                   : "l"(input.at<double>(foot + unit(2) * (ahead + k))));
+                   : "l"(views[0].template at<double>(foot + unit(2) * k)));
     }
   }
 
