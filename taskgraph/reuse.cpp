@@ -88,24 +88,27 @@ Reuse plan_reuse(const Program& program, const Layout& layout, int rank, const T
   const int skew = std::max({reach[1], reach[2], 1});
   // Short rows need more of them, or scheduling the pieces would cost what they gain.
   const auto enough_rows = static_cast<int>(target.piece_cells / 2 / planes / row);
-  const auto rows = [&](int steps) {
-    return std::max({least_rows, enough_rows, 2 * steps * skew});
+  // Each piece starts cold, so a wide one is faster if the cache can hold its band.
+  const auto rows = [&](int steps, int widening) {
+    return widening * std::max({least_rows, enough_rows, 2 * steps * skew});
   };
-  const auto piece_cells = [&](int steps) {
-    return std::min(target.piece_cells, std::int64_t{row} * rows(steps) * planes);
+  const auto piece_cells = [&](int steps, int widening) {
+    return std::min(widening * target.piece_cells,
+                    std::int64_t{row} * rows(steps, widening) * planes);
   };
-  const auto is_affordable = [&](int steps) {
-    const std::int64_t swept = std::int64_t{rows(steps) + steps * skew} * (planes + steps * skew);
+  const auto is_affordable = [&](int steps, int widening) {
+    const std::int64_t swept =
+        std::int64_t{rows(steps, widening) + steps * skew} * (planes + steps * skew);
     return swept * row * cell_bytes <= cache &&
-           host_cells / piece_cells(steps) * steps <= most_fused_pieces;
+           host_cells / piece_cells(steps, widening) * steps <= most_fused_pieces;
   };
   int steps = target.devices == 0 && steps_can_follow(program) ? std::max(most_skew / skew, 1) : 1;
-  while (steps > 1 && !is_affordable(steps)) --steps;
+  while (steps > 1 && !is_affordable(steps, 2) && !is_affordable(steps, 1)) --steps;
   const std::vector<Task>& tasks = program.advance.tasks;
   // If nothing can follow a piece through the cache, it may as well be larger.
   if (steps == 1 && (tasks.empty() || tasks.back().depth == 0))
     return {.piece_cells = 4 * target.piece_cells};
-  return {true, steps, piece_cells(steps)};
+  return {true, steps, piece_cells(steps, steps > 1 && is_affordable(steps, 2) ? 2 : 1)};
 }
 
 std::optional<Walling> walls_of_pair(const Program& program, const Plan& plan) {

@@ -20,7 +20,7 @@ constexpr std::int64_t roaming_pieces = 8;
 /// A visit's copies gain nothing from being larger, and its pinned memory is dear.
 constexpr std::int64_t most_visiting_cells = std::int64_t{1} << 20;
 
-Int3 tile_shape(Int3 extent, std::int64_t most_cells) {
+Int3 tile_shape(Int3 extent, std::int64_t most_cells, std::int64_t most_in_plane) {
   if (Box{{}, extent}.volume() <= most_cells) return extent;
   const auto fit = [&](int axis, std::int64_t room) {
     return static_cast<int>(std::clamp<std::int64_t>(room, 1, extent[axis]));
@@ -28,7 +28,7 @@ Int3 tile_shape(Int3 extent, std::int64_t most_cells) {
   Int3 shape{};
   shape[0] = fit(0, std::min<std::int64_t>(longest_row, most_cells));
   const std::int64_t depth = std::min(extent[2], 4);
-  shape[1] = fit(1, std::min(plane_cells, most_cells / depth) / shape[0]);
+  shape[1] = fit(1, std::min(most_in_plane, most_cells / depth) / shape[0]);
   shape[2] = fit(2, most_cells / (std::int64_t{shape[0]} * shape[1]));
   // A flat block has cells to spare.
   shape[1] = fit(1, most_cells / (std::int64_t{shape[0]} * shape[2]));
@@ -213,7 +213,10 @@ LocalBlocks::LocalBlocks(const Program& program, const Layout& layout, int rank,
       if (home.device == host && target.cubic_pieces) {
         return cubic_shape(extent, cells[host], target.threads);
       }
-      if (home.device == host) return tile_shape(extent, cells_per_tile(cells[host], target_));
+      if (home.device == host) {
+        return tile_shape(extent, cells_per_tile(cells[host], target_),
+                          reuse_.is_on ? reuse_.piece_cells : plane_cells);
+      }
       if (home.streamed) return streamed_shape(program, extent, target);
       return cut == Cut::roaming ? slab_of_cells(extent, cells[home.device] / roaming_pieces)
                                  : extent;
