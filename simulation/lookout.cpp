@@ -32,7 +32,7 @@ Lookout::News Lookout::own_news(double now) const {
 }
 
 void Lookout::confer(News& news, double now) {
-  const double pace = (now - last_conference_) / static_cast<double>(interval_);
+  const double pace = (now - last_conference_) / static_cast<double>(steps_since_);
   const double wanted =
       std::min(seconds_between_conferences / pace, 2.0 * static_cast<double>(interval_));
   std::array<std::int64_t, 5> agreed{news.signal, news.out_of_wall_time ? 1 : 0,
@@ -40,12 +40,13 @@ void Lookout::confer(News& news, double now) {
                                      -std::llround(wanted)};
   runtime_.agree_on_max(agreed);
   news = {static_cast<int>(agreed[0]), agreed[1] != 0, agreed[2] != 0, agreed[3] != 0};
-  steps_to_go_ = interval_ = std::max<std::int64_t>(-agreed[4] / round_, 1) * round_;
+  steps_since_ = 0;
+  interval_ = std::max<std::int64_t>(-agreed[4] / round_, 1) * round_;
   last_conference_ = now;
 }
 
-Lookout::News Lookout::news() {
-  if (!is_alone_ && --steps_to_go_ > 0) return {};
+Lookout::News Lookout::news(bool pauses) {
+  if (!is_alone_ && ++steps_since_ < interval_ && !pauses) return {};
   const double now = since_start_.seconds();
   News news = own_news(now);
   if (!is_alone_) confer(news, now);

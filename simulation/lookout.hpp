@@ -19,8 +19,9 @@ class Lookout {
   Lookout(const Problem& problem, Runtime& runtime, const Communicator& ranks,
           const Stopwatch& since_start);
 
-  /// Call once after each step is submitted, on all ranks.
-  News news();
+  /// Call once after each step is submitted, on all ranks. If the run `pauses` there anyway, they
+  /// confer at once, which keeps later conferences between rounds of fused steps.
+  News news(bool pauses);
   /// Scans are spaced so that they take under 1% of a run.
   void scan_took(double seconds);
 
@@ -37,7 +38,7 @@ class Lookout {
 
   std::int64_t round_;  // Conferring within a round of fused steps would break it up.
   std::int64_t interval_ = 1;
-  std::int64_t steps_to_go_ = 1;
+  std::int64_t steps_since_ = 0;  // the last conference
   double last_conference_;
 };
 

@@ -33,7 +33,7 @@ class TimeLoop {
 
   Outcome run() && {
     for (std::optional<double> dt = close_step(); dt; dt = close_step()) {
-      if (now_.step == first_step_ || now_.step == first_step_ + Outcome::warm_up) restart_timing();
+      if (restarts_timing()) restart_timing();
       const Moment before = now_;
       calendar_.advance(*dt);
       runtime_.submit({now_.step, before.time, *dt});
@@ -50,7 +50,8 @@ class TimeLoop {
   /// Writes what is due at the newest step. Returns the next one's size, unless the run is over.
   std::optional<double> close_step() {
     Calendar::Agenda agenda = calendar_.agenda();
-    const Lookout::News news = lookout_.news();
+    const Lookout::News news =
+        lookout_.news(agenda.output || agenda.checkpoint || restarts_timing());
     if (news.scan) scan();
     std::optional<double> dt;
     if (!agenda.is_last) {
@@ -135,6 +136,10 @@ class TimeLoop {
     if (std::exchange(recorded_step_, moment.step) == moment.step) return;
     archive_.write_reductions(runtime_, moment.step, moment.time, is_last);
     if (is_root_ && moment.step > 0) progress_.update(moment.step, moment.time, moment.dt);
+  }
+
+  bool restarts_timing() const {
+    return now_.step == first_step_ || now_.step == first_step_ + Outcome::warm_up;
   }
 
   void restart_timing() {
