@@ -210,13 +210,7 @@ LocalBlocks::LocalBlocks(const Program& program, const Layout& layout, int rank,
   for (const int block : blocks) {
     const Home home = layout[block].home;
     const auto shape_for = [&](Int3 extent) {
-      if (home.device == host && target.cubic_pieces) {
-        return cubic_shape(extent, cells[host], target.threads);
-      }
-      if (home.device == host) {
-        return tile_shape(extent, cells_per_tile(cells[host], target_),
-                          reuse_.is_on ? reuse_.piece_cells : plane_cells);
-      }
+      if (home.device == host) return shape_on_host(extent, cells[host]);
       if (home.streamed) return streamed_shape(program, extent, target);
       return cut == Cut::roaming ? slab_of_cells(extent, cells[home.device] / roaming_pieces)
                                  : extent;
@@ -234,6 +228,12 @@ LocalBlocks::LocalBlocks(const Program& program, const Layout& layout, int rank,
     }
   }
   neighbours_.assign(neighbours.begin(), neighbours.end());
+}
+
+Int3 LocalBlocks::shape_on_host(Int3 extent, std::int64_t host_cells) const {
+  if (target_.cubic_pieces) return cubic_shape(extent, host_cells, target_.threads);
+  return tile_shape(extent, cells_per_tile(host_cells, target_),
+                    reuse_.is_on ? reuse_.piece_cells : plane_cells);
 }
 
 int LocalBlocks::worker_of(int block, int tile) const {

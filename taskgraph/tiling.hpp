@@ -64,6 +64,8 @@ class LocalBlocks {
   Tiling tiling_for_host(const Box& cells) const;
 
  private:
+  Int3 shape_on_host(Int3 extent, std::int64_t host_cells) const;
+
   std::map<int, Tiling> tilings_;
   std::map<int, std::int64_t> first_tile_;
   std::int64_t tile_count_ = 0;
