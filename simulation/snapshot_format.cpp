@@ -2,16 +2,14 @@
 
 #include <fmt/format.h>
 
-#include "text.hpp"
+#include "step_files.hpp"
 
 namespace selvage::snapshot {
 
-std::string file_name(std::int64_t step) { return fmt::format("step_{:06}.vtkhdf", step); }
+std::string file_name(std::int64_t step) { return step_file_name(step, "vtkhdf"); }
 
 std::optional<std::int64_t> step_of(const std::filesystem::path& file) {
-  const std::string stem = file.stem();
-  const auto step = parse_integer(stem.substr(stem.find('_') + 1));
-  return step && file.filename() == file_name(*step) ? step : std::nullopt;
+  return step_of_file(file, "vtkhdf");
 }
 
 std::string values_group(Centring centring, int level) {

@@ -6,7 +6,7 @@
 #include <algorithm>
 
 #include "element.hpp"
-#include "text.hpp"
+#include "step_files.hpp"
 
 namespace selvage::checkpoint {
 namespace {
@@ -50,12 +50,10 @@ uLong add_settings(const detail::Element& element, uLong checksum) {
 
 }  // namespace
 
-std::string file_name(std::int64_t step) { return fmt::format("step_{:06}.h5", step); }
+std::string file_name(std::int64_t step) { return step_file_name(step, "h5"); }
 
 std::optional<std::int64_t> step_of(const std::filesystem::path& file) {
-  const std::string stem = file.stem();
-  const auto step = parse_integer(stem.substr(stem.find('_') + 1));
-  return step && file.filename() == file_name(*step) ? step : std::nullopt;
+  return step_of_file(file, "h5");
 }
 
 void write_moment(const hdf5::Object& group, const Moment& moment) {
