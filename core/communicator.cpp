@@ -120,6 +120,27 @@ void Communicator::receive(std::span<std::byte> bytes, int peer, int tag, Reques
   start_in_parts(MPI_Irecv, bytes, peer, tag, handle_, request.parts_);
 }
 
+void Communicator::start_gather(std::byte* buffer, std::span<const std::int64_t> starts,
+                                Request& request, std::int64_t part_bytes) const {
+  const std::int64_t parts = (starts.back() + part_bytes - 1) / part_bytes;
+  request.parts_.resize(parts);
+  request.extents_.resize(2 * parts * size_);
+  for (std::int64_t part = 0; part < parts; ++part) {
+    const auto start_within = [&](std::size_t rank) {
+      const std::int64_t start = starts[std::min(rank, starts.size() - 1)] - part * part_bytes;
+      return static_cast<int>(std::clamp<std::int64_t>(start, 0, part_bytes));
+    };
+    int* offsets = &request.extents_[2 * part * size_];
+    int* counts = offsets + size_;
+    for (int rank = 0; rank < size_; ++rank) {
+      offsets[rank] = start_within(rank);
+      counts[rank] = start_within(rank + 1) - offsets[rank];
+    }
+    call(MPI_Iallgatherv, MPI_IN_PLACE, 0, MPI_BYTE, buffer + part * part_bytes, counts, offsets,
+         MPI_BYTE, handle_, &request.parts_[part]);
+  }
+}
+
 void Communicator::start_sum(std::span<std::int64_t> values, Request& request) const {
   start_reduction(values, MPI_SUM, handle_, request.parts_);
 }
@@ -166,6 +187,18 @@ std::vector<double> Communicator::gather_all(const std::vector<double>& numbers)
   const int count = static_cast<int>(numbers.size());
   std::vector<double> all(numbers.size() * size_);
   call(MPI_Allgather, numbers.data(), count, MPI_DOUBLE, all.data(), count, MPI_DOUBLE, handle_);
+  return all;
+}
+
+std::vector<float> Communicator::gather_to_root(const std::vector<float>& numbers) const {
+  const int count = static_cast<int>(numbers.size());
+  std::vector<int> counts(is_root() ? size_ : 1);
+  call(MPI_Gather, &count, 1, MPI_INT, counts.data(), 1, MPI_INT, 0, handle_);
+  std::vector<int> starts(counts.size());
+  std::exclusive_scan(counts.begin(), counts.end(), starts.begin(), 0);
+  std::vector<float> all(starts.back() + counts.back());
+  call(MPI_Gatherv, numbers.data(), count, MPI_FLOAT, all.data(), counts.data(), starts.data(),
+       MPI_FLOAT, 0, handle_);
   return all;
 }
 

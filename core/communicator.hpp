@@ -31,6 +31,7 @@ class Request {
  private:
   friend class Communicator;
   std::vector<MPI_Request> parts_;
+  std::vector<int> extents_;  // of a gather, which MPI reads until it is complete
 };
 
 /// A private MPI communicator with checked calls. Any thread may use it: where the library lacks
@@ -60,7 +61,10 @@ class Communicator {
 
   void send(std::span<const std::byte> bytes, int peer, int tag, Request& request) const;
   void receive(std::span<std::byte> bytes, int peer, int tag, Request& request) const;
-  /// These two work in place, and all ranks must start them in the same order.
+  /// These three work in place, and all ranks must start them in the same order. For the first,
+  /// each rank has filled its part. `starts` gives those of the first ranks, and the end.
+  void start_gather(std::byte* buffer, std::span<const std::int64_t> starts, Request& request,
+                    std::int64_t part_bytes = message_part_bytes) const;
   void start_sum(std::span<std::int64_t> values, Request& request) const;
   void start_max(std::span<std::int64_t> values, Request& request) const;
 
@@ -71,6 +75,8 @@ class Communicator {
   std::vector<std::string> gather_all(const std::string& text) const;
   /// Every rank gives as many numbers.
   std::vector<double> gather_all(const std::vector<double>& numbers) const;
+  /// The root gets each rank's numbers in turn, and the others nothing.
+  std::vector<float> gather_to_root(const std::vector<float>& numbers) const;
   /// The root takes each rank's text in order, and holds one at a time.
   void gather_in_turn(const std::string& text,
                       const std::function<void(std::string_view)>& take) const;

@@ -16,6 +16,15 @@ struct GridBox {
   Box patches() const { return {{}, patch_counts}; }
   /// The cells of a box of patches.
   Box cells_of(const Box& patches) const;
+  /// The position of the patch that holds a cell.
+  constexpr Int3 patch_at(Int3 cell) const {
+    Int3 position{};
+    for (int axis = 0; axis < 3; ++axis) {
+      const std::int64_t next = cell[axis] - cells.lo[axis] + 1;
+      position[axis] = static_cast<int>((next * patch_counts[axis] - 1) / cells.extent()[axis]);
+    }
+    return position;
+  }
   /// `part` of the cells, opened up wherever it touches this box's outside. The nodes and extra
   /// cells out there go with the nearest cell.
   Box territory(const Box& part) const;

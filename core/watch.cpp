@@ -40,7 +40,14 @@ void Watch::check(Int3 index, const void* address) const {
   for (int axis = 0; axis < 3; ++axis) {
     if (index[axis] < points.lo[axis] || index[axis] >= points.hi[axis]) ++axes_outside;
   }
-  if (!points.grown(below, above).contains(index) || (axes_outside > 1 && !corners)) {
+  if (!whole.empty() && !whole.contains(index)) {
+    throw std::out_of_range(
+        fmt::format("{} it reads '{}' at {}, beyond the level. Correct the index.",
+                    describe(points), variable->name, to_string(index)));
+  }
+  const bool is_in_halo =
+      points.grown(below, above).contains(index) && (axes_outside < 2 || corners);
+  if (whole.empty() && !is_in_halo) {
     throw std::out_of_range(fmt::format(
         "{} it {} '{}' at {}, {}", describe(points), is_computed ? "writes" : "reads",
         variable->name, to_string(index),

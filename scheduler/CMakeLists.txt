@@ -1,12 +1,13 @@
 selvage_layer(scheduler
   SOURCES array_shape.cpp device_run.cpp dispatcher.cpp emulated_stream.cpp executor.cpp
           general_launchers.cpp gpu_map.cpp job_graph.cpp jobs.cpp kernel_launchers.cpp
-          kernel_modes.cpp launchers.cpp network_jobs.cpp placement.cpp policies.cpp pool.cpp
+          kernel_modes.cpp launchers.cpp ledger.cpp luggage.cpp
+          network_jobs.cpp placement.cpp policies.cpp pool.cpp
           pools.cpp ready_queues.cpp runtime.cpp storage.cpp thread_map.cpp tile_runner.cpp
           timeline.cpp visit_jobs.cpp watches.cpp
   USES selvage_taskgraph Threads::Threads)
 selvage_kernel_sources(selvage_scheduler backend.cpp copy_table.cpp device.cpp emulated_device.cpp
-                       finite_scan.cpp)
+                       finite_scan.cpp patch_sums.cpp)
 if(SELVAGE_BACKEND STREQUAL "cuda")
   selvage_kernel_sources(selvage_scheduler cuda_device.cpp)
 endif()

@@ -18,8 +18,8 @@ detail::Frame during(detail::Frame frame, const Step& step);
 /// Appends a binding for each of the task's arguments, on a block at its home.
 void bind_arguments(const LaunchContext& context, const Task& task, int block, int side,
                     std::vector<detail::Binding>& bindings);
-detail::Copy bind_transfer(const LaunchContext& context, const Transfer& transfer, int side,
-                           std::byte* message);
+detail::Copy bind_transfer(const LaunchContext& context, const Node& node, const Transfer& transfer,
+                           int side, std::byte* message);
 CopyTable bind_transfers(const LaunchContext& context, const Node& node, int side,
                          std::byte* message);
 

@@ -66,7 +66,8 @@ bool DeviceRun::start(const Step& step, int worker) {
 bool DeviceRun::test(const Step& step) {
   if (!device_.reached(done_[step.round % 2])) return false;
   for (std::size_t n = 0; step.timed && n < stages_.size(); ++n) {
-    context_.timeline.add(timers_[step.round % 2][n].span(step.number, stages_[n].label));
+    context_.timeline.add(
+        timers_[step.round % 2][n].span(step.number, stages_[n].label, stages_[n].node));
   }
   return true;
 }

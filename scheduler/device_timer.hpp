@@ -27,11 +27,12 @@ class DeviceTimer {
   }
 
   bool is_over() const { return device_->reached(end_); }
-  Span span(std::int64_t step, int label) const {
+  Span span(std::int64_t step, int label, const Node* node = nullptr) const {
     const double begin = device_->time_of(begin_);
     return {begin,   std::max(begin, device_->time_of(end_)),
             step,    label,
-            number_, static_cast<int>(stream_)};
+            number_, static_cast<int>(stream_),
+            node};
   }
 
  private:

@@ -49,29 +49,42 @@ void Executor::throw_failure() {
 Executor::Executor(const Options& options)
     : driver_(options.driver == Driver::none ? -1 : options.workers),
       caller_(options.driver == Driver::caller ? driver_ : 0),
+      workers_(options.workers),
+      prepare_(options.prepare ? options.prepare : [](int /*worker*/) {}),
       ready_(options.workers, options.shuffle_seed),
       brief_(1, options.shuffle_seed),
       doing_(options.workers + 1) {
-  const auto prepare = [first = options.prepare](int worker) {
-    if (first) first(worker);
-  };
   // The others start first, so that they inherit the whole of this thread's affinity.
-  for (int worker = 0; worker < std::max(options.workers, driver_ + 1); ++worker) {
+  start_threads();
+  prepare_(caller_);
+}
+
+Executor::~Executor() { stop_threads(); }
+
+void Executor::start_threads() {
+  for (int worker = 0; worker < std::max(workers_, driver_ + 1); ++worker) {
     if (worker == caller_) continue;
-    const auto work = [this, worker, prepare](const std::stop_token& stop) {
-      guarded("starting a worker", [&] { prepare(worker); });
+    const auto work = [this, worker](const std::stop_token& stop) {
+      guarded("starting a worker", [&] { prepare_(worker); });
       for (Idleness idleness; !failed_ && !stop.stop_requested();) work_once(worker, idleness);
     };
     guarded("cannot start so many --threads", [&] { threads_.emplace_back(work); });
   }
   if (failed_) throw_failure();
-  prepare(caller_);
 }
 
-Executor::~Executor() {
+void Executor::stop_threads() {
   for (std::jthread& thread : threads_) thread.request_stop();
   ++rounds_finished_;
   wake_sleepers();
+  threads_.clear();
+}
+
+/// Workers look at the gate without a lock, so only their end shows that none still does.
+void Executor::forget_graphs() {
+  stop_threads();
+  gate_ = nullptr;
+  start_threads();
 }
 
 void Executor::launch(JobGraph& graph, const Step& step) {

@@ -35,6 +35,9 @@ class Executor {
   /// Opens the graph's next round, as soon as there is room for one. No other graph may be running.
   void launch(JobGraph& graph, const Step& step);
 
+  /// After this, no worker knows of any graph, so all may go. None may be running.
+  void forget_graphs();
+
   /// Works until `done()`. If a job has thrown on any worker, this throws, with the job's name.
   template <class Done>
   void work_until(const Done& done) {
@@ -66,6 +69,8 @@ class Executor {
     std::atomic<std::int64_t> count = 0;
   };
 
+  void start_threads();
+  void stop_threads();
   void work_once(int worker, Idleness& idleness);
   void run(const Ticket& ticket, int worker);
   bool has_news() const;
@@ -84,6 +89,8 @@ class Executor {
 
   int driver_;  // -1 if there is none
   int caller_;
+  int workers_;
+  std::function<void(int)> prepare_;
   ReadyQueues ready_;
   ReadyQueues brief_;  // used only if there is a driver
   std::atomic<Gate*> gate_ = nullptr;

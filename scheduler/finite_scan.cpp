@@ -1,8 +1,8 @@
 #include "finite_scan.hpp"
 
-#include <selvage/detail/queue.hpp>
-
 #include <limits>
+
+#include "gpu_columns.hpp"
 
 namespace selvage {
 namespace {
@@ -34,11 +34,7 @@ struct ScanColumn {
   int* verdict;
 
   __device__ void operator()(std::int64_t thread) const {
-    const Int3 extent = box.extent();
-    const std::int64_t row = thread / extent[0];
-    Int3 index =
-        box.lo + Int3{static_cast<int>(thread % extent[0]), static_cast<int>(row % extent[1]),
-                      static_cast<int>(row / extent[1]) * depth};
+    Int3 index = column_foot(box, depth, thread);
     int flaws = 0;
     for (int k = 0; k < depth && index[2] < box.hi[2]; ++k, ++index[2]) {
       flaws |= flaws_in(*array.at<T>(index));
@@ -61,14 +57,7 @@ bool FiniteScan::is_finite_as(const detail::Binding& array, const Box& box,
     Device& device = backend_->device(memory);
     int* verdict = reinterpret_cast<int*>(verdict_.get());
     *verdict = 0;
-    device.native(Device::Stream::bulk);
-    const Int3 columns = detail::Tiles::counts(box.extent(), {1, 1, ScanColumn<T>::depth});
-    // Not through the queue, which would count it as a launch of some step.
-    using Policy = Kokkos::RangePolicy<Kokkos::Cuda, Kokkos::IndexType<std::int64_t>>;
-    Kokkos::parallel_for(
-        "finite scan",
-        Policy(*device.queue(Device::Stream::bulk).device, 0, Box{{}, columns}.volume()),
-        ScanColumn<T>{array, box, verdict});
+    for_each_column(device, "finite scan", box, ScanColumn<T>{array, box, verdict});
     device.finish(Device::Stream::bulk);
     return *verdict == 0;
   }

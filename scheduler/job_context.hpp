@@ -16,6 +16,7 @@ struct RuntimeOptions {
   /// Without one, work stays on its device until that has proved uneven, and then by `affinity`.
   std::optional<DevicePolicy> policy = std::nullopt;
   bool tracing = false;
+  bool measures_costs = false;
   bool pairs_steps = true;  ///< On a GPU, where the plan allows.
   KernelOptions kernels = {};
   bool synchronous = false;  ///< Wait for each launch, as a plain offloading code does.
@@ -36,9 +37,10 @@ struct JobContext : LaunchContext {
 /// Adds the time until it goes to a worker's lane, if the step is timed.
 class WorkerSpan {
  public:
-  WorkerSpan(Timeline& timeline, const Step& step, int label, int worker)
+  WorkerSpan(Timeline& timeline, const Step& step, int label, int worker,
+             const Node* node = nullptr)
       : timeline_(step.timed ? &timeline : nullptr),
-        span_{step.timed ? seconds_now() : 0, 0, step.number, label, host, worker} {}
+        span_{step.timed ? seconds_now() : 0, 0, step.number, label, host, worker, node} {}
   WorkerSpan(const WorkerSpan&) = delete;
   WorkerSpan& operator=(const WorkerSpan&) = delete;
   ~WorkerSpan() {

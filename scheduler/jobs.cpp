@@ -19,7 +19,8 @@ constexpr std::int64_t points_per_batch = std::int64_t{1} << 26;
 constexpr std::int64_t most_batched_nodes = 128;
 
 bool is_network(const Node& node) {
-  return node.kind == Kind::send || node.kind == Kind::receive || node.kind == Kind::reduce;
+  return node.kind == Kind::send || node.kind == Kind::receive || node.kind == Kind::gather ||
+         node.kind == Kind::reduce;
 }
 
 bool is_brief(const Plan& plan, const Node& node) {
@@ -30,6 +31,7 @@ bool is_brief(const Plan& plan, const Node& node) {
 }
 
 bool is_replayable(const Plan& plan, const Node& node, const KernelModes& modes) {
+  if (plan.skips_steps(node)) return false;
   if (node.task >= 0 && modes.is_tiled(plan.phase->tasks[node.task])) return false;
   const auto is_small = [](const Piece& piece) {
     const Int3 extent = piece.box.extent();
@@ -57,7 +59,7 @@ class HostJob final : public Job {
   bool start(const Step& first, int worker) override {
     Step step = first;
     for (int n = 0; n < stage_.node->step; ++n) step = step.next();
-    const WorkerSpan span(context_.timeline, step, stage_.label, worker);
+    const WorkerSpan span(context_.timeline, step, stage_.label, worker, stage_.node);
     stage_.launch(step, {context_.host_queues[worker].get()});
     dispatcher_.spoil(*stage_.node, step.side());
     return true;
@@ -168,8 +170,13 @@ class VertexMaker {
   }
 
   DeviceRun::Stage stage_of(const Node& node) const {
-    return {&node, launcher_of(node), context_.timeline.number_of(label_of(node)),
-            plan_.is_general(node)};
+    Launcher launch = launcher_of(node);
+    if (plan_.skips_steps(node)) {
+      launch = [&plan = plan_, &node, launch](const Step& step, const Lane& lane) {
+        if (plan.runs_in(node, step.number)) launch(step, lane);
+      };
+    }
+    return {&node, launch, context_.timeline.number_of(label_of(node)), plan_.is_general(node)};
   }
 
   Launcher launcher_of(const Node& node) const {
@@ -216,6 +223,10 @@ class VertexMaker {
     if (node.task >= 0) return fmt::format("task '{}'", plan_.phase->tasks[node.task].name);
     if (node.reduction >= 0) {
       return fmt::format("reduction '{}'", context_.program.variables[node.reduction].name);
+    }
+    if (node.gather >= 0) {
+      const int variable = context_.program.replicas[node.replica];
+      return fmt::format("the whole of '{}'", context_.program.variables[variable].name);
     }
     if (node.message < 0) return "filling ghosts";
     const char* way = node.kind == Kind::send ? "to" : "from";

@@ -38,7 +38,7 @@ class KernelLaunches {
       : task_(&task), frame_(frame_of(context, task)), watches_(context.modes.watches_for(task)) {
     std::vector<std::vector<Copy>> copies(node.pieces.size());
     for (const Transfer& transfer : node.transfers) {
-      copies[transfer.piece].push_back(bind_transfer(context, transfer, side, nullptr));
+      copies[transfer.piece].push_back(bind_transfer(context, node, transfer, side, nullptr));
     }
     const bool on_device = node.device != host;
     const bool is_tiled = context.modes.is_tiled(task);

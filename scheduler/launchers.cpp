@@ -37,19 +37,23 @@ void bind_arguments(const LaunchContext& context, const Task& task, int block, i
   const int device = context.layout[block].home.memory();
   for (const Use& use : task.uses) {
     const Variable& variable = context.program.variables[use.variable];
-    bindings.push_back(variable.kind == VariableKind::reduction
-                           ? bind_reduction(context, task, use, side, device)
-                           : context.storage.array(variable.slot_at(side, use.old), block));
+    bindings.push_back(context.program.is_on_blocks(use)
+                           ? context.storage.array(variable.slot_at(side, use.old), block)
+                           : bind_shared(context, task, use, side, device));
   }
 }
 
-Copy bind_transfer(const LaunchContext& context, const Transfer& transfer, int side,
-                   std::byte* message) {
+Copy bind_transfer(const LaunchContext& context, const Node& node, const Transfer& transfer,
+                   int side, std::byte* message) {
   const Variable& variable = context.program.variables[transfer.variable];
   const auto bind = [&](int block, Int3 shift) {
     if (block == Transfer::message)
       return packed(message + transfer.message_offset, transfer.source);
     const int slot = variable.slot_at(side, transfer.old);
+    if (block == Transfer::replica) {
+      return one_component(context.storage.replica(node.replica, node.device),
+                           context.program.slots[slot], transfer.component);
+    }
     Binding binding = context.storage.array(slot, block, transfer.component);
     binding.origin += shift;
     return binding;
@@ -64,13 +68,14 @@ CopyTable bind_transfers(const LaunchContext& context, const Node& node, int sid
   std::vector<Copy> copies;
   copies.reserve(node.transfers.size());
   for (const Transfer& transfer : node.transfers) {
-    copies.push_back(bind_transfer(context, transfer, side, message));
+    copies.push_back(bind_transfer(context, node, transfer, side, message));
   }
   return {std::move(copies), context.backend, node.device};
 }
 
-Binding bind_reduction(const LaunchContext& context, const Task& task, const Use& use, int side,
-                       int device) {
+Binding bind_shared(const LaunchContext& context, const Task& task, const Use& use, int side,
+                    int device) {
+  if (use.whole) return context.storage.replica(use.replica, device);
   const int slot = context.program.variables[use.variable].slot_at(side, use.old);
   if (use.writes()) return {context.storage.reduced(slot, device).partial};
   return {context.storage.reduced(slot, task.general ? host : device).result};

@@ -42,7 +42,8 @@ Launcher reduction_launcher(const LaunchContext& context, const Node& node);
 /// Runs a visit's pieces, without its transfers, on arrays that are bound only then.
 using GuestLauncher = std::function<void(const Step&, const Lane&, const detail::Binding*)>;
 GuestLauncher guest_launcher(const LaunchContext& context, const Task& task, const Node& node);
-detail::Binding bind_reduction(const LaunchContext& context, const Task& task, const Use& use,
-                               int side, int device);
+/// Binds what is not on blocks, a reduction or a replica, for a task that runs on `device`.
+detail::Binding bind_shared(const LaunchContext& context, const Task& task, const Use& use,
+                            int side, int device);
 
 }  // namespace selvage

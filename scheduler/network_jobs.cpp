@@ -88,6 +88,27 @@ class ReceiveJob final : public RequestJob {
   std::byte* buffer_;
 };
 
+class GatherJob final : public RequestJob {
+ public:
+  GatherJob(const Gather& gather, const Message& message, std::byte* buffer,
+            const JobContext& context)
+      : RequestJob(context, "gather " + context.program.variables[gather.variable].name),
+        gather_(gather),
+        message_(message),
+        buffer_(buffer) {}
+
+ private:
+  void post(const Step& step) override {
+    if (gather_.runs_in(step.number)) {
+      context().ranks.start_gather(buffer_, message_.starts, request());
+    }
+  }
+
+  const Gather& gather_;
+  const Message& message_;
+  std::byte* buffer_;
+};
+
 class ReduceJob final : public RequestJob {
  public:
   ReduceJob(const Variable& variable, const JobContext& context)
@@ -145,6 +166,9 @@ std::unique_ptr<Job> make_network_job(const Plan& plan, const Node& node, std::b
     return std::make_unique<ReduceJob>(context.program.variables[node.reduction], context);
   }
   const Message& message = plan.messages[node.message];
+  if (node.kind == Node::Kind::gather) {
+    return std::make_unique<GatherJob>(plan.phase->gathers[node.gather], message, buffer, context);
+  }
   if (node.kind == Node::Kind::send) return std::make_unique<SendJob>(message, buffer, context);
   return std::make_unique<ReceiveJob>(message, buffer, context);
 }

@@ -19,6 +19,8 @@ class Pools {
         int workers, bool expect_guests);
 
   Pool& operator[](int device) { return pools_[device - host]; }
+  /// Frees all memory.
+  void release() { pools_.clear(); }
   void reset(std::size_t excerpts) {
     for (Pool& pool : pools_) pool.reset(excerpts);
   }

@@ -36,29 +36,29 @@ std::int64_t roaming_bytes(const Plan& plan, int device, const JobContext& conte
 Runtime::Runtime(const Program& program, const Layout& layout, const Plans& plans,
                  const Communicator& ranks, const Backend& backend, RuntimeOptions options)
     : program_(program),
+      layout_(layout),
       plans_(plans),
       backend_(backend),
       options_(std::move(options)),
       driver_(driver_for(plans, backend, options_)),
       for_jobs_(ranks.handle()),
       for_caller_(ranks.handle()),
-      storage_(program, layout, ranks.rank(), backend, options_.shuffle_seed.has_value()),
+      storage_(make_storage()),
       modes_(program, backend, options_.kernels),
-      pools_(program, layout, plans, backend, options_.workers, options_.policy.has_value()),
+      pools_(make_pools()),
       timeline_(options_.workers + 1, backend.device_count(), options_.tracing),
+      ledger_(program.advance),
       host_queues_(options_.workers + 1),
       context_{{program, layout, storage_, backend, modes_},
                for_jobs_,
                host_queues_,
                pools_,
                timeline_,
-               options_},
-      initialize_(plans.initialize, context_),
-      advance_(plans.advance, context_),
-      output_(plans.output, context_) {
-  if (plans.roaming) roaming_.emplace(*plans.roaming, context_);
-  if (plans.fused) fused_.emplace(*plans.fused, context_);
-  if (roaming_ && options_.policy) stepping_ = &*roaming_;
+               options_} {
+  bind_plans();
+  if (options_.measures_costs) {
+    timeline_.listen([this](auto... news) { ledger_.add(news...); }, ledger_.needs_all_steps());
+  }
   for (auto& queue : host_queues_) queue = Backend::make_host_queue();
   const auto pin = [this](int worker) {
     if (options_.pin) options_.pin(worker, options_.workers + (has_driver() ? 1 : 0));
@@ -81,6 +81,24 @@ Runtime::~Runtime() {
   }
 }
 
+Storage Runtime::make_storage() const {
+  return {program_, layout_, for_jobs_.rank(), backend_, options_.shuffle_seed.has_value()};
+}
+
+Pools Runtime::make_pools() const {
+  return {program_, layout_, plans_, backend_, options_.workers, options_.policy.has_value()};
+}
+
+void Runtime::bind_plans() {
+  advance_ = std::make_unique<Jobs>(plans_.advance, context_);
+  output_ = std::make_unique<Jobs>(plans_.output, context_);
+  if (plans_.roaming) roaming_ = std::make_unique<Jobs>(*plans_.roaming, context_);
+  if (plans_.fused) fused_ = std::make_unique<Jobs>(*plans_.fused, context_);
+  running_ = advance_.get();
+  stepping_ = roaming_ && options_.policy ? roaming_.get() : advance_.get();
+  uneven_windows_ = 0;
+}
+
 void Runtime::launch(Jobs& jobs, const Step& step) {
   // Each plan numbers its own excerpts, and knows only of its own writes.
   if (std::exchange(launched_last_, &jobs) != &jobs) pools_.reset(jobs.plan().excerpts.size());
@@ -93,12 +111,45 @@ void Runtime::run_to_end(Jobs& jobs, Step step) {
   executor_->work_until([&] { return jobs.graph().finished(jobs.graph().rounds() - 1); });
 }
 
-void Runtime::initialize(double time) { run_to_end(initialize_, {0, time, 0}); }
+void Runtime::initialize(double time) {
+  opening_ = std::make_unique<Jobs>(plans_.initialize, context_);
+  run_to_end(*opening_, {0, time, 0});
+}
 
 void Runtime::resume(std::int64_t step) {
   timeline_.skip_to(step);
   finished_step_ = step;
-  run_to_end(resume_.emplace(plans_.resume, context_), {step});
+  ledger_.reopen(step);
+  opening_ = std::make_unique<Jobs>(plans_.resume, context_);
+  run_to_end(*opening_, {step});
+}
+
+Luggage Runtime::move_out(std::int64_t step, const Layout& next) {
+  wait(step);
+  timeline_.settle_all();
+  Luggage luggage(program_, layout_, next, for_caller_.rank(), storage_, step);
+  luggage.send(for_caller_);
+  executor_->work_until([&] { return luggage.has_arrived(); });
+  executor_->forget_graphs();
+  for (auto* jobs : {&opening_, &advance_, &output_, &roaming_, &fused_}) jobs->reset();
+  launched_last_ = nullptr;
+  pools_.release();
+  storage_.release();
+  return luggage;
+}
+
+void Runtime::move_in(const Luggage& luggage) {
+  storage_ = make_storage();
+  pools_ = make_pools();
+  bind_plans();
+  luggage.unpack(storage_);
+  resume(luggage.step());
+}
+
+Ledger& Runtime::ledger_at(std::int64_t step) {
+  wait(step);
+  timeline_.settle_all();
+  return ledger_;
 }
 
 void Runtime::submit(Step step) {
@@ -158,7 +209,7 @@ void Runtime::consider_roaming() {
   const bool pays = *busiest - *idlest > std::max(least_gap_seconds, least_gap_share * *busiest) &&
                     *busiest > least_work_per_move * seconds_to_move(bytes);
   uneven_windows_ = pays ? uneven_windows_ + 1 : 0;
-  if (uneven_windows_ == least_windows) stepping_ = &*roaming_;
+  if (uneven_windows_ == least_windows) stepping_ = roaming_.get();
 }
 
 void Runtime::wait(std::int64_t step) {
@@ -191,7 +242,7 @@ double Runtime::proposed_step(std::int64_t step) {
 
 void Runtime::prepare_output(std::int64_t step) {
   wait(step);
-  run_to_end(output_, {step});
+  run_to_end(*output_, {step});
 }
 
 void Runtime::agree_on_max(std::span<std::int64_t> values) {

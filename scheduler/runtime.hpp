@@ -2,6 +2,8 @@
 
 #include "executor.hpp"
 #include "jobs.hpp"
+#include "ledger.hpp"
+#include "luggage.hpp"
 
 namespace selvage {
 
@@ -33,6 +35,14 @@ class Runtime {
   void prepare_output(std::int64_t step);
   const Storage& storage() const { return storage_; }
 
+  /// These two take a run to the blocks of `next`, after `step`, which is the newest. In between,
+  /// the runtime holds no fields, and the caller replaces the layout and the plans that it gave.
+  Luggage move_out(std::int64_t step, const Layout& next);
+  void move_in(const Luggage& luggage);
+
+  /// With `RuntimeOptions::measures_costs`: completes `step`, and gives what has been timed.
+  Ledger& ledger_at(std::int64_t step);
+
   /// The largest of each value on any rank. Unlike a blocking call, this keeps the jobs running.
   void agree_on_max(std::span<std::int64_t> values);
 
@@ -57,9 +67,12 @@ class Runtime {
   int fused_steps() { return fusing().fused_steps(); }
   bool has_driver() const { return driver_ != Executor::Driver::none; }
   /// Whether pieces may leave their device by now.
-  bool is_roaming() const { return stepping_ != &advance_; }
+  bool is_roaming() const { return stepping_ != advance_.get(); }
 
  private:
+  Storage make_storage() const;
+  Pools make_pools() const;
+  void bind_plans();
   void launch(Jobs& jobs, const Step& step);
   Jobs& fusing() { return fused_ ? *fused_ : *stepping_; }
   void launch_gathered();
@@ -68,6 +81,7 @@ class Runtime {
   void consider_roaming();
 
   const Program& program_;
+  const Layout& layout_;
   const Plans& plans_;
   const Backend& backend_;
   RuntimeOptions options_;
@@ -78,17 +92,17 @@ class Runtime {
   KernelModes modes_;
   Pools pools_;
   Timeline timeline_;
+  Ledger ledger_;
   std::vector<std::shared_ptr<Queue>> host_queues_;
   JobContext context_;
 
-  Jobs initialize_;
-  Jobs advance_;
-  Jobs output_;
-  std::optional<Jobs> resume_;
-  std::optional<Jobs> roaming_;
-  std::optional<Jobs> fused_;
-  Jobs* stepping_ = &advance_;  // for single steps
-  Jobs* running_ = &advance_;   // which had the newest step
+  std::unique_ptr<Jobs> opening_;  // step 0, or what resumes a later one
+  std::unique_ptr<Jobs> advance_;
+  std::unique_ptr<Jobs> output_;
+  std::unique_ptr<Jobs> roaming_;
+  std::unique_ptr<Jobs> fused_;
+  Jobs* stepping_ = nullptr;  // for single steps
+  Jobs* running_ = nullptr;   // which had the newest step
   const Jobs* launched_last_ = nullptr;
 
   std::optional<Step> gathered_;

@@ -24,7 +24,32 @@ std::int64_t result_bytes(const Slot& slot) {
 
 int replicas_on(bool is_gpu) { return is_gpu ? detail::device_replicas : 1; }
 
+ArrayShape shape_of_replica(const Program& program, int replica, int device) {
+  const Variable& field = program.variables[program.replicas[replica]];
+  const Block level{0, {}, program.level->grid().cells, 0, {device}};
+  return {program.slots[field.slot], field.points->all().bounds(), level};
+}
+
+/// A device that streams needs all its room for that, and reads replicas from the host's memory.
+bool streams(const Layout& layout, int rank, int device) {
+  const std::vector<int> blocks = layout.owned_by(rank);
+  return std::any_of(blocks.begin(), blocks.end(),
+                     [&](int block) { return layout[block].home == Home{device, true}; });
+}
+
 }  // namespace
+
+std::int64_t Storage::replica_bytes(const Program& program, const Layout& layout, int rank,
+                                    int devices, std::optional<int> memory) {
+  std::int64_t bytes = 0;
+  for (int replica = 0; replica < std::ssize(program.replicas); ++replica) {
+    for (const int device : memories_of_replica(program, replica, layout, rank, devices)) {
+      if (memory && *memory != (streams(layout, rank, device) ? host : device)) continue;
+      bytes += shape_of_replica(program, replica, device).bytes();
+    }
+  }
+  return bytes;
+}
 
 std::int64_t Storage::field_bytes(const Program& program, std::span<const Block> blocks) {
   std::int64_t bytes = 0;
@@ -50,6 +75,7 @@ Storage::Storage(const Program& program, const Layout& layout, int rank, const B
       layout_(&layout),
       backend_(&backend),
       arrays_(program.slots.size()),
+      replicas_(program.replicas.size()),
       reduced_(program.slots.size()) {
   std::map<Home, std::vector<int>> by_home;
   for (const int block : layout.owned_by(rank)) by_home[layout[block].home].push_back(block);
@@ -61,6 +87,28 @@ Storage::Storage(const Program& program, const Layout& layout, int rank, const B
     for (int device = host; device < backend.device_count(); ++device) {
       reduced_[slot].push_back(allocate_reduction(program.slots[slot], device));
     }
+  }
+  for (int replica = 0; replica < std::ssize(replicas_); ++replica) {
+    allocate_replica(replica, rank, poison);
+  }
+}
+
+void Storage::allocate_replica(int replica, int rank, bool poison) {
+  const std::string label = "whole " + program_->variables[program_->replicas[replica]].name;
+  for (const int device :
+       memories_of_replica(*program_, replica, *layout_, rank, backend_->device_count())) {
+    const ArrayShape shape = shape_of_replica(*program_, replica, device);
+    Backend::NearMemory taken;
+    if (device == host) {
+      taken = {backend_->allocate(host, label, shape.bytes()), false};
+    } else {
+      taken = backend_->allocate_near(streams(*layout_, rank, device) ? host : device, label,
+                                      shape.bytes());
+    }
+    std::byte* start = memory_.emplace_back(std::move(taken.memory)).get();
+    if (poison)
+      backend_->fill(taken.is_near ? device : host, start, std::byte{0xff}, shape.bytes());
+    replicas_[replica][device] = shape.bind(start);
   }
 }
 

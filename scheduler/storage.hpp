@@ -21,6 +21,9 @@ class Storage {
 
   /// What the fields of these blocks take together.
   static std::int64_t field_bytes(const Program& program, std::span<const Block> blocks);
+  /// What a rank's replicas take in one memory, or in all.
+  static std::int64_t replica_bytes(const Program& program, const Layout& layout, int rank,
+                                    int devices, std::optional<int> memory);
   /// What the reductions take on each device.
   static std::int64_t reduction_bytes(const Program& program, bool emulated);
 
@@ -31,6 +34,10 @@ class Storage {
   const detail::Binding& array(int slot, int block) const { return arrays_[slot].at(block); }
   detail::Binding array(int slot, int block, int component) const {
     return one_component(array(slot, block), program_->slots[slot], component);
+  }
+  /// For the tasks that run on that device, or on the host.
+  const detail::Binding& replica(int replica, int device) const {
+    return replicas_[replica].at(device);
   }
   const Reduced& reduced(int slot, int device) const { return reduced_[slot][device - host]; }
 
@@ -43,8 +50,11 @@ class Storage {
   /// Sets a reduction's result, on the host and on all devices.
   void write_result(const Variable& variable, std::int64_t step,
                     std::span<const double> result) const;
+  /// Frees all memory.
+  void release() { memory_.clear(); }
 
  private:
+  void allocate_replica(int replica, int rank, bool poison);
   void allocate_arrays(int slot, Home home, const std::vector<int>& blocks, bool poison);
   void copy_at(int block, const detail::Copy& copy) const;
   Reduced allocate_reduction(const Slot& slot, int device);
@@ -53,8 +63,9 @@ class Storage {
   const Layout* layout_;
   const Backend* backend_;
   std::vector<Memory> memory_;
-  std::vector<std::map<int, detail::Binding>> arrays_;  // by slot and block
-  std::vector<std::vector<Reduced>> reduced_;           // by slot; the host's, then each device's
+  std::vector<std::map<int, detail::Binding>> arrays_;    // by slot and block
+  std::vector<std::map<int, detail::Binding>> replicas_;  // by replica and device
+  std::vector<std::vector<Reduced>> reduced_;             // by slot; the host's, then each device's
 };
 
 }  // namespace selvage

@@ -35,9 +35,15 @@ double common_length(const std::vector<std::pair<double, double>>& some,
 
 Timeline::Timeline(int workers, int devices, bool tracing)
     : tracing_(tracing),
+      needs_all_(tracing),
       times_all_(tracing || devices == 0),
       tracks_(workers + 1),
       recent_load_(devices) {}
+
+void Timeline::listen(Listener listener, bool needs_all) {
+  listener_ = std::move(listener);
+  if (needs_all) needs_all_ = times_all_ = true;
+}
 
 int Timeline::number_of(const Label& label) {
   auto found = std::find(labels_.begin(), labels_.end(), label);
@@ -68,7 +74,7 @@ bool Timeline::settle(std::int64_t finished) {
   if (!is_whole) return false;
   const auto steps = static_cast<double>(last - folded_);
   fold(last);
-  if (!tracing_ && recent_load_.empty()) {
+  if (!needs_all_ && recent_load_.empty()) {
     double busy = 0;
     for (const Span& span : batch_) busy += span.end - span.begin;
     times_all_ = busy > steps * short_step_seconds;
@@ -77,9 +83,14 @@ bool Timeline::settle(std::int64_t finished) {
   return true;
 }
 
-Profile Timeline::take_profile() {
+void Timeline::settle_all() {
+  if (!times_all_ && folded_ < last_timed_) pause_end_ = seconds_now() + pause_seconds;
   fold(last_timed_);
   window_end_ = last_timed_;
+}
+
+Profile Timeline::take_profile() {
+  settle_all();
   pause_end_ = 0;
   return std::exchange(profile_, {});
 }
@@ -96,6 +107,7 @@ void Timeline::fold(std::int64_t last_step) {
     });
   }
   add_up(last_step - folded_);
+  if (listener_) listener_(batch_, folded_, last_step);
   folded_ = last_step;
 }
 

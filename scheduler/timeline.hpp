@@ -2,13 +2,17 @@
 #pragma once
 
 #include <deque>
+#include <functional>
 #include <mutex>
+#include <span>
 #include <string>
 #include <vector>
 
 #include "layout.hpp"
 
 namespace selvage {
+
+struct Node;
 
 enum class Activity : std::uint8_t { task, ghosts, copy, message, output };
 
@@ -29,7 +33,8 @@ struct Span {
   std::int64_t step;
   int label;
   int device;
-  int lane;  ///< The worker, or the device's stream.
+  int lane;                    ///< The worker, or the device's stream.
+  const Node* node = nullptr;  ///< Whose work it was, for as long as its plan lasts.
 };
 
 /// Sums, in seconds, over the steps that were timed.
@@ -49,6 +54,12 @@ class Timeline {
 
   Timeline(int workers, int devices, bool tracing);
 
+  /// Gets the spans of the steps after `before` up to `last`, once those are complete.
+  using Listener =
+      std::function<void(std::span<const Span>, std::int64_t before, std::int64_t last)>;
+  /// Unless it `needs_all`, it hears only of the steps that are timed anyway.
+  void listen(Listener listener, bool needs_all);
+
   /// For set-up. Equal labels get the same number.
   int number_of(const Label& label);
   const std::vector<Label>& labels() const { return labels_; }
@@ -65,7 +76,8 @@ class Timeline {
   bool settle(std::int64_t finished);
   /// How busy each device was, in seconds a step, in the steps that were settled last.
   const std::vector<double>& recent_load() const { return recent_load_; }
-  /// The sums since the last call. All steps must be complete.
+  /// For these two, all steps must be complete. The second gives the sums since its last call.
+  void settle_all();
   Profile take_profile();
 
   bool is_tracing() const { return tracing_; }
@@ -89,7 +101,9 @@ class Timeline {
   void unite(Intervals& intervals, const Counts& counts) const;
 
   bool tracing_;
+  bool needs_all_;
   bool times_all_;
+  Listener listener_;
   std::vector<Label> labels_;
   std::deque<Track> tracks_;  // one for each worker, and one for all else
 

@@ -88,7 +88,9 @@ class Work final : public Job {
 
   bool start(const Step& step, int worker) override {
     std::optional<WorkerSpan> span;
-    if (task_.on_host || task_.general) span.emplace(context_.timeline, step, label_, worker);
+    if (task_.on_host || task_.general) {
+      span.emplace(context_.timeline, step, label_, worker, task_.on_host ? trip_.node : nullptr);
+    }
     if (trip_.place == host) {
       run(step, {context_.host_queues[worker].get()});
       journey_->dispatcher.finish_work(trip_);
@@ -102,7 +104,7 @@ class Work final : public Job {
 
   bool test(const Step& step) override {
     if (!trip_.timer->is_over()) return false;
-    const Span span = trip_.timer->span(step.number, label_);
+    const Span span = trip_.timer->span(step.number, label_, trip_.node);
     trip_.measured_seconds = span.end - span.begin;
     if (step.timed) context_.timeline.add(span);
     journey_->dispatcher.finish_work(trip_);
@@ -111,6 +113,7 @@ class Work final : public Job {
 
  private:
   void run(const Step& step, const Lane& lane) {
+    if (!journey_->plan.runs_in(*trip_.node, step.number)) return;
     if (trip_.at_home) {
       at_home_(step, lane);
       return;
@@ -122,9 +125,11 @@ class Work final : public Job {
   Binding bind(const Use& use, const Step& step) const {
     const int slot = context_.program.variables[use.variable].slot_at(step.number, use.old);
     for (const Pool::Claim& claim : trip_.claims) {
-      if (journey_->plan.excerpts[claim.excerpt].slot == slot) return journey_->bind_copy(claim);
+      if (!use.whole && journey_->plan.excerpts[claim.excerpt].slot == slot) {
+        return journey_->bind_copy(claim);
+      }
     }
-    return bind_reduction(context_, task_, use, step.side(), trip_.place);
+    return bind_shared(context_, task_, use, step.side(), trip_.place);
   }
 
   std::shared_ptr<Journey> journey_;

@@ -9,6 +9,7 @@ std::vector<detail::Watch> watches_of(const Program& program, const Task& task) 
     watches.push_back({&task.name, variable.kind == VariableKind::reduction ? nullptr : &variable,
                        use.reach.below, use.reach.above, use.reach.corners,
                        use.mode == Mode::computes});
+    if (use.whole) watches.back().whole = variable.points->all().bounds();
   }
   return watches;
 }

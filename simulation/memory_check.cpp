@@ -22,10 +22,13 @@ std::string shortage(double needed, std::string_view where, double room) {
 std::int64_t field_bytes_of(const Program& program, const Layout& layout, int rank,
                             std::optional<int> memory) {
   std::vector<Block> blocks;
+  int devices = 0;
   for (const int index : layout.owned_by(rank)) {
+    devices = std::max(devices, layout[index].home.device + 1);
     if (!memory || layout[index].home.memory() == *memory) blocks.push_back(layout[index]);
   }
-  return Storage::field_bytes(program, blocks);
+  return Storage::field_bytes(program, blocks) +
+         Storage::replica_bytes(program, layout, rank, devices, memory);
 }
 
 double memory_beyond_reach(double node_memory, const Communicator& ranks) {

@@ -6,7 +6,7 @@
 
 namespace selvage {
 
-/// What one rank's fields take in one memory, or in all.
+/// What one rank's fields and replicas take in one memory, or in all.
 std::int64_t field_bytes_of(const Program& program, const Layout& layout, int rank,
                             std::optional<int> memory = std::nullopt);
 

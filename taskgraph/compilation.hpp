@@ -27,6 +27,8 @@ struct Compilation {
 void add_task_nodes(Plan& plan, int task, const Compilation& context);
 /// Adds the copies and messages of an exchange, some of them to the nodes that write their sources.
 void add_exchange_nodes(Plan& plan, const Exchange& exchange, const Compilation& context);
+/// Adds the nodes that pack, gather and unpack one of the phase's gathers.
+void add_gather_nodes(Plan& plan, int gather, const Compilation& context);
 /// Lists what each visit takes along, and which nodes make its copies stale.
 void list_excerpts(Plan& plan, const Compilation& context);
 

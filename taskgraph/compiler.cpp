@@ -13,6 +13,9 @@ Plan nodes_of_one_step(const Compilation& context) {
     for (const Exchange& exchange : phase.exchanges) {
       if (exchange.before_task == task) add_exchange_nodes(plan, exchange, context);
     }
+    for (int gather = 0; gather < std::ssize(phase.gathers); ++gather) {
+      if (phase.gathers[gather].before_task == task) add_gather_nodes(plan, gather, context);
+    }
     if (task < std::ssize(phase.tasks)) add_task_nodes(plan, task, context);
   }
   return plan;

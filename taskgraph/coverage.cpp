@@ -1,5 +1,7 @@
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "ghosts.hpp"
 #include "passes.hpp"
 
@@ -66,6 +68,30 @@ void check_read(const Program& program, const Task& task, const Use& use, const 
   }
 }
 
+void check_whole_read(const Task& task, const Variable& variable, const BoxSet& defined) {
+  const BoxSet missing = variable.points->domain() - defined;
+  if (missing.empty()) return;
+  refuse(task,
+         fmt::format("reads the whole of '{}', which no task computes at {}", variable.name,
+                     first_point(missing)),
+         "Compute it there");
+}
+
+void check_work_counter(const Program& program, const std::vector<BoxSet>& stepped) {
+  if (!program.work_counter) return;
+  const int counter = *program.work_counter;
+  const std::vector<Task>& tasks = program.advance.tasks;
+  if (std::any_of(tasks.begin(), tasks.end(),
+                  [&](const Task& task) { return task.writes(counter); }) &&
+      (program.level->cells() - stepped[counter]).empty()) {
+    return;
+  }
+  throw DeclarationError(
+      fmt::format("work names '{}', which advance does not count on all cells. Compute it there, "
+                  "or in initialize and then modify it.",
+                  program.variables[counter].name));
+}
+
 void check_phase(const Program& program, const Phase& phase, const std::vector<BoxSet>& current,
                  const std::vector<BoxSet>& previous) {
   for (const Task& task : phase.tasks) {
@@ -73,7 +99,12 @@ void check_phase(const Program& program, const Phase& phase, const std::vector<B
       const Variable& variable = program.variables[use.variable];
       if (!variable.is_field() || use.mode == Mode::computes) continue;
       if (use.mode == Mode::modifies) check_halo_misses_own_points(task, use, variable);
-      check_read(program, task, use, (use.old ? previous : current)[use.variable]);
+      const BoxSet& defined = (use.old ? previous : current)[use.variable];
+      if (use.whole) {
+        check_whole_read(task, variable, defined);
+      } else {
+        check_read(program, task, use, defined);
+      }
     }
   }
 }
@@ -90,6 +121,7 @@ void check_coverage(const Program& program) {
   }
   check_phase(program, program.initialize, initial, {});
   check_phase(program, program.advance, stepped, always);
+  check_work_counter(program, stepped);
 
   // A field that initialize does not compute is left out of the output of step 0.
   for (const int saved : program.saved) {

@@ -35,6 +35,12 @@ void Tasks::step_size(double constant, double stable) {
 
 void Tasks::step_size(const Min<>& reduction) { declarations_->step_size_ = reduction.variable(); }
 
+void Tasks::work(const CellField<float>& counter) {
+  declarations_->work_counter_ = counter.variable();
+}
+
+void Tasks::weights(Weights of_patch) { declarations_->weights_ = std::move(of_patch); }
+
 const Grid& Tasks::grid() const { return declarations_->level().grid(); }
 
 std::int64_t Tasks::count(Centring centring) const {

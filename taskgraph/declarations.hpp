@@ -35,6 +35,8 @@ class Declarations {
   const std::vector<TaskDeclaration>& stepping_tasks() const { return stepping_; }
   const StepSize& step_size() const { return step_size_; }
   double stable_step() const { return stable_step_; }
+  const std::optional<Variable>& work_counter() const { return work_counter_; }
+  const Weights& weights() const { return weights_; }
   /// The fields and reductions that some task computes.
   std::vector<std::string> savable() const;
 
@@ -47,6 +49,8 @@ class Declarations {
   std::vector<TaskDeclaration> stepping_;
   StepSize step_size_;
   double stable_step_ = std::numeric_limits<double>::infinity();
+  std::optional<Variable> work_counter_;
+  Weights weights_;
   std::map<std::array<int, 4>, std::shared_ptr<const Points>> points_;
 };
 

@@ -51,20 +51,26 @@ class Linker {
     step_ = round * plan_.steps + node.step;
     earlier_.clear();
     for (const Touch& each : touches_of(node, step_, context_)) touch(each);
-    if (node.kind == Node::Kind::task) touch_reductions_of(plan_.phase->tasks[node.task]);
+    if (node.kind == Node::Kind::task) touch_wholes_of(plan_.phase->tasks[node.task]);
     if (node.message >= 0) touch_whole(Space::message, node.message, true);
     if (node.kind == Node::Kind::forward) touch_whole(Space::message, node.message + 1, true);
     if (node.reduction >= 0) touch_reduction(node);
+    if (node.gather >= 0) touch_whole(Space::replica, node.replica, true);
+    // MPI matches collectives by the order in which they start.
+    if (node.kind == Node::Kind::reduce || node.kind == Node::Kind::gather) {
+      touch_whole(Space::collective, 0, true);
+    }
     return earlier_;
   }
 
  private:
-  enum class Space : std::uint8_t { slot, message, partial_result, collective };
+  enum class Space : std::uint8_t { slot, message, partial_result, replica, collective };
 
   bool is_overlapped() const { return context_.cut == Cut::overlapped; }
 
-  void touch_reductions_of(const Task& task) {
+  void touch_wholes_of(const Task& task) {
     for (const Use& use : task.uses) {
+      if (use.whole) touch_whole(Space::replica, use.replica, false);
       const Variable& variable = context_.program.variables[use.variable];
       if (variable.kind != VariableKind::reduction) continue;
       // Contributions commute, so they count as reads, which the reduction then waits for.
@@ -77,8 +83,6 @@ class Linker {
     const int slot = context_.program.variables[node.reduction].slot_at(step_);
     if (node.kind != Node::Kind::publish) touch_whole(Space::partial_result, slot, true);
     if (node.kind != Node::Kind::collect) touch_whole(Space::slot, slot, true);
-    // MPI matches collectives by the order in which they start.
-    if (node.kind == Node::Kind::reduce) touch_whole(Space::collective, 0, true);
   }
 
   void touch(const Touch& touch) {

@@ -23,6 +23,7 @@ std::string label_of(const Use& use, const Variable& variable) {
   const Int3 reach = largest(use.reach.below, use.reach.above);
   const int width = std::max({reach[0], reach[1], reach[2]});
   std::string label = (use.old ? "old " : "") + variable.name;
+  if (use.whole) label += ", whole level";
   if (width > 0) label += fmt::format(", {} {}", use.reach.corners ? "all" : "faces", width);
   return use.mode == Mode::modifies ? label + " (modified)" : label;
 }
@@ -76,8 +77,9 @@ class PhaseDrawing {
   }
 
   void draw(const Task& task) {
-    const std::string id =
-        add_node(task.name, task.general ? "shape=box, style=rounded" : "shape=box");
+    const std::string label =
+        task.period == 1 ? task.name : fmt::format("{}\nevery {} steps", task.name, task.period);
+    const std::string id = add_node(label, task.general ? "shape=box, style=rounded" : "shape=box");
     for (const Use& use : task.uses) {
       const Variable& variable = program_.variables[use.variable];
       if (use.mode != Mode::computes) add_edges(sources_of(use), id, label_of(use, variable));

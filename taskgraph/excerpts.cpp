@@ -12,9 +12,8 @@ class Catalogue {
   void list_cargo(Node& node, int side, int moment) {
     std::vector<Cargo>& cargo = node.cargo[side];
     for (const Use& use : context_.phase.tasks[node.task].uses) {
-      const Variable& variable = context_.program.variables[use.variable];
-      if (variable.kind == VariableKind::reduction) continue;
-      const int slot = variable.slot_at(side, use.old);
+      if (!context_.program.is_on_blocks(use)) continue;
+      const int slot = context_.program.variables[use.variable].slot_at(side, use.old);
       const int excerpt =
           number_of({slot, node.pieces.front().block, excerpt_box(node, slot, side, context_)});
       auto item = std::find_if(cargo.begin(), cargo.end(),

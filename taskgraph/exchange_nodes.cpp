@@ -8,8 +8,6 @@ namespace {
 using Kind = Node::Kind;
 using Transfers = std::vector<Transfer>;
 
-constexpr std::int64_t message_alignment = 8;
-
 Transfer packing(Transfer transfer) {
   transfer.to_block = Transfer::message;
   return transfer;
@@ -85,16 +83,21 @@ class ExchangeNodes {
 
   bool can_carry(const Node& node, const GhostNeed& need, int memory) const {
     if (node.task < need.first_carrier || node.device != memory) return false;
-    const Task& task = context_.phase.tasks[node.task];
-    return task.has_use(need.variable, Mode::computes) ||
-           task.has_use(need.variable, Mode::modifies);
+    return context_.phase.tasks[node.task].writes(need.variable);
+  }
+
+  bool has_skipping_writer(int variable) const {
+    const std::vector<Task>& tasks = context_.phase.tasks;
+    return std::any_of(tasks.begin(), tasks.end(),
+                       [&](const Task& task) { return task.period > 1 && task.writes(variable); });
   }
 
   /// Hands each part of a transfer to the piece that last wrote it, where that is safe.
   void add_fill(Transfer transfer, const GhostNeed& need) {
     const int memory = memory_of(transfer.from_block);
-    // A streamed block's pieces cannot carry, and may be later than those that can.
-    const bool may_be_carried = !layout_[transfer.from_block].home.streamed;
+    // Pieces that are streamed or skip steps cannot carry, and may be later than those that can.
+    const bool may_be_carried =
+        !layout_[transfer.from_block].home.streamed && !has_skipping_writer(need.variable);
     BoxSet left = transfer.source;
     for (auto node = plan_.nodes.rbegin();
          may_be_carried && node != plan_.nodes.rend() && !left.empty(); ++node) {
@@ -125,12 +128,7 @@ class ExchangeNodes {
 
   /// Gives each transfer its place in a new message, and returns that message's number.
   int lay_out(Message message, Transfers& transfers) {
-    for (Transfer& transfer : transfers) {
-      const std::int64_t bytes =
-          transfer.source.volume() * bytes_of(context_.program.variables[transfer.variable].scalar);
-      transfer.message_offset = message.bytes;
-      message.bytes += (bytes + message_alignment - 1) / message_alignment * message_alignment;
-    }
+    for (Transfer& transfer : transfers) message.append(transfer, context_.program);
     plan_.messages.push_back(message);
     return static_cast<int>(plan_.messages.size()) - 1;
   }

@@ -11,10 +11,14 @@ Program resolve(detail::Declarations& declarations, const std::vector<std::strin
 void order_tasks(Program& program);
 /// Checks that each point is computed once, and before it is read.
 void check_coverage(const Program& program);
+/// Checks that a task which skips steps leaves nothing undefined in them.
+void check_periods(const Program& program);
 void drop_unused_tasks(Program& program);
 void assign_slots(Program& program);
 void plan_exchanges(Program& program);
 void find_state(Program& program);
+/// Gives each version of a field that is read whole a replica, and a gather before its readers.
+void plan_gathers(Program& program);
 
 [[noreturn]] void refuse(const Task& task, std::string_view cause, std::string_view remedy);
 

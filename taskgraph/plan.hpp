@@ -36,9 +36,10 @@ struct Piece {
   Box box;
 };
 
-/// Copies a box of one component of a field to ghosts, into a message or out of one.
+/// Copies a box of one component of a field to ghosts, or into or out of a message.
 struct Transfer {
   static constexpr int message = -1;
+  static constexpr int replica = -2;  ///< That of the node's gather.
 
   int variable;
   int component;
@@ -82,6 +83,7 @@ struct Node {
     transfer,  ///< Only transfers: it packs, unpacks or fills ghosts.
     send,
     receive,
+    gather,   ///< Completes a message of which each rank has packed a part.
     forward,  ///< Copies a message from one device's buffer to another's, which is the next.
     collect,  ///< Brings a reduction's partial results from a device.
     reduce,   ///< Combines them over all ranks.
@@ -97,7 +99,9 @@ struct Node {
   std::vector<Transfer> transfers = {};
   int message = -1;
   int reduction = -1;
-  int step = 0;  ///< Within a plan of several.
+  int gather = -1;   ///< Of the phase, if the node is a part of one,
+  int replica = -1;  ///< and which that fills.
+  int step = 0;      ///< Within a plan of several.
 
   int device = host;  ///< Where it runs; for a visit, the device of its block.
   Visit visit = Visit::none;
@@ -116,6 +120,17 @@ struct Message {
   int tag;
   int memory = host;
   std::int64_t bytes = 0;
+  /// For a gather, which has no peer: where each rank's part starts, and the last one ends.
+  std::vector<std::int64_t> starts = {};
+
+  /// Gives a transfer the next place.
+  void append(Transfer& transfer, const Program& program) {
+    constexpr std::int64_t alignment = 8;
+    const std::int64_t size =
+        transfer.source.volume() * bytes_of(program.variables[transfer.variable].scalar);
+    transfer.message_offset = bytes;
+    bytes += (size + alignment - 1) / alignment * alignment;
+  }
 };
 
 struct Plan {
@@ -127,6 +142,13 @@ struct Plan {
 
   bool is_general(const Node& node) const {
     return node.task >= 0 && phase->tasks[node.task].general;
+  }
+  bool runs_in(const Node& node, std::int64_t step) const {
+    if (node.gather >= 0) return phase->gathers[node.gather].runs_in(step);
+    return node.task < 0 || is_due(phase->tasks[node.task].period, step);
+  }
+  bool skips_steps(const Node& node) const {
+    return node.gather >= 0 || (node.task >= 0 && phase->tasks[node.task].period > 1);
   }
   int count(Node::Kind kind) const {
     return static_cast<int>(std::count_if(nodes.begin(), nodes.end(),

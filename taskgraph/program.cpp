@@ -42,6 +42,14 @@ bool Task::has_use(int variable, Mode mode) const {
                      [&](const Use& use) { return use.variable == variable && use.mode == mode; });
 }
 
+bool Task::writes(int variable) const {
+  return has_use(variable, Mode::computes) || has_use(variable, Mode::modifies);
+}
+
+bool Task::reads_whole_level() const {
+  return std::any_of(uses.begin(), uses.end(), std::mem_fn(&Use::whole));
+}
+
 bool Phase::computes(int variable) const {
   return std::any_of(tasks.begin(), tasks.end(),
                      [&](const Task& task) { return task.has_use(variable, Mode::computes); });
@@ -73,6 +81,7 @@ void refuse(const Task& task, std::string_view cause, std::string_view remedy) {
 void drop_unused_tasks(Program& program) {
   std::set<int> live(program.saved.begin(), program.saved.end());
   if (program.step_reduction) live.insert(*program.step_reduction);
+  if (program.work_counter) live.insert(*program.work_counter);
   for (const Task& task : program.advance.tasks) {
     for (const Use& use : task.uses) {
       if (program.looks_back(use)) live.insert(use.variable);
@@ -87,10 +96,12 @@ Program analyse(detail::Declarations& declarations, const std::vector<std::strin
   Program program = resolve(declarations, saved);
   order_tasks(program);
   check_coverage(program);
+  check_periods(program);
   drop_unused_tasks(program);
   assign_slots(program);
   plan_exchanges(program);
   find_state(program);
+  plan_gathers(program);
   return program;
 }
 

@@ -53,9 +53,16 @@ struct Use {
   bool old;
   Halo reach;            ///< The halo in the variable's own indices.
   bool crosses = false;  ///< It may read points that another block owns, or none does.
+  bool whole = false;    ///< It reads a replica of the whole level, and none of its block's arrays.
+  int replica = -1;
 
   bool writes() const { return mode != Mode::reads; }
 };
+
+/// Whether what runs with this period does so in `step`.
+constexpr bool is_due(std::int64_t period, std::int64_t step) {
+  return step == 1 || step % period == 0;
+}
 
 struct Task {
   std::string name;
@@ -68,9 +75,12 @@ struct Task {
   BoxSet region = {};
   std::optional<int> line_axis = std::nullopt;  ///< Set if it computes lines.
   std::optional<std::int64_t> scratchpad = std::nullopt;
+  std::int64_t period = 1;
   int depth = 0;  ///< The longest chain of tasks before it.
 
   bool has_use(int variable, Mode mode) const;
+  bool writes(int variable) const;
+  bool reads_whole_level() const;
 };
 
 /// The ghosts of one version of a field, as all its readers together need them.
@@ -95,10 +105,29 @@ struct Exchange {
   bool of_old = false;  ///< It takes the values of the step before.
 };
 
+/// Copies one version of a field from all ranks into a replica.
+struct Gather {
+  struct Writer {
+    std::int64_t period;
+    bool lags;  ///< What it writes is gathered only in the next step.
+  };
+  int before_task;
+  int variable;
+  int replica;
+  bool old = false;
+  /// The periods of the tasks in `advance` that read the replica, and that write the field.
+  std::vector<std::int64_t> readers = {};
+  std::vector<Writer> writers = {};
+
+  /// In `advance`, only if a reader is due and the replica is stale. In other phases, always.
+  bool runs_in(std::int64_t step) const;
+};
+
 /// Tasks and exchanges in an order in which they could run one by one.
 struct Phase {
   std::vector<Task> tasks;
   std::vector<Exchange> exchanges;
+  std::vector<Gather> gathers;
 
   bool computes(int variable) const;
 };
@@ -107,6 +136,8 @@ struct Program {
   const Level* level;
   std::vector<Variable> variables = {};
   std::vector<Slot> slots = {};
+  /// The variable of each replica: an array of the whole level, wherever tasks run.
+  std::vector<int> replicas = {};
 
   Phase initialize = {};
   /// Like `initialize`, it ends with the ghosts that the next step reads, so that they travel as
@@ -114,7 +145,7 @@ struct Program {
   Phase advance = {};
   /// Gives each block the saved nodes and faces on its high sides.
   Phase output = {};
-  /// Fills the ghosts of a state that has been loaded.
+  /// Fills the ghosts and replicas of a state that has been loaded.
   Phase resume = {};
 
   std::vector<int> saved = {};
@@ -122,11 +153,17 @@ struct Program {
   std::vector<int> state = {};
   std::optional<double> constant_step = std::nullopt;
   std::optional<int> step_reduction = std::nullopt;
+  std::optional<int> work_counter = std::nullopt;
+  Weights weights = nullptr;
 
   std::array<Phase*, 4> phases() { return {&initialize, &advance, &output, &resume}; }
   std::array<const Phase*, 4> phases() const { return {&initialize, &advance, &output, &resume}; }
   /// The indices at which a block has its own values of a field or a line, after a step.
   BoxSet held_by(const Block& block, int variable, std::int64_t step) const;
+  /// Whether a use has an array on each block.
+  bool is_on_blocks(const Use& use) const {
+    return !use.whole && variables[use.variable].kind != VariableKind::reduction;
+  }
   /// Whether a use in `advance` takes its data from the step before.
   bool looks_back(const Use& use) const {
     return use.old || (use.mode != Mode::computes && !advance.computes(use.variable));
@@ -136,6 +173,10 @@ struct Program {
 /// Checks the declarations, drops what `saved` and the next step do not need, and plans exchanges
 /// and storage. Throws `DeclarationError`.
 Program analyse(detail::Declarations& declarations, const std::vector<std::string>& saved);
+
+/// The memories in which a rank holds a replica: those where its readers may run.
+std::vector<int> memories_of_replica(const Program& program, int replica, const Layout& layout,
+                                     int rank, int devices);
 
 /// What a halo covers around a box: one box, or a cross of three.
 std::vector<Box> reach_of(const Box& box, const Halo& reach);

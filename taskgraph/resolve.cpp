@@ -57,12 +57,16 @@ class Resolver {
     Task task{declared.name, {}, declared.kernel, declared.general, declared.on_host};
     for (const detail::Access& access : declared.accesses) {
       const int variable = table_.add(access.variable, fmt::format("task '{}'", task.name));
-      task.uses.push_back({variable, access.mode, access.old, access.halo});
+      task.uses.push_back({variable, access.mode, access.old, access.halo, false, access.whole});
     }
     task.scratchpad = declared.where.scratchpad;
     if (task.scratchpad && task.general) {
       refuse(task, "is a general task in a scratchpad", "Make it a kernel");
     }
+    if (task.scratchpad && task.reads_whole_level()) {
+      refuse(task, "reads a whole level in a scratchpad", "Leave out in_scratchpad");
+    }
+    task.period = declared.where.period;
     check_writes(task);
     choose_points(task, declared.where);
     if (task.line_axis) check_line_task(task, declared.where);
@@ -153,7 +157,7 @@ class Resolver {
 
   void settle_reach(const Task& task, Use& use) const {
     const Variable& variable = variable_of(use);
-    if (!variable.is_field()) return;
+    if (!variable.is_field() || use.whole) return;
     if (largest(-use.reach.below, largest(-use.reach.above, {})) != Int3{}) {
       refuse(task, fmt::format("reads '{}' with a negative halo", variable.name), "Use 0 or more");
     }
@@ -196,6 +200,10 @@ Program resolve(detail::Declarations& declarations, const std::vector<std::strin
   } else if (const auto* reduction = std::get_if<detail::Variable>(&declarations.step_size())) {
     program.step_reduction = resolver.table().add(*reduction, "step_size");
   }
+  if (const std::optional<detail::Variable>& counter = declarations.work_counter()) {
+    program.work_counter = resolver.table().add(*counter, "work");
+  }
+  program.weights = declarations.weights();
   for (const std::string& name : saved) program.saved.push_back(resolver.table().find(name));
   program.output.tasks.push_back(output_task(program, declarations.points(Centring::cell)));
   return program;

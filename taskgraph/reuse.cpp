@@ -60,7 +60,7 @@ bool steps_can_follow(const Program& program) {
   return std::all_of(
       program.advance.tasks.begin(), program.advance.tasks.end(), [&](const Task& task) {
         return task.kernel && std::all_of(task.uses.begin(), task.uses.end(), [&](const Use& use) {
-                 return !use.writes() || program.variables[use.variable].is_field();
+                 return use.writes() ? program.variables[use.variable].is_field() : !use.whole;
                });
       });
 }

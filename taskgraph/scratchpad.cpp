@@ -22,7 +22,7 @@ std::vector<TileArray> arrays_of(const Program& program, const Task& task) {
   for (const Use& use : task.uses) {
     const Variable& variable = program.variables[use.variable];
     TileArray& array = arrays.emplace_back();
-    if (variable.kind == VariableKind::reduction) continue;
+    if (!program.is_on_blocks(use)) continue;
     array = {.scalar_bytes = bytes_of(variable.scalar),
              .components = variable.components,
              .line_axis = variable.is_field() ? -1 : variable.line_axis,
@@ -133,7 +133,7 @@ std::optional<Candidate> best_shape(const std::vector<TileArray>& arrays, Int3 e
 }  // namespace
 
 std::optional<std::int64_t> budget_of(const Task& task, std::optional<std::int64_t> of_run) {
-  if (!task.kernel) return std::nullopt;
+  if (!task.kernel || task.reads_whole_level()) return std::nullopt;
   if (task.scratchpad && of_run) return std::min(*task.scratchpad, *of_run);
   return task.scratchpad ? task.scratchpad : of_run;
 }

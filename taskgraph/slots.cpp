@@ -38,6 +38,7 @@ std::vector<std::vector<Lifetime>> lifetimes_of(const Program& program) {
 /// Marks the variables that outlive a step, and those that need two slots.
 void mark_lasting(Program& program) {
   for (const int saved : program.saved) program.variables[saved].lasts = true;
+  if (program.work_counter) program.variables[*program.work_counter].lasts = true;
   for (const Task& task : program.advance.tasks) {
     for (const Use& use : task.uses) {
       Variable& variable = program.variables[use.variable];

@@ -72,7 +72,7 @@ std::int64_t footprint(const Program& program, Int3 shape) {
     for (const Task& task : phase->tasks) {
       std::int64_t bytes = 0;
       for (const Use& use : task.uses) {
-        if (!program.variables[use.variable].is_field()) continue;
+        if (use.whole || !program.variables[use.variable].is_field()) continue;
         const Slot& slot = program.slots[program.variables[use.variable].slot];
         bytes += slot.stored_around({{}, shape}).volume() * slot.components * slot.scalar_bytes;
       }

@@ -6,8 +6,8 @@ namespace {
 void add_task_touches(const Node& node, int side, const Compilation& context,
                       std::vector<Touch>& touches) {
   for (const Use& use : context.phase.tasks[node.task].uses) {
+    if (!context.program.is_on_blocks(use)) continue;
     const Variable& variable = context.program.variables[use.variable];
-    if (variable.kind == VariableKind::reduction) continue;
     const int slot = variable.slot_at(side, use.old);
     for (const auto& [block, box] : node.pieces) {
       if (variable.kind == VariableKind::line) {
@@ -35,10 +35,10 @@ std::vector<Touch> touches_of(const Node& node, int side, const Compilation& con
   }
   for (const Transfer& transfer : node.transfers) {
     const int slot = context.program.variables[transfer.variable].slot_at(side, transfer.old);
-    if (transfer.from_block != Transfer::message) {
+    if (transfer.from_block >= 0) {
       touches.push_back({slot, transfer.from_block, transfer.source, false});
     }
-    if (transfer.to_block != Transfer::message) {
+    if (transfer.to_block >= 0) {
       touches.push_back({slot, transfer.to_block, transfer.source.shifted(-transfer.shift), true});
     }
   }

@@ -64,6 +64,7 @@ struct Where {
   Region region;
   std::optional<Centring> centring;
   std::optional<std::int64_t> scratchpad = std::nullopt;
+  std::int64_t period = 1;
 };
 inline Where on(Region region, std::optional<Centring> centring = std::nullopt) {
   return {std::move(region), centring};
@@ -72,6 +73,13 @@ inline Where on(Region region, std::optional<Centring> centring = std::nullopt) 
 /// Runs a kernel in tiles that take at most `bytes` with their halos, on copies of its data.
 inline Where in_scratchpad(std::int64_t bytes, Where where = {}) {
   where.scratchpad = bytes;
+  return where;
+}
+
+/// Runs a task in step 1 and in the steps that `period` divides. In the others, what it modifies
+/// stays as it is, and it adds nothing to a reduction.
+inline Where every(std::int64_t period, Where where = {}) {
+  where.period = period;
   return where;
 }
 
@@ -88,6 +96,7 @@ struct Access {
   Mode mode;
   bool old = false;
   Halo halo = {};
+  bool whole = false;
 };
 
 /// An access that remembers which parameter it becomes.
@@ -102,12 +111,29 @@ struct Old {
   Variable variable;
 };
 
+template <class T>
+struct Whole {
+  Variable variable;
+  bool old;
+};
+
 }  // namespace detail
 
 /// The variable as the previous step left it.
 template <class Handle>
 detail::Old<Handle> old(const Handle& handle) {
   return {handle.variable()};
+}
+
+/// A field at all the points of its level, extra ones included, but without ghosts or periodic
+/// images. Each rank and device holds a copy, which is gathered again only after a change.
+template <class T, Centring C>
+detail::Whole<T> whole(const Field<T, C>& field) {
+  return {field.variable(), false};
+}
+template <class T, Centring C>
+detail::Whole<T> whole(const detail::Old<Field<T, C>>& field) {
+  return {field.variable, true};
 }
 
 /// The task gets an `In<T>`. It sees all that computes the field, and what modifies it earlier.
@@ -118,6 +144,10 @@ detail::Argument<In<T>> reads(const Field<T, C>& field, Halo halo = {}) {
 template <class T, Centring C>
 detail::Argument<In<T>> reads(const detail::Old<Field<T, C>>& field, Halo halo = {}) {
   return {{field.variable, detail::Mode::reads, true, halo}};
+}
+template <class T>
+detail::Argument<In<T>> reads(const detail::Whole<T>& field) {
+  return {{field.variable, detail::Mode::reads, field.old, {}, true}};
 }
 /// The task gets an `Out<T>`. Several tasks may compute one field on regions that do not overlap.
 template <class T, Centring C>

@@ -31,6 +31,9 @@ struct BoundaryZone {
   BoundaryCondition condition;
 };
 
+/// What a patch with these cells costs at this time, in any unit.
+using Weights = std::function<double(const Box& cells, double time)>;
+
 /// Takes a component's declarations. Their order matters only to `modifies`.
 class Tasks {
  public:
@@ -80,6 +83,12 @@ class Tasks {
   void step_size(double constant, double stable = std::numeric_limits<double>::infinity());
   /// Proposes each step's size by a reduction, which `initialize` and `advance` both compute.
   void step_size(const Min<>& reduction);
+
+  /// Names a field in which tasks count the work that each cell took, in any unit. The load
+  /// balancer divides those tasks' time among the patches by it, and not by their cells.
+  void work(const CellField<float>& counter);
+  /// Gives the load balancer the cost of each patch, in place of its own forecast.
+  void weights(Weights of_patch);
 
   const Grid& grid() const;
   /// How many points of this centring the domain has.

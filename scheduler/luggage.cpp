@@ -1,0 +1,100 @@
+#include "luggage.hpp"
+
+#include <set>
+
+namespace selvage {
+namespace {
+
+/// Where a new block's state comes from. Both ends work this out, and get the same list.
+std::vector<Transfer> transfers_to(int block, const Program& program, const Layout& from,
+                                   const Layout& to, std::int64_t step) {
+  std::vector<Transfer> transfers;
+  const std::vector<int> holders = from.within(to[block].cells);
+  for (const int index : program.state) {
+    const Variable& variable = program.variables[index];
+    if (variable.kind == VariableKind::reduction) continue;
+    BoxSet missing = program.held_by(to[block], index, step);
+    for (const int holder : holders) {
+      const BoxSet held = program.held_by(from[holder], index, step);
+      for (const Box& box : missing& held) {
+        for (int component = 0; component < variable.components; ++component) {
+          transfers.push_back({index, component, holder, block, box, {}, {}});
+        }
+      }
+      if (!variable.is_field()) missing -= held;  // Several blocks hold each stretch of a line.
+    }
+  }
+  return transfers;
+}
+
+Memory untouched(std::int64_t bytes) {
+  return {new std::byte[bytes], std::default_delete<std::byte[]>()};  // NOLINT(*-avoid-c-arrays)
+}
+
+}  // namespace
+
+Luggage::Luggage(const Program& program, const Layout& from, const Layout& to, int rank,
+                 const Storage& storage, std::int64_t step)
+    : program_(&program), step_(step) {
+  const std::vector<int> arriving = to.owned_by(rank);
+  std::set<int> concerned(arriving.begin(), arriving.end());
+  for (const int block : from.owned_by(rank)) {
+    for (const int heir : to.within(from[block].cells)) concerned.insert(heir);
+  }
+  for (const int block : concerned) {
+    for (const Transfer& transfer : transfers_to(block, program, from, to, step)) {
+      const int giver = from[transfer.from_block].owner;
+      const int taker = to[block].owner;
+      if (giver != rank && taker != rank) continue;
+      Parcel& parcel = taker == rank ? incoming_[giver] : outgoing_[taker];
+      parcel.message.append(parcel.transfers.emplace_back(transfer), program);
+    }
+  }
+  for (auto* parcels : {&outgoing_, &incoming_}) {
+    for (auto& [peer, parcel] : *parcels) {
+      parcel.bytes = untouched(parcel.message.bytes);
+      if (parcels == &incoming_ && peer != rank) continue;
+      for (const Transfer& each : parcel.transfers) {
+        storage.read(program.variables[each.variable], step, each.from_block, each.source,
+                     each.component, parcel.bytes.get() + each.message_offset);
+      }
+    }
+  }
+  for (const int index : program.state) {
+    const Variable& variable = program.variables[index];
+    if (variable.kind != VariableKind::reduction) continue;
+    const double* result = storage.reduced(variable.slot_at(step), host).result;
+    results_[index].assign(result, result + variable.components);
+  }
+}
+
+void Luggage::send(const Communicator& ranks) {
+  const auto bytes_in = [](const Parcel& parcel) {
+    return std::span(parcel.bytes.get(), parcel.message.bytes);
+  };
+  for (auto& [peer, parcel] : incoming_) {
+    if (peer != ranks.rank()) ranks.receive(bytes_in(parcel), peer, 0, parcel.request);
+  }
+  for (auto& [peer, parcel] : outgoing_) ranks.send(bytes_in(parcel), peer, 0, parcel.request);
+}
+
+bool Luggage::has_arrived() {
+  const auto is_through = [](auto& entry) { return entry.second.request.test(); };
+  if (!std::all_of(outgoing_.begin(), outgoing_.end(), is_through)) return false;
+  outgoing_.clear();
+  return std::all_of(incoming_.begin(), incoming_.end(), is_through);
+}
+
+void Luggage::unpack(const Storage& storage) const {
+  for (const auto& [peer, parcel] : incoming_) {
+    for (const Transfer& each : parcel.transfers) {
+      storage.write(program_->variables[each.variable], step_, each.to_block, each.source,
+                    each.component, parcel.bytes.get() + each.message_offset);
+    }
+  }
+  for (const auto& [variable, result] : results_) {
+    storage.write_result(program_->variables[variable], step_, result);
+  }
+}
+
+}  // namespace selvage

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "communicator.hpp"
+#include "storage.hpp"
+
+namespace selvage {
+
+/// A rank's state on its way from one layout to another. It waits in the host's memory, so that no
+/// device holds both layouts at once. Only ranks whose blocks overlap talk.
+class Luggage {
+ public:
+  /// Packs all that the blocks of `rank` hold after `step`. No job may be running.
+  Luggage(const Program& program, const Layout& from, const Layout& to, int rank,
+          const Storage& storage, std::int64_t step);
+
+  std::int64_t step() const { return step_; }
+  void send(const Communicator& ranks);
+  bool has_arrived();
+  /// Into the storage of the new layout.
+  void unpack(const Storage& storage) const;
+
+ private:
+  struct Parcel {
+    std::vector<Transfer> transfers;
+    Message message = {};
+    Memory bytes;
+    Request request;
+  };
+
+  const Program* program_;
+  std::int64_t step_;
+  std::map<int, Parcel> outgoing_;              // by peer
+  std::map<int, Parcel> incoming_;              // by peer, which may be this rank
+  std::map<int, std::vector<double>> results_;  // by reduction
+};
+
+}  // namespace selvage
