@@ -1,6 +1,7 @@
 #include "layout.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <numeric>
 
 namespace selvage {
@@ -16,32 +17,53 @@ void sort_unique(std::vector<int>& numbers) {
 Layout::Layout(const Level& level, std::vector<Block> blocks)
     : level_(&level),
       blocks_(std::move(blocks)),
-      leaves_(blocks_.size()),
-      branches_(4 * blocks_.size()) {
-  std::iota(leaves_.begin(), leaves_.end(), 0);
-  build(1, 0, static_cast<int>(leaves_.size()));
+      by_owner_(blocks_.size()),
+      branches_(2 * std::bit_ceil(blocks_.size())) {
+  std::iota(by_owner_.begin(), by_owner_.end(), 0);
+  const auto owner_first = [&](int a, int b) { return blocks_[a].owner < blocks_[b].owner; };
+  if (!std::is_sorted(by_owner_.begin(), by_owner_.end(), owner_first)) {
+    std::stable_sort(by_owner_.begin(), by_owner_.end(), owner_first);
+  }
+  leaves_.reserve(blocks_.size());
+  for (int block = 0; block < std::ssize(blocks_); ++block) {
+    leaves_.push_back({blocks_[block].cells.lo, block});
+  }
+  if (!leaves_.empty()) build(1, 0, static_cast<int>(leaves_.size()));
 }
 
 void Layout::build(std::size_t branch, int first, int last) {
-  Box& around = branches_[branch];
-  for (int leaf = first; leaf < last; ++leaf) around = bounds(around, blocks_[leaves_[leaf]].cells);
-  if (last - first == 1) return;
-  const Int3 extent = around.extent();
-  const auto axis =
-      static_cast<int>(std::max_element(extent.values, extent.values + 3) - extent.values);
+  if (last - first == 1) {
+    branches_[branch] = blocks_[leaves_[first].block].cells;
+    return;
+  }
+  const int axis = widest_axis(std::span(leaves_).subspan(first, last - first));
   const int middle = std::midpoint(first, last);
   std::nth_element(
       leaves_.begin() + first, leaves_.begin() + middle, leaves_.begin() + last,
-      [&](int a, int b) { return blocks_[a].cells.lo[axis] < blocks_[b].cells.lo[axis]; });
+      [axis](const Leaf& a, const Leaf& b) { return a.corner[axis] < b.corner[axis]; });
   build(2 * branch, first, middle);
   build(2 * branch + 1, middle, last);
+  branches_[branch] = bounds(branches_[2 * branch], branches_[2 * branch + 1]);
+}
+
+int Layout::widest_axis(std::span<const Leaf> leaves) {
+  Int3 least = leaves.front().corner;
+  Int3 most = least;
+  for (const Leaf& leaf : leaves) {
+    for (int axis = 0; axis < 3; ++axis) {
+      least[axis] = std::min(least[axis], leaf.corner[axis]);
+      most[axis] = std::max(most[axis], leaf.corner[axis]);
+    }
+  }
+  const Int3 spread = most - least;
+  return static_cast<int>(std::max_element(spread.values, spread.values + 3) - spread.values);
 }
 
 void Layout::search(std::size_t branch, int first, int last, const Box& window,
                     std::vector<int>& found) const {
   if (!branches_[branch].overlaps(window)) return;
   if (last - first == 1) {
-    found.push_back(leaves_[first]);
+    found.push_back(leaves_[first].block);
     return;
   }
   const int middle = std::midpoint(first, last);
@@ -50,11 +72,11 @@ void Layout::search(std::size_t branch, int first, int last, const Box& window,
 }
 
 std::vector<int> Layout::owned_by(int rank) const {
-  std::vector<int> owned;
-  for (int block = 0; block < std::ssize(blocks_); ++block) {
-    if (blocks_[block].owner == rank) owned.push_back(block);
-  }
-  return owned;
+  const auto first = std::partition_point(by_owner_.begin(), by_owner_.end(),
+                                          [&](int block) { return blocks_[block].owner < rank; });
+  const auto last = std::partition_point(first, by_owner_.end(),
+                                         [&](int block) { return blocks_[block].owner == rank; });
+  return {first, last};
 }
 
 std::vector<int> Layout::within(const Box& window) const {

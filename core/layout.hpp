@@ -1,6 +1,7 @@
 #pragma once
 
 #include <compare>
+#include <span>
 
 #include "level.hpp"
 
@@ -39,6 +40,7 @@ class Layout {
   const std::vector<Block>& blocks() const { return blocks_; }
   const Block& operator[](int block) const { return blocks_[block]; }
 
+  /// In ascending order.
   std::vector<int> owned_by(int rank) const;
   /// The blocks with a cell in `window`, in ascending order.
   std::vector<int> within(const Box& window) const;
@@ -46,13 +48,20 @@ class Layout {
   std::vector<int> near(const Box& window) const;
 
  private:
+  struct Leaf {
+    Int3 corner;  // a copy of the block's, which keeps the building of the tree in cache
+    int block;
+  };
+
   void build(std::size_t branch, int first, int last);
+  static int widest_axis(std::span<const Leaf> leaves);
   void search(std::size_t branch, int first, int last, const Box& window,
               std::vector<int>& found) const;
 
   const Level* level_;
   std::vector<Block> blocks_;
-  std::vector<int> leaves_;    // blocks, ordered so that each branch of the tree is a range
+  std::vector<int> by_owner_;  // blocks, ordered by owner and then by number
+  std::vector<Leaf> leaves_;   // ordered so that each branch of the tree is a range
   std::vector<Box> branches_;  // the bounds of each branch; n has the children 2n and 2n + 1
 };
 

@@ -1,1 +1,4 @@
-selvage_layer(loadbalancer SOURCES curve.cpp partition.cpp shares.cpp USES selvage_core)
+selvage_layer(loadbalancer
+  SOURCES bottleneck.cpp chain.cpp costs.cpp curve.cpp cuts.cpp dealing.cpp itinerary.cpp
+          merging.cpp partition.cpp shares.cpp
+  USES selvage_core)

@@ -12,6 +12,14 @@ Stretch::Stretch(const Box& box, int axis, Int3 heading)
   }
 }
 
+Stretch Stretch::row_by_row(const Box& box) {
+  Stretch rows(box, 0);
+  rows.in_rows_ = true;
+  rows.axis_ = 0;
+  while (rows.axis_ < 2 && box.extent()[rows.axis_] == 1) ++rows.axis_;
+  return rows;
+}
+
 Box Stretch::cut(const Box& box, int axis, Half half) const {
   if (half == Half::both) return box;
   const int near_length = (box.extent()[axis] + 1) / 2;
@@ -28,8 +36,12 @@ Int3 Stretch::turned(int first, int second) const {
   return heading;
 }
 
-std::vector<Stretch> Stretch::parts() const {
-  if (box_.volume() == 1) return {};
+StretchParts Stretch::parts() const {
+  if (box_.volume() == 1) return StretchParts();
+  if (in_rows_) {
+    return StretchParts(row_by_row(cut(box_, axis_, Half::near)),
+                        row_by_row(cut(box_, axis_, Half::far)));
+  }
   const int a = axis_;
   int b = (a + 2) % 3;
   int c = (a + 1) % 3;
@@ -41,15 +53,15 @@ std::vector<Stretch> Stretch::parts() const {
   using enum Half;
 
   if (2 * length(a) > 3 * length(b)) {  // long: straight on
-    return {part(near, both, both, a, heading_), part(far, both, both, a, heading_)};
+    return StretchParts(part(near, both, both, a, heading_), part(far, both, both, a, heading_));
   }
   if (3 * length(b) > 4 * length(c)) {  // flat: up, across and down
-    return {part(near, near, both, b, heading_), part(both, far, both, a, heading_),
-            part(far, near, both, b, turned(a, b))};
+    return StretchParts(part(near, near, both, b, heading_), part(both, far, both, a, heading_),
+                        part(far, near, both, b, turned(a, b)));
   }
-  return {part(near, near, near, b, heading_), part(near, far, both, c, heading_),
-          part(both, near, far, a, turned(b, c)), part(far, far, both, c, turned(a, c)),
-          part(far, near, near, b, turned(a, b))};
+  return StretchParts(part(near, near, near, b, heading_), part(near, far, both, c, heading_),
+                      part(both, near, far, a, turned(b, c)), part(far, far, both, c, turned(a, c)),
+                      part(far, near, near, b, turned(a, b)));
 }
 
 std::int64_t Stretch::position_of(Int3 index) const {

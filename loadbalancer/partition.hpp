@@ -1,14 +1,19 @@
 #pragma once
 
+#include "costs.hpp"
+#include "curve.hpp"
 #include "layout.hpp"
+#include "merging.hpp"
 
 namespace selvage {
 
-/// Deals the patches to `ranks` along a Hilbert curve, by their cells, and groups them in blocks.
-/// The work grows with the blocks, not the patches: a stretch with one owner is never opened.
-std::vector<Block> partition(const Level& level, int ranks);
+/// Lines the patches up in `order` and gives each rank one part, so that max(load / speed) is
+/// within 1% of the least possible. There is a positive speed for each rank. The result is merged
+/// blocks, ordered by owner. Where patches are many, the work grows with the ranks alone.
+std::vector<Block> partition(const Costs& costs, std::span<const double> speeds,
+                             Order order = Order::curve);
 
-/// Joins blocks of one owner and home wherever they form a box. The result is ordered by owner.
-std::vector<Block> merge_blocks(const std::vector<Block>& blocks);
+/// Likewise along the curve, by cells and with equal speeds.
+std::vector<Block> partition(const Level& level, int ranks);
 
 }  // namespace selvage

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "partition.hpp"
+#include "merging.hpp"
 
 namespace selvage {
 namespace {
@@ -13,13 +13,13 @@ constexpr double share_tolerance = 0.02;
 
 class Sharer {
  public:
-  Sharer(const Level& level, std::span<const Share> shares, double cells) : level_(level) {
+  Sharer(const Costs& costs, std::span<const Share> shares, double cost) : costs_(costs) {
     double total = 0;
     for (const Share& share : shares) total += share.weight;
-    double smallest = cells;
+    double smallest = cost;
     for (const Share& share : shares) {
       if (share.weight <= 0) continue;
-      const double length = cells * share.weight / total;
+      const double length = cost * share.weight / total;
       ends_.push_back((ends_.empty() ? 0 : ends_.back()) + length);
       homes_.push_back(share.home);
       smallest = std::min(smallest, length);
@@ -28,8 +28,8 @@ class Sharer {
   }
 
   void deal(Block block) {
-    block.cells = level_.boxes()[block.grid_box].cells_of(block.patches);
-    const double end = dealt_ + static_cast<double>(block.cells.volume());
+    block.cells = costs_.level().boxes()[block.grid_box].cells_of(block.patches);
+    const double end = dealt_ + costs_.of(block.grid_box, block.patches);
     const Box patches = block.patches;
     if (share_at(dealt_ + slack_) < share_at(end - slack_) && patches.volume() > 1) {
       int axis = 2;
@@ -50,27 +50,38 @@ class Sharer {
   const std::vector<Block>& blocks() const { return blocks_; }
 
  private:
-  std::ptrdiff_t share_at(double cells) const {
-    return std::lower_bound(ends_.begin(), ends_.end() - 1, cells) - ends_.begin();
+  std::ptrdiff_t share_at(double cost) const {
+    return std::lower_bound(ends_.begin(), ends_.end() - 1, cost) - ends_.begin();
   }
 
-  const Level& level_;
-  std::vector<double> ends_;  // of the shares, counted in cells
+  const Costs& costs_;
+  std::vector<double> ends_;  // of the shares, as running costs
   std::vector<Home> homes_;
   double slack_ = 0;
   double dealt_ = 0;
   std::vector<Block> blocks_;
 };
 
+double cost_of_blocks(const Costs& costs, std::span<const Block> blocks) {
+  double cost = 0;
+  for (const Block& block : blocks) cost += costs.of(block.grid_box, block.patches);
+  return cost;
+}
+
 }  // namespace
+
+std::vector<Block> share_out(const Costs& costs, std::span<const Block> blocks,
+                             std::span<const Share> shares) {
+  const Costs by_cells(costs.level());
+  const Costs& measure = cost_of_blocks(costs, blocks) > 0 ? costs : by_cells;
+  Sharer sharer(measure, shares, cost_of_blocks(measure, blocks));
+  for (const Block& block : blocks) sharer.deal(block);
+  return merge_blocks(sharer.blocks());
+}
 
 std::vector<Block> share_out(const Level& level, std::span<const Block> blocks,
                              std::span<const Share> shares) {
-  double cells = 0;
-  for (const Block& block : blocks) cells += static_cast<double>(block.cells.volume());
-  Sharer sharer(level, shares, cells);
-  for (const Block& block : blocks) sharer.deal(block);
-  return merge_blocks(sharer.blocks());
+  return share_out(Costs(level), blocks, shares);
 }
 
 }  // namespace selvage

@@ -8,6 +8,10 @@ selvage_kernel_sources(scheduler_bench workloads.cpp)
 target_link_libraries(scheduler_bench PRIVATE benchmark_harness)
 selvage_warnings(scheduler_bench)
 
+add_executable(partition_bench partition_bench.cpp)
+target_link_libraries(partition_bench PRIVATE selvage_loadbalancer)
+selvage_warnings(partition_bench)
+
 find_package(OpenMP COMPONENTS CXX)
 pkg_search_module(starpu IMPORTED_TARGET QUIET starpumpi-1.4 starpumpi-1.3)
 if(SELVAGE_BACKEND STREQUAL "cpu" AND OpenMP_CXX_FOUND AND starpu_FOUND)

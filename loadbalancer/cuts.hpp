@@ -1,0 +1,14 @@
+#pragma once
+
+#include <span>
+
+#include "itinerary.hpp"
+
+namespace selvage {
+
+/// Where each rank's part of `itinerary` ends. No rank takes over 1% longer than the slowest must.
+/// Within that limit, a cut lies near the even share and on a coarse boundary, and no rank is left
+/// idle while patches are enough.
+std::vector<std::int64_t> choose_cuts(const Itinerary& itinerary, std::span<const double> speeds);
+
+}  // namespace selvage
