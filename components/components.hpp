@@ -8,11 +8,12 @@ ComponentType benchmark();
 ComponentType burger();
 ComponentType burgers3d();
 ComponentType diffusion();
+ComponentType hotspot();
 ComponentType poisson1();
 ComponentType wave();
 
 inline std::vector<ComponentType> all() {
-  return {benchmark(), burger(), burgers3d(), diffusion(), poisson1(), wave()};
+  return {benchmark(), burger(), burgers3d(), diffusion(), hotspot(), poisson1(), wave()};
 }
 
 }  // namespace selvage::components

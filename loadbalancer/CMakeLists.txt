@@ -1,4 +1,4 @@
 selvage_layer(loadbalancer
-  SOURCES bottleneck.cpp chain.cpp costs.cpp curve.cpp cuts.cpp dealing.cpp itinerary.cpp
-          merging.cpp partition.cpp shares.cpp
+  SOURCES balance_rules.cpp bottleneck.cpp chain.cpp cost_fit.cpp costs.cpp curve.cpp cuts.cpp
+          dealing.cpp forecast.cpp itinerary.cpp merging.cpp partition.cpp shares.cpp
   USES selvage_core)

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "balancing/stated_costs.hpp"
+#include "dealing.hpp"
 #include "partition.hpp"
 #include "shares.hpp"
 #include "storage.hpp"
@@ -71,7 +73,30 @@ std::int64_t streamed_piece_bytes(const Program& program, const Offer& offer) {
   return pool_within(program, room_in(program, offer)) / pieces_in_pool;
 }
 
-std::vector<Block> deploy(const Program& program, const std::vector<Offer>& offers) {
+double Offer::speed_of(int device) const {
+  if (!speeds.empty()) return speeds[device - host];
+  if (devices == 0) return 1;
+  return device == host ? host_share : (1 - host_share) / devices;
+}
+
+std::vector<Block> deploy(const Problem& problem, const std::vector<Offer>& offers, double time) {
+  const BalanceRules& rules = problem.balancing();
+  const Level& level = problem.level();
+  const auto ranks = static_cast<int>(offers.size());
+  const Costs costs = first_costs(problem, time);
+  std::vector<Block> owned;
+  if (rules.dealing == BalanceRules::Dealing::in_runs) {
+    owned = deal_in_runs(level, ranks);
+  } else if (rules.dealing == BalanceRules::Dealing::in_turn) {
+    owned = deal_in_turn(level, ranks);
+  } else {
+    owned = partition(costs, std::vector(ranks, 1.0), rules.order);
+  }
+  return give_homes(problem.program(), offers, costs, owned);
+}
+
+std::vector<Block> give_homes(const Program& program, const std::vector<Offer>& offers,
+                              const Costs& costs, const std::vector<Block>& owned) {
   std::vector<Block> deployed;
   const auto add_home = [&](std::vector<Block> blocks) {
     const Offer& offer = offers[blocks.front().owner];
@@ -87,13 +112,12 @@ std::vector<Block> deploy(const Program& program, const std::vector<Offer>& offe
     std::vector<Share> shares;
     shares.reserve(offer.devices + 1);
     for (int device = 0; device < offer.devices; ++device) {
-      shares.push_back({{device}, (1 - offer.host_share) / offer.devices});
+      shares.push_back({{device}, offer.speed_of(device)});
     }
-    shares.push_back({{host}, offer.devices == 0 ? 1 : offer.host_share});
-    for_each_group(share_out(*program.level, blocks, shares), std::mem_fn(&Block::home), add_home);
+    shares.push_back({{host}, offer.speed_of(host)});
+    for_each_group(share_out(costs, blocks, shares), std::mem_fn(&Block::home), add_home);
   };
-  for_each_group(partition(*program.level, static_cast<int>(offers.size())),
-                 std::mem_fn(&Block::owner), add_rank);
+  for_each_group(owned, std::mem_fn(&Block::owner), add_rank);
   return deployed;
 }
 

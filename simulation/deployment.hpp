@@ -1,8 +1,8 @@
 // Gives every block of every rank its home: a device, the cores, or the host's memory.
 #pragma once
 
-#include "layout.hpp"
-#include "program.hpp"
+#include "costs.hpp"
+#include "problem.hpp"
 
 namespace selvage {
 
@@ -12,11 +12,19 @@ struct Offer {
   double host_share = 0;
   std::optional<std::int64_t> cap = std::nullopt;  ///< On each device.
   bool emulated = false;
+  std::vector<double> speeds = {};  ///< Of the cores and then each device, once they are measured.
+
+  /// Until then, its share of the rank's work.
+  double speed_of(int device) const;
 };
 
-/// A device keeps what fits within its cap, beside a pool through which it streams the rest. Every
-/// rank must be given the same offers, since each works out its neighbours' blocks too.
-std::vector<Block> deploy(const Program& program, const std::vector<Offer>& offers);
+/// The first blocks of a run that starts at `time`. Every rank must be given the same offers, since
+/// each works out its neighbours' blocks too.
+std::vector<Block> deploy(const Problem& problem, const std::vector<Offer>& offers, double time);
+/// Divides blocks that are ordered by owner among their ranks' homes. A device keeps what fits
+/// within its cap, beside a pool through which it streams the rest.
+std::vector<Block> give_homes(const Program& program, const std::vector<Offer>& offers,
+                              const Costs& costs, const std::vector<Block>& owned);
 /// For `Target`.
 std::int64_t streamed_piece_bytes(const Program& program, const Offer& offer);
 

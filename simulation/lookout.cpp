@@ -18,11 +18,20 @@ Lookout::Lookout(const Problem& problem, Runtime& runtime, const Communicator& r
                  const Stopwatch& since_start)
     : problem_(problem),
       runtime_(runtime),
+      ranks_(ranks),
       is_alone_(ranks.size() == 1),
       since_start_(since_start),
       next_checkpoint_(problem.output().wall_checkpoints.next_time),
-      round_(std::llround(ranks.max(runtime.fused_steps()))),
-      last_conference_(since_start.seconds()) {}
+      last_conference_(since_start.seconds()) {
+  restart_rounds();
+}
+
+void Lookout::restart_rounds() {
+  round_ = std::llround(ranks_.max(runtime_.fused_steps()));
+  // What was left until the next conference becomes whole rounds.
+  interval_ = (interval_ - steps_since_ + round_ - 1) / round_ * round_;
+  steps_since_ = 0;
+}
 
 Lookout::News Lookout::own_news(double now) const {
   const double limit = problem_.time().wall_seconds;

@@ -22,6 +22,10 @@ class Lookout {
   /// Call once after each step is submitted, on all ranks. If the run `pauses` there anyway, they
   /// confer at once, which keeps later conferences between rounds of fused steps.
   News news(bool pauses);
+  /// Whether a pause now would break up no round of fused steps.
+  bool is_between_rounds() const { return steps_since_ % round_ == 0; }
+  /// Call on all ranks when the plans have changed.
+  void restart_rounds();
   /// Scans are spaced so that they take under 1% of a run.
   void scan_took(double seconds);
 
@@ -31,12 +35,13 @@ class Lookout {
 
   const Problem& problem_;
   Runtime& runtime_;
+  const Communicator& ranks_;
   bool is_alone_;
   Stopwatch since_start_;
   double next_checkpoint_;
   double next_scan_ = 0;
 
-  std::int64_t round_;  // Conferring within a round of fused steps would break it up.
+  std::int64_t round_ = 1;  // Conferring within a round of fused steps would break it up.
   std::int64_t interval_ = 1;
   std::int64_t steps_since_ = 0;  // the last conference
   double last_conference_;

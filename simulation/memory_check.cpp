@@ -36,6 +36,12 @@ double memory_beyond_reach(double node_memory, const Communicator& ranks) {
   return margin * node_memory * ranks.size();
 }
 
+/// Logical devices share their GPU's memory.
+std::int64_t MemoryCheck::sharers_of(const Backend& backend, int device) const {
+  if (backend.device(device).is_emulated()) return 1;
+  return std::count(equipment.gpus.begin(), equipment.gpus.end(), equipment.gpus[device]);
+}
+
 void MemoryCheck::before_run(const Backend& backend) const {
   const auto bytes_in = [&](int memory) {
     return static_cast<double>(field_bytes_of(problem.program(), layout, ranks.rank(), memory));
@@ -48,10 +54,7 @@ void MemoryCheck::before_run(const Backend& backend) const {
     }
     for (int index = 0; index < backend.device_count(); ++index) {
       const Device& device = backend.device(index);
-      const auto parts =
-          device.is_emulated()
-              ? 1
-              : std::count(equipment.gpus.begin(), equipment.gpus.end(), equipment.gpus[index]);
+      const std::int64_t parts = sharers_of(backend, index);
       const double room = static_cast<double>(device.free_bytes()) / static_cast<double>(parts);
       if (bytes_in(index) <= room) continue;
       const char* where = parts > 1 ? "a logical device" : "a GPU";
@@ -62,6 +65,21 @@ void MemoryCheck::before_run(const Backend& backend) const {
                       std::max(0.9 * room / 0x1p20, 1.0)));
     }
   });
+}
+
+bool MemoryCheck::has_room_for(const Layout& next, const Backend& backend) const {
+  const auto bytes_in = [&](const Layout& blocks, std::optional<int> memory) {
+    return static_cast<double>(field_bytes_of(problem.program(), blocks, ranks.rank(), memory));
+  };
+  // The luggage, which waits on the host, is no larger than the fields.
+  const double on_node = ranks.node().sum(bytes_in(next, host) + bytes_in(next, std::nullopt));
+  bool fits = node_memory <= 0 || on_node <= node_memory;
+  for (int device = 0; device < backend.device_count(); ++device) {
+    const double growth = bytes_in(next, device) - bytes_in(layout, device);
+    fits = fits && growth * static_cast<double>(sharers_of(backend, device)) <=
+                       static_cast<double>(backend.device(device).free_bytes());
+  }
+  return ranks.max(fits ? 0 : 1) == 0;
 }
 
 void MemoryCheck::without_run(const Plans& plans, std::optional<std::int64_t> cap) const {

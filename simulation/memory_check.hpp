@@ -22,9 +22,14 @@ struct MemoryCheck {
   double node_memory;
 
   void before_run(const Backend& backend) const;
+  /// Whether the run can change to another layout.
+  bool has_room_for(const Layout& next, const Backend& backend) const;
   /// An input is often checked on a smaller machine than it is meant for, so that gets only a
   /// warning.
   void without_run(const Plans& plans, std::optional<std::int64_t> cap) const;
+
+ private:
+  std::int64_t sharers_of(const Backend& backend, int device) const;
 };
 
 }  // namespace selvage

@@ -93,6 +93,10 @@ void Problem::read(Review& review, const std::vector<ComponentType>& components,
   review.stage([&] { refuse_unsupported(root, "AMR", "mesh refinement"); });
   const Doubt of_time = read_block("Time", [&] { time_ = read_time_rules(root.child("Time")); });
   read_block("DataArchiver", [&] { output_ = read_output_rules(root.child("DataArchiver")); });
+  read_block("LoadBalancer", [&] {
+    const std::optional<Input> block = root.find_child("LoadBalancer");
+    balancing_ = block ? read_balance_rules(*block) : BalanceRules{};
+  });
   const Doubt of_grid = read_grid(review, context);
   const Doubt of_component = has_type ? declare(review, of_grid) : Doubt::everything;
 

@@ -2,6 +2,7 @@
 
 #include <selvage/component.hpp>
 
+#include "balance_rules.hpp"
 #include "document.hpp"
 #include "output_rules.hpp"
 #include "program.hpp"
@@ -30,6 +31,7 @@ class Problem {
   const std::string& component_name() const { return type_.name; }
   const TimeRules& time() const { return time_; }
   const OutputRules& output() const { return output_; }
+  const BalanceRules& balancing() const { return balancing_; }
   const Level& level() const { return *level_; }
   const Program& program() const { return *program_; }
 
@@ -44,6 +46,7 @@ class Problem {
   ComponentType type_;
   TimeRules time_;
   OutputRules output_;
+  BalanceRules balancing_;
   std::unique_ptr<Level> level_;
   std::unique_ptr<BoundaryConditions> conditions_;
   std::unique_ptr<Component> component_;

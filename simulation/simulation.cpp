@@ -137,12 +137,13 @@ void Simulation::choose_kernel_options() {
 }
 
 void Simulation::compile(double host_share) {
-  const std::vector<Offer> offers = offers_of_all(
+  offers_ = offers_of_all(
       {equipment_.devices(), host_share, options_.devices.memory, equipment_.emulated > 0}, ranks_);
   const Stopwatch watch;
   const Program& program = problem_->program();
   together(ranks_, [&] {
-    layout_ = std::make_unique<Layout>(problem_->level(), deploy(program, offers));
+    layout_ = std::make_unique<Layout>(problem_->level(),
+                                       deploy(*problem_, offers_, origin_->calendar.now().time));
 
     int threads = placement_.share_of_cores();
     if (equipment_.devices() > 0) {
@@ -155,16 +156,22 @@ void Simulation::compile(double host_share) {
         .cubic_pieces = kernels_.scratchpad.has_value(),
         .reuse_bytes = options_.reuse ? std::optional(placement_.cache_bytes()) : std::nullopt,
         .devices = equipment_.devices(),
-        .streamed_bytes = streamed_piece_bytes(program, offers[ranks_.rank()]),
+        .streamed_bytes = streamed_piece_bytes(program, offers_[ranks_.rank()]),
         .gpu_aware_mpi = equipment_.gpu_aware_mpi};
   });
-  target_.overlapped_steps = static_cast<int>(
-      -ranks_.max(-steps_worth_overlapping(program, *layout_, ranks_.rank(), target_)));
+  *layout_ = with_deep_halos(*layout_, target_);
   together(ranks_, [&] {
-    *layout_ = Layout(problem_->level(), with_margins(program, *layout_, target_.overlapped_steps));
     plans_ = std::make_unique<Plans>(selvage::compile(program, *layout_, ranks_.rank(), target_));
   });
   compile_seconds_ = analysis_seconds_ + watch.seconds();
+}
+
+/// All ranks agree on the steps that overlap, and note them in `target`.
+Layout Simulation::with_deep_halos(const Layout& layout, Target& target) const {
+  const Program& program = problem_->program();
+  target.overlapped_steps = static_cast<int>(
+      -ranks_.max(-steps_worth_overlapping(program, layout, ranks_.rank(), target)));
+  return {layout.level(), with_margins(program, layout, target.overlapped_steps)};
 }
 
 MemoryCheck Simulation::memory_check() const {
@@ -197,6 +204,7 @@ void Simulation::start_runtime(bool tracing) {
   RuntimeOptions options{.workers = workers(),
                          .policy = policy_,
                          .tracing = tracing,
+                         .measures_costs = Balancer::is_needed(*problem_, offers_),
                          .pairs_steps = options_.reuse,
                          .kernels = kernels_,
                          .synchronous = options_.devices.synchronous};

@@ -25,11 +25,14 @@ class Simulation {
                   const std::vector<DevicePolicy>& policies);
   void choose_kernel_options();
   void compile(double host_share);
+  Layout with_deep_halos(const Layout& layout, Target& target) const;
   void start();
   void start_backend();
   void start_runtime(bool tracing);
   void take_up(const Origin& origin);
   std::filesystem::path create_files();
+  std::optional<Balancer> make_balancer();
+  bool move_to(std::vector<Block> blocks, std::int64_t step);
   Outcome step_through(const Stopwatch& since_start);
   [[noreturn]] void report_flaw(const FlawFound& found, double seconds);
   void close(const RunFacts& known, const Outcome& outcome, const TraceLanes& lanes);
@@ -45,7 +48,9 @@ class Simulation {
   Equipment equipment_;
   std::optional<DevicePolicy> policy_;
   KernelOptions kernels_;
+  std::vector<Offer> offers_;  // by rank
   Target target_;
+  bool has_lacked_room_ = false;
   double analysis_seconds_ = 0;
   double compile_seconds_ = 0;
   Usage usage_;

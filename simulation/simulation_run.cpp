@@ -81,9 +81,11 @@ Outcome Simulation::step_through(const Stopwatch& since_start) {
     const FlawFinder finder(problem_->program(), *layout_, *runtime_, *backend_, ranks_);
     const Watchdog watchdog(*runtime_, scribe_, options_.stall_seconds);
     Lookout lookout(*problem_, *runtime_, ranks_, since_start);
+    std::optional<Balancer> balancer = make_balancer();
     scribe_.on_failure([this](const std::string& cause) { runtime_->fail(cause); });
     return run_time_loop(*problem_, *runtime_, *archive_, lookout,
-                         options_.allows_non_finite ? nullptr : &finder, ranks_.is_root());
+                         options_.allows_non_finite ? nullptr : &finder,
+                         balancer ? &*balancer : nullptr, ranks_.is_root());
   } catch (const FlawFound& found) {
     report_flaw(found, watch.seconds());
   }
@@ -171,7 +173,7 @@ void Simulation::run(const Stopwatch& since_start) {
     say(fmt::format("{} is valid", options_.input.string()));
   }
   if (options_.report.empty()) return;
-  const std::string report = make_report(known, outcome, usage_, ranks_);
+  const std::string report = make_report(facts(), outcome, usage_, ranks_);
   together(ranks_, [&] {
     if (ranks_.is_root()) write_text(options_.report, report);
   });

@@ -78,7 +78,8 @@ FieldFile snapshot_file(const std::filesystem::path& path, const Snapshot& snaps
     // VTK knows no face data, so it is shown the mean of each cell's two faces.
     file.datasets.push_back(dataset_on(Centring::cell, *field, layout, snapshot.single_precision));
   }
-  file.describe = [snapshot, &layout, is_root](const Object& opened) {
+  // The layout is copied, since patches may move before the scribe gets to it.
+  file.describe = [snapshot, layout, is_root](const Object& opened) {
     describe_snapshot(opened, snapshot, layout, is_root);
   };
   return file;

@@ -96,6 +96,23 @@ void add_usage(const Usage& usage, nlohmann::ordered_json& report) {
   report["model_transfer_seconds"] = usage.forecast->transferring;
 }
 
+void add_balancing(const Balancer::Tally& tally, nlohmann::ordered_json& report) {
+  report["rebalances"] = tally.moves;
+  report["migrated_patches"] = tally.moved_patches;
+  report["rebalance_seconds"] = tally.seconds;
+  nlohmann::ordered_json& checks = report["load_checks"] = nlohmann::ordered_json::array();
+  for (const auto& [step, imbalance, moved_patches] : tally.checks) {
+    checks.push_back(
+        {{"step", step}, {"imbalance", imbalance}, {"migrated_patches", moved_patches}});
+  }
+}
+
+std::string describe_balancing(const Balancer::Tally& tally) {
+  if (tally.moves == 0) return "balancing: no patch has moved";
+  return fmt::format("balancing: {} of {} in all, which took {}", count_of(tally.moves, "move"),
+                     count_of(tally.moved_patches, "patch"), format_duration(tally.seconds));
+}
+
 }  // namespace
 
 void print_opening(const RunFacts& facts, const Communicator& ranks) {
@@ -147,6 +164,7 @@ void print_closing(const RunFacts& facts, const Outcome& outcome, const Usage& u
                     on_device > 0 ? ", " + format_bytes(on_device) + " a device" : ""));
     for (const std::string& line : describe(usage)) say(line);
   }
+  if (outcome.balancing) say(describe_balancing(*outcome.balancing));
   say("output: " + written);
 }
 
@@ -186,6 +204,7 @@ std::string make_report(const RunFacts& facts, const Outcome& outcome, const Usa
   report["output_seconds"] = ranks.max(outcome.written.seconds);
   report["output_stall_seconds_per_step"] = ranks.max(outcome.output_seconds_per_step);
   add_usage(usage, report);
+  add_balancing(outcome.balancing.value_or(Balancer::Tally{}), report);
   return report.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) + '\n';
 }
 

@@ -14,13 +14,14 @@ namespace {
 class TimeLoop {
  public:
   TimeLoop(const Problem& problem, Runtime& runtime, Archive& archive, Lookout& lookout,
-           const FlawFinder* finder, bool is_root)
+           const FlawFinder* finder, Balancer* balancer, bool is_root)
       : rules_(problem.time()),
         output_(problem.output()),
         runtime_(runtime),
         archive_(archive),
         lookout_(lookout),
         finder_(finder),
+        balancer_(balancer),
         is_root_(is_root),
         output_label_(runtime.timeline().number_of({"output", Activity::output})),
         calendar_(archive.newest_origin().calendar),
@@ -34,6 +35,7 @@ class TimeLoop {
   Outcome run() && {
     for (std::optional<double> dt = close_step(); dt; dt = close_step()) {
       if (restarts_timing()) restart_timing();
+      balance(*dt);
       const Moment before = now_;
       calendar_.advance(*dt);
       runtime_.submit({now_.step, before.time, *dt});
@@ -80,6 +82,13 @@ class TimeLoop {
     if (!agenda.checkpoint) return;
     scan();  // A flawed checkpoint must not displace a sound one.
     stalled([&] { archive_.write_checkpoint(runtime_, calendar_); });
+  }
+
+  void balance(double dt) {
+    if (balancer_ == nullptr || !balancer_->is_due(now_, lookout_.is_between_rounds())) return;
+    runtime_.wait(now_.step);
+    record(now_, false);  // Only the state moves, and not all reductions are a part of it.
+    if (balancer_->check(now_, dt)) lookout_.restart_rounds();
   }
 
   /// Counts the time for which output holds the steps up.
@@ -163,6 +172,7 @@ class TimeLoop {
     outcome_.traffic = runtime_.traffic();
     outcome_.profile = runtime_.timeline().take_profile();
     outcome_.labels = runtime_.timeline().labels();
+    if (balancer_ != nullptr) outcome_.balancing = balancer_->tally();
     if (outcome_.timed_steps == 0) return;
     const auto per_step = [&](auto total) {
       return static_cast<double>(total) / static_cast<double>(outcome_.timed_steps);
@@ -182,6 +192,7 @@ class TimeLoop {
   Archive& archive_;
   Lookout& lookout_;
   const FlawFinder* finder_;
+  Balancer* balancer_;
   bool is_root_;
   int output_label_;
 
@@ -206,8 +217,8 @@ class TimeLoop {
 }  // namespace
 
 Outcome run_time_loop(const Problem& problem, Runtime& runtime, Archive& archive, Lookout& lookout,
-                      const FlawFinder* finder, bool is_root) {
-  return TimeLoop(problem, runtime, archive, lookout, finder, is_root).run();
+                      const FlawFinder* finder, Balancer* balancer, bool is_root) {
+  return TimeLoop(problem, runtime, archive, lookout, finder, balancer, is_root).run();
 }
 
 }  // namespace selvage

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "archive.hpp"
+#include "balancing/balancer.hpp"
 #include "flaws.hpp"
 #include "lookout.hpp"
 
@@ -25,6 +26,7 @@ struct Outcome {
   Profile profile;
   std::vector<Label> labels;
   Archive::Tally written;
+  std::optional<Balancer::Tally> balancing;
 };
 
 /// Thrown on all ranks at once, when a scan finds a value that is not finite.
@@ -35,8 +37,9 @@ struct FlawFound : std::exception {
 };
 
 /// Steps from the archive's origin, where the runtime stands, until the input or the lookout says
-/// stop. Without a `finder`, values need not be finite. The root speaks.
+/// stop. Without a `finder`, values need not be finite, and without a `balancer`, patches stay. The
+/// root speaks.
 Outcome run_time_loop(const Problem& problem, Runtime& runtime, Archive& archive, Lookout& lookout,
-                      const FlawFinder* finder, bool is_root);
+                      const FlawFinder* finder, Balancer* balancer, bool is_root);
 
 }  // namespace selvage

@@ -22,7 +22,6 @@ void settle_unread_blocks(Document& document, const std::string& component) {
   const auto accept = [&](std::string_view block, std::string_view reason) {
     if (!document.is_wanted(block)) root.ignore(block, reason);
   };
-  accept("LoadBalancer", "patches go to ranks along a Hilbert curve");
   for (const char* block :
        {"PhysicalConstants", "MaterialProperties", "Solver", "DataAnalysis", "SimulationController",
         "Poisson", "Burger", "Wave", "Diffusion", "Burgers3D", "SolverTest", "ParticleTest1",

@@ -1,0 +1,87 @@
+#include "balance_rules.hpp"
+
+#include "refusal.hpp"
+
+namespace selvage {
+namespace {
+
+using Dealing = BalanceRules::Dealing;
+using Forecaster = BalanceRules::Forecaster;
+using Tags = std::initializer_list<std::string_view>;
+
+void ignore_all(const Input& block, Tags tags, std::string_view reason) {
+  for (const std::string_view tag : tags) block.ignore(tag, reason);
+}
+
+void ignore_costs(const Input& block, std::string_view reason) {
+  ignore_all(block,
+             {"costAlgorithm", "gainThreshold", "doSpaceCurve", "profileTimeStepWindow",
+              "patchCost", "cellCost", "extraCellCost"},
+             reason);
+}
+
+void read_intervals(const Input& block, BalanceRules& rules) {
+  constexpr std::int64_t usual_steps = 10;
+  rules.time_interval = block.non_negative<double>("interval", 0);
+  rules.step_interval = block.non_negative<std::int64_t>(
+      "timestepInterval", block.find_child("interval") ? 0 : usual_steps);
+  if (!rules.is_dynamic()) block.notice("the interval is 0, so the first partition stays");
+}
+
+void read_forecaster(const Input& block, bool is_modelled, BalanceRules& rules) {
+  const std::string name = block.choice("costAlgorithm", {"Model", "ModelLS", "Memory", "Kalman"},
+                                        is_modelled ? "Model" : "ModelLS");
+  rules.forecaster = name == "Kalman" ? Forecaster::kalman : Forecaster::least_squares;
+  if (name == "Memory") {
+    rules.forecaster = Forecaster::memory;
+    rules.memory_steps = block.get("profileTimeStepWindow", rules.memory_steps);
+    if (rules.memory_steps < 1) {
+      refuse_value(block.child("profileTimeStepWindow"), "<profileTimeStepWindow> is below 1",
+                   "Give the number of steps to remember");
+    }
+  } else {
+    block.ignore("profileTimeStepWindow", "only the cost algorithm Memory has one");
+  }
+  if (name == "Model") {
+    rules.forecaster = Forecaster::model;
+    rules.patch_cost = block.non_negative<double>("patchCost", rules.patch_cost);
+    rules.cell_cost = block.non_negative<double>("cellCost", rules.cell_cost);
+    rules.extra_cell_cost = block.non_negative<double>("extraCellCost", rules.extra_cell_cost);
+  } else {
+    ignore_all(block, {"patchCost", "cellCost", "extraCellCost"},
+               "costs are measured, unless <costAlgorithm> is Model");
+  }
+}
+
+}  // namespace
+
+BalanceRules read_balance_rules(const Input& block) {
+  BalanceRules rules;
+  const std::string type =
+      block.choice("@type", {"Simple", "SimpleLoadBalancer", "RoundRobin", "DLB", "PLB"}, "Simple");
+  ignore_all(block, {"hasParticles", "particleCost"}, "there are no particles");
+  ignore_all(block, {"zoltanAlgorithm", "zoltanIMBTol"}, "Selvage does not use Zoltan");
+  block.ignore("levelIndependent", "there is one level");
+  block.ignore("outputNthProc", "all ranks write to one file");
+  if (type != "DLB" && type != "PLB") {
+    rules.dealing = type == "RoundRobin" ? Dealing::in_turn : Dealing::in_runs;
+    const std::string reason = type + " deals the patches once, by their numbers";
+    ignore_all(block, {"timestepInterval", "interval", "dynamicAlgorithm"}, reason);
+    ignore_costs(block, reason);
+    return rules;
+  }
+  read_intervals(block, rules);
+  if (block.choice("dynamicAlgorithm",
+                   {"patchFactor", "patchFactorParticles", "particle3", "random"},
+                   "patchFactor") == "random") {
+    rules.dealing = Dealing::at_random;
+    ignore_costs(block, "patches are dealt at random");
+    return rules;
+  }
+  rules.order = block.get("doSpaceCurve", true) ? Order::curve : Order::number;
+  rules.gain_threshold = block.non_negative<double>("gainThreshold", rules.gain_threshold);
+  read_forecaster(block, type == "PLB", rules);
+  return rules;
+}
+
+}  // namespace selvage

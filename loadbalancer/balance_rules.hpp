@@ -1,0 +1,35 @@
+#pragma once
+
+#include <selvage/input.hpp>
+
+#include "curve.hpp"
+
+namespace selvage {
+
+/// The <LoadBalancer> block. Without one, the curve is cut once.
+struct BalanceRules {
+  enum class Dealing : std::uint8_t { by_cost, in_runs, in_turn, at_random };
+  enum class Forecaster : std::uint8_t { none, model, least_squares, memory, kalman };
+
+  Dealing dealing = Dealing::by_cost;
+  Order order = Order::curve;
+  Forecaster forecaster = Forecaster::none;
+
+  /// From one check to the next. Zero turns either off.
+  std::int64_t step_interval = 0;
+  double time_interval = 0;
+  /// The least share of a step's time that a move must save.
+  double gain_threshold = 0.05;
+  int memory_steps = 10;
+
+  // What `Forecaster::model` charges:
+  double patch_cost = 16;
+  double cell_cost = 1;
+  double extra_cell_cost = 1;
+
+  bool is_dynamic() const { return step_interval > 0 || time_interval > 0; }
+};
+
+BalanceRules read_balance_rules(const Input& block);
+
+}  // namespace selvage

@@ -1,0 +1,1 @@
+target_sources(selvage_simulation PRIVATE adviser.cpp balancer.cpp stated_costs.cpp survey.cpp)

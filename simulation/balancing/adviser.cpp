@@ -1,0 +1,82 @@
+#include "adviser.hpp"
+
+#include <numeric>
+
+#include "partition.hpp"
+#include "stated_costs.hpp"
+
+namespace selvage {
+namespace {
+
+std::vector<double> speeds_of_all(const std::vector<Offer>& offers) {
+  std::vector<double> speeds;
+  for (const Offer& offer : offers) {
+    for (int device = host; device < offer.devices; ++device)
+      speeds.push_back(offer.speed_of(device));
+  }
+  return speeds;
+}
+
+}  // namespace
+
+Adviser::Adviser(const Problem& problem, std::vector<Offer> offers)
+    : problem_(problem),
+      offers_(std::move(offers)),
+      first_processor_{0},
+      forecast_(problem.balancing(), speeds_of_all(offers_), has_stated_costs(problem)) {
+  for (const Offer& offer : offers_) {
+    first_processor_.push_back(first_processor_.back() + 1 + offer.devices);
+  }
+}
+
+int Adviser::processor_of(const Block& block) const {
+  return first_processor_[block.owner] + block.home.device - host;
+}
+
+std::vector<Reading> Adviser::readings_of(const Layout& layout,
+                                          const std::vector<float>& surveys) const {
+  const Level& level = layout.level();
+  std::vector<Reading> readings(level.patch_count());
+  auto next = surveys.begin();
+  for (int rank = 0; rank < std::ssize(offers_); ++rank) {
+    for (const int index : layout.owned_by(rank)) {
+      const Block& block = layout[index];
+      for_each_index(block.patches, [&](Int3 position) {
+        const Box cells =
+            level.boxes()[block.grid_box].cells_of({position, position + Int3::filled(1)});
+        readings[level.patch_id(block.grid_box, position)] = {
+            next[0], static_cast<float>(cells.volume()), next[1], processor_of(block)};
+        next += 2;
+      });
+    }
+  }
+  return readings;
+}
+
+double Adviser::longest_time(const std::vector<Block>& blocks, const Costs& costs) const {
+  std::vector<double> times(forecast_.speeds().size());
+  for (const Block& block : blocks) {
+    const int processor = processor_of(block);
+    times[processor] += costs.of(block.grid_box, block.patches) / forecast_.speeds()[processor];
+  }
+  return *std::max_element(times.begin(), times.end());
+}
+
+Adviser::Advice Adviser::advise(const Layout& layout, const std::vector<float>& surveys,
+                                std::int64_t steps) {
+  forecast_.observe(readings_of(layout, surveys), steps);
+  std::vector<double> of_ranks;
+  for (int rank = 0; rank < std::ssize(offers_); ++rank) {
+    std::vector<double>& speeds = offers_[rank].speeds;
+    speeds.assign(forecast_.speeds().begin() + first_processor_[rank],
+                  forecast_.speeds().begin() + first_processor_[rank + 1]);
+    of_ranks.push_back(std::accumulate(speeds.begin(), speeds.end(), 0.0));
+  }
+  const Costs costs(layout.level(), forecast_.costs());
+  std::vector<Block> blocks = give_homes(problem_.program(), offers_, costs,
+                                         partition(costs, of_ranks, problem_.balancing().order));
+  const double gain = 1 - longest_time(blocks, costs) / longest_time(layout.blocks(), costs);
+  return {std::move(blocks), gain};
+}
+
+}  // namespace selvage

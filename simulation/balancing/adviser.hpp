@@ -1,0 +1,32 @@
+#pragma once
+
+#include "deployment.hpp"
+#include "forecast.hpp"
+
+namespace selvage {
+
+/// Turns all ranks' surveys into a better layout. Only the root has one.
+class Adviser {
+ public:
+  struct Advice {
+    std::vector<Block> blocks;
+    double gain;  ///< The share of a step's time that they should save.
+  };
+
+  Adviser(const Problem& problem, std::vector<Offer> offers);
+
+  /// `surveys` is each rank's `Survey::by_patch` in turn, `steps` after the last ones.
+  Advice advise(const Layout& layout, const std::vector<float>& surveys, std::int64_t steps);
+
+ private:
+  int processor_of(const Block& block) const;
+  std::vector<Reading> readings_of(const Layout& layout, const std::vector<float>& surveys) const;
+  double longest_time(const std::vector<Block>& blocks, const Costs& costs) const;
+
+  const Problem& problem_;
+  std::vector<Offer> offers_;
+  std::vector<int> first_processor_;  // by rank: its cores, which its devices follow
+  Forecast forecast_;
+};
+
+}  // namespace selvage

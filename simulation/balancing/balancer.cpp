@@ -1,0 +1,175 @@
+#include "balancer.hpp"
+
+#include <cmath>
+#include <cstring>
+#include <numeric>
+#include <utility>
+
+#include "dealing.hpp"
+
+namespace selvage {
+namespace {
+
+/// After weighing a move in vain, the run goes on for this many times as long.
+constexpr double run_over_weighing = 100;
+
+std::vector<int> working_devices(const Offer& offer) {
+  std::vector<int> devices;
+  for (int device = host; device < offer.devices; ++device) {
+    if (offer.speed_of(device) > 0) devices.push_back(device);
+  }
+  return devices;
+}
+
+double total_of(const std::vector<double>& loads) {
+  return std::accumulate(loads.begin(), loads.end(), 0.0);
+}
+
+double steps_left(const TimeRules& rules, const Moment& now, double dt) {
+  double steps = std::numeric_limits<double>::infinity();
+  if (rules.last_step > 0) steps = static_cast<double>(rules.last_step - now.step);
+  return rules.end > 0 ? std::min(steps, (rules.end - now.time) / dt) : steps;
+}
+
+std::vector<Block> broadcast_blocks(const std::vector<Block>& own, const Communicator& ranks) {
+  static_assert(std::is_trivially_copyable_v<Block>);
+  const std::string bytes =
+      ranks.broadcast({reinterpret_cast<const char*>(own.data()), own.size() * sizeof(Block)});
+  std::vector<Block> blocks(bytes.size() / sizeof(Block));
+  std::copy(bytes.begin(), bytes.end(), reinterpret_cast<char*>(blocks.data()));
+  return blocks;
+}
+
+std::int64_t patches_arriving(const Layout& layout, const std::vector<Block>& blocks, int rank) {
+  std::int64_t count = 0;
+  for (const Block& block : blocks) {
+    if (block.owner != rank) continue;
+    for (const int index : layout.within(block.cells)) {
+      if (layout[index].owner == rank && layout[index].home.device == block.home.device) continue;
+      count += (layout[index].patches & block.patches).volume();
+    }
+  }
+  return count;
+}
+
+}  // namespace
+
+bool Balancer::is_needed(const Problem& problem, const std::vector<Offer>& offers) {
+  return problem.balancing().is_dynamic() &&
+         (offers.size() > 1 || working_devices(offers.front()).size() > 1);
+}
+
+Balancer::Balancer(Run run, const Moment& start, double move_seconds)
+    : run_(std::move(run)),
+      rules_(run_.problem.balancing()),
+      devices_(working_devices(run_.offers[run_.ranks.rank()])),
+      processors_(run_.ranks.sum(static_cast<double>(devices_.size()))),
+      gauges_(devices_.size()),
+      last_check_(start),
+      last_move_(start.step),
+      last_survey_(start.step),
+      move_seconds_(run_.ranks.max(move_seconds)) {
+  if (run_.ranks.is_root()) adviser_.emplace(run_.problem, run_.offers);
+}
+
+bool Balancer::is_due(const Moment& now, bool ends_round) const {
+  const bool by_steps =
+      rules_.step_interval > 0 && now.step - last_check_.step >= rules_.step_interval;
+  const bool by_time =
+      rules_.time_interval > 0 && now.time - last_check_.time >= rules_.time_interval;
+  return (by_steps || by_time) && (ends_round || is_forced());
+}
+
+std::vector<double> Balancer::by_processor(const std::map<int, double>& by_device) const {
+  std::vector<double> loads;
+  loads.reserve(devices_.size());
+  for (const int device : devices_)
+    loads.push_back(by_device.contains(device) ? by_device.at(device) : 0);
+  return loads;
+}
+
+bool Balancer::check(const Moment& now, double dt) {
+  last_check_ = now;
+  const Communicator& ranks = run_.ranks;
+  Ledger& ledger = run_.runtime.ledger_at(now.step);
+  std::int64_t lacks_times = ledger.is_complete() ? 0 : 1;
+  run_.runtime.agree_on_max({&lacks_times, 1});  // After this, blocking calls hold up no messages.
+  if (is_forced()) {
+    const Level& level = run_.layout.level();
+    return move(give_homes(run_.problem.program(), run_.offers, Costs(level),
+                           deal_at_random(level, ranks.size(), now.step)),
+                now.step);
+  }
+  if (lacks_times != 0) return false;
+
+  const Survey survey{run_.problem, run_.layout,  run_.runtime.storage(),
+                      run_.backend, ranks.rank(), run_.workers,
+                      now.step,     now.time,     ledger.take()};
+  const std::vector<double> seconds = by_processor(survey.seconds());
+  const double longest = ranks.max(*std::max_element(seconds.begin(), seconds.end()));
+  const double mean = ranks.sum(total_of(seconds)) / processors_;
+  if (!(mean > 0)) return false;
+  tally_.checks.push_back({now.step, longest / mean});
+  if (!is_uneven(survey, seconds, mean) || now.step < quiet_until_) return false;
+
+  std::vector<Block> blocks = deliberate(survey, {0, longest, move_seconds_, now.step - last_move_,
+                                                  steps_left(run_.problem.time(), now, dt)});
+  return !blocks.empty() && move(std::move(blocks), now.step);
+}
+
+bool Balancer::is_uneven(const Survey& survey, const std::vector<double>& seconds,
+                         double mean_seconds) {
+  const Communicator& ranks = run_.ranks;
+  if (rules_.forecaster == BalanceRules::Forecaster::model) {  // which has no noise
+    std::vector<double> loads = by_processor(survey.stated_costs());
+    const double mean = ranks.sum(total_of(loads)) / ranks.size();
+    for (std::size_t n = 0; n < loads.size(); ++n) {
+      loads[n] /= run_.offers[ranks.rank()].speed_of(devices_[n]);
+    }
+    return ranks.max(*std::max_element(loads.begin(), loads.end())) >
+           (1 + rules_.gain_threshold) * mean;
+  }
+  double overloaded = 0;
+  for (std::size_t n = 0; n < seconds.size(); ++n) {
+    if (gauges_[n].is_overloaded(seconds[n] / mean_seconds, rules_.gain_threshold)) ++overloaded;
+  }
+  return ranks.max(overloaded) > 0;
+}
+
+/// Gives no blocks if a move would not pay.
+std::vector<Block> Balancer::deliberate(const Survey& survey, Prospect prospect) {
+  const Stopwatch watch;
+  const std::vector<float> surveys = run_.ranks.gather_to_root(survey.by_patch());
+  const std::int64_t steps = survey.step - std::exchange(last_survey_, survey.step);
+  std::vector<Block> blocks;
+  if (adviser_) {
+    Adviser::Advice advice = adviser_->advise(run_.layout, surveys, steps);
+    prospect.gain = advice.gain;
+    if (prospect.repays(rules_.gain_threshold)) blocks = std::move(advice.blocks);
+  }
+  blocks = broadcast_blocks(blocks, run_.ranks);
+  const double seconds = run_.ranks.max(watch.seconds());
+  tally_.seconds += seconds;
+  if (blocks.empty()) {
+    quiet_until_ = survey.step + std::llround(run_over_weighing * seconds / prospect.step_seconds);
+  }
+  return blocks;
+}
+
+bool Balancer::move(std::vector<Block> blocks, std::int64_t step) {
+  const Stopwatch watch;
+  const auto arriving =
+      static_cast<double>(patches_arriving(run_.layout, blocks, run_.ranks.rank()));
+  last_move_ = step;
+  gauges_.assign(gauges_.size(), {});
+  if (!run_.move(std::move(blocks), step)) return false;
+  move_seconds_ = run_.ranks.max(watch.seconds());
+  const std::int64_t patches = std::llround(run_.ranks.sum(arriving));
+  ++tally_.moves;
+  tally_.moved_patches += patches;
+  tally_.seconds += move_seconds_;
+  if (!is_forced()) tally_.checks.back().moved_patches = patches;
+  return true;
+}
+
+}  // namespace selvage

@@ -1,0 +1,74 @@
+#pragma once
+
+#include "adviser.hpp"
+#include "calendar.hpp"
+#include "runtime.hpp"
+#include "survey.hpp"
+#include "worth.hpp"
+
+namespace selvage {
+
+/// Keeps a run balanced. All ranks make the same calls, and get the same answers.
+///
+/// At each check, ranks only compare their loads. Once one has stayed too high, the root gathers
+/// two numbers for each patch, forecasts and cuts the curve anew.
+class Balancer {
+ public:
+  struct Check {
+    std::int64_t step;
+    double imbalance;  ///< The busiest processor's time over the mean, since the check before.
+    std::int64_t moved_patches = 0;
+  };
+  struct Tally {
+    std::vector<Check> checks;
+    int moves = 0;
+    std::int64_t moved_patches = 0;
+    double seconds = 0;  ///< In moves, and in weighing them.
+  };
+  struct Run {
+    const Problem& problem;
+    const Layout& layout;
+    Runtime& runtime;
+    const Backend& backend;
+    const Communicator& ranks;
+    std::vector<Offer> offers;
+    int workers;
+    /// Takes the run to these blocks after that step, unless they do not fit.
+    std::function<bool(std::vector<Block>, std::int64_t)> move;
+  };
+
+  static bool is_needed(const Problem& problem, const std::vector<Offer>& offers);
+
+  /// `move_seconds` is a guess, until a move has been timed.
+  Balancer(Run run, const Moment& start, double move_seconds);
+
+  /// A check waits for the end of a round of fused steps, unless it is forced.
+  bool is_due(const Moment& now, bool ends_round) const;
+  /// After the newest step, which another of size `dt` follows. Returns whether patches have moved.
+  bool check(const Moment& now, double dt);
+
+  const Tally& tally() const { return tally_; }
+
+ private:
+  bool is_forced() const { return rules_.dealing == BalanceRules::Dealing::at_random; }
+  std::vector<double> by_processor(const std::map<int, double>& by_device) const;
+  bool is_uneven(const Survey& survey, const std::vector<double>& seconds, double mean_seconds);
+  std::vector<Block> deliberate(const Survey& survey, Prospect prospect);
+  bool move(std::vector<Block> blocks, std::int64_t step);
+
+  Run run_;
+  const BalanceRules& rules_;
+  std::optional<Adviser> adviser_;
+  std::vector<int> devices_;  // of this rank that take patches, or the host
+  double processors_;         // of all ranks
+  std::vector<OverloadGauge> gauges_;
+
+  Moment last_check_;
+  std::int64_t last_move_;  // These three are steps.
+  std::int64_t last_survey_;
+  std::int64_t quiet_until_ = 0;
+  double move_seconds_;
+  Tally tally_;
+};
+
+}  // namespace selvage

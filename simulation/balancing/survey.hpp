@@ -1,0 +1,37 @@
+#pragma once
+
+#include "ledger.hpp"
+#include "problem.hpp"
+#include "storage.hpp"
+
+namespace selvage {
+
+/// What one rank's patches have cost since the last check. No job may be running.
+struct Survey {
+  const Problem& problem;
+  const Layout& layout;
+  const Storage& storage;
+  const Backend& backend;
+  int rank;
+  int workers;
+  std::int64_t step;
+  double time;
+  std::vector<Ledger::Entry> entries;
+
+  /// Seconds a step, by device. The work grows with the pieces, not with the patches.
+  std::map<int, double> seconds() const;
+  /// Likewise the stated costs.
+  std::map<int, double> stated_costs() const;
+  /// The seconds and the work of each patch, block by block and x fastest.
+  std::vector<float> by_patch() const;
+
+ private:
+  using ByPatch = std::map<int, std::vector<double>>;  // by block
+
+  double seconds_of(const Ledger::Entry& entry) const;
+  ByPatch counted_work() const;
+  void state_costs(ByPatch& work) const;
+  void apportion(const Ledger::Entry& entry, const ByPatch& work, ByPatch& seconds) const;
+};
+
+}  // namespace selvage
