@@ -20,6 +20,8 @@ selvage_test_program(unit_tests
           core/time_rules_test.cpp core/xml_reader_test.cpp
           simulation/inspect/scale_test.cpp
           loadbalancer/partition_test.cpp loadbalancer/shares_test.cpp
+          loadbalancer/bottleneck_test.cpp loadbalancer/costs_test.cpp
+          loadbalancer/dealing_test.cpp core/layout_test.cpp
           scheduler/gpu_map_test.cpp scheduler/policies_test.cpp scheduler/pool_test.cpp
           scheduler/timeline_test.cpp simulation/device_options_test.cpp
   KERNELS core/math_test.cpp taskgraph/compiler_test.cpp taskgraph/program_test.cpp

@@ -1,10 +1,14 @@
 #include "partition.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 #include "checks.hpp"
 #include "curve.hpp"
+#include "exhaustive_cut.hpp"
 #include "inputs.hpp"
+#include "itinerary.hpp"
+#include "owners.hpp"
 
 namespace selvage::test {
 namespace {
@@ -80,6 +84,127 @@ TEST(Partition, RanksMayOutnumberPatches) {
   const std::vector<Block> blocks = partition(level_of({4, 4, 4}, {2, 1, 1}), 5);
   ASSERT_EQ(blocks.size(), 2U);
   EXPECT_NE(blocks[0].owner, blocks[1].owner);
+}
+
+std::vector<float> random_costs(Dice& dice, const Level& level, int least, int most) {
+  std::vector<float> costs(level.patch_count());
+  for (float& cost : costs) cost = static_cast<float>(dice.between(least, most));
+  return costs;
+}
+
+std::vector<double> times_of(const Costs& costs, const std::vector<double>& speeds, Order order) {
+  std::vector<double> times(speeds.size());
+  for (const Block& block : partition(costs, speeds, order)) {
+    times.at(block.owner) += costs.of(block.grid_box, block.patches) / speeds[block.owner];
+  }
+  return times;
+}
+
+std::vector<std::int64_t> patches_in_order(const Costs& costs, Order order) {
+  std::vector<std::int64_t> one_each(costs.level().patch_count());
+  std::iota(one_each.begin(), one_each.end(), 1);
+  std::vector<std::int64_t> patches;
+  for (const Block& block : Itinerary(costs, order).blocks(one_each)) {
+    patches.push_back(costs.level().patch_id(block.grid_box, block.patches.lo));
+  }
+  return patches;
+}
+
+TEST(Partition, IsWithinOnePercentOfTheBestCut) {
+  Dice dice(24);
+  for (int trial = 0; trial < 300; ++trial) {
+    const bool many_patches_a_rank = trial % 10 == 0;
+    const Level level = random_level(dice, many_patches_a_rank ? 14 : 5);
+    std::vector<float> by_patch = random_costs(dice, level, 0, dice.pick<int>({1, 1000}));
+    by_patch[dice.between(0, static_cast<int>(by_patch.size()) - 1)] = dice.one_in(4) ? 1e6 : 1;
+    const Costs costs(level, by_patch);
+    const auto speeds = random_speeds(dice, dice.between(1, many_patches_a_rank ? 4 : 30));
+    const Order order = dice.one_in(3) ? Order::number : Order::curve;
+
+    const std::vector<int> owners = owners_of(level, partition(costs, speeds, order));
+    std::vector<double> loads;
+    std::vector<int> owners_in_order;
+    for (const std::int64_t patch : patches_in_order(costs, order)) {
+      loads.push_back(by_patch[patch]);
+      owners_in_order.push_back(owners[patch]);
+    }
+    EXPECT_TRUE(std::is_sorted(owners_in_order.begin(), owners_in_order.end()));
+    EXPECT_TRUE(order == Order::curve || owners == owners_in_order);
+    const std::vector<double> times = times_of(costs, speeds, order);
+    ASSERT_LE(*std::max_element(times.begin(), times.end()),
+              1.01 * exhaustive_bottleneck(loads, speeds))
+        << "in trial " << trial;
+  }
+}
+
+TEST(Itinerary, AnswersAsItsListDoes) {
+  Dice dice(27);
+  for (int trial = 0; trial < 30; ++trial) {
+    const Level level = random_level(dice, 6);
+    const Costs costs(level, random_costs(dice, level, 0, 2));
+    const Itinerary itinerary(costs, dice.one_in(2) ? Order::number : Order::curve);
+    const ListedChain listed = itinerary.listed();
+    for (std::int64_t position = 0; position <= listed.size(); ++position) {
+      const std::int64_t load = listed.load_before(position);
+      ASSERT_EQ(itinerary.load_before(position), load);
+      const ChainLink link = itinerary.link_beyond(load, 0);
+      const ChainLink expected = listed.link_beyond(load, position);
+      ASSERT_EQ(std::tie(link.position, link.before, link.after),
+                std::tie(expected.position, expected.before, expected.after));
+    }
+  }
+}
+
+TEST(Partition, StarvesNoRank) {
+  Dice dice(25);
+  const Level level = level_of({16, 16, 16}, {16, 16, 16});
+  const std::vector speeds(200, 1.0);
+  std::vector<float> by_patch = random_costs(dice, level, 1, 9);
+  const double even = std::accumulate(by_patch.begin(), by_patch.end(), 0.0) / 200;
+  for (const double time : times_of(Costs(level, by_patch), speeds, Order::curve)) {
+    EXPECT_GT(time, 0.85 * even);
+  }
+  for (const int huge : {0, 2000, 4095}) {
+    std::vector<float> lopsided = by_patch;
+    lopsided[huge] = 1e5;
+    for (const double time : times_of(Costs(level, lopsided), speeds, Order::number)) {
+      EXPECT_GT(time, 0);
+    }
+  }
+}
+
+TEST(Partition, ASmallChangeOfCostsMovesFewPatches) {
+  Dice dice(28);
+  const Level level = level_of({32, 32, 32}, {32, 32, 32});
+  for (const int ranks : {7, 100, 1000}) {
+    const std::vector speeds(ranks, 1.0);
+    std::vector<float> by_patch = random_costs(dice, level, 500, 1500);
+    const std::vector<int> before = owners_of(level, partition(Costs(level, by_patch), speeds));
+    for (float& cost : by_patch) cost += static_cast<float>(dice.between(-10, 10));
+    const std::vector<int> after = owners_of(level, partition(Costs(level, by_patch), speeds));
+    const int moved = std::inner_product(before.begin(), before.end(), after.begin(), 0,
+                                         std::plus(), std::not_equal_to());
+    EXPECT_LT(moved, level.patch_count() / 50) << "on " << ranks << " ranks";
+  }
+}
+
+TEST(Partition, ListsNoPatchesOfAnEnormousGrid) {
+  const Level level = level_of(Int3::filled(80'000), Int3::filled(10'000));
+  const std::vector<Block> blocks = partition(level, 7);
+  EXPECT_LE(std::ssize(blocks), 12 * 7);
+  EXPECT_LE(heaviest_load(blocks, 7), 1.01 * static_cast<double>(level.cells().volume()) / 7);
+}
+
+TEST(Partition, NeedsPositiveSpeedsOfAnyScale) {
+  const Level level = level_of({4, 4, 4}, {4, 1, 1});
+  const Costs costs(level);
+  for (const double scale : {1e-310, 1.0, 5e307}) {
+    EXPECT_EQ(owners_of(level, partition(costs, std::array{scale, 3 * scale})),
+              (std::vector{0, 1, 1, 1}));
+  }
+  for (const std::vector<double>& bad : {std::vector<double>{}, {1, 0}, {1, NAN}}) {
+    EXPECT_TRUE(refuses<std::invalid_argument>([&] { partition(costs, bad); }, {"speed"}));
+  }
 }
 
 }  // namespace

@@ -42,5 +42,14 @@ TEST(Shares, AreSlabsWhereThosePartEvenly) {
   EXPECT_EQ(blocks[1].cells, (Box{{0, 0, 48}, {64, 64, 64}}));
 }
 
+TEST(Shares, FollowTheCostsUnlessThereAreNone) {
+  const Level level = level_of({8, 8, 64}, {1, 1, 8});
+  const Costs costs(level, std::array<float, 8>{3, 1, 1, 1, 0, 0, 0, 0});
+  const std::array shares{Share{{0}, 1}, Share{{1}, 1}};
+  const std::vector<Block> halves = partition(level, 2);
+  EXPECT_EQ(share_out(costs, std::span(halves).first(1), shares).at(0).cells.hi[2], 8);
+  EXPECT_EQ(share_out(costs, std::span(halves).last(1), shares).at(0).cells.hi[2], 48);
+}
+
 }  // namespace
 }  // namespace selvage::test
