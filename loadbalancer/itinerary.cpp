@@ -9,6 +9,9 @@
 namespace selvage {
 namespace {
 
+/// Room for this many spares a long list of blocks from being copied as it grows.
+constexpr std::int64_t usual_blocks_a_rank = 10;
+
 /// The curve's two halves meet across this axis. Ties go to z, which keeps rows whole.
 int longest_axis(Int3 extent, Int3 tie_break) {
   int longest = 2;
@@ -133,6 +136,7 @@ std::int64_t Itinerary::coarsest_cut(std::int64_t first, std::int64_t last,
 
 std::vector<Block> Itinerary::blocks(std::span<const std::int64_t> ends) const {
   std::vector<Block> merged;
+  merged.reserve(std::min<std::int64_t>(size(), usual_blocks_a_rank * std::ssize(ends)));
   std::vector<Block> pending;  // of the present rank
   int rank = 0;
   std::int64_t position = 0;
