@@ -81,7 +81,7 @@ BoxSet operator&(const BoxSet& a, const BoxSet& b) {
   return common;
 }
 
-BoxSet& BoxSet::coalesce() {
+BoxSet& BoxSet::coalesce() & {
   join_all(boxes_, joined);
   return *this;
 }

@@ -32,7 +32,9 @@ class BoxSet {
   friend BoxSet operator&(const BoxSet& a, const BoxSet& b);
 
   /// Joins boxes that together form a box.
-  BoxSet& coalesce();
+  BoxSet& coalesce() &;
+  /// By value, so that a loop over the result cannot outlive it.
+  BoxSet coalesce() && { return std::move(coalesce()); }
 
  private:
   std::vector<Box> boxes_;

@@ -22,6 +22,8 @@ selvage_test_program(unit_tests
           loadbalancer/partition_test.cpp loadbalancer/shares_test.cpp
           loadbalancer/bottleneck_test.cpp loadbalancer/costs_test.cpp
           loadbalancer/dealing_test.cpp core/layout_test.cpp
+          loadbalancer/balance_rules_test.cpp loadbalancer/forecast_test.cpp
+          scheduler/ledger_test.cpp
           scheduler/gpu_map_test.cpp scheduler/policies_test.cpp scheduler/pool_test.cpp
           scheduler/timeline_test.cpp simulation/device_options_test.cpp
   KERNELS core/math_test.cpp taskgraph/compiler_test.cpp taskgraph/program_test.cpp
@@ -34,7 +36,7 @@ selvage_test_program(scheduler_tests
           simulation/scribe_test.cpp support/trial.cpp
   KERNELS scheduler/devices_test.cpp scheduler/halos_test.cpp scheduler/random_programs_test.cpp
           scheduler/scenario.cpp scheduler/tasks_test.cpp scheduler/tiles_test.cpp
-          scheduler/visits_test.cpp
+          scheduler/visits_test.cpp scheduler/wholes_test.cpp
   USES selvage_simulation Selvage::selvage GTest::gtest)
 
 selvage_add_program(probe simulation/probe.cpp)
@@ -52,7 +54,8 @@ selvage_test_program(program_tests
           simulation/inspect/plot_test.cpp simulation/inspect/tamper.cpp
           simulation/interruption_test.cpp simulation/output_test.cpp simulation/problem_test.cpp
           simulation/restart_test.cpp simulation/tiles_test.cpp simulation/trace_test.cpp
-          simulation/users_text_test.cpp support/running.cpp support/workspace.cpp
+          simulation/users_text_test.cpp simulation/balancing_test.cpp
+          support/running.cpp support/workspace.cpp
   USES selvage_components selvage_simulation HDF5::HDF5 nlohmann_json::nlohmann_json PNG::PNG
        GTest::gtest_main)
 add_dependencies(program_tests awkward probe selvage)

@@ -10,7 +10,7 @@
 namespace selvage {
 namespace {
 
-/// After weighing a move in vain, the run goes on for this many times as long.
+/// While moves are weighed in vain, the pauses double until they are this many times as long.
 constexpr double run_over_weighing = 100;
 
 std::vector<int> working_devices(const Offer& offer) {
@@ -151,7 +151,10 @@ std::vector<Block> Balancer::deliberate(const Survey& survey, Prospect prospect)
   const double seconds = run_.ranks.max(watch.seconds());
   tally_.seconds += seconds;
   if (blocks.empty()) {
-    quiet_until_ = survey.step + std::llround(run_over_weighing * seconds / prospect.step_seconds);
+    const double pause = run_over_weighing * seconds / prospect.step_seconds;
+    first_in_vain_ = std::min(first_in_vain_, survey.step);
+    quiet_until_ = survey.step +
+                   std::llround(std::min(pause, static_cast<double>(survey.step - first_in_vain_)));
   }
   return blocks;
 }
@@ -161,6 +164,7 @@ bool Balancer::move(std::vector<Block> blocks, std::int64_t step) {
   const auto arriving =
       static_cast<double>(patches_arriving(run_.layout, blocks, run_.ranks.rank()));
   last_move_ = step;
+  first_in_vain_ = never;
   gauges_.assign(gauges_.size(), {});
   if (!run_.move(std::move(blocks), step)) return false;
   move_seconds_ = run_.ranks.max(watch.seconds());

@@ -50,6 +50,8 @@ class Balancer {
   const Tally& tally() const { return tally_; }
 
  private:
+  static constexpr std::int64_t never = std::numeric_limits<std::int64_t>::max();
+
   bool is_forced() const { return rules_.dealing == BalanceRules::Dealing::at_random; }
   std::vector<double> by_processor(const std::map<int, double>& by_device) const;
   bool is_uneven(const Survey& survey, const std::vector<double>& seconds, double mean_seconds);
@@ -64,8 +66,9 @@ class Balancer {
   std::vector<OverloadGauge> gauges_;
 
   Moment last_check_;
-  std::int64_t last_move_;  // These three are steps.
+  std::int64_t last_move_;  // These four are steps.
   std::int64_t last_survey_;
+  std::int64_t first_in_vain_ = never;
   std::int64_t quiet_until_ = 0;
   double move_seconds_;
   Tally tally_;

@@ -145,7 +145,8 @@ class Declarer {
 
 template <class T>
 void expect_serial_result(const Scenario& scenario, const Rig& rig,
-                          const std::vector<int>& stretches) {
+                          const std::vector<int>& stretches,
+                          std::optional<unsigned> move_seed = std::nullopt) {
   const Declarer<T> declarer(scenario);
   std::vector<std::string> saved{"total"};
   for (const int field : scenario.saved) saved.push_back(name_of_field(field));
@@ -163,6 +164,7 @@ void expect_serial_result(const Scenario& scenario, const Rig& rig,
       trial.expect_field(name_of_field(field),
                          [&](Int3 index, int n) { return reference.value(field, index, n); });
     }
+    if (move_seed) trial.move(++*move_seed);
   }
 }
 
@@ -180,6 +182,15 @@ void expect_serial_results(int count) {
 TEST(RandomPrograms, OfDoublesEqualASerialEvaluation) { expect_serial_results<double>(40); }
 
 TEST(RandomPrograms, OfIntegerVectorsEqualASerialEvaluation) { expect_serial_results<Int3>(15); }
+
+TEST(RandomPrograms, ThatMoveBetweenLayoutsEqualASerialEvaluation) {
+  static unsigned next = 1'000'000 * world().size() + 750'000;
+  for (int n = 0; n < 10; ++n, ++next) {
+    SCOPED_TRACE("seed " + std::to_string(next));
+    const Scenario scenario(next);
+    expect_serial_result<double>(scenario, movable_rig(scenario.level(), next), {1, 1, 3}, next);
+  }
+}
 
 TEST(RandomPrograms, BehindDeepHalosEqualASerialEvaluation) {
   static unsigned next = 1'000'000 * world().size() + 250'000;

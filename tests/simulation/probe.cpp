@@ -39,6 +39,7 @@ class Probe : public Component {
  public:
   explicit Probe(Input input)
       : growth_(input.get("growth", 0.0)),
+        first_weight_(input.find<double>("first_weight")),
         fault_(input.choice("fault", {"none", "set-up", "declaration", "task", "output", "stall"},
                             "none")) {
     int rank = 0;
@@ -57,6 +58,11 @@ class Probe : public Component {
   void advance(Tasks& tasks) override {
     initialize(tasks);
     tasks.step_size(dt_);
+    if (first_weight_) {
+      tasks.weights([first = *first_weight_](const Box& cells, double /*time*/) {
+        return cells.contains(Int3{}) ? first : 1;
+      });
+    }
     tasks.general("sabotage", [fault = fault_](Patch& patch) {
       if (fault == "task" && patch.step() == 2) throw std::domain_error("negative density");
       if (fault == "output") fill_the_disk();
@@ -75,6 +81,7 @@ class Probe : public Component {
   }
 
   double growth_;
+  std::optional<double> first_weight_;  // of the patch at the origin; the others have 1
   std::string fault_;
   Min<> dt_{"dt"};
 };

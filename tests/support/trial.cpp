@@ -99,6 +99,12 @@ Rig random_rig(const Level& level, unsigned seed, int most_devices) {
   return rig;
 }
 
+Rig movable_rig(const Level& level, unsigned seed) {
+  Rig rig = random_rig(level, seed);
+  rig.pool_visits.reset();
+  return rig;
+}
+
 Rig plain_rig(const Level& level, const std::vector<Home>& homes, Backend::Options backend) {
   const int devices = backend.emulated_devices + static_cast<int>(backend.gpus.size());
   return {shared_equally(level, homes),
@@ -108,6 +114,7 @@ Rig plain_rig(const Level& level, const std::vector<Home>& homes, Backend::Optio
 
 Trial::Trial(const Model& model, Rig rig)
     : model_(model),
+      target_(rig.target),
       layout_(model.level(), with_margins(model.program(), {model.level(), rig.blocks},
                                           rig.target.overlapped_steps)),
       plans_(compile(model.program(), layout_, world().rank(), rig.target)),
@@ -141,6 +148,17 @@ void Trial::advance(int steps, double dt) {
     runtime_.submit(newest_);
   }
   runtime_.wait(newest_.number);
+}
+
+void Trial::move(unsigned seed) {
+  Dice dice(seed);
+  const Level& level = model_.level();
+  const Layout blocks(level, random_blocks(level, random_homes(target_.devices, dice), dice));
+  const Layout next(level, with_margins(model_.program(), blocks, target_.overlapped_steps));
+  const Luggage luggage = runtime_.move_out(newest_.number, next);
+  layout_ = next;
+  plans_ = compile(model_.program(), layout_, world().rank(), target_);
+  runtime_.move_in(luggage);
 }
 
 std::vector<double> Trial::values(const Variable& field, int block, const Box& box,

@@ -24,6 +24,8 @@ struct Rig {
 /// The seed picks each patch's owner and home, the devices and their room, the policy, the size of
 /// the pieces and the number of workers. The schedule is shuffled, and the memory poisoned.
 Rig random_rig(const Level& level, unsigned seed, int most_devices = 3);
+/// Likewise, without a cap that only its first layout is sure to fit.
+Rig movable_rig(const Level& level, unsigned seed);
 /// Each rank's blocks in equal shares among `homes`, with one worker.
 Rig plain_rig(const Level& level, const std::vector<Home>& homes, Backend::Options backend);
 
@@ -35,6 +37,8 @@ class Trial {
   Trial(const Model& model, unsigned seed) : Trial(model, random_rig(model.level(), seed)) {}
 
   void advance(int steps = 1, double dt = 1);
+  /// Takes the run to the random blocks of this seed.
+  void move(unsigned seed);
   /// Calls `expected(index, component)` for each point of a field that this rank owns.
   void expect_field(const std::string& name, const std::function<double(Int3, int)>& expected);
   /// Calls `visit(index, component, value)` for the same points.
@@ -43,12 +47,14 @@ class Trial {
   Runtime& runtime() { return runtime_; }
   const Plans& plans() const { return plans_; }
   const Layout& layout() const { return layout_; }
+  const Backend& backend() const { return backend_; }
 
  private:
   Backend::Options capped(const Rig& rig) const;
   std::vector<double> values(const Variable& field, int block, const Box& box, int component) const;
 
   const Model& model_;
+  Target target_;
   Layout layout_;
   Plans plans_;
   Backend backend_;

@@ -81,7 +81,7 @@ TEST(Compiler, BothSidesDeriveTheSameMessages) {
     const Plan plan = step_of(model, rank, ranks, Processor::cores);
     for (const Node& node : plan.nodes) {
       if (node.message < 0) continue;
-      const auto [peer, tag, memory, bytes] = plan.messages[node.message];
+      const auto [peer, tag, memory, bytes, starts] = plan.messages[node.message];
       if (node.kind == Kind::send) sent[{rank, peer, tag}] = bytes;
       if (node.kind == Kind::receive) received[{peer, rank, tag}] = bytes;
     }
@@ -90,9 +90,15 @@ TEST(Compiler, BothSidesDeriveTheSameMessages) {
   EXPECT_EQ(sent, received);
 }
 
+Layout deployed(const Model& model, const std::vector<Offer>& offers) {
+  const Level& level = model.level();
+  return {level, give_homes(model.program(), offers, Costs(level),
+                            partition(level, static_cast<int>(offers.size())))};
+}
+
 TEST(Compiler, HalosBetweenDevicesNeverTouchTheHost) {
   const Model model = stencils(level_of({64, 64, 64}, {4, 4, 4}));
-  const Layout layout(model.level(), deploy(model.program(), {{4}}));
+  const Layout layout = deployed(model, {{4}});
   const Plans plans = compile(model.program(), layout, 0, {.devices = 4});
   EXPECT_EQ(plans.advance.count(Kind::forward), 6);
   for (const Node& node : plans.advance.nodes) EXPECT_NE(node.device, host);
@@ -101,7 +107,7 @@ TEST(Compiler, HalosBetweenDevicesNeverTouchTheHost) {
 
 TEST(Compiler, MpiGetsDeviceMemoryOnlyIfItCanTakeIt) {
   const Model model = stencils(level_of({64, 64, 64}, {4, 4, 4}));
-  const Layout layout(model.level(), deploy(model.program(), {{1}, {1}}));
+  const Layout layout = deployed(model, {{1}, {1}});
   for (const bool aware : {false, true}) {
     const Plans plans = compile(model.program(), layout, 0, {.devices = 1, .gpu_aware_mpi = aware});
     ASSERT_EQ(plans.advance.messages.size(), 2U);
@@ -123,7 +129,7 @@ TEST(Compiler, LaunchesRunTogetherUnlessThatDelaysAMessage) {
 TEST(Deployment, KeepsOnEachDeviceWhatFitsAndStreamsTheRest) {
   const Model model = stencils(level_of({64, 64, 64}, {8, 8, 8}));
   for (const std::int64_t limit : {1 << 16, 1 << 19, 1 << 20, 1 << 22}) {
-    const Layout layout(model.level(), deploy(model.program(), {{2, 0.25, limit}, {2, 0, limit}}));
+    const Layout layout = deployed(model, {{2, 0.25, limit}, {2, 0, limit}});
     std::map<std::pair<int, int>, std::vector<Block>> by_memory;
     for (const Block& block : layout.blocks()) {
       if (block.home.memory() != host) by_memory[{block.owner, block.home.device}].push_back(block);

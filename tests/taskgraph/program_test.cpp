@@ -43,6 +43,51 @@ TEST(Declarations, AMissingProducerIsNamed) {
                  {"task 'use'", "old 'b'", "in initialize"});
 }
 
+TEST(Declarations, ATaskThatSkipsStepsLeavesNothingUndefined) {
+  expect_refused([](Tasks& t) { task(t, "rare", every(2), computes(a)); },
+                 {"task 'rare'", "'a' every 2 steps", "modify"});
+  expect_refused([](Tasks& t) { task(t, "never", every(0), modifies(a)); }, {"period 0"});
+  const auto with_reader = [](int period) {
+    return [period](Tasks& t) {
+      task(t, "prepare", every(2), computes(b));
+      task(t, "use", every(period), reads(b), modifies(a));
+    };
+  };
+  expect_refused(with_reader(3), {"task 'prepare'", "needed in between"});
+  EXPECT_EQ(stepping(with_reader(4)).program().advance.tasks.size(), 2U);
+}
+
+TEST(Declarations, AWholeReadAndAWorkCounterNeedAllCells) {
+  expect_refused(
+      [](Tasks& t) {
+        task(t, "side", on(region::side(Face::x_minus)), computes(b));
+        task(t, "use", reads(whole(b)), computes(a));
+      },
+      {"task 'use'", "the whole of 'b'", "no task computes"});
+  expect_refused([](Tasks& t) { t.work(CellField<float>("count")); }, {"work names 'count'"});
+}
+
+TEST(Gathers, RunOnlyForAReaderAndAfterAChange) {
+  const auto steps_of = [](int reading, std::optional<int> writing) {
+    const Model model = stepping([&](Tasks& t) {
+      if (writing) task(t, "write", every(*writing), modifies(bare));
+      task(t, "one", every(reading), reads(whole(bare)), modifies(a));
+      task(t, "two", every(reading), reads(whole(bare)), modifies(a));
+    });
+    const std::vector<Gather>& gathers = model.program().advance.gathers;
+    EXPECT_EQ(gathers.size(), 1U);
+    std::vector<int> steps;
+    for (int step = 1; step <= 12; ++step) {
+      if (gathers.at(0).runs_in(step)) steps.push_back(step);
+    }
+    return steps;
+  };
+  EXPECT_EQ(steps_of(1, std::nullopt), std::vector{1});
+  EXPECT_EQ(steps_of(4, 1), (std::vector{1, 4, 8, 12}));
+  EXPECT_EQ(steps_of(1, 5), (std::vector{1, 5, 10}));
+  EXPECT_EQ(steps_of(2, 5), (std::vector{1, 6, 10}));
+}
+
 TEST(Declarations, TwoProducersOfOnePointAreNamed) {
   expect_refused(
       [](Tasks& t) {
