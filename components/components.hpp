@@ -10,10 +10,11 @@ ComponentType burgers3d();
 ComponentType diffusion();
 ComponentType hotspot();
 ComponentType poisson1();
+ComponentType rmcrt();
 ComponentType wave();
 
 inline std::vector<ComponentType> all() {
-  return {benchmark(), burger(), burgers3d(), diffusion(), hotspot(), poisson1(), wave()};
+  return {benchmark(), burger(), burgers3d(), diffusion(), hotspot(), poisson1(), rmcrt(), wave()};
 }
 
 }  // namespace selvage::components

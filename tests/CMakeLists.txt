@@ -18,6 +18,7 @@ selvage_test_program(unit_tests
           core/encoding_test.cpp core/fuzz_test.cpp core/review_test.cpp
           core/mpi_gpu_support_test.cpp core/points_test.cpp
           core/time_rules_test.cpp core/xml_reader_test.cpp
+          core/random_test.cpp
           simulation/inspect/scale_test.cpp
           loadbalancer/partition_test.cpp loadbalancer/shares_test.cpp
           loadbalancer/bottleneck_test.cpp loadbalancer/costs_test.cpp
@@ -50,6 +51,7 @@ selvage_test_program(program_tests
   SOURCES components/physics_test.cpp components/same_bits_test.cpp components/uintah_test.cpp
           components/corpus_test.cpp simulation/catalog_test.cpp simulation/command_line_test.cpp
           simulation/devices_test.cpp simulation/errors_test.cpp simulation/going_wrong_test.cpp
+          components/radiation_physics_test.cpp components/radiation_runs_test.cpp
           simulation/inspect/compare_test.cpp simulation/inspect/picture.cpp
           simulation/inspect/plot_test.cpp simulation/inspect/tamper.cpp
           simulation/interruption_test.cpp simulation/output_test.cpp simulation/problem_test.cpp

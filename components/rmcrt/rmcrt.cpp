@@ -1,0 +1,185 @@
+// Uintah's RMCRT_Test, on one level: reverse Monte Carlo ray tracing through a grey gas in a box.
+#include <selvage/selvage.hpp>
+
+#include <numeric>
+
+#include "components.hpp"
+#include "scene.hpp"
+#include "tracer.hpp"
+
+namespace selvage::components::radiation {
+namespace {
+
+Vec3 size_of(const Grid& grid) { return grid.upper() - grid.lower(); }
+double diagonal_of(const Grid& grid) { return std::sqrt(dot(size_of(grid), size_of(grid))); }
+
+Enclosure enclosure_of(const Settings& settings, const Grid& grid) {
+  const double diagonal = diagonal_of(grid);
+  const double furthest = 1000 * diagonal;  // This ends a ray in clear gas between mirrors.
+  return {.cells = grid.cells,
+          .spacing = grid.spacing,
+          .periodic = grid.periodic,
+          .quantum = std::ldexp(1.0, std::ilogb(diagonal) - 50),
+          .range = std::min(settings.range.value_or(furthest), furthest),
+          .threshold = settings.threshold,
+          .reflects = settings.reflects};
+}
+
+Sampler sampler_of(const Settings& settings) {
+  int sector_step = 0;
+  if (settings.latin_hypercube) {  // The golden ratio spreads the directions most evenly.
+    sector_step = static_cast<int>(std::lround(settings.rays / std::numbers::phi));
+    while (std::gcd(sector_step, settings.rays) != 1) ++sector_step;
+  }
+  return {settings.rays, settings.from_centre, sector_step};
+}
+
+/// The extra cells behind a zone of a side, with the edges and corners that it touches.
+Region wall_behind(const BoundaryZone& zone, Face face, const Box& domain) {
+  std::vector<Box> boxes = zone.region.boxes;
+  for (Box& box : boxes) {
+    for (int axis = 0; axis < 3; ++axis) {
+      if (axis == axis_of(face)) continue;
+      if (box.lo[axis] == domain.lo[axis]) --box.lo[axis];
+      if (box.hi[axis] == domain.hi[axis]) ++box.hi[axis];
+    }
+    box = box.shifted(outward(face));
+  }
+  return region::within(std::move(boxes));
+}
+
+template <class T>
+T dirichlet_value(const BoundaryCondition& condition, std::string_view remedy = "Use Dirichlet") {
+  if (condition.kind != "Dirichlet") {
+    condition.entry.child("@var").fail(
+        "a wall condition of the kind '" + condition.kind + "' is not supported here", remedy);
+  }
+  return condition.value<T>();
+}
+
+class RayTracing : public Component {
+ public:
+  explicit RayTracing(Input input) : block_(input), settings_(input) {}
+
+  void initialize(Tasks& tasks) override {
+    check_domain(tasks);
+    tasks.kernel("gas", FillWithGas{Gas(settings_, tasks.grid())}, on(region::all()),
+                 computes(temperature_), computes(absorption_), computes(type_));
+    for (const Face face : all_faces) {  // Where sides meet, the later one wins.
+      set_wall_temperature(tasks, face);
+      set_wall_emissivity(tasks, face);
+      set_wall_type(tasks, face);
+    }
+    settings_.single_precision ? prepare<FloatMedium>(tasks) : prepare<DoubleMedium>(tasks);
+    tasks.kernel("clear", ClearResults{}, on(region::all()), computes(div_q_), computes(incident_),
+                 computes(work_), computes(steps_));
+  }
+
+  void advance(Tasks& tasks) override {
+    tasks.step_size(tasks.grid().spacing[0]);
+    if (!settings_.traces) return;
+    settings_.single_precision ? trace<FloatMedium>(tasks) : trace<DoubleMedium>(tasks);
+    tasks.work(work_);
+  }
+
+ private:
+  static constexpr ExtraCells wall_layer{1};
+
+  template <class Medium>
+  static CellField<typename Medium::Value> medium() {
+    return {"medium", wall_layer};
+  }
+
+  template <class Medium>
+  void prepare(Tasks& tasks) const {
+    tasks.kernel("medium", PrepareMedium<Medium>{settings_.stefan_boltzmann}, on(region::all()),
+                 reads(temperature_), reads(absorption_), computes(emission_),
+                 computes(medium<Medium>()));
+  }
+
+  template <class Medium>
+  void trace(Tasks& tasks) const {
+    const Tracer<Medium> tracer(enclosure_of(settings_, tasks.grid()), sampler_of(settings_),
+                                settings_.varies_by_step);
+    tasks.kernel("trace", tracer, every(settings_.period), reads(whole(medium<Medium>())),
+                 modifies(div_q_), modifies(incident_), modifies(work_), computes(steps_));
+  }
+
+  void check_domain(const Tasks& tasks) const {
+    const Grid& grid = tasks.grid();
+    if (tasks.count(Centring::cell) != grid.cells.volume()) {
+      block_.fail("radiation in a domain that is not a box is not supported", "Fill the gaps");
+    }
+    const bool is_peaked = settings_.benchmark == Benchmark::burns_christon ||
+                           settings_.benchmark == Benchmark::hot_centre;
+    for (int axis = 0; axis < 3; ++axis) {
+      if (grid.spacing[axis] < 1e-7 * diagonal_of(grid)) {
+        block_.fail("radiation in cells thinner than 1e-7 of the domain is not supported",
+                    "Use thicker cells");
+      }
+      if (is_peaked && size_of(grid)[axis] - grid.spacing[axis] > 1) {
+        block_.root()
+            .child("benchmark")
+            .fail("this benchmark does not define the gas beyond a unit cube",
+                  "Use a smaller domain, or benchmark 0");
+      }
+    }
+  }
+
+  void set_wall_temperature(Tasks& tasks, Face face) const {
+    const Grid& grid = tasks.grid();
+    const std::string name = "temperature " + std::string(name_of(face));
+    for (const BoundaryZone& zone : tasks.boundary_zones("color", face, Centring::cell)) {
+      const Where wall = on(wall_behind(zone, face, grid.cells));
+      if (zone.condition.kind == "Neumann") {
+        const double drop = zone.condition.value<double>() * grid.spacing[axis_of(face)];
+        tasks.kernel(name, SetWallBelowGas{Gas(settings_, grid), drop}, wall,
+                     modifies(temperature_));
+      } else {
+        const auto value = dirichlet_value<double>(zone.condition, "Use Dirichlet or Neumann");
+        if (value < 0) zone.condition.entry.fail("this temperature is negative", "Use kelvins");
+        tasks.kernel(name, SetWall<double>{value}, wall, modifies(temperature_));
+      }
+    }
+  }
+
+  void set_wall_emissivity(Tasks& tasks, Face face) const {
+    for (const BoundaryZone& zone : tasks.boundary_zones("abskg", face, Centring::cell)) {
+      const auto value = dirichlet_value<double>(zone.condition);
+      if (value < 0) zone.condition.entry.fail("this emissivity is negative", "Use 0 to 1");
+      if (value > 1) zone.condition.entry.notice("an emissivity above 1 counts as 1");
+      tasks.kernel("emissivity " + std::string(name_of(face)), SetWall<double>{value},
+                   on(wall_behind(zone, face, tasks.grid().cells)), modifies(absorption_));
+    }
+  }
+
+  void set_wall_type(Tasks& tasks, Face face) const {
+    for (const BoundaryZone& zone : tasks.boundary_zones("cellType", face, Centring::cell)) {
+      const int value = dirichlet_value<int>(zone.condition);
+      if (value == flow_cell) {
+        zone.condition.entry.fail("a side without a wall (cellType -1) is not supported",
+                                  "Use 8. A black wall at 0 K acts as an opening");
+      }
+      tasks.kernel("cell type " + std::string(name_of(face)), SetWall<std::int32_t>{value},
+                   on(wall_behind(zone, face, tasks.grid().cells)), modifies(type_));
+    }
+  }
+
+  Input block_;
+  Settings settings_;
+  CellField<double> temperature_{"color", wall_layer};
+  CellField<double> absorption_{"abskg", wall_layer};
+  CellField<std::int32_t> type_{"cellType", wall_layer};
+  CellField<double> emission_{"sigmaT4", wall_layer};
+  CellField<double> div_q_{"divQ"};
+  CellField<double> incident_{"radiationVolq"};
+  CellField<float> work_{"ray_work"};
+  Sum<> steps_{"ray_steps"};
+};
+
+}  // namespace
+}  // namespace selvage::components::radiation
+
+selvage::ComponentType selvage::components::rmcrt() {
+  return component<radiation::RayTracing>("RMCRT_Test", "RMCRT");
+}

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <selvage/input.hpp>
+
+#include <cstdint>
+
+namespace selvage::components::radiation {
+
+/// The fields of the gas, under the numbers of <benchmark>.
+enum class Benchmark : std::uint8_t { uniform, burns_christon, unit_absorption, hot_centre };
+
+/// The <RMCRT> block and the top-level tags that go with it.
+struct Settings {
+  /// Refuses what is not supported.
+  explicit Settings(const Input& block);
+
+  Benchmark benchmark = Benchmark::uniform;
+  double temperature = 0;
+  double absorption = 0;
+  int period = 1;  ///< Of the steps that trace.
+
+  bool traces = true;
+  bool single_precision = false;
+  double stefan_boltzmann = 0;
+  int rays = 1;
+  bool varies_by_step = true;
+  bool from_centre = false;
+  bool latin_hypercube = false;
+  bool reflects = true;
+  double threshold = 0;
+  std::optional<double> range;
+};
+
+}  // namespace selvage::components::radiation
