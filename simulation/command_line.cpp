@@ -8,6 +8,7 @@
 #include "backend.hpp"
 #include "catalog/commands.hpp"
 #include "inspect/commands.hpp"
+#include "scaling/commands.hpp"
 #include "starter/commands.hpp"
 #include "text.hpp"
 #include "uintah_flags.hpp"
@@ -111,7 +112,8 @@ void settle_input(RunOptions& run, bool input_is_folder) {
 
 }  // namespace
 
-Command parse_command_line(int argc, const char* const* argv) {
+Command parse_command_line(int argc, const char* const* argv,
+                           const std::vector<DevicePolicy>& policies) {
   constexpr int most_threads = 4096;
   RunOptions run;
   CLI::App app("Runs a simulation from a UPS input file.", "selvage");
@@ -142,8 +144,10 @@ Command parse_command_line(int argc, const char* const* argv) {
     run_options.push_back(option);
 
   std::vector<Tool> tools;
-  for (const auto add_tools : {add_catalog_tools, add_inspecting_tools, add_starting_tools}) {
-    for (const Tool& tool : add_tools(app)) tools.push_back(tool);
+  for (const std::vector<Tool>& group :
+       {add_catalog_tools(app), add_inspecting_tools(app), add_scaling_tools(app, policies),
+        add_starting_tools(app)}) {
+    tools.insert(tools.end(), group.begin(), group.end());
   }
   for (const Tool& tool : tools) {
     for (CLI::Option* option : run_options) tool.command->excludes(option);

@@ -40,6 +40,7 @@ struct Reply {
 
 using Command = std::variant<RunOptions, Tool, Reply>;
 
-Command parse_command_line(int argc, const char* const* argv);
+Command parse_command_line(int argc, const char* const* argv,
+                           const std::vector<DevicePolicy>& policies = {});
 
 }  // namespace selvage

@@ -45,6 +45,20 @@ bool belongs_to_a_run(const fs::path& file) {
          (!is_own_kind && fs::exists(file.parent_path() / "input.xml", ignored));
 }
 
+void check_output_folder(const Problem& problem) {
+  fs::path parent = fs::absolute(problem.output().filebase).parent_path();
+  std::error_code ignored;
+  while (parent.has_relative_path() && !fs::exists(parent, ignored)) parent = parent.parent_path();
+  if (is_writable_folder(parent)) return;
+  problem.document()
+      .root()
+      .child("DataArchiver")
+      .child("filebase")
+      .fail(fmt::format("no folder can be made in {}", parent.string()), "Name another place");
+}
+
+}  // namespace
+
 /// A long run must not end by finding that its report has nowhere to go.
 void check_destination(std::string_view option, const fs::path& file, const fs::path& input) {
   std::error_code ignored;
@@ -61,20 +75,6 @@ void check_destination(std::string_view option, const fs::path& file, const fs::
                                  is_input ? "that is the input" : "that cannot be written"));
   }
 }
-
-void check_output_folder(const Problem& problem) {
-  fs::path parent = fs::absolute(problem.output().filebase).parent_path();
-  std::error_code ignored;
-  while (parent.has_relative_path() && !fs::exists(parent, ignored)) parent = parent.parent_path();
-  if (is_writable_folder(parent)) return;
-  problem.document()
-      .root()
-      .child("DataArchiver")
-      .child("filebase")
-      .fail(fmt::format("no folder can be made in {}", parent.string()), "Name another place");
-}
-
-}  // namespace
 
 void check_destinations(const RunOptions& options, const Problem& problem) {
   std::map<fs::path, std::string_view> taken;

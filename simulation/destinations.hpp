@@ -6,6 +6,9 @@
 
 namespace selvage {
 
+/// Refuses a file that cannot be written, or is the input or a run's data.
+void check_destination(std::string_view option, const std::filesystem::path& file,
+                       const std::filesystem::path& input);
 /// Refuses a run whose folder could not be made, or whose other files could not be written.
 void check_destinations(const RunOptions& options, const Problem& problem);
 

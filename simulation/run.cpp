@@ -45,7 +45,7 @@ int run(int argc, char** argv, const std::vector<ComponentType>& components) {
 int run(int argc, char** argv, const std::vector<ComponentType>& components,
         const std::vector<DevicePolicy>& policies) {
   try {
-    const Command command = parse_command_line(argc, argv);
+    const Command command = parse_command_line(argc, argv, policies);
     if (const auto* reply = std::get_if<Reply>(&command); reply != nullptr && !reply->is_error) {
       std::cout << reply->text;
       return 0;

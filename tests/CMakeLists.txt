@@ -55,6 +55,7 @@ selvage_test_program(program_tests
           simulation/inspect/compare_test.cpp simulation/inspect/picture.cpp
           simulation/inspect/plot_test.cpp simulation/inspect/tamper.cpp
           simulation/interruption_test.cpp simulation/output_test.cpp simulation/problem_test.cpp
+          simulation/plan_test.cpp simulation/study_test.cpp
           simulation/restart_test.cpp simulation/tiles_test.cpp simulation/trace_test.cpp
           simulation/users_text_test.cpp simulation/balancing_test.cpp
           support/running.cpp support/workspace.cpp

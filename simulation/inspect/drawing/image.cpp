@@ -23,17 +23,6 @@ bool holds_png(const fs::path& file) {
   return png_sig_cmp(signature.data(), 0, signature.size()) == 0;
 }
 
-/// The name keeps a slip of the hand off a run's files, and the content keeps a link off them.
-void check_destination(const fs::path& file) {
-  if (lower_case(file.extension().string()) != ".png") {
-    throw InputError("'" + file.string() +
-                     "' does not end in .png. Give --output a name that does.");
-  }
-  if (fs::exists(file) && !(fs::is_regular_file(file) && (fs::is_empty(file) || holds_png(file)))) {
-    throw InputError(file.string() + " exists and is not a PNG. Give --output another name.");
-  }
-}
-
 double distance_to_segment(Spot spot, Spot from, Spot to) {
   const Spot along{to.x - from.x, to.y - from.y};
   const Spot away{spot.x - from.x, spot.y - from.y};
@@ -105,9 +94,34 @@ void Image::write_upwards(const Lettering& text, int left, int top, Colour colou
   }
 }
 
+Image side_by_side(const Image& left, const Image& right) {
+  Image both(left.whole_.width() + right.whole_.width(),
+             std::max(left.whole_.height(), right.whole_.height()));
+  int offset = 0;
+  for (const Image* part : {&left, &right}) {
+    const int width = part->whole_.width();
+    for (int pixel = 0; pixel < std::ssize(part->pixels_); ++pixel) {
+      both.blend(offset + pixel % width, pixel / width, part->pixels_[pixel], 1);
+    }
+    offset += width;
+  }
+  return both;
+}
+
+/// The name keeps a slip of the hand off a run's files, and the content keeps a link off them.
+void check_png_destination(const fs::path& file) {
+  if (lower_case(file.extension().string()) != ".png") {
+    throw InputError("'" + file.string() +
+                     "' does not end in .png. Give --output a name that does.");
+  }
+  if (fs::exists(file) && !(fs::is_regular_file(file) && (fs::is_empty(file) || holds_png(file)))) {
+    throw InputError(file.string() + " exists and is not a PNG. Give --output another name.");
+  }
+}
+
 void Image::save(const fs::path& file) const {
   static_assert(sizeof(Colour) == 3);
-  check_destination(file);
+  check_png_destination(file);
   png_image png{};
   png.version = PNG_IMAGE_VERSION;
   png.width = whole_.width();

@@ -39,6 +39,8 @@ class Image {
   void write(const Lettering& text, int left, int top, Colour colour);
   void write_upwards(const Lettering& text, int left, int top, Colour colour);
 
+  friend Image side_by_side(const Image& left, const Image& right);
+
   /// Writes a PNG file. It replaces no other kind of file.
   void save(const std::filesystem::path& file) const;
 
@@ -48,5 +50,8 @@ class Image {
   Rectangle whole_;
   std::vector<Colour> pixels_;
 };
+
+/// Throws `InputError` where `Image::save` would refuse the file.
+void check_png_destination(const std::filesystem::path& file);
 
 }  // namespace selvage::inspect

@@ -56,12 +56,20 @@ Scale Scale::padded(double share) const {
           to_finite(high_ * std::exp(room)), true};
 }
 
+Scale Scale::with_ticks_at(const std::vector<double>& values) const {
+  Scale scale = *this;
+  scale.given_ = values;
+  std::erase_if(scale.given_, [&](double value) { return value < low_ || value > high_; });
+  return scale;
+}
+
 double Scale::fraction(double value) const {
   return to_finite((transformed(value) - transformed(low_)) /
                    (transformed(high_) - transformed(low_)));
 }
 
 std::vector<Scale::Tick> Scale::ticks(int most) const {
+  if (!given_.empty()) return given_ticks(most);
   if (!logarithmic_) return even_ticks(most);
   const int first = -exponent_of(1.0L / low_);
   const int last = exponent_of(high_);
@@ -75,6 +83,16 @@ std::vector<Scale::Tick> Scale::ticks(int most) const {
                                                                 : fmt::format("1e{}", power)});
   }
   return decades;
+}
+
+std::vector<Scale::Tick> Scale::given_ticks(int most) const {
+  std::vector<Tick> found;
+  for (const double value : given_) {
+    if (!found.empty() && (fraction(value) - fraction(found.back().value)) * (most + 1) < 1)
+      continue;
+    found.push_back({value, fmt::format("{:.7g}", value)});
+  }
+  return found;
 }
 
 std::vector<Scale::Tick> Scale::even_ticks(int most) const {

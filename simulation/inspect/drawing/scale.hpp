@@ -19,6 +19,8 @@ class Scale {
 
   /// With room of this share of its length beyond each end.
   Scale padded(double share) const;
+  /// Its ticks are those of these ascending values that it spans, or some of them.
+  Scale with_ticks_at(const std::vector<double>& values) const;
   /// 0 at the low end and 1 at the high end.
   double fraction(double value) const;
   /// Round values, about `most` or fewer, with the digits that tell them apart.
@@ -26,11 +28,13 @@ class Scale {
 
  private:
   std::vector<Tick> even_ticks(int most) const;
+  std::vector<Tick> given_ticks(int most) const;
   long double transformed(double value) const;
 
   double low_;
   double high_;
   bool logarithmic_;
+  std::vector<double> given_;
 };
 
 }  // namespace selvage::inspect

@@ -14,6 +14,10 @@ std::string tick_labels(const Scale& scale) {
   return labels;
 }
 
+TEST(PlotScale, TakesGivenTicksWhereTheyHaveRoom) {
+  EXPECT_EQ(tick_labels(Scale(1, 64, true).with_ticks_at({0.5, 1, 4, 5, 16, 128})), "1 4 16");
+}
+
 TEST(PlotScale, TicksAreRoundAndHaveTheDigitsTheyNeed) {
   EXPECT_EQ(tick_labels({0, 1}), "0.0 0.2 0.4 0.6 0.8 1.0");
   EXPECT_EQ(tick_labels({-130, 260}), "-100 0 100 200");
