@@ -228,7 +228,8 @@ void Executor::rest(int worker, Idleness& idleness) {
   // seen by the caller's next look at its condition.
   const std::uint64_t rounds = rounds_finished_;
   const bool keeps_watch = driver_ >= 0 ? worker == driver_ : in_progress_ > 0 || has_news();
-  if (keeps_watch || rounds != idleness.rounds_seen || now - *idleness.since < wakefulness) {
+  if (keeps_watch || idleness.polls || rounds != idleness.rounds_seen ||
+      now - *idleness.since < wakefulness) {
     idleness.rounds_seen = rounds;
     std::this_thread::yield();
     return;

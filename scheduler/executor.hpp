@@ -41,8 +41,12 @@ class Executor {
   /// Works until `done()`. If a job has thrown on any worker, this throws, with the job's name.
   template <class Done>
   void work_until(const Done& done) {
-    for (Idleness idleness; !failed_ && !done();) work_once(caller_, idleness);
-    if (failed_) throw_failure();
+    work_until(done, {});
+  }
+  /// Likewise, for something that only `done` advances, such as a message. The caller stays awake.
+  template <class Done>
+  void poll_until(const Done& done) {
+    work_until(done, {.polls = true});
   }
 
   /// Any thread may call these three. The first makes `work_until` throw.
@@ -57,8 +61,9 @@ class Executor {
   using Ticket = JobGraph::Ticket;
 
   struct Idleness {
-    std::optional<Clock::time_point> since;
-    Clock::time_point last_test;
+    bool polls = false;
+    std::optional<Clock::time_point> since = {};
+    Clock::time_point last_test = {};
     std::uint64_t rounds_seen = 0;
   };
 
@@ -68,6 +73,12 @@ class Executor {
     std::atomic<std::int64_t> step = 0;
     std::atomic<std::int64_t> count = 0;
   };
+
+  template <class Done>
+  void work_until(const Done& done, Idleness idleness) {
+    while (!failed_ && !done()) work_once(caller_, idleness);
+    if (failed_) throw_failure();
+  }
 
   void start_threads();
   void stop_threads();

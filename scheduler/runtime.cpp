@@ -129,7 +129,7 @@ Luggage Runtime::move_out(std::int64_t step, const Layout& next) {
   timeline_.settle_all();
   Luggage luggage(program_, layout_, next, for_caller_.rank(), storage_, step);
   luggage.send(for_caller_);
-  executor_->work_until([&] { return luggage.has_arrived(); });
+  executor_->poll_until([&] { return luggage.has_arrived(); });
   executor_->forget_graphs();
   for (auto* jobs : {&opening_, &advance_, &output_, &roaming_, &fused_}) jobs->reset();
   launched_last_ = nullptr;
@@ -249,7 +249,7 @@ void Runtime::agree_on_max(std::span<std::int64_t> values) {
   // A rank that gathers fewer steps needs this one's halos before it can get here.
   if (for_caller_.size() > 1) launch_gathered();
   for_caller_.start_max(values, agreement_);
-  executor_->work_until([&] { return agreement_.test(); });
+  executor_->poll_until([&] { return agreement_.test(); });
 }
 
 Device::Tally Runtime::tally() const {

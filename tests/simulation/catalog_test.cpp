@@ -18,8 +18,8 @@ TEST(Catalog, ListsEachComponent) {
   EXPECT_TRUE(mentions(listing("selvage", {"components"}),
                        {"/poisson1 <Poisson> delt phi, residual/",
                         "/diffusion <Diffusion> delt, diffusivity temperature/"}));
-  EXPECT_TRUE(
-      mentions(listing("probe", {"components"}), {"/probe <probe> fault, growth place, big"}));
+  EXPECT_TRUE(mentions(listing("probe", {"components"}),
+                       {"/probe <probe> fault, first_weight, growth place, big"}));
 }
 
 TEST(Catalog, DescribesEachOptionOfAChoice) {
@@ -30,6 +30,11 @@ TEST(Catalog, DescribesEachOptionOfAChoice) {
        "/max_error reduction (maximum) double savable/",
        "/wx node line along x double with coefficients=tabulated/",
        "/update kernel reads old u (halo 1); computes u not with coefficients=tabulated/"}));
+}
+
+TEST(Catalog, DescribesWholeReadsAndPeriods) {
+  EXPECT_TRUE(mentions(listing("selvage", {"describe", "RMCRT_Test", "--set", "calc_frequency=3"}),
+                       {"/trace kernel reads whole medium;", "; every 3 steps"}));
 }
 
 TEST(Catalog, DescribesBoundaryConditions) {
