@@ -40,6 +40,8 @@ class Layout {
   const std::vector<Block>& blocks() const { return blocks_; }
   const Block& operator[](int block) const { return blocks_[block]; }
 
+  /// All blocks, in the order of their owners.
+  const std::vector<int>& by_owner() const { return by_owner_; }
   /// In ascending order.
   std::vector<int> owned_by(int rank) const;
   /// The blocks with a cell in `window`, in ascending order.

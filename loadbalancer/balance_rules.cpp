@@ -84,4 +84,16 @@ BalanceRules read_balance_rules(const Input& block) {
   return rules;
 }
 
+void notice_weights(const Input& block, const BalanceRules& rules) {
+  constexpr std::string_view reason = "the component gives its own weights";
+  if (rules.forecaster == Forecaster::none) {
+    block.notice("these rules deal patches to ranks without the component's weights");
+  } else if (rules.forecaster == Forecaster::model) {
+    ignore_all(block, {"patchCost", "cellCost", "extraCellCost"}, reason);
+  } else {
+    block.ignore("costAlgorithm", reason);
+    if (rules.forecaster == Forecaster::memory) block.ignore("profileTimeStepWindow", reason);
+  }
+}
+
 }  // namespace selvage

@@ -31,5 +31,7 @@ struct BalanceRules {
 };
 
 BalanceRules read_balance_rules(const Input& block);
+/// For a component that gives weights: says what has no effect then.
+void notice_weights(const Input& block, const BalanceRules& rules);
 
 }  // namespace selvage

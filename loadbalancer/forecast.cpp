@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
+#include <limits>
 
 #include "cost_fit.hpp"
 
@@ -51,16 +52,22 @@ void Forecast::observe(Readings readings, std::int64_t steps) {
 /// Prices and speeds are fitted in turns.
 void Forecast::fit(Readings readings) {
   constexpr int first_turns = 4;
+  // The work that every cell has goes into the price of a cell, and may be cheaper than the rest.
+  double least = std::numeric_limits<double>::infinity();
+  for (const Reading& each : readings) least = std::min<double>(least, each.work / each.cells);
+  const auto extra_work = [&](const Reading& each) {
+    return std::max(each.work - least * each.cells, 0.0);
+  };
   std::vector<double> speeds = speeds_;
   for (int turn = 0; turn < (is_first_ ? first_turns : 1); ++turn) {
     if (turn > 0) speeds = speeds_by_total(readings);
     CostFit model;
     for (const Reading& each : readings) {
-      model.add(each.cells, each.work, each.seconds * speeds[each.processor]);
+      model.add(each.cells, extra_work(each), each.seconds * speeds[each.processor]);
     }
     const CostFit::Terms prices = model.prices();
     std::transform(readings.begin(), readings.end(), costs_.begin(), [&](const Reading& each) {
-      return static_cast<float>(prices[0] + prices[1] * each.cells + prices[2] * each.work);
+      return static_cast<float>(prices[0] + prices[1] * each.cells + prices[2] * extra_work(each));
     });
   }
 }

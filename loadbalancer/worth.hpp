@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <utility>
 #include <vector>
 
 namespace selvage {
@@ -27,6 +28,47 @@ class OverloadGauge {
 
  private:
   std::vector<double> excesses_;  // newest first
+};
+
+/// Judges a move by the steps after it, since no forecast knows what smaller blocks will cost.
+class Hindsight {
+ public:
+  enum class Verdict : std::uint8_t { fine, wait, undo };
+
+  void moved(double seconds_before, double forecast_gain) {
+    *this = {};
+    before_ = seconds_before;
+    forecast_gain_ = forecast_gain;
+  }
+
+  /// Takes the time of a step at each check. Two in a row that are slower undo the move.
+  Verdict judge(double seconds) {
+    constexpr double least_loss = 0.05;
+    // If going back has not helped, it was the load that grew.
+    if (const double tried = std::exchange(undone_, 0);
+        tried > 0 && seconds > (1 - least_loss / 2) * tried) {
+      discount_ = 0;
+    }
+    if (before_ > 0 && seconds <= (1 + least_loss) * before_) before_ = 0;
+    if (before_ == 0) return Verdict::fine;
+    if (after_ == 0) {
+      after_ = seconds;
+      return Verdict::wait;
+    }
+    undone_ = std::min(after_, seconds);
+    discount_ = forecast_gain_ + undone_ / std::exchange(before_, 0) - 1;
+    return Verdict::undo;
+  }
+
+  /// By how much the last move from this layout fell short of its forecast gain.
+  double discount() const { return discount_; }
+
+ private:
+  double before_ = 0;  // These three are seconds a step, or zero where they do not apply.
+  double after_ = 0;
+  double undone_ = 0;
+  double forecast_gain_ = 0;
+  double discount_ = 0;
 };
 
 struct Prospect {

@@ -83,7 +83,11 @@ void Dispatcher::hold(const Ticket& ticket) {
   trip.task.step = ticket.step().number;
   trip.task.seconds = trip.measured_seconds;
   const int home = trip.task.home;
-  if (trip.node->visit == Node::Visit::to_host) {
+  if (!plan_.runs_in(*trip.node, trip.task.step)) {  // It passes through, and moves nothing.
+    trip.place = host;
+    trip.at_home = true;
+    join_line(station(host).placed, ticket);
+  } else if (trip.node->visit == Node::Visit::to_host) {
     place(ticket, host);
   } else if (loads_.size() == 1) {
     place(ticket, home);

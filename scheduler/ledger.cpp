@@ -9,16 +9,25 @@ bool Ledger::needs_all_steps() const {
                      [](const Task& task) { return task.period > 1; });
 }
 
-void Ledger::add(std::span<const Span> spans, std::int64_t before, std::int64_t last) {
-  before = std::max(before, cold_step_);
-  if (last <= before) return;
-  for (const Span& span : spans) {
-    if (span.node == nullptr || span.node->task < 0 || span.step <= before) continue;
-    seconds_[span.node] += span.end - span.begin;
+void Ledger::add(const Timeline::Settled& steps) {
+  const std::int64_t before = std::max(steps.before, cold_step_);
+  if (steps.last <= before) return;
+  const auto is_task = [](const Span& span) {
+    return span.node != nullptr && span.node->task >= 0;
+  };
+  std::vector<double> in_kernels(steps.occupied.size());
+  for (const Span& span : steps.spans) {
+    if (is_task(span) && span.device != host) in_kernels[span.device] += span.end - span.begin;
+  }
+  for (const Span& span : steps.spans) {
+    if (!is_task(span) || span.step <= before || span.end <= span.begin) continue;
+    const double scale =
+        span.device == host ? 1 : steps.occupied[span.device] / in_kernels[span.device];
+    seconds_[span.node] += scale * (span.end - span.begin);
   }
   for (std::size_t task = 0; task < runs_.size(); ++task) {
     const std::int64_t period = phase_.tasks[task].period;
-    runs_[task] += last / period - before / period;
+    runs_[task] += steps.last / period - before / period;
   }
 }
 

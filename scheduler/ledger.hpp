@@ -20,7 +20,9 @@ class Ledger {
 
   /// A sample of the steps could miss a task that skips some.
   bool needs_all_steps() const;
-  void add(std::span<const Span> spans, std::int64_t before, std::int64_t last);
+  /// A device's kernels share the time for which it was occupied, since they may run side by side
+  /// or wait for copies.
+  void add(const Timeline::Settled& steps);
   /// Starts afresh, since the run resumes after `step`.
   void reopen(std::int64_t step);
 

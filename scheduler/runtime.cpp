@@ -57,7 +57,8 @@ Runtime::Runtime(const Program& program, const Layout& layout, const Plans& plan
                options_} {
   bind_plans();
   if (options_.measures_costs) {
-    timeline_.listen([this](auto... news) { ledger_.add(news...); }, ledger_.needs_all_steps());
+    timeline_.listen([this](const Timeline::Settled& steps) { ledger_.add(steps); },
+                     ledger_.needs_all_steps());
   }
   for (auto& queue : host_queues_) queue = Backend::make_host_queue();
   const auto pin = [this](int worker) {
@@ -111,17 +112,26 @@ void Runtime::run_to_end(Jobs& jobs, Step step) {
   executor_->work_until([&] { return jobs.graph().finished(jobs.graph().rounds() - 1); });
 }
 
-void Runtime::initialize(double time) {
-  opening_ = std::make_unique<Jobs>(plans_.initialize, context_);
-  run_to_end(*opening_, {0, time, 0});
+/// Such a plan runs once, and its buffers may be as large as the level.
+void Runtime::open_with(const Plan& plan, const Step& step) {
+  opening_ = std::make_unique<Jobs>(plan, context_);
+  run_to_end(*opening_, step);
+  forget_launches();
+  opening_.reset();
 }
+
+void Runtime::forget_launches() {
+  executor_->forget_graphs();
+  launched_last_ = nullptr;
+}
+
+void Runtime::initialize(double time) { open_with(plans_.initialize, {0, time, 0}); }
 
 void Runtime::resume(std::int64_t step) {
   timeline_.skip_to(step);
   finished_step_ = step;
   ledger_.reopen(step);
-  opening_ = std::make_unique<Jobs>(plans_.resume, context_);
-  run_to_end(*opening_, {step});
+  open_with(plans_.resume, {step});
 }
 
 Luggage Runtime::move_out(std::int64_t step, const Layout& next) {
@@ -130,9 +140,8 @@ Luggage Runtime::move_out(std::int64_t step, const Layout& next) {
   Luggage luggage(program_, layout_, next, for_caller_.rank(), storage_, step);
   luggage.send(for_caller_);
   executor_->poll_until([&] { return luggage.has_arrived(); });
-  executor_->forget_graphs();
-  for (auto* jobs : {&opening_, &advance_, &output_, &roaming_, &fused_}) jobs->reset();
-  launched_last_ = nullptr;
+  forget_launches();
+  for (auto* jobs : {&advance_, &output_, &roaming_, &fused_}) jobs->reset();
   pools_.release();
   storage_.release();
   return luggage;

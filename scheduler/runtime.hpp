@@ -73,6 +73,8 @@ class Runtime {
   Storage make_storage() const;
   Pools make_pools() const;
   void bind_plans();
+  void open_with(const Plan& plan, const Step& step);
+  void forget_launches();
   void launch(Jobs& jobs, const Step& step);
   Jobs& fusing() { return fused_ ? *fused_ : *stepping_; }
   void launch_gathered();

@@ -95,22 +95,6 @@ Profile Timeline::take_profile() {
   return std::exchange(profile_, {});
 }
 
-void Timeline::fold(std::int64_t last_step) {
-  batch_.clear();
-  for (Track& track : tracks_) {
-    const std::scoped_lock lock(track.mutex);
-    std::erase_if(track.spans, [&](const Span& span) {
-      if (span.step > last_step) return false;
-      if (span.step > folded_) batch_.push_back(span);
-      if (tracing_ && trace_is_whole()) trace_.push_back(span);
-      return true;
-    });
-  }
-  add_up(last_step - folded_);
-  if (listener_) listener_(batch_, folded_, last_step);
-  folded_ = last_step;
-}
-
 template <class Counts>
 void Timeline::unite(Intervals& intervals, const Counts& counts) const {
   intervals.clear();
@@ -127,6 +111,29 @@ void Timeline::unite(Intervals& intervals, const Counts& counts) const {
     }
   }
   intervals.resize(kept);
+}
+
+void Timeline::fold(std::int64_t last_step) {
+  batch_.clear();
+  for (Track& track : tracks_) {
+    const std::scoped_lock lock(track.mutex);
+    std::erase_if(track.spans, [&](const Span& span) {
+      if (span.step > last_step) return false;
+      if (span.step > folded_) batch_.push_back(span);
+      if (tracing_ && trace_is_whole()) trace_.push_back(span);
+      return true;
+    });
+  }
+  add_up(last_step - folded_);
+  if (listener_) {
+    occupied_.clear();
+    for (int device = 0; device < std::ssize(recent_load_); ++device) {
+      unite(work_, [&](const Span& span, const Label& /*label*/) { return span.device == device; });
+      occupied_.push_back(length_of(work_));
+    }
+    listener_({batch_, folded_, last_step, occupied_});
+  }
+  folded_ = last_step;
 }
 
 void Timeline::add_up(std::int64_t steps) {

@@ -54,9 +54,14 @@ class Timeline {
 
   Timeline(int workers, int devices, bool tracing);
 
-  /// Gets the spans of the steps after `before` up to `last`, once those are complete.
-  using Listener =
-      std::function<void(std::span<const Span>, std::int64_t before, std::int64_t last)>;
+  /// The steps after `before` up to `last`, once those are complete.
+  struct Settled {
+    std::span<const Span> spans;
+    std::int64_t before;
+    std::int64_t last;
+    std::span<const double> occupied = {};  ///< By device: while it ran or copied anything.
+  };
+  using Listener = std::function<void(const Settled&)>;
   /// Unless it `needs_all`, it hears only of the steps that are timed anyway.
   void listen(Listener listener, bool needs_all);
 
@@ -113,6 +118,7 @@ class Timeline {
   double pause_end_ = 0;
 
   std::vector<Span> batch_;
+  std::vector<double> occupied_;
   Intervals travel_;
   Intervals work_;
   std::vector<double> recent_load_;

@@ -121,6 +121,14 @@ std::vector<Block> give_homes(const Program& program, const std::vector<Offer>& 
   return deployed;
 }
 
+double surface_of(const Box& cells) {
+  double faces = 0;
+  for (int axis = 0; axis < 3; ++axis) {
+    faces += 2 * static_cast<double>(cells.volume()) / cells.extent()[axis];
+  }
+  return faces;
+}
+
 Census census_of(const Layout& layout, int rank) {
   Census census;
   for (const int index : layout.owned_by(rank)) {

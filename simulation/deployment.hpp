@@ -28,6 +28,9 @@ std::vector<Block> give_homes(const Program& program, const std::vector<Offer>& 
 /// For `Target`.
 std::int64_t streamed_piece_bytes(const Program& program, const Offer& offer);
 
+/// In faces of cells.
+double surface_of(const Box& cells);
+
 /// Where one rank's cells are.
 struct Census {
   std::int64_t patches = 0;

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "console.hpp"
+#include "deployment.hpp"
 #include "pools.hpp"
 #include "text.hpp"
 #include "together.hpp"
@@ -15,6 +16,36 @@ namespace {
 std::string shortage(double needed, std::string_view where, double room) {
   return fmt::format("the fields need {} on {} that has {}", format_bytes(needed), where,
                      format_bytes(room));
+}
+
+double bytes_per_point(const Variable& field) { return field.components * bytes_of(field.scalar); }
+
+double state_bytes_per_cell(const Program& program) {
+  double bytes = 0;
+  for (const int index : program.state) {
+    if (program.variables[index].is_field()) bytes += bytes_per_point(program.variables[index]);
+  }
+  return bytes;
+}
+
+/// Each gather of a step has a buffer of the whole level on the host.
+double gather_bytes(const Program& program) {
+  double bytes = 0;
+  for (const Gather& gather : program.advance.gathers) {
+    const Variable& field = program.variables[gather.variable];
+    bytes += bytes_per_point(field) * static_cast<double>(field.points->all().volume());
+  }
+  return bytes;
+}
+
+std::int64_t cells_leaving(const Layout& layout, const Layout& next, int rank) {
+  std::int64_t cells = 0;
+  for (const int block : layout.owned_by(rank)) {
+    for (const int heir : next.within(layout[block].cells)) {
+      if (next[heir].owner != rank) cells += (next[heir].cells & layout[block].cells).volume();
+    }
+  }
+  return cells;
 }
 
 }  // namespace
@@ -47,7 +78,7 @@ void MemoryCheck::before_run(const Backend& backend) const {
     return static_cast<double>(field_bytes_of(problem.program(), layout, ranks.rank(), memory));
   };
   const Input grid = problem.document().root().child("Grid");
-  const double on_node = ranks.node().sum(bytes_in(host));
+  const double on_node = ranks.node().sum(bytes_in(host) + gather_bytes(problem.program()));
   together(ranks, [&] {
     if (node_memory > 0 && on_node > node_memory) {
       grid.fail(shortage(on_node, "a node", node_memory), "Use a coarser grid, or more nodes");
@@ -71,8 +102,13 @@ bool MemoryCheck::has_room_for(const Layout& next, const Backend& backend) const
   const auto bytes_in = [&](const Layout& blocks, std::optional<int> memory) {
     return static_cast<double>(field_bytes_of(problem.program(), blocks, ranks.rank(), memory));
   };
-  // The luggage, which waits on the host, is no larger than the fields.
-  const double on_node = ranks.node().sum(bytes_in(next, host) + bytes_in(next, std::nullopt));
+  // The luggage waits on the host: beside the old fields with what leaves, then beside the new.
+  const double per_cell = state_bytes_per_cell(problem.program());
+  const auto kept = static_cast<double>(census_of(next, ranks.rank()).cells);
+  const auto leaving = static_cast<double>(cells_leaving(layout, next, ranks.rank()));
+  const double peak = per_cell * kept + gather_bytes(problem.program()) +
+                      std::max(bytes_in(layout, host) + per_cell * leaving, bytes_in(next, host));
+  const double on_node = ranks.node().sum(peak);
   bool fits = node_memory <= 0 || on_node <= node_memory;
   for (int device = 0; device < backend.device_count(); ++device) {
     const double growth = bytes_in(next, device) - bytes_in(layout, device);
@@ -84,8 +120,8 @@ bool MemoryCheck::has_room_for(const Layout& next, const Backend& backend) const
 
 void MemoryCheck::without_run(const Plans& plans, std::optional<std::int64_t> cap) const {
   const Program& program = problem.program();
-  const double on_node =
-      ranks.node().sum(static_cast<double>(field_bytes_of(program, layout, ranks.rank())));
+  const double on_node = ranks.node().sum(
+      static_cast<double>(field_bytes_of(program, layout, ranks.rank())) + gather_bytes(program));
   if (ranks.is_root() && node_memory > 0 && on_node > node_memory) {
     warn(shortage(on_node, "a node", node_memory) + ", so it cannot run here.");
   }

@@ -111,6 +111,9 @@ void Problem::read(Review& review, const std::vector<ComponentType>& components,
     root.child("Time").ignore("clamp_time_to_output", "nothing is written by simulated time");
   }
   if (!has_type) return;
+  if (const auto block = root.find_child("LoadBalancer"); block && program_ && program_->weights) {
+    notice_weights(*block, balancing_);
+  }
   review.stage([&] { check_step_size(); }, std::max({of_time, of_grid, of_component}));
   review.stage(
       [&] {

@@ -77,6 +77,23 @@ void check_whole_read(const Task& task, const Variable& variable, const BoxSet& 
          "Compute it there");
 }
 
+/// Nothing declares which extra points a whole read takes, so they must be the same in every step.
+void check_whole_extras(const Program& program, const std::vector<BoxSet>& initial,
+                        const std::vector<BoxSet>& stepped) {
+  for (const Task& task : program.advance.tasks) {
+    for (const Use& use : task.uses) {
+      if (!use.whole) continue;
+      BoxSet fickle = initial[use.variable] - stepped[use.variable];
+      if (use.old) fickle |= stepped[use.variable] - initial[use.variable];
+      if (fickle.empty()) continue;
+      refuse(task,
+             fmt::format("reads the whole of '{}', which only some steps compute at {}",
+                         program.variables[use.variable].name, first_point(fickle)),
+             "Compute it on the same points in initialize and advance");
+    }
+  }
+}
+
 void check_work_counter(const Program& program, const std::vector<BoxSet>& stepped) {
   if (!program.work_counter) return;
   const int counter = *program.work_counter;
@@ -121,6 +138,7 @@ void check_coverage(const Program& program) {
   }
   check_phase(program, program.initialize, initial, {});
   check_phase(program, program.advance, stepped, always);
+  check_whole_extras(program, initial, stepped);
   check_work_counter(program, stepped);
 
   // A field that initialize does not compute is left out of the output of step 0.

@@ -1,6 +1,3 @@
-#include <algorithm>
-#include <numeric>
-
 #include "compilation.hpp"
 
 namespace selvage {
@@ -11,12 +8,8 @@ std::vector<Transfer> whole_level(const Gather& gather, const Compilation& conte
   const Layout& layout = context.layout;
   const Variable& variable = context.program.variables[gather.variable];
   const BoxSet& defined = variable.defined[&context.phase == &context.program.initialize ? 0 : 1];
-  std::vector<int> blocks(layout.blocks().size());
-  std::iota(blocks.begin(), blocks.end(), 0);
-  std::stable_sort(blocks.begin(), blocks.end(),
-                   [&](int a, int b) { return layout[a].owner < layout[b].owner; });
   std::vector<Transfer> transfers;
-  for (const int block : blocks) {
+  for (const int block : layout.by_owner()) {
     const BoxSet owned = variable.points->owned_by(layout[block].grid_box, layout[block].cells);
     for (const Box& box : (defined & owned).coalesce()) {
       for (int component = 0; component < variable.components; ++component) {

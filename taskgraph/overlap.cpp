@@ -52,8 +52,9 @@ int steps_worth_overlapping(const Program& program, const Layout& layout, int ra
 
 std::vector<Block> with_margins(const Program& program, const Layout& layout, int steps) {
   std::vector<Block> blocks = layout.blocks();
-  if (steps == 1) return blocks;
-  for (Block& block : blocks) block.widest = cells_with_margin(program, block, 0, steps);
+  for (Block& block : blocks) {
+    block.widest = steps == 1 ? Box{} : cells_with_margin(program, block, 0, steps);
+  }
   return blocks;
 }
 

@@ -20,6 +20,19 @@ bool is_needed_between(const Program& program, int variable, std::int64_t period
          std::any_of(program.advance.tasks.begin(), program.advance.tasks.end(), needs_it);
 }
 
+/// In the steps between, the proposal would be the minimum of nothing.
+void check_step_is_proposed(const Program& program) {
+  const Task* rare = nullptr;
+  for (const Task& task : program.advance.tasks) {
+    if (!task.writes(program.step_reduction.value_or(-1))) continue;
+    if (task.period == 1) return;
+    rare = &task;
+  }
+  if (rare == nullptr) return;
+  refuse(*rare, fmt::format("proposes the step size only every {} steps", rare->period),
+         "Let a task propose it in every step");
+}
+
 }  // namespace
 
 void check_periods(const Program& program) {
@@ -31,6 +44,7 @@ void check_periods(const Program& program) {
     if (task.period < 1)
       refuse(task, fmt::format("has the period {}", task.period), "Use 1 or more");
   }
+  check_step_is_proposed(program);
   for (const Task& task : program.advance.tasks) {
     for (const Use& use : task.uses) {
       const Variable& variable = program.variables[use.variable];

@@ -20,7 +20,7 @@ struct Unburnt {
   }
 };
 
-/// A ball that circles the middle of the domain in the x-z plane, starting on the z+ side.
+/// A ball that circles the middle of the domain, in a plane through the x axis and between y and z.
 struct Torch {
   Vec3 middle;
   double orbit;
@@ -29,7 +29,8 @@ struct Torch {
 
   KOKKOS_FUNCTION bool covers(const Point& p) const {
     const double angle = 2 * std::numbers::pi * p.time() / period;
-    const Vec3 away = p.position() - middle - orbit * Vec3{math::sin(angle), 0, math::cos(angle)};
+    const double across = math::cos(angle) / std::numbers::sqrt2;
+    const Vec3 away = p.position() - middle - orbit * Vec3{math::sin(angle), across, across};
     return dot(away, away) < radius * radius;
   }
 };

@@ -62,6 +62,14 @@ double Adviser::longest_time(const std::vector<Block>& blocks, const Costs& cost
   return *std::max_element(times.begin(), times.end());
 }
 
+double Adviser::most_faces(const std::vector<Block>& blocks) const {
+  std::vector<double> faces(offers_.size());
+  for (const Block& block : blocks) {
+    if (block.home.device == host) faces[block.owner] += surface_of(block.cells);
+  }
+  return *std::max_element(faces.begin(), faces.end());
+}
+
 Adviser::Advice Adviser::advise(const Layout& layout, const std::vector<float>& surveys,
                                 std::int64_t steps) {
   forecast_.observe(readings_of(layout, surveys), steps);
@@ -76,7 +84,8 @@ Adviser::Advice Adviser::advise(const Layout& layout, const std::vector<float>& 
   std::vector<Block> blocks = give_homes(problem_.program(), offers_, costs,
                                          partition(costs, of_ranks, problem_.balancing().order));
   const double gain = 1 - longest_time(blocks, costs) / longest_time(layout.blocks(), costs);
-  return {std::move(blocks), gain};
+  const double added_faces = std::max(most_faces(blocks) - most_faces(layout.blocks()), 0.0);
+  return {std::move(blocks), gain, added_faces};
 }
 
 }  // namespace selvage

@@ -10,7 +10,8 @@ class Adviser {
  public:
   struct Advice {
     std::vector<Block> blocks;
-    double gain;  ///< The share of a step's time that they should save.
+    double gain;         ///< The share of a step's time that they should save.
+    double added_faces;  ///< Of cells, on the blocks of the cores that have the most.
   };
 
   Adviser(const Problem& problem, std::vector<Offer> offers);
@@ -21,6 +22,7 @@ class Adviser {
  private:
   int processor_of(const Block& block) const;
   std::vector<Reading> readings_of(const Layout& layout, const std::vector<float>& surveys) const;
+  double most_faces(const std::vector<Block>& blocks) const;
   double longest_time(const std::vector<Block>& blocks, const Costs& costs) const;
 
   const Problem& problem_;

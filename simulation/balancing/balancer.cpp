@@ -12,6 +12,8 @@ namespace {
 
 /// While moves are weighed in vain, the pauses double until they are this many times as long.
 constexpr double run_over_weighing = 100;
+/// About what a core spends at the side of a block, on ghosts and short rows.
+constexpr double seconds_per_face = 10e-9;
 
 std::vector<int> working_devices(const Offer& offer) {
   std::vector<int> devices;
@@ -110,11 +112,21 @@ bool Balancer::check(const Moment& now, double dt) {
   const double mean = ranks.sum(total_of(seconds)) / processors_;
   if (!(mean > 0)) return false;
   tally_.checks.push_back({now.step, longest / mean});
-  if (!is_uneven(survey, seconds, mean) || now.step < quiet_until_) return false;
+  const Hindsight::Verdict verdict = hindsight_.judge(longest);
+  if (verdict == Hindsight::Verdict::undo) return move(former_blocks_, now.step);
+  if (!is_uneven(survey, seconds, mean) || verdict == Hindsight::Verdict::wait ||
+      now.step < quiet_until_) {
+    return false;
+  }
 
-  std::vector<Block> blocks = deliberate(survey, {0, longest, move_seconds_, now.step - last_move_,
-                                                  steps_left(run_.problem.time(), now, dt)});
-  return !blocks.empty() && move(std::move(blocks), now.step);
+  Prospect prospect{0, longest, move_seconds_, now.step - last_move_,
+                    steps_left(run_.problem.time(), now, dt)};
+  std::vector<Block> blocks = deliberate(survey, prospect);
+  if (blocks.empty()) return false;
+  former_blocks_ = run_.layout.blocks();
+  if (!move(std::move(blocks), now.step)) return false;
+  hindsight_.moved(longest, prospect.gain + hindsight_.discount());
+  return true;
 }
 
 bool Balancer::is_uneven(const Survey& survey, const std::vector<double>& seconds,
@@ -136,18 +148,20 @@ bool Balancer::is_uneven(const Survey& survey, const std::vector<double>& second
   return ranks.max(overloaded) > 0;
 }
 
-/// Gives no blocks if a move would not pay.
-std::vector<Block> Balancer::deliberate(const Survey& survey, Prospect prospect) {
+/// Fills in the gain, and gives no blocks if a move would not pay.
+std::vector<Block> Balancer::deliberate(const Survey& survey, Prospect& prospect) {
   const Stopwatch watch;
   const std::vector<float> surveys = run_.ranks.gather_to_root(survey.by_patch());
   const std::int64_t steps = survey.step - std::exchange(last_survey_, survey.step);
   std::vector<Block> blocks;
   if (adviser_) {
     Adviser::Advice advice = adviser_->advise(run_.layout, surveys, steps);
-    prospect.gain = advice.gain;
+    const double overhead = seconds_per_face * advice.added_faces / run_.workers;
+    prospect.gain = advice.gain - overhead / prospect.step_seconds - hindsight_.discount();
     if (prospect.repays(rules_.gain_threshold)) blocks = std::move(advice.blocks);
   }
   blocks = broadcast_blocks(blocks, run_.ranks);
+  prospect.gain = run_.ranks.sum(prospect.gain);  // The others have none.
   const double seconds = run_.ranks.max(watch.seconds());
   tally_.seconds += seconds;
   if (blocks.empty()) {

@@ -55,7 +55,7 @@ class Balancer {
   bool is_forced() const { return rules_.dealing == BalanceRules::Dealing::at_random; }
   std::vector<double> by_processor(const std::map<int, double>& by_device) const;
   bool is_uneven(const Survey& survey, const std::vector<double>& seconds, double mean_seconds);
-  std::vector<Block> deliberate(const Survey& survey, Prospect prospect);
+  std::vector<Block> deliberate(const Survey& survey, Prospect& prospect);
   bool move(std::vector<Block> blocks, std::int64_t step);
 
   Run run_;
@@ -64,6 +64,8 @@ class Balancer {
   std::vector<int> devices_;  // of this rank that take patches, or the host
   double processors_;         // of all ranks
   std::vector<OverloadGauge> gauges_;
+  Hindsight hindsight_;
+  std::vector<Block> former_blocks_;
 
   Moment last_check_;
   std::int64_t last_move_;  // These four are steps.

@@ -45,7 +45,7 @@ Survey::ByPatch Survey::counted_work() const {
       sums = sum_by_patch(storage.array(slot, block), layout.level(), layout[block], backend);
     }
     sums.resize(layout[block].patches.volume());
-    // A wrong count may spoil the balance, but not the run.
+    // A forecast takes no negative or endless work.
     for (double& sum : sums) sum = sum > 0 && sum < std::numeric_limits<float>::max() ? sum : 0;
   }
   return work;

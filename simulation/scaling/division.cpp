@@ -148,9 +148,7 @@ RankCounts count_rank(const Program& program, const Layout& layout, int rank, Ta
     counts.blocks += 1;
     counts.patches += block.patches.volume();
     counts.cells += block.cells.volume();
-    for (int axis = 0; axis < 3; ++axis) {
-      counts.surface += 2 * static_cast<double>(block.cells.volume()) / block.cells.extent()[axis];
-    }
+    counts.surface += surface_of(block.cells);
   }
   counts.field_bytes = field_bytes_of(program, layout, rank);
   // Messages and rims do not depend on the size of a piece, and large ones compile much faster.

@@ -100,6 +100,22 @@ TEST(Worth, ASmallerOverloadMustLastLonger) {
   EXPECT_EQ(checks_until_alarm({2, 1}), 0);
 }
 
+TEST(Worth, AMoveThatSlowsTheRunIsUndoneAndNotRepeated) {
+  using enum Hindsight::Verdict;
+  const auto judged = [](const std::vector<double>& times) {
+    Hindsight hindsight;
+    hindsight.moved(10, 0.125);
+    std::vector<Hindsight::Verdict> verdicts;
+    verdicts.reserve(times.size());
+    for (const double seconds : times) verdicts.push_back(hindsight.judge(seconds));
+    return std::pair(verdicts, hindsight.discount());
+  };
+  EXPECT_EQ(judged({9, 20}), std::pair(std::vector{fine, fine}, 0.0));
+  EXPECT_EQ(judged({20, 10.4, 20}), std::pair(std::vector{wait, fine, fine}, 0.0));
+  EXPECT_EQ(judged({13, 12.5, 10, 20}), std::pair(std::vector{wait, undo, fine, fine}, 0.375));
+  EXPECT_EQ(judged({13, 12.5, 13}), std::pair(std::vector{wait, undo, fine}, 0.0));
+}
+
 TEST(Worth, AMoveMustRepayItself) {
   const Prospect good{
       .gain = 0.1, .step_seconds = 1, .move_seconds = 2, .steps_since_move = 21, .steps_left = 21};

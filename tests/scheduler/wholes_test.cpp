@@ -114,6 +114,9 @@ struct Tick {
     cells = 1;
   }
 };
+struct Restamp {
+  void operator()(Point p, InOut<float> u) const { u[p] += static_cast<float>(p.step()); }
+};
 struct Restart {
   KOKKOS_FUNCTION void operator()(Point p, Out<float> u) const { u[p] = static_cast<float>(p[2]); }
 };
@@ -142,6 +145,22 @@ TEST(Periods, ATaskRunsInStepOneAndInMultiplesAndGhostsFollow) {
       EXPECT_EQ(trial.result("cells"), std::vector{ran ? 120.0 : 0.0});
     }
   }
+}
+
+TEST(Periods, AVisitThatIsNotDueCopiesNothing) {
+  const CellField<float> u{"u"};
+  const Model model(
+      level_of({4, 5, 6}, {2, 2, 3}),
+      [&](Tasks& tasks) { tasks.kernel("restart", Restart{}, computes(u)); },
+      [&](Tasks& tasks) { tasks.host_kernel("stamp", Restamp{}, every(9), modifies(u)); }, {"u"});
+  Trial trial(model, plain_rig(model.level(), {{0}}, devices_of_the_build(1)));
+  trial.advance();
+  const std::int64_t copied = trial.runtime().tally().copied_bytes;
+  EXPECT_GT(world().sum(static_cast<double>(copied)), 0);
+  trial.advance(7);
+  EXPECT_EQ(trial.runtime().tally().copied_bytes, copied);
+  trial.advance();
+  trial.expect_field("u", [](Int3 p, int) { return p[2] + 1 + 9; });
 }
 
 TEST(WorkCounter, IsSummedByPatchWhereverItLies) {

@@ -94,6 +94,10 @@ TEST(Balancing, AComponentsWeightsShapeTheFirstPartition) {
   const Arguments row{"Grid/Level/Box/resolution=8 1 1", "Grid/Level/Box/patches=8 1 1"};
   workspace.simulate(input, row + Arguments{"probe/first_weight=5"}, 2);
   EXPECT_EQ(ranks_along(0, workspace, 1), (std::vector{0, 0, 1, 1, 1, 1, 1, 1}));
+  const Arguments overruled = balancer_block("DLB", {"costAlgorithm=Kalman"});
+  EXPECT_TRUE(
+      mentions(workspace.simulate(input, overruled + Arguments{"probe/first_weight=5"}).errors,
+               {"<costAlgorithm> has no effect", "own weights"}));
   const Finished bad = workspace.run({input, "--set", "probe/first_weight=-1"});
   EXPECT_EQ(bad.status, 1);
   EXPECT_TRUE(mentions(bad.errors, {"weights gives -1", "[0, 0, 0]"}));
@@ -156,7 +160,7 @@ TEST(HotSpot, KeepsItsEnergyAndBurnsUnderTheTorch) {
   for (const auto& [cell, temperature] : workspace.values("temperature"))
     energy += temperature + fuel.at(cell);
   EXPECT_NEAR(energy, 2 * 16 * 16 * 16, 1e-8);
-  EXPECT_LT(fuel.at({8, 8, 12}), 0.8);
+  EXPECT_LT(fuel.at({8, 10, 10}), 0.8);
   // Far from the torch the temperature stays near 1.
   EXPECT_NEAR(fuel.at({0, 0, 0}), std::exp(-100 * std::exp(-10) * 0.02), 1e-7);
 }

@@ -53,6 +53,15 @@ TEST(Declarations, ATaskThatSkipsStepsLeavesNothingUndefined) {
       task(t, "use", every(period), reads(b), modifies(a));
     };
   };
+  const Min<> dt{"dt"};
+  const auto start = [&](Tasks& t) { task(t, "start", computes(dt)); };
+  const auto rarely = [&](Tasks& t) {
+    task(t, "limit", every(5), computes(dt));
+    t.step_size(dt);
+  };
+  EXPECT_TRUE(
+      refuses<DeclarationError>([&] { Model(level_of({2, 2, 2}, {1, 1, 1}), start, rarely, {}); },
+                                {"task 'limit'", "step size only every 5"}));
   expect_refused(with_reader(3), {"task 'prepare'", "needed in between"});
   EXPECT_EQ(stepping(with_reader(4)).program().advance.tasks.size(), 2U);
 }
@@ -64,6 +73,14 @@ TEST(Declarations, AWholeReadAndAWorkCounterNeedAllCells) {
         task(t, "use", reads(whole(b)), computes(a));
       },
       {"task 'use'", "the whole of 'b'", "no task computes"});
+  const auto start = [](Tasks& t) { task(t, "start", on(region::all()), computes(bare)); };
+  const auto advance = [](Tasks& t) {
+    task(t, "renew", computes(bare));
+    task(t, "use", reads(whole(bare)));
+  };
+  EXPECT_TRUE(refuses<DeclarationError>(
+      [&] { Model(level_of({2, 2, 2}, {1, 1, 1}, {}, {1, 1, 1}), start, advance, {}); },
+      {"task 'use'", "only some steps compute"}));
   expect_refused([](Tasks& t) { t.work(CellField<float>("count")); }, {"work names 'count'"});
 }
 
