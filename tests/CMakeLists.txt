@@ -14,19 +14,15 @@ function(selvage_test_program name)
 endfunction()
 
 selvage_test_program(unit_tests
-  SOURCES core/accumulator_test.cpp core/box_set_test.cpp core/input_test.cpp core/level_test.cpp
-          core/encoding_test.cpp core/fuzz_test.cpp core/review_test.cpp
-          core/mpi_gpu_support_test.cpp core/points_test.cpp
-          core/time_rules_test.cpp core/xml_reader_test.cpp
-          core/random_test.cpp
+  SOURCES core/accumulator_test.cpp core/box_set_test.cpp core/encoding_test.cpp core/fuzz_test.cpp
+          core/input_test.cpp core/layout_test.cpp core/level_test.cpp core/mpi_gpu_support_test.cpp
+          core/points_test.cpp core/random_test.cpp core/review_test.cpp core/time_rules_test.cpp
+          core/xml_reader_test.cpp loadbalancer/balance_rules_test.cpp
+          loadbalancer/bottleneck_test.cpp loadbalancer/costs_test.cpp loadbalancer/dealing_test.cpp
+          loadbalancer/forecast_test.cpp loadbalancer/partition_test.cpp loadbalancer/shares_test.cpp
+          scheduler/gpu_map_test.cpp scheduler/ledger_test.cpp scheduler/policies_test.cpp
+          scheduler/pool_test.cpp scheduler/timeline_test.cpp simulation/device_options_test.cpp
           simulation/inspect/scale_test.cpp
-          loadbalancer/partition_test.cpp loadbalancer/shares_test.cpp
-          loadbalancer/bottleneck_test.cpp loadbalancer/costs_test.cpp
-          loadbalancer/dealing_test.cpp core/layout_test.cpp
-          loadbalancer/balance_rules_test.cpp loadbalancer/forecast_test.cpp
-          scheduler/ledger_test.cpp
-          scheduler/gpu_map_test.cpp scheduler/policies_test.cpp scheduler/pool_test.cpp
-          scheduler/timeline_test.cpp simulation/device_options_test.cpp
   KERNELS core/math_test.cpp taskgraph/compiler_test.cpp taskgraph/program_test.cpp
           taskgraph/scratchpad_test.cpp
   USES selvage_simulation Selvage::selvage GTest::gtest_main)
@@ -48,16 +44,16 @@ selvage_warnings(awkward)
 
 # These start those programs and selvage themselves.
 selvage_test_program(program_tests
-  SOURCES components/physics_test.cpp components/same_bits_test.cpp components/uintah_test.cpp
-          components/corpus_test.cpp simulation/catalog_test.cpp simulation/command_line_test.cpp
-          simulation/devices_test.cpp simulation/errors_test.cpp simulation/going_wrong_test.cpp
+  SOURCES components/corpus_test.cpp components/physics_test.cpp
           components/radiation_physics_test.cpp components/radiation_runs_test.cpp
+          components/same_bits_test.cpp components/uintah_test.cpp simulation/balancing_test.cpp
+          simulation/catalog_test.cpp simulation/command_line_test.cpp simulation/devices_test.cpp
+          simulation/errors_test.cpp simulation/going_wrong_test.cpp
           simulation/inspect/compare_test.cpp simulation/inspect/picture.cpp
           simulation/inspect/plot_test.cpp simulation/inspect/tamper.cpp
-          simulation/interruption_test.cpp simulation/output_test.cpp simulation/problem_test.cpp
-          simulation/plan_test.cpp simulation/study_test.cpp
-          simulation/restart_test.cpp simulation/tiles_test.cpp simulation/trace_test.cpp
-          simulation/users_text_test.cpp simulation/balancing_test.cpp
+          simulation/interruption_test.cpp simulation/output_test.cpp simulation/plan_test.cpp
+          simulation/problem_test.cpp simulation/restart_test.cpp simulation/study_test.cpp
+          simulation/tiles_test.cpp simulation/trace_test.cpp simulation/users_text_test.cpp
           support/running.cpp support/workspace.cpp
   USES selvage_components selvage_simulation HDF5::HDF5 nlohmann_json::nlohmann_json PNG::PNG
        GTest::gtest_main)
@@ -77,7 +73,7 @@ include(GoogleTest)
 foreach(program unit_tests program_tests)
   gtest_discover_tests(${program} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)
 endforeach()
-foreach(ranks 1 2 3 5)
+foreach(ranks 1 2 3 5 16)
   add_test(NAME Scheduler.On${ranks}Ranks
     COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks} $<TARGET_FILE:scheduler_tests>)
   set_tests_properties(Scheduler.On${ranks}Ranks PROPERTIES TIMEOUT 600)

@@ -77,6 +77,11 @@ TEST(Radiation, GivesTheSameBitsOnAnyLayout) {
   };
   const std::string plain = results("1 1 1", 1, {"--threads", "1"});
   EXPECT_TRUE(results("3 2 2", 3, {"--threads", "2"}) == plain);
+  const Arguments moving =
+      with_changes({"LoadBalancer/@type=DLB", "LoadBalancer/dynamicAlgorithm=random",
+                    "LoadBalancer/timestepInterval=1"});
+  EXPECT_TRUE(results("4 3 2", Backend::has_gpus() ? 2 : 16,
+                      moving + Arguments{"--threads", "1"}) == plain);
   EXPECT_TRUE(results("11 1 3", 2,
                       {"--devices", Backend::has_gpus() ? "logical:2" : "emulated:2"}) == plain);
 }
