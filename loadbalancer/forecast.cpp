@@ -51,7 +51,7 @@ void Forecast::observe(Readings readings, std::int64_t steps) {
 
 /// Prices and speeds are fitted in turns.
 void Forecast::fit(Readings readings) {
-  constexpr int first_turns = 4;
+  constexpr int first_turns = 10;
   // The work that every cell has goes into the price of a cell, and may be cheaper than the rest.
   double least = std::numeric_limits<double>::infinity();
   for (const Reading& each : readings) least = std::min<double>(least, each.work / each.cells);

@@ -52,7 +52,8 @@ void expect_equal_runs(Trial& first, Trial& second, const Box& cells) {
 
 TEST(Reuse, FusedStepsOnTheCoresChangeNoBit) {
   for (const Int3 periodic : {Int3{}, Int3{1, 1, 1}}) {
-    const Model model = smoothing(level_of({6, 90, 80}, {1, 3, 5}, periodic));
+    const int layers = (world().size() + 4) / 5;  // Each rank must outgrow its cache.
+    const Model model = smoothing(level_of({6, 90, 80 * layers}, {1, 3, 5 * layers}, periodic));
     const Rig plain = plain_rig(model.level(), {{host}}, {});
     Rig fusing = plain;
     fusing.target.reuse_bytes = 80'000;
