@@ -50,15 +50,17 @@ Luggage::Luggage(const Program& program, const Layout& from, const Layout& to, i
       parcel.message.append(parcel.transfers.emplace_back(transfer), program);
     }
   }
-  for (auto* parcels : {&outgoing_, &incoming_}) {
-    for (auto& [peer, parcel] : *parcels) {
-      parcel.bytes = untouched(parcel.message.bytes);
-      if (parcels == &incoming_ && peer != rank) continue;
-      for (const Transfer& each : parcel.transfers) {
-        storage.read(program.variables[each.variable], step, each.from_block, each.source,
-                     each.component, parcel.bytes.get() + each.message_offset);
-      }
+  for (auto& [peer, parcel] : incoming_) parcel.bytes = untouched(parcel.message.bytes);
+  const auto pack = [&](Parcel& parcel) {
+    for (const Transfer& each : parcel.transfers) {
+      storage.read(program.variables[each.variable], step, each.from_block, each.source,
+                   each.component, parcel.bytes.get() + each.message_offset);
     }
+  };
+  if (incoming_.contains(rank)) pack(incoming_[rank]);
+  for (auto& [peer, parcel] : outgoing_) {
+    parcel.bytes = untouched(parcel.message.bytes);
+    pack(parcel);
   }
   for (const int index : program.state) {
     const Variable& variable = program.variables[index];

@@ -62,7 +62,7 @@ TEST(BalanceRules, RefuseBadValues) {
            {"<costAlgorithm>Memory</costAlgorithm><profileTimeStepWindow>0</profileTimeStepWindow>",
             "below 1"},
            {"<gainTreshold>1</gainTreshold>", "gainThreshold"}}) {
-    EXPECT_TRUE(refuses([&tags = tags] { balance_rules_of("type='DLB'", tags); }, {part}));
+    EXPECT_TRUE(refuses([&given = tags] { balance_rules_of("type='DLB'", given); }, {part}));
   }
 }
 

@@ -20,7 +20,7 @@ struct NumberPoints {
   }
 };
 
-struct Stamp {
+struct NoteStep {
   KOKKOS_FUNCTION void operator()(Point p, InOut<Int3> u) const {
     u[p][2] = static_cast<int>(p.step());
   }
@@ -60,7 +60,7 @@ TEST(WholeReads, SeeEachVersionFromEveryKindOfTask) {
         tasks.kernel("number", NumberPoints{}, all, computes(u));
         tasks.host_kernel("old", LookAcross{}, all, reads(whole(old(u))), result("old"));
         tasks.general("early", LookAcrossPatch{}, all, reads(whole(u)), result("early"));
-        tasks.kernel("stamp", Stamp{}, all, modifies(u));
+        tasks.kernel("stamp", NoteStep{}, all, modifies(u));
         tasks.kernel("late", LookAcross{}, all, reads(whole(u)), result("late"));
       },
       {"first", "old", "early", "late"});
@@ -93,9 +93,9 @@ TEST(WholeReads, StayRightWhenReaderAndWriterSkipStepsAndPatchesMove) {
             tasks.kernel("number", NumberPoints{}, all, computes(field));
         },
         [&](Tasks& tasks) {
-          if (!reads_first) tasks.kernel("stamp", Stamp{}, every(writing, all), modifies(u));
+          if (!reads_first) tasks.kernel("stamp", NoteStep{}, every(writing, all), modifies(u));
           tasks.kernel("look", LookAcross{}, every(reading, all), reads(whole(u)), modifies(seen));
-          if (reads_first) tasks.kernel("stamp", Stamp{}, every(writing, all), modifies(u));
+          if (reads_first) tasks.kernel("stamp", NoteStep{}, every(writing, all), modifies(u));
         },
         {"seen"});
     Trial trial(model, movable_rig(model.level(), seed));
@@ -108,7 +108,7 @@ TEST(WholeReads, StayRightWhenReaderAndWriterSkipStepsAndPatchesMove) {
   }
 }
 
-struct Tick {
+struct AddStep {
   KOKKOS_FUNCTION void operator()(Point p, InOut<float> u, double& cells) const {
     u[p] += static_cast<float>(p.step());
     cells = 1;
@@ -132,7 +132,7 @@ TEST(Periods, ATaskRunsInStepOneAndInMultiplesAndGhostsFollow) {
       level_of({4, 5, 6}, {2, 2, 3}, {1, 1, 1}), [](Tasks& /*tasks*/) {},
       [&](Tasks& tasks) {
         tasks.kernel("restart", Restart{}, computes(u));
-        tasks.kernel("tick", Tick{}, every(3), modifies(u), computes(Sum<>("cells")));
+        tasks.kernel("tick", AddStep{}, every(3), modifies(u), computes(Sum<>("cells")));
         tasks.kernel("next", Next{}, reads(u, halo::faces(1)), computes(CellField<float>("next")));
       },
       {"next", "cells"});

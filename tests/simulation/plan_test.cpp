@@ -6,8 +6,8 @@
 namespace selvage::test {
 namespace {
 
-Arguments plan_grid(const std::string& cells, const std::string& patches) {
-  return {"--set", "Grid/Level/Box/resolution=[" + cells + "]", "--set",
+Arguments plan_grid(const std::string& resolution, const std::string& patches) {
+  return {"--set", "Grid/Level/Box/resolution=[" + resolution + "]", "--set",
           "Grid/Level/Box/patches=[" + patches + "]"};
 }
 

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "partition.hpp"
+
 namespace selvage::bench {
 namespace {
 
@@ -28,8 +30,10 @@ Run::Run(const Machine& machine, const Setting& setting)
       declarations_(level_, conditions_, setting.initialize, setting.advance),
       program_(analyse(declarations_, setting.saved)),
       backend_(setting.devices),
-      layout_(level_, deploy(program_, std::vector(ranks_.size(), Offer{backend_.device_count(),
-                                                                        setting.host_share}))),
+      layout_(level_, give_homes(program_,
+                                 std::vector(ranks_.size(),
+                                             Offer{backend_.device_count(), setting.host_share}),
+                                 Costs(level_), partition(level_, ranks_.size()))),
       plans_(plans_for(setting)),
       runtime_(program_, layout_, plans_, ranks_, backend_, setting.runtime) {
   runtime_.initialize(0);
