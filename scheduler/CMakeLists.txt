@@ -3,7 +3,7 @@ selvage_layer(scheduler
           general_launchers.cpp gpu_map.cpp job_graph.cpp jobs.cpp kernel_launchers.cpp
           kernel_modes.cpp launchers.cpp ledger.cpp luggage.cpp
           network_jobs.cpp placement.cpp policies.cpp pool.cpp
-          pools.cpp ready_queues.cpp runtime.cpp storage.cpp thread_map.cpp tile_runner.cpp
+          pools.cpp ready_queues.cpp reduction_launcher.cpp runtime.cpp storage.cpp thread_map.cpp tile_runner.cpp
           timeline.cpp visit_jobs.cpp watches.cpp
   USES selvage_taskgraph Threads::Threads)
 selvage_kernel_sources(selvage_scheduler backend.cpp copy_table.cpp device.cpp emulated_device.cpp

@@ -89,22 +89,6 @@ GuestLauncher guest_launcher(const LaunchContext& context, const Task& task, con
   return (task.kernel ? kernel_guest : general_guest)(context, task, node);
 }
 
-Launcher reduction_launcher(const LaunchContext& context, const Node& node) {
-  return [&node, &variable = context.program.variables[node.reduction], &storage = context.storage](
-             const Step& step, const Lane& lane) {
-    const int slot = variable.slot_at(step.number);
-    const Storage::Reduced& reduced = storage.reduced(slot, node.device);
-    if (node.kind == Node::Kind::collect) {
-      lane.device->copy(lane.stream, reduced.partial_on_host, reduced.partial,
-                        reduced.partial_bytes);
-      lane.device->fill(lane.stream, reduced.partial, std::byte{0}, reduced.partial_bytes);
-    } else {
-      lane.device->copy(lane.stream, reduced.result, storage.reduced(slot, host).result,
-                        variable.components * std::int64_t{sizeof(double)});
-    }
-  };
-}
-
 Launcher transfer_launcher(const LaunchContext& context, const Node& node, std::byte* message) {
   return for_both_sides<Transfers>(
       [&](int side) { return Transfers{bind_transfers(context, node, side, message)}; });

@@ -140,6 +140,7 @@ class ReduceJob final : public RequestJob {
   bool poll(const Step& step) override {
     if (!request().test()) return false;
     double* result = context().storage.reduced(variable_.slot_at(step.number), host).result;
+    std::copy_n(result, variable_.components, result + variable_.components);
     for (int component = 0; component < variable_.components; ++component) {
       Accumulator total(variable_.combine);
       total.import_from(integers_of(component));

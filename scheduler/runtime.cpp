@@ -244,8 +244,10 @@ std::span<const double> Runtime::result(int variable, std::int64_t step) {
           static_cast<std::size_t>(reduction.components)};
 }
 
-double Runtime::proposed_step(std::int64_t step) {
-  if (program_.step_reduction) return result(*program_.step_reduction, step).front();
+double Runtime::proposed_step(const StepEnd& end) {
+  if (program_.step_reduction) {
+    return program_.step_rule(end, result(*program_.step_reduction, end.step));
+  }
   return program_.constant_step.value_or(std::numeric_limits<double>::infinity());
 }
 

@@ -28,8 +28,8 @@ class Runtime {
   /// Works until a reduction is complete. It lasts until the step after next is submitted.
   std::span<const double> result(int variable, std::int64_t step);
 
-  /// The component's proposal for the step after `step`. Infinite if it makes none.
-  double proposed_step(std::int64_t step);
+  /// The component's proposal for the next step. Infinite if it makes none.
+  double proposed_step(const StepEnd& end);
 
   /// Completes `step`, which is the newest, and makes its saved fields ready for `Storage::read`.
   void prepare_output(std::int64_t step);

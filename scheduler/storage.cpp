@@ -19,7 +19,7 @@ std::int64_t partial_bytes(const Slot& slot, int replicas) {
 }
 
 std::int64_t result_bytes(const Slot& slot) {
-  return slot.components * std::int64_t{sizeof(double)};
+  return 2 * std::int64_t{sizeof(double)} * slot.components;
 }
 
 int replicas_on(bool is_gpu) { return is_gpu ? detail::device_replicas : 1; }
@@ -147,9 +147,12 @@ Storage::Reduced Storage::allocate_reduction(const Slot& slot, int device) {
     for_kernels = memory_.emplace_back(backend_->allocate(device, slot.name, bytes)).get();
     backend_->fill(device, for_kernels, std::byte{0}, bytes);
   }
-  return {replicas, reinterpret_cast<detail::Word*>(for_kernels),
+  return {replicas,
+          reinterpret_cast<detail::Word*>(for_kernels),
           reinterpret_cast<detail::Word*>(on_host),
-          reinterpret_cast<double*>(for_kernels + partial), partial};
+          reinterpret_cast<double*>(for_kernels + partial),
+          partial,
+          result_bytes(slot)};
 }
 
 void Storage::copy_at(int block, const detail::Copy& copy) const {

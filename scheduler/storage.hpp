@@ -15,8 +15,9 @@ class Storage {
     int replicas;
     detail::Word* partial;  ///< Where kernels add: for each replica, one accumulator a component.
     detail::Word* partial_on_host;
-    double* result;  ///< Where kernels read.
+    double* result;  ///< Where kernels read. The result before it follows, for `previous`.
     std::int64_t partial_bytes;
+    std::int64_t result_bytes;
   };
 
   /// What the fields of these blocks take together.

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <selvage/tasks.hpp>
+
 #include "output_rules.hpp"
 #include "time_rules.hpp"
 
@@ -34,6 +36,7 @@ class Calendar {
   Calendar(const TimeRules& time, const OutputRules& output, const Moment& resumed);
 
   const Moment& now() const { return now_; }
+  StepEnd step_end() const { return {now_.step, now_.time, now_.dt, time_->end}; }
   Agenda agenda() const;
   /// The next step, from the component's proposal.
   TimeRules::Choice choose(double proposal) const;

@@ -91,7 +91,7 @@ std::optional<Flaw> FlawFinder::scan(std::int64_t step) const {
 
 Flaw FlawFinder::first_flaw(Calendar calendar, std::int64_t sound_step, const Flaw& known) const {
   for (const Moment& now = calendar.now(); now.step + 1 < known.step;) {
-    const double dt = calendar.choose(runtime_.proposed_step(now.step)).dt;
+    const double dt = calendar.choose(runtime_.proposed_step(calendar.step_end())).dt;
     runtime_.submit({now.step + 1, now.time, dt});
     calendar.advance(dt);
     if (now.step <= sound_step) continue;

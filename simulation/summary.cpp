@@ -159,8 +159,9 @@ void print_closing(const RunFacts& facts, const Outcome& outcome, const Usage& u
                   count_of(outcome.steps, "step"), outcome.time));
   if (seconds > 0) {
     const auto cells = static_cast<double>(facts.problem.level().cells().volume());
-    say(fmt::format("speed: {} a step, {:.3g} cells a second; peak memory {} a rank{}",
-                    format_duration(seconds), cells / seconds, format_bytes(memory),
+    say(fmt::format("speed: {} a step, {:.3g} {} a second; peak memory {} a rank{}",
+                    format_duration(seconds), cells / seconds, facts.problem.program().speed_unit,
+                    format_bytes(memory),
                     on_device > 0 ? ", " + format_bytes(on_device) + " a device" : ""));
     for (const std::string& line : describe(usage)) say(line);
   }

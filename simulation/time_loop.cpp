@@ -122,7 +122,7 @@ class TimeLoop {
   }
 
   TimeRules::Choice choose_step() {
-    const double proposal = runtime_.proposed_step(now_.step);
+    const double proposal = runtime_.proposed_step(calendar_.step_end());
     const TimeRules::Choice choice = calendar_.choose(proposal);
     if (!std::isfinite(choice.dt) || !(now_.time + choice.dt > now_.time)) {
       scan();

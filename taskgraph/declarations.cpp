@@ -33,7 +33,18 @@ void Tasks::step_size(double constant, double stable) {
   declarations_->stable_step_ = stable;
 }
 
-void Tasks::step_size(const Min<>& reduction) { declarations_->step_size_ = reduction.variable(); }
+void Tasks::step_size(const Min<>& reduction) {
+  step_size(reduction, [](const StepEnd& /*end*/, double least) { return least; });
+}
+
+void Tasks::set_step_rule(const detail::Variable& reduction, detail::StepRule rule) {
+  declarations_->step_size_ = reduction;
+  declarations_->step_rule_ = std::move(rule);
+}
+
+void Tasks::mesh(const NodeField<Vec3>& positions) { declarations_->mesh_ = positions.variable(); }
+
+void Tasks::speed_unit(std::string plural) { declarations_->speed_unit_ = std::move(plural); }
 
 void Tasks::work(const CellField<float>& counter) {
   declarations_->work_counter_ = counter.variable();

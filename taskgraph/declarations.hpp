@@ -34,9 +34,12 @@ class Declarations {
   const std::vector<TaskDeclaration>& initial_tasks() const { return initial_; }
   const std::vector<TaskDeclaration>& stepping_tasks() const { return stepping_; }
   const StepSize& step_size() const { return step_size_; }
+  const StepRule& step_rule() const { return step_rule_; }
   double stable_step() const { return stable_step_; }
   const std::optional<Variable>& work_counter() const { return work_counter_; }
   const Weights& weights() const { return weights_; }
+  const std::optional<Variable>& mesh() const { return mesh_; }
+  const std::string& speed_unit() const { return speed_unit_; }
   /// The fields and reductions that some task computes.
   std::vector<std::string> savable() const;
 
@@ -48,9 +51,12 @@ class Declarations {
   std::vector<TaskDeclaration> initial_;
   std::vector<TaskDeclaration> stepping_;
   StepSize step_size_;
+  StepRule step_rule_;
   double stable_step_ = std::numeric_limits<double>::infinity();
   std::optional<Variable> work_counter_;
   Weights weights_;
+  std::optional<Variable> mesh_;
+  std::string speed_unit_ = "cells";
   std::map<std::array<int, 4>, std::shared_ptr<const Points>> points_;
 };
 

@@ -153,8 +153,12 @@ struct Program {
   std::vector<int> state = {};
   std::optional<double> constant_step = std::nullopt;
   std::optional<int> step_reduction = std::nullopt;
+  detail::StepRule step_rule = nullptr;
   std::optional<int> work_counter = std::nullopt;
   Weights weights = nullptr;
+  /// The positions of the nodes, if they move and any field is saved. They are then saved too.
+  std::optional<int> mesh = std::nullopt;
+  std::string speed_unit = {};
 
   std::array<Phase*, 4> phases() { return {&initialize, &advance, &output, &resume}; }
   std::array<const Phase*, 4> phases() const { return {&initialize, &advance, &output, &resume}; }

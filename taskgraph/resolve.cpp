@@ -184,6 +184,18 @@ Task output_task(const Program& program, const std::shared_ptr<const Points>& ce
   return task;
 }
 
+void save_mesh(Program& program, int positions) {
+  if (!program.initialize.computes(positions) && !program.advance.computes(positions)) {
+    throw DeclarationError(fmt::format("mesh names '{}', which no task computes. Compute it.",
+                                       program.variables[positions].name));
+  }
+  std::vector<int>& saved = program.saved;
+  const auto is_field = [&](int variable) { return program.variables[variable].is_field(); };
+  if (std::none_of(saved.begin(), saved.end(), is_field)) return;
+  program.mesh = positions;
+  if (std::count(saved.begin(), saved.end(), positions) == 0) saved.push_back(positions);
+}
+
 }  // namespace
 
 Program resolve(detail::Declarations& declarations, const std::vector<std::string>& saved) {
@@ -199,12 +211,17 @@ Program resolve(detail::Declarations& declarations, const std::vector<std::strin
     program.constant_step = *constant;
   } else if (const auto* reduction = std::get_if<detail::Variable>(&declarations.step_size())) {
     program.step_reduction = resolver.table().add(*reduction, "step_size");
+    program.step_rule = declarations.step_rule();
   }
   if (const std::optional<detail::Variable>& counter = declarations.work_counter()) {
     program.work_counter = resolver.table().add(*counter, "work");
   }
   program.weights = declarations.weights();
   for (const std::string& name : saved) program.saved.push_back(resolver.table().find(name));
+  if (const std::optional<detail::Variable>& positions = declarations.mesh()) {
+    save_mesh(program, resolver.table().add(*positions, "mesh"));
+  }
+  program.speed_unit = declarations.speed_unit();
   program.output.tasks.push_back(output_task(program, declarations.points(Centring::cell)));
   return program;
 }

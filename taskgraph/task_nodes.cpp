@@ -157,8 +157,9 @@ bool read_by_a_device(const Program& program, int variable) {
 
 void add_reduction(Plan& plan, int variable, const Compilation& context) {
   const auto add_for_each_device = [&](Node::Kind kind) {
+    // On the stream of the interiors, these can be replayed with the kernels around them.
     for (int device = 0; device < context.target.devices; ++device) {
-      plan.nodes.push_back({.kind = kind, .reduction = variable, .device = device, .urgent = true});
+      plan.nodes.push_back({.kind = kind, .reduction = variable, .device = device});
     }
   };
   add_for_each_device(Node::Kind::collect);

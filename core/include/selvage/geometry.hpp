@@ -59,6 +59,12 @@ constexpr T dot(const Vec<T, N>& a, const Vec<T, N>& b) {
 /// One step along `axis`: 0, 1 or 2 for x, y or z.
 constexpr Int3 unit(int axis) { return {axis == 0 ? 1 : 0, axis == 1 ? 1 : 0, axis == 2 ? 1 : 0}; }
 
+/// The cell that covers `cell` on a level that is coarser by `ratio`.
+constexpr Int3 coarse_index(Int3 cell, Int3 ratio) {
+  const auto along = [](int index, int by) { return index / by - (index % by < 0 ? 1 : 0); };
+  return {along(cell[0], ratio[0]), along(cell[1], ratio[1]), along(cell[2], ratio[2])};
+}
+
 /// A side of a box or of the domain.
 enum class Face : std::uint8_t { x_minus, x_plus, y_minus, y_plus, z_minus, z_plus };
 

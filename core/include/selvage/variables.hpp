@@ -97,6 +97,18 @@ constexpr Scalar scalar_of() {
   return std::is_same_v<Component, std::int64_t> ? Scalar::int64 : Scalar::boolean;
 }
 
+/// A reduction's result, which the host holds as a double for each component.
+template <class T>
+T value_of(const double* components) {
+  if constexpr (std::is_arithmetic_v<T>) {
+    return static_cast<T>(*components);
+  } else {
+    T value{};
+    for (int n = 0; n < components_of<T>; ++n) value[n] = components[n];
+    return value;
+  }
+}
+
 /// A variable as the compiler sees it, without its C++ type.
 struct Variable {
   enum class Kind : std::uint8_t { field, line, reduction };

@@ -97,6 +97,9 @@ struct Access {
   bool old = false;
   Halo halo = {};
   bool whole = false;
+  bool previous = false;
+  bool finer = false;
+  std::optional<Int3> coarser_by = std::nullopt;
 };
 
 /// An access that remembers which parameter it becomes.
@@ -115,6 +118,18 @@ template <class T>
 struct Whole {
   Variable variable;
   bool old;
+};
+
+template <class T>
+struct OnOtherLevel {
+  Variable variable;
+  bool old;
+  std::optional<Int3> coarser_by;  ///< Otherwise it is the finer level.
+};
+
+template <class T>
+struct Previous {
+  Variable variable;
 };
 
 }  // namespace detail
@@ -136,6 +151,34 @@ detail::Whole<T> whole(const detail::Old<Field<T, C>>& field) {
   return {field.variable, true};
 }
 
+/// A field on the level from which the task's was coarsened. The task indexes it as that level
+/// does: cell `p` sees the cells from `p * ratio` that it covers, and the halo around those.
+template <class T, Centring C>
+detail::OnOtherLevel<T> finer(const Field<T, C>& field) {
+  return {field.variable(), false, std::nullopt};
+}
+template <class T, Centring C>
+detail::OnOtherLevel<T> finer(const detail::Old<Field<T, C>>& field) {
+  return {field.variable, true, std::nullopt};
+}
+
+/// A field on the level that `coarsened(ratio)` makes of the task's. Cell `p` sees the cell
+/// `coarse_index(p, ratio)` that covers it, and the halo around that.
+template <class T, Centring C>
+detail::OnOtherLevel<T> coarser(const Field<T, C>& field, Int3 ratio) {
+  return {field.variable(), false, ratio};
+}
+template <class T, Centring C>
+detail::OnOtherLevel<T> coarser(const detail::Old<Field<T, C>>& field, Int3 ratio) {
+  return {field.variable, true, ratio};
+}
+
+/// Within a loop that computes it: a reduction's result in the pass before, or zero in the first.
+template <class T, detail::Combine How>
+detail::Previous<T> previous(const Reduction<T, How>& reduction) {
+  return {reduction.variable()};
+}
+
 /// The task gets an `In<T>`. It sees all that computes the field, and what modifies it earlier.
 template <class T, Centring C>
 detail::Argument<In<T>> reads(const Field<T, C>& field, Halo halo = {}) {
@@ -148,6 +191,15 @@ detail::Argument<In<T>> reads(const detail::Old<Field<T, C>>& field, Halo halo =
 template <class T>
 detail::Argument<In<T>> reads(const detail::Whole<T>& field) {
   return {{field.variable, detail::Mode::reads, field.old, {}, true}};
+}
+template <class T>
+detail::Argument<In<T>> reads(const detail::OnOtherLevel<T>& field, Halo halo = {}) {
+  return {{.variable = field.variable,
+           .mode = detail::Mode::reads,
+           .old = field.old,
+           .halo = halo,
+           .finer = !field.coarser_by,
+           .coarser_by = field.coarser_by}};
 }
 /// The task gets an `Out<T>`. Several tasks may compute one field on regions that do not overlap.
 template <class T, Centring C>
@@ -177,6 +229,10 @@ detail::Argument<detail::Result<T>> reads(const Reduction<T, How>& reduction) {
 template <class T, detail::Combine How>
 detail::Argument<detail::Result<T>> reads(const detail::Old<Reduction<T, How>>& reduction) {
   return {{reduction.variable, detail::Mode::reads, true}};
+}
+template <class T>
+detail::Argument<detail::Result<T>> reads(const detail::Previous<T>& reduction) {
+  return {{.variable = reduction.variable, .mode = detail::Mode::reads, .previous = true}};
 }
 /// A kernel gets a `T&` that starts at the identity, for its point's contribution; a general task
 /// gets a `Contribution`. Any number of tasks may contribute.

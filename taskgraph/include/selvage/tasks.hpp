@@ -2,8 +2,10 @@
 
 #include <selvage/access.hpp>
 #include <selvage/boundary.hpp>
+#include <selvage/until.hpp>
 
 #include <limits>
+#include <span>
 
 namespace selvage {
 
@@ -21,6 +23,8 @@ struct TaskDeclaration {
   std::function<void(const Sweep&)> kernel;  // One of these two is set.
   std::function<void(Patch&, const Binding*, const Watch*)> general;
   bool on_host = false;
+  int level = 0;
+  int stage = 0;
 };
 
 }  // namespace detail
@@ -34,7 +38,19 @@ struct BoundaryZone {
 /// What a patch with these cells costs at this time, in any unit.
 using Weights = std::function<double(const Box& cells, double time)>;
 
-/// Takes a component's declarations. Their order matters only to `modifies`.
+/// Where a run stands after a step.
+struct StepEnd {
+  std::int64_t step = 0;
+  double time = 0;
+  double dt = 0;        ///< Of that step: 0 after initialisation.
+  double max_time = 0;  ///< The input's `maxTime`: 0 for no limit.
+};
+
+namespace detail {
+using StepRule = std::function<double(const StepEnd&, std::span<const double> result)>;
+}  // namespace detail
+
+/// Takes a component's declarations. Their order matters only to `modifies` and to loops.
 class Tasks {
  public:
   explicit Tasks(detail::Declarations& declarations) : declarations_(&declarations) {}
@@ -78,11 +94,31 @@ class Tasks {
     host_general(std::move(name), function, Where{}, arguments...);
   }
 
+  /// The tasks that `body` declares run again and again within the step, at least once. They follow
+  /// all that was declared before, and precede all that is declared later.
+  void repeat(std::string name, const Until& until, const std::function<void()>& body);
+
+  /// Takes declarations for a coarser level, each of whose cells covers `ratio` of this one's. A
+  /// field that its tasks name is another variable than on this level; a reduction is the same.
+  Tasks coarsened(Int3 ratio) const;
+
   /// Proposes the size of every step. Without a proposal, the input's `delt_max` is used.
   /// The user is told if the step comes out above `stable`.
   void step_size(double constant, double stable = std::numeric_limits<double>::infinity());
   /// Proposes each step's size by a reduction, which `initialize` and `advance` both compute.
   void step_size(const Min<>& reduction);
+  /// Likewise, by `rule(const StepEnd&, T result)`, which the host calls between steps.
+  template <class T, class Rule>
+  void step_size(const Min<T>& reduction, const Rule& rule) {
+    set_step_rule(reduction.variable(), [rule](const StepEnd& end, std::span<const double> result) {
+      return rule(end, detail::value_of<T>(result.data()));
+    });
+  }
+
+  /// Says that the nodes lie at these positions, so that the output shows the mesh as it moves.
+  void mesh(const NodeField<Vec3>& positions);
+  /// What the closing summary calls the updates of cells that it counts, such as "zone-cycles".
+  void speed_unit(std::string plural);
 
   /// Names a field in which tasks count the work that each cell took, in any unit. The load
   /// balancer divides those tasks' time among the patches by it, and not by their cells.
@@ -100,8 +136,10 @@ class Tasks {
 
  private:
   void add(detail::TaskDeclaration task);
+  void set_step_rule(const detail::Variable& reduction, detail::StepRule rule);
 
   detail::Declarations* declarations_;
+  int level_ = 0;
 };
 
 }  // namespace selvage
