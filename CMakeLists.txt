@@ -28,7 +28,8 @@ add_subdirectory(taskgraph)
 add_subdirectory(loadbalancer)
 add_subdirectory(scheduler)
 add_subdirectory(simulation)
-selvage_public_library(core taskgraph scheduler simulation)
+add_subdirectory(solver)
+selvage_public_library(core taskgraph scheduler simulation solver)
 
 # A parent project needs only the libraries.
 set(on_request EXCLUDE_FROM_ALL)

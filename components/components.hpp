@@ -10,11 +10,13 @@ ComponentType burgers3d();
 ComponentType diffusion();
 ComponentType hotspot();
 ComponentType poisson1();
+ComponentType poisson2();
 ComponentType rmcrt();
+ComponentType solvertest();
 ComponentType wave();
 
 inline std::vector<ComponentType> all() {
-  return {benchmark(), burger(), burgers3d(), diffusion(), hotspot(), poisson1(), rmcrt(), wave()};
+  return {benchmark(), burger(), burgers3d(), diffusion(), hotspot(), poisson1(), poisson2(), rmcrt(), solvertest(), wave()};
 }
 
 }  // namespace selvage::components

@@ -1,9 +1,9 @@
 #pragma once
 
 #include <compare>
-#include <span>
 
-#include "level.hpp"
+#include "box_tree.hpp"
+#include "hierarchy.hpp"
 
 namespace selvage {
 
@@ -27,44 +27,50 @@ struct Block {
   int owner;
   Home home = {};
   Box widest = {};  ///< If steps overlap: its cells with their widest margin.
+  int level = 0;    ///< Above 0, there are no patches.
 
   Box stored_cells() const { return bounds(cells, widest); }
 };
 
-/// A level's blocks, with a spatial index. A block's number is its place in the list.
+/// All ranks' blocks, with a spatial index. They are numbered on through the levels.
 class Layout {
  public:
   Layout(const Level& level, std::vector<Block> blocks);
+  /// Takes the blocks of level 0, and works out those of the others.
+  Layout(const Hierarchy& levels, std::vector<Block> blocks);
 
-  const Level& level() const { return *level_; }
+  int levels() const { return static_cast<int>(tiers_.size()); }
+  const Level& level(int number = 0) const { return *tiers_[number].level; }
+  /// Those of level 0.
   const std::vector<Block>& blocks() const { return blocks_; }
-  const Block& operator[](int block) const { return blocks_[block]; }
+  int size() const { return static_cast<int>(blocks_.size() + coarse_.size()); }
+  const Block& operator[](int block) const {
+    return block < std::ssize(blocks_) ? blocks_[block] : coarse_[block - blocks_.size()];
+  }
 
-  /// All blocks, in the order of their owners.
-  const std::vector<int>& by_owner() const { return by_owner_; }
-  /// In ascending order.
-  std::vector<int> owned_by(int rank) const;
-  /// The blocks with a cell in `window`, in ascending order.
-  std::vector<int> within(const Box& window) const;
+  /// The blocks of level 0, in the order of their owners.
+  const std::vector<int>& by_owner() const { return tiers_.front().by_owner; }
+  /// The rest give blocks in ascending order.
+  std::vector<int> owned_by(int rank, int level = 0) const;
+  std::vector<int> on_all_levels_of(int rank) const;
+  /// Those with a cell in `window`.
+  std::vector<int> within(const Box& window, int level = 0) const;
   /// Likewise, but also those with a periodic image there.
-  std::vector<int> near(const Box& window) const;
+  std::vector<int> near(const Box& window, int level = 0) const;
 
  private:
-  struct Leaf {
-    Int3 corner;  // a copy of the block's, which keeps the building of the tree in cache
-    int block;
+  struct Tier {
+    const Level* level;
+    std::vector<int> by_owner;  // blocks, ordered by owner and then by number
+    BoxTree tree;
   };
 
-  void build(std::size_t branch, int first, int last);
-  static int widest_axis(std::span<const Leaf> leaves);
-  void search(std::size_t branch, int first, int last, const Box& window,
-              std::vector<int>& found) const;
+  /// Adds a tier of the blocks from `first` on.
+  void index(const Level& level, int first);
 
-  const Level* level_;
   std::vector<Block> blocks_;
-  std::vector<int> by_owner_;  // blocks, ordered by owner and then by number
-  std::vector<Leaf> leaves_;   // ordered so that each branch of the tree is a range
-  std::vector<Box> branches_;  // the bounds of each branch; n has the children 2n and 2n + 1
+  std::vector<Block> coarse_;
+  std::vector<Tier> tiers_;  // by level
 };
 
 }  // namespace selvage

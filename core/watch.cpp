@@ -3,7 +3,7 @@
 
 #include <cstring>
 
-#include "box_set.hpp"
+#include "hierarchy.hpp"
 
 namespace selvage::detail {
 namespace {
@@ -36,9 +36,10 @@ void Watch::check(Int3 index, const void* address) const {
     index = points.lo;
     index[variable->line_axis] = along;
   }
+  const Box seen = LevelMap{finer_by, coarser_by, variable->centring}(points);
   int axes_outside = 0;
   for (int axis = 0; axis < 3; ++axis) {
-    if (index[axis] < points.lo[axis] || index[axis] >= points.hi[axis]) ++axes_outside;
+    if (index[axis] < seen.lo[axis] || index[axis] >= seen.hi[axis]) ++axes_outside;
   }
   if (!whole.empty() && !whole.contains(index)) {
     throw std::out_of_range(
@@ -46,7 +47,7 @@ void Watch::check(Int3 index, const void* address) const {
                     describe(points), variable->name, to_string(index)));
   }
   const bool is_in_halo =
-      points.grown(below, above).contains(index) && (axes_outside < 2 || corners);
+      seen.grown(below, above).contains(index) && (axes_outside < 2 || corners);
   if (whole.empty() && !is_in_halo) {
     throw std::out_of_range(fmt::format(
         "{} it {} '{}' at {}, {}", describe(points), is_computed ? "writes" : "reads",

@@ -11,7 +11,8 @@ std::int64_t round_up(std::int64_t number, std::int64_t step) {
 
 ArrayShape::ArrayShape(const Slot& slot, const Box& box, const Block& block) {
   const int line = (block.home.device == host ? 64 : 128) / slot.scalar_bytes;
-  const int first_cell = block.cells.lo[slot.kind == VariableKind::line ? slot.line_axis : 0];
+  const Box cells = slot.window ? slot.window->map(block.cells) : block.cells;
+  const int first_cell = cells.lo[slot.kind == VariableKind::line ? slot.line_axis : 0];
   const int length = box.extent()[0];
   unbound_.origin = box.lo;
   unbound_.row = length >= 8 * line ? static_cast<int>(round_up(length, line)) : length;

@@ -55,7 +55,7 @@ class Dispatcher final : public Gate {
   };
 
   Station& station(int device) { return stations_[device - host]; }
-  Trip& trip_of(const JobGraph::Ticket& ticket) { return trips_.at(ticket.vertex); }
+  Trip& trip_of(const JobGraph::Ticket& ticket) { return trips_.at(ticket->number); }
   bool is_resident(const Trip& trip) const;
 
   void ask_policy();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <atomic>
 #include <cstdint>
@@ -57,6 +58,7 @@ class JobGraph {
     bool brief = false;  ///< It only starts something: a launch, a copy or a message.
     bool gated = false;  ///< Once ready, it waits for the graph's gate.
     std::vector<Link> successors = {};
+    int number = 0;  ///< Among the vertices of all the graphs that share a gate.
   };
   /// One job of one round.
   struct Ticket {
@@ -79,6 +81,9 @@ class JobGraph {
   const Step& step(std::int64_t round) const { return steps_[ring(round)]; }
   bool finished(std::int64_t round) const {
     return round < rounds_ - rounds_in_flight || unfinished_[ring(round)] == 0;
+  }
+  bool is_idle() const {
+    return std::all_of(unfinished_.begin(), unfinished_.end(), [](int jobs) { return jobs == 0; });
   }
   bool finished(std::int64_t round, int vertex) const { return counts_[vertex].completed > round; }
 

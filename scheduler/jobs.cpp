@@ -101,10 +101,28 @@ class VertexMaker {
     return launch != nullptr;
   }
 
-  const std::vector<int>& last_vertices() const { return last_; }
-  std::vector<Vertex> take_vertices() { return std::move(vertices_); }
+  /// Moves out the vertices of a stage, which then count from 0.
+  std::vector<Vertex> take_vertices(int stage) {
+    const int first = first_of(stage);
+    std::vector<Vertex> taken;
+    for (int number = first, end = first_of(stage + 1); number < end; ++number) {
+      Vertex& vertex = taken.emplace_back(std::move(vertices_[number]));
+      vertex.number = number;
+      for (JobGraph::Link& link : vertex.successors) link.vertex -= first;
+    }
+    return taken;
+  }
+  int within_stage(int position) const {
+    return last_[position] - first_of(plan_.nodes[position].stage);
+  }
 
  private:
+  int first_of(int stage) const {
+    const auto node = std::partition_point(plan_.nodes.begin(), plan_.nodes.end(),
+                                           [&](const Node& each) { return each.stage < stage; });
+    return node == plan_.nodes.end() ? static_cast<int>(vertices_.size())
+                                     : first_[node - plan_.nodes.begin()];
+  }
   DeviceRun* run_at(int vertex) const {
     return dynamic_cast<DeviceRun*>(vertices_[vertex].job.get());
   }
@@ -266,17 +284,20 @@ Jobs::Jobs(const Plan& plan, const JobContext& context)
       !Backend::has_tool() && maker.allow_pairs()) {
     fused_steps_ = DeviceRun::paired_steps;
   }
-  last_vertex_ = maker.last_vertices();
-  graph_ = std::make_unique<JobGraph>(maker.take_vertices(),
-                                      dispatcher_.has_trips() ? &dispatcher_ : nullptr);
+  for (int position = 0; position < std::ssize(plan.nodes); ++position) {
+    const Node& node = plan.nodes[position];
+    if (node.kind != Kind::reduce) continue;
+    reducing_vertices_[{node.reduction, node.stage}] = maker.within_stage(position);
+  }
+  for (int stage = 0; stage < plan.phase->stages(); ++stage) {
+    graphs_.push_back(std::make_unique<JobGraph>(maker.take_vertices(stage),
+                                                 dispatcher_.has_trips() ? &dispatcher_ : nullptr));
+  }
 }
 
-std::optional<int> Jobs::reducing_vertex(int variable) const {
-  for (auto node = plan_.nodes.rbegin(); node != plan_.nodes.rend(); ++node) {
-    if (node->kind != Kind::reduce || node->reduction != variable) continue;
-    return last_vertex_[plan_.nodes.rend() - node - 1];
-  }
-  return std::nullopt;
+std::optional<int> Jobs::reducing_vertex(int variable, int stage) const {
+  const auto found = reducing_vertices_.find({variable, stage});
+  return found == reducing_vertices_.end() ? std::nullopt : std::optional(found->second);
 }
 
 }  // namespace selvage

@@ -15,7 +15,7 @@ struct Transfers {
 }  // namespace
 
 Frame frame_of(const LaunchContext& context, const Task& task) {
-  const Grid& grid = context.layout.level().grid();
+  const Grid& grid = context.layout.level(task.level).grid();
   const Centring centring = task.points->centring();
   Frame frame{grid.origin, grid.spacing};
   for (int axis = 0; axis < 3; ++axis) {
@@ -36,9 +36,9 @@ void bind_arguments(const LaunchContext& context, const Task& task, int block, i
                     std::vector<Binding>& bindings) {
   const int device = context.layout[block].home.memory();
   for (const Use& use : task.uses) {
-    const Variable& variable = context.program.variables[use.variable];
+    const Place place = context.program.place_of(use, context.layout, block, side);
     bindings.push_back(context.program.is_on_blocks(use)
-                           ? context.storage.array(variable.slot_at(side, use.old), block)
+                           ? context.storage.array(place.slot, place.block)
                            : bind_shared(context, task, use, side, device));
   }
 }
@@ -46,10 +46,9 @@ void bind_arguments(const LaunchContext& context, const Task& task, int block, i
 Copy bind_transfer(const LaunchContext& context, const Node& node, const Transfer& transfer,
                    int side, std::byte* message) {
   const Variable& variable = context.program.variables[transfer.variable];
-  const auto bind = [&](int block, Int3 shift) {
+  const auto bind = [&](int slot, int block, Int3 shift) {
     if (block == Transfer::message)
       return packed(message + transfer.message_offset, transfer.source);
-    const int slot = variable.slot_at(side, transfer.old);
     if (block == Transfer::replica) {
       return one_component(context.storage.replica(node.replica, node.device),
                            context.program.slots[slot], transfer.component);
@@ -59,7 +58,7 @@ Copy bind_transfer(const LaunchContext& context, const Node& node, const Transfe
     return binding;
   };
   return {
-      transfer.source,    bind(transfer.from_block, {}), bind(transfer.to_block, transfer.shift),
+      transfer.source,    bind(transfer.from_slot(context.program, side), transfer.from_block, {}), bind(transfer.to_slot(context.program, side), transfer.to_block, transfer.shift),
       transfer.map.scale, transfer.map.offset,           variable.scalar};
 }
 
@@ -76,9 +75,11 @@ CopyTable bind_transfers(const LaunchContext& context, const Node& node, int sid
 Binding bind_shared(const LaunchContext& context, const Task& task, const Use& use, int side,
                     int device) {
   if (use.whole) return context.storage.replica(use.replica, device);
-  const int slot = context.program.variables[use.variable].slot_at(side, use.old);
+  const Variable& reduction = context.program.variables[use.variable];
+  const int slot = reduction.slot_at(side, use.old);
   if (use.writes()) return {context.storage.reduced(slot, device).partial};
-  return {context.storage.reduced(slot, task.general ? host : device).result};
+  double* newest = context.storage.reduced(slot, task.general ? host : device).result;
+  return {newest + (use.is_superseded ? reduction.components : 0)};
 }
 
 Launcher task_launcher(const LaunchContext& context, const Task& task, const Node& node) {

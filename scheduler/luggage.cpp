@@ -9,7 +9,7 @@ namespace {
 std::vector<Transfer> transfers_to(int block, const Program& program, const Layout& from,
                                    const Layout& to, std::int64_t step) {
   std::vector<Transfer> transfers;
-  const std::vector<int> holders = from.within(to[block].cells);
+  const std::vector<int> holders = from.within(to[block].cells, to[block].level);
   for (const int index : program.state) {
     const Variable& variable = program.variables[index];
     if (variable.kind == VariableKind::reduction) continue;
@@ -36,10 +36,10 @@ Memory untouched(std::int64_t bytes) {
 Luggage::Luggage(const Program& program, const Layout& from, const Layout& to, int rank,
                  const Storage& storage, std::int64_t step)
     : program_(&program), step_(step) {
-  const std::vector<int> arriving = to.owned_by(rank);
+  const std::vector<int> arriving = to.on_all_levels_of(rank);
   std::set<int> concerned(arriving.begin(), arriving.end());
-  for (const int block : from.owned_by(rank)) {
-    for (const int heir : to.within(from[block].cells)) concerned.insert(heir);
+  for (const int block : from.on_all_levels_of(rank)) {
+    for (const int heir : to.within(from[block].cells, from[block].level)) concerned.insert(heir);
   }
   for (const int block : concerned) {
     for (const Transfer& transfer : transfers_to(block, program, from, to, step)) {

@@ -103,7 +103,7 @@ void Runtime::bind_plans() {
 void Runtime::launch(Jobs& jobs, const Step& step) {
   // Each plan numbers its own excerpts, and knows only of its own writes.
   if (std::exchange(launched_last_, &jobs) != &jobs) pools_.reset(jobs.plan().excerpts.size());
-  executor_->launch(jobs.graph(), step);
+  Course(jobs, step, *executor_, context_).run(passes_);
 }
 
 void Runtime::run_to_end(Jobs& jobs, Step step) {
@@ -232,7 +232,8 @@ void Runtime::wait(std::int64_t step) {
 }
 
 std::span<const double> Runtime::result(int variable, std::int64_t step) {
-  if (const auto vertex = running_->reducing_vertex(variable); vertex && step > finished_step_) {
+  const int last_stage = program_.advance.stages() - 1;  // The others end before `submit` does.
+  if (const auto vertex = running_->reducing_vertex(variable, last_stage); vertex && step > finished_step_) {
     // With a reduction in it, each round is one step.
     const JobGraph& graph = running_->graph();
     const std::int64_t newest = graph.rounds() - 1;

@@ -1,7 +1,6 @@
 #pragma once
 
-#include "executor.hpp"
-#include "jobs.hpp"
+#include "course.hpp"
 #include "ledger.hpp"
 #include "luggage.hpp"
 
@@ -21,7 +20,8 @@ class Runtime {
   /// In place of that: goes on after `step`, whose state has been written to the storage.
   void resume(std::int64_t step);
   /// Starts the next step, while the one before may still be running. Steps that are replayed
-  /// or fused are gathered, and start together.
+  /// or fused are gathered, and start together. It works through the step's loops, and may
+  /// throw `LoopFailed`.
   void submit(Step step);
   /// Works until this step, and so all before it, is complete.
   void wait(std::int64_t step);
@@ -57,6 +57,8 @@ class Runtime {
 
   /// So far, over the host and all devices; the peak is the fullest's. No step may be running.
   Device::Tally tally() const;
+  /// So far, by the name of the loop.
+  const std::map<std::string, std::int64_t>& passes() const { return passes_; }
   /// What one step moves through scratchpads.
   detail::Traffic traffic() { return modes_.traffic_of(stepping_->plan()); }
   double tile_kernel_seconds() const { return modes_.tile_kernel_seconds(); }
@@ -112,6 +114,7 @@ class Runtime {
   std::int64_t finished_step_ = 0;
   std::atomic<std::int64_t> submitted_ = 0;  // the newest step
   int uneven_windows_ = 0;
+  std::map<std::string, std::int64_t> passes_;
   Request agreement_;
   std::unique_ptr<Executor> executor_;
 };

@@ -2,6 +2,8 @@
 
 #include <cstring>
 
+#include "coarse_blocks.hpp"
+
 namespace selvage {
 namespace {
 
@@ -11,6 +13,26 @@ constexpr int staggers = 16;
 
 ArrayShape shape_on(const Slot& slot, const Block& block) {
   return {slot, slot.stored_around(block.stored_cells()), block};
+}
+
+bool has_array(const Program& program, int slot, const Layout& layout, int block) {
+  const Slot& info = program.slots[slot];
+  return info.kind != VariableKind::reduction && info.level == layout[block].level &&
+         !program.holder_of(slot, layout, block);
+}
+
+Block coarsened(Block block, const Hierarchy& levels, int level) {
+  if (level == 0) return block;
+  const int finer = levels.finer_than(level);
+  block.cells = levels.map(finer, level)(coarsened(block, levels, finer).cells);
+  return block;
+}
+
+/// Any home may get one of the blocks into which a level is gathered.
+std::int64_t gathered_bytes(const Slot& slot, const Hierarchy& levels, Block block) {
+  const Box& all = levels[slot.level].grid().cells;
+  block.cells = all & Box{all.lo, all.lo + Int3::filled(gathered_block_side)};
+  return shape_on(slot, block).bytes();
 }
 
 std::int64_t partial_bytes(const Slot& slot, int replicas) {
@@ -55,7 +77,22 @@ std::int64_t Storage::field_bytes(const Program& program, std::span<const Block>
   std::int64_t bytes = 0;
   for (const Slot& slot : program.slots) {
     if (slot.kind == VariableKind::reduction) continue;
-    for (const Block& block : blocks) bytes += shape_on(slot, block).bytes();
+    for (const Block& block : blocks) {
+      bytes += shape_on(slot, coarsened(block, *program.levels, slot.level)).bytes();
+    }
+    if (slot.level > 0 && !blocks.empty()) bytes += gathered_bytes(slot, *program.levels, blocks[0]);
+  }
+  return bytes;
+}
+
+std::int64_t Storage::field_bytes(const Program& program, const Layout& layout,
+                                  std::span<const int> blocks) {
+  std::int64_t bytes = 0;
+  for (int slot = 0; slot < std::ssize(program.slots); ++slot) {
+    for (const int block : blocks) {
+      if (!has_array(program, slot, layout, block)) continue;
+      bytes += shape_on(program.slots[slot], layout[block]).bytes();
+    }
   }
   return bytes;
 }
@@ -78,7 +115,7 @@ Storage::Storage(const Program& program, const Layout& layout, int rank, const B
       replicas_(program.replicas.size()),
       reduced_(program.slots.size()) {
   std::map<Home, std::vector<int>> by_home;
-  for (const int block : layout.owned_by(rank)) by_home[layout[block].home].push_back(block);
+  for (const int block : layout.on_all_levels_of(rank)) by_home[layout[block].home].push_back(block);
   for (int slot = 0; slot < std::ssize(program.slots); ++slot) {
     if (program.slots[slot].kind != VariableKind::reduction) {
       for (const auto& [home, blocks] : by_home) allocate_arrays(slot, home, blocks, poison);
@@ -112,7 +149,9 @@ void Storage::allocate_replica(int replica, int rank, bool poison) {
   }
 }
 
-void Storage::allocate_arrays(int slot, Home home, const std::vector<int>& blocks, bool poison) {
+void Storage::allocate_arrays(int slot, Home home, std::vector<int> blocks, bool poison) {
+  std::erase_if(blocks, [&](int block) { return !has_array(*program_, slot, *layout_, block); });
+  if (blocks.empty()) return;
   const Slot& info = program_->slots[slot];
   std::int64_t bytes = 0;
   for (const int block : blocks) bytes += shape_on(info, (*layout_)[block]).bytes();

@@ -20,7 +20,10 @@ class Storage {
     std::int64_t result_bytes;
   };
 
-  /// What the fields of these blocks take together.
+  /// What the fields of some blocks of a layout take together.
+  static std::int64_t field_bytes(const Program& program, const Layout& layout,
+                                  std::span<const int> blocks);
+  /// Before there is a layout: for blocks of level 0, and generously for what they get of the others.
   static std::int64_t field_bytes(const Program& program, std::span<const Block> blocks);
   /// What a rank's replicas take in one memory, or in all.
   static std::int64_t replica_bytes(const Program& program, const Layout& layout, int rank,
@@ -56,7 +59,7 @@ class Storage {
 
  private:
   void allocate_replica(int replica, int rank, bool poison);
-  void allocate_arrays(int slot, Home home, const std::vector<int>& blocks, bool poison);
+  void allocate_arrays(int slot, Home home, std::vector<int> blocks, bool poison);
   void copy_at(int block, const detail::Copy& copy) const;
   Reduced allocate_reduction(const Slot& slot, int device);
 

@@ -78,7 +78,13 @@ class Work final : public Job {
         label_(context_.timeline.number_of({task_.name, Activity::task})),
         as_guest_(guest_launcher(context_, task_, *trip_.node)),
         bindings_(task_.uses.size()) {
-    const bool is_streamed = context_.layout[trip_.node->pieces.front().block].home.streamed;
+    const int block = trip_.node->pieces.front().block;
+    for (const int side : {0, 1}) {
+      for (const Use& use : task_.uses) {
+        slots_[side].push_back(context_.program.place_of(use, context_.layout, block, side).slot);
+      }
+    }
+    const bool is_streamed = context_.layout[block].home.streamed;
     if (!task_.on_host && !is_streamed) at_home_ = task_launcher(context_, task_, *trip_.node);
     for (int device = 0; device < context_.backend.device_count() && !task_.on_host; ++device) {
       streams_.push_back(
@@ -118,12 +124,13 @@ class Work final : public Job {
       at_home_(step, lane);
       return;
     }
-    for (std::size_t n = 0; n < task_.uses.size(); ++n) bindings_[n] = bind(task_.uses[n], step);
+    for (std::size_t n = 0; n < task_.uses.size(); ++n) bindings_[n] = bind(n, step);
     as_guest_(step, lane, bindings_.data());
   }
 
-  Binding bind(const Use& use, const Step& step) const {
-    const int slot = context_.program.variables[use.variable].slot_at(step.number, use.old);
+  Binding bind(std::size_t n, const Step& step) const {
+    const Use& use = task_.uses[n];
+    const int slot = slots_[step.side()][n];
     for (const Pool::Claim& claim : trip_.claims) {
       if (!use.whole && journey_->plan.excerpts[claim.excerpt].slot == slot) {
         return journey_->bind_copy(claim);
@@ -140,6 +147,7 @@ class Work final : public Job {
   GuestLauncher as_guest_;
   Launcher at_home_;
   std::vector<Stream> streams_;  // by device
+  std::array<std::vector<int>, 2> slots_;  // by side and use
   std::vector<Binding> bindings_;
 };
 

@@ -9,6 +9,8 @@ std::vector<detail::Watch> watches_of(const Program& program, const Task& task) 
     watches.push_back({&task.name, variable.kind == VariableKind::reduction ? nullptr : &variable,
                        use.reach.below, use.reach.above, use.reach.corners,
                        use.mode == Mode::computes});
+    watches.back().finer_by = use.map.finer_by;
+    watches.back().coarser_by = use.map.coarser_by;
     if (use.whole) watches.back().whole = variable.points->all().bounds();
   }
   return watches;

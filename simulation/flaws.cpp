@@ -76,7 +76,7 @@ std::optional<Flaw> FlawFinder::scan(std::int64_t step) const {
   for (int variable = 0; variable < std::ssize(program_.variables) && !first; ++variable) {
     const Variable& field = program_.variables[variable];
     if (!field.is_field() || !field.lasts) continue;
-    for (const int block : layout_.owned_by(ranks_.rank())) {
+    for (const int block : layout_.owned_by(ranks_.rank(), field.level)) {
       keep_first(first, first_in(variable, step, block));
     }
   }

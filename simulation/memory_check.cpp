@@ -23,7 +23,10 @@ double bytes_per_point(const Variable& field) { return field.components * bytes_
 double state_bytes_per_cell(const Program& program) {
   double bytes = 0;
   for (const int index : program.state) {
-    if (program.variables[index].is_field()) bytes += bytes_per_point(program.variables[index]);
+    const Variable& field = program.variables[index];
+    if (!field.is_field()) continue;
+    bytes += bytes_per_point(field) * static_cast<double>(field.points->domain().volume()) /
+             static_cast<double>(program.level->cells().volume());
   }
   return bytes;
 }
@@ -52,13 +55,13 @@ std::int64_t cells_leaving(const Layout& layout, const Layout& next, int rank) {
 
 std::int64_t field_bytes_of(const Program& program, const Layout& layout, int rank,
                             std::optional<int> memory) {
-  std::vector<Block> blocks;
+  std::vector<int> blocks;
   int devices = 0;
-  for (const int index : layout.owned_by(rank)) {
+  for (const int index : layout.on_all_levels_of(rank)) {
     devices = std::max(devices, layout[index].home.device + 1);
-    if (!memory || layout[index].home.memory() == *memory) blocks.push_back(layout[index]);
+    if (!memory || layout[index].home.memory() == *memory) blocks.push_back(index);
   }
-  return Storage::field_bytes(program, blocks) +
+  return Storage::field_bytes(program, layout, blocks) +
          Storage::replica_bytes(program, layout, rank, devices, memory);
 }
 

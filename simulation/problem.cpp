@@ -57,7 +57,7 @@ Level stand_in_level() {
 double bytes_of_fields(const Program& program) {
   double bytes = 0;
   for (const Slot& slot : program.slots) {
-    if (slot.kind == VariableKind::reduction) continue;
+    if (slot.kind == VariableKind::reduction || slot.level > 0 || slot.window) continue;
     for (const GridBox& box : program.level->boxes()) {
       const Int3 extent = slot.stored_around(box.cells).extent();
       bytes += 1.0 * extent[0] * extent[1] * extent[2] * slot.components * slot.scalar_bytes;
@@ -173,14 +173,16 @@ Doubt Problem::declare(Review& review, Doubt of_grid) {
 
 std::vector<std::string> Problem::saved_names(Review& review) const {
   const std::vector<std::string> known = declarations_->savable();
+  std::vector<std::string> listed = known;
+  std::erase_if(listed, is_hidden);
   std::vector<std::string> names;
   for (const OutputRules::Saved& saved : output_.saved) {
     review.stage([&] {
       if (std::find(known.begin(), known.end(), saved.label) == known.end()) {
         refuse_label(saved.element.child("@label"),
                      fmt::format("{} computes no '{}'", type_.name, saved.label),
-                     fmt::format("{}It can save: {}", suggestion(saved.label, known),
-                                 fmt::join(known, ", ")));
+                     fmt::format("{}It can save: {}", suggestion(saved.label, listed),
+                                 fmt::join(listed, ", ")));
       }
       if (output_.outputs.enabled()) names.push_back(saved.label);
     });

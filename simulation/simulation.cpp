@@ -171,7 +171,7 @@ Layout Simulation::with_deep_halos(const Layout& layout, Target& target) const {
   const Program& program = problem_->program();
   target.overlapped_steps = static_cast<int>(
       -ranks_.max(-steps_worth_overlapping(program, layout, ranks_.rank(), target)));
-  return {layout.level(), with_margins(program, layout, target.overlapped_steps)};
+  return lay_out(program, layout.blocks(), target.overlapped_steps);
 }
 
 MemoryCheck Simulation::memory_check() const {

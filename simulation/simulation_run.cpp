@@ -76,8 +76,10 @@ fs::path Simulation::create_files() {
 }
 
 Outcome Simulation::step_through(const Stopwatch& since_start) {
-  const Stopwatch watch;
+  Stopwatch watch;
   try {
+    take_up(*origin_);
+    watch = {};
     const FlawFinder finder(problem_->program(), *layout_, *runtime_, *backend_, ranks_);
     const Watchdog watchdog(*runtime_, scribe_, options_.stall_seconds);
     Lookout lookout(*problem_, *runtime_, ranks_, since_start);
@@ -88,6 +90,10 @@ Outcome Simulation::step_through(const Stopwatch& since_start) {
                          balancer ? &*balancer : nullptr, ranks_.is_root());
   } catch (const FlawFound& found) {
     report_flaw(found, watch.seconds());
+  } catch (const LoopFailed& failure) {
+    archive_->finish();
+    if (ranks_.is_root()) report_error(failure.what());
+    throw SetUpFailed(1);
   }
 }
 
@@ -165,7 +171,6 @@ void Simulation::run(const Stopwatch& since_start) {
     archive_ = std::make_unique<Archive>(folder, *problem_, origin, writer);
     ranks_.barrier();
     const TraceLanes lanes{seconds_now(), workers(), known.devices};
-    take_up(origin);
     outcome = step_through(since_start);
     close(known, outcome, lanes);
   } else if (ranks_.is_root()) {

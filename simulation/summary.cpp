@@ -164,6 +164,9 @@ void print_closing(const RunFacts& facts, const Outcome& outcome, const Usage& u
                     format_bytes(memory),
                     on_device > 0 ? ", " + format_bytes(on_device) + " a device" : ""));
     for (const std::string& line : describe(usage)) say(line);
+    for (const auto& [loop, passes] : outcome.passes_per_step) {
+      say(fmt::format("loop '{}': {:.4g} {} a step", loop, passes, passes == 1 ? "pass" : "passes"));
+    }
   }
   if (outcome.balancing) say(describe_balancing(*outcome.balancing));
   say("output: " + written);
@@ -192,6 +195,7 @@ std::string make_report(const RunFacts& facts, const Outcome& outcome, const Usa
   report["compile_seconds"] = ranks.max(facts.compile_seconds);
   report["launches_per_step"] = ranks.max(outcome.launches_per_step);
   report["messages_per_step"] = ranks.max(facts.messages_per_step);
+  report["passes_per_step"] = outcome.passes_per_step;
   report["fused_steps"] = most(facts.fused_steps);
   report["replays_per_step"] = ranks.max(outcome.replays_per_step);
   report["copied_bytes_per_step"] = ranks.max(outcome.copied_bytes_per_step);

@@ -38,7 +38,12 @@ class TimeLoop {
       balance(*dt);
       const Moment before = now_;
       calendar_.advance(*dt);
-      runtime_.submit({now_.step, before.time, *dt});
+      try {
+        runtime_.submit({now_.step, before.time, *dt});
+      } catch (const LoopFailed&) {
+        record(before, false);
+        throw;
+      }
       // Only now, with the next step under way, does the loop ask for the results of this one.
       record(before, false);
     }
@@ -156,6 +161,7 @@ class TimeLoop {
     meet();
     untimed_steps_ = now_.step;
     untimed_ = runtime_.tally();
+    untimed_passes_ = runtime_.passes();
     runtime_.timeline().take_profile();
     output_seconds_ = 0;
     untimed_tile_seconds_ = runtime_.tile_kernel_seconds();
@@ -184,6 +190,10 @@ class TimeLoop {
     outcome_.launches_per_step = per_step(tally.launches - untimed_.launches);
     outcome_.replays_per_step = per_step(tally.replays - untimed_.replays);
     outcome_.copied_bytes_per_step = per_step(tally.copied_bytes - untimed_.copied_bytes);
+    for (const auto& [loop, passes] : runtime_.passes()) {
+      const std::int64_t timed = passes - untimed_passes_[loop];
+      if (timed > 0) outcome_.passes_per_step[loop] = per_step(timed);
+    }
   }
 
   const TimeRules& rules_;
@@ -209,6 +219,7 @@ class TimeLoop {
   Stopwatch timer_;
   std::optional<std::int64_t> untimed_steps_;
   Device::Tally untimed_;
+  std::map<std::string, std::int64_t> untimed_passes_;
   double output_seconds_ = 0;
   double untimed_tile_seconds_ = 0;
   Outcome outcome_;

@@ -20,6 +20,7 @@ struct Outcome {
   double launches_per_step = 0;
   double replays_per_step = 0;
   double copied_bytes_per_step = 0;
+  std::map<std::string, double> passes_per_step;  ///< By loop.
   std::int64_t peak_device_bytes = 0;
   double tile_kernel_seconds_per_step = 0;
   detail::Traffic traffic;  ///< Of one step.

@@ -9,14 +9,22 @@ Plan nodes_of_one_step(const Compilation& context) {
   if (context.cut == Cut::overlapped && context.step == 0) {
     add_exchange_nodes(plan, opening_exchange(context.program), context);
   }
+  std::size_t staged = 0;
+  const auto mark = [&](int stage) {
+    for (; staged < plan.nodes.size(); ++staged) plan.nodes[staged].stage = stage;
+  };
   for (int task = 0; task <= std::ssize(phase.tasks); ++task) {
     for (const Exchange& exchange : phase.exchanges) {
-      if (exchange.before_task == task) add_exchange_nodes(plan, exchange, context);
+      if (exchange.before_task != task) continue;
+      add_exchange_nodes(plan, exchange, context);
+      mark(exchange.stage);
     }
     for (int gather = 0; gather < std::ssize(phase.gathers); ++gather) {
       if (phase.gathers[gather].before_task == task) add_gather_nodes(plan, gather, context);
     }
-    if (task < std::ssize(phase.tasks)) add_task_nodes(plan, task, context);
+    if (task == std::ssize(phase.tasks)) break;
+    add_task_nodes(plan, task, context);
+    mark(phase.tasks[task].stage);
   }
   return plan;
 }

@@ -1,12 +1,14 @@
 #include "declarations.hpp"
 
+#include <fmt/format.h>
+
 #include <set>
 
 namespace selvage {
 
-std::shared_ptr<const Points> detail::Declarations::points(Centring centring, Int3 extra) {
-  auto& cached = points_[{static_cast<int>(centring), extra[0], extra[1], extra[2]}];
-  if (!cached) cached = std::make_shared<const Points>(*level_, centring, extra);
+std::shared_ptr<const Points> detail::Declarations::points(Centring centring, Int3 extra, int level) {
+  auto& cached = points_[{static_cast<int>(centring), extra[0], extra[1], extra[2], level}];
+  if (!cached) cached = std::make_shared<const Points>(levels_[level], centring, extra);
   return cached;
 }
 
@@ -15,7 +17,9 @@ std::vector<std::string> detail::Declarations::savable() const {
   for (const auto* tasks : {&initial_, &stepping_}) {
     for (const TaskDeclaration& task : *tasks) {
       for (const Access& access : task.accesses) {
-        if (access.mode == Mode::computes && access.variable.kind != Variable::Kind::line) {
+        const Variable::Kind kind = access.variable.kind;
+        if (access.mode == Mode::computes &&
+            (kind == Variable::Kind::reduction || (kind == Variable::Kind::field && task.level == 0))) {
           names.insert(access.variable.name);
         }
       }
@@ -25,7 +29,29 @@ std::vector<std::string> detail::Declarations::savable() const {
 }
 
 void Tasks::add(detail::TaskDeclaration task) {
+  task.level = level_;
+  task.stage = declarations_->stage_;
   declarations_->stepping_.push_back(std::move(task));
+}
+
+void Tasks::repeat(std::string name, const Until& until, const std::function<void()>& body) {
+  const int first_stage = ++declarations_->stage_;
+  body();
+  declarations_->stepping_loops_.push_back(
+      {std::move(name), until.ending(), first_stage, declarations_->stage_++});
+}
+
+Tasks Tasks::coarsened(Int3 ratio) const {
+  constexpr int most = 1 << 10;
+  const Box allowed{Int3::filled(1), Int3::filled(most + 1)};
+  if (!allowed.contains(ratio) || ratio == Int3::filled(1)) {
+    throw DeclarationError(fmt::format(
+        "a level is coarsened by {}. Use 1 to {} along each axis, and more than 1 along some.",
+        to_string(ratio), most));
+  }
+  Tasks coarse = *this;
+  coarse.level_ = declarations_->levels_.coarsen(level_, ratio);
+  return coarse;
 }
 
 void Tasks::step_size(double constant, double stable) {
@@ -52,14 +78,18 @@ void Tasks::work(const CellField<float>& counter) {
 
 void Tasks::weights(Weights of_patch) { declarations_->weights_ = std::move(of_patch); }
 
-const Grid& Tasks::grid() const { return declarations_->level().grid(); }
+const Grid& Tasks::grid() const { return declarations_->levels_[level_].grid(); }
 
 std::int64_t Tasks::count(Centring centring) const {
-  return declarations_->points(centring)->domain().volume();
+  return declarations_->points(centring, {}, level_)->domain().volume();
 }
 
 std::vector<BoundaryZone> Tasks::boundary_zones(const std::string& label, Face face,
                                                 Centring centring) const {
+  if (level_ > 0) {
+    throw DeclarationError(fmt::format(
+        "a coarsened level asks for the zones of '{}', which only the input's level has.", label));
+  }
   BoundaryConditions& conditions = declarations_->conditions();
   std::vector<BoundaryZone> zones;
   for (const auto& zone : conditions.zones(label, face, *declarations_->points(centring))) {

@@ -48,7 +48,8 @@ class Linker {
   std::vector<int> predecessors_of(int index, int round) {
     const Node& node = plan_.nodes[index];
     node_ = index + round * static_cast<int>(plan_.nodes.size());
-    step_ = round * plan_.steps + node.step;
+    // All passes of a loop are in one step.
+    step_ = plan_.phase->loops.empty() ? round * plan_.steps + node.step : 1;
     earlier_.clear();
     for (const Touch& each : touches_of(node, step_, context_)) touch(each);
     if (node.kind == Node::Kind::task) touch_wholes_of(plan_.phase->tasks[node.task]);
@@ -112,18 +113,23 @@ class Linker {
   std::vector<int> earlier_;
 };
 
-}  // namespace
+/// Whether a stage may start again while it is still running.
+bool follows_itself(const Plan& plan, int stage, const Program& program) {
+  if (plan.phase->loops.empty()) return plan.phase == &program.advance;
+  const Loop* loop = plan.phase->loop_around(stage);
+  return loop != nullptr && loop->first_stage == loop->last_stage;
+}
 
-void link_nodes(Plan& plan, const Compilation& context) {
+void link_stage(Plan& plan, int first, int end, const Compilation& context) {
   const int count = static_cast<int>(plan.nodes.size());
-  const bool repeats = plan.phase == &context.program.advance;
+  const bool repeats = follows_itself(plan, plan.nodes[first].stage, context.program);
   Linker linker(plan, context);
-  for (int node = 0; repeats && node < count; ++node) {
+  for (int node = first; repeats && node < end; ++node) {
     const bool matters =
         context.cut == Cut::overlapped || plan.nodes[node].step >= plan.steps - repeat_steps;
     if (matters) linker.predecessors_of(node, 0);
   }
-  for (int node = 0; node < count; ++node) {
+  for (int node = first; node < end; ++node) {
     // A node also follows itself, so waiting for one step's node covers the step before.
     std::map<int, bool> across_steps{{node, true}};
     for (const int earlier : linker.predecessors_of(node, 1)) {
@@ -133,6 +139,16 @@ void link_nodes(Plan& plan, const Compilation& context) {
     for (const auto& [earlier, across] : across_steps) {
       plan.nodes[node].predecessors.push_back({earlier, across});
     }
+  }
+}
+
+}  // namespace
+
+void link_nodes(Plan& plan, const Compilation& context) {
+  const int count = static_cast<int>(plan.nodes.size());
+  for (int first = 0, end = 0; first < count; first = end) {
+    while (end < count && plan.nodes[end].stage == plan.nodes[first].stage) ++end;
+    link_stage(plan, first, end, context);
   }
 }
 

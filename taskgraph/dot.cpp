@@ -23,6 +23,7 @@ std::string label_of(const Use& use, const Variable& variable) {
   const Int3 reach = largest(use.reach.below, use.reach.above);
   const int width = std::max({reach[0], reach[1], reach[2]});
   std::string label = (use.old ? "old " : "") + variable.name;
+  if (use.previous) label += ", from the pass before";
   if (use.whole) label += ", whole level";
   if (width > 0) label += fmt::format(", {} {}", use.reach.corners ? "all" : "faces", width);
   return use.mode == Mode::modifies ? label + " (modified)" : label;
@@ -32,7 +33,7 @@ std::string label_of(const Use& use, const Variable& variable) {
 class PhaseDrawing {
  public:
   PhaseDrawing(const Program& program, const Phase& phase, std::string name)
-      : program_(program), name_(std::move(name)) {
+      : program_(program), phase_(phase), name_(std::move(name)) {
     for (int index = 0; index <= std::ssize(phase.tasks); ++index) {
       for (const Exchange& exchange : phase.exchanges) {
         if (exchange.before_task == index) draw(exchange);
@@ -68,7 +69,15 @@ class PhaseDrawing {
     }
   }
 
+  const Sources& reducer_of(int variable) {
+    Sources& writers = writers_[variable];
+    const std::string label = "reduce " + program_.variables[variable].name;
+    if (writers.empty()) writers = {add_node(label, "shape=invtriangle")};
+    return writers;
+  }
+
   const Sources& sources_of(const Use& use) {
+    if (use.previous) return reducer_of(use.variable);
     if (!use.old && writers_.contains(use.variable)) {
       return (use.crosses ? ghosts_ : writers_)[use.variable];
     }
@@ -77,25 +86,26 @@ class PhaseDrawing {
   }
 
   void draw(const Task& task) {
-    const std::string label =
-        task.period == 1 ? task.name : fmt::format("{}\nevery {} steps", task.name, task.period);
+    std::string label = task.name;
+    if (task.level > 0) label += fmt::format("\non level {}", task.level);
+    if (task.period > 1) label += fmt::format("\nevery {} steps", task.period);
+    if (const Loop* loop = phase_.loop_around(task.stage)) label += "\nin loop " + loop->name;
     const std::string id = add_node(label, task.general ? "shape=box, style=rounded" : "shape=box");
     for (const Use& use : task.uses) {
       const Variable& variable = program_.variables[use.variable];
       if (use.mode != Mode::computes) add_edges(sources_of(use), id, label_of(use, variable));
       if (use.mode == Mode::modifies) writers_[use.variable].clear();
       if (!use.writes()) continue;
-      Sources& writers = writers_[use.variable];
-      if (variable.kind != VariableKind::reduction) {
-        writers.push_back(id);
-        continue;
+      if (variable.kind == VariableKind::reduction) {
+        add_edges({id}, reducer_of(use.variable).front(), variable.name);
+      } else {
+        writers_[use.variable].push_back(id);
       }
-      if (writers.empty()) writers = {add_node("reduce " + variable.name, "shape=invtriangle")};
-      add_edges({id}, writers.front(), variable.name);
     }
   }
 
   const Program& program_;
+  const Phase& phase_;
   std::string name_;
   std::string lines_;
   int nodes_ = 0;

@@ -13,9 +13,10 @@ class Catalogue {
     std::vector<Cargo>& cargo = node.cargo[side];
     for (const Use& use : context_.phase.tasks[node.task].uses) {
       if (!context_.program.is_on_blocks(use)) continue;
-      const int slot = context_.program.variables[use.variable].slot_at(side, use.old);
+      const auto [slot, block] =
+          context_.program.place_of(use, context_.layout, node.pieces.front().block, side);
       const int excerpt =
-          number_of({slot, node.pieces.front().block, excerpt_box(node, slot, side, context_)});
+          number_of({slot, block, excerpt_box(node, slot, side, context_)});
       auto item = std::find_if(cargo.begin(), cargo.end(),
                                [&](const Cargo& each) { return each.excerpt == excerpt; });
       if (item == cargo.end()) item = cargo.insert(item, {excerpt});
@@ -69,7 +70,7 @@ class Catalogue {
   /// The node's transfers run on the original, so the copy misses what they write.
   bool gets_ghosts(const Node& node, int side, const Excerpt& excerpt) const {
     return std::any_of(node.transfers.begin(), node.transfers.end(), [&](const Transfer& each) {
-      return context_.program.variables[each.variable].slot_at(side) == excerpt.slot &&
+      return each.to_slot(context_.program, side) == excerpt.slot &&
              each.to_block == excerpt.block &&
              each.source.shifted(-each.shift).overlaps(excerpt.box);
     });

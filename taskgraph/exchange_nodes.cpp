@@ -48,19 +48,26 @@ class ExchangeNodes {
     Transfers transfers;
     const Box cells = context_.cells_of(block, std::max(exchange_.before_task - 1, 0));
     const auto routes = stays_within_blocks() ? routes_within : routes_into;
-    for (const Route& route : routes(block, cells, layout_, variable, need)) {
+    const Program& program = context_.program;
+    const std::optional<Window> window =
+        need.window < 0 ? std::nullopt : program.slots[need.window].window;
+    if (window && program.holder_of(need.window, layout_, block)) return {};
+    for (const Route& route : routes(block, cells, layout_, program, need)) {
       for (int component = 0; component < variable.components; ++component) {
         transfers.push_back({need.variable, component, route.source_block, block,
                              route.ghosts.shifted(route.shift), route.shift, route.maps[component],
-                             exchange_.of_old});
+                             window ? window->old : exchange_.of_old});
+        transfers.back().window = need.window;
       }
     }
     return transfers;
   }
 
   void sort_transfers(const GhostNeed& need) {
-    for (const auto& entry : context_.local.tilings()) {
-      for (const Transfer& transfer : transfers_into(entry.first, need)) {
+    const int source = context_.program.variables[need.variable].level;
+    const int level = need.window < 0 ? source : context_.program.slots[need.window].level;
+    for (const int block : layout_.owned_by(context_.rank, level)) {
+      for (const Transfer& transfer : transfers_into(block, need)) {
         const int peer = layout_[transfer.from_block].owner;
         const std::pair memories(memory_of(transfer.from_block), memory_of(transfer.to_block));
         if (peer != context_.rank) {
@@ -73,7 +80,7 @@ class ExchangeNodes {
       }
     }
     if (stays_within_blocks()) return;
-    for (const int neighbour : context_.local.neighbours()) {
+    for (const int neighbour : context_.local.neighbours(source, level)) {
       for (const Transfer& transfer : transfers_into(neighbour, need)) {
         if (layout_[transfer.from_block].owner != context_.rank) continue;
         outgoing_[layout_[neighbour].owner].push_back(transfer);

@@ -6,7 +6,7 @@ namespace selvage {
 namespace {
 
 using Readers = std::vector<GhostNeed::Reader>;
-using Needs = std::map<int, Readers>;  // by variable
+using Needs = std::map<std::pair<int, int>, Readers>;  // by variable and window
 
 constexpr int most_tags = 32768;  // the least that MPI guarantees
 
@@ -16,41 +16,58 @@ struct Versions {
   std::map<int, Needs> needed_after;  // by depth
   Needs incoming;                     // of what the phase starts with
 
+  /// What a loop writes counts as written anew where it begins and where it ends, so that its
+  /// readers there need not know what ran last.
   explicit Versions(const Phase& phase) {
-    for (const Task& task : phase.tasks) {
-      for (const Use& use : task.uses) {
-        if (!use.crosses) continue;
-        const auto writer = written_at.find(use.variable);
-        Needs& needs =
-            use.old || writer == written_at.end() ? incoming : needed_after[writer->second];
-        needs[use.variable].push_back({task.points, task.region, use.reach});
+    for (int stage = 0; stage < phase.stages(); ++stage) {
+      for (const int variable : phase.written_around(stage)) {
+        written_at[variable] = phase.opening_depths[stage];
       }
-      for (const Use& use : task.uses) {
-        if (use.writes()) written_at[use.variable] = task.depth;
+      for (const Task& task : phase.tasks) {
+        if (task.stage == stage) add(task);
       }
     }
+  }
+
+  void add(const Task& task) {
+    for (const Use& use : task.uses) {
+      if (!use.crosses) continue;
+      needs_of(use)[{use.variable, use.window}].push_back(
+          {task.points, task.region, use.reach, use.map});
+    }
+    for (const Use& use : task.uses) {
+      if (use.writes()) written_at[use.variable] = task.depth;
+    }
+  }
+
+  /// Unlike ghosts, a window does not outlast its step.
+  Needs& needs_of(const Use& use) {
+    if (!use.old && written_at.contains(use.variable)) return needed_after[written_at[use.variable]];
+    return use.window < 0 ? incoming : needed_after[-1];
   }
 
   /// Each joins an exchange of the same version if there is one. The rest travel together.
   void supply_next_step(const Needs& wanted) {
     int last_depth = 0;
     for (const auto& [variable, depth] : written_at) {
-      if (wanted.contains(variable)) last_depth = std::max(last_depth, depth);
+      if (wanted.contains({variable, -1})) last_depth = std::max(last_depth, depth);
     }
-    for (const auto& [variable, readers] : wanted) {
-      const auto writer = written_at.find(variable);
+    for (const auto& [key, readers] : wanted) {
+      const auto writer = written_at.find(key.first);
       if (writer == written_at.end()) continue;  // constant, so its ghosts stay valid
       const auto same = needed_after.find(writer->second);
-      const bool joins = same != needed_after.end() && same->second.contains(variable);
-      Readers& all = needed_after[joins ? writer->second : last_depth][variable];
+      const bool joins = same != needed_after.end() && same->second.contains(key);
+      Readers& all = needed_after[joins ? writer->second : last_depth][key];
       all.insert(all.end(), readers.begin(), readers.end());
     }
   }
 };
 
-int first_carrier(const Program& program, const Phase& phase, int variable, int before_task) {
-  for (int index = before_task; index > 0; --index) {
-    for (const Use& use : phase.tasks[index - 1].uses) {
+int first_carrier(const Program& program, const Phase& phase, int variable, const Exchange& exchange) {
+  for (int index = exchange.before_task; index > 0; --index) {
+    const Task& task = phase.tasks[index - 1];
+    if (task.stage != exchange.stage) return index;
+    for (const Use& use : task.uses) {
       const bool same_storage =
           use.variable == variable && !(use.old && program.variables[variable].swaps);
       if (use.crosses && same_storage) return index;
@@ -65,16 +82,18 @@ void add_exchanges(Program& program, Phase& phase, const std::map<int, Needs>& b
     const auto ready = [&](const Task& task) { return task.depth <= entry.first; };
     Exchange exchange{
         static_cast<int>(std::count_if(phase.tasks.begin(), phase.tasks.end(), ready)), 0, {}};
+    exchange.stage = phase.stage_at(entry.first);
     for (const Phase* other : program.phases()) {
       exchange.tag += static_cast<int>(other->exchanges.size());
     }
     if (exchange.tag >= most_tags) {
       throw DeclarationError("the tasks need over 32768 exchanges in a row. Merge some of them.");
     }
-    for (const auto& [variable, readers] : entry.second) {
+    for (const auto& [key, readers] : entry.second) {
+      const auto [variable, window] = key;
       program.variables[variable].exchanged = true;
       exchange.needs.push_back(
-          {variable, readers, first_carrier(program, phase, variable, exchange.before_task)});
+          {variable, readers, first_carrier(program, phase, variable, exchange), window});
     }
     phase.exchanges.push_back(std::move(exchange));
   }

@@ -24,8 +24,11 @@ int replica_for(Program& program, const Phase& phase, int variable) {
 
 void add_gathers(Program& program, Phase& phase) {
   std::map<std::pair<int, bool>, std::size_t> current;  // gathers, by variable and age
-  for (int index = 0; index < std::ssize(phase.tasks); ++index) {
+  for (int index = 0, stage = 0; index < std::ssize(phase.tasks); ++index) {
     Task& task = phase.tasks[index];
+    while (stage < task.stage) {
+      for (const int variable : phase.written_around(++stage)) current.erase({variable, false});
+    }
     for (Use& use : task.uses) {
       if (!use.whole) continue;
       const bool old = use.old && program.variables[use.variable].swaps;

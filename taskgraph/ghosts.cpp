@@ -29,11 +29,11 @@ Affine reflection(const Walls::Wall& wall, const Variable& variable, int compone
 /// reader's box: along x, then y, then z, turning round at each wall like a billiard ball.
 class Tracer {
  public:
-  Tracer(const Level& level, const Variable& variable, int grid_box)
+  Tracer(const Level& level, const Variable& variable, const Box& home)
       : level_(level),
         variable_(variable),
         points_(variable.points->all()),
-        home_(level.boxes()[grid_box].cells.grown({}, stagger(variable.centring))) {}
+        home_(home.grown({}, stagger(variable.centring))) {}
 
   Ghosts trace(const BoxSet& wanted) && {
     const std::vector<Affine> unchanged(variable_.components);
@@ -139,7 +139,7 @@ class Tracer {
 BoxSet read_from(int grid_box, const Box& cells, const GhostNeed& need) {
   BoxSet read;
   for (const GhostNeed::Reader& reader : need.readers) {
-    read |= reach_of(reader.region & reader.points->owned_by(grid_box, cells), reader.reach);
+    read |= reach_of(reader.map(reader.region & reader.points->owned_by(grid_box, cells)), reader.reach);
   }
   return read;
 }
@@ -153,23 +153,27 @@ void add_routes(const GhostSource& source, int owner, const BoxSet& owned,
 
 }  // namespace
 
-Ghosts trace_ghosts(const Level& level, const Variable& variable, int grid_box,
+Ghosts trace_ghosts(const Level& level, const Variable& variable, const Box& home,
                     const BoxSet& wanted) {
-  return Tracer(level, variable, grid_box).trace(wanted);
+  return Tracer(level, variable, home).trace(wanted);
 }
 
 std::vector<Route> routes_into(int block, const Box& cells, const Layout& layout,
-                               const Variable& variable, const GhostNeed& need) {
+                               const Program& program, const GhostNeed& need) {
+  const Variable& variable = program.variables[need.variable];
   const auto owned = [&](int owner) {
     return variable.points->owned_by(layout[owner].grid_box, layout[owner].cells);
   };
   const int grid_box = layout[block].grid_box;
-  const BoxSet wanted = (read_from(grid_box, cells, need) - owned(block)).coalesce();
+  BoxSet wanted = read_from(grid_box, cells, need);
+  if (need.window < 0) wanted -= owned(block);
+  const Box home = program.levels->counterpart(layout[block].level, grid_box, variable.level);
   const Int3 overhang = variable.points->extra() + Int3::filled(1);
   std::vector<Route> routes;
   for (const GhostSource& source :
-       trace_ghosts(layout.level(), variable, grid_box, wanted).sources) {
-    for (const int owner : layout.within(source.ghosts.shifted(source.shift).grown(overhang))) {
+       trace_ghosts(layout.level(variable.level), variable, home, wanted.coalesce()).sources) {
+    const Box around = source.ghosts.shifted(source.shift).grown(overhang);
+    for (const int owner : layout.within(around, variable.level)) {
       add_routes(source, owner, owned(owner), routes);
     }
   }
@@ -177,13 +181,14 @@ std::vector<Route> routes_into(int block, const Box& cells, const Layout& layout
 }
 
 std::vector<Route> routes_within(int block, const Box& cells, const Layout& layout,
-                                 const Variable& variable, const GhostNeed& need) {
+                                 const Program& program, const GhostNeed& need) {
+  const Variable& variable = program.variables[need.variable];
   const int grid_box = layout[block].grid_box;
   const BoxSet computed = variable.points->owned_by(grid_box, cells);
   const BoxSet wanted = (read_from(grid_box, cells, need) - computed).coalesce();
+  const Box& home = layout.level().boxes()[grid_box].cells;
   std::vector<Route> routes;
-  for (const GhostSource& source :
-       trace_ghosts(layout.level(), variable, grid_box, wanted).sources) {
+  for (const GhostSource& source : trace_ghosts(layout.level(), variable, home, wanted).sources) {
     add_routes(source, block, computed, routes);
   }
   return routes;

@@ -24,20 +24,20 @@ struct Ghosts {
   BoxSet unreachable;  ///< Beyond the boundary of a field without walls.
 };
 
-/// Traces the points that a task in one of the level's boxes wants to read.
-Ghosts trace_ghosts(const Level& level, const Variable& variable, int grid_box,
+/// Traces the points that a task wants to read from `home`, a box of the variable's level.
+Ghosts trace_ghosts(const Level& level, const Variable& variable, const Box& home,
                     const BoxSet& wanted);
 
 struct Route : GhostSource {
   int source_block;
 };
 
-/// The ghosts that `block` needs to run the readers on `cells`, split by the blocks that own their
+/// The ghosts, or the window, that `block` needs to run the readers on `cells`, split by the blocks that own their
 /// sources. Any rank can work this out for any block, and gets the same list.
 std::vector<Route> routes_into(int block, const Box& cells, const Layout& layout,
-                               const Variable& variable, const GhostNeed& need);
+                               const Program& program, const GhostNeed& need);
 /// Likewise for a block that has computed all of `cells` itself: just the ghosts that mirror them.
 std::vector<Route> routes_within(int block, const Box& cells, const Layout& layout,
-                                 const Variable& variable, const GhostNeed& need);
+                                 const Program& program, const GhostNeed& need);
 
 }  // namespace selvage

@@ -47,7 +47,15 @@ class Sorter {
       : program_(program), phase_(phase), state_(phase.tasks.size(), State::fresh) {}
 
   void sort() {
-    for (int task = 0; task < std::ssize(phase_.tasks); ++task) visit(task);
+    int deepest = -1;
+    for (int stage = 0; stage < phase_.stages(); ++stage) {
+      if (stage > 0) phase_.opening_depths.push_back(++deepest);
+      for (int task = 0; task < std::ssize(phase_.tasks); ++task) {
+        if (phase_.tasks[task].stage != stage) continue;
+        visit(task);
+        deepest = std::max(deepest, phase_.tasks[task].depth);
+      }
+    }
     std::stable_sort(phase_.tasks.begin(), phase_.tasks.end(),
                      [](const Task& a, const Task& b) { return a.depth < b.depth; });
   }
@@ -60,7 +68,7 @@ class Sorter {
   };
 
   bool must_precede(const Use& first, const Use& second, bool declared_earlier) const {
-    if (first.variable != second.variable || second.old || second.mode == Mode::computes) {
+    if (first.variable != second.variable || second.old || second.previous || second.mode == Mode::computes) {
       return false;
     }
     // What no task computes anew is changed in place, after its old values have been read.
@@ -74,11 +82,13 @@ class Sorter {
     if (state_[index] == State::open) refuse_cycle(index);
     state_[index] = State::open;
     Task& task = phase_.tasks[index];
+    task.depth = phase_.opening_depths.back() + 1;
     for (int other = 0; other < std::ssize(phase_.tasks); ++other) {
       for (const Use& theirs : phase_.tasks[other].uses) {
         for (const Use& mine : task.uses) {
           if (!must_precede(theirs, mine, other < index)) continue;
           if (other == index) refuse_aliasing(task, mine);
+          if (phase_.tasks[other].stage > task.stage) refuse_order(task, mine, phase_.tasks[other]);
           path_.push_back({index, mine.variable});
           visit(other);
           path_.pop_back();
@@ -94,6 +104,13 @@ class Sorter {
            fmt::format("modifies '{}' in place and also reads its old values",
                        program_.variables[use.variable].name),
            "Use computes in place of modifies");
+  }
+
+  [[noreturn]] void refuse_order(const Task& task, const Use& use, const Task& later) const {
+    refuse(task,
+           fmt::format("must follow '{}' because of '{}', but a loop begins or ends in between",
+                       later.name, program_.variables[use.variable].name),
+           "Declare the two in the order in which they run");
   }
 
   [[noreturn]] void refuse_cycle(int start) const {

@@ -50,12 +50,11 @@ int steps_worth_overlapping(const Program& program, const Layout& layout, int ra
   return computed <= (1 + most_repeated_work) * own ? steps : 1;
 }
 
-std::vector<Block> with_margins(const Program& program, const Layout& layout, int steps) {
-  std::vector<Block> blocks = layout.blocks();
+Layout lay_out(const Program& program, std::vector<Block> blocks, int steps) {
   for (Block& block : blocks) {
     block.widest = steps == 1 ? Box{} : cells_with_margin(program, block, 0, steps);
   }
-  return blocks;
+  return {*program.levels, std::move(blocks)};
 }
 
 /// The last task leaves enough for a halo, so that a single step may follow.

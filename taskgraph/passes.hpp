@@ -7,6 +7,8 @@ namespace selvage {
 
 /// Numbers the variables, and gives each task its points and each use its reach.
 Program resolve(detail::Declarations& declarations, const std::vector<std::string>& saved);
+/// Checks what ends each loop, and what its tasks take from the pass or the step before.
+void check_loops(const Program& program);
 /// Checks that all that is read has a producer, and sorts the tasks by depth.
 void order_tasks(Program& program);
 /// Checks that each point is computed once, and before it is read.
@@ -14,7 +16,11 @@ void check_coverage(const Program& program);
 /// Checks that a task which skips steps leaves nothing undefined in them.
 void check_periods(const Program& program);
 void drop_unused_tasks(Program& program);
+/// Says where each previous result lies when its reader runs.
+void settle_previous(Phase& phase);
 void assign_slots(Program& program);
+/// Gives a slot to each field that another level reads.
+void assign_windows(Program& program);
 void plan_exchanges(Program& program);
 void find_state(Program& program);
 /// Gives each version of a field that is read whole a replica, and a gather before its readers.

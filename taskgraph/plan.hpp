@@ -51,11 +51,19 @@ struct Transfer {
   bool old = false;
   std::int64_t message_offset = 0;  ///< In bytes.
   int piece = -1;                   ///< The piece of the node that writes its source, if one does.
+  int window = -1;                  ///< The slot that it goes to, if that is not the field's.
+
+  int from_slot(const Program& program, int side) const {
+    return program.variables[variable].slot_at(side, old);
+  }
+  int to_slot(const Program& program, int side) const {
+    return window < 0 ? from_slot(program, side) : window;
+  }
 };
 
 struct Edge {
   int node;
-  bool across_steps;  ///< It leaves one run of the plan and enters the next.
+  bool across_steps;  ///< It leaves one run of the plan, or one pass of a loop, and enters the next.
 };
 
 /// A box of one array, which a piece takes along when it runs away from its data.
@@ -102,6 +110,7 @@ struct Node {
   int gather = -1;   ///< Of the phase, if the node is a part of one,
   int replica = -1;  ///< and which that fills.
   int step = 0;      ///< Within a plan of several.
+  int stage = 0;     ///< No edge joins two stages.
 
   int device = host;  ///< Where it runs; for a visit, the device of its block.
   Visit visit = Visit::none;

@@ -10,21 +10,29 @@
 namespace selvage {
 namespace {
 
+bool is_needed(const Task& task, const std::set<int>& live) {
+  const auto feeds = [&](const Use& use) { return use.writes() && live.contains(use.variable); };
+  // A task that writes nothing is there for its side effects.
+  return std::none_of(task.uses.begin(), task.uses.end(), std::mem_fn(&Use::writes)) ||
+         std::any_of(task.uses.begin(), task.uses.end(), feeds);
+}
+
 /// Keeps the tasks that lead to a `live` variable, and adds what they read to it.
 void keep_needed(Phase& phase, std::set<int>& live) {
+  for (const Loop& loop : phase.loops) live.insert(loop.reductions.begin(), loop.reductions.end());
   std::vector<Task> kept;
-  for (auto task = phase.tasks.rbegin(); task != phase.tasks.rend(); ++task) {
-    const auto& uses = task->uses;
-    const auto feeds = [&](const Use& use) { return use.writes() && live.contains(use.variable); };
-    // A task that writes nothing is there for its side effects.
-    if (std::any_of(uses.begin(), uses.end(), std::mem_fn(&Use::writes)) &&
-        std::none_of(uses.begin(), uses.end(), feeds)) {
-      continue;
+  // In a loop, a task also feeds those before it.
+  for (bool has_grown = true; has_grown;) {
+    const std::size_t before = live.size();
+    kept.clear();
+    for (auto task = phase.tasks.rbegin(); task != phase.tasks.rend(); ++task) {
+      if (!is_needed(*task, live)) continue;
+      for (const Use& use : task->uses) {
+        if (use.mode != Mode::computes) live.insert(use.variable);
+      }
+      kept.push_back(*task);
     }
-    for (const Use& use : uses) {
-      if (use.mode != Mode::computes) live.insert(use.variable);
-    }
-    kept.push_back(std::move(*task));
+    has_grown = !phase.loops.empty() && live.size() > before;
   }
   phase.tasks.assign(kept.rbegin(), kept.rend());
 }
@@ -33,6 +41,7 @@ void keep_needed(Phase& phase, std::set<int>& live) {
 
 Box Slot::stored_around(const Box& cells) const {
   const Box box = cells.grown(below, above);
+  if (window) return window->map(box).grown(window->below, window->above);
   if (kind != VariableKind::line) return box;
   return {{box.lo[line_axis], 0, 0}, {box.hi[line_axis], 1, 1}};
 }
@@ -46,8 +55,9 @@ bool Task::writes(int variable) const {
   return has_use(variable, Mode::computes) || has_use(variable, Mode::modifies);
 }
 
-bool Task::reads_whole_level() const {
-  return std::any_of(uses.begin(), uses.end(), std::mem_fn(&Use::whole));
+bool Task::reads_afar() const {
+  return std::any_of(uses.begin(), uses.end(),
+                     [](const Use& use) { return use.whole || use.is_across_levels(); });
 }
 
 bool Phase::computes(int variable) const {
@@ -94,11 +104,15 @@ void drop_unused_tasks(Program& program) {
 
 Program analyse(detail::Declarations& declarations, const std::vector<std::string>& saved) {
   Program program = resolve(declarations, saved);
+  check_loops(program);
   order_tasks(program);
   check_coverage(program);
   check_periods(program);
   drop_unused_tasks(program);
+  settle_previous(program.initialize);
+  settle_previous(program.advance);
   assign_slots(program);
+  assign_windows(program);
   plan_exchanges(program);
   find_state(program);
   plan_gathers(program);

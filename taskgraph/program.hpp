@@ -1,6 +1,8 @@
-// The checked form of a component's declarations. It knows the level, but no patch and no rank,
+// The checked form of a component's declarations. It knows the levels, but no patch and no rank,
 // so every rank builds the same one and finds the same faults.
 #pragma once
+
+#include <set>
 
 #include "declarations.hpp"
 #include "layout.hpp"
@@ -17,6 +19,7 @@ struct WallZone {
 
 struct Variable : detail::Variable {
   std::shared_ptr<const Points> points = nullptr;
+  int level = 0;
   /// By face, if it has walls. The first zone applies wherever no other does.
   std::array<std::vector<WallZone>, 6> wall_zones = {};
 
@@ -33,6 +36,15 @@ struct Variable : detail::Variable {
   }
 };
 
+/// What the blocks of one level see of a field on another.
+struct Window {
+  int variable;
+  bool old;
+  LevelMap map;
+  Int3 below{};  ///< The halo, on the field's level.
+  Int3 above{};
+};
+
 /// Storage for one variable at a time: an array on each block, or one value for a reduction.
 struct Slot {
   std::string name;
@@ -42,6 +54,8 @@ struct Slot {
   int line_axis;
   Int3 below{};  ///< How far the array reaches beyond a block's cells.
   Int3 above{};
+  int level = 0;  ///< Of the blocks that have it.
+  std::optional<Window> window = std::nullopt;
 
   /// The indices of its array on a block. Those of a line run along x, whatever its axis.
   Box stored_around(const Box& cells) const;
@@ -55,8 +69,19 @@ struct Use {
   bool crosses = false;  ///< It may read points that another block owns, or none does.
   bool whole = false;    ///< It reads a replica of the whole level, and none of its block's arrays.
   int replica = -1;
+  LevelMap map = {};  ///< From the task's points to the variable's, before the halo is added.
+  int window = -1;    ///< The slot, if that leads to another level.
+  bool previous = false;
+  bool is_superseded = false;  ///< That result is no longer the newest when the task runs.
 
   bool writes() const { return mode != Mode::reads; }
+  bool is_across_levels() const { return map.finer_by != map.coarser_by; }
+};
+
+/// One array.
+struct Place {
+  int slot;
+  int block;
 };
 
 /// Whether what runs with this period does so in `step`.
@@ -76,11 +101,14 @@ struct Task {
   std::optional<int> line_axis = std::nullopt;  ///< Set if it computes lines.
   std::optional<std::int64_t> scratchpad = std::nullopt;
   std::int64_t period = 1;
-  int depth = 0;  ///< The longest chain of tasks before it.
+  int level = 0;
+  int stage = 0;
+  int depth = 0;  ///< The longest chain of tasks before it. Each stage starts beyond the last.
 
   bool has_use(int variable, Mode mode) const;
   bool writes(int variable) const;
-  bool reads_whole_level() const;
+  /// Whether it reads a whole level, or another than its own.
+  bool reads_afar() const;
 };
 
 /// The ghosts of one version of a field, as all its readers together need them.
@@ -89,12 +117,14 @@ struct GhostNeed {
     std::shared_ptr<const Points> points;
     BoxSet region;
     Halo reach;
+    LevelMap map = {};
   };
   int variable;
   std::vector<Reader> readers;
   /// From this task on, nothing reads the ghosts of an earlier version. So a task that writes a
   /// point may copy it to them at once, while it is still in cache.
   int first_carrier = 0;
+  int window = -1;  ///< If set, it fills this slot on the readers' level, and no ghosts.
 };
 
 /// Ghosts that are ready together, and so share one message to each neighbour.
@@ -103,6 +133,7 @@ struct Exchange {
   int tag;
   std::vector<GhostNeed> needs;
   bool of_old = false;  ///< It takes the values of the step before.
+  int stage = 0;
 };
 
 /// Copies one version of a field from all ranks into a replica.
@@ -123,17 +154,33 @@ struct Gather {
   bool runs_in(std::int64_t step) const;
 };
 
-/// Tasks and exchanges in an order in which they could run one by one.
+struct Loop : detail::LoopDeclaration {
+  std::vector<int> reductions = {};  ///< Those of its ending.
+  std::set<int> carried = {};        ///< Those whose previous results its tasks read.
+};
+
+/// Tasks and exchanges in an order in which they could run one by one. The beginning and the end of
+/// each loop divide it into stages.
 struct Phase {
   std::vector<Task> tasks;
   std::vector<Exchange> exchanges;
   std::vector<Gather> gathers;
+  std::vector<Loop> loops;  ///< Inner ones first.
+  /// By stage: a depth that no task has, above all earlier stages and below all of its own.
+  std::vector<int> opening_depths = {-1};
 
   bool computes(int variable) const;
+  int stages() const { return 2 * static_cast<int>(loops.size()) + 1; }
+  int stage_at(int depth) const;
+  /// The innermost, or null.
+  const Loop* loop_around(int stage) const;
+  /// What a loop writes that begins with this stage, or ends just before it.
+  std::set<int> written_around(int stage) const;
 };
 
 struct Program {
-  const Level* level;
+  const Hierarchy* levels;
+  const Level* level = &(*levels)[0];
   std::vector<Variable> variables = {};
   std::vector<Slot> slots = {};
   /// The variable of each replica: an array of the whole level, wherever tasks run.
@@ -164,6 +211,10 @@ struct Program {
   std::array<const Phase*, 4> phases() const { return {&initialize, &advance, &output, &resume}; }
   /// The indices at which a block has its own values of a field or a line, after a step.
   BoxSet held_by(const Block& block, int variable, std::int64_t step) const;
+  /// The array that a use takes for the pieces of a block.
+  Place place_of(const Use& use, const Layout& layout, int block, int side) const;
+  /// A block needs no window of its own if one block beside it, in its memory, owns all of that.
+  std::optional<int> holder_of(int slot, const Layout& layout, int block) const;
   /// Whether a use has an array on each block.
   bool is_on_blocks(const Use& use) const {
     return !use.whole && variables[use.variable].kind != VariableKind::reduction;

@@ -55,16 +55,18 @@ class Resolver {
 
   Task resolve(const detail::TaskDeclaration& declared) {
     Task task{declared.name, {}, declared.kernel, declared.general, declared.on_host};
-    for (const detail::Access& access : declared.accesses) {
-      const int variable = table_.add(access.variable, fmt::format("task '{}'", task.name));
-      task.uses.push_back({variable, access.mode, access.old, access.halo, false, access.whole});
+    task.level = declared.level;
+    task.stage = declared.stage;
+    for (const detail::Access& access : declared.accesses) task.uses.push_back(use_of(task, access));
+    if (task.level > 0 && task.general) {
+      refuse(task, "is a general task on a coarsened level, which has no patches", "Make it a kernel");
     }
     task.scratchpad = declared.where.scratchpad;
     if (task.scratchpad && task.general) {
       refuse(task, "is a general task in a scratchpad", "Make it a kernel");
     }
-    if (task.scratchpad && task.reads_whole_level()) {
-      refuse(task, "reads a whole level in a scratchpad", "Leave out in_scratchpad");
+    if (task.scratchpad && task.reads_afar()) {
+      refuse(task, "reads another or a whole level in a scratchpad", "Leave out in_scratchpad");
     }
     task.period = declared.where.period;
     check_writes(task);
@@ -74,7 +76,48 @@ class Resolver {
     return task;
   }
 
+  Loop resolve(const detail::LoopDeclaration& declared) {
+    Loop loop{declared};
+    for (const detail::Variable& reduction : declared.ending.reductions) {
+      loop.reductions.push_back(table_.add(reduction, fmt::format("loop '{}'", loop.name)));
+    }
+    return loop;
+  }
+
  private:
+  int level_of(const Task& task, const detail::Access& access) const {
+    const Hierarchy& levels = declarations_.levels();
+    const std::string& name = access.variable.name;
+    if (access.whole && task.level > 0) {
+      refuse(task, fmt::format("reads the whole of '{}' on a coarsened level", name),
+             "Read it with a halo");
+    }
+    if (access.finer && task.level == 0) {
+      refuse(task, fmt::format("reads a finer '{}' on the finest level", name),
+             "Declare the task on tasks.coarsened(...)");
+    }
+    if (access.finer) return levels.finer_than(task.level);
+    if (!access.coarser_by) return task.level;
+    const std::optional<int> level = levels.find(task.level, *access.coarser_by);
+    if (!level) {
+      const std::string ratio = to_string(*access.coarser_by);
+      refuse(task, fmt::format("reads '{}' on a level coarser by {}, which has no tasks", name, ratio),
+             "Give it the ratio that tasks.coarsened(...) has");
+    }
+    return *level;
+  }
+
+  Use use_of(const Task& task, const detail::Access& access) {
+    const int level = level_of(task, access);
+    return {.variable = table_.add(access.variable, fmt::format("task '{}'", task.name), level),
+            .mode = access.mode,
+            .old = access.old,
+            .reach = access.halo,
+            .whole = access.whole,
+            .map = declarations_.levels().map(task.level, level, access.variable.centring),
+            .previous = access.previous};
+  }
+
   const Variable& variable_of(const Use& use) const { return variables_[use.variable]; }
 
   void check_writes(const Task& task) const {
@@ -85,7 +128,7 @@ class Resolver {
     for (const Use& written : task.uses) {
       for (const Use& other : task.uses) {
         if (!written.writes() || &other == &written || other.variable != written.variable ||
-            other.old) {
+            other.old || other.previous) {
           continue;
         }
         refuse(task, fmt::format("writes '{}' and names it again", variable_of(written).name),
@@ -111,9 +154,10 @@ class Resolver {
     const Variable* leader = leading_variable(task);
     const Centring centring =
         where.centring.value_or(leader != nullptr ? leader->centring : Centring::cell);
-    task.points = leader != nullptr && leader->centring == centring
+    const Int3 extra = declarations_.levels()[task.level].grid().extra_cells;
+    task.points = leader != nullptr && leader->centring == centring && leader->level == task.level
                       ? leader->points
-                      : declarations_.points(centring, declarations_.level().grid().extra_cells);
+                      : declarations_.points(centring, extra, task.level);
     if (where.region.part == Part::boundary && centring == Centring::cell) {
       refuse(task, "runs over the cells of region::boundary(), which has none",
              "Use region::side or region::extra");
@@ -137,7 +181,7 @@ class Resolver {
                "Give that field a task of its own");
       }
     }
-    if (!has_extra) task.points = declarations_.points(centring);
+    if (!has_extra) task.points = declarations_.points(centring, {}, task.level);
   }
 
   void check_line_task(const Task& task, const Where& where) const {
@@ -161,8 +205,14 @@ class Resolver {
     if (largest(-use.reach.below, largest(-use.reach.above, {})) != Int3{}) {
       refuse(task, fmt::format("reads '{}' with a negative halo", variable.name), "Use 0 or more");
     }
+    if (use.is_across_levels() && variable.centring != task.points->centring()) {
+      refuse(task,
+             fmt::format("runs over {}s but reads the {}s of '{}' on another level",
+                         name_of(task.points->centring()), name_of(variable.centring), variable.name),
+             "Between levels, keep to one centring");
+    }
     use.reach = in_indices_of(variable.centring, task.points->centring(), use.reach);
-    const bool same_owners = variable.centring == task.points->centring() &&
+    const bool same_owners = !use.is_across_levels() && variable.centring == task.points->centring() &&
                              (task.points->extra() == Int3{} || variable.points == task.points);
     use.crosses = !same_owners || use.reach.below != Int3{} || use.reach.above != Int3{};
   }
@@ -199,13 +249,19 @@ void save_mesh(Program& program, int positions) {
 }  // namespace
 
 Program resolve(detail::Declarations& declarations, const std::vector<std::string>& saved) {
-  Program program{&declarations.level()};
+  Program program{&declarations.levels()};
   Resolver resolver(declarations, program);
   for (const auto& task : declarations.initial_tasks()) {
     program.initialize.tasks.push_back(resolver.resolve(task));
   }
   for (const auto& task : declarations.stepping_tasks()) {
     program.advance.tasks.push_back(resolver.resolve(task));
+  }
+  for (const auto& loop : declarations.initial_loops()) {
+    program.initialize.loops.push_back(resolver.resolve(loop));
+  }
+  for (const auto& loop : declarations.stepping_loops()) {
+    program.advance.loops.push_back(resolver.resolve(loop));
   }
   if (const auto* constant = std::get_if<double>(&declarations.step_size())) {
     program.constant_step = *constant;

@@ -1,7 +1,7 @@
 #include "reuse.hpp"
 
 #include <algorithm>
-#include <limits>
+#include <utility>
 
 namespace selvage {
 namespace {
@@ -20,7 +20,7 @@ bool is_lone_stencil(const Program& program, const Task& task) {
     return use.writes() ? use.variable == input.variable && use.mode == Mode::computes
                         : use.variable != input.variable;
   };
-  return task.kernel && input.old && field.swaps && field.is_field() &&
+  return task.kernel && task.level == 0 && !task.reads_afar() && input.old && field.swaps && field.is_field() &&
          field.scalar == detail::Scalar::float64 && field.components == 1 && !input.reach.corners &&
          largest(largest(input.reach.below, input.reach.above), Int3::filled(1)) ==
              Int3::filled(1) &&
@@ -39,30 +39,36 @@ Int3 longest_reach(const Phase& phase) {
 }
 
 Int3 reach_through(const Phase& phase, int depth) {
-  std::map<int, Int3> by_depth;
-  for (const Task& task : phase.tasks) {
-    if (task.depth > depth) continue;
-    for (const Use& use : task.uses) {
-      by_depth[task.depth] =
-          largest(by_depth[task.depth], largest(use.reach.below, use.reach.above));
+  Int3 before{};  // the depth of `task`
+  Int3 widest{};  // at that depth
+  for (auto task = phase.tasks.begin(); task != phase.tasks.end() && task->depth <= depth; ++task) {
+    if (task != phase.tasks.begin()) {
+      const Task& last = *std::prev(task);
+      if (task->depth != last.depth) before += std::exchange(widest, {});
+      if (task->stage != last.stage || task->level != last.level) before = {};
+    }
+    for (const Use& use : task->uses) {
+      widest = largest(widest, largest(use.reach.below, use.reach.above));
     }
   }
-  Int3 sum{};
-  for (const auto& entry : by_depth) sum += entry.second;
-  return sum;
+  return before + widest;
 }
 
 Int3 reach_of_step(const Phase& phase) {
-  return reach_through(phase, std::numeric_limits<int>::max());
+  Int3 reach{};
+  for (const Task& task : phase.tasks) reach = largest(reach, reach_through(phase, task.depth));
+  return reach;
 }
 
 bool steps_can_follow(const Program& program) {
-  return std::all_of(
-      program.advance.tasks.begin(), program.advance.tasks.end(), [&](const Task& task) {
-        return task.kernel && std::all_of(task.uses.begin(), task.uses.end(), [&](const Use& use) {
-                 return use.writes() ? program.variables[use.variable].is_field() : !use.whole;
-               });
-      });
+  const auto lets_follow = [&](const Task& task) {
+    const auto is_plain = [&](const Use& use) {
+      return !use.writes() || program.variables[use.variable].is_field();
+    };
+    return task.kernel && task.level == 0 && !task.reads_afar() &&
+           std::all_of(task.uses.begin(), task.uses.end(), is_plain);
+  };
+  return std::all_of(program.advance.tasks.begin(), program.advance.tasks.end(), lets_follow);
 }
 
 Reuse plan_reuse(const Program& program, const Layout& layout, int rank, const Target& target) {
@@ -75,7 +81,7 @@ Reuse plan_reuse(const Program& program, const Layout& layout, int rank, const T
   }
   std::int64_t cell_bytes = 0;
   for (const Slot& slot : program.slots) {
-    if (slot.kind == VariableKind::field)
+    if (slot.kind == VariableKind::field && slot.level == 0 && !slot.window)
       cell_bytes += std::int64_t{slot.components} * slot.scalar_bytes;
   }
   const std::int64_t cache = target.reuse_bytes.value_or(0);

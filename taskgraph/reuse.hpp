@@ -20,12 +20,13 @@ struct Reuse {
 
 Reuse plan_reuse(const Program& program, const Layout& layout, int rank, const Target& target);
 
-/// A reduction, a line or a gather waits for a whole step, and a general task is cut by its
+/// A reduction, a line, a gather or another level waits for a whole step, and a general task is cut by its
 /// patches.
 bool steps_can_follow(const Program& program);
 /// The widest halo of any task.
 Int3 longest_reach(const Phase& phase);
-/// The widest halo among the tasks at each depth up to this one, added up.
+/// The widest halo among the tasks at each depth up to this one, added up. Nothing follows a piece
+/// into another stage or level, so the sum starts anew there.
 Int3 reach_through(const Phase& phase, int depth);
 Int3 reach_of_step(const Phase& phase);
 

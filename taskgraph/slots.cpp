@@ -18,6 +18,22 @@ bool overlap(const std::vector<Lifetime>& some, const std::vector<Lifetime>& oth
   });
 }
 
+/// What a loop takes from before it must last for all its passes.
+void span_loops(const Phase& phase, int start, std::vector<std::vector<Lifetime>>& lifetimes) {
+  const auto position_of = [&](int stage) {
+    const auto is_earlier = [&](const Task& task) { return task.stage < stage; };
+    return start + static_cast<int>(std::count_if(phase.tasks.begin(), phase.tasks.end(), is_earlier));
+  };
+  for (const Loop& loop : phase.loops) {
+    const int first = position_of(loop.first_stage);
+    const int last = position_of(loop.last_stage + 1) - 1;
+    for (std::vector<Lifetime>& spans : lifetimes) {
+      if (spans.empty() || spans.back().first >= first || spans.back().last < first) continue;
+      spans.back().last = std::max(spans.back().last, last);
+    }
+  }
+}
+
 std::vector<std::vector<Lifetime>> lifetimes_of(const Program& program) {
   std::vector<std::vector<Lifetime>> lifetimes(program.variables.size());
   int position = 0;
@@ -31,6 +47,7 @@ std::vector<std::vector<Lifetime>> lifetimes_of(const Program& program) {
       }
       ++position;
     }
+    span_loops(*phase, start, lifetimes);
   }
   return lifetimes;
 }
@@ -58,6 +75,7 @@ void widen_slots(Program& program) {
       const Int3 extra = task.points->extra();
       most_extra = largest(most_extra, extra);
       for (const Use& use : task.uses) {
+        if (use.is_across_levels()) continue;
         const Variable& variable = program.variables[use.variable];
         for (const int step : {0, 1}) {
           Slot& slot = program.slots[variable.slot_at(step)];
@@ -87,7 +105,7 @@ void assign_slots(Program& program) {
     const bool temporary = variable.is_field() && !variable.lasts;
     const auto vacant = std::find_if(shared.begin(), shared.end(), [&](const auto& entry) {
       const Slot& slot = program.slots[entry.first];
-      return slot.scalar_bytes == bytes_of(variable.scalar) &&
+      return slot.level == variable.level && slot.scalar_bytes == bytes_of(variable.scalar) &&
              slot.components == variable.components && !overlap(entry.second, lifetimes[index]);
     });
     if (temporary && vacant != shared.end()) {
@@ -97,7 +115,7 @@ void assign_slots(Program& program) {
       variable.slot = static_cast<int>(program.slots.size());
       program.slots.insert(program.slots.end(), variable.swaps ? 2 : 1,
                            Slot{variable.name, variable.kind, bytes_of(variable.scalar),
-                                variable.components, variable.line_axis});
+                                variable.components, variable.line_axis, {}, {}, variable.level});
     }
     if (temporary) {
       std::vector<Lifetime>& occupied = shared[variable.slot];

@@ -37,6 +37,7 @@ void find_state(Program& program) {
 
 BoxSet Program::held_by(const Block& block, int variable, std::int64_t step) const {
   const Variable& held = variables[variable];
+  if (held.level != block.level) return {};
   if (held.kind == VariableKind::line) return slots[held.slot].stored_around(block.cells);
   return (held.defined[step > 0 ? 1 : 0] & held.points->owned_by(block.grid_box, block.cells))
       .coalesce();

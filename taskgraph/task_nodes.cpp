@@ -38,13 +38,13 @@ class TaskNodes {
         batches_(context, {Node::Kind::task, index}) {}
 
   void add_to(Plan& plan) && {
-    for (const auto& entry : context_.local.tilings()) {
+    for (const int block : context_.layout.owned_by(context_.rank, task_.level)) {
       if (task_.line_axis) {
-        add_piece(entry.first, 0, line_of(*task_.line_axis, entry.first), false);
+        add_piece(block, 0, line_of(*task_.line_axis, block), false);
       } else if (task_.general) {
-        add_patch_groups(entry.first);
+        add_patch_groups(block);
       } else if (task_.kernel) {
-        add_pieces(entry.first);
+        add_pieces(block);
       }
     }
     batches_.finish(plan);

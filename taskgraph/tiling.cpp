@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <limits>
-#include <set>
 
 namespace selvage {
 namespace {
@@ -73,7 +72,7 @@ std::int64_t footprint(const Program& program, Int3 shape) {
       std::int64_t bytes = 0;
       for (const Use& use : task.uses) {
         if (use.whole || !program.variables[use.variable].is_field()) continue;
-        const Slot& slot = program.slots[program.variables[use.variable].slot];
+        const Slot& slot = program.slots[use.window < 0 ? program.variables[use.variable].slot : use.window];
         bytes += slot.stored_around({{}, shape}).volume() * slot.components * slot.scalar_bytes;
       }
       most = std::max(most, bytes);
@@ -104,8 +103,9 @@ std::array<int, 6> rim_of(const Layout& layout, const Block& block, Int3 reach) 
   if (block.home.streamed) return {};  // Its thin pieces would cost more than they hide.
   const Box window = block.cells.grown(reach);
   std::vector<std::vector<Face>> ways;  // to each such neighbour, the sides that it lies beyond
-  for (const Int3 shift : layout.level().periodic_shifts(layout.level().grid().cells, window)) {
-    for (const int other : layout.within(window.shifted(-shift))) {
+  const Level& level = layout.level(block.level);
+  for (const Int3 shift : level.periodic_shifts(level.grid().cells, window)) {
+    for (const int other : layout.within(window.shifted(-shift), block.level)) {
       if (layout[other].owner == block.owner &&
           layout[other].home.memory() == block.home.memory()) {
         continue;
@@ -130,6 +130,10 @@ std::array<int, 6> rim_of(const Layout& layout, const Block& block, Int3 reach) 
     rim[index_of(sides.back())] = std::max(reach[axis], least);
   }
   return rim;
+}
+
+Int3 widest_halo(const Program& program) {
+  return largest(longest_reach(program.initialize), longest_reach(program.advance));
 }
 
 }  // namespace
@@ -192,42 +196,58 @@ Box Tiling::tiles_of(const Box& box) const {
 
 LocalBlocks::LocalBlocks(const Program& program, const Layout& layout, int rank,
                          const Target& target, Cut cut)
-    : target_(target) {
-  const std::vector<int> blocks = layout.owned_by(rank);
+    : target_(target), reuse_(plan_reuse(program, layout, rank, target)) {
+  target_.piece_cells = reuse_.piece_cells;
+  for (int level = 0; level < program.levels->size(); ++level) {
+    add_level(program, layout, layout.owned_by(rank, level), cut);
+    find_neighbours(program, layout, rank, level, level);
+    if (level == 0) continue;
+    find_neighbours(program, layout, rank, level, program.levels->finer_than(level));
+    find_neighbours(program, layout, rank, program.levels->finer_than(level), level);
+  }
+}
+
+void LocalBlocks::add_level(const Program& program, const Layout& layout,
+                            const std::vector<int>& blocks, Cut cut) {
   std::map<int, std::int64_t> cells;  // by device
   for (const int block : blocks) cells[layout[block].home.device] += layout[block].cells.volume();
-
-  const Int3 reach = largest(longest_reach(program.initialize), longest_reach(program.advance));
-  reuse_ = plan_reuse(program, layout, rank, target);
-  target_.piece_cells = reuse_.piece_cells;
-  Int3 overhang{};  // of a block's points beyond its cells
-  for (const Variable& variable : program.variables) {
-    overhang = largest(overhang, variable.points->extra());
-  }
-  overhang = largest(overhang, layout.level().grid().extra_cells) + Int3::filled(1);
-
-  std::set<int> neighbours;
+  const Int3 reach = widest_halo(program);
+  std::int64_t tiles = 0;
   for (const int block : blocks) {
     const Home home = layout[block].home;
     const auto shape_for = [&](Int3 extent) {
       if (home.device == host) return shape_on_host(extent, cells[host]);
-      if (home.streamed) return streamed_shape(program, extent, target);
+      if (home.streamed) return streamed_shape(program, extent, target_);
       return cut == Cut::roaming ? slab_of_cells(extent, cells[home.device] / roaming_pieces)
                                  : extent;
     };
     const bool has_rim = cut != Cut::overlapped;
-    const Box cells_cut = has_rim ? layout[block].cells : layout[block].stored_cells();
-    const Tiling tiling(cells_cut,
+    const Tiling tiling(has_rim ? layout[block].cells : layout[block].stored_cells(),
                         has_rim ? rim_of(layout, layout[block], reach) : std::array<int, 6>{},
                         shape_for);
     tilings_.emplace(block, tiling);
-    first_tile_[block] = tile_count_;
-    tile_count_ += tiling.size();
-    for (const int other : layout.near(cells_cut.grown((reach + overhang) * 2))) {
+    turns_[block].first_tile = tiles;
+    tiles += tiling.size();
+  }
+  for (const int block : blocks) turns_[block].level_tiles = tiles;
+}
+
+void LocalBlocks::find_neighbours(const Program& program, const Layout& layout, int rank, int from,
+                                  int to) {
+  Int3 overhang = layout.level().grid().extra_cells;  // of a block's points beyond its cells
+  for (const Variable& variable : program.variables) {
+    overhang = largest(overhang, variable.points->extra());
+  }
+  const Int3 margin = (widest_halo(program) + overhang + Int3::filled(1)) * 2;
+  const LevelMap map = program.levels->map(from, to);
+  std::set<int>& neighbours = neighbours_[{from, to}];
+  for (const int block : layout.owned_by(rank, from)) {
+    Box around = layout[block].stored_cells().grown(margin);
+    if (from != to) around = map(around).grown(margin);
+    for (const int other : layout.near(around, to)) {
       if (layout[other].owner != rank) neighbours.insert(other);
     }
   }
-  neighbours_.assign(neighbours.begin(), neighbours.end());
 }
 
 Int3 LocalBlocks::shape_on_host(Int3 extent, std::int64_t host_cells) const {
@@ -238,7 +258,8 @@ Int3 LocalBlocks::shape_on_host(Int3 extent, std::int64_t host_cells) const {
 
 int LocalBlocks::worker_of(int block, int tile) const {
   const int workers = target_.team ? 1 : target_.threads;
-  return static_cast<int>((first_tile_.at(block) + tile) * workers / tile_count_);
+  const Turn& turn = turns_.at(block);
+  return static_cast<int>((turn.first_tile + tile) * workers / turn.level_tiles);
 }
 
 Tiling LocalBlocks::tiling_for_host(const Box& cells) const {

@@ -44,15 +44,16 @@ enum class Cut : std::uint8_t {
   overlapped,  ///< Blocks compute their margins, and so need no rim.
 };
 
-/// The blocks of one rank, each with its tiles.
+/// The blocks of one rank on all levels, each with its tiles.
 class LocalBlocks {
  public:
   LocalBlocks(const Program& program, const Layout& layout, int rank, const Target& target,
               Cut cut);
 
   const std::map<int, Tiling>& tilings() const { return tilings_; }
-  /// The other ranks' blocks that are close enough to exchange with, in ascending order.
-  const std::vector<int>& neighbours() const { return neighbours_; }
+  /// The other ranks' blocks on the level `to` that are close enough to read from this rank's on the
+  /// level `from`, in ascending order.
+  const std::set<int>& neighbours(int from, int to) const { return neighbours_.at({from, to}); }
   /// Gives each worker one run of tiles, so that it keeps to the memory that it touched first.
   int worker_of(int block, int tile) const;
   const Reuse& reuse() const { return reuse_; }
@@ -64,12 +65,20 @@ class LocalBlocks {
   Tiling tiling_for_host(const Box& cells) const;
 
  private:
+  /// Where a block's tiles start among those of its level.
+  struct Turn {
+    std::int64_t first_tile;
+    std::int64_t level_tiles;
+  };
+
+  void add_level(const Program& program, const Layout& layout, const std::vector<int>& blocks,
+                 Cut cut);
+  void find_neighbours(const Program& program, const Layout& layout, int rank, int from, int to);
   Int3 shape_on_host(Int3 extent, std::int64_t host_cells) const;
 
   std::map<int, Tiling> tilings_;
-  std::map<int, std::int64_t> first_tile_;
-  std::int64_t tile_count_ = 0;
-  std::vector<int> neighbours_;
+  std::map<int, Turn> turns_;
+  std::map<std::pair<int, int>, std::set<int>> neighbours_;
   Target target_;
   Reuse reuse_;
 };

@@ -8,15 +8,15 @@ void add_task_touches(const Node& node, int side, const Compilation& context,
   for (const Use& use : context.phase.tasks[node.task].uses) {
     if (!context.program.is_on_blocks(use)) continue;
     const Variable& variable = context.program.variables[use.variable];
-    const int slot = variable.slot_at(side, use.old);
-    for (const auto& [block, box] : node.pieces) {
+    for (const auto& [own_block, box] : node.pieces) {
+      const auto [slot, block] = context.program.place_of(use, context.layout, own_block, side);
       if (variable.kind == VariableKind::line) {
         const Box line = context.program.slots[slot].stored_around(context.layout[block].cells);
         touches.push_back({slot, block, line, use.writes()});
         continue;
       }
       if (use.mode != Mode::computes) {
-        for (const Box& arm : reach_of(box, use.reach))
+        for (const Box& arm : reach_of(use.map(box), use.reach))
           touches.push_back({slot, block, arm, false});
       }
       if (use.writes()) touches.push_back({slot, block, box, true});
@@ -34,12 +34,11 @@ std::vector<Touch> touches_of(const Node& node, int side, const Compilation& con
     touch.box = excerpt_box(node, touch.slot, side, context);
   }
   for (const Transfer& transfer : node.transfers) {
-    const int slot = context.program.variables[transfer.variable].slot_at(side, transfer.old);
     if (transfer.from_block >= 0) {
-      touches.push_back({slot, transfer.from_block, transfer.source, false});
+      touches.push_back({transfer.from_slot(context.program, side), transfer.from_block, transfer.source, false});
     }
     if (transfer.to_block >= 0) {
-      touches.push_back({slot, transfer.to_block, transfer.source.shifted(-transfer.shift), true});
+      touches.push_back({transfer.to_slot(context.program, side), transfer.to_block, transfer.source.shifted(-transfer.shift), true});
     }
   }
   return touches;

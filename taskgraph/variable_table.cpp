@@ -54,13 +54,14 @@ Walls::Wall read_wall(const BoundaryCondition& condition, const Variable& variab
 
 }  // namespace
 
-int VariableTable::add(const detail::Variable& declared, const std::string& user) {
+int VariableTable::add(const detail::Variable& declared, const std::string& user, int level) {
+  if (declared.kind == VariableKind::reduction) level = 0;
   const auto refuse = [&](std::string_view rest) {
     throw DeclarationError(
         fmt::format("{} declares '{}' as {}{}.", user, declared.name, describe(declared), rest));
   };
   const auto [entry, is_new] =
-      known_.try_emplace(declared.name, Entry{static_cast<int>(variables_.size()), user});
+      known_.try_emplace({declared.name, level}, Entry{static_cast<int>(variables_.size()), user});
   if (!is_new) {
     const std::string first = describe(variables_[entry->second.number]);
     if (first != describe(declared)) {
@@ -76,10 +77,12 @@ int VariableTable::add(const detail::Variable& declared, const std::string& user
   if (declared.extra_layers.value_or(0) < 0) refuse(". Use 0 layers or more");
 
   Variable& variable = variables_.emplace_back(Variable{declared});
-  Int3 extra = declarations_.level().grid().extra_cells;
+  variable.level = level;
+  if (level > 0) variable.name += fmt::format("@{}", level);
+  Int3 extra = declarations_.levels()[level].grid().extra_cells;
   if (declared.extra_layers) extra = Int3::filled(*declared.extra_layers);
   if (declared.walls || !variable.is_field()) extra = {};
-  variable.points = declarations_.points(declared.centring, extra);
+  variable.points = declarations_.points(declared.centring, extra, level);
   if (declared.walls) {
     for (const Face face : all_faces) {
       if (!fits((*declared.walls)[face].value, declared.components)) {
@@ -94,7 +97,7 @@ int VariableTable::add(const detail::Variable& declared, const std::string& user
 void VariableTable::read_walls(Variable& variable, const Walls& walls) const {
   const std::string label = walls.label().value_or(variable.name);
   for (const Face face : all_faces) {
-    if (label.empty()) {
+    if (label.empty() || variable.level > 0) {
       variable.wall_zones[index_of(face)] = {{{}, walls[face]}};
       continue;
     }

@@ -4,15 +4,15 @@
 
 namespace selvage {
 
-/// Numbers variables by name, and settles each field's points and walls.
+/// Numbers variables by name and level, and settles each field's points and walls.
 class VariableTable {
  public:
   VariableTable(detail::Declarations& declarations, std::vector<Variable>& variables)
       : declarations_(declarations), variables_(variables) {}
 
   /// `user` is who declares it, such as "task 'diffuse'".
-  int add(const detail::Variable& declared, const std::string& user);
-  int find(const std::string& name) const { return known_.at(name).number; }
+  int add(const detail::Variable& declared, const std::string& user, int level = 0);
+  int find(const std::string& name) const { return known_.at({name, 0}).number; }
 
  private:
   struct Entry {
@@ -24,7 +24,7 @@ class VariableTable {
 
   detail::Declarations& declarations_;
   std::vector<Variable>& variables_;
-  std::map<std::string, Entry> known_;
+  std::map<std::pair<std::string, int>, Entry> known_;  // by name and level
 };
 
 }  // namespace selvage

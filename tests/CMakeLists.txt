@@ -15,7 +15,7 @@ endfunction()
 
 selvage_test_program(unit_tests
   SOURCES core/accumulator_test.cpp core/box_set_test.cpp core/encoding_test.cpp core/fuzz_test.cpp
-          core/input_test.cpp core/layout_test.cpp core/level_test.cpp core/mpi_gpu_support_test.cpp
+          core/hierarchy_test.cpp core/input_test.cpp core/layout_test.cpp core/level_test.cpp core/mpi_gpu_support_test.cpp
           core/points_test.cpp core/random_test.cpp core/review_test.cpp core/time_rules_test.cpp
           core/xml_reader_test.cpp loadbalancer/balance_rules_test.cpp
           loadbalancer/bottleneck_test.cpp loadbalancer/costs_test.cpp loadbalancer/dealing_test.cpp
@@ -24,7 +24,7 @@ selvage_test_program(unit_tests
           scheduler/pool_test.cpp scheduler/timeline_test.cpp simulation/device_options_test.cpp
           simulation/inspect/scale_test.cpp
   KERNELS core/math_test.cpp taskgraph/compiler_test.cpp taskgraph/program_test.cpp
-          taskgraph/scratchpad_test.cpp
+          taskgraph/loops_and_levels_test.cpp taskgraph/scratchpad_test.cpp
   USES selvage_simulation Selvage::selvage GTest::gtest_main)
 
 # These run on every rank of an MPI job.
@@ -33,7 +33,8 @@ selvage_test_program(scheduler_tests
           simulation/scribe_test.cpp support/trial.cpp
   KERNELS scheduler/devices_test.cpp scheduler/halos_test.cpp scheduler/random_programs_test.cpp
           scheduler/scenario.cpp scheduler/tasks_test.cpp scheduler/tiles_test.cpp
-          scheduler/visits_test.cpp scheduler/wholes_test.cpp
+          scheduler/visits_test.cpp scheduler/wholes_test.cpp scheduler/levels_test.cpp
+          scheduler/loops_test.cpp solver/solver_test.cpp
   USES selvage_simulation Selvage::selvage GTest::gtest)
 
 selvage_add_program(probe simulation/probe.cpp)
@@ -54,7 +55,7 @@ selvage_test_program(program_tests
           simulation/interruption_test.cpp simulation/output_test.cpp simulation/plan_test.cpp
           simulation/problem_test.cpp simulation/restart_test.cpp simulation/study_test.cpp
           simulation/tiles_test.cpp simulation/trace_test.cpp simulation/users_text_test.cpp
-          support/running.cpp support/workspace.cpp
+          components/solver_runs_test.cpp support/running.cpp support/workspace.cpp
   USES selvage_components selvage_simulation HDF5::HDF5 nlohmann_json::nlohmann_json PNG::PNG
        GTest::gtest_main)
 add_dependencies(program_tests awkward probe selvage)

@@ -1,5 +1,5 @@
-// Uintah's poisson1 and benchmark: one Jacobi sweep of Laplace's equation a step, on nodes.
-// In Uintah the two differ only in extra nodes, which neither ever reads.
+// Jacobi sweeps of Laplace's equation on nodes. Uintah's poisson1 and benchmark take one a step, and
+// differ only in extra nodes, which neither ever reads. Its poisson2 sweeps until they settle.
 #include <selvage/selvage.hpp>
 
 #include "components.hpp"
@@ -24,6 +24,12 @@ struct Hold {
   }
 };
 
+struct Adopt {
+  KOKKOS_FUNCTION void operator()(Point p, In<double> next, InOut<double> phi) const {
+    phi[p] = next[p];
+  }
+};
+
 struct Jacobi {
   KOKKOS_FUNCTION void operator()(Point p, In<double> phi, Out<double> next,
                                   double& residual) const {
@@ -36,9 +42,7 @@ struct Jacobi {
 
 class Poisson : public Component {
  public:
-  explicit Poisson(Input input) : dt_(input.non_negative<double>("delt")) {
-    input.ignore("maxresidual", "each step is one sweep");
-  }
+  explicit Poisson(Input input) : dt_(input.non_negative<double>("delt")) {}
 
   void initialize(Tasks& tasks) override {
     tasks.kernel("zero", Zero{}, computes(phi_), computes(residual_));
@@ -53,22 +57,55 @@ class Poisson : public Component {
     }
   }
 
+ protected:
+  double dt_;
+  NodeField<double> phi_{"phi"};
+  Sum<> residual_{"residual"};
+};
+
+class OneSweep : public Poisson {
+ public:
+  explicit OneSweep(Input input) : Poisson(input) {
+    input.ignore("maxresidual", "each step is one sweep");
+  }
+
   void advance(Tasks& tasks) override {
     tasks.step_size(dt_);
     tasks.kernel("sweep", Jacobi{}, on(region::interior()), reads(old(phi_), halo::faces(1)),
                  computes(phi_), computes(residual_));
     tasks.kernel("keep boundary", Hold{}, on(region::boundary()), reads(old(phi_)), computes(phi_));
   }
+};
+
+class ManySweeps : public Poisson {
+ public:
+  explicit ManySweeps(Input input)
+      : Poisson(input), most_residual_(input.get<double>("maxresidual")) {
+    if (most_residual_ <= 0) {
+      input.child("maxresidual").fail("the sweeps might never end", "Use a value above 0");
+    }
+  }
+
+  void advance(Tasks& tasks) override {
+    tasks.step_size(dt_);
+    const NodeField<double> next{"next_phi"};
+    const Where interior = on(region::interior());
+    const auto has_settled = [most = most_residual_](double residual) { return residual <= most; };
+    tasks.repeat("relax", until(has_settled, residual_), [&] {
+      tasks.kernel("sweep", Jacobi{}, interior, reads(phi_, halo::faces(1)), computes(next),
+                   computes(residual_));
+      tasks.kernel("adopt", Adopt{}, interior, reads(next), modifies(phi_));
+    });
+  }
 
  private:
-  double dt_;
-  NodeField<double> phi_{"phi"};
-  Sum<> residual_{"residual"};
+  double most_residual_;
 };
 
 }  // namespace
 
-ComponentType poisson1() { return component<Poisson>("poisson1", "Poisson"); }
-ComponentType benchmark() { return component<Poisson>("benchmark", "Poisson"); }
+ComponentType poisson1() { return component<OneSweep>("poisson1", "Poisson"); }
+ComponentType benchmark() { return component<OneSweep>("benchmark", "Poisson"); }
+ComponentType poisson2() { return component<ManySweeps>("poisson2", "Poisson"); }
 
 }  // namespace selvage::components

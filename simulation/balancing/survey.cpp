@@ -106,7 +106,10 @@ std::vector<float> Survey::by_patch() const {
   ByPatch work = counted_work();
   ByPatch seconds;
   for (const auto& [block, its] : work) seconds[block].resize(its.size());
-  for (const Ledger::Entry& entry : entries) apportion(entry, work, seconds);
+  for (const Ledger::Entry& entry : entries) {
+    // A coarser level has no patches, and a partition of its own.
+    if (layout[entry.node->pieces.front().block].level == 0) apportion(entry, work, seconds);
+  }
   if (has_stated_costs(problem)) state_costs(work);
   std::vector<float> numbers;
   for (const auto& [block, its] : work) {

@@ -90,11 +90,15 @@ void note_unread(const Element& element, Rehearsal& seen) {
 
 void note_declarations(const detail::Declarations& declarations, Rehearsal& seen) {
   const std::vector<std::string> savable = declarations.savable();
-  const auto note_tasks = [&](const auto& tasks, Listing& rows) {
+  const auto note_tasks = [&](const auto& tasks, const auto& loops, Listing& rows) {
     for (const detail::TaskDeclaration& task : tasks) {
       rows.push_back(task_row(task));
+      for (const detail::LoopDeclaration& loop : loops) {
+        if (loop.holds(task.stage)) rows.back().back() += fmt::format("; in loop '{}'", loop.name);
+      }
       for (const detail::Access& access : task.accesses) {
         const detail::Variable& variable = access.variable;
+        if (is_hidden(variable.name)) continue;
         seen.variables.push_back(
             variable_row(variable, std::count(savable.begin(), savable.end(), variable.name) > 0));
         const std::string label =
@@ -104,8 +108,8 @@ void note_declarations(const detail::Declarations& declarations, Rehearsal& seen
       }
     }
   };
-  note_tasks(declarations.initial_tasks(), seen.initial_tasks);
-  note_tasks(declarations.stepping_tasks(), seen.stepping_tasks);
+  note_tasks(declarations.initial_tasks(), declarations.initial_loops(), seen.initial_tasks);
+  note_tasks(declarations.stepping_tasks(), declarations.stepping_loops(), seen.stepping_tasks);
 }
 
 }  // namespace

@@ -50,7 +50,10 @@ std::string outside_in_words(const detail::Variable& variable) {
 std::string access_in_words(const detail::Access& access) {
   const Int3 reach = largest(access.halo.below, access.halo.above);
   const int width = std::max({reach[0], reach[1], reach[2]});
-  return fmt::format("{}{}{}{}", access.whole ? "whole " : "", access.old ? "old " : "",
+  std::string which = access.whole ? "whole " : "";
+  if (access.finer || access.coarser_by) which = access.finer ? "finer " : "coarser ";
+  if (access.previous) which = "previous ";
+  return fmt::format("{}{}{}{}", which, access.old ? "old " : "",
                      access.variable.name, width > 0 ? fmt::format(" (halo {})", width) : "");
 }
 
@@ -87,6 +90,7 @@ ListingRow task_row(const detail::TaskDeclaration& task) {
     if (!names.empty()) parts.push_back(fmt::format("{} {}", verb, fmt::join(names, ", ")));
   }
   if (task.where.period > 1) parts.push_back(fmt::format("every {} steps", task.where.period));
+  if (task.level > 0) parts.push_back(fmt::format("on level {}", task.level));
   return {task.name,
           fmt::format("{}{}", task.on_host ? "host " : "", task.kernel ? "kernel" : "general"),
           fmt::to_string(fmt::join(parts, "; "))};

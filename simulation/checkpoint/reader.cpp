@@ -86,7 +86,7 @@ void Reader::load(const Layout& layout, int rank, const Storage& storage) const 
     const std::vector<Box> boxes = boxes_of(group);
     const hdf5::Object values = group.open("Values");
     const Loading loading{values, variable, moment_.step, storage};
-    for (const int block : layout.owned_by(rank)) {
+    for (const int block : layout.owned_by(rank, variable.level)) {
       BoxSet missing = program_.held_by(layout[block], index, moment_.step);
       std::int64_t first_row = 0;
       for (const Box& stored : boxes) {

@@ -50,7 +50,7 @@ FieldFile file_of(const std::filesystem::path& path, const Problem& problem, con
       continue;
     }
     FieldDataset dataset{"/Variables/" + variable.name + "/Values", &variable, {}};
-    for (int block = 0; block < std::ssize(layout.blocks()); ++block) {
+    for (int block = 0; block < layout.size(); ++block) {
       for (const Box& box : program.held_by(layout[block], index, moment.step)) {
         dataset.boxes.push_back({block, box});
         entry.boxes.push_back(box);

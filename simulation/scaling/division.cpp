@@ -211,7 +211,7 @@ Division divide(const Problem& problem, int ranks, const RankShape& shape) {
     steps = std::min(steps, steps_worth_overlapping(program, layout, sample.first, target));
   }
   division.overlapped_steps = target.overlapped_steps = steps;
-  if (steps > 1) layout = Layout(problem.level(), with_margins(program, layout, steps));
+  if (steps > 1 || program.levels->size() > 1) layout = lay_out(program, layout.blocks(), steps);
 
   const double cell_load = total / static_cast<double>(division.cells.total);
   for (const auto& [rank, role] : samples) {

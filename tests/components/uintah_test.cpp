@@ -79,7 +79,7 @@ TEST_P(UintahCase, RunsUnchangedAndAgrees) {
 
 INSTANTIATE_TEST_SUITE_P(, UintahCase,
                          testing::Values("poisson1", "benchmark", "burger", "burger_4patch_nz2",
-                                         "wave_1L"),
+                                         "wave_1L", "poisson2", "solvertest1"),
                          [](const auto& each) { return each.param; });
 
 }  // namespace

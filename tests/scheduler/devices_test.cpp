@@ -27,7 +27,7 @@ struct Summed {
 
 Model ticking(const std::vector<std::string>& names, const Declare& more = nullptr,
               const std::vector<std::string>& saved = {}) {
-  return {level_of({12, 10, 10}, {1, 2, 5}, {1, 1, 1}),
+  return {level_of({12, 10, 10}, {world().size() > 10 ? 4 : 1, 2, 5}, {1, 1, 1}),
           [&](Tasks& tasks) {
             for (const std::string& name : names) {
               tasks.kernel("zero", Zeroed{}, computes(CellField<double>(name)));

@@ -131,7 +131,7 @@ TEST(Affinity, LetsWorkRoamOnceADeviceProvesSwamped) {
   EXPECT_FALSE(trial.runtime().is_roaming());
   trial.advance(14);
   EXPECT_TRUE(trial.runtime().is_roaming());
-  EXPECT_GT(trial.runtime().timeline().take_profile().device_busy[1], 0);
+  EXPECT_GT(world().max(trial.runtime().timeline().take_profile().device_busy[1]), 0);
   trial.expect_field("state", [](Int3 p, int) { return p[2] + 16; });
 }
 

@@ -115,8 +115,7 @@ Rig plain_rig(const Level& level, const std::vector<Home>& homes, Backend::Optio
 Trial::Trial(const Model& model, Rig rig)
     : model_(model),
       target_(rig.target),
-      layout_(model.level(), with_margins(model.program(), {model.level(), rig.blocks},
-                                          rig.target.overlapped_steps)),
+      layout_(lay_out(model.program(), rig.blocks, rig.target.overlapped_steps)),
       plans_(compile(model.program(), layout_, world().rank(), rig.target)),
       backend_(capped(rig)),
       runtime_(model.program(), layout_, plans_, world(), backend_, rig.runtime) {
@@ -128,11 +127,9 @@ Backend::Options Trial::capped(const Rig& rig) const {
   const Program& program = model_.program();
   std::int64_t fields = 0;
   for (int device = 0; device < rig.target.devices; ++device) {
-    std::vector<Block> blocks = layout_.blocks();
-    std::erase_if(blocks, [&](const Block& block) {
-      return block.owner != world().rank() || block.home.memory() != device;
-    });
-    fields = std::max(fields, Storage::field_bytes(program, blocks));
+    std::vector<int> blocks = layout_.on_all_levels_of(world().rank());
+    std::erase_if(blocks, [&](int block) { return layout_[block].home.memory() != device; });
+    fields = std::max(fields, Storage::field_bytes(program, layout_, blocks));
   }
   Backend::Options options = rig.backend;
   options.device_memory =
@@ -153,8 +150,7 @@ void Trial::advance(int steps, double dt) {
 void Trial::move(unsigned seed) {
   Dice dice(seed);
   const Level& level = model_.level();
-  const Layout blocks(level, random_blocks(level, random_homes(target_.devices, dice), dice));
-  const Layout next(level, with_margins(model_.program(), blocks, target_.overlapped_steps));
+  const Layout next = lay_out(model_.program(), random_blocks(level, random_homes(target_.devices, dice), dice), target_.overlapped_steps);
   const Luggage luggage = runtime_.move_out(newest_.number, next);
   layout_ = next;
   plans_ = compile(model_.program(), layout_, world().rank(), target_);
@@ -173,7 +169,7 @@ void Trial::visit_field(const std::string& name,
                         const std::function<void(Int3, int, double)>& visit) {
   const Variable& field = model_.variable(name);
   std::int64_t visited = 0;
-  for (const int block : layout_.owned_by(world().rank())) {
+  for (const int block : layout_.owned_by(world().rank(), field.level)) {
     for (const Box& box : field.points->owned_by(layout_[block].grid_box, layout_[block].cells)) {
       visited += box.volume();
       for (int component = 0; component < field.components; ++component) {

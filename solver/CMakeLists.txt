@@ -1,0 +1,7 @@
+# Like a component, the solver sees only the public headers.
+selvage_layer(solver SOURCES convergence.cpp ladder.cpp)
+selvage_kernel_sources(selvage_solver conjugate_gradients.cpp matrix.cpp multigrid.cpp)
+foreach(layer core taskgraph scheduler simulation)
+  target_include_directories(selvage_solver PRIVATE ${PROJECT_SOURCE_DIR}/${layer}/include)
+endforeach()
+target_link_libraries(selvage_solver PRIVATE selvage_kokkos $<LINK_ONLY:selvage_simulation>)

@@ -1,0 +1,57 @@
+// The matrix, on every grid: (A u)[p] = excess[p] u[p] + the sum of coupling x (u[p] - neighbour).
+// No coupling leaves the domain: the walls are folded into `excess` and `wall_source`.
+#pragma once
+
+#include <selvage/selvage.hpp>
+
+#include "ladder.hpp"
+
+namespace selvage::solver {
+
+/// A field of the solver's own. The dot keeps its name out of the component's listings.
+template <class T>
+CellField<T> work_field(const std::string& owner, const std::string& name) {
+  return {"." + owner + "." + name, walls::constant(0).fixed()};
+}
+
+struct Matrix {
+  explicit Matrix(const Equation& equation) : name(equation.u.name()) {}
+
+  std::string name;
+  /// To the lower neighbour along each axis.
+  CellField<Vec3> coupling = work_field<Vec3>(name, "coupling");
+  CellField<double> diagonal = work_field<double>(name, "diagonal");
+  /// The rest are on the finest grid only.
+  CellField<double> excess = work_field<double>(name, "excess");
+  CellField<double> wall_source = work_field<double>(name, "wall_source");
+  /// Zero if the matrix is singular.
+  Max<> largest_excess{"." + name + ".largest_excess"};
+};
+
+/// The neighbours of a cell. Along an axis without couplings they are the cell itself, which spares
+/// a flat grid its ghosts.
+struct Stencil {
+  Int3 reach;
+
+  /// The sum over the neighbours of coupling x `term(neighbour)`.
+  template <class Term>
+  KOKKOS_FUNCTION double sum(Point p, const In<Vec3>& coupling, const Term& term) const {
+    return along<0>(p, coupling, term) + along<1>(p, coupling, term) + along<2>(p, coupling, term);
+  }
+
+ private:
+  template <int Axis, class Term>
+  KOKKOS_FUNCTION double along(Point p, const In<Vec3>& coupling, const Term& term) const {
+    const Int3 step = unit(Axis) * reach[Axis];
+    return coupling[p][Axis] * term(p - step) + coupling[p + step][Axis] * term(p + step);
+  }
+};
+
+/// In differences, so that a singular matrix takes a constant to zero exactly.
+KOKKOS_INLINE_FUNCTION double product(const Stencil& stencil, Point p, const In<Vec3>& coupling,
+                                      double excess, const In<double>& u) {
+  const double own = u[p];
+  return excess * own + stencil.sum(p, coupling, [&](Int3 q) { return own - u[q]; });
+}
+
+}  // namespace selvage::solver

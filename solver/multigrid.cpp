@@ -1,0 +1,140 @@
+#include "multigrid.hpp"
+
+#include <cmath>
+#include <numbers>
+
+namespace selvage::solver {
+namespace {
+
+/// Before and after each correction. One more costs little on the coarse grids, and keeps the count
+/// of iterations from growing with their number.
+constexpr int finest_sweeps = 2;
+constexpr int coarse_sweeps = 3;
+
+/// A cell that is coupled to nothing has a diagonal of zero, and stays at zero.
+KOKKOS_INLINE_FUNCTION double over(double diagonal, double value) {
+  return diagonal > 0 ? value / diagonal : 0;
+}
+
+struct SmoothFromZero {
+  double weight;
+  KOKKOS_FUNCTION void operator()(Point p, In<double> diagonal, In<double> r, Out<double> z) const {
+    z[p] = weight * over(diagonal[p], r[p]);
+  }
+};
+
+KOKKOS_INLINE_FUNCTION double defect_at(const Stencil& stencil, Point p, const In<Vec3>& coupling,
+                                        double diagonal, double r, const In<double>& z) {
+  return r - diagonal * z[p] + stencil.sum(p, coupling, [&](Int3 q) { return z[q]; });
+}
+
+struct Smooth {
+  Stencil stencil;
+  double weight;
+  KOKKOS_FUNCTION void operator()(Point p, In<Vec3> coupling, In<double> diagonal, In<double> r,
+                                  In<double> z, Out<double> next) const {
+    next[p] = z[p] + weight * over(diagonal[p], defect_at(stencil, p, coupling, diagonal[p], r[p], z));
+  }
+};
+
+struct Defect {
+  Stencil stencil;
+  KOKKOS_FUNCTION void operator()(Point p, In<Vec3> coupling, In<double> diagonal, In<double> r,
+                                  In<double> z, Out<double> defect) const {
+    defect[p] = defect_at(stencil, p, coupling, diagonal[p], r[p], z);
+  }
+};
+
+struct Restrict {
+  Int3 ratio;
+  Int3 fine_end;
+
+  KOKKOS_FUNCTION void operator()(Point p, In<double> defect, Out<double> r) const {
+    const Int3 first{p[0] * ratio[0], p[1] * ratio[1], p[2] * ratio[2]};
+    // Beyond an odd end lies a periodic image, which another coarse cell covers.
+    const auto pair = [&](int axis, Int3 cell, const auto& term) {
+      const bool has_second = ratio[axis] == 2 && cell[axis] + 1 < fine_end[axis];
+      return term(cell) + (has_second ? term(cell + unit(axis)) : 0.0);
+    };
+    const auto value = [&](Int3 cell) { return defect[cell]; };
+    const auto row = [&](Int3 cell) { return pair(0, cell, value); };
+    const auto plane = [&](Int3 cell) { return pair(1, cell, row); };
+    r[p] = pair(2, first, plane);
+  }
+};
+
+struct Prolong {
+  Int3 halvings;
+  KOKKOS_FUNCTION void operator()(Point p, In<double> coarse, InOut<double> z) const {
+    z[p] += coarse[{p[0] >> halvings[0], p[1] >> halvings[1], p[2] >> halvings[2]}];
+  }
+};
+
+/// Jacobi sweeps with these weights make a Chebyshev polynomial, which damps the eigenvalues of
+/// A / diagonal that the next grid cannot represent: from 1 / its halved axes up to 2.
+std::vector<double> chebyshev_weights(const Rung& rung, int sweeps) {
+  const double highest = 2;
+  const double lowest = 1.0 / (rung.ratio[0] + rung.ratio[1] + rung.ratio[2] - 3);
+  std::vector<double> weights;
+  weights.reserve(sweeps);
+  for (int n = 0; n < sweeps; ++n) {
+    const double angle = std::numbers::pi * (n + 0.5) / sweeps;
+    weights.push_back(2 / (highest + lowest + (highest - lowest) * std::cos(angle)));
+  }
+  return weights;
+}
+
+class Cycle {
+ public:
+  Cycle(const Matrix& matrix, std::string name, CellField<double> r)
+      : matrix_(matrix), name_(std::move(name)), r_(std::move(r)) {}
+
+  CellField<double> descend(std::span<Rung> ladder, int sweeps) const {
+    Rung& rung = ladder.front();
+    Tasks& tasks = rung.tasks;
+    const bool is_last = ladder.size() == 1;
+    const std::vector<double> weights = is_last ? std::vector{1.0} : chebyshev_weights(rung, sweeps);
+    int version = 0;
+    tasks.kernel(name_ + ": smooth", SmoothFromZero{weights.front()}, reads(matrix_.diagonal),
+                 reads(r_), computes(z(version)));
+    if (is_last) return z(version);
+    for (const double weight : std::span(weights).subspan(1)) smooth(rung, weight, version++);
+
+    const CellField<double> defect = work_field<double>(name_, "defect");
+    tasks.kernel(name_ + ": defect", Defect{{rung.reach}}, reads(matrix_.coupling, rung.halo_above()),
+                 reads(matrix_.diagonal), reads(r_), reads(z(version), rung.halo()),
+                 computes(defect));
+    ladder[1].tasks.kernel(name_ + ": restrict", Restrict{rung.ratio, tasks.grid().cells.hi},
+                           reads(finer(defect)), computes(r_));
+    const CellField<double> correction = descend(ladder.subspan(1), coarse_sweeps);
+    tasks.kernel(name_ + ": prolong", Prolong{rung.ratio - Int3::filled(1)},
+                 reads(coarser(correction, rung.ratio)), modifies(z(version)));
+
+    for (const double weight : weights) smooth(rung, weight, version++);
+    return z(version);
+  }
+
+ private:
+  CellField<double> z(int version) const {
+    return work_field<double>(name_, "z" + std::to_string(version));
+  }
+
+  void smooth(Rung& rung, double weight, int version) const {
+    rung.tasks.kernel(name_ + ": smooth", Smooth{{rung.reach}, weight},
+                      reads(matrix_.coupling, rung.halo_above()), reads(matrix_.diagonal), reads(r_),
+                      reads(z(version), rung.halo()), computes(z(version + 1)));
+  }
+
+  const Matrix& matrix_;
+  std::string name_;
+  CellField<double> r_;
+};
+
+}  // namespace
+
+CellField<double> v_cycle(std::span<Rung> ladder, const Matrix& matrix, const std::string& name,
+                          const CellField<double>& r) {
+  return Cycle(matrix, name, r).descend(ladder, finest_sweeps);
+}
+
+}  // namespace selvage::solver
