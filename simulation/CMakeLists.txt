@@ -1,10 +1,10 @@
 selvage_layer(simulation
   SOURCES archive.cpp calendar.cpp command_line.cpp console.cpp deployment.cpp destinations.cpp
           device_options.cpp equipment.cpp field_file.cpp files.cpp flaws.cpp hdf5.cpp
-          host_share.cpp lookout.cpp memory_check.cpp origin.cpp problem.cpp run.cpp scribe.cpp
-          signals.cpp simulation.cpp simulation_move.cpp simulation_run.cpp snapshot_format.cpp
-          snapshot_writer.cpp summary.cpp time_loop.cpp together.cpp trace.cpp uintah_blocks.cpp
-          uintah_flags.cpp usage.cpp watchdog.cpp
+          host_share.cpp lookout.cpp memory_check.cpp mesh_writer.cpp origin.cpp problem.cpp run.cpp
+          scribe.cpp signals.cpp simulation.cpp simulation_move.cpp simulation_run.cpp
+          snapshot_format.cpp snapshot_writer.cpp summary.cpp time_loop.cpp together.cpp trace.cpp
+          uintah_blocks.cpp uintah_flags.cpp usage.cpp watchdog.cpp
   USES selvage_loadbalancer selvage_scheduler)
 target_link_libraries(selvage_simulation PRIVATE CLI11::CLI11 HDF5::HDF5
                       nlohmann_json::nlohmann_json ZLIB::ZLIB)

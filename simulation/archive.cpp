@@ -9,15 +9,16 @@
 #include "checkpoint/writer.hpp"
 #include "console.hpp"
 #include "files.hpp"
+#include "mesh_writer.hpp"
 #include "snapshot_format.hpp"
-#include "snapshot_writer.hpp"
 
 namespace selvage {
 namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::string_view series_name = "fields.vtkhdf.series";
+constexpr std::string_view field_series = "fields.vtkhdf.series";
+constexpr std::string_view mesh_series = "mesh.vtkhdf.series";
 
 void flush_all(const std::vector<fs::path>& paths) {
   for (const fs::path& path : paths) {
@@ -60,13 +61,41 @@ void Archive::write_fields(Runtime& runtime, std::int64_t step, double time) {
   scribe_.wait_for_job(last_output_job_);
 
   const Stopwatch watch;
-  const fs::path path = unflushed_.emplace_back(folder_ / snapshot::file_name(step));
-  const std::int64_t bytes = writer_.write(snapshot_file(path, snapshot, writer_.layout, is_root_));
-  scribe_.post([this, path, time, bytes, watch] {
-    if (is_root_) add_to_series(path.filename(), time);
-    tally_ = {tally_.files + 1, tally_.bytes + bytes, tally_.seconds + watch.seconds()};
+  const fs::path path = folder_ / snapshot::file_name(step);
+  write_in_series(snapshot_file(path, snapshot, writer_.layout, is_root_), field_series, time);
+  if (program_.mesh && exists_at(*program_.mesh, step)) {
+    write_mesh(snapshot, program_.variables[*program_.mesh]);
+  }
+  scribe_.post([this, watch] {
+    ++tally_.files;
+    tally_.seconds += watch.seconds();
   });
   last_output_job_ = scribe_.posted();
+}
+
+/// The mesh's file comes last, so that all it links to is whole when it appears.
+void Archive::write_mesh(const Snapshot& snapshot, const Variable& positions) {
+  const Layout& layout = writer_.layout;
+  std::vector<Box> blocks;
+  for (const Block& block : layout.blocks()) blocks.push_back(block.cells);
+  if (blocks != hexahedra_blocks_) {
+    hexahedra_blocks_ = std::move(blocks);
+    hexahedra_ = snapshot::hexahedra_name(snapshot.step);
+    const fs::path path = unflushed_.emplace_back(folder_ / hexahedra_);
+    writer_.write(hexahedra_file(path, layout, scribe_.ranks().rank()));
+  }
+  const fs::path path = folder_ / snapshot::mesh_name(snapshot.step);
+  write_in_series(mesh_file(path, snapshot, positions, hexahedra_, layout), mesh_series,
+                  snapshot.time);
+}
+
+void Archive::write_in_series(FieldFile file, std::string_view series, double time) {
+  const std::string name = unflushed_.emplace_back(file.path).filename();
+  const std::int64_t bytes = writer_.write(std::move(file));
+  scribe_.post([this, series, name, time, bytes] {
+    if (is_root_) add_to_series(series, name, time);
+    tally_.bytes += bytes;
+  });
 }
 
 std::vector<fs::path> Archive::take_unflushed() {
@@ -74,8 +103,8 @@ std::vector<fs::path> Archive::take_unflushed() {
   if (!is_root_) return paths;
   for (const auto& table : tables_) paths.push_back(table_of(program_.variables[table.first]));
   paths.insert(paths.end(),
-               {folder_ / "input.xml", folder_ / series_name, folder_ / checkpoint::origin_name,
-                folder_, fs::absolute(folder_).parent_path()});
+               {folder_ / "input.xml", folder_ / field_series, folder_ / mesh_series,
+                folder_ / checkpoint::origin_name, folder_, fs::absolute(folder_).parent_path()});
   return paths;
 }
 
@@ -114,13 +143,14 @@ Archive::Tally Archive::finish() {
   return tally_;
 }
 
-void Archive::add_to_series(const std::string& file, double time) {
-  series_ += fmt::format("{}\n    {{\"name\": \"{}\", \"time\": {}}}", series_.empty() ? "" : ",",
+void Archive::add_to_series(std::string_view series, const std::string& file, double time) {
+  std::string& entries = series_[series];
+  entries += fmt::format("{}\n    {{\"name\": \"{}\", \"time\": {}}}", entries.empty() ? "" : ",",
                          file, time);
-  const fs::path index = folder_ / series_name;
+  const fs::path index = folder_ / series;
   write_text(
       unfinished(index),
-      fmt::format("{{\n  \"file-series-version\": \"1.0\",\n  \"files\": [{}\n  ]\n}}\n", series_));
+      fmt::format("{{\n  \"file-series-version\": \"1.0\",\n  \"files\": [{}\n  ]\n}}\n", entries));
   fs::rename(unfinished(index), index);
 }
 

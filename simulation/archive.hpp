@@ -5,6 +5,7 @@
 #include "field_file.hpp"
 #include "origin.hpp"
 #include "runtime.hpp"
+#include "snapshot_writer.hpp"
 
 namespace selvage {
 
@@ -38,7 +39,9 @@ class Archive {
   std::filesystem::path table_of(const Variable& reduction) const;
   std::vector<std::filesystem::path> take_unflushed();
   void check_result(const Variable& reduction, std::span<const double> result, std::int64_t step);
-  void add_to_series(const std::string& file, double time);
+  void write_mesh(const Snapshot& snapshot, const Variable& positions);
+  void write_in_series(FieldFile file, std::string_view series, double time);
+  void add_to_series(std::string_view series, const std::string& file, double time);
   void drop_old_checkpoints(const std::filesystem::path& newest);
 
   std::filesystem::path folder_;
@@ -53,12 +56,14 @@ class Archive {
   std::map<int, std::ofstream> tables_;  // the .dat files, by variable
   bool has_seen_a_flaw_ = false;
   std::vector<std::filesystem::path> unflushed_;
+  std::string hexahedra_;  // the newest such file, and the blocks that it describes
+  std::vector<Box> hexahedra_blocks_;
   std::int64_t last_output_job_ = 0;
   std::int64_t last_checkpoint_job_ = 0;
 
   // The scribe's thread has these.
   Tally tally_;
-  std::string series_;
+  std::map<std::string_view, std::string> series_;  // the entries, by the name of the file
   std::deque<std::filesystem::path> checkpoints_;
 };
 

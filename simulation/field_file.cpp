@@ -48,6 +48,21 @@ std::unique_ptr<T[]> uninitialised(std::int64_t count) {  // NOLINT(*-avoid-c-ar
   return std::make_unique_for_overwrite<T[]>(count);      // NOLINT(*-avoid-c-arrays)
 }
 
+/// `coordinates` are those along `axis` of the points in `box`.
+template <class T>
+void unwrap(const Level& level, const BoxSet& domain, const Box& box, int axis, T* coordinates) {
+  const Int3 extent = box.extent();
+  for (const Int3 shift : level.periodic_shifts(domain.bounds(), box)) {
+    if (shift[axis] == 0) continue;
+    for (const Box& images : domain.shifted(shift) & box) {
+      for_each_index(images.shifted(-box.lo), [&](Int3 at) {
+        coordinates[(std::int64_t{at[2]} * extent[1] + at[1]) * extent[0] + at[0]] +=
+            static_cast<T>(shift[axis] * level.grid().spacing[axis]);
+      });
+    }
+  }
+}
+
 template <class Stored, class T>
 std::shared_ptr<void> copy_as(const FieldDataset& dataset, const Part& part, const Storage& storage,
                               std::int64_t step) {
@@ -62,6 +77,9 @@ std::shared_ptr<void> copy_as(const FieldDataset& dataset, const Part& part, con
   const auto high = uninitialised<T>(dataset.cell_means ? points : 0);
   for (int component = 0; component < variable.components; ++component) {
     storage.read(variable, step, part.block, part.box, component, low.get());
+    if (dataset.unwrapped_on != nullptr) {
+      unwrap(*dataset.unwrapped_on, variable.points->domain(), part.box, component, low.get());
+    }
     if (dataset.cell_means) {
       const Box above = part.box.shifted(stagger(variable.centring));
       storage.read(variable, step, part.block, above, component, high.get());

@@ -23,6 +23,8 @@ struct FieldDataset {
   std::vector<Piece> boxes;  ///< Of all ranks.
   bool narrowed = false;     ///< Doubles are stored as floats.
   bool cell_means = false;   ///< Of a face field: the mean of each cell's two faces.
+  /// Of positions: the periodic images of points are moved by their periods on this level.
+  const Level* unwrapped_on = nullptr;
 };
 
 struct FieldFile {

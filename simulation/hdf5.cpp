@@ -108,6 +108,12 @@ Object Object::create_table(const std::string& name, const std::vector<int>& num
   return table;
 }
 
+void Object::link(const std::string& name, const std::string& file,
+                  const std::string& target) const {
+  check(H5Lcreate_external(file.c_str(), target.c_str(), id_, name.c_str(), H5P_DEFAULT,
+                           H5P_DEFAULT));
+}
+
 bool Object::has(const std::string& name) const {
   return H5Lexists(id_, name.c_str(), H5P_DEFAULT) > 0;
 }

@@ -20,6 +20,7 @@ template <class T>
 hid_t native() {
   if (std::is_same_v<T, double>) return H5T_NATIVE_DOUBLE;
   if (std::is_same_v<T, float>) return H5T_NATIVE_FLOAT;
+  if (std::is_same_v<T, std::uint8_t>) return H5T_NATIVE_UINT8;
   return std::is_same_v<T, std::int64_t> ? H5T_NATIVE_INT64 : H5T_NATIVE_INT32;
 }
 
@@ -45,6 +46,8 @@ class Object {
   /// A small dataset that all ranks know, and one `fills`.
   Object create_table(const std::string& name, const std::vector<int>& numbers, int columns,
                       bool fills) const;
+  /// Makes `name` stand for `target` in another file of the same folder.
+  void link(const std::string& name, const std::string& file, const std::string& target) const;
   bool has(const std::string& name) const;
   Object open(const std::string& name) const;
   /// Keeps up to `cache_bytes` of inflated chunks, for a reader that comes back to them.

@@ -8,6 +8,10 @@ namespace selvage::snapshot {
 
 std::string file_name(std::int64_t step) { return step_file_name(step, "vtkhdf"); }
 
+std::string mesh_name(std::int64_t step) { return fmt::format("mesh_{:06}.vtkhdf", step); }
+
+std::string hexahedra_name(std::int64_t step) { return fmt::format("hexahedra_{:06}.h5", step); }
+
 std::optional<std::int64_t> step_of(const std::filesystem::path& file) {
   return step_of_file(file, "vtkhdf");
 }

@@ -13,6 +13,9 @@ namespace selvage::snapshot {
 inline constexpr int format_version = 1;
 
 std::string file_name(std::int64_t step);
+/// These two are beside it if the mesh moves.
+std::string mesh_name(std::int64_t step);
+std::string hexahedra_name(std::int64_t step);
 /// The step of a whole output file, or nothing for any other file.
 std::optional<std::int64_t> step_of(const std::filesystem::path& file);
 

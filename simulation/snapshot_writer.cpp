@@ -54,6 +54,8 @@ void describe_snapshot(const Object& file, const Snapshot& snapshot, const Layou
   }
 }
 
+}  // namespace
+
 FieldDataset dataset_on(Centring centring, const Variable& field, const Layout& layout,
                         bool narrowed) {
   FieldDataset dataset{snapshot::values_group(centring, 0) + '/' + field.name,
@@ -66,8 +68,6 @@ FieldDataset dataset_on(Centring centring, const Variable& field, const Layout& 
   }
   return dataset;
 }
-
-}  // namespace
 
 FieldFile snapshot_file(const std::filesystem::path& path, const Snapshot& snapshot,
                         const Layout& layout, bool is_root) {

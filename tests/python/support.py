@@ -13,6 +13,7 @@ PROGRAMS = Path(os.environ["SELVAGE_PROGRAMS"])
 # The grid of positions.ups: an L, which lacks the cells from i = 4 and j = 2 on.
 ORIGIN = (-1, 2, 0.5)
 SPACING = (0.25, 0.5, 0.1)
+LENGTHS = (2, 2, 0.3)
 CELLS = {(i, j, k) for i in range(8) for j in range(4) for k in range(3) if i < 4 or j < 2}
 
 
@@ -31,9 +32,11 @@ class ProgramTest(unittest.TestCase):
         self.folder = Path(folder.name)
 
     def simulate(self, overrides, ranks, program="probe", ups="tests/simulation/positions.ups"):
+        options = [word for override in overrides for word in ("--set", override)]
+        self.launch([SOURCE / ups, *options], ranks, program)
+
+    def launch(self, arguments, ranks, program="probe"):
         command = [os.environ.get("MPIEXEC", "mpirun"), "-np", str(ranks)] if ranks > 1 else []
-        command += [PROGRAMS / program, SOURCE / ups, "--threads", "1"]
-        for override in overrides:
-            command += ["--set", override]
+        command += [PROGRAMS / program, *arguments, "--threads", "1"]
         run = subprocess.run(command, cwd=self.folder, capture_output=True, text=True, timeout=300)
         self.assertEqual(run.returncode, 0, run.stderr)

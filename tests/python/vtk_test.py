@@ -1,19 +1,22 @@
 """VTK's own reader, which is ParaView's, finds each value at the place where it belongs.
 
 The fields of the component `positions` hold their own points' positions. So each must equal the
-position that VTK works out from the file's geometry.
+position that VTK works out from the file's geometry. The component `swaying` adds a mesh that
+moves by a known formula.
 """
 
 import json
+import shutil
 import unittest
 
-from support import CELLS, ORIGIN, SPACING, ProgramTest, skip
+from support import CELLS, LENGTHS, ORIGIN, SPACING, ProgramTest, skip
 
 try:
     import h5py
     import numpy as np
     from vtkmodules.util.numpy_support import vtk_to_numpy
     from vtkmodules.vtkCommonCore import vtkVersion
+    from vtkmodules.vtkCommonDataModel import VTK_HEXAHEDRON, vtkHexahedron
     from vtkmodules.vtkIOHDF import vtkHDFReader
 except ImportError as error:
     skip(error)
@@ -25,8 +28,11 @@ def read_blocks(file):
     reader = vtkHDFReader()
     reader.SetFileName(str(file))
     reader.Update()
+    output = reader.GetOutputDataObject(0)
+    if not output.IsA("vtkCompositeDataSet"):
+        return [output]
     blocks = []
-    iterator = reader.GetOutputDataObject(0).NewIterator()
+    iterator = output.NewIterator()
     iterator.InitTraversal()
     while not iterator.IsDoneWithTraversal():
         blocks.append(iterator.GetCurrentDataObject())
@@ -61,6 +67,7 @@ class VtkReadsTheOutput(ProgramTest):
         file = self.folder / "out" / series["files"][-1]["name"]
         blocks = read_blocks(file)
         self.assertGreaterEqual(len(blocks), max(ranks, 2))
+        self.assertEqual(list((self.folder / "out").glob("mesh*")), [])
         self.check_cover(blocks)
         for block in blocks:
             self.check_block(block, step=4)
@@ -112,6 +119,89 @@ class VtkReadsTheOutput(ProgramTest):
     def test_compressed_in_single_precision(self):
         overrides = ["DataArchiver/compression=gzip", "DataArchiver/outputDoubleAsFloat=true"]
         self.check(overrides, ranks=1, precision="float32")
+
+
+def swayed(places, step):
+    """Where `swaying` has moved the nodes that were at these places."""
+    return places + 0.01 * step * np.sin(2 * np.pi * np.roll(places / LENGTHS, -1, axis=-1))
+
+
+class VtkShowsTheMovingMesh(ProgramTest):
+    def sway(self, overrides, ranks):
+        self.simulate(["SimulationComponent/@type=swaying", *overrides], ranks)
+
+    def check(self, steps=(1, 4), cells=CELLS, folder="out", tolerance=1e-13):
+        series = json.loads((self.folder / folder / "mesh.vtkhdf.series").read_text())
+        self.assertEqual([entry["time"] for entry in series["files"]], [n / 2 for n in steps])
+        for step, entry in zip(steps, series["files"], strict=True):
+            blocks = read_blocks(self.folder / folder / entry["name"])
+            shown = np.concatenate([self.check_block(each, step, tolerance) for each in blocks])
+            self.assertCountEqual(map(tuple, shown.tolist()), cells)
+
+    def check_block(self, block, step, tolerance):
+        """Returns the indices of the block's cells, which their field `cells` gives away."""
+
+        def check_close(stored, expected):
+            np.testing.assert_allclose(stored, expected, rtol=tolerance, atol=tolerance)
+
+        types = {block.GetCellType(n) for n in range(block.GetNumberOfCells())}
+        self.assertEqual(types, {VTK_HEXAHEDRON})
+        offsets = vtk_to_numpy(block.GetCells().GetOffsetsArray())
+        np.testing.assert_array_equal(offsets, 8 * np.arange(block.GetNumberOfCells() + 1))
+        nodes = vtk_to_numpy(block.GetCells().GetConnectivityArray()).reshape(-1, 8)
+        centres = vtk_to_numpy(block.GetCellData().GetArray("cells"))
+        within = np.reshape(vtkHexahedron().GetParametricCoords(), (8, 3)) - 0.5
+        corners = centres[:, np.newaxis] + within * SPACING
+        check_close(vtk_to_numpy(block.GetPoints().GetData())[nodes], swayed(corners, step))
+
+        ramp = vtk_to_numpy(block.GetCellData().GetArray("ramp"))
+        check_close(ramp, centres @ (1, 2, 4) + step / 3)
+        self.assertIsNotNone(block.GetCellData().GetArray("x_faces"))
+        # A periodic image has the values of its original.
+        periods = (vtk_to_numpy(block.GetPointData().GetArray("nodes"))[nodes] - corners) / LENGTHS
+        check_close(periods, periods.round())
+        return ((centres - ORIGIN) / SPACING - 0.5).round().astype(int)
+
+    def hexahedra_files(self):
+        return len(list((self.folder / "out").glob("hexahedra_*")))
+
+    def test_from_one_rank(self):
+        self.sway(["DataArchiver/outputInitTimestep=true"], ranks=1)
+        self.check(steps=(0, 3))
+        self.assertEqual(self.hexahedra_files(), 1)
+
+    def test_from_more_ranks_than_patches(self):
+        self.sway(["Grid/Level/Box[1]/patches=1 1 1", "DataArchiver/compression=gzip"], ranks=4)
+        self.check()
+
+    def test_periodic(self):
+        self.sway(["Grid/Level/periodic=1 1 1"], ranks=3)
+        self.check()
+
+    def test_periodic_and_compressed_in_single_precision(self):
+        overrides = ["DataArchiver/compression=gzip", "DataArchiver/outputDoubleAsFloat=true"]
+        self.sway([*overrides, "Grid/Level/periodic=1 0 1"], ranks=2)
+        self.check(tolerance=1e-5)
+
+    def test_one_block_that_is_written_in_parts(self):
+        box = ["Grid/Level/Box[2]=", "Grid/Level/Box/upper=9 22 4.5", "Time/max_Timesteps=1"]
+        self.sway(box, ranks=1)
+        self.check(steps=(1,), cells=list(np.ndindex(40, 40, 40)))
+
+    def test_while_patches_move(self):
+        moving = ["@type=DLB", "dynamicAlgorithm=random", "timestepInterval=1"]
+        overrides = ["DataArchiver/outputTimestepInterval=1", "Grid/Level/Box[1]/patches=4 2 3"]
+        self.sway(overrides + ["LoadBalancer/" + each for each in moving], ranks=2)
+        self.check(steps=(1, 2, 3, 4))
+        self.assertGreater(self.hexahedra_files(), 1)
+
+    def test_resumed_and_moved_elsewhere(self):
+        checkpoints = ["@timestepInterval=2", "@cycle=9"]
+        self.sway(["DataArchiver/checkpoint/" + each for each in checkpoints], ranks=1)
+        self.launch(["--restart", "out.000", "--checkpoint", "0"], ranks=2)
+        shutil.rmtree(self.folder / "out.000")
+        (self.folder / "out.001").rename(self.folder / "elsewhere")
+        self.check(steps=(4,), folder="elsewhere")
 
 
 if __name__ == "__main__":

@@ -1,9 +1,11 @@
 // A user's program, written against the public header, with components that exercise the run time.
 #include <mpi.h>
 #include <sys/resource.h>
+#include <selvage/math.hpp>
 #include <selvage/selvage.hpp>
 
 #include <filesystem>
+#include <numbers>
 #include <thread>
 
 #include "memory.hpp"
@@ -117,6 +119,30 @@ class Positions : public Component {
   }
 };
 
+struct Sway {
+  KOKKOS_FUNCTION void operator()(Point p, Out<Vec3> place) const {
+    // The shift repeats with the domain of positions.ups, so any axis may be periodic.
+    constexpr double turn = 2 * std::numbers::pi;
+    const Vec3 x = p.position();
+    const Vec3 shift{math::sin(turn * x[1] / 2), math::sin(turn * x[2] / 0.3),
+                     math::sin(turn * x[0] / 2)};
+    place[p] = x + 0.01 * static_cast<double>(p.step()) * shift;
+  }
+};
+
+/// Those fields, on a mesh whose nodes move further from the grid's in each step.
+class Swaying : public Positions {
+ public:
+  using Positions::Positions;
+
+  void initialize(Tasks& tasks) override {
+    Positions::initialize(tasks);
+    const NodeField<Vec3> place("place");
+    tasks.kernel("sway", Sway{}, computes(place));
+    tasks.mesh(place);
+  }
+};
+
 std::optional<int> last_device(const ReadyTask& /*task*/, std::span<const DeviceLoad> loads) {
   return static_cast<int>(loads.size()) - 1;
 }
@@ -125,7 +151,8 @@ std::optional<int> last_device(const ReadyTask& /*task*/, std::span<const Device
 
 int main(int argc, char** argv) {
   return run(argc, argv, component<Probe>("probe"), component<Positions>("positions"),
-             component<test::Memory>("memory"), DevicePolicy{"last", last_device},
+             component<Swaying>("swaying"), component<test::Memory>("memory"),
+             DevicePolicy{"last", last_device},
              DevicePolicy{"nowhere", [](const ReadyTask&, auto) { return std::nullopt; }},
              DevicePolicy{"ninth", [](const ReadyTask&, auto) { return 8; }});
 }
