@@ -14,4 +14,14 @@ else()
   endif()
 endif()
 
+# What tools/bench-solver compares with.
+find_path(HYPRE_INCLUDE_DIR HYPRE_struct_ls.h PATH_SUFFIXES hypre)
+find_library(HYPRE_LIBRARY HYPRE)
+if(SELVAGE_BACKEND STREQUAL "cpu" AND HYPRE_INCLUDE_DIR AND HYPRE_LIBRARY)
+  add_executable(hypre_yardstick EXCLUDE_FROM_ALL yardsticks/hypre.cpp)
+  target_include_directories(hypre_yardstick SYSTEM PRIVATE ${HYPRE_INCLUDE_DIR})
+  target_link_libraries(hypre_yardstick PRIVATE ${HYPRE_LIBRARY} MPI::MPI_CXX)
+  selvage_warnings(hypre_yardstick)
+endif()
+
 add_subdirectory(benchmarks EXCLUDE_FROM_ALL)
