@@ -9,6 +9,7 @@ ComponentType burger();
 ComponentType burgers3d();
 ComponentType diffusion();
 ComponentType hotspot();
+ComponentType incompressible();
 ComponentType poisson1();
 ComponentType poisson2();
 ComponentType rmcrt();
@@ -16,7 +17,8 @@ ComponentType solvertest();
 ComponentType wave();
 
 inline std::vector<ComponentType> all() {
-  return {benchmark(), burger(), burgers3d(), diffusion(), hotspot(), poisson1(), poisson2(), rmcrt(), solvertest(), wave()};
+  return {benchmark(), burger(),   burgers3d(), diffusion(),  hotspot(), incompressible(),
+          poisson1(),  poisson2(), rmcrt(),     solvertest(), wave()};
 }
 
 }  // namespace selvage::components

@@ -1,0 +1,152 @@
+// The kernels of one Runge-Kutta stage.
+#pragma once
+
+#include "settings.hpp"
+#include "staggered.hpp"
+
+namespace selvage::components::flow {
+
+/// A stage of Shu and Osher's scheme takes an Euler step from the stage before, and blends this
+/// share of it with the state at the start of the step.
+struct Blend {
+  double share;
+
+  KOKKOS_FUNCTION double operator()(double start, double stepped) const {
+    return start + share * (stepped - start);
+  }
+};
+
+/// The acceleration along A, without the pressure's. Products of means conserve kinetic energy.
+template <int A>
+struct Accelerate {
+  Vec3 inverse_spacing;
+  double viscosity;
+
+  KOKKOS_FUNCTION void operator()(Point p, Read u, Read v, Read w, Read eddy, Write rate) const {
+    const Staggered velocity{u, v, w, inverse_spacing};
+    rate[p] =
+        inflow<0>(velocity, eddy, p) + inflow<1>(velocity, eddy, p) + inflow<2>(velocity, eddy, p);
+  }
+
+  template <int B>
+  KOKKOS_FUNCTION double inflow(const Staggered& velocity, const Read& eddy, Int3 face) const {
+    const Int3 low = A == B ? face - unit(A) : face;
+    return (flux<B>(velocity, eddy, low) - flux<B>(velocity, eddy, low + unit(B))) *
+           inverse_spacing[B];
+  }
+
+  /// Along A itself it is that at the centre of cell q, and otherwise that on edge q.
+  template <int B>
+  KOKKOS_FUNCTION double flux(const Staggered& velocity, const Read& eddy, Int3 q) const {
+    if constexpr (A == B) {
+      return square(velocity.centred<A>(q)) - 2 * (viscosity + eddy[q]) * velocity.stretch<A>(q);
+    } else {
+      const double eddy_on_edge = 0.25 * ((eddy[q] + eddy[q - unit(A) - unit(B)]) +
+                                          (eddy[q - unit(A)] + eddy[q - unit(B)]));
+      return velocity.on_edge<A, B>(q) * velocity.on_edge<B, A>(q) -
+             (viscosity + eddy_on_edge) * velocity.shear<A, B>(q);
+    }
+  }
+};
+
+struct SetToZero {
+  KOKKOS_FUNCTION void operator()(Point p, Write field) const { field[p] = 0; }
+};
+
+/// The pressure must cancel the acceleration's divergence, and what earlier solves have left.
+struct PressureSource {
+  Vec3 inverse_spacing;
+  Blend blend;
+
+  KOKKOS_FUNCTION void operator()(Point p, Read rate_u, Read rate_v, Read rate_w, Read at_start,
+                                  Read at_stage, double stable_step, Write source) const {
+    // To remove that rest within the sliver of a step that lands on a time would take a pressure
+    // that swamps the true one.
+    const double removal_time = std::fmax(p.dt(), 1e-3 * stable_step);
+    const double rest = blend(at_start[p], at_stage[p]) / (blend.share * removal_time);
+    source[p] = -(Staggered{rate_u, rate_v, rate_w, inverse_spacing}.divergence(p) + rest);
+  }
+};
+
+/// On a wall the rate and the pressure's gradient are zero, so the velocity through it stays so.
+template <int A>
+struct Project {
+  Vec3 inverse_spacing;
+  Blend blend;
+
+  KOKKOS_FUNCTION void operator()(Point p, Read at_start, Read at_stage, Read rate, Read pressure,
+                                  Write next) const {
+    const double gradient = (pressure[p] - pressure[p - unit(A)]) * inverse_spacing[A];
+    next[p] = blend(at_start[p], at_stage[p] + p.dt() * (rate[p] - gradient));
+  }
+};
+
+struct TransportScalar {
+  Vec3 inverse_spacing;
+  Blend blend;
+  double diffusivity;
+  double inverse_schmidt;
+
+  KOKKOS_FUNCTION void operator()(Point p, Read u, Read v, Read w, Read eddy, Read at_start,
+                                  Read scalar, Write next) const {
+    const double rate = inflow<0>(u, eddy, scalar, p) + inflow<1>(v, eddy, scalar, p) +
+                        inflow<2>(w, eddy, scalar, p);
+    next[p] = blend(at_start[p], scalar[p] + p.dt() * rate);
+  }
+
+  template <int A>
+  KOKKOS_FUNCTION double inflow(const Read& speed, const Read& eddy, const Read& scalar,
+                                Int3 cell) const {
+    return (flux<A>(speed, eddy, scalar, cell) - flux<A>(speed, eddy, scalar, cell + unit(A))) *
+           inverse_spacing[A];
+  }
+
+  template <int A>
+  KOKKOS_FUNCTION double flux(const Read& speed, const Read& eddy, const Read& scalar,
+                              Int3 face) const {
+    const Int3 below = face - unit(A);
+    const double mixing = diffusivity + 0.5 * (eddy[face] + eddy[below]) * inverse_schmidt;
+    return speed[face] * 0.5 * (scalar[face] + scalar[below]) -
+           mixing * (scalar[face] - scalar[below]) * inverse_spacing[A];
+  }
+};
+
+/// Smagorinsky's closure.
+struct EddyViscosity {
+  Vec3 inverse_spacing;
+  double mixing_length;
+
+  KOKKOS_FUNCTION void operator()(Point p, Read u, Read v, Read w, Write eddy,
+                                  Write divergence) const {
+    const Staggered velocity{u, v, w, inverse_spacing};
+    eddy[p] = square(mixing_length) * velocity.strain_rate(p);
+    divergence[p] = velocity.divergence(p);
+  }
+};
+
+struct StableStep {
+  Vec3 inverse_spacing;
+  Fluid fluid;
+  Vec3 wall_speed;
+
+  KOKKOS_FUNCTION void operator()(Point p, Read u, Read v, Read w, Read eddy, double& dt) const {
+    // How far the scheme is stable along the imaginary and the negative real axis.
+    constexpr double advection_limit = 1.73;
+    constexpr double diffusion_limit = 2.51;
+    constexpr double safety = 0.9;
+    const double advection = crossings<0>(u, p) + crossings<1>(v, p) + crossings<2>(w, p);
+    // The eddy stress is quadratic in the strain, so a disturbance meets twice the viscosity.
+    const double mixing = std::fmax(fluid.viscosity + 2 * eddy[p],
+                                    fluid.diffusivity + eddy[p] / fluid.turbulent_schmidt);
+    const double diffusion = 4 * mixing * dot(inverse_spacing, inverse_spacing);
+    dt = safety / (advection / advection_limit + diffusion / diffusion_limit);
+  }
+
+  template <int A>
+  KOKKOS_FUNCTION double crossings(const Read& speed, Int3 cell) const {
+    const double fastest = std::fmax(std::fabs(speed[cell]), std::fabs(speed[cell + unit(A)]));
+    return std::fmax(fastest, wall_speed[A]) * inverse_spacing[A];
+  }
+};
+
+}  // namespace selvage::components::flow
