@@ -3,19 +3,23 @@
 namespace selvage::components::flow {
 namespace {
 
+/// Unlike `Input::ignore`, this leaves the setting's entry in `selvage describe` as it is.
+void notice_if_given(const Input& block, const std::string& name, const std::string& reason) {
+  if (const std::optional<Input> given = block.find_child(name)) {
+    given->notice("<" + name + "> has no effect: " + reason);
+  }
+}
+
 Fluid read_fluid(const Input& block) {
   Fluid fluid;
   fluid.viscosity = block.non_negative<double>("viscosity");
   fluid.diffusivity = block.non_negative<double>("diffusivity", 0);
   fluid.smagorinsky = block.non_negative<double>("smagorinsky", 0);
-  if (fluid.smagorinsky == 0) {
-    block.ignore("turbulent_schmidt", "<smagorinsky> is 0");
-    return fluid;
-  }
   fluid.turbulent_schmidt = block.non_negative<double>("turbulent_schmidt", 0.7);
   if (fluid.turbulent_schmidt == 0) {
     block.child("turbulent_schmidt").fail("<turbulent_schmidt> is 0", "Use a positive number");
   }
+  if (fluid.smagorinsky == 0) notice_if_given(block, "turbulent_schmidt", "<smagorinsky> is 0");
   return fluid;
 }
 
@@ -32,13 +36,12 @@ Settings::Settings(const Input& input)
     : block(input),
       fluid(read_fluid(input)),
       start(read_start(input)),
+      speed(input.get("speed", 1.0)),
       drift(input.get("drift", Vec3{})),
       has_scalar_waves(input.choice("scalar_start", {"zero", "waves"}, "zero") == "waves") {
-  if (start == Start::rest) {
-    input.ignore("speed", "there is no vortex");
-  } else {
-    speed = input.get("speed", 1.0);
-  }
+  if (start != Start::rest) return;
+  notice_if_given(input, "speed", "there is no vortex");
+  speed = 0;
 }
 
 void Settings::check_start(const Grid& grid, std::int64_t cells) const {

@@ -320,6 +320,13 @@ TEST(Incompressible, ResumesToTheSameBits) {
   EXPECT_EQ(run.outputs().rbegin()->first, 4);
 }
 
+TEST(Incompressible, NoticesSettingsWithoutEffect) {
+  const Finished run =
+      succeed(Workspace(), Arguments{shipped_input("cavity"), "--check"} +
+                               with_changes({fluid + "speed=2", fluid + "turbulent_schmidt=1"}));
+  EXPECT_TRUE(mentions(run.errors, {"<speed> has no effect", "<turbulent_schmidt> has no effect"}));
+}
+
 TEST(Incompressible, RefusesBadInput) {
   const std::string velocity = lid + "BCType[1]/";
   const std::string patch = "Grid/BoundaryConditions/Face[2]/";
