@@ -1,6 +1,8 @@
 // Vectors, faces, boxes and the grid. All of it is constexpr, so kernels can use it on a device.
 #pragma once
 
+#include <selvage/unroll.hpp>
+
 #include <array>
 #include <cstdint>
 #include <string_view>
@@ -18,18 +20,22 @@ struct Vec {
 
   static constexpr Vec filled(T value) {
     Vec result{};
+    SELVAGE_UNROLL
     for (int n = 0; n < N; ++n) result[n] = value;
     return result;
   }
   constexpr Vec& operator+=(const Vec& other) {
+    SELVAGE_UNROLL
     for (int n = 0; n < N; ++n) values[n] += other[n];
     return *this;
   }
   constexpr Vec& operator-=(const Vec& other) {
+    SELVAGE_UNROLL
     for (int n = 0; n < N; ++n) values[n] -= other[n];
     return *this;
   }
   constexpr Vec& operator*=(T factor) {
+    SELVAGE_UNROLL
     for (int n = 0; n < N; ++n) values[n] *= factor;
     return *this;
   }
@@ -52,6 +58,7 @@ using Vec3 = Vec<double, 3>;
 template <class T, int N>
 constexpr T dot(const Vec<T, N>& a, const Vec<T, N>& b) {
   T sum = a[0] * b[0];
+  SELVAGE_UNROLL
   for (int n = 1; n < N; ++n) sum += a[n] * b[n];
   return sum;
 }

@@ -3,3 +3,4 @@
 
 #include <selvage/component.hpp>
 #include <selvage/detail/task_bodies.hpp>
+#include <selvage/heavy_kernel.hpp>

@@ -44,11 +44,27 @@ class HostArgument {
 /// Points leave their contributions in a buffer, which keeps the kernel's loop a vector loop.
 template <class T, Combine How>
 class HostArgument<Contribution<Reduction<T, How>>> {
+  /// A temporary of the kernel's call, so it stays in registers and is stored when that returns.
+  struct Entry {
+    T value = identity<T, How>();
+    double* place = nullptr;
+
+    ~Entry() {
+      SELVAGE_UNROLL
+      for (std::ptrdiff_t n = 0; n < components_of<T>; ++n) {
+        place[n * Accumulator::most_at_once] = component_of(value, static_cast<int>(n));
+      }
+    }
+  };
+
  public:
   explicit HostArgument(const Binding& binding) : shared_(static_cast<Word*>(binding.data)) {
     totals_.fill(Accumulator(How));
   }
-  T& at(int place, const Watch* /*watch*/ = nullptr) { return buffer_[place] = identity<T, How>(); }
+  T& at(int place, const Watch* /*watch*/ = nullptr, Entry&& entry = {}) {
+    entry.place = &buffer_[place];
+    return entry.value;
+  }
 
   /// Zero if the point has surely contributed nothing. The kernel's loop waits for memory, so it
   /// finds that out for free.
@@ -58,14 +74,8 @@ class HostArgument<Contribution<Reduction<T, How>>> {
   }
 
   void flush(int count) {
-    if constexpr (std::is_same_v<T, double>) {
-      totals_[0].add(std::span(buffer_.data(), count));
-    } else {
-      std::array<double, Accumulator::most_at_once> values{};
-      for (int component = 0; component < components_of<T>; ++component) {
-        for (int n = 0; n < count; ++n) values[n] = component_of(buffer_[n], component);
-        totals_[component].add(std::span(values.data(), count));
-      }
+    for (std::size_t n = 0; n < totals_.size(); ++n) {
+      totals_[n].add(std::span(buffer_ + n * Accumulator::most_at_once, count));
     }
   }
   void finish() {
@@ -77,7 +87,7 @@ class HostArgument<Contribution<Reduction<T, How>>> {
  private:
   Word* shared_;
   std::array<Accumulator, components_of<T>> totals_;
-  std::array<T, Accumulator::most_at_once> buffer_{};
+  double buffer_[components_of<T> * Accumulator::most_at_once] = {};  // by component
 };
 
 template <class Kernel, class... Views>

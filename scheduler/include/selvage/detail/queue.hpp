@@ -48,6 +48,21 @@ struct Queue {
     ++launches;
     Kokkos::parallel_for(label, policy, functor);
   }
+  /// Calls `launch(stream)` for a kernel that does not go through Kokkos. Its tools see that too.
+  template <class Launch>
+  void launch_plain(const std::string& label, const Launch& launch) {
+    const std::scoped_lock lock(launching);
+    ++launches;
+    cudaSetDevice(device->cuda_device());
+    const bool has_tool = Kokkos::Tools::profileLibraryLoaded();
+    std::uint64_t kernel = 0;
+    if (has_tool) {
+      Kokkos::Tools::beginParallelFor(label, Kokkos::Tools::Experimental::device_id(*device),
+                                      &kernel);
+    }
+    launch(device->cuda_stream());
+    if (has_tool) Kokkos::Tools::endParallelFor(kernel);
+  }
 #endif
 };
 

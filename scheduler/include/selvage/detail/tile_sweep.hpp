@@ -4,18 +4,24 @@
 #include <cuda_pipeline_primitives.h>
 #include <selvage/detail/device_column.hpp>
 #include <selvage/detail/queue.hpp>
+#include <selvage/heavy_kernel.hpp>
 
 #include <algorithm>
 
 namespace selvage::detail {
 
+template <class... Bounds>
 using TilePolicy =
-    Kokkos::TeamPolicy<Kokkos::Cuda, Kokkos::Experimental::WorkItemProperty::HintLightWeight_t>;
+    Kokkos::TeamPolicy<Kokkos::Cuda, Kokkos::Experimental::WorkItemProperty::HintLightWeight_t,
+                       Bounds...>;
 
 template <class Kernel, class... Views>
 struct TileSweep {
   static constexpr int arity = sizeof...(Views);
   static constexpr int team_size = 384;
+  /// Without bounds, a heavy kernel could take too many registers for a whole team.
+  using Policy = std::conditional_t<is_heavy<Kernel>,
+                                    TilePolicy<Kokkos::LaunchBounds<team_size, 1>>, TilePolicy<>>;
 
   struct Argument {
     Binding memory;
@@ -34,13 +40,13 @@ struct TileSweep {
   int buffer_bytes;
   Argument arguments[std::max(arity, 1)];
 
-  __device__ void operator()(const TilePolicy::member_type& team) const {
+  __device__ void operator()(const TilePolicy<>::member_type& team) const {
     run(team, std::index_sequence_for<Views...>{}, DeviceArgument<Views>()...);
   }
 
  private:
   template <std::size_t... N>
-  __device__ __forceinline__ void run(const TilePolicy::member_type& team,
+  __device__ __forceinline__ void run(const TilePolicy<>::member_type& team,
                                       std::index_sequence<N...> /*order*/,
                                       DeviceArgument<Views>... opened) const {
     auto* buffer = static_cast<std::byte*>(team.team_shmem().get_shmem(buffer_bytes));
@@ -147,8 +153,8 @@ void sweep_tiles_on_device(const Kernel& kernel, const Sweep& sweep) {
     launch.arguments[n] = {sweep.bindings[n], tiles.arrays[n],
                            Divisor(std::max(tiles.arrays[n].extent[0], 1))};
   }
-  TilePolicy policy(*sweep.queue->device, std::min(launch.tile_count, most_teams),
-                    Launch::team_size);
+  typename Launch::Policy policy(*sweep.queue->device, std::min(launch.tile_count, most_teams),
+                                 Launch::team_size);
   policy.set_scratch_size(0, Kokkos::PerTeam(tiles.buffer_bytes));
   sweep.queue->launch_with(*sweep.label, policy, launch);
 }
