@@ -123,10 +123,7 @@ class ReduceJob final : public RequestJob {
       for (int device = host; device < context().backend.device_count(); ++device) {
         const Storage::Reduced& reduced =
             context().storage.reduced(variable_.slot_at(step.number), device);
-        for (std::int64_t replica = 0; replica < reduced.replicas; ++replica) {
-          total.take(reduced.partial_on_host +
-                     (replica * variable_.components + component) * accumulator_words);
-        }
+        total.take(reduced.partial_on_host + std::int64_t{component} * accumulator_words);
       }
       total.export_to(integers_of(component));
     }
