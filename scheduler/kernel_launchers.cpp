@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <utility>
 
 #include "binding.hpp"
 #include "reuse.hpp"
@@ -32,12 +33,21 @@ Box beside(const Box& box, const Box& hole) {
   return best;
 }
 
+/// Whether the ghosts hold a constant, in memory that nothing else ever writes.
+bool stays_filled(const Program& program, const Transfer& transfer) {
+  const Variable& variable = program.variables[transfer.variable];
+  const auto shares_slot = [&](const Variable& other) { return other.slot == variable.slot; };
+  return transfer.map.scale == 0 && transfer.to_block >= 0 && !variable.swaps &&
+         std::count_if(program.variables.begin(), program.variables.end(), shares_slot) == 1;
+}
+
 class KernelLaunches {
  public:
   KernelLaunches(const LaunchContext& context, const Task& task, const Node& node, int side)
       : task_(&task), frame_(frame_of(context, task)), watches_(context.modes.watches_for(task)) {
     std::vector<std::vector<Copy>> copies(node.pieces.size());
     for (const Transfer& transfer : node.transfers) {
+      if (stays_filled(context.program, transfer)) continue;
       copies[transfer.piece].push_back(bind_transfer(context, node, transfer, side, nullptr));
     }
     const bool on_device = node.device != host;
@@ -127,8 +137,20 @@ class KernelLaunches {
 }  // namespace
 
 Launcher kernel_launcher(const LaunchContext& context, const Task& task, const Node& node) {
-  return for_both_sides<KernelLaunches>(
+  Launcher launch = for_both_sides<KernelLaunches>(
       [&](int side) { return KernelLaunches(context, task, node, side); });
+  std::vector<Copy> constants;
+  for (const Transfer& transfer : node.transfers) {
+    if (!stays_filled(context.program, transfer)) continue;
+    constants.push_back(bind_transfer(context, node, transfer, 0, nullptr));
+  }
+  if (constants.empty()) return launch;
+  // A node's launches follow each other, and the first is never captured.
+  return [launch, table = CopyTable(std::move(constants), context.backend, node.device),
+          is_filled = std::make_shared<bool>(false)](const Step& step, const Lane& lane) {
+    launch(step, lane);
+    if (!std::exchange(*is_filled, true)) table.launch(*lane.queue);
+  };
 }
 
 GuestLauncher kernel_guest(const LaunchContext& context, const Task& task, const Node& node) {

@@ -31,10 +31,10 @@ selvage_test_program(unit_tests
 selvage_test_program(scheduler_tests
   SOURCES scheduler/executor_test.cpp scheduler/placement_test.cpp support/parallel_main.cpp
           simulation/scribe_test.cpp support/trial.cpp
-  KERNELS scheduler/devices_test.cpp scheduler/halos_test.cpp scheduler/random_programs_test.cpp
+  KERNELS scheduler/devices_test.cpp scheduler/halos_test.cpp scheduler/heavy_test.cpp
+          scheduler/levels_test.cpp scheduler/loops_test.cpp scheduler/random_programs_test.cpp
           scheduler/scenario.cpp scheduler/tasks_test.cpp scheduler/tiles_test.cpp
-          scheduler/visits_test.cpp scheduler/wholes_test.cpp scheduler/levels_test.cpp
-          scheduler/loops_test.cpp solver/solver_test.cpp
+          scheduler/visits_test.cpp scheduler/wholes_test.cpp solver/solver_test.cpp
   USES selvage_simulation Selvage::selvage GTest::gtest)
 
 selvage_add_program(probe simulation/probe.cpp)
