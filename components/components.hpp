@@ -10,6 +10,7 @@ ComponentType burgers3d();
 ComponentType diffusion();
 ComponentType hotspot();
 ComponentType incompressible();
+ComponentType lulesh();
 ComponentType poisson1();
 ComponentType poisson2();
 ComponentType rmcrt();
@@ -17,8 +18,8 @@ ComponentType solvertest();
 ComponentType wave();
 
 inline std::vector<ComponentType> all() {
-  return {benchmark(), burger(),   burgers3d(), diffusion(),  hotspot(), incompressible(),
-          poisson1(),  poisson2(), rmcrt(),     solvertest(), wave()};
+  return {benchmark(), burger(),   burgers3d(), diffusion(), hotspot(),    incompressible(),
+          lulesh(),    poisson1(), poisson2(),  rmcrt(),     solvertest(), wave()};
 }
 
 }  // namespace selvage::components

@@ -46,7 +46,7 @@ selvage_warnings(awkward)
 # These start those programs and selvage themselves.
 selvage_test_program(program_tests
   SOURCES components/corpus_test.cpp components/incompressible_test.cpp
-          components/physics_test.cpp
+          components/lulesh_test.cpp components/physics_test.cpp
           components/radiation_physics_test.cpp components/radiation_runs_test.cpp
           components/same_bits_test.cpp components/uintah_test.cpp simulation/balancing_test.cpp
           simulation/catalog_test.cpp simulation/command_line_test.cpp simulation/devices_test.cpp
