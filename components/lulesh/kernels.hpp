@@ -45,7 +45,7 @@ struct DealRegions {
 using CornerForces = Vec<double, 24>;
 
 struct FindForces {
-  static constexpr HeavyKernel on_gpu{.registers = 168};
+  static constexpr HeavyKernel on_gpu{.registers = 168, .streams = true, .planes_ahead = 2};
   double mass;
 
   KOKKOS_FUNCTION void operator()(Point p, In<Vec3> position, In<Vec3> velocity,
@@ -91,7 +91,7 @@ struct MoveNodes {
 };
 
 struct Deform {
-  static constexpr HeavyKernel on_gpu{.registers = 128};
+  static constexpr HeavyKernel on_gpu{.registers = 128, .streams = true, .planes_ahead = 2};
   double inverse_mass;
 
   KOKKOS_FUNCTION void operator()(Point p, In<Vec3> position, In<Vec3> velocity,

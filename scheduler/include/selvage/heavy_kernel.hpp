@@ -7,9 +7,15 @@ namespace selvage {
 ///
 ///     static constexpr HeavyKernel on_gpu{.registers = 128};
 struct HeavyKernel {
-  /// The most that a thread may use, from 32 to 255. With fewer, more threads hide the latency of
-  /// memory, until values no longer fit. `nvcc -Xptxas -v` reports those as spills.
+  /// The most that a thread may use, rounded up to 32, 40, 48, 56, 64, 72, 80, 96, 128, 168 or 255.
+  /// With fewer, more threads hide the latency of memory, until values no longer fit.
+  /// `nvcc -Xptxas -v` reports those as spills.
   int registers = 255;
+  /// What it computes leaves the cache first, which keeps the room for what it reads. Each `Out`
+  /// then reaches the kernel's own point alone, also within a general task.
+  bool streams = false;
+  /// Each thread asks the cache for what it would read so many planes further along z.
+  int planes_ahead = 0;
 };
 
 namespace detail {

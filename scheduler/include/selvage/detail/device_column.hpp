@@ -11,6 +11,7 @@ namespace selvage::detail {
 template <class View>
 struct FieldView {
   static constexpr bool is_written = false;
+  static constexpr bool is_only_read = false;
   SELVAGE_FUNCTION static Binding centred(const Binding& binding, Int3 /*foot*/) { return binding; }
 };
 
@@ -18,6 +19,7 @@ template <template <class> class View, class T>
   requires std::is_base_of_v<ArrayView<T>, View<T>>
 struct FieldView<View<T>> {
   static constexpr bool is_written = std::is_base_of_v<Out<T>, View<T>>;
+  static constexpr bool is_only_read = std::is_same_v<In<T>, View<T>>;
 
   /// With the origin at a thread's own point, a stencil's offsets are the same for all threads,
   /// which saves most of the address arithmetic and its registers.

@@ -8,63 +8,169 @@
 #include <selvage/detail/queue.hpp>
 #include <selvage/heavy_kernel.hpp>
 
+#include <bit>
+
 namespace selvage::detail {
 
-/// The points of a `ThreadMap`'s group go to several blocks, plane by plane.
-template <class Kernel, class Pieces, class... Views>
+inline constexpr unsigned heavy_block_size = 128;
+
+struct PointOfPiece {
+  int piece;
+  Int3 point;  ///< It may lie outside the piece.
+};
+
+/// Deals a lone piece to warps in the order of its memory, which suits a kernel of many arrays.
+class WarpsInOrder {
+ public:
+  explicit WarpsInOrder(const Sweep& sweep) : origin_(sweep.pieces[0].threads.foot(0, 0)) {
+    const Int3 extent = sweep.pieces[0].box.hi - origin_;
+    x_bits_ = std::min<int>(std::bit_width(extent[0] - 1U), warp_bits);
+    const Int3 warps = Tiles::counts(extent, {1 << x_bits_, 1 << (warp_bits - x_bits_), 1});
+    along_x_ = Divisor(warps[0]);
+    along_y_ = Divisor(warps[1]);
+    blocks_ = static_cast<unsigned>((Box{{}, warps}.volume() - 1) / block_warps + 1);
+  }
+  unsigned blocks() const { return blocks_; }
+
+  template <class Pieces>
+  __device__ __forceinline__ PointOfPiece find(const Pieces& /*pieces*/) const {
+    const unsigned warp = blockIdx.x * block_warps + (threadIdx.x >> warp_bits);
+    const unsigned lane = threadIdx.x % (1U << warp_bits);
+    const unsigned row = along_x_.divide(warp);
+    const unsigned z = along_y_.divide(row);
+    const unsigned x =
+        ((warp - row * along_x_.value()) << x_bits_) + (lane & ((1U << x_bits_) - 1));
+    const unsigned y = ((row - z * along_y_.value()) << (warp_bits - x_bits_)) + (lane >> x_bits_);
+    return {0, origin_ + Int3{static_cast<int>(x), static_cast<int>(y), static_cast<int>(z)}};
+  }
+
+ private:
+  static constexpr int warp_bits = 5;
+  static constexpr unsigned block_warps = heavy_block_size >> warp_bits;
+
+  Int3 origin_;
+  int x_bits_;
+  Divisor along_x_;
+  Divisor along_y_;
+  unsigned blocks_;
+};
+
+/// Deals the points of each `ThreadMap` group in a table to several blocks, plane by plane.
+class GroupsByPlane {
+ public:
+  explicit GroupsByPlane(const Sweep& sweep) : groups_(sweep.pieces.back().threads.end_group()) {}
+  unsigned blocks() const { return groups_ * per_group; }
+
+  template <class Pieces>
+  __device__ __forceinline__ PointOfPiece find(const Pieces& pieces) const {
+    const unsigned group = blockIdx.x / per_group;
+    const unsigned lane = blockIdx.x % per_plane * heavy_block_size + threadIdx.x;
+    const int index = pieces.find(group);
+    return {index, pieces.piece(index).threads.foot(group, lane) +
+                       unit(2) * static_cast<int>(blockIdx.x % per_group / per_plane)};
+  }
+
+ private:
+  static constexpr unsigned per_plane = ThreadMap::group_size / heavy_block_size;
+  static constexpr unsigned per_group = per_plane * ThreadMap::depth;
+
+  unsigned groups_;
+};
+
+template <class View, bool Streams>
+class HeavyArgument : public DeviceArgument<View> {};
+
+/// The kernel writes to registers, since a reference cannot carry the hint that these stores do.
+template <class T>
+class HeavyArgument<Out<T>, true> {
+ public:
+  __device__ __forceinline__ Out<T> open(const Binding& centred) {
+    to_ = centred;
+    return Out<T>({.data = values_, .component = 1, .origin = centred.origin});
+  }
+  __device__ __forceinline__ void keep(int /*place*/) const {}
+  template <int Count>
+  __device__ __forceinline__ void close() const {
+#pragma unroll
+    for (int n = 0; n < components_of<T>; ++n) {
+      __stcs(static_cast<ComponentOf<T>*>(to_.data) + n * to_.component, values_[n]);
+    }
+  }
+
+ private:
+  Binding to_;
+  ComponentOf<T> values_[components_of<T>] = {};
+};
+
+template <class Kernel, class Dealer, class Pieces, class... Views>
 struct HeavySweep {
   static constexpr int registers = Kernel::on_gpu.registers;
   static_assert(registers >= 32 && registers <= 255, "a GPU thread has 32 to 255 registers");
-
-  static constexpr unsigned block_size = 128;
-  static constexpr unsigned resident_blocks = 65536 / (block_size * registers);
-  static constexpr unsigned blocks_per_plane = ThreadMap::group_size / block_size;
-  static constexpr unsigned blocks_per_group = blocks_per_plane * ThreadMap::depth;
+  static constexpr unsigned resident_blocks = 65536 / (heavy_block_size * registers);
 
   const Clock* clock;
+  Dealer dealer;
   Kernel kernel;
   Frame frame;
   Pieces pieces;
 
-  __device__ __forceinline__ void run(DeviceArgument<Views>... arguments) const {
-    const unsigned group = blockIdx.x / blocks_per_group;
-    const unsigned lane = blockIdx.x % blocks_per_plane * block_size + threadIdx.x;
-    const int index = pieces.find(group);
-    Int3 point = pieces.piece(index).threads.foot(group, lane);
-    point[2] += static_cast<int>(blockIdx.x % blocks_per_group / blocks_per_plane);
-    if (!pieces.piece(index).box.contains(point)) return;
+  __device__ __forceinline__ void run() const {
+    run(std::index_sequence_for<Views...>{}, HeavyArgument<Views, Kernel::on_gpu.streams>()...);
+  }
 
-    double result[1] = {};
-    run_column(kernel, clock != nullptr ? at_clock(frame, clock) : frame, point, point[2] + 1,
-               pieces.bindings_of(index), result, std::index_sequence_for<Views...>{},
-               arguments...);
-    pieces.template copy_to_ghosts<1>(point, point[2] + 1,
-                                      has_one_result<Views...> ? result : nullptr);
+ private:
+  template <std::size_t... N, class... Arguments>
+  __device__ __forceinline__ void run(std::index_sequence<N...> /*order*/,
+                                      Arguments... arguments) const {
+    const auto [index, point] = dealer.find(pieces);
+    const Box box = pieces.piece(index).box;
+    if (!box.contains(point)) return;
+    [[maybe_unused]] const Binding views[] = {
+        FieldView<Views>::centred(pieces.bindings_of(index)[N], point)..., Binding{}};
+    constexpr int ahead = Kernel::on_gpu.planes_ahead;
+    if (ahead > 0 && point[2] + ahead < box.hi[2]) (prefetch<Views>(views[N], ahead), ...);
+
+    const Frame now = clock != nullptr ? at_clock(frame, clock) : frame;
+    kernel(Point(point, now), arguments.open(views[N])...);
+    (arguments.keep(0), ...);
+    (arguments.template close<1>(), ...);
+    pieces.template copy_to_ghosts<1>(point, point[2] + 1, nullptr);
+  }
+
+  template <class View>
+  __device__ __forceinline__ static void prefetch(const Binding& centred, int planes) {
+    if constexpr (FieldView<View>::is_only_read) {
+      const auto* first = static_cast<const typename View::Component*>(centred.data);
+#pragma unroll
+      for (int n = 0; n < View::components; ++n) {
+        asm volatile("prefetch.global.L2 [%0];" ::"l"(first + planes * centred.plane +
+                                                      n * centred.component));
+      }
+    }
   }
 };
 
-template <class Heavy, class... Views>
-__global__ void __launch_bounds__(Heavy::block_size, Heavy::resident_blocks)
+template <class Heavy>
+__global__ void __launch_bounds__(heavy_block_size, Heavy::resident_blocks)
     heavy_sweep(const Heavy sweep) {
-  sweep.run(DeviceArgument<Views>()...);
+  sweep.run();
 }
 
-template <class Pieces, class... Views, class Kernel>
+template <class Dealer, class Pieces, class... Views, class Kernel>
 void launch_heavy(const Kernel& kernel, const Sweep& sweep) {
-  using Heavy = HeavySweep<Kernel, Pieces, Views...>;
-  const Heavy heavy{sweep.clock, kernel, sweep.frame, Pieces::of(sweep)};
-  const unsigned blocks = sweep.pieces.back().threads.end_group() * Heavy::blocks_per_group;
+  const HeavySweep<Kernel, Dealer, Pieces, Views...> heavy{sweep.clock, Dealer(sweep), kernel,
+                                                           sweep.frame, Pieces::of(sweep)};
   sweep.queue->launch_plain(*sweep.label, [&](cudaStream_t stream) {
-    heavy_sweep<Heavy, Views...><<<blocks, Heavy::block_size, 0, stream>>>(heavy);
+    heavy_sweep<<<heavy.dealer.blocks(), heavy_block_size, 0, stream>>>(heavy);
   });
 }
 
 template <class... Views, class Kernel>
 void sweep_heavy(const Kernel& kernel, const Sweep& sweep) {
   if (sweep.pieces.size() > 1) {
-    launch_heavy<PieceTable<sizeof...(Views)>, Views...>(kernel, sweep);
+    launch_heavy<GroupsByPlane, PieceTable<sizeof...(Views)>, Views...>(kernel, sweep);
   } else {
-    launch_heavy<LonePiece<sizeof...(Views)>, Views...>(kernel, sweep);
+    launch_heavy<WarpsInOrder, LonePiece<sizeof...(Views)>, Views...>(kernel, sweep);
   }
 }
 
