@@ -4,6 +4,8 @@ target_link_libraries(selvage PRIVATE selvage_components)
 # The hand-written stencil that tools/bench compares with. It takes none of Selvage's options.
 if(SELVAGE_BACKEND STREQUAL "cuda")
   add_executable(yardstick EXCLUDE_FROM_ALL yardsticks/ceilings.cu)
+  add_executable(lulesh_yardstick EXCLUDE_FROM_ALL yardsticks/lulesh.cu)
+  target_link_libraries(lulesh_yardstick PRIVATE selvage_components)
 else()
   find_package(OpenMP COMPONENTS CXX)
   if(OpenMP_CXX_FOUND)
