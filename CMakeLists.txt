@@ -4,6 +4,7 @@ project(Selvage VERSION 0.1.0 LANGUAGES C CXX)
 set(SELVAGE_BACKEND cpu CACHE STRING "The Kokkos backend: cpu, openmp or cuda")
 set(SELVAGE_CPU native CACHE STRING "The processor to compile for, as -march takes it; or empty")
 set(SELVAGE_SANITIZERS "" CACHE STRING "Sanitizers, as -fsanitize takes them")
+option(SELVAGE_BATCHES "Compile files without kernels in batches" ON)
 option(SELVAGE_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(SELVAGE_INSTALL "Install the package and the selvage program" ${PROJECT_IS_TOP_LEVEL})
 

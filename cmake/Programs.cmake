@@ -4,6 +4,9 @@
 # which cannot compile fmt 9.
 function(selvage_kernel_sources target)
   target_sources(${target} PRIVATE ${ARGN})
+  if(NOT CMAKE_UNITY_BUILD) # What the compiler inlines should not depend on other files.
+    set_source_files_properties(${ARGN} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+  endif()
   if(SELVAGE_BACKEND STREQUAL "cuda")
     set_source_files_properties(${ARGN} PROPERTIES LANGUAGE CUDA)
   endif()

@@ -31,6 +31,13 @@ function(selvage_warnings target)
   target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-Wpedantic -Wshadow>)
 endfunction()
 
+# Most of the time to compile a file goes to the headers that it shares with its neighbours.
+function(selvage_compile_in_batches target)
+  if(SELVAGE_BATCHES AND NOT CMAKE_UNITY_BUILD)
+    set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 20)
+  endif()
+endfunction()
+
 # One source folder. It sees the headers of the layers that it USES, and no others.
 function(selvage_layer name)
   cmake_parse_arguments(PARSE_ARGV 1 layer "" "" "SOURCES;USES")
@@ -40,6 +47,7 @@ function(selvage_layer name)
     $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
   target_link_libraries(selvage_${name} PUBLIC selvage_arithmetic ${layer_USES})
   selvage_warnings(selvage_${name})
+  selvage_compile_in_batches(selvage_${name})
   set_property(GLOBAL APPEND PROPERTY SELVAGE_LAYERS ${name})
 endfunction()
 

@@ -7,9 +7,11 @@ function(selvage_test_program name)
   target_include_directories(${name} PRIVATE support)
   target_link_libraries(${name} PRIVATE ${test_USES})
   selvage_warnings(${name})
+  selvage_compile_in_batches(${name})
   # Kernels must be tested as users compile them. The rest builds much faster unoptimised.
   if(NOT CMAKE_UNITY_BUILD)
-    set_source_files_properties(${test_SOURCES} PROPERTIES COMPILE_OPTIONS -O0)
+    target_compile_options(${name} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O0>)
+    set_source_files_properties(${test_KERNELS} PROPERTIES COMPILE_OPTIONS -O3)
   endif()
 endfunction()
 
