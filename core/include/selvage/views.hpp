@@ -123,8 +123,15 @@ class ArrayView {
   using Component = ComponentOf<T>;
   static constexpr int components = components_of<T>;
 
-  constexpr explicit ArrayView(const Binding& binding, Approach approach = {})
-      : binding_(binding), approach_(approach) {}
+  /// By element: GCC does not vectorise a loop that copies a whole struct into a view to which a
+  /// lambda refers.
+  constexpr explicit ArrayView(const Binding& from, Approach approach = {})
+      : binding_{from.data,
+                 from.plane,
+                 from.component,
+                 from.row,
+                 {from.origin[0], from.origin[1], from.origin[2]}},
+        approach_{approach.watch, approach.in_scratch} {}
   constexpr const Watch* watch() const { return approach_.watch; }
   constexpr const Binding& binding() const { return binding_; }
 
