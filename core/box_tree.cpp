@@ -42,7 +42,7 @@ int BoxTree::widest_axis(std::span<const Leaf> leaves) {
 }
 
 void BoxTree::search(std::size_t branch, int first, int last, const Box& window,
-                    std::vector<int>& found) const {
+                     std::vector<int>& found) const {
   if (!branches_[branch].overlaps(window)) return;
   if (last - first == 1) {
     found.push_back(first_number_ + leaves_[first].box);

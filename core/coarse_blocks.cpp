@@ -38,7 +38,8 @@ std::vector<Block> gathered(const Hierarchy& levels, int level, const Layout& la
     for_each_index(cut.patches(), [&](Int3 position) {
       const Box cells = cut.cells_of({position, position + Int3::filled(1)});
       const Box first = covered(Box{cells.lo, cells.lo + Int3::filled(1)});
-      blocks.push_back(block_beside(layout[layout.within(first, finer).front()], level, box, cells));
+      blocks.push_back(
+          block_beside(layout[layout.within(first, finer).front()], level, box, cells));
     });
   }
   return blocks;

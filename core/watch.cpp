@@ -46,8 +46,7 @@ void Watch::check(Int3 index, const void* address) const {
         fmt::format("{} it reads '{}' at {}, beyond the level. Correct the index.",
                     describe(points), variable->name, to_string(index)));
   }
-  const bool is_in_halo =
-      seen.grown(below, above).contains(index) && (axes_outside < 2 || corners);
+  const bool is_in_halo = seen.grown(below, above).contains(index) && (axes_outside < 2 || corners);
   if (whole.empty() && !is_in_halo) {
     throw std::out_of_range(fmt::format(
         "{} it {} '{}' at {}, {}", describe(points), is_computed ? "writes" : "reads",

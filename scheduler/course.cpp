@@ -77,13 +77,13 @@ const double* Course::result_of(int reduction) {
 void Course::fail(const Loop& loop, const std::vector<double>& history) {
   finish_stage();
   const bool is_broken = std::isnan(history.back());
-  throw LoopFailed(fmt::format(
-      "in step {}, loop '{}' {} after {} pass{}. '{}' went: {}. {}.", step_.number, loop.name,
-      is_broken ? "has broken down" : "has not converged", history.size(),
-      history.size() == 1 ? "" : "es", context_.program.variables[loop.reductions.front()].name,
-      listed(history),
-      is_broken ? "Check the step size and what goes into the loop"
-                : "Allow more iterations or a looser tolerance, or check the problem"));
+  throw LoopFailed(
+      fmt::format("in step {}, loop '{}' {} after {} pass{}. '{}' went: {}. {}.", step_.number,
+                  loop.name, is_broken ? "has broken down" : "has not converged", history.size(),
+                  history.size() == 1 ? "" : "es",
+                  context_.program.variables[loop.reductions.front()].name, listed(history),
+                  is_broken ? "Check the step size and what goes into the loop"
+                            : "Allow more iterations or a looser tolerance, or check the problem"));
 }
 
 }  // namespace selvage

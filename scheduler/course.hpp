@@ -17,7 +17,11 @@ struct LoopFailed : std::runtime_error {
 class Course {
  public:
   Course(Jobs& jobs, const Step& step, Executor& executor, const JobContext& context)
-      : jobs_(jobs), phase_(*jobs.plan().phase), step_(step), executor_(executor), context_(context) {}
+      : jobs_(jobs),
+        phase_(*jobs.plan().phase),
+        step_(step),
+        executor_(executor),
+        context_(context) {}
 
   /// Works until the last stage has started. It adds each loop's passes to `passes`.
   void run(std::map<std::string, std::int64_t>& passes) &&;

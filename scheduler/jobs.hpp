@@ -27,7 +27,7 @@ class Jobs {
   const Plan& plan_;
   Dispatcher dispatcher_;
   int fused_steps_;
-  std::vector<Backend::NearMemory> buffers_;  // by message
+  std::vector<Backend::NearMemory> buffers_;              // by message
   std::map<std::pair<int, int>, int> reducing_vertices_;  // by variable and stage
   int batch_ = 1;
   std::vector<std::unique_ptr<JobGraph>> graphs_;  // by stage

@@ -57,9 +57,12 @@ Copy bind_transfer(const LaunchContext& context, const Node& node, const Transfe
     binding.origin += shift;
     return binding;
   };
-  return {
-      transfer.source,    bind(transfer.from_slot(context.program, side), transfer.from_block, {}), bind(transfer.to_slot(context.program, side), transfer.to_block, transfer.shift),
-      transfer.map.scale, transfer.map.offset,           variable.scalar};
+  return {transfer.source,
+          bind(transfer.from_slot(context.program, side), transfer.from_block, {}),
+          bind(transfer.to_slot(context.program, side), transfer.to_block, transfer.shift),
+          transfer.map.scale,
+          transfer.map.offset,
+          variable.scalar};
 }
 
 CopyTable bind_transfers(const LaunchContext& context, const Node& node, int side,

@@ -233,7 +233,8 @@ void Runtime::wait(std::int64_t step) {
 
 std::span<const double> Runtime::result(int variable, std::int64_t step) {
   const int last_stage = program_.advance.stages() - 1;  // The others end before `submit` does.
-  if (const auto vertex = running_->reducing_vertex(variable, last_stage); vertex && step > finished_step_) {
+  if (const auto vertex = running_->reducing_vertex(variable, last_stage);
+      vertex && step > finished_step_) {
     // With a reduction in it, each round is one step.
     const JobGraph& graph = running_->graph();
     const std::int64_t newest = graph.rounds() - 1;

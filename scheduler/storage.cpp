@@ -80,7 +80,8 @@ std::int64_t Storage::field_bytes(const Program& program, std::span<const Block>
     for (const Block& block : blocks) {
       bytes += shape_on(slot, coarsened(block, *program.levels, slot.level)).bytes();
     }
-    if (slot.level > 0 && !blocks.empty()) bytes += gathered_bytes(slot, *program.levels, blocks[0]);
+    if (slot.level > 0 && !blocks.empty())
+      bytes += gathered_bytes(slot, *program.levels, blocks[0]);
   }
   return bytes;
 }
@@ -115,7 +116,8 @@ Storage::Storage(const Program& program, const Layout& layout, int rank, const B
       replicas_(program.replicas.size()),
       reduced_(program.slots.size()) {
   std::map<Home, std::vector<int>> by_home;
-  for (const int block : layout.on_all_levels_of(rank)) by_home[layout[block].home].push_back(block);
+  for (const int block : layout.on_all_levels_of(rank))
+    by_home[layout[block].home].push_back(block);
   for (int slot = 0; slot < std::ssize(program.slots); ++slot) {
     if (program.slots[slot].kind != VariableKind::reduction) {
       for (const auto& [home, blocks] : by_home) allocate_arrays(slot, home, blocks, poison);

@@ -23,7 +23,8 @@ class Storage {
   /// What the fields of some blocks of a layout take together.
   static std::int64_t field_bytes(const Program& program, const Layout& layout,
                                   std::span<const int> blocks);
-  /// Before there is a layout: for blocks of level 0, and generously for what they get of the others.
+  /// Before there is a layout: for blocks of level 0, and generously for what they get of the
+  /// others.
   static std::int64_t field_bytes(const Program& program, std::span<const Block> blocks);
   /// What a rank's replicas take in one memory, or in all.
   static std::int64_t replica_bytes(const Program& program, const Layout& layout, int rank,

@@ -146,7 +146,7 @@ class Work final : public Job {
   int label_;
   GuestLauncher as_guest_;
   Launcher at_home_;
-  std::vector<Stream> streams_;  // by device
+  std::vector<Stream> streams_;            // by device
   std::array<std::vector<int>, 2> slots_;  // by side and use
   std::vector<Binding> bindings_;
 };

@@ -165,7 +165,8 @@ void print_closing(const RunFacts& facts, const Outcome& outcome, const Usage& u
                     on_device > 0 ? ", " + format_bytes(on_device) + " a device" : ""));
     for (const std::string& line : describe(usage)) say(line);
     for (const auto& [loop, passes] : outcome.passes_per_step) {
-      say(fmt::format("loop '{}': {:.4g} {} a step", loop, passes, passes == 1 ? "pass" : "passes"));
+      say(fmt::format("loop '{}': {:.4g} {} a step", loop, passes,
+                      passes == 1 ? "pass" : "passes"));
     }
   }
   if (outcome.balancing) say(describe_balancing(*outcome.balancing));

@@ -44,7 +44,7 @@ std::optional<Idle> idle_flag(const std::string& flag) {
       {"-move", carrying},
       {"-nocopy", carrying},
       {"-layout", {true, "the input's <patches> cut the grid"}},
-      {"-solver", {true, "no component here has a choice of solver"}},
+      {"-solver", {true, "there is one solver, and <Solver> picks how it stops"}},
       {"-mpi", {false, "MPI is always on"}},
       {"-do_not_validate", {false, "reading the input checks it"}},
       {"-local_filesystem", {false, "all ranks write to one folder"}},

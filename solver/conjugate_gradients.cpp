@@ -49,8 +49,9 @@ struct Start {
 
 struct MeasureStart {
   Measure measure;
-  KOKKOS_FUNCTION void operator()(Point p, In<double> diagonal, In<double> wall_source, In<double> f,
-                                  In<double> r, double& of_start, double& of_right_side) const {
+  KOKKOS_FUNCTION void operator()(Point p, In<double> diagonal, In<double> wall_source,
+                                  In<double> f, In<double> r, double& of_start,
+                                  double& of_right_side) const {
     of_start = measure(r[p], diagonal[p]);
     of_right_side = measure(f[p] + wall_source[p], diagonal[p]);
   }
@@ -77,7 +78,8 @@ struct Turn {
 struct Multiply {
   Stencil stencil;
   KOKKOS_FUNCTION void operator()(Point p, In<Vec3> coupling, In<double> excess,
-                                  In<double> direction, Out<double> image, double& curvature) const {
+                                  In<double> direction, Out<double> image,
+                                  double& curvature) const {
     const double value = product(stencil, p, coupling, excess[p], direction);
     curvature = value * direction[p];
     image[p] = value;
@@ -141,7 +143,8 @@ class ConjugateGradients {
                   reads(matrix_.wall_source), reads(f), reads(r_), computes(of_start),
                   computes(of_right_side));
     const Until converged = until(HasConverged{convergence_}, residual, of_start, of_right_side);
-    tasks_.repeat(name_, converged.at_most(convergence_.most_iterations), [&] { iterate(residual); });
+    tasks_.repeat(name_, converged.at_most(convergence_.most_iterations),
+                  [&] { iterate(residual); });
     take_out_mean(u_, Sum<>(hidden("sum_of_u")));
   }
 

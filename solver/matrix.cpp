@@ -65,11 +65,13 @@ struct Diagonal {
   Stencil stencil;
   KOKKOS_FUNCTION void operator()(Point p, In<Vec3> coupling, In<Sinks> sinks,
                                   Out<double> diagonal) const {
-    diagonal[p] = total(sinks[p]) + stencil.sum(p, coupling, [](Int3 /*neighbour*/) { return 1.0; });
+    diagonal[p] =
+        total(sinks[p]) + stencil.sum(p, coupling, [](Int3 /*neighbour*/) { return 1.0; });
   }
 };
 
-/// The widths of a grid's cells, in those of the finest. Only the last along an axis may be thinner.
+/// The widths of a grid's cells, in those of the finest. Only the last along an axis may be
+/// thinner.
 struct Widths {
   Int3 finest_cells;
   Int3 span;
@@ -143,7 +145,8 @@ void check(const Equation& equation, const Grid& grid) {
 
 template <Centring Where>
 Field<double, Where> filled(Tasks& tasks, const Matrix& matrix, double value) {
-  Field<double, Where> field("." + matrix.name + ".on_" + std::string(name_of(Where)), ExtraCells{0});
+  Field<double, Where> field("." + matrix.name + ".on_" + std::string(name_of(Where)),
+                             ExtraCells{0});
   tasks.kernel(matrix.name + ": coefficients", Fill{value}, computes(field));
   return field;
 }

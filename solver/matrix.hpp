@@ -42,8 +42,13 @@ struct Stencil {
  private:
   template <int Axis, class Term>
   KOKKOS_FUNCTION double along(Point p, const In<Vec3>& coupling, const Term& term) const {
-    const Int3 step = unit(Axis) * reach[Axis];
-    return coupling[p][Axis] * term(p - step) + coupling[p + step][Axis] * term(p + step);
+    return coupling[p][Axis] * term(beside<Axis>(p, -1)) +
+           coupling[beside<Axis>(p, 1)][Axis] * term(beside<Axis>(p, 1));
+  }
+  template <int Axis>
+  KOKKOS_FUNCTION Int3 beside(Int3 p, int way) const {
+    p[Axis] += way * reach[Axis];
+    return p;
   }
 };
 

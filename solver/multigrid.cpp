@@ -33,7 +33,8 @@ struct Smooth {
   double weight;
   KOKKOS_FUNCTION void operator()(Point p, In<Vec3> coupling, In<double> diagonal, In<double> r,
                                   In<double> z, Out<double> next) const {
-    next[p] = z[p] + weight * over(diagonal[p], defect_at(stencil, p, coupling, diagonal[p], r[p], z));
+    next[p] =
+        z[p] + weight * over(diagonal[p], defect_at(stencil, p, coupling, diagonal[p], r[p], z));
   }
 };
 
@@ -93,7 +94,8 @@ class Cycle {
     Rung& rung = ladder.front();
     Tasks& tasks = rung.tasks;
     const bool is_last = ladder.size() == 1;
-    const std::vector<double> weights = is_last ? std::vector{1.0} : chebyshev_weights(rung, sweeps);
+    const std::vector<double> weights =
+        is_last ? std::vector{1.0} : chebyshev_weights(rung, sweeps);
     int version = 0;
     tasks.kernel(name_ + ": smooth", SmoothFromZero{weights.front()}, reads(matrix_.diagonal),
                  reads(r_), computes(z(version)));
@@ -101,9 +103,9 @@ class Cycle {
     for (const double weight : std::span(weights).subspan(1)) smooth(rung, weight, version++);
 
     const CellField<double> defect = work_field<double>(name_, "defect");
-    tasks.kernel(name_ + ": defect", Defect{{rung.reach}}, reads(matrix_.coupling, rung.halo_above()),
-                 reads(matrix_.diagonal), reads(r_), reads(z(version), rung.halo()),
-                 computes(defect));
+    tasks.kernel(name_ + ": defect", Defect{{rung.reach}},
+                 reads(matrix_.coupling, rung.halo_above()), reads(matrix_.diagonal), reads(r_),
+                 reads(z(version), rung.halo()), computes(defect));
     ladder[1].tasks.kernel(name_ + ": restrict", Restrict{rung.ratio, tasks.grid().cells.hi},
                            reads(finer(defect)), computes(r_));
     const CellField<double> correction = descend(ladder.subspan(1), coarse_sweeps);
@@ -121,8 +123,8 @@ class Cycle {
 
   void smooth(Rung& rung, double weight, int version) const {
     rung.tasks.kernel(name_ + ": smooth", Smooth{{rung.reach}, weight},
-                      reads(matrix_.coupling, rung.halo_above()), reads(matrix_.diagonal), reads(r_),
-                      reads(z(version), rung.halo()), computes(z(version + 1)));
+                      reads(matrix_.coupling, rung.halo_above()), reads(matrix_.diagonal),
+                      reads(r_), reads(z(version), rung.halo()), computes(z(version + 1)));
   }
 
   const Matrix& matrix_;

@@ -50,7 +50,9 @@ void check_read(const Program& program, const Task& task, const Use& use, const 
   const Level& level = levels[task.level];
   for (int box = 0; box < std::ssize(level.boxes()); ++box) {
     const BoxSet own = task.region & task.points->owned_by(box, level.boxes()[box].cells);
-    const Ghosts ghosts = trace_ghosts(levels[variable.level], variable, levels.counterpart(task.level, box, variable.level), reach_of(use.map(own), use.reach));
+    const Ghosts ghosts = trace_ghosts(levels[variable.level], variable,
+                                       levels.counterpart(task.level, box, variable.level),
+                                       reach_of(use.map(own), use.reach));
     if (!ghosts.unreachable.empty()) {
       refuse(task,
              fmt::format("reads '{}' at {}, beyond the boundary", variable.name,

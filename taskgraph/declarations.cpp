@@ -6,7 +6,8 @@
 
 namespace selvage {
 
-std::shared_ptr<const Points> detail::Declarations::points(Centring centring, Int3 extra, int level) {
+std::shared_ptr<const Points> detail::Declarations::points(Centring centring, Int3 extra,
+                                                           int level) {
   auto& cached = points_[{static_cast<int>(centring), extra[0], extra[1], extra[2], level}];
   if (!cached) cached = std::make_shared<const Points>(levels_[level], centring, extra);
   return cached;
@@ -18,8 +19,8 @@ std::vector<std::string> detail::Declarations::savable() const {
     for (const TaskDeclaration& task : *tasks) {
       for (const Access& access : task.accesses) {
         const Variable::Kind kind = access.variable.kind;
-        if (access.mode == Mode::computes &&
-            (kind == Variable::Kind::reduction || (kind == Variable::Kind::field && task.level == 0))) {
+        if (access.mode == Mode::computes && (kind == Variable::Kind::reduction ||
+                                              (kind == Variable::Kind::field && task.level == 0))) {
           names.insert(access.variable.name);
         }
       }

@@ -15,8 +15,7 @@ class Catalogue {
       if (!context_.program.is_on_blocks(use)) continue;
       const auto [slot, block] =
           context_.program.place_of(use, context_.layout, node.pieces.front().block, side);
-      const int excerpt =
-          number_of({slot, block, excerpt_box(node, slot, side, context_)});
+      const int excerpt = number_of({slot, block, excerpt_box(node, slot, side, context_)});
       auto item = std::find_if(cargo.begin(), cargo.end(),
                                [&](const Cargo& each) { return each.excerpt == excerpt; });
       if (item == cargo.end()) item = cargo.insert(item, {excerpt});

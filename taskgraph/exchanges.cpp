@@ -42,7 +42,8 @@ struct Versions {
 
   /// Unlike ghosts, a window does not outlast its step.
   Needs& needs_of(const Use& use) {
-    if (!use.old && written_at.contains(use.variable)) return needed_after[written_at[use.variable]];
+    if (!use.old && written_at.contains(use.variable))
+      return needed_after[written_at[use.variable]];
     return use.window < 0 ? incoming : needed_after[-1];
   }
 
@@ -63,7 +64,8 @@ struct Versions {
   }
 };
 
-int first_carrier(const Program& program, const Phase& phase, int variable, const Exchange& exchange) {
+int first_carrier(const Program& program, const Phase& phase, int variable,
+                  const Exchange& exchange) {
   for (int index = exchange.before_task; index > 0; --index) {
     const Task& task = phase.tasks[index - 1];
     if (task.stage != exchange.stage) return index;

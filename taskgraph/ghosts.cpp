@@ -139,7 +139,8 @@ class Tracer {
 BoxSet read_from(int grid_box, const Box& cells, const GhostNeed& need) {
   BoxSet read;
   for (const GhostNeed::Reader& reader : need.readers) {
-    read |= reach_of(reader.map(reader.region & reader.points->owned_by(grid_box, cells)), reader.reach);
+    read |= reach_of(reader.map(reader.region & reader.points->owned_by(grid_box, cells)),
+                     reader.reach);
   }
   return read;
 }

@@ -32,8 +32,8 @@ struct Route : GhostSource {
   int source_block;
 };
 
-/// The ghosts, or the window, that `block` needs to run the readers on `cells`, split by the blocks that own their
-/// sources. Any rank can work this out for any block, and gets the same list.
+/// The ghosts, or the window, that `block` needs to run the readers on `cells`, split by the blocks
+/// that own their sources. Any rank can work this out for any block, and gets the same list.
 std::vector<Route> routes_into(int block, const Box& cells, const Layout& layout,
                                const Program& program, const GhostNeed& need);
 /// Likewise for a block that has computed all of `cells` itself: just the ghosts that mirror them.

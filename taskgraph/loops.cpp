@@ -27,9 +27,9 @@ void check_ending(const Program& program, const Phase& phase, const Loop& loop) 
              (is_first ? loop.holds(task.stage) : task.stage <= loop.last_stage);
     };
     if (std::any_of(phase.tasks.begin(), phase.tasks.end(), computes_in_time)) continue;
-    refuse_loop(fmt::format("ends by '{}', which it does not compute",
-                            program.variables[variable].name),
-                is_first ? "Compute it within the loop" : "Compute it within the loop or before");
+    refuse_loop(
+        fmt::format("ends by '{}', which it does not compute", program.variables[variable].name),
+        is_first ? "Compute it within the loop" : "Compute it within the loop or before");
   }
 }
 
@@ -37,7 +37,8 @@ void check_use(const Program& program, const Phase& phase, const Task& task, con
   const Variable& variable = program.variables[use.variable];
   const Loop* loop = phase.loop_around(task.stage);
   if (use.previous && (loop == nullptr || !is_computed_in(phase, loop, use.variable))) {
-    refuse(task, fmt::format("reads the previous '{}' outside a loop that computes it", variable.name),
+    refuse(task,
+           fmt::format("reads the previous '{}' outside a loop that computes it", variable.name),
            "For the step before, use old(...)");
   }
   for (const Task& other : phase.tasks) {
@@ -62,8 +63,8 @@ void check_use(const Program& program, const Phase& phase, const Task& task, con
 }  // namespace
 
 const Loop* Phase::loop_around(int stage) const {
-  const auto found = std::find_if(loops.begin(), loops.end(),
-                                  [&](const Loop& loop) { return loop.holds(stage); });
+  const auto found =
+      std::find_if(loops.begin(), loops.end(), [&](const Loop& loop) { return loop.holds(stage); });
   return found == loops.end() ? nullptr : &*found;
 }
 

@@ -68,7 +68,8 @@ class Sorter {
   };
 
   bool must_precede(const Use& first, const Use& second, bool declared_earlier) const {
-    if (first.variable != second.variable || second.old || second.previous || second.mode == Mode::computes) {
+    if (first.variable != second.variable || second.old || second.previous ||
+        second.mode == Mode::computes) {
       return false;
     }
     // What no task computes anew is changed in place, after its old values have been read.

@@ -63,7 +63,8 @@ struct Transfer {
 
 struct Edge {
   int node;
-  bool across_steps;  ///< It leaves one run of the plan, or one pass of a loop, and enters the next.
+  bool
+      across_steps;  ///< It leaves one run of the plan, or one pass of a loop, and enters the next.
 };
 
 /// A box of one array, which a piece takes along when it runs away from its data.

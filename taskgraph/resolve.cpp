@@ -57,9 +57,11 @@ class Resolver {
     Task task{declared.name, {}, declared.kernel, declared.general, declared.on_host};
     task.level = declared.level;
     task.stage = declared.stage;
-    for (const detail::Access& access : declared.accesses) task.uses.push_back(use_of(task, access));
+    for (const detail::Access& access : declared.accesses)
+      task.uses.push_back(use_of(task, access));
     if (task.level > 0 && task.general) {
-      refuse(task, "is a general task on a coarsened level, which has no patches", "Make it a kernel");
+      refuse(task, "is a general task on a coarsened level, which has no patches",
+             "Make it a kernel");
     }
     task.scratchpad = declared.where.scratchpad;
     if (task.scratchpad && task.general) {
@@ -101,7 +103,8 @@ class Resolver {
     const std::optional<int> level = levels.find(task.level, *access.coarser_by);
     if (!level) {
       const std::string ratio = to_string(*access.coarser_by);
-      refuse(task, fmt::format("reads '{}' on a level coarser by {}, which has no tasks", name, ratio),
+      refuse(task,
+             fmt::format("reads '{}' on a level coarser by {}, which has no tasks", name, ratio),
              "Give it the ratio that tasks.coarsened(...) has");
     }
     return *level;
@@ -206,13 +209,15 @@ class Resolver {
       refuse(task, fmt::format("reads '{}' with a negative halo", variable.name), "Use 0 or more");
     }
     if (use.is_across_levels() && variable.centring != task.points->centring()) {
-      refuse(task,
-             fmt::format("runs over {}s but reads the {}s of '{}' on another level",
-                         name_of(task.points->centring()), name_of(variable.centring), variable.name),
-             "Between levels, keep to one centring");
+      refuse(
+          task,
+          fmt::format("runs over {}s but reads the {}s of '{}' on another level",
+                      name_of(task.points->centring()), name_of(variable.centring), variable.name),
+          "Between levels, keep to one centring");
     }
     use.reach = in_indices_of(variable.centring, task.points->centring(), use.reach);
-    const bool same_owners = !use.is_across_levels() && variable.centring == task.points->centring() &&
+    const bool same_owners = !use.is_across_levels() &&
+                             variable.centring == task.points->centring() &&
                              (task.points->extra() == Int3{} || variable.points == task.points);
     use.crosses = !same_owners || use.reach.below != Int3{} || use.reach.above != Int3{};
   }

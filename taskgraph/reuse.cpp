@@ -20,8 +20,9 @@ bool is_lone_stencil(const Program& program, const Task& task) {
     return use.writes() ? use.variable == input.variable && use.mode == Mode::computes
                         : use.variable != input.variable;
   };
-  return task.kernel && task.level == 0 && !task.reads_afar() && input.old && field.swaps && field.is_field() &&
-         field.scalar == detail::Scalar::float64 && field.components == 1 && !input.reach.corners &&
+  return task.kernel && task.level == 0 && !task.reads_afar() && input.old && field.swaps &&
+         field.is_field() && field.scalar == detail::Scalar::float64 && field.components == 1 &&
+         !input.reach.corners &&
          largest(largest(input.reach.below, input.reach.above), Int3::filled(1)) ==
              Int3::filled(1) &&
          std::all_of(task.uses.begin() + 1, task.uses.end(), is_output_or_constant);

@@ -20,8 +20,8 @@ struct Reuse {
 
 Reuse plan_reuse(const Program& program, const Layout& layout, int rank, const Target& target);
 
-/// A reduction, a line, a gather or another level waits for a whole step, and a general task is cut by its
-/// patches.
+/// A reduction, a line, a gather or another level waits for a whole step, and a general task is cut
+/// by its patches.
 bool steps_can_follow(const Program& program);
 /// The widest halo of any task.
 Int3 longest_reach(const Phase& phase);

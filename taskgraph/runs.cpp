@@ -9,7 +9,8 @@ std::vector<bool> joins_previous(const Plan& plan) {
     return node.device != host && node.visit == Node::Visit::none && !plan.is_general(node);
   };
   const auto share_stream = [&](const Node& a, const Node& b) {
-    return is_plain_launch(a) && is_plain_launch(b) && a.device == b.device && a.urgent == b.urgent && a.stage == b.stage;
+    return is_plain_launch(a) && is_plain_launch(b) && a.device == b.device &&
+           a.urgent == b.urgent && a.stage == b.stage;
   };
 
   std::vector<bool> awaited_elsewhere(plan.nodes.size());

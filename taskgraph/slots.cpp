@@ -22,7 +22,8 @@ bool overlap(const std::vector<Lifetime>& some, const std::vector<Lifetime>& oth
 void span_loops(const Phase& phase, int start, std::vector<std::vector<Lifetime>>& lifetimes) {
   const auto position_of = [&](int stage) {
     const auto is_earlier = [&](const Task& task) { return task.stage < stage; };
-    return start + static_cast<int>(std::count_if(phase.tasks.begin(), phase.tasks.end(), is_earlier));
+    return start +
+           static_cast<int>(std::count_if(phase.tasks.begin(), phase.tasks.end(), is_earlier));
   };
   for (const Loop& loop : phase.loops) {
     const int first = position_of(loop.first_stage);
@@ -114,8 +115,14 @@ void assign_slots(Program& program) {
     } else {
       variable.slot = static_cast<int>(program.slots.size());
       program.slots.insert(program.slots.end(), variable.swaps ? 2 : 1,
-                           Slot{variable.name, variable.kind, bytes_of(variable.scalar),
-                                variable.components, variable.line_axis, {}, {}, variable.level});
+                           Slot{variable.name,
+                                variable.kind,
+                                bytes_of(variable.scalar),
+                                variable.components,
+                                variable.line_axis,
+                                {},
+                                {},
+                                variable.level});
     }
     if (temporary) {
       std::vector<Lifetime>& occupied = shared[variable.slot];

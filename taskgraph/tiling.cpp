@@ -72,7 +72,8 @@ std::int64_t footprint(const Program& program, Int3 shape) {
       std::int64_t bytes = 0;
       for (const Use& use : task.uses) {
         if (use.whole || !program.variables[use.variable].is_field()) continue;
-        const Slot& slot = program.slots[use.window < 0 ? program.variables[use.variable].slot : use.window];
+        const Slot& slot =
+            program.slots[use.window < 0 ? program.variables[use.variable].slot : use.window];
         bytes += slot.stored_around({{}, shape}).volume() * slot.components * slot.scalar_bytes;
       }
       most = std::max(most, bytes);

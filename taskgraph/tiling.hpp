@@ -51,8 +51,8 @@ class LocalBlocks {
               Cut cut);
 
   const std::map<int, Tiling>& tilings() const { return tilings_; }
-  /// The other ranks' blocks on the level `to` that are close enough to read from this rank's on the
-  /// level `from`, in ascending order.
+  /// The other ranks' blocks on the level `to` that are close enough to read from this rank's on
+  /// the level `from`, in ascending order.
   const std::set<int>& neighbours(int from, int to) const { return neighbours_.at({from, to}); }
   /// Gives each worker one run of tiles, so that it keeps to the memory that it touched first.
   int worker_of(int block, int tile) const;

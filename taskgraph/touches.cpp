@@ -35,10 +35,12 @@ std::vector<Touch> touches_of(const Node& node, int side, const Compilation& con
   }
   for (const Transfer& transfer : node.transfers) {
     if (transfer.from_block >= 0) {
-      touches.push_back({transfer.from_slot(context.program, side), transfer.from_block, transfer.source, false});
+      touches.push_back(
+          {transfer.from_slot(context.program, side), transfer.from_block, transfer.source, false});
     }
     if (transfer.to_block >= 0) {
-      touches.push_back({transfer.to_slot(context.program, side), transfer.to_block, transfer.source.shifted(-transfer.shift), true});
+      touches.push_back({transfer.to_slot(context.program, side), transfer.to_block,
+                         transfer.source.shifted(-transfer.shift), true});
     }
   }
   return touches;

@@ -19,7 +19,8 @@ class SolverTest : public Component {
  public:
   explicit SolverTest(Input input)
       : dt_(input.non_negative<double>("delt")),
-        is_coupled_{input.flag("X_Laplacian"), input.flag("Y_Laplacian"), input.flag("Z_Laplacian")},
+        is_coupled_{input.flag("X_Laplacian"), input.flag("Y_Laplacian"),
+                    input.flag("Z_Laplacian")},
         convergence_(read_convergence(input, "implicitPressure")),
         input_(input) {}
 

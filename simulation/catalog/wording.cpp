@@ -53,8 +53,8 @@ std::string access_in_words(const detail::Access& access) {
   std::string which = access.whole ? "whole " : "";
   if (access.finer || access.coarser_by) which = access.finer ? "finer " : "coarser ";
   if (access.previous) which = "previous ";
-  return fmt::format("{}{}{}{}", which, access.old ? "old " : "",
-                     access.variable.name, width > 0 ? fmt::format(" (halo {})", width) : "");
+  return fmt::format("{}{}{}{}", which, access.old ? "old " : "", access.variable.name,
+                     width > 0 ? fmt::format(" (halo {})", width) : "");
 }
 
 }  // namespace

@@ -18,7 +18,7 @@ double iterations_on(const std::string& resolution) {
   const Workspace workspace;
   workspace.simulate(shipped_input("solvertest"),
                      one_solve_on(resolution) + Arguments{"DataArchiver/save[1]="});
-  EXPECT_LE(workspace.reduction("pressure_residual").back(), 1e-10);
+  EXPECT_LE(workspace.reduction("pressure_residual").back(), 1e-10 / std::sqrt(6));
   return workspace.reduction("pressure_iterations").back();
 }
 
@@ -52,12 +52,13 @@ TEST(SolverTest, StopsByEachOfUintahsNormsAndCriteria) {
        {std::pair("L2", 1 / std::sqrt(6)), {"L1", 1.0 / 6}, {"LInfinity", 1.0 / 6}}) {
     SCOPED_TRACE(norm);
     const Workspace workspace;
-    const auto solve = [&, norm = std::string(norm)](const std::string& criteria, double tolerance) {
-      workspace.simulate(shipped_input("solvertest"),
-                         one_solve_on("9 10 11") +
-                             Arguments{"Solver/@type=CGSolver", parameters + "norm=" + norm,
-                                       parameters + "criteria=" + criteria,
-                                       parameters + "tolerance=" + testing::PrintToString(tolerance)});
+    const auto solve = [&, norm = std::string(norm)](const std::string& criteria,
+                                                     double tolerance) {
+      workspace.simulate(
+          shipped_input("solvertest"),
+          one_solve_on("9 10 11") +
+              Arguments{parameters + "norm=" + norm, parameters + "criteria=" + criteria,
+                        parameters + "tolerance=" + testing::PrintToString(tolerance)});
       return workspace.reduction("pressure_residual").back();
     };
     const double reached = solve("Absolute", 1e-5);
@@ -70,15 +71,17 @@ TEST(SolverTest, StopsByEachOfUintahsNormsAndCriteria) {
 
 TEST(SolverTest, SaysThatItStandsInForHypreAndWhatHasNoEffect) {
   const Workspace workspace;
-  const Finished run = workspace.simulate(shipped_input("solvertest"),
-                                          {parameters + "npre=3", parameters + "norm=L1"});
-  EXPECT_TRUE(mentions(run.errors, {"stand in for hypre", "<npre> has no effect", "<norm> has no effect"}));
+  const Finished run =
+      workspace.simulate(shipped_input("solvertest"),
+                         {"Solver/@type=hypre", parameters + "npre=3", parameters + "norm=L1"});
+  EXPECT_TRUE(
+      mentions(run.errors, {"stand in for hypre", "<npre> has no effect", "<norm> has no effect"}));
   EXPECT_TRUE(mentions(run.out, {"loop 'pressure'", "passes a step"}));
 }
 
 TEST(SolverTest, FailsOnceWithTheHistoryOfTheResidual) {
-  const Finished run = Workspace().run(
-      {shipped_input("solvertest"), "--set", parameters + "maxiterations=3"}, 2);
+  const Finished run =
+      Workspace().run({shipped_input("solvertest"), "--set", parameters + "maxiterations=3"}, 2);
   EXPECT_EQ(run.status, 1);
   EXPECT_TRUE(mentions(run.errors, {"loop 'pressure' has not converged after 3 passes",
                                     "'pressure_residual' went: 0."}));
@@ -91,11 +94,13 @@ TEST(SolverTest, RefusesSettingsThatCannotWork) {
       {{parameters + "maxiterations=0"}, "allows none"},
       {{parameters + "solveFrequency=2"}, "not supported"},
       {{parameters + "@variable=heat"}, "nothing here solves for 'heat'"},
-      {{"Solver/@type=CGSolver", parameters + "norm=L3"}, "LInfinity"},
+      {{parameters + "norm=L3"}, "LInfinity"},
       {{"Solver/@type=hypreamr"}, "CGSolver"},
-      {{"SolverTest/X_Laplacian=", "SolverTest/Y_Laplacian=", "SolverTest/Z_Laplacian="}, "no axis"}};
+      {{"SolverTest/X_Laplacian=", "SolverTest/Y_Laplacian=", "SolverTest/Z_Laplacian="},
+       "no axis"}};
   for (const auto& [changes, words] : cases) {
-    const Finished run = Workspace().run(Arguments{shipped_input("solvertest")} + with_changes(changes));
+    const Finished run =
+        Workspace().run(Arguments{shipped_input("solvertest")} + with_changes(changes));
     EXPECT_EQ(run.status, 2) << changes.back();
     EXPECT_TRUE(mentions(run.errors, {words}));
   }
@@ -120,11 +125,12 @@ TEST(Poisson2, TakesAsManySweepsAsPoisson1NeedsSteps) {
   single.simulate(shipped_input("poisson1"), {"Time/max_Timesteps=100"});
   const std::vector<double> residuals = single.reduction("residual");
   const Workspace repeated;
-  repeated.simulate(shipped_input("poisson1"),
-                    {"SimulationComponent/@type=poisson2", "Time/max_Timesteps=1",
-                     "DataArchiver/outputTimestepInterval=1",
-                     "Poisson/maxresidual=" + testing::PrintToString((residuals[99] + residuals[100]) / 2)},
-                    2, {"--report", "report.json"});
+  repeated.simulate(
+      shipped_input("poisson1"),
+      {"SimulationComponent/@type=poisson2", "Time/max_Timesteps=1",
+       "DataArchiver/outputTimestepInterval=1",
+       "Poisson/maxresidual=" + testing::PrintToString((residuals[99] + residuals[100]) / 2)},
+      2, {"--report", "report.json"});
   EXPECT_EQ(nlohmann::json::parse(repeated.read("report.json"))["passes_per_step"]["relax"], 100);
   EXPECT_TRUE(repeated.csv("phi") == single.csv("phi"));
 }

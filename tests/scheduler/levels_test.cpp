@@ -72,7 +72,8 @@ struct Encoded {
 };
 
 Level random_level(Dice& dice, bool is_large) {
-  const Int3 cells = is_large ? Int3{dice.between(66, 72), 40, 33} : dice.between({1, 1, 1}, {13, 9, 8});
+  const Int3 cells =
+      is_large ? Int3{dice.between(66, 72), 40, 33} : dice.between({1, 1, 1}, {13, 9, 8});
   const Int3 patches = dice.between({1, 1, 1}, {std::min(cells[0], 3), std::min(cells[1], 2), 1});
   std::vector<GridBox> boxes{{{{}, cells}, patches}};
   if (dice.one_in(3)) {
@@ -113,8 +114,9 @@ void check_reads_across(unsigned seed) {
         tasks.kernel("late", up, reads(coarser(u, ratio), around), result("late"));
         for (const char* name : {"new", "old"}) {  // Only a reader keeps these alive.
           const Field<double, Where> kept(name);
-          tasks.general("keep", [](Patch&, In<double>) {}, on(region::within({}), Where),
-                        reads(coarser(kept, ratio)));
+          tasks.general(
+              "keep", [](Patch&, In<double>) {}, on(region::within({}), Where),
+              reads(coarser(kept, ratio)));
         }
       },
       {"early", "late"});

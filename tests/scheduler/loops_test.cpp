@@ -147,13 +147,12 @@ TEST(Loops, NestAndRunInStepZero) {
       tasks.kernel("count", CountPass{}, reads(previous(count)), computes(count));
     });
   };
-  const Model model(
-      level_of(ring_cells, {3, 2, 3}, {1, 1, 1}),
-      [&](Tasks& tasks) {
-        tasks.kernel("seed", SeedRing{}, computes(stirred_field));
-        thrice(tasks);
-      },
-      thrice, {"count"});
+  const Model model(level_of(ring_cells, {3, 2, 3}, {1, 1, 1}),
+                    [&](Tasks& tasks) {
+                      tasks.kernel("seed", SeedRing{}, computes(stirred_field));
+                      thrice(tasks);
+                    },
+                    thrice, {"count"});
   for (unsigned seed = 0; seed < 6; ++seed) {
     SCOPED_TRACE(seed);
     Trial trial(model, seed);
@@ -232,9 +231,10 @@ TEST(Loops, ThatDoNotConvergeGiveTheirHistoryOnAllRanks) {
     const Max<> value{"value"};
     const Model model = ring_model(
         [&](Tasks& tasks) {
-          tasks.repeat("halve", until([](double left) { return left <= 1; }, value).at_most(4), [&] {
-            tasks.kernel("halve", Dwindle{factor}, reads(previous(value)), computes(value));
-          });
+          tasks.repeat(
+              "halve", until([](double left) { return left <= 1; }, value).at_most(4), [&] {
+                tasks.kernel("halve", Dwindle{factor}, reads(previous(value)), computes(value));
+              });
         },
         {});
     Trial(model, 1).advance(2);

@@ -8,7 +8,9 @@ namespace selvage::test {
 namespace {
 
 /// Rough, so that all modes count, and the same on the host and on a GPU.
-constexpr double sought(Int3 p) { return (p[0] * 7 + p[1] * p[1] * 3 + p[2] * 5) % 16 / 16.0 + p[0]; }
+constexpr double sought(Int3 p) {
+  return (p[0] * 7 + p[1] * p[1] * 3 + p[2] * 5) % 16 / 16.0 + p[0];
+}
 
 struct Sought {
   KOKKOS_FUNCTION void operator()(Point p, Out<double> known, Out<double> guess) const {
@@ -30,8 +32,8 @@ struct Material {
 /// The equation as a user would write it, through the ghosts of the walls.
 struct RightSide {
   double offset;
-  KOKKOS_FUNCTION void operator()(Point p, In<double> kx, In<double> ky, In<double> kz, In<double> a,
-                                  In<double> u, Out<double> f) const {
+  KOKKOS_FUNCTION void operator()(Point p, In<double> kx, In<double> ky, In<double> kz,
+                                  In<double> a, In<double> u, Out<double> f) const {
     const auto outflow = [&](int axis, const In<double>& k) {
       const Int3 step = unit(axis);
       return (k[p] * (u[p] - u[p - step]) - k[p + step] * (u[p + step] - u[p])) *
@@ -68,8 +70,8 @@ Model model_of(const System& system) {
             tasks.kernel("a", Material{system.a, 1}, computes(a));
             tasks.kernel("sought", Sought{}, computes(known), computes(u));
             tasks.kernel("f", RightSide{system.offset}, reads(k.x, halo::faces(unit(0))),
-                         reads(k.y, halo::faces(unit(1))), reads(k.z, halo::faces(unit(2))), reads(a),
-                         reads(known, around), computes(f));
+                         reads(k.y, halo::faces(unit(1))), reads(k.z, halo::faces(unit(2))),
+                         reads(a), reads(known, around), computes(f));
             solver.set_up(tasks);
           },
           [&](Tasks& tasks) { solver.solve(tasks, "u", f); },
@@ -88,7 +90,8 @@ void expect_solved(const System& system, int most_iterations, bool is_singular =
   Trial trial = plain_trial(model);
   trial.advance();
   double mean = 0;
-  for (const Box& box : system.level.cells()) for_each_index(box, [&](Int3 p) { mean += sought(p); });
+  for (const Box& box : system.level.cells())
+    for_each_index(box, [&](Int3 p) { mean += sought(p); });
   mean /= static_cast<double>(system.level.cells().volume());
   double error = 0;
   trial.visit_field("u", [&](Int3 p, int, double value) {
@@ -117,15 +120,18 @@ TEST_F(Solving, TakesDirichletNeumannAndPeriodicSidesAtOddSizes) {
 TEST_F(Solving, GivesASingularSystemItsSolutionOfMeanZero) {
   expect_solved({level_of({16, 13, 18}, {2, 2, 2}), walls::neumann(0.25)}, 15, true);
   expect_solved({level_of({37, 27, 1}, {2, 2, 1}, {1, 1, 1}), walls::symmetry()}, 15, true);
-  expect_solved({level_of({12, 12, 11}, {2, 2, 2}, {1, 0, 1}), walls::symmetry(), 1, 0, "", 7}, 15, true);
+  expect_solved({level_of({12, 12, 11}, {2, 2, 2}, {1, 0, 1}), walls::symmetry(), 1, 0, "", 7}, 15,
+                true);
   expect_solved({level_of({1, 1, 1}, {1, 1, 1}), walls::symmetry()}, 1, true);
 }
 
 TEST_F(Solving, CopesWithJumpsLongCellsAndCorners) {
   expect_solved({level_of({16, 16, 16}, {2, 2, 2}), walls::dirichlet(0), 1000}, 35);
   expect_solved({level_of({16, 16, 16}, {2, 2, 2}), walls::dirichlet(0), 0.01}, 25);
-  expect_solved({{Grid{{}, {1, 0.05, 0.3}, {}}, {{{{}, {12, 40, 20}}, {2, 2, 2}}}}, walls::dirichlet(1)}, 15);
-  const Level corner = level_of({{{{}, {19, 7, 9}}, {2, 1, 1}}, {{{0, 7, 0}, {9, 21, 9}}, {1, 2, 1}}});
+  expect_solved(
+      {{Grid{{}, {1, 0.05, 0.3}, {}}, {{{{}, {12, 40, 20}}, {2, 2, 2}}}}, walls::dirichlet(1)}, 15);
+  const Level corner =
+      level_of({{{{}, {19, 7, 9}}, {2, 1, 1}}, {{{0, 7, 0}, {9, 21, 9}}, {1, 2, 1}}});
   expect_solved({corner, walls::dirichlet(1)}, 17);
   expect_solved({corner, walls::symmetry()}, 17, true);
 }
@@ -162,11 +168,13 @@ TEST_F(Solving, GivesTheSameBitsOnAnyLayout) {
 
 TEST(Equations, AreRefusedWithoutSidesOrWithNegativeCoefficients) {
   const auto set_up = [](const Equation& equation) {
-    Model(level_of({4, 4, 4}, {1, 1, 1}), [&](Tasks& tasks) { Solver(equation, {}).set_up(tasks); },
-          [](Tasks&) {}, {});
+    Model(
+        level_of({4, 4, 4}, {1, 1, 1}), [&](Tasks& tasks) { Solver(equation, {}).set_up(tasks); },
+        [](Tasks&) {}, {});
   };
   const CellField<double> walled{"u", walls::symmetry()};
-  EXPECT_TRUE(refuses<DeclarationError>([&] { set_up({CellField<double>("u")}); }, {"'u'", "walls"}));
+  EXPECT_TRUE(
+      refuses<DeclarationError>([&] { set_up({CellField<double>("u")}); }, {"'u'", "walls"}));
   EXPECT_TRUE(refuses<DeclarationError>([&] { set_up({walled, Vec3{1, -1, 1}}); }, {"negative"}));
   EXPECT_TRUE(refuses<DeclarationError>([&] { set_up({walled, Vec3{}, -1.0}); }, {"negative"}));
 }

@@ -150,7 +150,9 @@ void Trial::advance(int steps, double dt) {
 void Trial::move(unsigned seed) {
   Dice dice(seed);
   const Level& level = model_.level();
-  const Layout next = lay_out(model_.program(), random_blocks(level, random_homes(target_.devices, dice), dice), target_.overlapped_steps);
+  const Layout next =
+      lay_out(model_.program(), random_blocks(level, random_homes(target_.devices, dice), dice),
+              target_.overlapped_steps);
   const Luggage luggage = runtime_.move_out(newest_.number, next);
   layout_ = next;
   plans_ = compile(model_.program(), layout_, world().rank(), target_);

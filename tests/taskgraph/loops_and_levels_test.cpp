@@ -27,10 +27,13 @@ Until until_positive(const Sum<>& sum) {
 
 Model model_advancing(const Declare& advance, Int3 cells = {8, 8, 8}) {
   return {level_of(cells, {2, 2, 2}),
-          [](Tasks& tasks) { tasks.host_kernel("start", Inert{}, computes(lasting)); }, advance, {}};
+          [](Tasks& tasks) { tasks.host_kernel("start", Inert{}, computes(lasting)); },
+          advance,
+          {}};
 }
 
-testing::AssertionResult is_refused_as(const Declare& advance, const std::vector<std::string>& words) {
+testing::AssertionResult is_refused_as(const Declare& advance,
+                                       const std::vector<std::string>& words) {
   return refuses<DeclarationError>([&] { model_advancing(advance); }, words);
 }
 
@@ -61,7 +64,8 @@ TEST(LoopDeclarations, NeedAnEndingThatTheLoopComputes) {
       {"ends by 'second'", "or before"}));
   EXPECT_TRUE(is_refused_as(
       [](Tasks& tasks) {
-        tasks.repeat("spin", until_positive(first_sum).at_most(0), [&] { sum_up(tasks, first_sum); });
+        tasks.repeat("spin", until_positive(first_sum).at_most(0),
+                     [&] { sum_up(tasks, first_sum); });
       },
       {"0 passes"}));
 }
@@ -118,7 +122,9 @@ TEST(LevelDeclarations, RefuseWhatALevelLacks) {
   EXPECT_TRUE(is_refused_as([](Tasks& tasks) { tasks.coarsened({2, 0, 2}); }, {"[2, 0, 2]"}));
   EXPECT_TRUE(is_refused_as([](Tasks& tasks) { tasks.coarsened({1, 1, 1}); }, {"more than 1"}));
   EXPECT_TRUE(is_refused_as(
-      [](Tasks& tasks) { tasks.host_kernel("look", Inert{}, reads(finer(lasting)), computes(passing)); },
+      [](Tasks& tasks) {
+        tasks.host_kernel("look", Inert{}, reads(finer(lasting)), computes(passing));
+      },
       {"finest level"}));
   const auto look_up = [](Tasks& tasks) {
     tasks.host_kernel("look", Inert{}, reads(coarser(lasting, by_two)), computes(passing));
@@ -130,8 +136,9 @@ TEST(LevelDeclarations, RefuseWhatALevelLacks) {
         look_up(tasks);
       },
       {"needs 'lasting@1', which no task computes"}));
-  EXPECT_TRUE(is_refused_as(
-      [](Tasks& tasks) { tasks.coarsened(by_two).general("call", [](Patch&) {}); }, {"no patches"}));
+  EXPECT_TRUE(
+      is_refused_as([](Tasks& tasks) { tasks.coarsened(by_two).general("call", [](Patch&) {}); },
+                    {"no patches"}));
   EXPECT_TRUE(is_refused_as(
       [](Tasks& tasks) {
         tasks.coarsened(by_two).host_kernel("look", Inert{}, reads(finer(lasting)),
@@ -142,7 +149,8 @@ TEST(LevelDeclarations, RefuseWhatALevelLacks) {
       [](Tasks& tasks) {
         const CellField<double> bare{"bare"};
         tasks.host_kernel("make", Inert{}, computes(bare));
-        tasks.coarsened({3, 1, 1}).host_kernel("look", Inert{}, reads(finer(bare)), computes(passing));
+        tasks.coarsened({3, 1, 1}).host_kernel("look", Inert{}, reads(finer(bare)),
+                                               computes(passing));
       },
       {"reads 'bare' at [8, 0, 0], beyond the boundary"}));
 }
@@ -151,7 +159,8 @@ TEST(LevelDeclarations, ReadInPlaceWhereOneBlockHoldsAllThatIsSeen) {
   const auto copied_points = [](Int3 cells, int ranks) {
     const Model model = model_advancing(
         [](Tasks& tasks) {
-          tasks.coarsened(by_two).host_kernel("down", Inert{}, reads(finer(lasting)), computes(passing));
+          tasks.coarsened(by_two).host_kernel("down", Inert{}, reads(finer(lasting)),
+                                              computes(passing));
           tasks.host_kernel("up", Inert{}, reads(coarser(passing, by_two)), modifies(lasting));
         },
         cells);
