@@ -16,6 +16,7 @@ using detail::Element;
 
 void list_notices(const Element& element, std::vector<std::string>& notices) {
   notices.insert(notices.end(), element.notices.begin(), element.notices.end());
+  if (element.is_idle()) notices.push_back(element.idle_notice);
   for (const auto& child : element.children) list_notices(*child, notices);
 }
 

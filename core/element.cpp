@@ -35,6 +35,11 @@ std::vector<Element*> Element::ask_for(std::string_view child_name) {
   return found;
 }
 
+bool Element::is_idle() const {
+  const auto is_for_attribute = [](const auto& asked) { return asked.first.starts_with('@'); };
+  return !idle_notice.empty() && std::all_of(requests.begin(), requests.end(), is_for_attribute);
+}
+
 void Element::accept_whole() {
   visited = text_read = true;
   for (const auto& child : children) child->accept_whole();

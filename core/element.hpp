@@ -57,6 +57,7 @@ struct Element {
   bool text_read = false;
   std::map<std::string, Request, std::less<>> requests;
   std::vector<std::string> notices;
+  std::string idle_notice;  ///< If it has one, its tags may all stay unread.
 
   State state = State::given;
   std::string correction;
@@ -70,6 +71,7 @@ struct Element {
   bool is_attribute() const { return name.starts_with('@'); }
   bool is_absent() const { return state == State::withdrawn || state == State::dropped; }
   bool is_guessed() const { return state == State::guessed || state == State::withdrawn; }
+  bool is_idle() const;
   const std::string& read_as() const { return meant.empty() ? name : meant; }
 
   Element& add(std::string child_name, std::string child_place);

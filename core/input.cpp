@@ -159,6 +159,11 @@ void Input::ignore(std::string_view name, std::string_view reason) const {
   }
 }
 
+void Input::ignore_unless_read(std::string_view reason) const {
+  element_->idle_notice =
+      fmt::format("{}: {} has no effect: {}.", element_->place, element_->described(), reason);
+}
+
 void Input::notice(std::string_view text) const {
   std::string line = fmt::format("{}: {}.", element_->place, text);
   if (std::count(element_->notices.begin(), element_->notices.end(), line) == 0) {

@@ -185,7 +185,8 @@ void Review::list_faults(const Element& element, bool is_sure,
   for (const Fault& fault : faults_) {
     if (fault.element == &element) lines.push_back(fault.message);
   }
-  is_sure = is_sure && !element.is_absent() && (&element == &root_ || is_sure_of(element));
+  is_sure = is_sure && !element.is_absent() && !element.is_idle() &&
+            (&element == &root_ || is_sure_of(element));
   if (is_sure && !element.text.empty() && !element.text_read && !element.is_attribute()) {
     lines.push_back(fmt::format("{}: {} holds the stray text '{}'. Remove it.", element.place,
                                 element.described(), abridged(element.text)));

@@ -8,6 +8,9 @@
 namespace selvage {
 namespace {
 
+/// How many passes the timeline holds span by span.
+constexpr std::int64_t passes_at_length = 512;
+
 std::string listed(std::span<const double> history) {
   constexpr std::size_t at_each_end = 50;
   if (history.size() <= 2 * at_each_end) return fmt::format("{:.3g}", fmt::join(history, ", "));
@@ -43,13 +46,15 @@ void Course::run_loop(const Loop& loop) {
   std::vector<const double*> results(loop.reductions.size());
   std::vector<double> history;
   for (bool is_done = false; !is_done;) {
-    if (std::ssize(history) == loop.ending.most_passes) fail(loop, history);
+    if (std::ssize(history) == loop.ending.failing_passes) fail(loop, history);
+    if (step_.timed && ++passes_begun_ % passes_at_length == 0)
+      context_.timeline.condense(step_.number);
     run_stages(loop.first_stage, loop.last_stage, &loop);
     std::transform(loop.reductions.begin(), loop.reductions.end(), results.begin(),
                    [this](int reduction) { return result_of(reduction); });
     history.push_back(*results.front());
     if (std::isnan(history.back())) fail(loop, history);
-    is_done = loop.ending.is_done(results);
+    is_done = loop.ending.is_done(results) || std::ssize(history) == loop.ending.most_passes;
   }
   (*passes_)[loop.name] += std::ssize(history);
 }
@@ -83,7 +88,8 @@ void Course::fail(const Loop& loop, const std::vector<double>& history) {
                   history.size() == 1 ? "" : "es",
                   context_.program.variables[loop.reductions.front()].name, listed(history),
                   is_broken ? "Check the step size and what goes into the loop"
-                            : "Allow more iterations or a looser tolerance, or check the problem"));
+                            : "Allow more iterations or a looser tolerance, or check the problem"),
+      is_broken);
 }
 
 }  // namespace selvage

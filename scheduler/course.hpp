@@ -7,7 +7,8 @@ namespace selvage {
 
 /// Thrown on all ranks at once, when no job is running.
 struct LoopFailed : std::runtime_error {
-  using std::runtime_error::runtime_error;
+  LoopFailed(const std::string& message, bool nan) : runtime_error(message), met_nan(nan) {}
+  bool met_nan;
 };
 
 /// Takes one step of a plan through its stages.
@@ -40,6 +41,7 @@ class Course {
   Executor& executor_;
   const JobContext& context_;
   int running_ = 0;  // the stage
+  std::int64_t passes_begun_ = 0;
   std::map<std::string, std::int64_t>* passes_ = nullptr;
 };
 

@@ -143,9 +143,17 @@ class ReduceJob final : public RequestJob {
       total.import_from(integers_of(component));
       double value = total.value();
       if (variable_.scalar == detail::Scalar::boolean) value = value > 0 ? 1 : 0;
-      result[component] = variable_.finish ? variable_.finish(value) : value;
+      result[component] = finished(value, step);
     }
     return true;
+  }
+
+  double finished(double value, const Step& step) const {
+    try {
+      return variable_.finish ? variable_.finish(value) : value;
+    } catch (const std::exception& error) {
+      throw std::runtime_error(fmt::format("in step {}, {}", step.number, error.what()));
+    }
   }
 
   std::span<std::int64_t, accumulator_words> integers_of(std::size_t component) {

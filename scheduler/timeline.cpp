@@ -1,6 +1,8 @@
 #include "timeline.hpp"
 
 #include <algorithm>
+#include <map>
+#include <tuple>
 #include <utility>
 
 #include "stopwatch.hpp"
@@ -55,6 +57,28 @@ void Timeline::add(const Span& span) {
   Track& track = span.device == host ? tracks_[span.lane] : tracks_.back();
   const std::scoped_lock lock(track.mutex);
   track.spans.push_back(span);
+}
+
+void Timeline::condense(std::int64_t step) {
+  for (Track& track : tracks_) {
+    const std::scoped_lock lock(track.mutex);
+    if (tracing_ && track.spans.size() < 2 * most_traced_spans) continue;
+    std::map<std::tuple<int, int, int, const Node*>, double> seconds;
+    std::map<std::pair<int, int>, double> lane_ends;
+    std::erase_if(track.spans, [&](const Span& span) {
+      if (span.step != step) return false;
+      if (tracing_ && trace_is_whole()) trace_.push_back(span);
+      seconds[{span.device, span.lane, span.label, span.node}] += span.end - span.begin;
+      lane_ends.try_emplace({span.device, span.lane}, span.begin);
+      return true;
+    });
+    for (const auto& [kind, length] : seconds) {
+      const auto [device, lane, label, node] = kind;
+      double& end = lane_ends.at({device, lane});
+      track.spans.push_back({end, end + length, step, label, device, lane, node});
+      end += length;
+    }
+  }
 }
 
 bool Timeline::times(std::int64_t step) {

@@ -72,6 +72,10 @@ class Timeline {
   /// Any thread may call this.
   void add(const Span& span);
 
+  /// Bounds the memory of a step that loops for long. Its spans of one kind become one, and those
+  /// of a lane follow each other without gaps: the sums stay right, and what overlapped is a guess.
+  void condense(std::int64_t step);
+
   /// Whether to time this step, which is the next. Timing a device slows its shortest steps, so
   /// without a trace it is done for a few steps at a time, with pauses.
   bool times(std::int64_t step);

@@ -36,7 +36,9 @@ class Calendar {
   Calendar(const TimeRules& time, const OutputRules& output, const Moment& resumed);
 
   const Moment& now() const { return now_; }
-  StepEnd step_end() const { return {now_.step, now_.time, now_.dt, time_->end}; }
+  StepEnd step_end() const {
+    return {now_.step, now_.time, now_.dt, time_->end, time_->multiplier};
+  }
   Agenda agenda() const;
   /// The next step, from the component's proposal.
   TimeRules::Choice choose(double proposal) const;

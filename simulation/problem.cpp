@@ -173,16 +173,14 @@ Doubt Problem::declare(Review& review, Doubt of_grid) {
 
 std::vector<std::string> Problem::saved_names(Review& review) const {
   const std::vector<std::string> known = declarations_->savable();
-  std::vector<std::string> listed = known;
-  std::erase_if(listed, is_hidden);
   std::vector<std::string> names;
   for (const OutputRules::Saved& saved : output_.saved) {
     review.stage([&] {
       if (std::find(known.begin(), known.end(), saved.label) == known.end()) {
         refuse_label(saved.element.child("@label"),
                      fmt::format("{} computes no '{}'", type_.name, saved.label),
-                     fmt::format("{}It can save: {}", suggestion(saved.label, listed),
-                                 fmt::join(listed, ", ")));
+                     fmt::format("{}It can save: {}", suggestion(saved.label, known),
+                                 fmt::join(known, ", ")));
       }
       if (output_.outputs.enabled()) names.push_back(saved.label);
     });

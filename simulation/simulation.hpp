@@ -40,7 +40,9 @@ class Simulation {
   int workers() const { return target_.team ? 1 : target_.threads; }
   MemoryCheck memory_check() const;
   std::int64_t output_memory() const;
-  RunFacts facts() const;
+  RunFacts facts(const LoopPasses& passes = {}) const;
+  /// All ranks call it together.
+  [[noreturn]] void end_with(const std::string& error) const;
 
   RunOptions options_;
   const Communicator& ranks_;

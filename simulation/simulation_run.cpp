@@ -21,12 +21,16 @@ constexpr double noticeable_seconds = 10;
 
 }  // namespace
 
-RunFacts Simulation::facts() const {
+RunFacts Simulation::facts(const LoopPasses& passes) const {
   std::vector<std::string> devices;
   for (int device = 0; backend_ && device < backend_->device_count(); ++device) {
     devices.push_back(backend_->device(device).name());
   }
   const Plan& steady = plans_->steady();
+  double messages = 0;
+  for (const Node& node : steady.nodes) {
+    if (node.kind == Node::Kind::send) messages += steady.phase->runs_of(node.stage, passes);
+  }
   return {*problem_,
           *layout_,
           equipment_,
@@ -36,7 +40,7 @@ RunFacts Simulation::facts() const {
           policy_.value_or(affinity_policy()).name,
           field_bytes_of(problem_->program(), *layout_, ranks_.rank()),
           compile_seconds_,
-          static_cast<double>(steady.count(Node::Kind::send)) / steady.steps,
+          messages / steady.steps,
           runtime_ ? runtime_->fused_steps() : steady.steps};
 }
 
@@ -92,9 +96,13 @@ Outcome Simulation::step_through(const Stopwatch& since_start) {
     report_flaw(found, watch.seconds());
   } catch (const LoopFailed& failure) {
     archive_->finish();
-    if (ranks_.is_root()) report_error(failure.what());
-    throw SetUpFailed(1);
+    end_with(failure.what());
   }
+}
+
+void Simulation::end_with(const std::string& error) const {
+  if (ranks_.is_root()) report_error(error);
+  throw SetUpFailed(1);
 }
 
 void Simulation::report_flaw(const FlawFound& found, double seconds) {
@@ -114,13 +122,11 @@ void Simulation::report_flaw(const FlawFound& found, double seconds) {
     flaw = FlawFinder(problem_->program(), *layout_, *runtime_, *backend_, ranks_)
                .first_flaw(origin.calendar, found.sound_step, flaw);
   }
-  if (ranks_.is_root()) {
-    report_error(
-        fmt::format("{} after step {}, the first value that is not finite. Check the step size and "
-                    "the model, or give --allow-non-finite.",
-                    flaw.what, flaw.step));
-  }
-  throw SetUpFailed(1);
+  if (!found.broken_loop.empty() && flaw.step == found.flaw.step) end_with(found.broken_loop);
+  end_with(
+      fmt::format("{} after step {}, the first value that is not finite. Check the step size and "
+                  "the model, or give --allow-non-finite.",
+                  flaw.what, flaw.step));
 }
 
 void Simulation::close(const RunFacts& known, const Outcome& outcome, const TraceLanes& lanes) {
@@ -148,7 +154,11 @@ void Simulation::run(const Stopwatch& since_start) {
   if (options_.check_only) {
     memory_check().without_run(*plans_, options_.devices.memory);
   } else {
-    start();
+    try {
+      start();
+    } catch (const LoopFailed& failure) {  // in a trial step
+      end_with(failure.what());
+    }
   }
   const Origin& origin = *origin_;
   const fs::path folder = create_files();
@@ -178,7 +188,7 @@ void Simulation::run(const Stopwatch& since_start) {
     say(fmt::format("{} is valid", options_.input.string()));
   }
   if (options_.report.empty()) return;
-  const std::string report = make_report(facts(), outcome, usage_, ranks_);
+  const std::string report = make_report(facts(outcome.passes_per_step), outcome, usage_, ranks_);
   together(ranks_, [&] {
     if (ranks_.is_root()) write_text(options_.report, report);
   });

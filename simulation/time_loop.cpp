@@ -38,12 +38,7 @@ class TimeLoop {
       balance(*dt);
       const Moment before = now_;
       calendar_.advance(*dt);
-      try {
-        runtime_.submit({now_.step, before.time, *dt});
-      } catch (const LoopFailed&) {
-        record(before, false);
-        throw;
-      }
+      submit(before, *dt);
       // Only now, with the next step under way, does the loop ask for the results of this one.
       record(before, false);
     }
@@ -54,6 +49,16 @@ class TimeLoop {
   }
 
  private:
+  void submit(const Moment& before, double dt) {
+    try {
+      runtime_.submit({now_.step, before.time, dt});
+    } catch (const LoopFailed& failure) {
+      record(before, false);
+      if (!failure.met_nan || finder_ == nullptr) throw;
+      throw FlawFound({now_.step, "a loop has broken down"}, sound_step_, failure.what());
+    }
+  }
+
   /// Writes what is due at the newest step. Returns the next one's size, unless the run is over.
   std::optional<double> close_step() {
     Calendar::Agenda agenda = calendar_.agenda();

@@ -32,9 +32,11 @@ struct Outcome {
 
 /// Thrown on all ranks at once, when a scan finds a value that is not finite.
 struct FlawFound : std::exception {
-  FlawFound(Flaw found, std::int64_t sound) : flaw(std::move(found)), sound_step(sound) {}
+  FlawFound(Flaw found, std::int64_t sound, std::string loop = {})
+      : flaw(std::move(found)), sound_step(sound), broken_loop(std::move(loop)) {}
   Flaw flaw;
   std::int64_t sound_step;  ///< The last that was scanned before.
+  std::string broken_loop;  ///< If it was a loop that met a NaN, what that has to say.
 };
 
 /// Steps from the archive's origin, where the runtime stands, until the input or the lookout says

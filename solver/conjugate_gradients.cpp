@@ -11,29 +11,29 @@ using Norm = Convergence::Norm;
 struct Measure {
   Norm norm;
 
-  KOKKOS_FUNCTION double operator()(double r, double diagonal) const {
-    const double scaled = norm != Norm::residual && diagonal > 0 ? r / diagonal : r;
+  KOKKOS_FUNCTION double operator()(double r, double inverse) const {
+    const double scaled = norm != Norm::residual && inverse > 0 ? r * inverse : r;
     return norm == Norm::residual || norm == Norm::l2 ? r * scaled : std::abs(scaled);
   }
 };
 
-/// What a singular system takes out of each cell.
-struct Mean {
-  double cells;
-  KOKKOS_FUNCTION double operator()(double sum, double largest_excess) const {
-    return largest_excess == 0 ? sum / cells : 0;
+/// A cell's part in the sum of a field, which only a singular system needs. Zeros cost next to
+/// nothing.
+KOKKOS_INLINE_FUNCTION double if_singular(double largest_excess, double value) {
+  return largest_excess == 0 ? value : 0;
+}
+
+struct Total {
+  KOKKOS_FUNCTION void operator()(Point p, double largest_excess, In<double> field,
+                                  double& sum) const {
+    sum = if_singular(largest_excess, field[p]);
   }
 };
 
-struct Total {
-  KOKKOS_FUNCTION void operator()(Point p, In<double> field, double& sum) const { sum = field[p]; }
-};
-
 struct TakeOutMean {
-  Mean mean;
-  KOKKOS_FUNCTION void operator()(Point p, double sum, double largest_excess,
-                                  InOut<double> field) const {
-    field[p] -= mean(sum, largest_excess);
+  double cells;
+  KOKKOS_FUNCTION void operator()(Point p, double sum, InOut<double> field) const {
+    if (sum != 0) field[p] -= sum / cells;
   }
 };
 
@@ -49,11 +49,10 @@ struct Start {
 
 struct MeasureStart {
   Measure measure;
-  KOKKOS_FUNCTION void operator()(Point p, In<double> diagonal, In<double> wall_source,
-                                  In<double> f, In<double> r, double& of_start,
-                                  double& of_right_side) const {
-    of_start = measure(r[p], diagonal[p]);
-    of_right_side = measure(f[p] + wall_source[p], diagonal[p]);
+  KOKKOS_FUNCTION void operator()(Point p, In<double> inverse, In<double> wall_source, In<double> f,
+                                  In<double> r, double& of_start, double& of_right_side) const {
+    of_start = measure(r[p], inverse[p]);
+    of_right_side = measure(f[p] + wall_source[p], inverse[p]);
   }
 };
 
@@ -88,15 +87,21 @@ struct Multiply {
 
 struct Descend {
   Measure measure;
-  KOKKOS_FUNCTION void operator()(Point p, double rz, double curvature, In<double> diagonal,
-                                  In<double> direction, In<double> image, InOut<double> u,
-                                  InOut<double> r, double& residual) const {
+  KOKKOS_FUNCTION void operator()(Point p, double rz, double curvature, double largest_excess,
+                                  In<double> inverse, In<double> direction, In<double> image,
+                                  InOut<double> u, InOut<double> r, double& residual,
+                                  double& sum) const {
     const double length = quotient(rz, curvature);
     const double left = r[p] - length * image[p];
-    residual = measure(left, diagonal[p]);
+    residual = measure(left, inverse[p]);
+    sum = if_singular(largest_excess, left);
     u[p] += length * direction[p];
     r[p] = left;
   }
+};
+
+struct Repeat {
+  KOKKOS_FUNCTION void operator()(Point /*p*/, double value, double& copy) const { copy = value; }
 };
 
 struct Count {
@@ -118,53 +123,63 @@ struct HasConverged {
 
 class ConjugateGradients {
  public:
-  ConjugateGradients(Tasks& tasks, std::string name, const Equation& equation,
+  ConjugateGradients(const Tasks& tasks, std::string name, Matrix matrix, const Equation& equation,
                      const Convergence& convergence)
       : tasks_(tasks),
         name_(std::move(name)),
         u_(equation.u),
         convergence_(convergence),
-        matrix_(equation),
+        matrix_(std::move(matrix)),
         ladder_(ladder_of(tasks, equation)) {}
 
   /// `Size` is the reduction that gives the norm.
   template <class Size>
-  void solve(const CellField<double>& f, const std::function<double(double)>& finish) {
+  Solved solve(const CellField<double>& f, const std::function<double(double)>& finish) {
     const Rung& finest = ladder_.front();
-    const Size residual(name_ + "_residual", finish);
-    const Size of_start(hidden("of_start"), finish);
-    const Size of_right_side(hidden("of_right_side"), finish);
+    const Size residual(hidden(name_, "residual"), finish);
+    const Size of_start(hidden(name_, "of_start"), finish);
+    const Size of_right_side(hidden(name_, "of_right_side"), finish);
     tasks_.kernel(name_ + ": start", Start{{finest.reach}},
                   reads(matrix_.coupling, finest.halo_above()), reads(matrix_.excess),
                   reads(matrix_.wall_source), reads(f), reads(u_, finest.halo()), computes(r_),
                   computes(direction_));
-    take_out_mean(r_, Sum<>(hidden("sum_of_r")));
-    tasks_.kernel(name_ + ": measure", MeasureStart{{convergence_.norm}}, reads(matrix_.diagonal),
+    take_out_mean(r_, "sum_at_start");
+    take_out_mean(r_, "sum_left");  // After a good guess, the first may leave little but rounding.
+    tasks_.kernel(name_ + ": measure", MeasureStart{{convergence_.norm}}, reads(matrix_.inverse),
                   reads(matrix_.wall_source), reads(f), reads(r_), computes(of_start),
                   computes(of_right_side));
     const Until converged = until(HasConverged{convergence_}, residual, of_start, of_right_side);
-    tasks_.repeat(name_, converged.at_most(convergence_.most_iterations),
+    tasks_.repeat(name_, converged.or_fail_after(convergence_.most_iterations),
                   [&] { iterate(residual); });
-    take_out_mean(u_, Sum<>(hidden("sum_of_u")));
+    take_out_mean(u_, "sum_of_u");
+    tasks_.kernel(name_ + ": report", Repeat{}, on_few_cells(), reads(residual),
+                  computes(solved_.residual));
+    return solved_;
   }
 
  private:
-  std::string hidden(const std::string& what) const { return "." + name_ + "." + what; }
+  /// Some cell of this plane exists, whatever the shape of the domain.
+  Where on_few_cells() const { return on(region::within({tasks_.grid().cells.sliced(2, 0, 1)})); }
 
-  void take_out_mean(const CellField<double>& field, const Sum<>& sum) {
-    const Mean mean{static_cast<double>(tasks_.count(Centring::cell))};
-    tasks_.kernel(name_ + ": mean", Total{}, reads(field), computes(sum));
-    tasks_.kernel(name_ + ": mean", TakeOutMean{mean}, reads(sum), reads(matrix_.largest_excess),
-                  modifies(field));
+  TakeOutMean mean_taker() const { return {static_cast<double>(tasks_.count(Centring::cell))}; }
+
+  void take_out_mean(const CellField<double>& field, const std::string& name_of_sum) {
+    const Sum<> sum(hidden(name_, name_of_sum));
+    tasks_.kernel(name_ + ": mean", Total{}, reads(matrix_.largest_excess), reads(field),
+                  computes(sum));
+    tasks_.kernel(name_ + ": mean", mean_taker(), reads(sum), modifies(field));
   }
 
   template <class Size>
   void iterate(const Size& residual) {
     const Rung& finest = ladder_.front();
-    const Sum<> rz(hidden("rz"));
-    const Sum<> curvature(hidden("curvature"));
+    const Sum<> rz(hidden(name_, "rz"));
+    const Sum<> curvature(hidden(name_, "curvature"));
+    const Sum<> sum_of_r(hidden(name_, "sum_of_r"));
     const CellField<double> image = work_field<double>(name_, "image");
 
+    // Rounding leaves a mean in r, which no step can remove and each would amplify.
+    tasks_.kernel(name_ + ": mean", mean_taker(), reads(previous(sum_of_r)), modifies(r_));
     const CellField<double> z = v_cycle(ladder_, matrix_, name_, r_);
     tasks_.kernel(name_ + ": dot", Dot{}, reads(r_), reads(z), computes(rz));
     tasks_.kernel(name_ + ": turn", Turn{}, reads(rz), reads(previous(rz)), reads(z),
@@ -173,17 +188,13 @@ class ConjugateGradients {
                   reads(matrix_.coupling, finest.halo_above()), reads(matrix_.excess),
                   reads(direction_, finest.halo()), computes(image), computes(curvature));
     tasks_.kernel(name_ + ": descend", Descend{{convergence_.norm}}, reads(rz), reads(curvature),
-                  reads(matrix_.diagonal), reads(direction_), reads(image), modifies(u_),
-                  modifies(r_), computes(residual));
-
-    const Max<> iterations(name_ + "_iterations");
-    const Box& cells = tasks_.grid().cells;
-    // Some cell of this plane exists, whatever the shape of the domain.
-    tasks_.kernel(name_ + ": count", Count{}, on(region::within({cells.sliced(2, 0, 1)})),
-                  reads(previous(iterations)), computes(iterations));
+                  reads(matrix_.largest_excess), reads(matrix_.inverse), reads(direction_),
+                  reads(image), modifies(u_), modifies(r_), computes(residual), computes(sum_of_r));
+    tasks_.kernel(name_ + ": count", Count{}, on_few_cells(), reads(previous(solved_.iterations)),
+                  computes(solved_.iterations));
   }
 
-  Tasks& tasks_;
+  Tasks tasks_;
   std::string name_;
   CellField<double> u_;
   Convergence convergence_;
@@ -191,20 +202,30 @@ class ConjugateGradients {
   std::vector<Rung> ladder_;
   CellField<double> r_ = work_field<double>(name_, "r");
   CellField<double> direction_ = work_field<double>(name_, "direction");
+  Solved solved_{Max<>(name_ + "_iterations"), Max<>(name_ + "_residual")};
 };
 
 }  // namespace
 }  // namespace selvage::solver
 
-void selvage::Solver::solve(Tasks& tasks, const std::string& name,
-                            const CellField<double>& f) const {
-  using Norm = Convergence::Norm;
-  solver::ConjugateGradients method(tasks, name, equation_, convergence_);
-  if (convergence_.norm == Norm::l_infinity) {
-    method.solve<Max<>>(f, nullptr);
-  } else if (convergence_.norm == Norm::l1) {
-    method.solve<Sum<>>(f, nullptr);
-  } else {
-    method.solve<Sum<>>(f, [](double squares) { return std::sqrt(squares); });
-  }
+namespace selvage {
+
+Solver::Solver(const Tasks& tasks, std::string name, Equation equation,
+               const Convergence& convergence)
+    : tasks_(tasks),
+      name_(std::move(name)),
+      equation_(std::move(equation)),
+      convergence_(convergence) {
+  std::vector<solver::Rung> ladder = solver::ladder_of(tasks, equation_);
+  solver::set_up(solver::Matrix(name_), equation_, ladder);
 }
+
+Solved Solver::solve(const CellField<double>& f, const std::string& name) const {
+  using Norm = Convergence::Norm;
+  solver::ConjugateGradients method(tasks_, name, solver::Matrix(name_), equation_, convergence_);
+  if (convergence_.norm == Norm::l_infinity) return method.solve<Max<>>(f, nullptr);
+  if (convergence_.norm == Norm::l1) return method.solve<Sum<>>(f, nullptr);
+  return method.solve<Sum<>>(f, [](double squares) { return std::sqrt(squares); });
+}
+
+}  // namespace selvage

@@ -60,14 +60,17 @@ void pass_over_tuning(const Input& parameters) {
   parameters.ignore("logging", "the iterations and the residual can be saved");
 }
 
-std::optional<Input> parameters_for(const Input& block, const std::string& variable) {
+std::optional<Input> parameters_for(const std::vector<Input>& blocks, const std::string& variable) {
   std::optional<Input> found;
-  for (const Input& parameters : block.children("Parameters")) {
-    if (const auto its = parameters.get("@variable", variable); its != variable) {
-      parameters.fail("nothing here solves for '" + its + "'", "Use variable=\"" + variable + "\"");
+  for (const Input& block : blocks) {
+    for (const Input& parameters : block.children("Parameters")) {
+      if (const auto its = parameters.get("@variable", variable); its != variable) {
+        parameters.ignore_unless_read("nothing here solves for '" + its + "'");
+        continue;
+      }
+      if (found) parameters.fail("'" + variable + "' has <Parameters> already", "Merge the two");
+      found = parameters;
     }
-    if (found) parameters.fail("'" + variable + "' has <Parameters> already", "Merge the two");
-    found = parameters;
   }
   return found;
 }
@@ -77,13 +80,14 @@ std::optional<Input> parameters_for(const Input& block, const std::string& varia
 Convergence read_convergence(const Input& block, const std::string& variable) {
   const std::optional<Input> solver = block.root().find_child("Solver");
   const bool is_hypre = solver && word_of(*solver, "@type", {"CGSolver", "hypre"}) == "hypre";
-  Convergence convergence;
+  Convergence convergence{.initial_tolerance = 1e-15};  // Uintah's
   if (is_hypre) {
     solver->notice("Selvage's conjugate gradients with multigrid stand in for hypre");
-    convergence = {1e-10, 75, Norm::residual, RelativeTo::right_side, 0};
+    convergence = {
+        .tolerance = 1e-10, .norm = Norm::residual, .relative_to = RelativeTo::right_side};
   }
-  std::optional<Input> parameters = parameters_for(block, variable);
-  if (!parameters && solver) parameters = parameters_for(*solver, variable);
+  const std::optional<Input> parameters =
+      parameters_for(solver ? std::vector{block, *solver} : std::vector{block}, variable);
   if (!parameters) return convergence;
 
   read_limits(*parameters, convergence);

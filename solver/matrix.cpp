@@ -14,13 +14,16 @@ struct Fill {
   KOKKOS_FUNCTION void operator()(Point p, Out<double> field) const { field[p] = value; }
 };
 
+/// So large that no wall's offset can swamp it.
+constexpr double probe_value = 0x1p900;
+
 /// Beyond a wall, ghost = scale x cell + offset. The ghosts of these three reveal both, and where.
 struct Probe {
   KOKKOS_FUNCTION void operator()(Point p, Out<float> inside, Out<double> zero,
                                   Out<double> one) const {
     inside[p] = 1;
     zero[p] = 0;
-    one[p] = 1;
+    one[p] = probe_value;
   }
 };
 
@@ -32,14 +35,14 @@ struct Assemble {
                                   Out<Vec3> coupling, Out<Sinks> sinks,
                                   Out<double> wall_source) const {
     double source = 0;
+    const auto scale_at = [&](Int3 q) { return std::rint((one[q] - zero[q]) * (1 / probe_value)); };
     const auto along = [&](int axis, const In<double>& k) {
       const double low = k[p] * p.inverse_spacing_squared()[axis];
       const double high = k[p + unit(axis)] * p.inverse_spacing_squared()[axis];
       const Int3 below = p - unit(axis);
       const Int3 above = p + unit(axis);
       coupling[p][axis] = low * inside[below] * reach[axis];
-      sinks[p][axis] = low * (1 - std::rint(one[below] - zero[below])) +
-                       high * (1 - std::rint(one[above] - zero[above]));
+      sinks[p][axis] = low * (1 - scale_at(below)) + high * (1 - scale_at(above));
       source += low * zero[below] + high * zero[above];
     };
     along(0, kx);
@@ -63,22 +66,25 @@ struct Excess {
 
 struct Diagonal {
   Stencil stencil;
-  KOKKOS_FUNCTION void operator()(Point p, In<Vec3> coupling, In<Sinks> sinks,
-                                  Out<double> diagonal) const {
-    diagonal[p] =
+  KOKKOS_FUNCTION void operator()(Point p, In<Vec3> coupling, In<Sinks> sinks, Out<double> diagonal,
+                                  Out<double> inverse) const {
+    const double sum =
         total(sinks[p]) + stencil.sum(p, coupling, [](Int3 /*neighbour*/) { return 1.0; });
+    diagonal[p] = sum;
+    inverse[p] = sum > 0 ? 1 / sum : 0;
   }
 };
 
 /// The widths of a grid's cells, in those of the finest. Only the last along an axis may be
 /// thinner.
 struct Widths {
-  Int3 finest_cells;
   Int3 span;
+  Int3 cells;
+  Int3 finest_cells;
 
   /// Below the first cell lies the last, as across a periodic side.
   KOKKOS_FUNCTION double operator()(int axis, int index) const {
-    const int last = (finest_cells[axis] - 1) / span[axis];
+    const int last = cells[axis] - 1;
     return index >= 0 && index < last ? span[axis] : finest_cells[axis] - last * span[axis];
   }
 };
@@ -88,30 +94,32 @@ struct Widths {
 struct Coarsen {
   Int3 ratio;
   Int3 reach;
-  Box fine_cells;
   Widths fine;
   Widths coarse;
 
   KOKKOS_FUNCTION void operator()(Point p, In<Vec3> fine_coupling, In<Sinks> fine_sinks,
                                   Out<Vec3> coupling, Out<Sinks> sinks) const {
     const Int3 first{p[0] * ratio[0], p[1] * ratio[1], p[2] * ratio[2]};
-    const Box covered = Box{first, first + ratio} & fine_cells;
+    const auto has_two = [&](int axis) {
+      return ratio[axis] == 2 && first[axis] + 1 < fine.cells[axis];
+    };
+    const int corners = int{has_two(0)} | int{has_two(1)} << 1 | int{has_two(2)} << 2;
     Vec3 across{};
     Sinks sum{};
-    for (int n = 0; n < 8; ++n) {
-      const Int3 cell = first + Int3{n & 1, (n >> 1) & 1, n >> 2};
-      if (!covered.contains(cell)) continue;
-      Sinks its = fine_sinks[cell];
+    SELVAGE_UNROLL
+    for (int corner = 0; corner < 8; ++corner) {
+      if ((corner & ~corners) != 0) continue;
+      const Int3 cell = first + Int3{corner & 1, (corner >> 1) & 1, corner >> 2};
+      SELVAGE_UNROLL
       for (int axis = 0; axis < 3; ++axis) {
-        if (cell[axis] == first[axis]) across[axis] += fine_coupling[cell][axis];
-        if (its[axis] == 0 || covered.extent()[axis] == 1) continue;
-        Int3 second = cell;
-        second[axis] = first[axis] + 1;
-        its[axis] *= weakening(its[axis], fine_coupling[second][axis],
-                               fine(axis, cell[axis]) / coarse(axis, p[axis]));
+        if ((corner >> axis & 1) == 0) across[axis] += fine_coupling.component(cell, axis);
+        const double wall = fine_sinks.component(cell, axis);
+        if (wall == 0) continue;
+        sum[axis] += has_two(axis) ? weakened(wall, fine_coupling, cell, axis) : wall;
       }
-      sum += its;
+      sum[3] += fine_sinks.component(cell, 3);
     }
+    SELVAGE_UNROLL
     for (int axis = 0; axis < 3; ++axis) {
       coupling[p][axis] = across[axis] * reach[axis] *
                           (fine(axis, first[axis] - 1) + fine(axis, first[axis])) /
@@ -120,10 +128,13 @@ struct Coarsen {
     sinks[p] = sum;
   }
 
-  /// The way to the wall grows by a part of the coupling `within` the coarse cell, in series.
-  /// `share` is the fine cell's part of the width.
-  KOKKOS_FUNCTION static double weakening(double wall, double within, double share) {
-    return within > 0 ? std::max(within / (within + wall * (1 - share)), share) : 1;
+  /// The way to the wall grows by a part of the coupling within the coarse cell, in series.
+  KOKKOS_FUNCTION double weakened(double wall, const In<Vec3>& fine_coupling, Int3 cell,
+                                  int axis) const {
+    const double share = fine(axis, cell[axis]) / coarse(axis, cell[axis] / 2);
+    cell[axis] |= 1;
+    const double within = fine_coupling.component(cell, axis);
+    return within > 0 ? wall * std::max(within / (within + wall * (1 - share)), share) : wall;
   }
 };
 
@@ -141,12 +152,21 @@ void check(const Equation& equation, const Grid& grid) {
       (a != nullptr && !is_sound(*a))) {
     refuse("has a coefficient that is negative or not finite. Use 0 or more");
   }
+  if (k == nullptr || a == nullptr || *a > 0) return;
+  bool is_cut = false;
+  bool has_coupled_walls = false;
+  for (int axis = 0; axis < 3; ++axis) {
+    is_cut |= (*k)[axis] == 0 && grid.cells.extent()[axis] > 1;
+    has_coupled_walls |= (*k)[axis] > 0 && grid.periodic[axis] == 0;
+  }
+  if (is_cut && !has_coupled_walls && *k != Vec3{}) {
+    refuse("falls into parts whose levels nothing fixes. Couple the other axes, or give it a wall");
+  }
 }
 
 template <Centring Where>
 Field<double, Where> filled(Tasks& tasks, const Matrix& matrix, double value) {
-  Field<double, Where> field("." + matrix.name + ".on_" + std::string(name_of(Where)),
-                             ExtraCells{0});
+  Field<double, Where> field(hidden(matrix.name, std::string(name_of(Where))), ExtraCells{0});
   tasks.kernel(matrix.name + ": coefficients", Fill{value}, computes(field));
   return field;
 }
@@ -168,10 +188,10 @@ void assemble(Rung finest, const Matrix& matrix, const Equation& equation,
                                                   : std::get<CellField<double>>(equation.a);
 
   const Walls own = equation.u.variable().walls.value_or(walls::symmetry().fixed());
-  const Walls as_of_u = own.labelled(own.label().value_or(matrix.name));
+  const Walls as_of_u = own.labelled(own.label().value_or(equation.u.name()));
   const CellField<float> inside = work_field<float>(matrix.name, "inside");
-  const CellField<double> zero("." + matrix.name + ".zero", as_of_u);
-  const CellField<double> one("." + matrix.name + ".one", as_of_u);
+  const CellField<double> zero(hidden(matrix.name, "zero"), as_of_u);
+  const CellField<double> one(hidden(matrix.name, "one"), as_of_u);
   tasks.kernel(matrix.name + ": probe walls", Probe{}, computes(inside), computes(zero),
                computes(one));
 
@@ -185,29 +205,32 @@ void assemble(Rung finest, const Matrix& matrix, const Equation& equation,
 }
 
 }  // namespace
-}  // namespace selvage::solver
 
-void selvage::Solver::set_up(Tasks& tasks) const {
-  using namespace solver;
-  check(equation_, tasks.grid());
-  const Matrix matrix(equation_);
+std::string hidden(const std::string& owner, const std::string& name) {
+  return std::string(1, '.').append(owner).append(".").append(name);
+}
+
+void set_up(const Matrix& matrix, const Equation& equation, std::span<Rung> ladder) {
+  const Grid& finest = ladder.front().tasks.grid();
+  check(equation, finest);
   const CellField<Sinks> sinks = work_field<Sinks>(matrix.name, "sinks");
-  std::vector<Rung> ladder = ladder_of(tasks, equation_);
-  assemble(ladder.front(), matrix, equation_, sinks);
+  assemble(ladder.front(), matrix, equation, sinks);
 
-  Widths widths{tasks.grid().cells.extent(), Int3::filled(1)};
+  Widths widths{Int3::filled(1), finest.cells.extent(), finest.cells.extent()};
   for (auto rung = ladder.begin(); rung != ladder.end(); ++rung) {
     if (rung != ladder.begin()) {
-      const Rung& above = *std::prev(rung);
+      const Int3 ratio = std::prev(rung)->ratio;
       const Widths fine = widths;
-      for (int axis = 0; axis < 3; ++axis) widths.span[axis] *= above.ratio[axis];
-      rung->tasks.kernel(matrix.name + ": coarsen",
-                         Coarsen{above.ratio, rung->reach, above.tasks.grid().cells, fine, widths},
+      for (int axis = 0; axis < 3; ++axis) widths.span[axis] *= ratio[axis];
+      widths.cells = rung->tasks.grid().cells.extent();
+      rung->tasks.kernel(matrix.name + ": coarsen", Coarsen{ratio, rung->reach, fine, widths},
                          reads(finer(matrix.coupling)), reads(finer(sinks)),
                          computes(matrix.coupling), computes(sinks));
     }
     rung->tasks.kernel(matrix.name + ": diagonal", Diagonal{{rung->reach}},
                        reads(matrix.coupling, rung->halo_above()), reads(sinks),
-                       computes(matrix.diagonal));
+                       computes(matrix.diagonal), computes(matrix.inverse));
   }
 }
+
+}  // namespace selvage::solver

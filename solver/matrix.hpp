@@ -8,25 +8,32 @@
 
 namespace selvage::solver {
 
-/// A field of the solver's own. The dot keeps its name out of the component's listings.
+/// For a variable of the solver's own. The dot keeps it out of the component's listings.
+std::string hidden(const std::string& owner, const std::string& name);
+
 template <class T>
 CellField<T> work_field(const std::string& owner, const std::string& name) {
-  return {"." + owner + "." + name, walls::constant(0).fixed()};
+  return {hidden(owner, name), walls::constant(0).fixed()};
 }
 
 struct Matrix {
-  explicit Matrix(const Equation& equation) : name(equation.u.name()) {}
+  explicit Matrix(std::string its_name) : name(std::move(its_name)) {}
 
   std::string name;
   /// To the lower neighbour along each axis.
   CellField<Vec3> coupling = work_field<Vec3>(name, "coupling");
   CellField<double> diagonal = work_field<double>(name, "diagonal");
+  /// Of the diagonal. It is zero in a cell that is coupled to nothing.
+  CellField<double> inverse = work_field<double>(name, "inverse");
   /// The rest are on the finest grid only.
   CellField<double> excess = work_field<double>(name, "excess");
   CellField<double> wall_source = work_field<double>(name, "wall_source");
   /// Zero if the matrix is singular.
-  Max<> largest_excess{"." + name + ".largest_excess"};
+  Max<> largest_excess{hidden(name, "largest_excess")};
 };
+
+/// Declares the tasks that compute it.
+void set_up(const Matrix& matrix, const Equation& equation, std::span<Rung> ladder);
 
 /// The neighbours of a cell. Along an axis without couplings they are the cell itself, which spares
 /// a flat grid its ghosts.
@@ -42,8 +49,8 @@ struct Stencil {
  private:
   template <int Axis, class Term>
   KOKKOS_FUNCTION double along(Point p, const In<Vec3>& coupling, const Term& term) const {
-    return coupling[p][Axis] * term(beside<Axis>(p, -1)) +
-           coupling[beside<Axis>(p, 1)][Axis] * term(beside<Axis>(p, 1));
+    return coupling.component(p, Axis) * term(beside<Axis>(p, -1)) +
+           coupling.component(beside<Axis>(p, 1), Axis) * term(beside<Axis>(p, 1));
   }
   template <int Axis>
   KOKKOS_FUNCTION Int3 beside(Int3 p, int way) const {

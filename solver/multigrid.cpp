@@ -11,30 +11,24 @@ namespace {
 constexpr int finest_sweeps = 2;
 constexpr int coarse_sweeps = 3;
 
-/// A cell that is coupled to nothing has a diagonal of zero, and stays at zero.
-KOKKOS_INLINE_FUNCTION double over(double diagonal, double value) {
-  return diagonal > 0 ? value / diagonal : 0;
-}
-
 struct SmoothFromZero {
   double weight;
-  KOKKOS_FUNCTION void operator()(Point p, In<double> diagonal, In<double> r, Out<double> z) const {
-    z[p] = weight * over(diagonal[p], r[p]);
+  KOKKOS_FUNCTION void operator()(Point p, In<double> inverse, In<double> r, Out<double> z) const {
+    z[p] = weight * inverse[p] * r[p];
   }
 };
 
-KOKKOS_INLINE_FUNCTION double defect_at(const Stencil& stencil, Point p, const In<Vec3>& coupling,
-                                        double diagonal, double r, const In<double>& z) {
-  return r - diagonal * z[p] + stencil.sum(p, coupling, [&](Int3 q) { return z[q]; });
+KOKKOS_INLINE_FUNCTION double pull_on(const Stencil& stencil, Point p, const In<Vec3>& coupling,
+                                      const In<double>& z) {
+  return stencil.sum(p, coupling, [&](Int3 q) { return z[q]; });
 }
 
 struct Smooth {
   Stencil stencil;
   double weight;
-  KOKKOS_FUNCTION void operator()(Point p, In<Vec3> coupling, In<double> diagonal, In<double> r,
+  KOKKOS_FUNCTION void operator()(Point p, In<Vec3> coupling, In<double> inverse, In<double> r,
                                   In<double> z, Out<double> next) const {
-    next[p] =
-        z[p] + weight * over(diagonal[p], defect_at(stencil, p, coupling, diagonal[p], r[p], z));
+    next[p] = z[p] + weight * (inverse[p] * (r[p] + pull_on(stencil, p, coupling, z)) - z[p]);
   }
 };
 
@@ -42,7 +36,7 @@ struct Defect {
   Stencil stencil;
   KOKKOS_FUNCTION void operator()(Point p, In<Vec3> coupling, In<double> diagonal, In<double> r,
                                   In<double> z, Out<double> defect) const {
-    defect[p] = defect_at(stencil, p, coupling, diagonal[p], r[p], z);
+    defect[p] = r[p] - diagonal[p] * z[p] + pull_on(stencil, p, coupling, z);
   }
 };
 
@@ -97,7 +91,7 @@ class Cycle {
     const std::vector<double> weights =
         is_last ? std::vector{1.0} : chebyshev_weights(rung, sweeps);
     int version = 0;
-    tasks.kernel(name_ + ": smooth", SmoothFromZero{weights.front()}, reads(matrix_.diagonal),
+    tasks.kernel(name_ + ": smooth", SmoothFromZero{weights.front()}, reads(matrix_.inverse),
                  reads(r_), computes(z(version)));
     if (is_last) return z(version);
     for (const double weight : std::span(weights).subspan(1)) smooth(rung, weight, version++);
@@ -118,13 +112,13 @@ class Cycle {
 
  private:
   CellField<double> z(int version) const {
-    return work_field<double>(name_, "z" + std::to_string(version));
+    return work_field<double>(name_, std::to_string(version));
   }
 
   void smooth(Rung& rung, double weight, int version) const {
     rung.tasks.kernel(name_ + ": smooth", Smooth{{rung.reach}, weight},
-                      reads(matrix_.coupling, rung.halo_above()), reads(matrix_.diagonal),
-                      reads(r_), reads(z(version), rung.halo()), computes(z(version + 1)));
+                      reads(matrix_.coupling, rung.halo_above()), reads(matrix_.inverse), reads(r_),
+                      reads(z(version), rung.halo()), computes(z(version + 1)));
   }
 
   const Matrix& matrix_;

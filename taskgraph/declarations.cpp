@@ -5,6 +5,15 @@
 #include <set>
 
 namespace selvage {
+namespace {
+
+void refuse_if_coarse(int level, std::string_view call) {
+  if (level == 0) return;
+  throw DeclarationError(
+      fmt::format("{} is called on a coarsened level. Call it on the input's.", call));
+}
+
+}  // namespace
 
 std::shared_ptr<const Points> detail::Declarations::points(Centring centring, Int3 extra,
                                                            int level) {
@@ -19,8 +28,9 @@ std::vector<std::string> detail::Declarations::savable() const {
     for (const TaskDeclaration& task : *tasks) {
       for (const Access& access : task.accesses) {
         const Variable::Kind kind = access.variable.kind;
-        if (access.mode == Mode::computes && (kind == Variable::Kind::reduction ||
-                                              (kind == Variable::Kind::field && task.level == 0))) {
+        if (access.mode == Mode::computes && !is_hidden(access.variable.name) &&
+            (kind == Variable::Kind::reduction ||
+             (kind == Variable::Kind::field && task.level == 0))) {
           names.insert(access.variable.name);
         }
       }
@@ -69,15 +79,22 @@ void Tasks::set_step_rule(const detail::Variable& reduction, detail::StepRule ru
   declarations_->step_rule_ = std::move(rule);
 }
 
-void Tasks::mesh(const NodeField<Vec3>& positions) { declarations_->mesh_ = positions.variable(); }
+void Tasks::mesh(const NodeField<Vec3>& positions) {
+  refuse_if_coarse(level_, "mesh");
+  declarations_->mesh_ = positions.variable();
+}
 
 void Tasks::speed_unit(std::string plural) { declarations_->speed_unit_ = std::move(plural); }
 
 void Tasks::work(const CellField<float>& counter) {
+  refuse_if_coarse(level_, "work");
   declarations_->work_counter_ = counter.variable();
 }
 
-void Tasks::weights(Weights of_patch) { declarations_->weights_ = std::move(of_patch); }
+void Tasks::weights(Weights of_patch) {
+  refuse_if_coarse(level_, "weights");
+  declarations_->weights_ = std::move(of_patch);
+}
 
 const Grid& Tasks::grid() const { return declarations_->levels_[level_].grid(); }
 
@@ -87,10 +104,7 @@ std::int64_t Tasks::count(Centring centring) const {
 
 std::vector<BoundaryZone> Tasks::boundary_zones(const std::string& label, Face face,
                                                 Centring centring) const {
-  if (level_ > 0) {
-    throw DeclarationError(fmt::format(
-        "a coarsened level asks for the zones of '{}', which only the input's level has.", label));
-  }
+  refuse_if_coarse(level_, "boundary_zones");
   BoundaryConditions& conditions = declarations_->conditions();
   std::vector<BoundaryZone> zones;
   for (const auto& zone : conditions.zones(label, face, *declarations_->points(centring))) {

@@ -17,19 +17,25 @@ void check_ending(const Program& program, const Phase& phase, const Loop& loop) 
   const auto refuse_loop = [&](std::string_view cause, std::string_view remedy) {
     throw DeclarationError(fmt::format("loop '{}' {}. {}.", loop.name, cause, remedy));
   };
-  if (loop.ending.most_passes < 1) {
-    refuse_loop(fmt::format("may take {} passes", loop.ending.most_passes), "Allow 1 or more");
+  if (const auto limit = std::min(loop.ending.most_passes, loop.ending.failing_passes); limit < 1) {
+    refuse_loop(fmt::format("may take {} passes", limit), "Allow 1 or more");
   }
   for (const int variable : loop.reductions) {
-    const bool is_first = variable == loop.reductions.front();
-    const auto computes_in_time = [&](const Task& task) {
-      return task.has_use(variable, Mode::computes) &&
-             (is_first ? loop.holds(task.stage) : task.stage <= loop.last_stage);
+    const std::string& name = program.variables[variable].name;
+    const auto is_computed = [&](int first_stage, int last_stage) {
+      return std::any_of(phase.tasks.begin(), phase.tasks.end(), [&](const Task& task) {
+        return task.writes(variable) && task.stage >= first_stage && task.stage <= last_stage;
+      });
     };
-    if (std::any_of(phase.tasks.begin(), phase.tasks.end(), computes_in_time)) continue;
-    refuse_loop(
-        fmt::format("ends by '{}', which it does not compute", program.variables[variable].name),
-        is_first ? "Compute it within the loop" : "Compute it within the loop or before");
+    if (variable == loop.reductions.front() && !is_computed(loop.first_stage, loop.last_stage)) {
+      refuse_loop(fmt::format("ends by '{}', which it does not compute", name),
+                  "Compute it within the loop");
+    }
+    if (is_computed(loop.last_stage + 1, std::numeric_limits<int>::max()) ||
+        !is_computed(0, loop.last_stage)) {
+      refuse_loop(fmt::format("ends by '{}', which this step has not finished by then", name),
+                  "Compute all of it within the loop or before");
+    }
   }
 }
 
@@ -38,7 +44,8 @@ void check_use(const Program& program, const Phase& phase, const Task& task, con
   const Loop* loop = phase.loop_around(task.stage);
   if (use.previous && (loop == nullptr || !is_computed_in(phase, loop, use.variable))) {
     refuse(task,
-           fmt::format("reads the previous '{}' outside a loop that computes it", variable.name),
+           fmt::format("reads the previous '{}' outside the innermost loop that computes it",
+                       variable.name),
            "For the step before, use old(...)");
   }
   for (const Task& other : phase.tasks) {
@@ -68,6 +75,12 @@ const Loop* Phase::loop_around(int stage) const {
   return found == loops.end() ? nullptr : &*found;
 }
 
+double Phase::runs_of(int stage, const LoopPasses& passes) const {
+  const Loop* loop = loop_around(stage);
+  const auto found = loop != nullptr ? passes.find(loop->name) : passes.end();
+  return found != passes.end() ? found->second : 1;
+}
+
 int Phase::stage_at(int depth) const {
   const auto later = std::upper_bound(opening_depths.begin(), opening_depths.end(), depth);
   return static_cast<int>(later - opening_depths.begin()) - 1;
@@ -88,7 +101,13 @@ std::set<int> Phase::written_around(int stage) const {
 
 void check_loops(const Program& program) {
   for (const Phase* phase : program.phases()) {
-    for (const Loop& loop : phase->loops) check_ending(program, *phase, loop);
+    std::set<std::string> names;
+    for (const Loop& loop : phase->loops) {
+      if (!names.insert(loop.name).second) {
+        throw DeclarationError(fmt::format("two loops are called '{}'. Rename one.", loop.name));
+      }
+      check_ending(program, *phase, loop);
+    }
     for (const Task& task : phase->tasks) {
       if (task.period != 1 && phase->loop_around(task.stage) != nullptr) {
         refuse(task, "has a period, but is in a loop", "Leave out every(...)");

@@ -2,6 +2,7 @@
 // so every rank builds the same one and finds the same faults.
 #pragma once
 
+#include <map>
 #include <set>
 
 #include "declarations.hpp"
@@ -159,6 +160,9 @@ struct Loop : detail::LoopDeclaration {
   std::set<int> carried = {};        ///< Those whose previous results its tasks read.
 };
 
+/// In the average step, by name.
+using LoopPasses = std::map<std::string, double>;
+
 /// Tasks and exchanges in an order in which they could run one by one. The beginning and the end of
 /// each loop divide it into stages.
 struct Phase {
@@ -174,6 +178,8 @@ struct Phase {
   int stage_at(int depth) const;
   /// The innermost, or null.
   const Loop* loop_around(int stage) const;
+  /// How often a stage runs in a step. A loop that is not listed counts once.
+  double runs_of(int stage, const LoopPasses& passes) const;
   /// What a loop writes that begins with this stage, or ends just before it.
   std::set<int> written_around(int stage) const;
 };

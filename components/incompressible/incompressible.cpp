@@ -102,7 +102,6 @@ class Incompressible : public Component {
       tasks.kernel("start scalar", SetToZero{}, computes(state.scalar));
     }
     tasks.kernel("guess pressure", SetToZero{}, computes(stage_pressure_));
-    solver(grid).set_up(tasks);
     declare_closure(tasks, "eddy viscosity", state);
     declare_step_size(tasks, sides, state);
     declare_measures(tasks, state);
@@ -113,25 +112,27 @@ class Incompressible : public Component {
     const State state(sides, "");
     const State first(sides, "1");
     const State second(sides, "2");
-    declare_stage(tasks, {"1", {1.0}, state, first}, state);
-    declare_stage(tasks, {"2", {1.0 / 4}, first, second}, state);
+    const Solver solver(tasks, "pressure", pressure_equation(tasks.grid()), convergence_);
+    declare_stage(tasks, {"1", {1.0}, state, first}, state, solver);
+    declare_stage(tasks, {"2", {1.0 / 4}, first, second}, state, solver);
     // That stage started from an estimate for the end of the step. The last starts from its middle.
     tasks.kernel("keep pressure", KeepPressure{}, reads(stage_pressure_),
                  computes(CellField<double>("pressure", ExtraCells{0})));
-    declare_stage(tasks, {"3", {2.0 / 3}, second, state}, state);
+    declare_stage(tasks, {"3", {2.0 / 3}, second, state}, state, solver);
     declare_step_size(tasks, sides, state);
     declare_measures(tasks, state);
     tasks.step_size(stable_step_);
   }
 
  private:
-  Solver solver(const Grid& grid) const {
+  Equation pressure_equation(const Grid& grid) const {
     Vec3 conductivity{};
     for (int axis = 0; axis < 3; ++axis) conductivity[axis] = is_flat(grid, axis) ? 0 : 1;
-    return {{stage_pressure_, conductivity}, convergence_};
+    return {stage_pressure_, conductivity};
   }
 
-  void declare_stage(Tasks& tasks, const Stage& stage, const State& start) const {
+  void declare_stage(Tasks& tasks, const Stage& stage, const State& start,
+                     const Solver& solver) const {
     const Vec3 inverse = inverse_spacing_of(tasks.grid());
     const Fluid& fluid = settings_.fluid;
     const std::string& n = stage.number;
@@ -146,7 +147,7 @@ class Incompressible : public Component {
                            {"v_rate" + n, ExtraCells{0}},
                            {"w_rate" + n, ExtraCells{0}}};
     declare_acceleration(tasks, stage, rates);
-    declare_projection(tasks, stage, start, rates);
+    declare_projection(tasks, stage, start, rates, solver);
     declare_closure(tasks, "eddy viscosity " + n, stage.to);
   }
 
@@ -166,14 +167,14 @@ class Incompressible : public Component {
   }
 
   void declare_projection(Tasks& tasks, const Stage& stage, const State& start,
-                          const FaceFields& rates) const {
+                          const FaceFields& rates, const Solver& solver) const {
     const Vec3 inverse = inverse_spacing_of(tasks.grid());
     const CellField<double> source("pressure_source" + stage.number, ExtraCells{0});
     tasks.kernel("pressure source " + stage.number, PressureSource{inverse, stage.blend},
                  reads(rates.x, across(0)), reads(rates.y, across(1)), reads(rates.z, across(2)),
                  reads(old(start.divergence)), stage.input(stage.from.divergence),
                  reads(old(stable_step_)), computes(source));
-    solver(tasks.grid()).solve(tasks, "pressure" + stage.number, source);
+    solver.solve(source, "pressure" + stage.number);
     for_each_axis([&](auto axis, const std::string& name) {
       constexpr int a = decltype(axis)::value;
       tasks.kernel("project " + name + stage.number, Project<a>{inverse, stage.blend},

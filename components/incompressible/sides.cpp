@@ -28,7 +28,8 @@ std::vector<std::string> sides_with_velocity(const Input& root) {
   const std::optional<Input> block = root.child("Grid").find_child("BoundaryConditions");
   if (!block) return names;
   for (const Input& face : block->children("Face")) {
-    if (sets_velocity(face)) names.push_back(face.get<std::string>("@side"));
+    if (sets_velocity(face))
+      names.push_back(face.choice("@side", {"x-", "x+", "y-", "y+", "z-", "z+"}));
   }
   return names;
 }

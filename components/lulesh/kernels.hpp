@@ -45,7 +45,8 @@ struct DealRegions {
 using CornerForces = Vec<double, 24>;
 
 struct FindForces {
-  static constexpr HeavyKernel on_gpu{.registers = 168, .streams = true, .planes_ahead = 2};
+  static constexpr HeavyKernel on_gpu{
+      .registers = 168, .writes_past_cache = true, .planes_ahead = 2};
   double mass;
 
   KOKKOS_FUNCTION void operator()(Point p, In<Vec3> position, In<Vec3> velocity,
@@ -70,7 +71,7 @@ struct MoveNodes {
     for (int corner = 0; corner < 8; ++corner) {
       SELVAGE_UNROLL
       for (int axis = 0; axis < 3; ++axis) {
-        force[axis] += *forces.address(p - corner_offset(corner), 3 * corner + axis);
+        force[axis] += forces.component(p - corner_offset(corner), 3 * corner + axis);
       }
     }
     double kick = p.dt() * inverse_mass;  // Each side that a node lies on halves its mass.
@@ -91,7 +92,8 @@ struct MoveNodes {
 };
 
 struct Deform {
-  static constexpr HeavyKernel on_gpu{.registers = 128, .streams = true, .planes_ahead = 2};
+  static constexpr HeavyKernel on_gpu{
+      .registers = 128, .writes_past_cache = true, .planes_ahead = 2};
   double inverse_mass;
 
   KOKKOS_FUNCTION void operator()(Point p, In<Vec3> position, In<Vec3> velocity,

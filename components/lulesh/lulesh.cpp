@@ -43,8 +43,7 @@ class Lulesh : public Component {
 
   void advance(Tasks& tasks) override {
     const Blast blast(tasks.grid());
-    const auto multiplier = root_.child("Time").get<double>("timestep_multiplier");
-    tasks.step_size(limits_, StepRule{blast.first_step, multiplier});
+    tasks.step_size(limits_, StepRule{blast.first_step});
     tasks.mesh(position_);
     tasks.speed_unit("zone-cycles");
 

@@ -24,15 +24,18 @@ double step_within(double remaining, double dt) {
 double checked_limit(double limit) {
   if (!(limit < 0)) return limit;
   throw std::runtime_error(
-      std::string(limit == runaway_viscosity
-                      ? "a cell's artificial viscosity is above 1e12"
-                      : "a cell has turned inside out: its volume or Jacobian is not positive") +
-      ". Lower <delt_min>, <timestep_multiplier> or <maxTime>.");
+      limit == runaway_viscosity
+          ? "a cell's artificial viscosity is above 1e12. The blast's energy grows with the cube "
+            "of "
+            "the longest side, so use fewer cells along it."
+          : "a cell has turned inside out: its volume or Jacobian is not positive. Lower "
+            "<delt_min>, <timestep_multiplier> or <maxTime>.");
 }
 
 double StepRule::operator()(const StepEnd& last, Limits limits) const {
   constexpr double longest = 0.01;
   const auto [courant, by_volume] = limits.values;
+  const double multiplier = last.multiplier;  // The rule is for the steps as they will be taken.
   double dt = multiplier * first;
   if (last.step > 0) {
     // This is not the smaller of the two candidates.

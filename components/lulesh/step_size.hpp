@@ -27,7 +27,6 @@ double checked_limit(double limit);
 
 struct StepRule {
   double first;
-  double multiplier;  ///< The input's, which Selvage applies to what this returns.
 
   double operator()(const StepEnd& last, Limits limits) const;
 };

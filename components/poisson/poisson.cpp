@@ -2,6 +2,8 @@
 // and differ only in extra nodes, which neither ever reads. Its poisson2 sweeps until they settle.
 #include <selvage/selvage.hpp>
 
+#include <algorithm>
+
 #include "components.hpp"
 
 namespace selvage::components {
@@ -91,7 +93,10 @@ class ManySweeps : public Poisson {
     const NodeField<double> next{"next_phi"};
     const Where interior = on(region::interior());
     const auto has_settled = [most = most_residual_](double residual) { return residual <= most; };
-    tasks.repeat("relax", until(has_settled, residual_), [&] {
+    // By then the slowest mode has shrunk past the range of a double, and only rounding is left.
+    const Int3 cells = tasks.grid().cells.extent();
+    const std::int64_t side = std::max({cells[0], cells[1], cells[2]});
+    tasks.repeat("relax", until(has_settled, residual_).or_fail_after(500 * side * side), [&] {
       tasks.kernel("sweep", Jacobi{}, interior, reads(phi_, halo::faces(1)), computes(next),
                    computes(residual_));
       tasks.kernel("adopt", Adopt{}, interior, reads(next), modifies(phi_));

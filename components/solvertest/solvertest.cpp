@@ -32,10 +32,8 @@ class SolverTest : public Component {
     for (int axis = 0; axis < 3; ++axis) {
       if (is_coupled_[axis]) k[axis] = tasks.grid().spacing[axis] * tasks.grid().spacing[axis];
     }
-    const Solver solver({pressure_, k}, convergence_);
     tasks.kernel("source", PointSource{}, computes(rhs_), computes(pressure_));
-    solver.set_up(tasks);
-    solver.solve(tasks, "pressure", rhs_);
+    Solver(tasks, "pressure", {pressure_, k}, convergence_).solve(rhs_);
     if (k == Vec3{}) {
       input_.fail("no axis is coupled", "Add <X_Laplacian/>, <Y_Laplacian/> or <Z_Laplacian/>");
     }

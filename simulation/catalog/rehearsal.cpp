@@ -92,6 +92,10 @@ void note_declarations(const detail::Declarations& declarations, Rehearsal& seen
   const std::vector<std::string> savable = declarations.savable();
   const auto note_tasks = [&](const auto& tasks, const auto& loops, Listing& rows) {
     for (const detail::TaskDeclaration& task : tasks) {
+      const auto is_shown = [](const auto& access) { return !is_hidden(access.variable.name); };
+      if (!task.accesses.empty() &&
+          std::none_of(task.accesses.begin(), task.accesses.end(), is_shown))
+        continue;
       rows.push_back(task_row(task));
       for (const detail::LoopDeclaration& loop : loops) {
         if (loop.holds(task.stage)) rows.back().back() += fmt::format("; in loop '{}'", loop.name);

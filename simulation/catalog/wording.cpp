@@ -85,7 +85,8 @@ ListingRow task_row(const detail::TaskDeclaration& task) {
         std::pair(Mode::modifies, "modifies")}) {
     std::vector<std::string> names;
     for (const detail::Access& access : task.accesses) {
-      if (access.mode == mode) names.push_back(access_in_words(access));
+      if (access.mode == mode && !is_hidden(access.variable.name))
+        names.push_back(access_in_words(access));
     }
     if (!names.empty()) parts.push_back(fmt::format("{} {}", verb, fmt::join(names, ", ")));
   }

@@ -102,10 +102,11 @@ double frequency_of(const Plan& plan, const Node& node) {
   return runs / static_cast<double>(cycle);
 }
 
-void count_plan(const Plan& plan, double weight, RankCounts& counts) {
+void count_plan(const Plan& plan, double weight, const LoopPasses& passes, RankCounts& counts) {
   std::set<int> peers;
   for (const Node& node : plan.nodes) {
-    const double share = frequency_of(plan, node) / plan.steps;
+    const double share =
+        frequency_of(plan, node) * plan.phase->runs_of(node.stage, passes) / plan.steps;
     if (node.kind == Node::Kind::task) {
       const Task& task = plan.phase->tasks[node.task];
       double points = 0;
@@ -140,7 +141,7 @@ void count_plan(const Plan& plan, double weight, RankCounts& counts) {
 
 /// `weight` is that of its average cell over the level's.
 RankCounts count_rank(const Program& program, const Layout& layout, int rank, Target target,
-                      double weight) {
+                      double weight, const LoopPasses& passes) {
   RankCounts counts;
   counts.rank = rank;
   for (const int index : layout.owned_by(rank)) {
@@ -155,7 +156,7 @@ RankCounts count_rank(const Program& program, const Layout& layout, int rank, Ta
   target.piece_cells = std::max(target.piece_cells, counts.cells);
   target.threads = 1;
   target.reuse_bytes.reset();
-  count_plan(compile(program, layout, rank, target).steady(), weight, counts);
+  count_plan(compile(program, layout, rank, target).steady(), weight, passes, counts);
   return counts;
 }
 
@@ -178,7 +179,8 @@ std::unique_ptr<Problem> Reader::read(const Source& source, int ranks, Words* no
   return problem;
 }
 
-Division divide(const Problem& problem, int ranks, const RankShape& shape) {
+Division divide(const Problem& problem, int ranks, const RankShape& shape,
+                const LoopPasses& passes) {
   const Program& program = problem.program();
   const std::vector offers(ranks, Offer{shape.gpus});
   Layout layout(problem.level(), deploy(problem, offers, problem.time().start));
@@ -218,7 +220,7 @@ Division divide(const Problem& problem, int ranks, const RankShape& shape) {
     const Holding& its = holdings[rank];
     const double weight =
         program.weights ? its.load / static_cast<double>(its.cells) / cell_load : 1;
-    division.samples.push_back(count_rank(program, layout, rank, target, weight));
+    division.samples.push_back(count_rank(program, layout, rank, target, weight, passes));
     division.samples.back().role = role;
   }
   return division;

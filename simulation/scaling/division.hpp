@@ -74,6 +74,7 @@ struct Reader {
   std::unique_ptr<Problem> read(const Source& source, int ranks, Words* notices = nullptr) const;
 };
 
-Division divide(const Problem& problem, int ranks, const RankShape& shape);
+Division divide(const Problem& problem, int ranks, const RankShape& shape,
+                const LoopPasses& passes);
 
 }  // namespace selvage::scaling

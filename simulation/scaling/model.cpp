@@ -50,6 +50,7 @@ Rates rates_of(const RunReport& run, const Division& division) {
     }
   }
   Rates rates;
+  rates.passes = run.passes;
   rates.per_surface = run.ghost_seconds / (surface * size);
   for (const auto& [task, seconds] : run.task_seconds) {
     if (points[task] > 0) rates.per_point[task] = seconds / (points[task] * size);

@@ -49,7 +49,7 @@ std::vector<Outlook::Point> curve_of(const Subject& subject, const Outlook& outl
       notify(fmt::format("<autoPatch> has no layout for {}, so the curve takes that of {}.",
                          count_of(ranks, "rank"), outlook.division.ranks));
     }
-    add(divide(own ? *own : subject.problem, ranks, subject.shape));
+    add(divide(own ? *own : subject.problem, ranks, subject.shape, rates.passes));
   }
   add(outlook.division);
   return curve;
@@ -113,9 +113,14 @@ void run_plan(const PlanOptions& options, const Reader& reader) {
   const Subject subject{reader, options.source, *problem, outlook.shape};
   if (run) outlook.rates = rates_from_report(subject, *run, options.rates);
 
-  outlook.division = divide(*problem, options.ranks, outlook.shape);
+  // The counts need not wait for the trial, unless they depend on the passes of loops.
+  const bool has_loops = !problem->program().advance.loops.empty();
+  if (!run && has_loops) outlook.rates = try_trial(subject);
+  if (has_loops && !outlook.rates) notify("the counts are for one pass of each loop.");
+  outlook.division =
+      divide(*problem, options.ranks, outlook.shape, outlook.rates.value_or(Rates{}).passes);
   say(counts_as_text(outlook));
-  if (!run) outlook.rates = try_trial(subject);
+  if (!run && !has_loops) outlook.rates = try_trial(subject);
   if (const std::optional<Rates> rates = outlook.rates) {
     notify_of_untimed_tasks(problem->program(), *rates);
     outlook.curve = curve_of(subject, outlook, *rates);

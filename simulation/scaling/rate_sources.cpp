@@ -46,7 +46,8 @@ Int3 at_most(Int3 counts, Int3 limits) {
 }
 
 Rates rates_on(const Problem& problem, const RunReport& run, std::int64_t cache_bytes) {
-  return rates_of(run, divide(problem, run.ranks, {run.threads, run.devices, cache_bytes}));
+  return rates_of(run,
+                  divide(problem, run.ranks, {run.threads, run.devices, cache_bytes}, run.passes));
 }
 
 void check_tasks(const Problem& problem, const RunReport& run, const std::filesystem::path& file) {

@@ -50,6 +50,10 @@ RunReport report_from(const nlohmann::json& json) {
     report.task_seconds[name] = seconds_of(row);
   }
   report.ghost_seconds = seconds_of(json.at("ghost_seconds"));
+  const nlohmann::json passes = json.value("passes_per_step", nlohmann::json::object());
+  for (const auto& loop : passes.items()) {
+    report.passes[loop.key()] = figure_of(passes, loop.key(), 1, 0x1p62);
+  }
   return report;
 }
 

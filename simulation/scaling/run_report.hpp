@@ -27,6 +27,7 @@ struct RunReport {
   /// A step's, summed over a rank's devices if it has any, and otherwise over its cores.
   std::map<std::string, double> task_seconds;
   double ghost_seconds = 0;
+  std::map<std::string, double> passes;  ///< A step's, by loop.
 
   /// Its devices, or else its cores.
   std::int64_t processors() const {

@@ -327,6 +327,24 @@ TEST(Incompressible, NoticesSettingsWithoutEffect) {
   EXPECT_TRUE(mentions(run.errors, {"<speed> has no effect", "<turbulent_schmidt> has no effect"}));
 }
 
+TEST(Incompressible, TakesASideInEitherLetterCase) {
+  const auto energy = [](const std::string& name) {
+    const Workspace workspace;
+    workspace.simulate(shipped_input("cavity"),
+                       on_cells(8, 8) + for_steps(2) + Arguments{lid + "@side=" + name});
+    return workspace.reduction("kinetic_energy").back();
+  };
+  EXPECT_GT(energy("y+"), 0);
+  EXPECT_EQ(energy("Y+"), energy("y+"));
+}
+
+TEST(Incompressible, ASolveGoesOnBelowTheRoundingOfItsStart) {
+  const Workspace workspace;
+  workspace.simulate(shipped_input("taylor_green"),
+                     on_cells(16, 16) + for_steps(2) + Arguments{fluid + "speed=1000"});
+  EXPECT_LT(workspace.reduction("max_divergence").back(), 1e-9);
+}
+
 TEST(Incompressible, RefusesBadInput) {
   const std::string velocity = lid + "BCType[1]/";
   const std::string patch = "Grid/BoundaryConditions/Face[2]/";

@@ -79,12 +79,44 @@ TEST(SolverTest, SaysThatItStandsInForHypreAndWhatHasNoEffect) {
   EXPECT_TRUE(mentions(run.out, {"loop 'pressure'", "passes a step"}));
 }
 
+TEST(SolverTest, SkipsTheParametersOfAnotherVariable) {
+  const std::string other = "SolverTest/Parameters[2]/";
+  const Finished run = Workspace().simulate(shipped_input("solvertest"),
+                                            {other + "@variable=heat", other + "maxiterations=1"});
+  EXPECT_TRUE(mentions(run.errors, {"has no effect: nothing here solves for 'heat'"}));
+}
+
+TEST(SolverTest, KeepsItsWorkFieldsToItself) {
+  const Workspace workspace;
+  EXPECT_FALSE(mentions(succeed(workspace, {"describe", "solvertest"}).out, {".pressure."}));
+  const Finished run = workspace.run(
+      {shipped_input("solvertest"), "--set", "DataArchiver/save[1]/@label=.pressure.coupling"});
+  EXPECT_EQ(run.status, 2);
+}
+
+TEST(SolverTest, IsPlannedWithAllItsPasses) {
+  const Workspace workspace;
+  workspace.simulate(shipped_input("solvertest"), {}, 2,
+                     {"--threads", "1", "--devices", "none", "--report", "run.json"});
+  succeed(workspace, {"plan", shipped_input("solvertest"), "--ranks", "2", "--rates", "run.json",
+                      "--report", "plan.json"});
+  const auto run = nlohmann::json::parse(workspace.read("run.json"));
+  const auto plan = nlohmann::json::parse(workspace.read("plan.json"));
+  double most = 0;
+  for (const auto& sample : plan["counted"]["samples"]) {
+    most = std::max<double>(most, sample["messages_per_step"]);
+  }
+  EXPECT_EQ(most, run["messages_per_step"]);
+  // Each pass exchanges at least four iterates of the smoother and the direction.
+  EXPECT_GE(most, 5 * run["passes_per_step"]["pressure"].get<double>());
+}
+
 TEST(SolverTest, FailsOnceWithTheHistoryOfTheResidual) {
   const Finished run =
       Workspace().run({shipped_input("solvertest"), "--set", parameters + "maxiterations=3"}, 2);
   EXPECT_EQ(run.status, 1);
-  EXPECT_TRUE(mentions(run.errors, {"loop 'pressure' has not converged after 3 passes",
-                                    "'pressure_residual' went: 0."}));
+  EXPECT_TRUE(mentions(run.errors,
+                       {"loop 'pressure' has not converged after 3 passes", "residual' went: 0."}));
   EXPECT_EQ(run.errors.find("went:"), run.errors.rfind("went:"));
 }
 
@@ -93,7 +125,9 @@ TEST(SolverTest, RefusesSettingsThatCannotWork) {
       {{parameters + "tolerance=0"}, "not positive"},
       {{parameters + "maxiterations=0"}, "allows none"},
       {{parameters + "solveFrequency=2"}, "not supported"},
-      {{parameters + "@variable=heat"}, "nothing here solves for 'heat'"},
+      {{"Solver/Parameters/tolerance=1"}, "has <Parameters> already"},
+      {{parameters + "tolerence=1"}, "tolerence"},
+      {{"SolverTest/Y_Laplacian=", "Grid/Level/periodic=1 0 1"}, "falls into parts"},
       {{parameters + "norm=L3"}, "LInfinity"},
       {{"Solver/@type=hypreamr"}, "CGSolver"},
       {{"SolverTest/X_Laplacian=", "SolverTest/Y_Laplacian=", "SolverTest/Z_Laplacian="},
@@ -133,6 +167,38 @@ TEST(Poisson2, TakesAsManySweepsAsPoisson1NeedsSteps) {
       2, {"--report", "report.json"});
   EXPECT_EQ(nlohmann::json::parse(repeated.read("report.json"))["passes_per_step"]["relax"], 100);
   EXPECT_TRUE(repeated.csv("phi") == single.csv("phi"));
+}
+
+Arguments cascade(const Arguments& changes) {
+  return Arguments{shipped_input("solvertest")} +
+         with_changes(Arguments{"SimulationComponent/@type=cascade",
+                                "SolverTest=", "DataArchiver/save[3]=", "DataArchiver/save[2]=",
+                                "DataArchiver/filebase=out", "Grid/Level/Box/resolution=9 8 5",
+                                "Time/max_Timesteps=8"} +
+                      changes);
+}
+
+TEST(Cascade, ResumesWithItsCoarseState) {
+  const Workspace workspace("probe");
+  succeed(
+      workspace,
+      cascade({"DataArchiver/checkpoint/@timestepInterval=3", "DataArchiver/checkpoint/@cycle=9"}),
+      3);
+  const int step = steps_in(workspace, "out.000/checkpoints").at(1);
+  succeed(workspace,
+          {"--restart", "out.000", "--checkpoint", "1", "--set", "Grid/Level/Box/patches=1 3 1"},
+          2);
+  expect_rest_of(workspace, "out.000", "out.001", step);
+}
+
+TEST(Cascade, NamesTheFirstNanThatItsLoopMeets) {
+  const Arguments spoilt = cascade({"Cascade/nan_step=3"});
+  const Finished run = Workspace("probe").run(spoilt, 2);
+  EXPECT_EQ(run.status, 1);
+  EXPECT_TRUE(mentions(run.errors, {"'pressure' is nan at [4, 2, 1] after step 3"}));
+  const Finished allowed = Workspace("probe").run(spoilt + Arguments{"--allow-non-finite"});
+  EXPECT_EQ(allowed.status, 1);
+  EXPECT_TRUE(mentions(allowed.errors, {"in step 4, loop 'look' has broken down"}));
 }
 
 }  // namespace

@@ -11,7 +11,7 @@ constexpr double stamp_of(Int3 p, double step) {
 }
 
 struct HeavyStamp {
-  static constexpr HeavyKernel on_gpu{.registers = 64, .streams = true};
+  static constexpr HeavyKernel on_gpu{.registers = 64, .writes_past_cache = true};
   KOKKOS_FUNCTION void operator()(Point p, Out<double> u) const {
     u[p] = stamp_of(p, static_cast<double>(p.step()));
   }
@@ -24,7 +24,7 @@ struct StampAfter {
 };
 
 struct HeavyLook {
-  static constexpr HeavyKernel on_gpu{.streams = true, .planes_ahead = 2};
+  static constexpr HeavyKernel on_gpu{.writes_past_cache = true, .planes_ahead = 2};
   KOKKOS_FUNCTION void operator()(Point p, In<double> u, Out<Vec<double, 2>> seen,
                                   Vec<double, 2>& least, Vec<double, 2>& total) const {
     seen[p] = {u[p - Int3{1, 1, 1}], u[p + unit(2)]};

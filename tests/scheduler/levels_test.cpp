@@ -143,7 +143,7 @@ TEST(Levels, NodesSeeThoseAtAndAroundThem) {
   for (unsigned seed = 30; seed < 39; ++seed) check_reads_across<Centring::node>(seed);
 }
 
-struct Measure {
+struct TakeMoments {
   KOKKOS_FUNCTION void operator()(Point p, Vec3& moments) const {
     moments = {1, p.position(0), p.spacing()[1]};
   }
@@ -155,7 +155,7 @@ TEST(Levels, HaveTheirOwnCellsPositionsAndSpacing) {
     Tasks coarse = tasks.coarsened({2, 1, 2}).coarsened({2, 3, 1});
     EXPECT_EQ(coarse.grid().cells.hi, (Int3{3, 2, 4}));
     EXPECT_EQ(coarse.count(Centring::node), 4 * 3 * 5);
-    coarse.kernel("measure", Measure{}, computes(moments));
+    coarse.kernel("measure", TakeMoments{}, computes(moments));
   };
   const Model model(level_of({9, 6, 7}, {3, 2, 2}), measure, measure, {"moments"});
   EXPECT_EQ(Trial(model, 3).result("moments"), (std::vector<double>{24, 8 * (2 + 6 + 10), 24 * 3}));

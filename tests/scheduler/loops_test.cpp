@@ -226,13 +226,27 @@ struct Dwindle {
   }
 };
 
+TEST(Loops, MayGoOnAfterTheirLastPass) {
+  const Max<> value{"value"};
+  const Model model = ring_model(
+      [&](Tasks& tasks) {
+        tasks.repeat("halve", until([](double left) { return left <= 1; }, value).at_most(3), [&] {
+          tasks.kernel("halve", Dwindle{0.5}, reads(previous(value)), computes(value));
+        });
+      },
+      {"value"});
+  Trial trial(model, 1);
+  trial.advance(2);
+  EXPECT_EQ(trial.result("value"), std::vector{2.0});
+}
+
 TEST(Loops, ThatDoNotConvergeGiveTheirHistoryOnAllRanks) {
   const auto run = [](double factor) {
     const Max<> value{"value"};
     const Model model = ring_model(
         [&](Tasks& tasks) {
           tasks.repeat(
-              "halve", until([](double left) { return left <= 1; }, value).at_most(4), [&] {
+              "halve", until([](double left) { return left <= 1; }, value).or_fail_after(4), [&] {
                 tasks.kernel("halve", Dwindle{factor}, reads(previous(value)), computes(value));
               });
         },

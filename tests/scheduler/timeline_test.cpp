@@ -28,5 +28,26 @@ TEST(Timeline, AddsUpWorkAndTheTravelThatItHides) {
   EXPECT_EQ(timeline.trace().size(), 7U);
 }
 
+TEST(Timeline, KeepsItsSumsWhenALongStepIsCondensed) {
+  Timeline timeline(1, 1, false);
+  const int sweep = timeline.number_of({"sweep", Activity::task});
+  const int adopt = timeline.number_of({"adopt", Activity::task});
+  std::size_t kept = 0;
+  timeline.listen([&](const Timeline::Settled& steps) { kept = steps.spans.size(); }, true);
+  ASSERT_TRUE(timeline.times(1));
+  for (int pass = 1; pass <= 100; ++pass) {
+    const double start = 10.0 * pass;
+    timeline.add({start, start + 1, 1, sweep, host, 0});
+    timeline.add({start + 1, start + 3, 1, sweep, 0, 0});
+    timeline.add({start + 4, start + 7, 1, adopt, 0, 0});
+    if (pass % 25 == 0) timeline.condense(1);
+  }
+  const Profile profile = timeline.take_profile();
+  EXPECT_EQ(kept, 3U);
+  EXPECT_EQ(profile.on_cores[sweep], 100);
+  EXPECT_EQ(profile.on_devices[adopt], 300);
+  EXPECT_EQ(profile.device_busy, std::vector{500.0});
+}
+
 }  // namespace
 }  // namespace selvage::test

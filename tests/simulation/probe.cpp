@@ -8,6 +8,7 @@
 #include <numbers>
 #include <thread>
 
+#include "cascade.hpp"
 #include "memory.hpp"
 
 namespace {
@@ -152,7 +153,7 @@ std::optional<int> last_device(const ReadyTask& /*task*/, std::span<const Device
 int main(int argc, char** argv) {
   return run(argc, argv, component<Probe>("probe"), component<Positions>("positions"),
              component<Swaying>("swaying"), component<test::Memory>("memory"),
-             DevicePolicy{"last", last_device},
+             component<test::Cascade>("cascade"), DevicePolicy{"last", last_device},
              DevicePolicy{"nowhere", [](const ReadyTask&, auto) { return std::nullopt; }},
              DevicePolicy{"ninth", [](const ReadyTask&, auto) { return 8; }});
 }

@@ -50,7 +50,8 @@ struct System {
   double a = 0;
   std::string conditions = {};
   double offset = 0;  ///< Of the right side, which only a singular system forgives.
-  Convergence convergence{1e-10, 40, Convergence::Norm::residual};
+  Convergence convergence{
+      .tolerance = 1e-10, .most_iterations = 40, .norm = Convergence::Norm::residual};
 };
 
 Model model_of(const System& system) {
@@ -59,7 +60,6 @@ Model model_of(const System& system) {
   const FaceFields k{XFaceField<double>("kx"), YFaceField<double>("ky"), ZFaceField<double>("kz")};
   const CellField<double> a{"a"};
   const CellField<double> f{"f"};
-  const Solver solver({u, k, a}, system.convergence);
   const Halo around = halo::faces(1);
   return {system.level,
           [&](Tasks& tasks) {
@@ -72,9 +72,8 @@ Model model_of(const System& system) {
             tasks.kernel("f", RightSide{system.offset}, reads(k.x, halo::faces(unit(0))),
                          reads(k.y, halo::faces(unit(1))), reads(k.z, halo::faces(unit(2))),
                          reads(a), reads(known, around), computes(f));
-            solver.set_up(tasks);
           },
-          [&](Tasks& tasks) { solver.solve(tasks, "u", f); },
+          [&](Tasks& tasks) { Solver(tasks, "u", {u, k, a}, system.convergence).solve(f); },
           {"u_iterations", "u_residual"},
           system.conditions};
 }
@@ -125,6 +124,34 @@ TEST_F(Solving, GivesASingularSystemItsSolutionOfMeanZero) {
   expect_solved({level_of({1, 1, 1}, {1, 1, 1}), walls::symmetry()}, 1, true);
 }
 
+TEST_F(Solving, StaysAtTheSolutionOfASingularSystem) {
+  System system{level_of({16, 16, 1}, {2, 2, 1}, {1, 1, 1}), walls::symmetry(), 1, 0, "", 1000};
+  const Model model = model_of(system);
+  Trial trial = plain_trial(model);
+  trial.advance(3);  // The later solves start from nothing but rounding.
+  EXPECT_LT(trial.result("u_residual").at(0), 1e-18);
+}
+
+struct Nothing {
+  KOKKOS_FUNCTION void operator()(Point p, Out<double> field) const { field[p] = 0; }
+};
+
+TEST_F(Solving, TakesAHugeValueOnItsWalls) {
+  const CellField<double> u{"u", walls::dirichlet(1e20)};
+  const CellField<double> f{"f"};
+  const Model model(
+      level_of({6, 5, 4}, {2, 1, 2}),
+      [&](Tasks& tasks) { tasks.kernel("u", Nothing{}, computes(u)); },
+      [&](Tasks& tasks) {
+        tasks.kernel("f", Nothing{}, computes(f));
+        Solver(tasks, "u", {u}).solve(f);
+      },
+      {});
+  Trial trial = plain_trial(model);
+  trial.advance();
+  trial.visit_field("u", [](Int3 /*p*/, int, double value) { EXPECT_NEAR(value, 1e20, 1e14); });
+}
+
 TEST_F(Solving, CopesWithJumpsLongCellsAndCorners) {
   expect_solved({level_of({16, 16, 16}, {2, 2, 2}), walls::dirichlet(0), 1000}, 35);
   expect_solved({level_of({16, 16, 16}, {2, 2, 2}), walls::dirichlet(0), 0.01}, 25);
@@ -161,7 +188,7 @@ TEST_F(Solving, GivesTheSameBitsOnAnyLayout) {
   const auto expected = digest(plain);
   for (unsigned seed = 0; seed < 6; ++seed) {
     Trial trial(model, movable_rig(model.level(), seed));
-    if (seed % 2 == 1) trial.move(seed + 10);  // The coarse matrices move too.
+    if (seed % 2 == 1) trial.move(seed + 10);
     EXPECT_EQ(digest(trial), expected) << seed;
   }
 }
@@ -169,7 +196,7 @@ TEST_F(Solving, GivesTheSameBitsOnAnyLayout) {
 TEST(Equations, AreRefusedWithoutSidesOrWithNegativeCoefficients) {
   const auto set_up = [](const Equation& equation) {
     Model(
-        level_of({4, 4, 4}, {1, 1, 1}), [&](Tasks& tasks) { Solver(equation, {}).set_up(tasks); },
+        level_of({4, 4, 4}, {1, 1, 1}), [&](Tasks& tasks) { Solver(tasks, "u", equation); },
         [](Tasks&) {}, {});
   };
   const CellField<double> walled{"u", walls::symmetry()};

@@ -68,6 +68,14 @@ TEST(LoopDeclarations, NeedAnEndingThatTheLoopComputes) {
                      [&] { sum_up(tasks, first_sum); });
       },
       {"0 passes"}));
+  EXPECT_TRUE(is_refused_as(
+      [](Tasks& tasks) {
+        sum_up(tasks, second_sum);
+        tasks.repeat("spin", until([](double, double) { return true; }, first_sum, second_sum),
+                     [&] { sum_up(tasks, first_sum); });
+        sum_up(tasks, second_sum);
+      },
+      {"ends by 'second'", "has not finished"}));
 }
 
 TEST(LoopDeclarations, RefuseWhatWouldHaveNoOneValue) {

@@ -3,8 +3,8 @@
 //
 //   lulesh_yardstick [cells per side]
 //
-// It keeps the best of several block shapes, register limits and kinds of store. Each of them must
-// give the bits that the host does.
+// It keeps the best of several block shapes, register limits, kinds of store and prefetches. Each
+// must give the bits that the host does.
 #include <algorithm>
 #include <cstdio>
 #include <cstdlib>
@@ -66,12 +66,21 @@ struct Mesh {
   }
 };
 
-template <int Threads, int Blocks, bool Streams>
+__device__ __forceinline__ void prefetch(const Arrays& arrays, int count, Int3 p) {
+#pragma unroll
+  for (int n = 0; n < count; ++n) asm volatile("prefetch.global.L2 [%0];" ::"l"(arrays.at(n, p)));
+}
+
+template <int Threads, int Blocks, bool Streams, int Ahead>
 __global__ void __launch_bounds__(Threads, Blocks) find_forces(const Mesh mesh) {
   const Int3 p{static_cast<int>(blockIdx.x * blockDim.x + threadIdx.x),
                static_cast<int>(blockIdx.y * blockDim.y + threadIdx.y),
                static_cast<int>(blockIdx.z * blockDim.z + threadIdx.z)};
   if (p[0] >= mesh.n || p[1] >= mesh.n || p[2] >= mesh.n) return;
+  if (Ahead > 0 && p[2] + Ahead < mesh.n) {
+    prefetch(mesh.nodes, 6, p + unit(2) * Ahead);
+    prefetch(mesh.gas, 4, p + unit(2) * Ahead);
+  }
   const Vec<double, 24> corners = mesh.forces_at(p);
   double* to = mesh.forces.at(0, p);
 #pragma unroll
@@ -120,8 +129,9 @@ class Contest {
   void enter() {
     for (const dim3 block : {dim3(32, Threads / 32), dim3(32, Threads / 64, 2),
                              dim3(64, Threads / 64), dim3(Threads, 1)}) {
-      time(find_forces<Threads, Blocks, false>, block, std::to_string(Blocks));
-      time(find_forces<Threads, Blocks, true>, block, std::to_string(Blocks) + ",streaming");
+      time(find_forces<Threads, Blocks, false, 0>, block, std::to_string(Blocks));
+      time(find_forces<Threads, Blocks, true, 0>, block, std::to_string(Blocks) + ",streaming");
+      time(find_forces<Threads, Blocks, true, 2>, block, std::to_string(Blocks) + ",prefetching");
     }
   }
 

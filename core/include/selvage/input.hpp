@@ -70,6 +70,8 @@ class Input {
 
   /// Accepts `name`, if present, with a notice that it has no effect because of `reason`.
   void ignore(std::string_view name, std::string_view reason) const;
+  /// Likewise for this element, unless someone asks for one of its tags.
+  void ignore_unless_read(std::string_view reason) const;
   /// Tells the user something about this element, once, with its file and line.
   void notice(std::string_view text) const;
   /// Refuses the input at this element's file and line.

@@ -175,6 +175,10 @@ class In : public detail::ArrayView<T> {
       return value;
     }
   }
+  /// One component of a `Vec`, without the others.
+  SELVAGE_FUNCTION detail::ComponentOf<T> component(Int3 index, int number) const {
+    return this->load(address(index, number));
+  }
   constexpr const detail::ComponentOf<T>* address(Int3 index, int component = 0) const {
     return this->locate(index, component);
   }

@@ -7,20 +7,37 @@ namespace selvage {
 ///
 ///     static constexpr HeavyKernel on_gpu{.registers = 128};
 struct HeavyKernel {
-  /// The most that a thread may use, rounded up to 32, 40, 48, 56, 64, 72, 80, 96, 128, 168 or 255.
-  /// With fewer, more threads hide the latency of memory, until values no longer fit.
-  /// `nvcc -Xptxas -v` reports those as spills.
+  /// The most that a thread may use: 32, 40, 48, 56, 64, 72, 80, 96, 128, 168 or 255. With fewer,
+  /// more threads hide the latency of memory, until values no longer fit. `nvcc -Xptxas -v` reports
+  /// those as spills.
   int registers = 255;
-  /// What it computes leaves the cache first, which keeps the room for what it reads. Each `Out`
-  /// then reaches the kernel's own point alone, also within a general task.
-  bool streams = false;
+  /// What it computes leaves the cache first, which keeps the room for what it reads. Such a kernel
+  /// is a task of its own, and not for `Patch::for_each`.
+  bool writes_past_cache = false;
   /// Each thread asks the cache for what it would read so many planes further along z.
   int planes_ahead = 0;
 };
 
 namespace detail {
+
 template <class Kernel>
-inline constexpr bool is_heavy = requires { HeavyKernel{Kernel::on_gpu}; };
+inline constexpr bool is_heavy = requires { Kernel::on_gpu; };
+
+template <class Kernel>
+constexpr HeavyKernel heavy_settings() {
+  if constexpr (is_heavy<Kernel>) {
+    return Kernel::on_gpu;
+  } else {
+    return {};
+  }
+}
+
+/// Each of these lets another number of thread blocks be resident.
+constexpr bool is_register_limit(int registers) {
+  return (registers >= 32 && registers <= 80 && registers % 8 == 0) || registers == 96 ||
+         registers == 128 || registers == 168 || registers == 255;
+}
+
 }  // namespace detail
 
 }  // namespace selvage

@@ -23,7 +23,7 @@ struct Equation {
   std::variant<double, CellField<double>> a = 0.0;
 };
 
-/// When a solve ends. The defaults are those of Uintah's `CGSolver`.
+/// When a solve ends.
 struct Convergence {
   enum class Norm : std::uint8_t {
     residual,    ///< The 2-norm of r, as in hypre.
@@ -38,28 +38,34 @@ struct Convergence {
   Norm norm = Norm::l2;
   RelativeTo relative_to = RelativeTo::start;
   /// A solve that starts with a residual below this ends after one iteration.
-  double initial_tolerance = 1e-15;
+  double initial_tolerance = 0;
 };
 
 /// From Uintah's top-level `<Solver>`, and the `<Parameters variable="...">` in `block`.
 Convergence read_convergence(const Input& block, const std::string& variable);
 
+/// What a solve offers to later tasks and to the output, as NAME_iterations and NAME_residual.
+struct Solved {
+  Max<> iterations;
+  Max<> residual;
+};
+
+/// It serves the call of `initialize` or `advance` that made it.
 class Solver {
  public:
-  Solver(Equation equation, const Convergence& convergence)
-      : equation_(std::move(equation)), convergence_(convergence) {}
+  /// Declares the tasks that build the matrix on all grids.
+  Solver(const Tasks& tasks, std::string name, Equation equation,
+         const Convergence& convergence = {});
 
-  /// Declares the tasks that build the matrix on all grids: in `initialize` if the coefficients
-  /// never change, and otherwise before each step's first `solve`.
-  void set_up(Tasks& tasks) const;
-
-  /// Declares a loop that modifies u, from its present values as the guess. Each solve of a step
-  /// needs a name of its own, and offers the reductions NAME_iterations and NAME_residual.
-  ///
-  /// If nothing fixes the level of u, the mean of f is taken out, and u gets a mean of zero.
-  void solve(Tasks& tasks, const std::string& name, const CellField<double>& f) const;
+  /// Declares a loop that modifies u, from its present values as the guess. If nothing fixes the
+  /// level of u, the mean of f is taken out, and u gets a mean of zero.
+  Solved solve(const CellField<double>& f) const { return solve(f, name_); }
+  /// Each further solve with the same matrix needs a name of its own.
+  Solved solve(const CellField<double>& f, const std::string& name) const;
 
  private:
+  Tasks tasks_;
+  std::string name_;
   Equation equation_;
   Convergence convergence_;
 };

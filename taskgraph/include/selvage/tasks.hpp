@@ -42,8 +42,9 @@ using Weights = std::function<double(const Box& cells, double time)>;
 struct StepEnd {
   std::int64_t step = 0;
   double time = 0;
-  double dt = 0;        ///< Of that step: 0 after initialisation.
-  double max_time = 0;  ///< The input's `maxTime`: 0 for no limit.
+  double dt = 0;          ///< Of that step: 0 after initialisation.
+  double max_time = 0;    ///< The input's `maxTime`: 0 for no limit.
+  double multiplier = 1;  ///< Its `timestep_multiplier`, which will scale the proposal.
 };
 
 namespace detail {
@@ -100,6 +101,7 @@ class Tasks {
 
   /// Takes declarations for a coarser level, each of whose cells covers `ratio` of this one's. A
   /// field that its tasks name is another variable than on this level; a reduction is the same.
+  /// The input's boundary conditions do not reach there.
   Tasks coarsened(Int3 ratio) const;
 
   /// Proposes the size of every step. Without a proposal, the input's `delt_max` is used.

@@ -16,6 +16,7 @@ struct Ending {
   /// Takes the components of each of those.
   std::function<bool(std::span<const double* const>)> is_done;
   std::int64_t most_passes = std::numeric_limits<std::int64_t>::max();
+  std::int64_t failing_passes = most_passes;
 };
 
 }  // namespace detail
@@ -25,10 +26,16 @@ class Until {
  public:
   explicit Until(detail::Ending ending) : ending_(std::move(ending)) {}
 
-  /// If so many passes do not end the loop, the run fails with the history of its first reduction.
+  /// After so many passes the step goes on, done or not.
   Until at_most(std::int64_t passes) const {
     Until limited = *this;
     limited.ending_.most_passes = passes;
+    return limited;
+  }
+  /// If so many passes do not end the loop, the run fails with the history of its first reduction.
+  Until or_fail_after(std::int64_t passes) const {
+    Until limited = *this;
+    limited.ending_.failing_passes = passes;
     return limited;
   }
 

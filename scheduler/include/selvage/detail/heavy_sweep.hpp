@@ -77,7 +77,7 @@ class GroupsByPlane {
   unsigned groups_;
 };
 
-template <class View, bool Streams>
+template <class View, bool WritesPastCache>
 class HeavyArgument : public DeviceArgument<View> {};
 
 /// The kernel writes to registers, since a reference cannot carry the hint that these stores do.
@@ -105,7 +105,6 @@ class HeavyArgument<Out<T>, true> {
 template <class Kernel, class Dealer, class Pieces, class... Views>
 struct HeavySweep {
   static constexpr int registers = Kernel::on_gpu.registers;
-  static_assert(registers >= 32 && registers <= 255, "a GPU thread has 32 to 255 registers");
   static constexpr unsigned resident_blocks = 65536 / (heavy_block_size * registers);
 
   const Clock* clock;
@@ -115,7 +114,8 @@ struct HeavySweep {
   Pieces pieces;
 
   __device__ __forceinline__ void run() const {
-    run(std::index_sequence_for<Views...>{}, HeavyArgument<Views, Kernel::on_gpu.streams>()...);
+    run(std::index_sequence_for<Views...>{},
+        HeavyArgument<Views, Kernel::on_gpu.writes_past_cache>()...);
   }
 
  private:

@@ -5,6 +5,7 @@
 #include <selvage/detail/queue.hpp>
 #include <selvage/detail/sweep.hpp>
 #include <selvage/detail/values.hpp>
+#include <selvage/heavy_kernel.hpp>
 
 #include <algorithm>
 #include <utility>
@@ -31,6 +32,17 @@ class HostArgument {
       return View(value_.binding(), {watch});
     } else {
       return value_;
+    }
+  }
+  void prefetch([[maybe_unused]] Int3 first, [[maybe_unused]] int count) const {
+    if constexpr (is_array<View>) {
+      using Component = typename View::Component;
+      constexpr int line = 64 / sizeof(Component);
+      const Binding& array = value_.binding();
+      for (int component = 0; component < View::components; ++component) {
+        const Component* row = array.at<Component>(first) + component * array.component;
+        for (int n = 0; n < count; n += line) __builtin_prefetch(row + n, 0, 2);
+      }
     }
   }
   Word news_at(int /*place*/) const { return 0; }
@@ -73,6 +85,7 @@ class HostArgument<Contribution<Reduction<T, How>>> {
     return 1;
   }
 
+  void prefetch(Int3 /*first*/, int /*count*/) const {}
   void flush(int count) {
     for (std::size_t n = 0; n < totals_.size(); ++n) {
       totals_[n].add(std::span(buffer_ + n * Accumulator::most_at_once, count));
@@ -164,6 +177,9 @@ struct HostSweep {
             if (std::exchange(news, 0) != 0) (arguments.flush(buffered), ...);
             buffered = 0;
           }
+#ifdef TRY
+          if constexpr (is_heavy<Kernel>) (arguments.prefetch({first, j + 1, k}, count), ...);
+#endif
           SELVAGE_INDEPENDENT_LOOP
           for (int n = 0; n < count; ++n) {
             functor(Point({first + n, j, k}, frame), arguments.at(buffered + n)...);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <selvage/detail/host_sweep.hpp>
+#include <selvage/heavy_kernel.hpp>
 
 #ifdef SELVAGE_BACKEND_CUDA
 #include <selvage/detail/device_sweep.hpp>
@@ -16,6 +17,8 @@ struct HostKernelBody {
       "A kernel's operator() is const, and takes a Point and then one parameter for each argument, "
       "in order: In<T> for reads, Out<T> for computes, InOut<T> for modifies, T& for a reduction "
       "that it computes and T for one that it reads.");
+  static_assert(is_register_limit(heavy_settings<Kernel>().registers),
+                "on_gpu.registers is 32, 40, 48, 56, 64, 72, 80, 96, 128, 168 or 255.");
   Kernel kernel;
   void operator()(const Sweep& sweep) const { sweep_on_host<Views...>(kernel, sweep); }
 };

@@ -79,6 +79,9 @@ void Tasks::host_general(std::string name, const Function& function, const Where
 
 template <class Functor, class... Views>
 void Patch::sweep(const Box& box, const Functor& functor, const Views&... views) const {
+  static_assert(!detail::heavy_settings<Functor>().writes_past_cache,
+                "Within a general task, an Out may be read or left alone, so a kernel cannot write "
+                "it past the cache.");
   if (box.empty()) return;
   announce_device_work();
   detail::SweepPiece piece{box};
