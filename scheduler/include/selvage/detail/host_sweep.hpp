@@ -5,7 +5,6 @@
 #include <selvage/detail/queue.hpp>
 #include <selvage/detail/sweep.hpp>
 #include <selvage/detail/values.hpp>
-#include <selvage/heavy_kernel.hpp>
 
 #include <algorithm>
 #include <utility>
@@ -24,6 +23,11 @@ namespace selvage::detail {
 template <class View>
 class HostArgument {
  public:
+  static constexpr int arrays = [] {
+    if constexpr (is_array<View>) return View::components;
+    return 0;
+  }();
+
   explicit HostArgument(const Binding& binding) : value_(Parameter<View>::from(binding)) {}
   /// The view is made here, where the compiler can see that nothing watches it.
   typename Parameter<View>::Type at(int /*place*/,
@@ -39,7 +43,7 @@ class HostArgument {
       using Component = typename View::Component;
       constexpr int line = 64 / sizeof(Component);
       const Binding& array = value_.binding();
-      for (int component = 0; component < View::components; ++component) {
+      for (int component = 0; component < arrays; ++component) {
         const Component* row = array.at<Component>(first) + component * array.component;
         for (int n = 0; n < count; n += line) __builtin_prefetch(row + n, 0, 2);
       }
@@ -70,6 +74,8 @@ class HostArgument<Contribution<Reduction<T, How>>> {
   };
 
  public:
+  static constexpr int arrays = 0;
+
   explicit HostArgument(const Binding& binding) : shared_(static_cast<Word*>(binding.data)) {
     totals_.fill(Accumulator(How));
   }
@@ -130,6 +136,9 @@ struct HostSweep {
   }
 
  private:
+  /// A core follows only so many arrays by itself.
+  static constexpr bool outruns_prefetcher = (0 + ... + HostArgument<Views>::arrays) > 24;
+
   template <std::size_t... N>
   void bind(const Box& box, std::span<const Copy> copies, const Binding* bindings,
             std::index_sequence<N...> order) const {
@@ -177,9 +186,7 @@ struct HostSweep {
             if (std::exchange(news, 0) != 0) (arguments.flush(buffered), ...);
             buffered = 0;
           }
-#ifdef TRY
-          if constexpr (is_heavy<Kernel>) (arguments.prefetch({first, j + 1, k}, count), ...);
-#endif
+          if constexpr (outruns_prefetcher) (arguments.prefetch({first, j + 1, k}, count), ...);
           SELVAGE_INDEPENDENT_LOOP
           for (int n = 0; n < count; ++n) {
             functor(Point({first + n, j, k}, frame), arguments.at(buffered + n)...);
