@@ -8,9 +8,6 @@
 namespace selvage {
 namespace {
 
-/// How many passes the timeline holds span by span.
-constexpr std::int64_t passes_at_length = 512;
-
 std::string listed(std::span<const double> history) {
   constexpr std::size_t at_each_end = 50;
   if (history.size() <= 2 * at_each_end) return fmt::format("{:.3g}", fmt::join(history, ", "));
@@ -47,8 +44,7 @@ void Course::run_loop(const Loop& loop) {
   std::vector<double> history;
   for (bool is_done = false; !is_done;) {
     if (std::ssize(history) == loop.ending.failing_passes) fail(loop, history);
-    if (step_.timed && ++passes_begun_ % passes_at_length == 0)
-      context_.timeline.condense(step_.number);
+    if (step_.timed) context_.timeline.count_pass(step_.number);
     run_stages(loop.first_stage, loop.last_stage, &loop);
     std::transform(loop.reductions.begin(), loop.reductions.end(), results.begin(),
                    [this](int reduction) { return result_of(reduction); });

@@ -41,7 +41,6 @@ class Course {
   Executor& executor_;
   const JobContext& context_;
   int running_ = 0;  // the stage
-  std::int64_t passes_begun_ = 0;
   std::map<std::string, std::int64_t>* passes_ = nullptr;
 };
 

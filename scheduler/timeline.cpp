@@ -15,6 +15,7 @@ constexpr std::int64_t window_steps = 4;
 constexpr double pause_seconds = 0.05;
 /// On the cores it costs a tenth of a microsecond a job, which matters only in steps below this.
 constexpr double short_step_seconds = 100e-6;
+constexpr std::int64_t passes_at_length = 512;
 
 double length_of(const std::vector<std::pair<double, double>>& intervals) {
   double length = 0;
@@ -57,6 +58,16 @@ void Timeline::add(const Span& span) {
   Track& track = span.device == host ? tracks_[span.lane] : tracks_.back();
   const std::scoped_lock lock(track.mutex);
   track.spans.push_back(span);
+}
+
+void Timeline::count_pass(std::int64_t step) {
+  if (++passes_ % passes_at_length == 0) condense(step);
+}
+
+/// A pass costs as much to time as a step does.
+void Timeline::pause() {
+  const auto rounds = static_cast<double>(std::max(std::exchange(passes_, 0), window_steps));
+  pause_end_ = seconds_now() + pause_seconds * rounds / window_steps;
 }
 
 void Timeline::condense(std::int64_t step) {
@@ -103,12 +114,12 @@ bool Timeline::settle(std::int64_t finished) {
     for (const Span& span : batch_) busy += span.end - span.begin;
     times_all_ = busy > steps * short_step_seconds;
   }
-  if (!times_all_) pause_end_ = seconds_now() + pause_seconds;
+  if (!times_all_) pause();
   return true;
 }
 
 void Timeline::settle_all() {
-  if (!times_all_ && folded_ < last_timed_) pause_end_ = seconds_now() + pause_seconds;
+  if (!times_all_ && folded_ < last_timed_) pause();
   fold(last_timed_);
   window_end_ = last_timed_;
 }

@@ -72,9 +72,8 @@ class Timeline {
   /// Any thread may call this.
   void add(const Span& span);
 
-  /// Bounds the memory of a step that loops for long. Its spans of one kind become one, and those
-  /// of a lane follow each other without gaps: the sums stay right, and what overlapped is a guess.
-  void condense(std::int64_t step);
+  /// A timed step starts a pass of a loop.
+  void count_pass(std::int64_t step);
 
   /// Whether to time this step, which is the next. Timing a device slows its shortest steps, so
   /// without a trace it is done for a few steps at a time, with pauses.
@@ -104,6 +103,10 @@ class Timeline {
   };
   using Intervals = std::vector<std::pair<double, double>>;
 
+  /// Bounds the memory of a step that loops for long. Its spans of one kind become one, and those
+  /// of a lane follow each other without gaps: the sums stay right, and what overlapped is a guess.
+  void condense(std::int64_t step);
+  void pause();
   void fold(std::int64_t last_step);
   void add_up(std::int64_t steps);
   template <class Counts>
@@ -120,6 +123,7 @@ class Timeline {
   std::int64_t last_timed_ = 0;  // step
   std::int64_t window_end_ = 0;
   double pause_end_ = 0;
+  std::int64_t passes_ = 0;  // since the last pause
 
   std::vector<Span> batch_;
   std::vector<double> occupied_;

@@ -4,4 +4,5 @@ selvage_kernel_sources(selvage_solver conjugate_gradients.cpp matrix.cpp multigr
 foreach(layer core taskgraph scheduler simulation)
   target_include_directories(selvage_solver PRIVATE ${PROJECT_SOURCE_DIR}/${layer}/include)
 endforeach()
-target_link_libraries(selvage_solver PRIVATE selvage_kokkos $<LINK_ONLY:selvage_simulation>)
+target_link_libraries(selvage_solver PRIVATE selvage_kokkos
+                      INTERFACE $<LINK_ONLY:selvage_simulation>)

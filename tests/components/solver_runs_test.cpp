@@ -127,7 +127,6 @@ TEST(SolverTest, RefusesSettingsThatCannotWork) {
       {{parameters + "solveFrequency=2"}, "not supported"},
       {{"Solver/Parameters/tolerance=1"}, "has <Parameters> already"},
       {{parameters + "tolerence=1"}, "tolerence"},
-      {{"SolverTest/Y_Laplacian=", "Grid/Level/periodic=1 0 1"}, "falls into parts"},
       {{parameters + "norm=L3"}, "LInfinity"},
       {{"Solver/@type=hypreamr"}, "CGSolver"},
       {{"SolverTest/X_Laplacian=", "SolverTest/Y_Laplacian=", "SolverTest/Z_Laplacian="},

@@ -204,9 +204,11 @@ TEST(Loops, AreReplayedOnADevice) {
   const Max<> count{"count"};
   const Model model = ring_model(
       [&](Tasks& tasks) {
-        tasks.repeat("shift", until([](double passes) { return passes == 2000; }, count), [&] {
+        tasks.repeat("shift", until([](double passes) { return passes == 50; }, count), [&] {
           const CellField<Whole> next{"next"};
-          tasks.kernel("shift", Shift{}, reads(stirred_field, halo::faces(1)), computes(next));
+          const CellField<Whole> half{"half"};
+          tasks.kernel("shift", Shift{}, reads(stirred_field, halo::faces(1)), computes(half));
+          tasks.kernel("shift on", Shift{}, reads(half, halo::faces(1)), computes(next));
           tasks.kernel("keep", Overwrite{}, reads(next), modifies(stirred_field),
                        computes(Max<>("most")));
           tasks.kernel("count", CountPass{}, reads(previous(count)), computes(count));
@@ -214,8 +216,8 @@ TEST(Loops, AreReplayedOnADevice) {
       },
       {});
   Trial trial(model, plain_rig(model.level(), {{0}}, devices_of_the_build(1)));
-  trial.advance(5);
-  EXPECT_GT(trial.runtime().tally().replays, 1000);
+  trial.advance(5);  // The first four are timed, and so launched one by one.
+  EXPECT_GE(trial.runtime().tally().replays, 50);
   expect_ring(trial, "u", Ring::of(seed_at));  // It has gone round and round.
 }
 

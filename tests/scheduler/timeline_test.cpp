@@ -35,18 +35,18 @@ TEST(Timeline, KeepsItsSumsWhenALongStepIsCondensed) {
   std::size_t kept = 0;
   timeline.listen([&](const Timeline::Settled& steps) { kept = steps.spans.size(); }, true);
   ASSERT_TRUE(timeline.times(1));
-  for (int pass = 1; pass <= 100; ++pass) {
+  for (int pass = 1; pass <= 1024; ++pass) {
     const double start = 10.0 * pass;
     timeline.add({start, start + 1, 1, sweep, host, 0});
     timeline.add({start + 1, start + 3, 1, sweep, 0, 0});
     timeline.add({start + 4, start + 7, 1, adopt, 0, 0});
-    if (pass % 25 == 0) timeline.condense(1);
+    timeline.count_pass(1);
   }
   const Profile profile = timeline.take_profile();
   EXPECT_EQ(kept, 3U);
-  EXPECT_EQ(profile.on_cores[sweep], 100);
-  EXPECT_EQ(profile.on_devices[adopt], 300);
-  EXPECT_EQ(profile.device_busy, std::vector{500.0});
+  EXPECT_EQ(profile.on_cores[sweep], 1024);
+  EXPECT_EQ(profile.on_devices[adopt], 3 * 1024);
+  EXPECT_EQ(profile.device_busy, std::vector{5.0 * 1024});
 }
 
 }  // namespace

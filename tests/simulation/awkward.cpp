@@ -7,6 +7,10 @@ namespace {
 
 using namespace selvage;
 
+struct Clear {
+  KOKKOS_FUNCTION void operator()(Point p, Out<double> field) const { field[p] = 0; }
+};
+
 class Awkward : public Component {
  public:
   explicit Awkward(Input input)
@@ -20,7 +24,8 @@ class Awkward : public Component {
   }
 
   void initialize(Tasks& tasks) override {
-    tasks.host_general("say \"a\\b\"\n&lt; \xff\x01", [](Patch&, Out<double>) {}, computes(field_));
+    const auto clear = [](Patch& patch, Out<double> field) { patch.for_each(Clear{}, field); };
+    tasks.host_general("say \"a\\b\"\n&lt; \xff\x01", clear, computes(field_));
   }
   void advance(Tasks& tasks) override { initialize(tasks); }
 

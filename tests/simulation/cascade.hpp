@@ -48,7 +48,7 @@ class Cascade : public Component {
 
  private:
   std::int64_t nan_step_;
-  CellField<double> u_{"pressure"};
+  CellField<double> u_{"pressure", walls::symmetry()};
   CellField<double> store_{"store", walls::dirichlet(1)};
 };
 

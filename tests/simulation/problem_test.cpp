@@ -111,7 +111,7 @@ TEST(Faults, AnOptionThatIsLackingHidesNoOther) {
                          {"</Wave>", "<damping>1</damping></Wave>", "<damping> is unknown"},
                          {"</Level>", "</Level><Level/>", "several levels"}});
   expect_faults("diffusion",
-                {{"\"diffusion\"", "\"poisson2\"", "'poisson2' is not supported. Use one of"},
+                {{"\"diffusion\"", "\"poisson3\"", "'poisson3' is not supported. Use one of"},
                  {">0.02<", ">soon<", "'soon'"}});
 }
 

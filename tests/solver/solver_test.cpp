@@ -204,6 +204,10 @@ TEST(Equations, AreRefusedWithoutSidesOrWithNegativeCoefficients) {
       refuses<DeclarationError>([&] { set_up({CellField<double>("u")}); }, {"'u'", "walls"}));
   EXPECT_TRUE(refuses<DeclarationError>([&] { set_up({walled, Vec3{1, -1, 1}}); }, {"negative"}));
   EXPECT_TRUE(refuses<DeclarationError>([&] { set_up({walled, Vec3{}, -1.0}); }, {"negative"}));
+  const Declare cut = [&](Tasks& tasks) { Solver(tasks, "u", {walled, Vec3{1, 0, 0}}); };
+  EXPECT_TRUE(refuses<DeclarationError>(
+      [&] { Model(level_of({4, 4, 4}, {1, 1, 1}, {1, 0, 0}), cut, cut, {}); },
+      {"falls into parts"}));
 }
 
 }  // namespace
