@@ -221,10 +221,9 @@ Solver::Solver(const Tasks& tasks, std::string name, Equation equation,
 }
 
 Solved Solver::solve(const CellField<double>& f, const std::string& name) const {
-  using Norm = Convergence::Norm;
   solver::ConjugateGradients method(tasks_, name, solver::Matrix(name_), equation_, convergence_);
-  if (convergence_.norm == Norm::l_infinity) return method.solve<Max<>>(f, nullptr);
-  if (convergence_.norm == Norm::l1) return method.solve<Sum<>>(f, nullptr);
+  if (convergence_.norm == Convergence::Norm::l_infinity) return method.solve<Max<>>(f, nullptr);
+  if (convergence_.norm == Convergence::Norm::l1) return method.solve<Sum<>>(f, nullptr);
   return method.solve<Sum<>>(f, [](double squares) { return std::sqrt(squares); });
 }
 

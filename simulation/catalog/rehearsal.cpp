@@ -88,6 +88,15 @@ void note_unread(const Element& element, Rehearsal& seen) {
   for (const auto& child : element.children) note_unread(*child, seen);
 }
 
+void note_variable(const detail::Variable& variable, const std::vector<std::string>& savable,
+                   Rehearsal& seen) {
+  if (is_hidden(variable.name)) return;
+  seen.variables.push_back(
+      variable_row(variable, std::count(savable.begin(), savable.end(), variable.name) > 0));
+  const std::string label = variable.walls ? variable.walls->label().value_or(variable.name) : "";
+  if (!label.empty()) seen.labels.push_back({label, "overrides the walls of " + variable.name});
+}
+
 void note_declarations(const detail::Declarations& declarations, Rehearsal& seen) {
   const std::vector<std::string> savable = declarations.savable();
   const auto note_tasks = [&](const auto& tasks, const auto& loops, Listing& rows) {
@@ -100,16 +109,8 @@ void note_declarations(const detail::Declarations& declarations, Rehearsal& seen
       for (const detail::LoopDeclaration& loop : loops) {
         if (loop.holds(task.stage)) rows.back().back() += fmt::format("; in loop '{}'", loop.name);
       }
-      for (const detail::Access& access : task.accesses) {
-        const detail::Variable& variable = access.variable;
-        if (is_hidden(variable.name)) continue;
-        seen.variables.push_back(
-            variable_row(variable, std::count(savable.begin(), savable.end(), variable.name) > 0));
-        const std::string label =
-            variable.walls ? variable.walls->label().value_or(variable.name) : "";
-        if (!label.empty())
-          seen.labels.push_back({label, "overrides the walls of " + variable.name});
-      }
+      for (const detail::Access& access : task.accesses)
+        note_variable(access.variable, savable, seen);
     }
   };
   note_tasks(declarations.initial_tasks(), declarations.initial_loops(), seen.initial_tasks);

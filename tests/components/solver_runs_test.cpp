@@ -52,12 +52,12 @@ TEST(SolverTest, StopsByEachOfUintahsNormsAndCriteria) {
        {std::pair("L2", 1 / std::sqrt(6)), {"L1", 1.0 / 6}, {"LInfinity", 1.0 / 6}}) {
     SCOPED_TRACE(norm);
     const Workspace workspace;
-    const auto solve = [&, norm = std::string(norm)](const std::string& criteria,
-                                                     double tolerance) {
+    const auto solve = [&, norm_setting = parameters + "norm=" + norm](const char* criteria,
+                                                                       double tolerance) {
       workspace.simulate(
           shipped_input("solvertest"),
           one_solve_on("9 10 11") +
-              Arguments{parameters + "norm=" + norm, parameters + "criteria=" + criteria,
+              Arguments{norm_setting, parameters + "criteria=" + criteria,
                         parameters + "tolerance=" + testing::PrintToString(tolerance)});
       return workspace.reduction("pressure_residual").back();
     };

@@ -1,17 +1,10 @@
 #include <selvage/selvage.hpp>
 
+#include "codes.hpp"
 #include "trial.hpp"
 
 namespace selvage::test {
 namespace {
-
-constexpr double code_of(Int3 p, std::int64_t step = 0) {
-  return static_cast<double>(p[0] + 100 * p[1] + 10'000 * p[2] + 1'000'000 * step);
-}
-
-struct Encode {
-  KOKKOS_FUNCTION void operator()(Point p, Out<double> u) const { u[p] = code_of(p, p.step()); }
-};
 
 struct Peek {
   Int3 offset;

@@ -1,16 +1,13 @@
 // Reads from a coarser or finer level, of fields that encode their indices.
 #include <selvage/selvage.hpp>
 
+#include "codes.hpp"
 #include "trial.hpp"
 
 namespace selvage::test {
 namespace {
 
 constexpr double beyond_wall = -5;
-
-constexpr double code_of(Int3 p, std::int64_t step) {
-  return p[0] + 100.0 * p[1] + 1e4 * p[2] + 1e6 * static_cast<double>(step);
-}
 
 /// Each point of `box` has a weight of its own.
 template <class Field>
@@ -38,7 +35,8 @@ struct Sight {
       const int by = ratio[axis];
       seen.lo[axis] = of_finer ? p[axis] * by : p[axis] / by;
       const int between = on_edges == 1 && p[axis] % by != 0 ? 2 : 1;
-      seen.hi[axis] = seen.lo[axis] + (!of_finer ? between : on_edges == 1 ? 1 : by);
+      const int within = on_edges == 1 ? 1 : by;
+      seen.hi[axis] = seen.lo[axis] + (of_finer ? within : between);
     }
     return seen.grown(halo);
   }
@@ -47,11 +45,7 @@ struct Sight {
   }
 };
 
-struct Encode {
-  KOKKOS_FUNCTION void operator()(Point p, Out<double> u) const { u[p] = code_of(p, p.step()); }
-};
-
-struct AddStep {
+struct AdvanceCode {
   KOKKOS_FUNCTION void operator()(Point p, InOut<double> u) const { u[p] += code_of({}, 1); }
 };
 
@@ -110,7 +104,7 @@ void check_reads_across(unsigned seed) {
         coarse.kernel("new", down, reads(finer(u), around), result("new"));
         coarse.host_kernel("old", down, reads(finer(old(u)), around), result("old"));
         tasks.kernel("early", up, reads(coarser(u, ratio), around), result("early"));
-        coarse.kernel("add", AddStep{}, modifies(u));
+        coarse.kernel("add", AdvanceCode{}, modifies(u));
         tasks.kernel("late", up, reads(coarser(u, ratio), around), result("late"));
         for (const char* name : {"new", "old"}) {  // Only a reader keeps these alive.
           const Field<double, Where> kept(name);
