@@ -152,7 +152,8 @@ std::vector<Input> Input::children(std::string_view name) const {
 Input Input::root() const { return Input(element_->root()); }
 
 void Input::ignore(std::string_view name, std::string_view reason) const {
-  element_->request(name).no_effect = reason;
+  // A setting whose value was read is idle only in this input, and keeps its description.
+  if (element_->request(name).type.empty()) element_->request(name).no_effect = reason;
   for (Element* ignored : element_->ask_for(name)) {
     ignored->accept_whole();
     Input(*ignored).notice(fmt::format("{} has no effect: {}", ignored->described(), reason));

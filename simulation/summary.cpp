@@ -191,6 +191,7 @@ std::string make_report(const RunFacts& facts, const Outcome& outcome, const Usa
   report["blocks"] = facts.layout.blocks().size();
   report["steps"] = outcome.steps;
   report["time"] = outcome.time;
+  report["stopped_by"] = outcome.stopped_by;
   report["timed_steps"] = outcome.timed_steps;
   report["seconds_per_step"] = ranks.max(outcome.seconds_per_step);
   report["compile_seconds"] = ranks.max(facts.compile_seconds);

@@ -3,13 +3,6 @@
 namespace selvage::components::flow {
 namespace {
 
-/// Unlike `Input::ignore`, this leaves the setting's entry in `selvage describe` as it is.
-void notice_if_given(const Input& block, const std::string& name, const std::string& reason) {
-  if (const std::optional<Input> given = block.find_child(name)) {
-    given->notice("<" + name + "> has no effect: " + reason);
-  }
-}
-
 Fluid read_fluid(const Input& block) {
   Fluid fluid;
   fluid.viscosity = block.non_negative<double>("viscosity");
@@ -19,7 +12,7 @@ Fluid read_fluid(const Input& block) {
   if (fluid.turbulent_schmidt == 0) {
     block.child("turbulent_schmidt").fail("<turbulent_schmidt> is 0", "Use a positive number");
   }
-  if (fluid.smagorinsky == 0) notice_if_given(block, "turbulent_schmidt", "<smagorinsky> is 0");
+  if (fluid.smagorinsky == 0) block.ignore("turbulent_schmidt", "<smagorinsky> is 0");
   return fluid;
 }
 
@@ -40,7 +33,7 @@ Settings::Settings(const Input& input)
       drift(input.get("drift", Vec3{})),
       has_scalar_waves(input.choice("scalar_start", {"zero", "waves"}, "zero") == "waves") {
   if (start != Start::rest) return;
-  notice_if_given(input, "speed", "there is no vortex");
+  input.ignore("speed", "there is no vortex");
   speed = 0;
 }
 

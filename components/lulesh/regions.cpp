@@ -24,11 +24,7 @@ RegionMap::RegionMap(const Input& block)
     weight_below_[region + 1] = weight_below_[region] + weight;
   }
   if (costs_.regions > 0) return;
-  for (const std::string name : {"cost", "balance"}) {
-    if (const auto unused = block.find_child(name)) {
-      unused->notice("<" + name + "> has no effect: there are no <regions>");
-    }
-  }
+  for (const char* name : {"cost", "balance"}) block.ignore(name, "there are no <regions>");
 }
 
 }  // namespace selvage::components::sedov

@@ -32,6 +32,7 @@ RunReport report_from(const nlohmann::json& json) {
   report.cells = large_count("cells", 1);
   report.patches = large_count("patches", 1);
   report.steps = large_count("steps", 0);
+  report.was_signalled = json.value("stopped_by", std::string()).starts_with("SIG");
   report.timed_steps = large_count("timed_steps", 0);
   report.seconds_per_step = figure_of(json, "seconds_per_step", 0, most_seconds);
   report.output_seconds_per_step =

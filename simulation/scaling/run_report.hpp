@@ -21,6 +21,7 @@ struct RunReport {
   std::int64_t cells = 0;
   std::int64_t patches = 0;
   std::int64_t steps = 0;
+  bool was_signalled = false;
   std::int64_t timed_steps = 0;  ///< The last so many.
   double seconds_per_step = 0;
   double output_seconds_per_step = 0;

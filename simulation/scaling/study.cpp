@@ -140,18 +140,16 @@ class Study {
           options_.run_options}) {
       child.command.insert(child.command.end(), words.begin(), words.end());
     }
+    const Setback interrupted{1, "it was interrupted."};
     try {
       const int status = Interruption::has_come() ? 1 : run_to_end(child);
-      // A run that a signal stops still ends with status 0, and with a report.
-      if (Interruption::has_come() ||
-          read_file(child.log).value_or("").find("stopped by SIG") != std::string::npos) {
-        return Setback{1, "it was interrupted."};
-      }
+      if (Interruption::has_come()) return interrupted;
       if (status != 0) {
         return Setback{status == 2 ? 2 : 1,
                        fmt::format("'{}' ended with status {}.", launch, status)};
       }
       const RunReport report = read_run_report(folder / report_name);
+      if (report.was_signalled) return interrupted;  // Its status is 0 all the same.
       if (report.ranks != next.ranks) {
         return Setback{1, fmt::format("'{}' started a job of {}. Use the launcher of the MPI that "
                                       "this program was built with.",

@@ -37,6 +37,11 @@ TEST(Catalog, DescribesWholeReadsAndPeriods) {
                        {"/trace kernel reads whole medium;", "; every 3 steps"}));
 }
 
+TEST(Catalog, DescribesASettingThatIsIdleByDefault) {
+  EXPECT_TRUE(mentions(listing("selvage", {"describe", "lulesh"}),
+                       {"/Lulesh/cost whole number >= 0 default 1/"}));
+}
+
 TEST(Catalog, DescribesBoundaryConditions) {
   EXPECT_TRUE(mentions(listing("selvage", {"describe", "poisson1"}),
                        {"/Phi required on each side/", "/set z+ kernel modifies phi/",

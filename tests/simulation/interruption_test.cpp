@@ -71,11 +71,13 @@ TEST(Interruption, ASignalToAnyRankCheckpointsAndStopsAll) {
   for (const auto& [signal, name, ranks] :
        {std::tuple(SIGTERM, "SIGTERM", 1), {SIGUSR1, "SIGUSR1", 3}}) {
     const Workspace workspace("probe");
-    Running run =
-        workspace.start(endless_run() + with_changes({"DataArchiver/checkpoint="}), ranks);
+    Running run = workspace.start(
+        endless_run() + Arguments{"--set", "DataArchiver/checkpoint=", "--report", "r.json"},
+        ranks);
     ASSERT_TRUE(run.reaches("out/total.dat"));
     run.signal(signal, 1);
     expect_clean_stop(workspace, run.wait(), name);
+    EXPECT_TRUE(mentions(workspace.read("r.json"), {R"("stopped_by": ")" + std::string(name)}));
   }
 }
 

@@ -24,13 +24,14 @@ done
 case $seconds in
   fail) exit 3 ;;
   hang) touch waiting && exec sleep 200 ;;
-  warned) echo "stopped by SIGUSR1: 3 steps" && seconds=1 ;;
+  warned) stopped_by=SIGUSR1 seconds=1 ;;
   alone) ranks=1 seconds=1 ;;
 esac
 cat >"$report" <<END
 {"component": "diffusion", "backend": "Serial", "ranks": $ranks, "threads": $threads, "devices": 0,
  "cells": 1000, "patches": 8, "steps": 9, "timed_steps": 4, "seconds_per_step": $seconds,
- "output_stall_seconds_per_step": 0, "task_seconds": {}, "ghost_seconds": {"cores": 0}}
+ "stopped_by": "${stopped_by:-}", "output_stall_seconds_per_step": 0, "task_seconds": {},
+ "ghost_seconds": {"cores": 0}}
 END
 )";
 
