@@ -46,7 +46,7 @@ using CornerForces = Vec<double, 24>;
 
 struct FindForces {
   static constexpr HeavyKernel on_gpu{
-      .registers = 168, .writes_past_cache = true, .planes_ahead = 2};
+      .registers = 168, .writes_past_cache = true, .planes_ahead = 1};
   double mass;
 
   KOKKOS_FUNCTION void operator()(Point p, In<Vec3> position, In<Vec3> velocity,

@@ -72,7 +72,7 @@ void expect_stamps(Trial& trial, Int3 cells, int fields) {
 }
 
 TEST(HeavyKernels, ReachEachPointOnceInEveryStep) {
-  for (const Int3 cells : {Int3{70, 9, 6}, Int3{3, 1, 1}}) {
+  for (const Int3 cells : {Int3{257, 2, 3}, Int3{70, 9, 6}, Int3{16, 20, 5}, Int3{3, 1, 1}}) {
     const Model model = stamping(cells, {3, 1, 1}, 1);
     Trial trial(model, plain_rig(model.level(), {{0}}, devices_of_the_build(1)));
     expect_stamps(trial, cells, 1);

@@ -131,7 +131,8 @@ class Contest {
                              dim3(64, Threads / 64), dim3(Threads, 1)}) {
       time(find_forces<Threads, Blocks, false, 0>, block, std::to_string(Blocks));
       time(find_forces<Threads, Blocks, true, 0>, block, std::to_string(Blocks) + ",streaming");
-      time(find_forces<Threads, Blocks, true, 2>, block, std::to_string(Blocks) + ",prefetching");
+      time(find_forces<Threads, Blocks, true, 1>, block, std::to_string(Blocks) + ",ahead:1");
+      time(find_forces<Threads, Blocks, true, 2>, block, std::to_string(Blocks) + ",ahead:2");
     }
   }
 

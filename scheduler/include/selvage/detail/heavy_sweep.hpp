@@ -8,7 +8,7 @@
 #include <selvage/detail/queue.hpp>
 #include <selvage/heavy_kernel.hpp>
 
-#include <bit>
+#include <algorithm>
 
 namespace selvage::detail {
 
@@ -19,47 +19,46 @@ struct PointOfPiece {
   Int3 point;  ///< It may lie outside the piece.
 };
 
-/// Deals a lone piece to warps in the order of its memory, which suits a kernel of many arrays.
-class WarpsInOrder {
+/// Gives each block a stretch of one row of a lone piece. The blocks then follow the order of
+/// memory, and all but the last term of each address is the same for a whole warp.
+class AlongRows {
  public:
-  explicit WarpsInOrder(const Sweep& sweep) : origin_(sweep.pieces[0].threads.foot(0, 0)) {
-    const Int3 extent = sweep.pieces[0].box.hi - origin_;
-    x_bits_ = std::min<int>(std::bit_width(extent[0] - 1U), warp_bits);
-    const Int3 warps = Tiles::counts(extent, {1 << x_bits_, 1 << (warp_bits - x_bits_), 1});
-    along_x_ = Divisor(warps[0]);
-    along_y_ = Divisor(warps[1]);
-    blocks_ = static_cast<unsigned>((Box{{}, warps}.volume() - 1) / block_warps + 1);
+  /// Shorter rows would leave most of a warp idle.
+  static bool suits(const Box& box) {
+    const Int3 extent = box.extent();
+    return extent[0] > warp_size / 2 && std::max(extent[1], extent[2]) <= most_blocks_across;
   }
-  unsigned blocks() const { return blocks_; }
+
+  explicit AlongRows(const Sweep& sweep) : origin_(sweep.pieces[0].threads.foot(0, 0)) {
+    const Int3 extent = sweep.pieces[0].box.hi - origin_;
+    const int stretches = (extent[0] - 1) / static_cast<int>(heavy_block_size) + 1;
+    blocks_ = dim3(stretches, extent[1], extent[2]);
+    threads_ = ((extent[0] - 1) / (stretches * warp_size) + 1) * warp_size;
+  }
+  dim3 blocks() const { return blocks_; }
+  unsigned threads() const { return threads_; }
 
   template <class Pieces>
   __device__ __forceinline__ PointOfPiece find(const Pieces& /*pieces*/) const {
-    const unsigned warp = blockIdx.x * block_warps + (threadIdx.x >> warp_bits);
-    const unsigned lane = threadIdx.x % (1U << warp_bits);
-    const unsigned row = along_x_.divide(warp);
-    const unsigned z = along_y_.divide(row);
-    const unsigned x =
-        ((warp - row * along_x_.value()) << x_bits_) + (lane & ((1U << x_bits_) - 1));
-    const unsigned y = ((row - z * along_y_.value()) << (warp_bits - x_bits_)) + (lane >> x_bits_);
-    return {0, origin_ + Int3{static_cast<int>(x), static_cast<int>(y), static_cast<int>(z)}};
+    return {0, origin_ + Int3{static_cast<int>(blockIdx.x * blockDim.x + threadIdx.x),
+                              static_cast<int>(blockIdx.y), static_cast<int>(blockIdx.z)}};
   }
 
  private:
-  static constexpr int warp_bits = 5;
-  static constexpr unsigned block_warps = heavy_block_size >> warp_bits;
+  static constexpr int warp_size = 32;
+  static constexpr int most_blocks_across = 65535;  // CUDA's limit along y and z
 
   Int3 origin_;
-  int x_bits_;
-  Divisor along_x_;
-  Divisor along_y_;
-  unsigned blocks_;
+  dim3 blocks_;
+  unsigned threads_;
 };
 
-/// Deals the points of each `ThreadMap` group in a table to several blocks, plane by plane.
+/// Deals the points of each `ThreadMap` group to several blocks, plane by plane.
 class GroupsByPlane {
  public:
   explicit GroupsByPlane(const Sweep& sweep) : groups_(sweep.pieces.back().threads.end_group()) {}
-  unsigned blocks() const { return groups_ * per_group; }
+  dim3 blocks() const { return groups_ * per_group; }
+  unsigned threads() const { return heavy_block_size; }
 
   template <class Pieces>
   __device__ __forceinline__ PointOfPiece find(const Pieces& pieces) const {
@@ -161,7 +160,7 @@ void launch_heavy(const Kernel& kernel, const Sweep& sweep) {
   const HeavySweep<Kernel, Dealer, Pieces, Views...> heavy{sweep.clock, Dealer(sweep), kernel,
                                                            sweep.frame, Pieces::of(sweep)};
   sweep.queue->launch_plain(*sweep.label, [&](cudaStream_t stream) {
-    heavy_sweep<<<heavy.dealer.blocks(), heavy_block_size, 0, stream>>>(heavy);
+    heavy_sweep<<<heavy.dealer.blocks(), heavy.dealer.threads(), 0, stream>>>(heavy);
   });
 }
 
@@ -169,8 +168,10 @@ template <class... Views, class Kernel>
 void sweep_heavy(const Kernel& kernel, const Sweep& sweep) {
   if (sweep.pieces.size() > 1) {
     launch_heavy<GroupsByPlane, PieceTable<sizeof...(Views)>, Views...>(kernel, sweep);
+  } else if (AlongRows::suits(sweep.pieces[0].box)) {
+    launch_heavy<AlongRows, LonePiece<sizeof...(Views)>, Views...>(kernel, sweep);
   } else {
-    launch_heavy<WarpsInOrder, LonePiece<sizeof...(Views)>, Views...>(kernel, sweep);
+    launch_heavy<GroupsByPlane, LonePiece<sizeof...(Views)>, Views...>(kernel, sweep);
   }
 }
 
