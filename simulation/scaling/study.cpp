@@ -140,16 +140,16 @@ class Study {
           options_.run_options}) {
       child.command.insert(child.command.end(), words.begin(), words.end());
     }
-    const Setback interrupted{1, "it was interrupted."};
+    const Setback cut_short{1, "it was interrupted."};
     try {
       const int status = Interruption::has_come() ? 1 : run_to_end(child);
-      if (Interruption::has_come()) return interrupted;
+      if (Interruption::has_come()) return cut_short;
       if (status != 0) {
         return Setback{status == 2 ? 2 : 1,
                        fmt::format("'{}' ended with status {}.", launch, status)};
       }
       const RunReport report = read_run_report(folder / report_name);
-      if (report.was_signalled) return interrupted;  // Its status is 0 all the same.
+      if (report.was_signalled) return cut_short;  // Its status is 0 all the same.
       if (report.ranks != next.ranks) {
         return Setback{1, fmt::format("'{}' started a job of {}. Use the launcher of the MPI that "
                                       "this program was built with.",

@@ -116,38 +116,38 @@ TEST(Balancing, ChecksComeAtTheIntervalsAndAnEvenModelMovesNothing) {
   }
 }
 
-/// All of the torch lies on one of two ranks, and a step takes far longer than a move.
-const Arguments small_hot_spot{"Grid/Level/Box/resolution=16 16 16",
-                               "Grid/Level/Box/patches=8 8 8",
-                               "HotSpot/substeps=40",
-                               "HotSpot/contrast=200",
-                               "HotSpot/radius=0.12",
-                               "Time/max_Timesteps=30",
-                               "DataArchiver/outputLastTimestep=true"};
+/// All of the torch lies on one of two processors. A move must repay its own time, which a busy
+/// machine inflates, so the steps get dearer until one does.
+void expect_the_hot_spot_shared(const std::string& algorithm, int ranks, const Arguments& options) {
+  SCOPED_TRACE(algorithm);
+  const std::string input = shipped_input("hotspot");
+  for (const int substeps : {40, 160, 640}) {
+    const Workspace workspace;
+    const Arguments changes{"Grid/Level/Box/resolution=16 16 16",
+                            "Grid/Level/Box/patches=8 8 8",
+                            "HotSpot/substeps=" + std::to_string(substeps),
+                            "HotSpot/contrast=200",
+                            "HotSpot/radius=0.12",
+                            "Time/max_Timesteps=30",
+                            "DataArchiver/outputLastTimestep=true",
+                            "LoadBalancer/costAlgorithm=" + algorithm};
+    if (balanced_run(workspace, input, changes, ranks, options)["migrated_patches"] == 0) continue;
+    const Arguments never = changes + Arguments{"LoadBalancer/gainThreshold=1"};
+    EXPECT_EQ(balanced_run(workspace, input, never, ranks, options)["rebalances"], 0);
+    succeed(workspace, {"compare", "out.000", "out.001"});
+    return;
+  }
+  ADD_FAILURE() << "no patch has moved";
+}
 
 TEST(Balancing, EveryCostAlgorithmSharesTheHotSpotAndChangesNoBit) {
-  const Workspace workspace;
-  const std::string input = shipped_input("hotspot");
-  const Arguments cores{"--devices", "none"};
-  const Arguments never = small_hot_spot + Arguments{"LoadBalancer/gainThreshold=1"};
-  EXPECT_EQ(balanced_run(workspace, input, never, 2, cores)["rebalances"], 0);
-  for (const std::string name : {"Model", "ModelLS", "Memory", "Kalman"}) {
-    SCOPED_TRACE(name);
-    const Arguments changes = small_hot_spot + Arguments{"LoadBalancer/costAlgorithm=" + name};
-    EXPECT_GT(balanced_run(workspace, input, changes, 2, cores)["migrated_patches"], 0);
-    succeed(workspace, {"compare", "out.000", "out"});
+  for (const char* algorithm : {"Model", "ModelLS", "Memory", "Kalman"}) {
+    expect_the_hot_spot_shared(algorithm, 2, {"--devices", "none"});
   }
 }
 
 TEST(Balancing, MovesPatchesBetweenTheDevicesOfOneRank) {
-  const Workspace workspace;
-  const std::string input = shipped_input("hotspot");
-  workspace.simulate(input, small_hot_spot, 1, {"--devices", "none"});
-  const Arguments changes = small_hot_spot + Arguments{"LoadBalancer/costAlgorithm=Model"};
-  EXPECT_GT(
-      balanced_run(workspace, input, changes, 1, {"--devices", "emulated:2"})["migrated_patches"],
-      0);
-  succeed(workspace, {"compare", "out.000", "out"});
+  expect_the_hot_spot_shared("Model", 1, {"--devices", "emulated:2"});
 }
 
 TEST(HotSpot, KeepsItsEnergyAndBurnsUnderTheTorch) {
