@@ -7,13 +7,21 @@ std::int64_t round_up(std::int64_t number, std::int64_t step) {
   return (number + step - 1) / step * step;
 }
 
+/// The number of values to which rows are aligned. A GPU streams the many arrays of a vector field
+/// a few per cent faster from pairs of cache lines.
+int line_of(const Slot& slot, int length, const Block& block) {
+  if (block.home.device == host) return 64 / slot.scalar_bytes;
+  const int line = 128 / slot.scalar_bytes;
+  return slot.components > 1 && length >= 16 * line ? 2 * line : line;
+}
+
 }  // namespace
 
 ArrayShape::ArrayShape(const Slot& slot, const Box& box, const Block& block) {
-  const int line = (block.home.device == host ? 64 : 128) / slot.scalar_bytes;
   const Box cells = slot.window ? slot.window->map(block.cells) : block.cells;
   const int first_cell = cells.lo[slot.kind == VariableKind::line ? slot.line_axis : 0];
   const int length = box.extent()[0];
+  const int line = line_of(slot, length, block);
   unbound_.origin = box.lo;
   unbound_.row = length >= 8 * line ? static_cast<int>(round_up(length, line)) : length;
   unbound_.plane = std::int64_t{unbound_.row} * box.extent()[1];
