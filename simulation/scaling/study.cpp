@@ -140,7 +140,7 @@ class Study {
           options_.run_options}) {
       child.command.insert(child.command.end(), words.begin(), words.end());
     }
-    const Setback cut_short{1, "it was interrupted."};
+    Setback cut_short{1, "it was interrupted."};
     try {
       const int status = Interruption::has_come() ? 1 : run_to_end(child);
       if (Interruption::has_come()) return cut_short;
