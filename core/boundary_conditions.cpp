@@ -4,6 +4,8 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <cmath>
+#include <limits>
 #include <utility>
 
 #include "refusal.hpp"
@@ -14,10 +16,9 @@ namespace {
 
 using detail::Element;
 
-enum class Applies : std::uint8_t { not_here, to_all, by_index };
-
-/// There is one material, number 0.
-Applies applies(const Input& entry, const std::optional<Input>& default_material) {
+/// Nothing stands for all.
+std::optional<std::vector<double>> materials_of(const Input& entry,
+                                                const std::optional<Input>& default_material) {
   std::optional<Input> ids = entry.find_child("@id");
   if (ids && entry.find_child("@ids")) entry.ignore("@ids", "'id' names the material");
   if (!ids) ids = entry.find_child("@ids");
@@ -31,10 +32,8 @@ Applies applies(const Input& entry, const std::optional<Input>& default_material
                     return true;
                   });
   }
-  if (ids->value<std::string>() == "all") return Applies::to_all;
-  const auto indices = ids->value<std::vector<double>>();
-  return std::count(indices.begin(), indices.end(), 0.0) > 0 ? Applies::by_index
-                                                             : Applies::not_here;
+  if (ids->value<std::string>() == "all") return std::nullopt;
+  return ids->value<std::vector<double>>();
 }
 
 BoundaryCondition read_condition(const Input& entry) {
@@ -91,43 +90,75 @@ void BoundaryConditions::read_face(const Input& face, const Level& level) {
     face.fail(fmt::format("side {} is given twice", name_of(entry.shape.face())),
               "Merge the two <Face> elements");
   }
-  std::set<std::pair<std::string, Applies>> seen;
   for (const Input& element : face.children("BCType")) {
     const auto label = element.get<std::string>("@label");
     const BoundaryCondition condition = read_condition(element);
-    const Applies how = applies(element, default_material_);
-    if (how == Applies::not_here) {
-      element.notice("this <BCType> has no effect: there is only material 0");
-    } else if (!seen.emplace(label, how).second) {
-      element.fail(fmt::format("'{}' has two conditions on this face", label), "Remove one");
-    } else if (const auto [kept, is_new] = entry.conditions.emplace(label, condition); !is_new) {
-      const Input general =
-          how == Applies::by_index ? std::exchange(kept->second, condition).entry : element;
-      general.notice("this <BCType> has no effect: the one for material 0 takes its place");
+    std::set<int> materials{all_materials};
+    if (const auto listed = materials_of(element, default_material_)) {
+      constexpr int none = std::numeric_limits<int>::max();
+      materials.clear();
+      for (const double index : *listed) {
+        const bool exists = index >= 0 && index < none && index == std::floor(index);
+        materials.insert(exists ? static_cast<int>(index) : none);
+      }
+    }
+    for (const int material : materials) {
+      if (entry.conditions.emplace(std::pair(label, material), condition).second) continue;
+      const std::string cause = fmt::format("'{}' has two conditions on this face", label);
+      if (material <= 0) element.fail(cause, "Remove one");
+      // Most components have no such material, and for them the input is sound.
+      element.notice(fmt::format("{} for material {}, so this one has no effect", cause, material));
     }
   }
   entries_.push_back(std::move(entry));
 }
 
+const BoundaryCondition* BoundaryConditions::Entry::find(const std::string& label,
+                                                         int material) const {
+  for (const int each : {material, all_materials}) {
+    if (const auto found = conditions.find({label, each}); found != conditions.end()) {
+      return &found->second;
+    }
+  }
+  return nullptr;
+}
+
+std::optional<BoundaryCondition> BoundaryConditions::on_side(const std::string& label, Face face,
+                                                             int material) {
+  labels_asked_for_.insert(label);
+  materials_ = std::max(materials_, material + 1);
+  std::optional<BoundaryCondition> whole;
+  for (const Entry& entry : entries_) {
+    const BoundaryCondition* found = entry.find(label, material);
+    if (entry.shape.face() != face || found == nullptr) continue;
+    if (!entry.shape.is_whole_side()) {
+      found->entry.fail(fmt::format("'{}' on part of a side is not supported", label),
+                        "Give it to the whole side");
+    }
+    whole = *found;
+  }
+  return whole;
+}
+
 std::vector<BoundaryConditions::Zone> BoundaryConditions::zones(const std::string& label, Face face,
                                                                 const Points& points) {
   labels_asked_for_.insert(label);
+  zoned_labels_.insert(label);
   if (refused_.contains({label, face})) return {};
   std::vector<Zone> zones{{points.side(face), std::nullopt}};
   for (const Entry& entry : entries_) {
-    const auto found = entry.conditions.find(label);
-    if (entry.shape.face() != face || found == entry.conditions.end()) continue;
+    const BoundaryCondition* found = entry.find(label, 0);
+    if (entry.shape.face() != face || found == nullptr) continue;
     if (entry.shape.is_whole_side()) {
-      zones.front().condition = found->second;
+      zones.front().condition = *found;
       continue;
     }
     const BoxSet covered = entry.shape.covered(points);
     if (covered.empty()) {
-      found->second.entry.notice(
-          "this condition has no effect: its shape covers no point of that side");
+      found->entry.notice("this condition has no effect: its shape covers no point of that side");
     }
     for (Zone& earlier : zones) (earlier.points -= covered).coalesce();
-    zones.push_back({covered, found->second});
+    zones.push_back({covered, *found});
   }
   return zones;
 }
@@ -138,7 +169,8 @@ void BoundaryConditions::refuse_missing(const std::string& label, Face face) {
       fmt::format("face {} has no boundary condition labelled '{}'", name_of(face), label);
   for (const Entry& entry : entries_) {
     if (entry.shape.face() != face || !entry.shape.is_whole_side()) continue;
-    for (const auto& [other, condition] : entry.conditions) {
+    for (const auto& [key, condition] : entry.conditions) {
+      const std::string& other = key.first;
       if (labels_asked_for_.contains(other) || !nearest_spelling(other, {label})) continue;
       Element& misspelt = Element::of(condition.entry.child("@label"));
       throw Refusal(misspelt, fmt::format("{}, but one labelled '{}'", cause, other),
@@ -156,15 +188,40 @@ void BoundaryConditions::refuse_missing(const std::string& label, Face face) {
       Doubt::values, excuse);
 }
 
+void BoundaryConditions::notice_other_materials(const Entry& entry) const {
+  std::set<const Element*> acting;
+  for (const auto& [key, condition] : entry.conditions) {
+    for (int material = 0; material < materials_; ++material) {
+      if (entry.find(key.first, material) == &condition)
+        acting.insert(&Element::of(condition.entry));
+    }
+  }
+  const bool has_one = materials_ == 1;
+  for (const auto& [key, condition] : entry.conditions) {
+    if (acting.contains(&Element::of(condition.entry))) continue;
+    std::string reason = has_one ? "there is only material 0"
+                                 : fmt::format("there are only materials 0 to {}", materials_ - 1);
+    if (key.second < materials_) {
+      reason =
+          fmt::format("the one for {} takes its place", has_one ? "material 0" : "each material");
+    }
+    condition.entry.notice("this <BCType> has no effect: " + reason);
+  }
+}
+
 void BoundaryConditions::notice_unused() const {
   const std::vector<std::string> known(labels_asked_for_.begin(), labels_asked_for_.end());
   const std::string reason =
       known.empty() ? "none" : fmt::format("only those labelled {}", fmt::join(known, ", "));
   std::set<std::string> reported;
   for (const Entry& entry : entries_) {
-    for (const auto& [label, condition] : entry.conditions) {
+    notice_other_materials(entry);
+    for (const auto& [key, condition] : entry.conditions) {
+      const std::string& label = key.first;
       const Input given = condition.entry.child("@label");
-      if (labels_asked_for_.contains(label) || Element::of(given).is_guessed()) continue;
+      if (key.second >= materials_ || labels_asked_for_.contains(label) ||
+          Element::of(given).is_guessed())
+        continue;
       for (const std::string& intended : known) {
         if (!is_misspelling(label, intended)) continue;
         refuse_label(given, fmt::format("the label '{}' is unknown", label),

@@ -96,6 +96,18 @@ Box bounds(const Box& a, const Box& b) {
   return {-largest(-a.lo, -b.lo), largest(a.hi, b.hi)};
 }
 
+Box beside(const Box& box, const Box& hole) {
+  if (!box.overlaps(hole)) return box;
+  Box best;
+  for (int axis = 0; axis < 3; ++axis) {
+    for (const Box& side : {box.sliced(axis, box.lo[axis], hole.lo[axis]),
+                            box.sliced(axis, hole.hi[axis], box.hi[axis])}) {
+      if (side.volume() > best.volume()) best = side;
+    }
+  }
+  return best;
+}
+
 Int3 largest(Int3 a, Int3 b) {
   return {std::max(a[0], b[0]), std::max(a[1], b[1]), std::max(a[2], b[2])};
 }

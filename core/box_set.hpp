@@ -44,6 +44,8 @@ class BoxSet {
 std::optional<Box> joined(const Box& a, const Box& b);
 Box bounds(const Box& a, const Box& b);
 
+/// The largest part of `box` that lies on one side of `hole`.
+Box beside(const Box& box, const Box& hole);
 Int3 largest(Int3 a, Int3 b);
 std::string to_string(Int3 index);
 

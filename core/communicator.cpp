@@ -120,6 +120,24 @@ void Communicator::receive(std::span<std::byte> bytes, int peer, int tag, Reques
   start_in_parts(MPI_Irecv, bytes, peer, tag, handle_, request.parts_);
 }
 
+void Communicator::offer(std::span<const std::byte> bytes, int peer, int tag,
+                         Request& request) const {
+  start_in_parts(MPI_Issend, bytes, peer, tag, handle_, request.parts_);
+}
+
+std::optional<std::vector<std::uint64_t>> Communicator::take_offer(int tag) const {
+  int is_there = 0;
+  MPI_Message message = MPI_MESSAGE_NULL;
+  MPI_Status status{};
+  call(MPI_Improbe, MPI_ANY_SOURCE, tag, handle_, &is_there, &message, &status);
+  if (is_there == 0) return std::nullopt;
+  int bytes = 0;
+  call(MPI_Get_count, &status, MPI_BYTE, &bytes);
+  std::vector<std::uint64_t> words(bytes / sizeof(std::uint64_t));
+  call(MPI_Mrecv, words.data(), bytes, MPI_BYTE, &message, MPI_STATUS_IGNORE);
+  return words;
+}
+
 void Communicator::start_gather(std::byte* buffer, std::span<const std::int64_t> starts,
                                 Request& request, std::int64_t part_bytes) const {
   const std::int64_t parts = (starts.back() + part_bytes - 1) / part_bytes;

@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -61,6 +62,12 @@ class Communicator {
 
   void send(std::span<const std::byte> bytes, int peer, int tag, Request& request) const;
   void receive(std::span<std::byte> bytes, int peer, int tag, Request& request) const;
+  /// At most `message_part_bytes`, for a peer that does not expect them. It is complete only once
+  /// the peer is taking them.
+  void offer(std::span<const std::byte> bytes, int peer, int tag, Request& request) const;
+  /// The 8-byte words of one offer, from any rank, if one is there.
+  std::optional<std::vector<std::uint64_t>> take_offer(int tag) const;
+
   /// These three work in place, and all ranks must start them in the same order. For the first,
   /// each rank has filled its part. `starts` gives those of the first ranks, and the end.
   void start_gather(std::byte* buffer, std::span<const std::int64_t> starts, Request& request,

@@ -120,8 +120,13 @@ bool Input::flag(std::string_view name) const {
 Input Input::child(std::string_view name) const {
   if (!element_->requests.contains(name)) element_->request(name).required = true;
   if (const std::optional<Input> found = find_child(name)) return *found;
-  // What a missing element would have held is no further fault.
-  if (element_->implied && element_->is_guessed()) {
+  const auto was_refused = [&](const auto& each) {
+    return each->name == name && !each->implied && each->state == Element::State::dropped;
+  };
+  // What a missing element would have held is no further fault, and nor is the gap of a refused
+  // one.
+  if ((element_->implied && element_->is_guessed()) ||
+      std::any_of(element_->children.begin(), element_->children.end(), was_refused)) {
     return Input(element_->add_stand_in(std::string(name)));
   }
   throw Refusal(*element_, Element::describe(name, element_) + " is missing",

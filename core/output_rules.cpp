@@ -11,19 +11,22 @@
 namespace selvage {
 namespace {
 
-/// Whether an index set such as "0,2" or "1-3" holds index 0. -1 is the last index.
-bool names_the_first(const Input& set) {
+/// Whether an index set such as "0,2" or "1-3" holds `index`. -1 is the last of `count`.
+bool holds_index(const Input& set, int index, int count) {
   const auto text = set.value<std::string>();
   if (text == "all") return true;
   bool found = false;
   for (const std::string_view item : split_list(text).value_or(std::vector<std::string_view>{""})) {
     const std::size_t dash = item.find('-', 1);
     const auto first = parse_integer(item.substr(0, dash));
-    if (!first || (dash != std::string_view::npos && !parse_integer(item.substr(dash + 1)))) {
+    const auto last = dash == std::string_view::npos ? first : parse_integer(item.substr(dash + 1));
+    if (!first || !last) {
       refuse_value(set, fmt::format("'{}' is not a set of indices", text),
                    "Write, for example, 0,2 or 0-3");
     }
-    found = found || *first == 0 || *first == -1;
+    const auto resolved = [&](std::int64_t number) { return number < 0 ? number + count : number; };
+    found = found || index == resolved(*first) ||
+            (resolved(*first) < index && index <= resolved(*last));
   }
   return found;
 }
@@ -31,17 +34,13 @@ bool names_the_first(const Input& set) {
 std::vector<OutputRules::Saved> read_saved(const Input& archiver) {
   std::vector<OutputRules::Saved> saved;
   for (const Input& save : archiver.children("save")) {
-    const auto label = save.get<std::string>("@label");
-    for (const std::string_view name : {"@material", "@levels"}) {
-      const std::optional<Input> set = save.find_child(name);
-      if (!set || names_the_first(*set)) continue;
-      refuse_element(*set,
-                     fmt::format("'{}' is saved for no {} that exists", label,
-                                 name == "@material" ? "material" : "level"),
-                     "There is only number 0: include it, or remove the attribute");
-    }
-    const auto same = [&](const OutputRules::Saved& other) { return other.label == label; };
-    if (std::none_of(saved.begin(), saved.end(), same)) saved.push_back({label, save});
+    saved.push_back({save.get<std::string>("@label"), save});
+    saved.back().takes(0, 1);  // Its form is checked whatever the component is.
+    const std::optional<Input> levels = save.find_child("@levels");
+    if (!levels || holds_index(*levels, 0, 1)) continue;
+    refuse_element(*levels,
+                   fmt::format("'{}' is saved for no level that exists", saved.back().label),
+                   "There is only number 0: include it, or remove the attribute");
   }
   return saved;
 }
@@ -90,6 +89,11 @@ void read_checkpoints(const Input& checkpoint, OutputRules& rules) {
 }
 
 }  // namespace
+
+bool OutputRules::Saved::takes(int material, int materials) const {
+  const std::optional<Input> set = element.find_child("@material");
+  return !set || holds_index(*set, material, materials);
+}
 
 Recurrence::Phase Recurrence::Phase::after(double time) const {
   if (!due(time)) return *this;

@@ -35,6 +35,8 @@ struct OutputRules {
   struct Saved {
     std::string label;
     Input element;
+
+    bool takes(int material, int materials) const;
   };
 
   std::filesystem::path filebase;

@@ -9,6 +9,20 @@ namespace selvage {
 using detail::Element;
 using State = Element::State;
 
+namespace {
+
+void refuse_children(const Element& element, std::string_view name, std::string_view feature,
+                     std::string_view remedy) {
+  for (const auto& child : element.children) {
+    if (child->name != name || child->is_absent()) continue;
+    refuse_element(
+        Input(*child),
+        fmt::format("{} asks for {}, which is not supported", child->described(), feature), remedy);
+  }
+}
+
+}  // namespace
+
 Refusal::Refusal(Element& element, std::string_view cause, std::string_view remedy,
                  Doubt explained_by, Mend mend)
     : InputError(fmt::format("{}: {}. {}.", element.place, cause, remedy)),
@@ -26,6 +40,10 @@ void Input::fail(std::string_view cause, std::string_view remedy) const {
     element.state = has_value && !element.is_guessed() ? State::guessed : State::withdrawn;
     return true;
   });
+}
+
+void Input::refuse(std::string_view name, std::string_view feature) const {
+  refuse_children(*element_, name, feature, "Remove it");
 }
 
 void refuse_value(const Input& input, std::string_view cause, std::string_view remedy,
@@ -56,13 +74,7 @@ void refuse_element(const Input& input, std::string_view cause, std::string_view
 void refuse_unsupported(const Input& parent, std::string_view name, std::string_view feature,
                         std::string_view remedy) {
   const Element& element = Element::of(parent);
-  if (element.requests.contains(name)) return;
-  for (const auto& child : element.children) {
-    if (child->name != name || child->is_absent()) continue;
-    refuse_element(
-        Input(*child),
-        fmt::format("{} asks for {}, which is not supported", child->described(), feature), remedy);
-  }
+  if (!element.requests.contains(name)) refuse_children(element, name, feature, remedy);
 }
 
 }  // namespace selvage

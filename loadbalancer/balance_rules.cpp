@@ -59,7 +59,8 @@ BalanceRules read_balance_rules(const Input& block) {
   BalanceRules rules;
   const std::string type =
       block.choice("@type", {"Simple", "SimpleLoadBalancer", "RoundRobin", "DLB", "PLB"}, "Simple");
-  ignore_all(block, {"hasParticles", "particleCost"}, "there are no particles");
+  block.find<bool>("hasParticles");
+  rules.particle_cost = block.non_negative<double>("particleCost", rules.particle_cost);
   ignore_all(block, {"zoltanAlgorithm", "zoltanIMBTol"}, "Selvage does not use Zoltan");
   block.ignore("levelIndependent", "there is one level");
   block.ignore("outputNthProc", "all ranks write to one file");
@@ -82,6 +83,16 @@ BalanceRules read_balance_rules(const Input& block) {
   rules.gain_threshold = block.non_negative<double>("gainThreshold", rules.gain_threshold);
   read_forecaster(block, type == "PLB", rules);
   return rules;
+}
+
+void notice_particles(const Input& block, const BalanceRules& rules, bool has_particles) {
+  if (!has_particles) {
+    ignore_all(block, {"hasParticles", "particleCost"}, "there are no particles");
+    return;
+  }
+  if (!block.get("hasParticles", true)) block.ignore("hasParticles", "particles always count");
+  if (rules.forecaster != Forecaster::model)
+    block.ignore("particleCost", "only the cost algorithm Model has one");
 }
 
 void notice_weights(const Input& block, const BalanceRules& rules) {

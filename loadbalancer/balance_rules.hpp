@@ -26,6 +26,7 @@ struct BalanceRules {
   double patch_cost = 16;
   double cell_cost = 1;
   double extra_cell_cost = 1;
+  double particle_cost = 1.25;
 
   bool is_dynamic() const { return step_interval > 0 || time_interval > 0; }
 };
@@ -33,5 +34,7 @@ struct BalanceRules {
 BalanceRules read_balance_rules(const Input& block);
 /// For a component that gives weights: says what has no effect then.
 void notice_weights(const Input& block, const BalanceRules& rules);
+/// Likewise for the tags about particles.
+void notice_particles(const Input& block, const BalanceRules& rules, bool has_particles);
 
 }  // namespace selvage

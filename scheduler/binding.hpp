@@ -12,6 +12,7 @@ Launcher for_both_sides(const Bind& bind) {
   return [sides](const Step& step, const Lane& lane) { (*sides)[step.side()].launch(step, lane); };
 }
 
+detail::Frame frame_on(const Grid& grid, Centring centring);
 detail::Frame frame_of(const LaunchContext& context, const Task& task);
 detail::Frame during(detail::Frame frame, const Step& step);
 

@@ -78,7 +78,7 @@ const double* Course::result_of(int reduction) {
 void Course::fail(const Loop& loop, const std::vector<double>& history) {
   finish_stage();
   const bool is_broken = std::isnan(history.back());
-  throw LoopFailed(
+  throw StepFailed(
       fmt::format("in step {}, loop '{}' {} after {} pass{}. '{}' went: {}. {}.", step_.number,
                   loop.name, is_broken ? "has broken down" : "has not converged", history.size(),
                   history.size() == 1 ? "" : "es",

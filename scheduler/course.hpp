@@ -2,14 +2,9 @@
 
 #include "executor.hpp"
 #include "jobs.hpp"
+#include "step_failed.hpp"
 
 namespace selvage {
-
-/// Thrown on all ranks at once, when no job is running.
-struct LoopFailed : std::runtime_error {
-  LoopFailed(const std::string& message, bool nan) : runtime_error(message), met_nan(nan) {}
-  bool met_nan;
-};
 
 /// Takes one step of a plan through its stages.
 ///

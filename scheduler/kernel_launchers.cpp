@@ -20,19 +20,6 @@ constexpr std::int64_t large_piece = std::int64_t{1} << 22;
 constexpr std::int64_t least_paired_points = std::int64_t{1} << 23;
 constexpr int least_paired_length = 32;
 
-/// The largest part of `box` that lies on one side of `hole`.
-Box beside(const Box& box, const Box& hole) {
-  if (!box.overlaps(hole)) return box;
-  Box best;
-  for (int axis = 0; axis < 3; ++axis) {
-    for (const Box& side : {box.sliced(axis, box.lo[axis], hole.lo[axis]),
-                            box.sliced(axis, hole.hi[axis], box.hi[axis])}) {
-      if (side.volume() > best.volume()) best = side;
-    }
-  }
-  return best;
-}
-
 /// Whether the ghosts hold a constant, in memory that nothing else ever writes.
 bool stays_filled(const Program& program, const Transfer& transfer) {
   const Variable& variable = program.variables[transfer.variable];

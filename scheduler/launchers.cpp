@@ -15,8 +15,10 @@ struct Transfers {
 }  // namespace
 
 Frame frame_of(const LaunchContext& context, const Task& task) {
-  const Grid& grid = context.layout.level(task.level).grid();
-  const Centring centring = task.points->centring();
+  return frame_on(context.layout.level(task.level).grid(), task.points->centring());
+}
+
+Frame frame_on(const Grid& grid, Centring centring) {
   Frame frame{grid.origin, grid.spacing};
   for (int axis = 0; axis < 3; ++axis) {
     frame.within_cell[axis] = stagger(centring)[axis] == 1 ? 0 : 0.5 * grid.spacing[axis];

@@ -12,7 +12,7 @@ std::vector<Transfer> transfers_to(int block, const Program& program, const Layo
   const std::vector<int> holders = from.within(to[block].cells, to[block].level);
   for (const int index : program.state) {
     const Variable& variable = program.variables[index];
-    if (variable.kind == VariableKind::reduction) continue;
+    if (!program.slots[variable.slot].is_on_the_grid()) continue;
     BoxSet missing = program.held_by(to[block], index, step);
     for (const int holder : holders) {
       const BoxSet held = program.held_by(from[holder], index, step);
@@ -68,6 +68,9 @@ Luggage::Luggage(const Program& program, const Layout& from, const Layout& to, i
     const double* result = storage.reduced(variable.slot_at(step), host).result;
     results_[index].assign(result, result + variable.components);
   }
+  for (int set = 0; set < std::ssize(program.particles); ++set) {
+    particles_.push_back(storage.particles().evacuate(set, step));
+  }
 }
 
 void Luggage::send(const Communicator& ranks) {
@@ -97,6 +100,8 @@ void Luggage::unpack(const Storage& storage) const {
   for (const auto& [variable, result] : results_) {
     storage.write_result(program_->variables[variable], step_, result);
   }
+  for (int set = 0; set < std::ssize(particles_); ++set)
+    storage.particles().admit(set, particles_[set]);
 }
 
 }  // namespace selvage

@@ -32,6 +32,8 @@ class Luggage {
   std::map<int, Parcel> outgoing_;              // by peer
   std::map<int, Parcel> incoming_;              // by peer, which may be this rank
   std::map<int, std::vector<double>> results_;  // by reduction
+  std::vector<particles::Rows>
+      particles_;  // by set; the relocation that resumes the run sends them
 };
 
 }  // namespace selvage

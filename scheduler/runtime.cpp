@@ -4,7 +4,9 @@
 #include <limits>
 #include <utility>
 
+#include "binding.hpp"
 #include "policies.hpp"
+#include "stopwatch.hpp"
 
 namespace selvage {
 namespace {
@@ -125,12 +127,42 @@ void Runtime::forget_launches() {
   launched_last_ = nullptr;
 }
 
-void Runtime::initialize(double time) { open_with(plans_.initialize, {0, time, 0}); }
+void Runtime::initialize(double time) {
+  const Step step{0, time, 0};
+  relocate(step, true);
+  open_with(plans_.initialize, step);
+  relocate(step, false);
+}
+
+void Runtime::relocate(const Step& step, bool has_births) {
+  if (program_.particles.empty()) return;
+  const Stopwatch watch;
+  const WorkerSpan span(timeline_, {.number = step.number, .timed = options_.tracing},
+                        timeline_.number_of({"relocate", Activity::ghosts}), caller());
+  relocation_tag_ = 3 - relocation_tag_;  // 0 is the luggage's
+  const auto wait_for = [this](const std::function<bool()>& done) { executor_->poll_until(done); };
+  const particles::Store::Outcome outcome =
+      storage_.particles().relocate({during(frame_on(layout_.level().grid(), Centring::cell), step),
+                                     has_births, for_caller_, relocation_tag_, wait_for});
+  if (!outcome.failure.empty()) throw StepFailed(outcome.failure, false);
+  relocations_.outside += outcome.outside;
+  relocations_.seconds += watch.seconds();
+}
+
+std::vector<std::int64_t> Runtime::particles_before(int set) const {
+  const auto own = static_cast<double>(storage_.particles().count(set));
+  std::vector<std::int64_t> before{0};
+  for (const double count : for_caller_.gather_all(std::vector{own})) {
+    before.push_back(before.back() + static_cast<std::int64_t>(count));
+  }
+  return before;
+}
 
 void Runtime::resume(std::int64_t step) {
   timeline_.skip_to(step);
   finished_step_ = step;
   ledger_.reopen(step);
+  relocate({step}, false);
   open_with(plans_.resume, {step});
 }
 
@@ -175,6 +207,11 @@ void Runtime::submit(Step step) {
     gathered_ = step;
   }
   after_gathered_ = step.next();
+  if (!program_.particles.empty()) {
+    wait(step.number);
+    relocate(step, true);
+    return;
+  }
   const int replayed = gathered_->timed ? 1 : stepping_->batch();
   const int fused = fusing().fused_steps();
   if (gathered_->count == (fused > 1 ? fused : replayed)) launch_gathered();

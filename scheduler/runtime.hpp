@@ -20,8 +20,8 @@ class Runtime {
   /// In place of that: goes on after `step`, whose state has been written to the storage.
   void resume(std::int64_t step);
   /// Starts the next step, while the one before may still be running. Steps that are replayed
-  /// or fused are gathered, and start together. It works through the step's loops, and may
-  /// throw `LoopFailed`.
+  /// or fused are gathered, and start together. It works through the step's loops, and with
+  /// particles to its end. It may throw `StepFailed`.
   void submit(Step step);
   /// Works until this step, and so all before it, is complete.
   void wait(std::int64_t step);
@@ -59,6 +59,14 @@ class Runtime {
   Device::Tally tally() const;
   /// So far, by the name of the loop.
   const std::map<std::string, std::int64_t>& passes() const { return passes_; }
+  struct Relocations {
+    double seconds = 0;
+    std::int64_t outside = 0;  ///< The particles of all ranks that have left the domain.
+  };
+  /// So far.
+  const Relocations& relocations() const { return relocations_; }
+  /// The particles of a set on the ranks before each, and then on all. All ranks call it together.
+  std::vector<std::int64_t> particles_before(int set) const;
   /// What one step moves through scratchpads.
   detail::Traffic traffic() { return modes_.traffic_of(stepping_->plan()); }
   double tile_kernel_seconds() const { return modes_.tile_kernel_seconds(); }
@@ -83,6 +91,7 @@ class Runtime {
   void launch_steps(Jobs& jobs, const Step& first);
   void run_to_end(Jobs& jobs, Step step);
   void consider_roaming();
+  void relocate(const Step& step, bool has_births);
 
   const Program& program_;
   const Layout& layout_;
@@ -115,6 +124,8 @@ class Runtime {
   std::atomic<std::int64_t> submitted_ = 0;  // the newest step
   int uneven_windows_ = 0;
   std::map<std::string, std::int64_t> passes_;
+  Relocations relocations_;
+  int relocation_tag_ = 1;
   Request agreement_;
   std::unique_ptr<Executor> executor_;
 };

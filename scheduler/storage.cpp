@@ -17,7 +17,7 @@ ArrayShape shape_on(const Slot& slot, const Block& block) {
 
 bool has_array(const Program& program, int slot, const Layout& layout, int block) {
   const Slot& info = program.slots[slot];
-  return info.kind != VariableKind::reduction && info.level == layout[block].level &&
+  return info.is_on_the_grid() && info.level == layout[block].level &&
          !program.holder_of(slot, layout, block);
 }
 
@@ -76,7 +76,7 @@ std::int64_t Storage::replica_bytes(const Program& program, const Layout& layout
 std::int64_t Storage::field_bytes(const Program& program, std::span<const Block> blocks) {
   std::int64_t bytes = 0;
   for (const Slot& slot : program.slots) {
-    if (slot.kind == VariableKind::reduction) continue;
+    if (!slot.is_on_the_grid()) continue;
     for (const Block& block : blocks) {
       bytes += shape_on(slot, coarsened(block, *program.levels, slot.level)).bytes();
     }
@@ -112,6 +112,7 @@ Storage::Storage(const Program& program, const Layout& layout, int rank, const B
     : program_(&program),
       layout_(&layout),
       backend_(&backend),
+      particles_(std::make_unique<particles::Store>(program, layout, rank, backend)),
       arrays_(program.slots.size()),
       replicas_(program.replicas.size()),
       reduced_(program.slots.size()) {
@@ -119,6 +120,11 @@ Storage::Storage(const Program& program, const Layout& layout, int rank, const B
   for (const int block : layout.on_all_levels_of(rank))
     by_home[layout[block].home].push_back(block);
   for (int slot = 0; slot < std::ssize(program.slots); ++slot) {
+    if (program.slots[slot].kind == VariableKind::particle) {
+      for (const int block : layout.owned_by(rank))
+        arrays_[slot][block] = particles_->binding(slot, block);
+      continue;
+    }
     if (program.slots[slot].kind != VariableKind::reduction) {
       for (const auto& [home, blocks] : by_home) allocate_arrays(slot, home, blocks, poison);
       continue;

@@ -4,6 +4,7 @@
 
 #include "array_shape.hpp"
 #include "backend.hpp"
+#include "particles/store.hpp"
 
 namespace selvage {
 
@@ -36,6 +37,7 @@ class Storage {
   Storage(const Program& program, const Layout& layout, int rank, const Backend& backend,
           bool poison);
 
+  particles::Store& particles() const { return *particles_; }
   const detail::Binding& array(int slot, int block) const { return arrays_[slot].at(block); }
   detail::Binding array(int slot, int block, int component) const {
     return one_component(array(slot, block), program_->slots[slot], component);
@@ -56,7 +58,10 @@ class Storage {
   void write_result(const Variable& variable, std::int64_t step,
                     std::span<const double> result) const;
   /// Frees all memory.
-  void release() { memory_.clear(); }
+  void release() {
+    memory_.clear();
+    particles_.reset();
+  }
 
  private:
   void allocate_replica(int replica, int rank, bool poison);
@@ -68,6 +73,7 @@ class Storage {
   const Layout* layout_;
   const Backend* backend_;
   std::vector<Memory> memory_;
+  std::unique_ptr<particles::Store> particles_;
   std::vector<std::map<int, detail::Binding>> arrays_;    // by slot and block
   std::vector<std::map<int, detail::Binding>> replicas_;  // by replica and device
   std::vector<std::vector<Reduced>> reduced_;             // by slot; the host's, then each device's

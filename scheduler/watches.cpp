@@ -6,9 +6,9 @@ std::vector<detail::Watch> watches_of(const Program& program, const Task& task) 
   std::vector<detail::Watch> watches;
   for (const Use& use : task.uses) {
     const Variable& variable = program.variables[use.variable];
-    watches.push_back({&task.name, variable.kind == VariableKind::reduction ? nullptr : &variable,
-                       use.reach.below, use.reach.above, use.reach.corners,
-                       use.mode == Mode::computes});
+    watches.push_back(
+        {&task.name, program.slots[variable.slot].is_on_the_grid() ? &variable : nullptr,
+         use.reach.below, use.reach.above, use.reach.corners, use.mode == Mode::computes});
     watches.back().finer_by = use.map.finer_by;
     watches.back().coarser_by = use.map.coarser_by;
     if (use.whole) watches.back().whole = variable.points->all().bounds();

@@ -10,6 +10,7 @@
 #include "console.hpp"
 #include "files.hpp"
 #include "mesh_writer.hpp"
+#include "particle_writer.hpp"
 #include "snapshot_format.hpp"
 
 namespace selvage {
@@ -17,8 +18,12 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::string_view field_series = "fields.vtkhdf.series";
-constexpr std::string_view mesh_series = "mesh.vtkhdf.series";
+constexpr const char* field_series = "fields.vtkhdf.series";
+constexpr const char* mesh_series = "mesh.vtkhdf.series";
+
+std::string particle_series(const std::string& set) {
+  return "particles_" + set + ".vtkhdf.series";
+}
 
 void flush_all(const std::vector<fs::path>& paths) {
   for (const fs::path& path : paths) {
@@ -50,13 +55,32 @@ fs::path Archive::table_of(const Variable& reduction) const {
   return folder_ / (reduction.name + ".dat");
 }
 
+std::vector<Snapshot::Particles> Archive::saved_particles(const Runtime& runtime,
+                                                          std::int64_t step) const {
+  std::vector<Snapshot::Particles> sets;
+  for (int number = 0; number < std::ssize(program_.particles); ++number) {
+    const ParticleSet& declared = program_.particles[number];
+    Snapshot::Particles set{declared.name, program_.variables[declared.position].name,
+                            program_.variables[declared.id].name};
+    for (const int saved : program_.saved) {
+      const Variable& variable = program_.variables[saved];
+      if (variable.particle_set == number && exists_at(saved, step))
+        set.variables.push_back(&variable);
+    }
+    if (set.variables.empty()) continue;
+    set.rows = ParticleRows::of(scribe_.ranks().rank(), runtime.particles_before(number));
+    sets.push_back(std::move(set));
+  }
+  return sets;
+}
+
 void Archive::write_fields(Runtime& runtime, std::int64_t step, double time) {
-  Snapshot snapshot{step, time, {}, rules_.single_precision};
+  Snapshot snapshot{step, time, {}, rules_.single_precision, saved_particles(runtime, step)};
   for (const int saved : program_.saved) {
     const Variable& variable = program_.variables[saved];
     if (variable.is_field() && exists_at(saved, step)) snapshot.fields.push_back(&variable);
   }
-  if (snapshot.fields.empty()) return;
+  if (snapshot.fields.empty() && snapshot.particles.empty()) return;
   runtime.prepare_output(step);
   scribe_.wait_for_job(last_output_job_);
 
@@ -65,6 +89,11 @@ void Archive::write_fields(Runtime& runtime, std::int64_t step, double time) {
   write_in_series(snapshot_file(path, snapshot, writer_.layout, is_root_), field_series, time);
   if (program_.mesh && exists_at(*program_.mesh, step)) {
     write_mesh(snapshot, program_.variables[*program_.mesh]);
+  }
+  for (const Snapshot::Particles& set : snapshot.particles) {
+    write_in_series(
+        particle_file(folder_ / snapshot::particle_file_name(set.name, step), step, set, is_root_),
+        particle_series(set.name), time);
   }
   scribe_.post([this, watch] {
     ++tally_.files;
@@ -89,7 +118,7 @@ void Archive::write_mesh(const Snapshot& snapshot, const Variable& positions) {
                   snapshot.time);
 }
 
-void Archive::write_in_series(FieldFile file, std::string_view series, double time) {
+void Archive::write_in_series(FieldFile file, const std::string& series, double time) {
   const std::string name = unflushed_.emplace_back(file.path).filename();
   const std::int64_t bytes = writer_.write(std::move(file));
   scribe_.post([this, series, name, time, bytes] {
@@ -102,6 +131,8 @@ std::vector<fs::path> Archive::take_unflushed() {
   std::vector<fs::path> paths = std::exchange(unflushed_, {});
   if (!is_root_) return paths;
   for (const auto& table : tables_) paths.push_back(table_of(program_.variables[table.first]));
+  for (const ParticleSet& set : program_.particles)
+    paths.push_back(folder_ / particle_series(set.name));
   paths.insert(paths.end(),
                {folder_ / "input.xml", folder_ / field_series, folder_ / mesh_series,
                 folder_ / checkpoint::origin_name, folder_, fs::absolute(folder_).parent_path()});
@@ -143,7 +174,7 @@ Archive::Tally Archive::finish() {
   return tally_;
 }
 
-void Archive::add_to_series(std::string_view series, const std::string& file, double time) {
+void Archive::add_to_series(const std::string& series, const std::string& file, double time) {
   std::string& entries = series_[series];
   entries += fmt::format("{}\n    {{\"name\": \"{}\", \"time\": {}}}", entries.empty() ? "" : ",",
                          file, time);

@@ -39,9 +39,10 @@ class Archive {
   std::filesystem::path table_of(const Variable& reduction) const;
   std::vector<std::filesystem::path> take_unflushed();
   void check_result(const Variable& reduction, std::span<const double> result, std::int64_t step);
+  std::vector<Snapshot::Particles> saved_particles(const Runtime& runtime, std::int64_t step) const;
   void write_mesh(const Snapshot& snapshot, const Variable& positions);
-  void write_in_series(FieldFile file, std::string_view series, double time);
-  void add_to_series(std::string_view series, const std::string& file, double time);
+  void write_in_series(FieldFile file, const std::string& series, double time);
+  void add_to_series(const std::string& series, const std::string& file, double time);
   void drop_old_checkpoints(const std::filesystem::path& newest);
 
   std::filesystem::path folder_;
@@ -63,7 +64,7 @@ class Archive {
 
   // The scribe's thread has these.
   Tally tally_;
-  std::map<std::string_view, std::string> series_;  // the entries, by the name of the file
+  std::map<std::string, std::string> series_;  // the entries, by the name of the file
   std::deque<std::filesystem::path> checkpoints_;
 };
 

@@ -129,6 +129,12 @@ double surface_of(const Box& cells) {
   return faces;
 }
 
+bool would_stream_particles(const Program& program, const Layout& layout) {
+  const auto is_streamed = [](const Block& block) { return block.home.streamed; };
+  return !program.particles.empty() &&
+         std::any_of(layout.blocks().begin(), layout.blocks().end(), is_streamed);
+}
+
 Census census_of(const Layout& layout, int rank) {
   Census census;
   for (const int index : layout.owned_by(rank)) {

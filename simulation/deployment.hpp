@@ -48,4 +48,7 @@ struct Census {
 };
 Census census_of(const Layout& layout, int rank);
 
+/// Whether a device would have to stream a block with particles, which it cannot.
+bool would_stream_particles(const Program& program, const Layout& layout);
+
 }  // namespace selvage

@@ -19,6 +19,7 @@ struct Part {
   int block;
   Box box;
   std::int64_t first_row;
+  std::int64_t rows = box.volume();
 };
 
 /// Cuts a box into parts that follow each other in the file.
@@ -64,9 +65,22 @@ void unwrap(const Level& level, const BoxSet& domain, const Box& box, int axis, 
 }
 
 template <class Stored, class T>
+std::shared_ptr<void> copy_particles(const Variable& variable, const Part& part,
+                                     const Storage& storage, std::int64_t step) {
+  const std::int64_t count = part.rows * variable.components;
+  auto exact = uninitialised<T>(count);
+  storage.particles().on(variable.particle_set, part.block).read(variable, step, exact.get());
+  if (std::is_same_v<Stored, T>) return exact;
+  auto rows = uninitialised<Stored>(count);
+  for (std::int64_t n = 0; n < count; ++n) rows[n] = static_cast<Stored>(exact[n]);
+  return rows;
+}
+
+template <class Stored, class T>
 std::shared_ptr<void> copy_as(const FieldDataset& dataset, const Part& part, const Storage& storage,
                               std::int64_t step) {
   const Variable& variable = *dataset.variable;
+  if (dataset.particles) return copy_particles<Stored, T>(variable, part, storage, step);
   const std::int64_t points = part.box.volume();
   auto rows = uninitialised<Stored>(points * variable.components);
   if (std::is_same_v<Stored, T> && variable.components == 1 && !dataset.cell_means) {
@@ -101,6 +115,32 @@ std::shared_ptr<void> copy_of(const FieldDataset& dataset, const Part& part, con
       return copy_as<Stored, T>(dataset, part, storage, step);
     });
   });
+}
+
+struct OwnParts {
+  std::vector<Part> parts;
+  std::int64_t rows = 0;  ///< Of all ranks.
+};
+
+/// A block's particles are one part, however many they are.
+OwnParts parts_of(const FieldDataset& dataset, const FieldWriter& writer, std::int64_t most_rows) {
+  const int rank = writer.scribe.ranks().rank();
+  OwnParts share;
+  for (const auto& [block, box] : dataset.boxes) {
+    if (writer.layout[block].owner == rank)
+      cut_into_parts({block, box, share.rows}, 2, most_rows, share.parts);
+    share.rows += box.volume();
+  }
+  if (!dataset.particles) return share;
+  share.rows = dataset.particles->total;
+  std::int64_t first = dataset.particles->first;
+  for (const int block : writer.layout.owned_by(rank)) {
+    const std::int64_t count =
+        writer.storage.particles().on(dataset.variable->particle_set, block).count();
+    if (count > 0) share.parts.push_back({block, {}, first, count});
+    first += count;
+  }
+  return share;
 }
 
 /// A file on its way, as the scribe's thread holds it.
@@ -179,22 +219,15 @@ std::int64_t FieldWriter::write(FieldFile file) const {
   post([](OpenFile& to) { to.open(); });
   for (const FieldDataset& dataset : open->content().datasets) {
     const int row_bytes = dataset.variable->components * bytes_of(stored_scalar(dataset));
-    std::vector<Part> parts;
-    std::int64_t rows = 0;
-    for (const auto& [block, box] : dataset.boxes) {
-      if (layout[block].owner == scribe.ranks().rank()) {
-        cut_into_parts({block, box, rows}, 2, part_bytes / row_bytes, parts);
-      }
-      rows += box.volume();
-    }
-    post([&dataset, rows, count = std::ssize(parts)](OpenFile& to) {
+    const OwnParts own = parts_of(dataset, *this, part_bytes / row_bytes);
+    post([&dataset, rows = own.rows, count = std::ssize(own.parts)](OpenFile& to) {
       to.open_dataset(dataset, rows, count);
     });
-    for (const Part& part : parts) {
-      const std::int64_t bytes = part.box.volume() * row_bytes;
+    for (const Part& part : own.parts) {
+      const std::int64_t bytes = part.rows * row_bytes;
       scribe.wait_until_holding(most_bytes - bytes);
       post([part, values = copy_of(dataset, part, storage, open->content().step)](
-               OpenFile& to) { to.write(part.first_row, part.box.volume(), values.get()); },
+               OpenFile& to) { to.write(part.first_row, part.rows, values.get()); },
            bytes);
       written += bytes;
     }

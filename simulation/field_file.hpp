@@ -16,6 +16,18 @@ decltype(auto) with_scalar(detail::Scalar scalar, const Visit& visit) {
   return visit(double{});
 }
 
+/// Where one rank's particles lie among those of all.
+struct ParticleRows {
+  std::int64_t first;
+  std::int64_t end;
+  std::int64_t total;
+
+  /// From `Runtime::particles_before`.
+  static ParticleRows of(int rank, const std::vector<std::int64_t>& before) {
+    return {before[rank], before[rank + 1], before.back()};
+  }
+};
+
 /// One dataset: the points of its boxes in turn, x fastest, with a column for each component.
 struct FieldDataset {
   std::string path;
@@ -25,6 +37,7 @@ struct FieldDataset {
   bool cell_means = false;   ///< Of a face field: the mean of each cell's two faces.
   /// Of positions: the periodic images of points are moved by their periods on this level.
   const Level* unwrapped_on = nullptr;
+  std::optional<ParticleRows> particles = std::nullopt;  ///< In place of boxes.
 };
 
 struct FieldFile {

@@ -53,11 +53,43 @@ Level stand_in_level() {
           {{.cells = {{}, Int3::filled(cells)}}}};
 }
 
+/// As in Uintah, what stands for all materials counts as one more after the last.
+std::vector<std::string> names_saved_by(const OutputRules::Saved& saved,
+                                        const std::map<std::string, detail::Variable>& known,
+                                        const std::string& component) {
+  std::set<std::string> labels;
+  std::vector<const detail::Variable*> matches;
+  int materials = 0;
+  for (const auto& [name, variable] : known) {
+    labels.insert(variable.label());
+    if (name != saved.label && variable.label() != saved.label) continue;
+    matches.push_back(&variable);
+    materials = std::max(materials, variable.material.value_or(-1) + 1);
+  }
+  if (matches.empty()) {
+    refuse_label(
+        saved.element.child("@label"), fmt::format("{} computes no '{}'", component, saved.label),
+        fmt::format("{}It can save: {}", suggestion(saved.label, {labels.begin(), labels.end()}),
+                    fmt::join(labels, ", ")));
+  }
+  std::vector<std::string> names;
+  for (const detail::Variable* variable : matches) {
+    if (saved.takes(variable->material.value_or(materials), std::max(materials, 1))) {
+      names.push_back(variable->name);
+    }
+  }
+  if (!names.empty()) return names;
+  refuse_element(saved.element.child("@material"),
+                 fmt::format("'{}' is saved for no material that exists", saved.label),
+                 materials > 1 ? fmt::format("Use 0 to {}, or remove the attribute", materials - 1)
+                               : "There is only number 0: include it, or remove the attribute");
+}
+
 /// In doubles, since this is what tells whether the sizes of arrays can be counted in integers.
 double bytes_of_fields(const Program& program) {
   double bytes = 0;
   for (const Slot& slot : program.slots) {
-    if (slot.kind == VariableKind::reduction || slot.level > 0 || slot.window) continue;
+    if (!slot.is_on_the_grid() || slot.level > 0 || slot.window) continue;
     for (const GridBox& box : program.level->boxes()) {
       const Int3 extent = slot.stored_around(box.cells).extent();
       bytes += 1.0 * extent[0] * extent[1] * extent[2] * slot.components * slot.scalar_bytes;
@@ -111,8 +143,9 @@ void Problem::read(Review& review, const std::vector<ComponentType>& components,
     root.child("Time").ignore("clamp_time_to_output", "nothing is written by simulated time");
   }
   if (!has_type) return;
-  if (const auto block = root.find_child("LoadBalancer"); block && program_ && program_->weights) {
-    notice_weights(*block, balancing_);
+  if (const auto block = root.find_child("LoadBalancer"); block && program_) {
+    if (program_->weights) notice_weights(*block, balancing_);
+    notice_particles(*block, balancing_, !program_->particles.empty());
   }
   review.stage([&] { check_step_size(); }, std::max({of_time, of_grid, of_component}));
   review.stage(
@@ -172,17 +205,14 @@ Doubt Problem::declare(Review& review, Doubt of_grid) {
 }
 
 std::vector<std::string> Problem::saved_names(Review& review) const {
-  const std::vector<std::string> known = declarations_->savable();
+  const std::map<std::string, detail::Variable> known = declarations_->savable();
   std::vector<std::string> names;
   for (const OutputRules::Saved& saved : output_.saved) {
     review.stage([&] {
-      if (std::find(known.begin(), known.end(), saved.label) == known.end()) {
-        refuse_label(saved.element.child("@label"),
-                     fmt::format("{} computes no '{}'", type_.name, saved.label),
-                     fmt::format("{}It can save: {}", suggestion(saved.label, known),
-                                 fmt::join(known, ", ")));
+      for (const std::string& name : names_saved_by(saved, known, type_.name)) {
+        if (output_.outputs.enabled() && std::count(names.begin(), names.end(), name) == 0)
+          names.push_back(name);
       }
-      if (output_.outputs.enabled()) names.push_back(saved.label);
     });
   }
   return names;

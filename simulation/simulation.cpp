@@ -145,6 +145,11 @@ void Simulation::compile(double host_share) {
     layout_ = std::make_unique<Layout>(problem_->level(),
                                        deploy(*problem_, offers_, origin_->calendar.now().time));
 
+    if (would_stream_particles(program, *layout_)) {
+      throw InputError(
+          "the fields exceed --device-memory, and particles cannot be streamed. Raise it, or use "
+          "more devices.");
+    }
     int threads = placement_.share_of_cores();
     if (equipment_.devices() > 0) {
       const bool is_busy = keeps_cores_busy(program, census_of(*layout_, ranks_.rank()));

@@ -22,7 +22,8 @@ std::optional<Balancer> Simulation::make_balancer() {
 bool Simulation::move_to(std::vector<Block> blocks, std::int64_t step) {
   Target target = target_;
   Layout next = with_deep_halos({problem_->level(), std::move(blocks)}, target);
-  if (!memory_check().has_room_for(next, *backend_)) {
+  if (would_stream_particles(problem_->program(), next) ||
+      !memory_check().has_room_for(next, *backend_)) {
     if (ranks_.is_root() && !std::exchange(has_lacked_room_, true)) {
       warn("a better balance would not fit into memory, so the patches stay where they are.");
     }

@@ -48,8 +48,7 @@ void Simulation::take_up(const Origin& origin) {
   const Moment& moment = origin.calendar.now();
   if (!origin.checkpoint.empty()) {
     together(ranks_, [&] {
-      checkpoint::Reader(origin.checkpoint, *problem_)
-          .load(*layout_, ranks_.rank(), runtime_->storage());
+      checkpoint::Reader(origin.checkpoint, *problem_).load(*layout_, ranks_, runtime_->storage());
     });
   }
   const Watchdog watchdog(*runtime_, scribe_, options_.stall_seconds);
@@ -94,7 +93,7 @@ Outcome Simulation::step_through(const Stopwatch& since_start) {
                          balancer ? &*balancer : nullptr, ranks_.is_root());
   } catch (const FlawFound& found) {
     report_flaw(found, watch.seconds());
-  } catch (const LoopFailed& failure) {
+  } catch (const StepFailed& failure) {
     archive_->finish();
     end_with(failure.what());
   }
@@ -156,7 +155,7 @@ void Simulation::run(const Stopwatch& since_start) {
   } else {
     try {
       start();
-    } catch (const LoopFailed& failure) {  // in a trial step
+    } catch (const StepFailed& failure) {  // in a trial step
       end_with(failure.what());
     }
   }

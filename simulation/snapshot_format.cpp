@@ -12,6 +12,10 @@ std::string mesh_name(std::int64_t step) { return fmt::format("mesh_{:06}.vtkhdf
 
 std::string hexahedra_name(std::int64_t step) { return fmt::format("hexahedra_{:06}.h5", step); }
 
+std::string particle_file_name(const std::string& set, std::int64_t step) {
+  return fmt::format("particles_{}_{:06}.vtkhdf", set, step);
+}
+
 std::optional<std::int64_t> step_of(const std::filesystem::path& file) {
   return step_of_file(file, "vtkhdf");
 }

@@ -52,6 +52,12 @@ void describe_snapshot(const Object& file, const Snapshot& snapshot, const Layou
     points.create_table(field->name, snapshot::to_rows({domain.begin(), domain.end()}), 6, is_root)
         .set("Centring", std::string(name_of(field->centring)));
   }
+  if (!snapshot.particles.empty()) file.create_group(snapshot::particles_group);
+  for (const Snapshot::Particles& set : snapshot.particles) {
+    const Object group = file.create_group(snapshot::particle_group(set.name));
+    group.set("Position", set.position);
+    group.set("Identifier", set.id);
+  }
 }
 
 }  // namespace
@@ -77,6 +83,15 @@ FieldFile snapshot_file(const std::filesystem::path& path, const Snapshot& snaps
     if (field->centring == Centring::cell || field->centring == Centring::node) continue;
     // VTK knows no face data, so it is shown the mean of each cell's two faces.
     file.datasets.push_back(dataset_on(Centring::cell, *field, layout, snapshot.single_precision));
+  }
+  for (const Snapshot::Particles& set : snapshot.particles) {
+    for (const Variable* variable : set.variables) {
+      file.datasets.push_back({.path = snapshot::particle_group(set.name) + '/' + variable->name,
+                               .variable = variable,
+                               .boxes = {},
+                               .narrowed = snapshot.single_precision,
+                               .particles = set.rows});
+    }
   }
   // The layout is copied, since patches may move before the scribe gets to it.
   file.describe = [snapshot, layout, is_root](const Object& opened) {

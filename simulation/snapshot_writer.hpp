@@ -5,10 +5,19 @@
 namespace selvage {
 
 struct Snapshot {
+  struct Particles {
+    std::string name;
+    std::string position;  ///< These two name variables.
+    std::string id;
+    std::vector<const Variable*> variables = {};
+    ParticleRows rows = {};
+  };
+
   std::int64_t step;
   double time;
   std::vector<const Variable*> fields;
   bool single_precision;
+  std::vector<Particles> particles = {};
 };
 
 /// A field as a snapshot holds it, block by block. A face field on cells is each cell's mean.

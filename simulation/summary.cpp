@@ -113,6 +113,18 @@ std::string describe_balancing(const Balancer::Tally& tally) {
                      count_of(tally.moved_patches, "patch"), format_duration(tally.seconds));
 }
 
+/// All ranks call it together.
+std::string describe_particles(const Outcome& outcome, double seconds, const Communicator& ranks) {
+  const double particles = ranks.sum(static_cast<double>(outcome.particles));
+  const double relocation = ranks.max(outcome.relocation_seconds_per_step);
+  std::string line = fmt::format("particles: {:.0f}", particles);
+  if (outcome.particles_outside > 0)
+    line += fmt::format(", and {} have left the domain", outcome.particles_outside);
+  if (seconds == 0) return line;
+  return fmt::format("{}; {:.3g} particle-steps a second; relocation takes {} a step", line,
+                     particles / seconds, format_duration(relocation));
+}
+
 }  // namespace
 
 void print_opening(const RunFacts& facts, const Communicator& ranks) {
@@ -153,6 +165,7 @@ void print_closing(const RunFacts& facts, const Outcome& outcome, const Usage& u
   const double seconds = ranks.max(outcome.seconds_per_step);
   const double memory = ranks.max(peak_resident_bytes());
   const double on_device = ranks.max(static_cast<double>(outcome.peak_device_bytes));
+  const std::string particles = describe_particles(outcome, seconds, ranks);
   if (!ranks.is_root()) return;
   say(fmt::format("{}: {} to time {:g}",
                   outcome.stopped_by.empty() ? "done" : "stopped by " + outcome.stopped_by,
@@ -169,6 +182,7 @@ void print_closing(const RunFacts& facts, const Outcome& outcome, const Usage& u
                       passes == 1 ? "pass" : "passes"));
     }
   }
+  if (!facts.problem.program().particles.empty()) say(particles);
   if (outcome.balancing) say(describe_balancing(*outcome.balancing));
   say("output: " + written);
 }
@@ -189,6 +203,9 @@ std::string make_report(const RunFacts& facts, const Outcome& outcome, const Usa
   report["cells"] = facts.problem.level().cells().volume();
   report["patches"] = facts.problem.level().patch_count();
   report["blocks"] = facts.layout.blocks().size();
+  report["particles"] = std::llround(ranks.sum(static_cast<double>(outcome.particles)));
+  report["particles_outside"] = outcome.particles_outside;
+  report["relocation_seconds_per_step"] = ranks.max(outcome.relocation_seconds_per_step);
   report["steps"] = outcome.steps;
   report["time"] = outcome.time;
   report["stopped_by"] = outcome.stopped_by;

@@ -17,6 +17,7 @@ class TimeLoop {
            const FlawFinder* finder, Balancer* balancer, bool is_root)
       : rules_(problem.time()),
         output_(problem.output()),
+        particle_sets_(static_cast<int>(problem.program().particles.size())),
         runtime_(runtime),
         archive_(archive),
         lookout_(lookout),
@@ -52,10 +53,14 @@ class TimeLoop {
   void submit(const Moment& before, double dt) {
     try {
       runtime_.submit({now_.step, before.time, dt});
-    } catch (const LoopFailed& failure) {
+    } catch (const StepFailed& failure) {
       record(before, false);
       if (!failure.met_nan || finder_ == nullptr) throw;
       throw FlawFound({now_.step, "a loop has broken down"}, sound_step_, failure.what());
+    }
+    if (is_root_ && runtime_.relocations().outside > 0 &&
+        !std::exchange(has_lost_particles_, true)) {
+      warn(fmt::format("by step {}, particles have left the domain. They are dropped.", now_.step));
     }
   }
 
@@ -170,6 +175,7 @@ class TimeLoop {
     runtime_.timeline().take_profile();
     output_seconds_ = 0;
     untimed_tile_seconds_ = runtime_.tile_kernel_seconds();
+    untimed_relocation_seconds_ = runtime_.relocations().seconds;
     timer_ = {};
   }
 
@@ -184,6 +190,9 @@ class TimeLoop {
     outcome_.profile = runtime_.timeline().take_profile();
     outcome_.labels = runtime_.timeline().labels();
     if (balancer_ != nullptr) outcome_.balancing = balancer_->tally();
+    for (int set = 0; set < particle_sets_; ++set)
+      outcome_.particles += runtime_.storage().particles().count(set);
+    outcome_.particles_outside = runtime_.relocations().outside;
     if (outcome_.timed_steps == 0) return;
     const auto per_step = [&](auto total) {
       return static_cast<double>(total) / static_cast<double>(outcome_.timed_steps);
@@ -192,6 +201,8 @@ class TimeLoop {
     outcome_.output_seconds_per_step = per_step(output_seconds_);
     outcome_.tile_kernel_seconds_per_step =
         per_step(runtime_.tile_kernel_seconds() - untimed_tile_seconds_);
+    outcome_.relocation_seconds_per_step =
+        per_step(runtime_.relocations().seconds - untimed_relocation_seconds_);
     outcome_.launches_per_step = per_step(tally.launches - untimed_.launches);
     outcome_.replays_per_step = per_step(tally.replays - untimed_.replays);
     outcome_.copied_bytes_per_step = per_step(tally.copied_bytes - untimed_.copied_bytes);
@@ -203,6 +214,7 @@ class TimeLoop {
 
   const TimeRules& rules_;
   const OutputRules& output_;
+  int particle_sets_;
   Runtime& runtime_;
   Archive& archive_;
   Lookout& lookout_;
@@ -220,6 +232,7 @@ class TimeLoop {
   double last_scan_seconds_ = 0;
   Progress progress_;
   bool has_warned_ = false;
+  bool has_lost_particles_ = false;
 
   Stopwatch timer_;
   std::optional<std::int64_t> untimed_steps_;
@@ -227,6 +240,7 @@ class TimeLoop {
   std::map<std::string, std::int64_t> untimed_passes_;
   double output_seconds_ = 0;
   double untimed_tile_seconds_ = 0;
+  double untimed_relocation_seconds_ = 0;
   Outcome outcome_;
 };
 

@@ -21,6 +21,9 @@ struct Outcome {
   double replays_per_step = 0;
   double copied_bytes_per_step = 0;
   std::map<std::string, double> passes_per_step;  ///< By loop.
+  std::int64_t particles = 0;                     ///< This rank's, at the end.
+  std::int64_t particles_outside = 0;  ///< Of all ranks: those that have left the domain.
+  double relocation_seconds_per_step = 0;
   std::int64_t peak_device_bytes = 0;
   double tile_kernel_seconds_per_step = 0;
   detail::Traffic traffic;  ///< Of one step.

@@ -3,5 +3,5 @@ selvage_layer(taskgraph
           excerpts.cpp exchange_nodes.cpp exchanges.cpp gather_nodes.cpp gathers.cpp ghosts.cpp
           ordering.cpp overlap.cpp periods.cpp program.cpp resolve.cpp reuse.cpp runs.cpp
           scratchpad.cpp slots.cpp state.cpp task_nodes.cpp tiling.cpp touches.cpp
-          loops.cpp variable_table.cpp windows.cpp
+          loops.cpp particle_sets.cpp variable_table.cpp windows.cpp
   USES selvage_core)

@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <set>
-
 namespace selvage {
 namespace {
 
@@ -22,21 +20,33 @@ std::shared_ptr<const Points> detail::Declarations::points(Centring centring, In
   return cached;
 }
 
-std::vector<std::string> detail::Declarations::savable() const {
-  std::set<std::string> names;
+std::map<std::string, detail::Variable> detail::Declarations::savable() const {
+  std::map<std::string, Variable> found;
+  const auto offer = [&](const Variable& variable) {
+    if (!is_hidden(variable.name)) found.emplace(variable.name, variable);
+  };
   for (const auto* tasks : {&initial_, &stepping_}) {
     for (const TaskDeclaration& task : *tasks) {
       for (const Access& access : task.accesses) {
         const Variable::Kind kind = access.variable.kind;
-        if (access.mode == Mode::computes && !is_hidden(access.variable.name) &&
-            (kind == Variable::Kind::reduction ||
-             (kind == Variable::Kind::field && task.level == 0))) {
-          names.insert(access.variable.name);
+        if (access.mode == Mode::computes && kind != Variable::Kind::line &&
+            (kind == Variable::Kind::reduction || task.level == 0)) {
+          offer(access.variable);
         }
       }
     }
   }
-  return {names.begin(), names.end()};
+  for (const auto* sources : {&initial_sources_, &stepping_sources_}) {
+    for (const SourceDeclaration& source : *sources) {
+      for (const Variable& variable : source.variables()) offer(variable);
+    }
+  }
+  return found;
+}
+
+void Tasks::add_source(detail::SourceDeclaration source) {
+  refuse_if_coarse(level_, "create");
+  declarations_->stepping_sources_.push_back(std::move(source));
 }
 
 void Tasks::add(detail::TaskDeclaration task) {
@@ -113,6 +123,14 @@ std::vector<BoundaryZone> Tasks::boundary_zones(const std::string& label, Face f
     zones.push_back({region::within({zone.points.begin(), zone.points.end()}), *zone.condition});
   }
   return zones;
+}
+
+std::optional<BoundaryCondition> Tasks::side_condition(const std::string& label, Face face,
+                                                       int material) const {
+  refuse_if_coarse(level_, "side_condition");
+  auto condition = declarations_->conditions().on_side(label, face, material);
+  if (declarations_->points(Centring::cell)->side(face).empty()) return std::nullopt;
+  return condition;
 }
 
 }  // namespace selvage

@@ -40,6 +40,7 @@ class Declarations {
     initialize(tasks);
     initial_.swap(stepping_);
     initial_loops_.swap(stepping_loops_);
+    initial_sources_.swap(stepping_sources_);
     stage_ = 0;
     advance(tasks);
   }
@@ -55,6 +56,8 @@ class Declarations {
   /// Inner loops come before those around them.
   const std::vector<LoopDeclaration>& initial_loops() const { return initial_loops_; }
   const std::vector<LoopDeclaration>& stepping_loops() const { return stepping_loops_; }
+  const std::vector<SourceDeclaration>& initial_sources() const { return initial_sources_; }
+  const std::vector<SourceDeclaration>& stepping_sources() const { return stepping_sources_; }
   const StepSize& step_size() const { return step_size_; }
   const StepRule& step_rule() const { return step_rule_; }
   double stable_step() const { return stable_step_; }
@@ -62,8 +65,9 @@ class Declarations {
   const Weights& weights() const { return weights_; }
   const std::optional<Variable>& mesh() const { return mesh_; }
   const std::string& speed_unit() const { return speed_unit_; }
-  /// The reductions, and the fields of level 0, that some task computes.
-  std::vector<std::string> savable() const;
+  /// The reductions, the particle fields, and the fields of level 0 that some task computes, by
+  /// name.
+  std::map<std::string, Variable> savable() const;
 
  private:
   friend class selvage::Tasks;
@@ -74,6 +78,8 @@ class Declarations {
   std::vector<TaskDeclaration> stepping_;
   std::vector<LoopDeclaration> initial_loops_;
   std::vector<LoopDeclaration> stepping_loops_;
+  std::vector<SourceDeclaration> initial_sources_;
+  std::vector<SourceDeclaration> stepping_sources_;
   int stage_ = 0;
   StepSize step_size_;
   StepRule step_rule_;

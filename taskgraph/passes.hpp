@@ -15,6 +15,8 @@ void order_tasks(Program& program);
 void check_coverage(const Program& program);
 /// Checks that a task which skips steps leaves nothing undefined in them.
 void check_periods(const Program& program);
+/// Checks that no task reads a value of ghost particles that has changed since the step began.
+void check_ghost_particles(const Program& program);
 void drop_unused_tasks(Program& program);
 /// Says where each previous result lies when its reader runs.
 void settle_previous(Phase& phase);

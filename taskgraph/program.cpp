@@ -97,6 +97,7 @@ void drop_unused_tasks(Program& program) {
       if (program.looks_back(use)) live.insert(use.variable);
     }
   }
+  for (const ParticleSet& set : program.particles) live.insert({set.position, set.fates});
   std::set<int> live_at_start = live;
   keep_needed(program.advance, live);
   keep_needed(program.initialize, live_at_start);
@@ -108,6 +109,7 @@ Program analyse(detail::Declarations& declarations, const std::vector<std::strin
   order_tasks(program);
   check_coverage(program);
   check_periods(program);
+  check_ghost_particles(program);
   drop_unused_tasks(program);
   settle_previous(program.initialize);
   settle_previous(program.advance);

@@ -31,6 +31,8 @@ struct Variable : detail::Variable {
   /// The points that have a value after step 0, and after any later step.
   std::array<BoxSet, 2> defined = {};
 
+  int particle_set = -1;
+
   bool is_field() const { return kind == Kind::field; }
   int slot_at(std::int64_t step, bool old = false) const {
     return slot + (swaps ? static_cast<int>((step + (old ? 1 : 0)) % 2) : 0);
@@ -58,6 +60,7 @@ struct Slot {
   int level = 0;  ///< Of the blocks that have it.
   std::optional<Window> window = std::nullopt;
 
+  bool is_on_the_grid() const { return kind == VariableKind::field || kind == VariableKind::line; }
   /// The indices of its array on a block. Those of a line run along x, whatever its axis.
   Box stored_around(const Box& cells) const;
 };
@@ -73,6 +76,7 @@ struct Use {
   LevelMap map = {};  ///< From the task's points to the variable's, before the halo is added.
   int window = -1;    ///< The slot, if that leads to another level.
   bool previous = false;
+  bool sees_ghost_particles = false;
   bool is_superseded = false;  ///< That result is no longer the newest when the task runs.
 
   bool writes() const { return mode != Mode::reads; }
@@ -104,6 +108,7 @@ struct Task {
   std::int64_t period = 1;
   int level = 0;
   int stage = 0;
+  bool has_particles = false;
   int depth = 0;  ///< The longest chain of tasks before it. Each stage starts beyond the last.
 
   bool has_use(int variable, Mode mode) const;
@@ -184,6 +189,30 @@ struct Phase {
   std::set<int> written_around(int stage) const;
 };
 
+/// A host function that creates particles.
+struct Source {
+  std::string name;
+  BoxSet cells;
+  bool is_initial;
+  std::int64_t period;
+  std::vector<int> fields;
+  std::function<void(const Point&, const detail::Cradle&)> create;
+
+  bool runs_in(std::int64_t step) const {
+    return is_initial ? step == 0 : step > 0 && is_due(period, step);
+  }
+};
+
+struct ParticleSet {
+  std::string name;
+  int position = -1;  ///< These four are variables.
+  int id = -1;
+  int fates = -1;
+  int bins = -1;
+  std::vector<Source> sources = {};
+  std::string complaint = {};  ///< About a particle that a kernel lets fail.
+};
+
 struct Program {
   const Hierarchy* levels;
   const Level* level = &(*levels)[0];
@@ -212,11 +241,14 @@ struct Program {
   /// The positions of the nodes, if they move and any field is saved. They are then saved too.
   std::optional<int> mesh = std::nullopt;
   std::string speed_unit = {};
+  std::vector<ParticleSet> particles = {};
 
   std::array<Phase*, 4> phases() { return {&initialize, &advance, &output, &resume}; }
   std::array<const Phase*, 4> phases() const { return {&initialize, &advance, &output, &resume}; }
   /// The indices at which a block has its own values of a field or a line, after a step.
   BoxSet held_by(const Block& block, int variable, std::int64_t step) const;
+  /// The cells whose particles a block holds: its own, and those of its ghosts.
+  Box cells_seen(const ParticleSet& set, const Block& block) const;
   /// The array that a use takes for the pieces of a block.
   Place place_of(const Use& use, const Layout& layout, int block, int side) const;
   /// A block needs no window of its own if one block beside it, in its memory, owns all of that.
@@ -238,6 +270,8 @@ Program analyse(detail::Declarations& declarations, const std::vector<std::strin
 /// The memories in which a rank holds a replica: those where its readers may run.
 std::vector<int> memories_of_replica(const Program& program, int replica, const Layout& layout,
                                      int rank, int devices);
+
+BoxSet points_in(const Region& region, const Points& points);
 
 /// What a halo covers around a box: one box, or a cross of three.
 std::vector<Box> reach_of(const Box& box, const Halo& reach);

@@ -1,7 +1,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
+#include "particle_sets.hpp"
 #include "passes.hpp"
 #include "variable_table.hpp"
 
@@ -9,30 +11,6 @@ namespace selvage {
 namespace {
 
 using detail::Part;
-
-BoxSet points_in(const Region& region, const Points& points) {
-  switch (region.part) {
-    case Part::domain:
-      return points.domain();
-    case Part::interior:
-      return points.domain() - points.boundary();
-    case Part::boundary:
-      return points.boundary();
-    case Part::side:
-      return points.side(region.face);
-    case Part::extra:
-      return points.all() - points.domain();
-    case Part::beyond:
-      return points.beyond(region.face);
-    case Part::all:
-      return points.all();
-    case Part::boxes:
-      break;
-  }
-  BoxSet given;
-  for (const Box& box : region.boxes) given |= box;
-  return given & points.all();
-}
 
 /// Points of another centring are half a cell away, so one side of the halo holds one fewer.
 Halo in_indices_of(Centring read, Centring from, Halo halo) {
@@ -75,6 +53,7 @@ class Resolver {
     choose_points(task, declared.where);
     if (task.line_axis) check_line_task(task, declared.where);
     for (Use& use : task.uses) settle_reach(task, use);
+    share_reach_of_bins(task);
     return task;
   }
 
@@ -204,7 +183,8 @@ class Resolver {
 
   void settle_reach(const Task& task, Use& use) const {
     const Variable& variable = variable_of(use);
-    if (!variable.is_field() || use.whole) return;
+    const bool is_particle = variable.kind == VariableKind::particle;
+    if ((!variable.is_field() && !is_particle) || use.whole) return;
     if (largest(-use.reach.below, largest(-use.reach.above, {})) != Int3{}) {
       refuse(task, fmt::format("reads '{}' with a negative halo", variable.name), "Use 0 or more");
     }
@@ -220,6 +200,24 @@ class Resolver {
                              variable.centring == task.points->centring() &&
                              (task.points->extra() == Int3{} || variable.points == task.points);
     use.crosses = !same_owners || use.reach.below != Int3{} || use.reach.above != Int3{};
+    if (is_particle) use.sees_ghost_particles = std::exchange(use.crosses, false);
+  }
+
+  /// A task reads the values of all the particles that it sees.
+  void share_reach_of_bins(Task& task) const {
+    for (const Use& wide : std::vector(task.uses)) {
+      if (!wide.sees_ghost_particles) continue;
+      for (Use& use : task.uses) {
+        const Variable& variable = variable_of(use);
+        if (use.writes() || variable.set != variable_of(wide).set ||
+            variable.material != variable_of(wide).material) {
+          continue;
+        }
+        use.sees_ghost_particles = true;
+        use.reach = {largest(use.reach.below, wide.reach.below),
+                     largest(use.reach.above, wide.reach.above), true};
+      }
+    }
   }
 
   detail::Declarations& declarations_;
@@ -239,6 +237,18 @@ Task output_task(const Program& program, const std::shared_ptr<const Points>& ce
   return task;
 }
 
+/// Without its identifier and position, a particle's value would say nothing.
+void save_identities(Program& program) {
+  std::vector<int>& saved = program.saved;
+  for (const int variable : std::vector(saved)) {
+    const int set = program.variables[variable].particle_set;
+    if (set < 0) continue;
+    for (const int needed : {program.particles[set].position, program.particles[set].id}) {
+      if (std::count(saved.begin(), saved.end(), needed) == 0) saved.push_back(needed);
+    }
+  }
+}
+
 void save_mesh(Program& program, int positions) {
   if (!program.initialize.computes(positions) && !program.advance.computes(positions)) {
     throw DeclarationError(fmt::format("mesh names '{}', which no task computes. Compute it.",
@@ -252,6 +262,30 @@ void save_mesh(Program& program, int positions) {
 }
 
 }  // namespace
+
+BoxSet points_in(const Region& region, const Points& points) {
+  switch (region.part) {
+    case Part::domain:
+      return points.domain();
+    case Part::interior:
+      return points.domain() - points.boundary();
+    case Part::boundary:
+      return points.boundary();
+    case Part::side:
+      return points.side(region.face);
+    case Part::extra:
+      return points.all() - points.domain();
+    case Part::beyond:
+      return points.beyond(region.face);
+    case Part::all:
+      return points.all();
+    case Part::boxes:
+      break;
+  }
+  BoxSet given;
+  for (const Box& box : region.boxes) given |= box;
+  return given & points.all();
+}
 
 Program resolve(detail::Declarations& declarations, const std::vector<std::string>& saved) {
   Program program{&declarations.levels()};
@@ -278,7 +312,9 @@ Program resolve(detail::Declarations& declarations, const std::vector<std::strin
     program.work_counter = resolver.table().add(*counter, "work");
   }
   program.weights = declarations.weights();
+  find_particle_sets(program, declarations, resolver.table());
   for (const std::string& name : saved) program.saved.push_back(resolver.table().find(name));
+  save_identities(program);
   if (const std::optional<detail::Variable>& positions = declarations.mesh()) {
     save_mesh(program, resolver.table().add(*positions, "mesh"));
   }

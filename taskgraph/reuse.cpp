@@ -69,7 +69,8 @@ bool steps_can_follow(const Program& program) {
     return task.kernel && task.level == 0 && !task.reads_afar() &&
            std::all_of(task.uses.begin(), task.uses.end(), is_plain);
   };
-  return std::all_of(program.advance.tasks.begin(), program.advance.tasks.end(), lets_follow);
+  return program.particles.empty() &&
+         std::all_of(program.advance.tasks.begin(), program.advance.tasks.end(), lets_follow);
 }
 
 Reuse plan_reuse(const Program& program, const Layout& layout, int rank, const Target& target) {
@@ -119,7 +120,8 @@ Reuse plan_reuse(const Program& program, const Layout& layout, int rank, const T
 }
 
 std::optional<Walling> walls_of_pair(const Program& program, const Plan& plan) {
-  if (plan.nodes.size() != 1 || plan.nodes[0].pieces.size() != 1) return std::nullopt;
+  if (plan.nodes.size() != 1 || plan.nodes[0].pieces.size() != 1 || !program.particles.empty())
+    return std::nullopt;
   const Node& node = plan.nodes[0];
   const Task& task = plan.phase->tasks[node.task];
   const Box& box = node.pieces[0].box;

@@ -133,7 +133,7 @@ std::optional<Candidate> best_shape(const std::vector<TileArray>& arrays, Int3 e
 }  // namespace
 
 std::optional<std::int64_t> budget_of(const Task& task, std::optional<std::int64_t> of_run) {
-  if (!task.kernel || task.reads_afar()) return std::nullopt;
+  if (!task.kernel || task.reads_afar() || task.has_particles) return std::nullopt;
   if (task.scratchpad && of_run) return std::min(*task.scratchpad, *of_run);
   return task.scratchpad ? task.scratchpad : of_run;
 }

@@ -26,6 +26,10 @@ void find_state(Program& program) {
     if (!program.advance.computes(saved)) state.insert(saved);
   }
   if (program.step_reduction) state.insert(*program.step_reduction);
+  for (const ParticleSet& set : program.particles) {
+    state.insert({set.position, set.id});
+    for (const int derived : {set.fates, set.bins}) state.erase(derived);
+  }
   program.state.assign(state.begin(), state.end());
 
   for (int variable = 0; variable < std::ssize(program.variables); ++variable) {
@@ -37,7 +41,7 @@ void find_state(Program& program) {
 
 BoxSet Program::held_by(const Block& block, int variable, std::int64_t step) const {
   const Variable& held = variables[variable];
-  if (held.level != block.level) return {};
+  if (held.level != block.level || held.kind == VariableKind::particle) return {};
   if (held.kind == VariableKind::line) return slots[held.slot].stored_around(block.cells);
   return (held.defined[step > 0 ? 1 : 0] & held.points->owned_by(block.grid_box, block.cells))
       .coalesce();

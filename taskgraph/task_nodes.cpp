@@ -64,7 +64,8 @@ class TaskNodes {
     if (node.device == host) return node;
     if (task_.on_host) {
       node.visit = Visit::to_host;
-    } else if (home.streamed || (context_.cut == Cut::roaming && may_roam)) {
+    } else if (home.streamed ||
+               (context_.cut == Cut::roaming && may_roam && !task_.has_particles)) {
       node.visit = Visit::to_device;
     }
     return node;

@@ -21,6 +21,9 @@ std::string describe(const detail::Variable& variable) {
     return fmt::format("a {} line of {} along axis {}", name_of(variable.centring), type,
                        variable.line_axis);
   }
+  if (variable.kind == VariableKind::particle) {
+    return fmt::format("a field of {} on the particles '{}'", type, variable.set);
+  }
   std::string text = fmt::format("a {} field of {}", name_of(variable.centring), type);
   if (variable.extra_layers) text += fmt::format(" with {} extra layers", *variable.extra_layers);
   if (!variable.walls) return text;

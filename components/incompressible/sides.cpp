@@ -6,32 +6,16 @@
 namespace selvage::components::flow {
 namespace {
 
-bool sets_velocity(const Input& face) {
-  bool found = false;
-  for (const Input& condition : face.children("BCType")) {
-    const auto label = condition.get<std::string>("@label");
-    if (label == "pressure") {
+void refuse_pressure(const Input& root) {
+  const std::optional<Input> block = root.child("Grid").find_child("BoundaryConditions");
+  if (!block) return;
+  for (const Input& face : block->children("Face")) {
+    for (const Input& condition : face.children("BCType")) {
+      if (condition.get<std::string>("@label") != "pressure") continue;
       condition.fail("a condition for the pressure is not supported",
                      "Remove it: each side is a wall, or periodic");
     }
-    if (label == "velocity" && !face.find_child("@side")) {
-      condition.fail("a velocity on part of a side is not supported", "Give it to the whole side");
-    }
-    found |= label == "velocity";
   }
-  return found;
-}
-
-/// `boundary_zones` refuses a side without a condition, which here is a wall at rest.
-std::vector<std::string> sides_with_velocity(const Input& root) {
-  std::vector<std::string> names;
-  const std::optional<Input> block = root.child("Grid").find_child("BoundaryConditions");
-  if (!block) return names;
-  for (const Input& face : block->children("Face")) {
-    if (sets_velocity(face))
-      names.push_back(face.choice("@side", {"x-", "x+", "y-", "y+", "z-", "z+"}));
-  }
-  return names;
 }
 
 Vec3 wall_velocity(const BoundaryCondition& condition, Face face) {
@@ -47,12 +31,9 @@ Vec3 wall_velocity(const BoundaryCondition& condition, Face face) {
 }  // namespace
 
 Sides::Sides(const Input& root, const Tasks& tasks) : walls_(3, walls::dirichlet(0).fixed()) {
-  const std::vector<std::string> given = sides_with_velocity(root);
+  refuse_pressure(root);
   for (const Face face : all_faces) {
-    if (std::find(given.begin(), given.end(), name_of(face)) == given.end()) continue;
-    for (const BoundaryZone& zone : tasks.boundary_zones("velocity", face, Centring::cell)) {
-      set(face, zone.condition);
-    }
+    if (const auto condition = tasks.side_condition("velocity", face)) set(face, *condition);
   }
 }
 

@@ -1,6 +1,8 @@
 // The forces of a cell on its corners.
 #pragma once
 
+#include <selvage/math.hpp>
+
 #include "geometry.hpp"
 
 namespace selvage::components::sedov {
@@ -60,7 +62,8 @@ KOKKOS_FORCEINLINE_FUNCTION Modes cell_force(const Modes& x, const Modes& u, con
                                              double mass) {
   const double volume = mass * gas.volume;
   Modes force = stress_force(x, gas.stress);
-  damp_hourglass(x, u, volume, 0.03 * mass * gas.sound_speed * inverse_cube_root(volume), force);
+  damp_hourglass(x, u, volume, 0.03 * mass * gas.sound_speed * math::inverse_cube_root(volume),
+                 force);
   return force;
 }
 

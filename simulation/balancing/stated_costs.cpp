@@ -11,7 +11,8 @@ bool has_stated_costs(const Problem& problem) {
          problem.balancing().forecaster == BalanceRules::Forecaster::model;
 }
 
-float stated_cost(const Problem& problem, int grid_box, Int3 position, double time, double work) {
+float stated_cost(const Problem& problem, int grid_box, Int3 position, double time, double work,
+                  double particles) {
   constexpr double most = std::numeric_limits<float>::max();
   const GridBox& box = problem.level().boxes()[grid_box];
   const Box cells = box.cells_of({position, position + Int3::filled(1)});
@@ -27,9 +28,9 @@ float stated_cost(const Problem& problem, int grid_box, Int3 position, double ti
       (cells.grown(grid.extra_cells) & GridBox{grid.cells}.territory(cells)).volume() -
       cells.volume();
   const BalanceRules& rules = problem.balancing();
-  const double cost = rules.patch_cost +
-                      rules.cell_cost * (static_cast<double>(cells.volume()) + work) +
-                      rules.extra_cell_cost * static_cast<double>(extra);
+  const double cost =
+      rules.patch_cost + rules.cell_cost * (static_cast<double>(cells.volume()) + work) +
+      rules.extra_cell_cost * static_cast<double>(extra) + rules.particle_cost * particles;
   return static_cast<float>(std::min(cost, most));
 }
 
@@ -39,7 +40,7 @@ Costs first_costs(const Problem& problem, double time) {
   std::vector<float> costs(level.patch_count());
   for (int box = 0; box < std::ssize(level.boxes()); ++box) {
     for_each_index(level.boxes()[box].patches(), [&](Int3 position) {
-      costs[level.patch_id(box, position)] = stated_cost(problem, box, position, time, 0);
+      costs[level.patch_id(box, position)] = stated_cost(problem, box, position, time, 0, 0);
     });
   }
   return {level, costs};

@@ -8,7 +8,8 @@ namespace selvage {
 
 bool has_stated_costs(const Problem& problem);
 /// `work` is what kernels have counted on the patch.
-float stated_cost(const Problem& problem, int grid_box, Int3 position, double time, double work);
+float stated_cost(const Problem& problem, int grid_box, Int3 position, double time, double work,
+                  double particles);
 /// Before anything has run. Without stated costs, each patch costs its cells.
 Costs first_costs(const Problem& problem, double time);
 

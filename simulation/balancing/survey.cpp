@@ -51,20 +51,34 @@ Survey::ByPatch Survey::counted_work() const {
   return work;
 }
 
-void Survey::state_costs(ByPatch& work) const {
+Survey::ByPatch Survey::counted_particles() const {
+  ByPatch particles;
+  for (const int block : layout.owned_by(rank)) {
+    std::vector<double>& sums = particles[block];
+    sums.resize(layout[block].patches.volume());
+    for (int set = 0; set < std::ssize(problem.program().particles); ++set) {
+      const std::vector<double> its = storage.particles().on(set, block).count_by_patch();
+      std::transform(its.begin(), its.end(), sums.begin(), sums.begin(), std::plus());
+    }
+  }
+  return particles;
+}
+
+Survey::ByPatch Survey::stated_by_patch(ByPatch work, const ByPatch& particles) const {
   for (auto& entry : work) {
     const Block& block = layout[entry.first];
     auto next = entry.second.begin();
+    auto its_particles = particles.at(entry.first).begin();
     for_each_index(block.patches, [&](Int3 position) {
-      *next = stated_cost(problem, block.grid_box, position, time, *next);
+      *next = stated_cost(problem, block.grid_box, position, time, *next, *its_particles++);
       ++next;
     });
   }
+  return work;
 }
 
 std::map<int, double> Survey::stated_costs() const {
-  ByPatch work = counted_work();
-  state_costs(work);
+  const ByPatch work = stated_by_patch(counted_work(), counted_particles());
   std::map<int, double> costs;
   for (const auto& [block, its] : work) {
     costs[layout[block].home.device] += std::accumulate(its.begin(), its.end(), 0.0);
@@ -72,7 +86,8 @@ std::map<int, double> Survey::stated_costs() const {
   return costs;
 }
 
-void Survey::apportion(const Ledger::Entry& entry, const ByPatch& work, ByPatch& seconds) const {
+void Survey::apportion(const Ledger::Entry& entry, const ByPatch& counts, bool is_counted,
+                       ByPatch& seconds) const {
   const auto for_each_part = [&](const auto& visit) {
     for (const Piece& piece : entry.node->pieces) {
       const Block& block = layout[piece.block];
@@ -84,7 +99,7 @@ void Survey::apportion(const Ledger::Entry& entry, const ByPatch& work, ByPatch&
         const std::int64_t index = packed(nullptr, block.patches).offset(position);
         const auto part = static_cast<double>((patch & cells).volume());
         visit(seconds.at(piece.block)[index], part,
-              work.at(piece.block)[index] * part / static_cast<double>(patch.volume()));
+              counts.at(piece.block)[index] * part / static_cast<double>(patch.volume()));
       });
     }
   };
@@ -94,23 +109,32 @@ void Survey::apportion(const Ledger::Entry& entry, const ByPatch& work, ByPatch&
     all_cells += cells;
     all_work += counted;
   });
-  const Program& program = problem.program();
-  const bool is_counted = all_work > 0 && program.advance.tasks[entry.node->task].writes(
-                                              program.work_counter.value_or(-1));
   for_each_part([&](double& of_patch, double cells, double counted) {
-    of_patch += seconds_of(entry) * (is_counted ? counted / all_work : cells / all_cells);
+    of_patch +=
+        seconds_of(entry) * (is_counted && all_work > 0 ? counted / all_work : cells / all_cells);
   });
 }
 
 std::vector<float> Survey::by_patch() const {
+  const Program& program = problem.program();
   ByPatch work = counted_work();
+  const ByPatch particles = counted_particles();
   ByPatch seconds;
   for (const auto& [block, its] : work) seconds[block].resize(its.size());
   for (const Ledger::Entry& entry : entries) {
     // A coarser level has no patches, and a partition of its own.
-    if (layout[entry.node->pieces.front().block].level == 0) apportion(entry, work, seconds);
+    if (layout[entry.node->pieces.front().block].level > 0) continue;
+    const Task& task = program.advance.tasks[entry.node->task];
+    const bool counts_work = task.writes(program.work_counter.value_or(-1));
+    apportion(entry, counts_work ? work : particles, counts_work || task.has_particles, seconds);
   }
-  if (has_stated_costs(problem)) state_costs(work);
+  if (has_stated_costs(problem)) {
+    work = stated_by_patch(std::move(work), particles);
+  } else {
+    for (auto& [block, its] : work) {  // A particle is a unit of work.
+      std::transform(its.begin(), its.end(), particles.at(block).begin(), its.begin(), std::plus());
+    }
+  }
   std::vector<float> numbers;
   for (const auto& [block, its] : work) {
     for (std::size_t patch = 0; patch < its.size(); ++patch) {

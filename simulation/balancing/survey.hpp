@@ -30,8 +30,11 @@ struct Survey {
 
   double seconds_of(const Ledger::Entry& entry) const;
   ByPatch counted_work() const;
-  void state_costs(ByPatch& work) const;
-  void apportion(const Ledger::Entry& entry, const ByPatch& work, ByPatch& seconds) const;
+  ByPatch counted_particles() const;
+  ByPatch stated_by_patch(ByPatch work, const ByPatch& particles) const;
+  /// By `counts`, or if there are none by the cells.
+  void apportion(const Ledger::Entry& entry, const ByPatch& counts, bool is_counted,
+                 ByPatch& seconds) const;
 };
 
 }  // namespace selvage

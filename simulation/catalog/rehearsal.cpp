@@ -88,17 +88,24 @@ void note_unread(const Element& element, Rehearsal& seen) {
   for (const auto& child : element.children) note_unread(*child, seen);
 }
 
-void note_variable(const detail::Variable& variable, const std::vector<std::string>& savable,
-                   Rehearsal& seen) {
+void note_variable(const detail::Variable& variable,
+                   const std::map<std::string, detail::Variable>& savable, Rehearsal& seen) {
   if (is_hidden(variable.name)) return;
-  seen.variables.push_back(
-      variable_row(variable, std::count(savable.begin(), savable.end(), variable.name) > 0));
+  seen.variables.push_back(variable_row(variable, savable.contains(variable.name)));
   const std::string label = variable.walls ? variable.walls->label().value_or(variable.name) : "";
   if (!label.empty()) seen.labels.push_back({label, "overrides the walls of " + variable.name});
 }
 
 void note_declarations(const detail::Declarations& declarations, Rehearsal& seen) {
-  const std::vector<std::string> savable = declarations.savable();
+  const std::map<std::string, detail::Variable> savable = declarations.savable();
+  const auto note_sources = [&](const auto& sources, Listing& rows) {
+    for (const detail::SourceDeclaration& source : sources) {
+      rows.push_back(
+          {source.name, "source", "creates the particles " + source.over.particles.label()});
+      for (const detail::Variable& variable : source.variables())
+        note_variable(variable, savable, seen);
+    }
+  };
   const auto note_tasks = [&](const auto& tasks, const auto& loops, Listing& rows) {
     for (const detail::TaskDeclaration& task : tasks) {
       const auto is_shown = [](const auto& access) { return !is_hidden(access.variable.name); };
@@ -113,8 +120,10 @@ void note_declarations(const detail::Declarations& declarations, Rehearsal& seen
         note_variable(access.variable, savable, seen);
     }
   };
+  note_sources(declarations.initial_sources(), seen.initial_tasks);
   note_tasks(declarations.initial_tasks(), declarations.initial_loops(), seen.initial_tasks);
   note_tasks(declarations.stepping_tasks(), declarations.stepping_loops(), seen.stepping_tasks);
+  note_sources(declarations.stepping_sources(), seen.stepping_tasks);
 }
 
 }  // namespace
@@ -144,8 +153,13 @@ Rehearsal rehearse(const ComponentType& type, const std::vector<std::string>& ov
     review.stage([&] { component = type.make(document.block(type.block)); });
     if (!component || declare(review) == Doubt::everything) return;
     // Only now is it known which conditions the tasks on the sides need.
-    const std::set<std::string> labels = conditions->labels_asked_for();
-    for (const std::string& label : labels) seen.labels.push_back({label, "required on each side"});
+    std::set<std::string> labels;
+    for (const std::string& label : conditions->labels_asked_for()) {
+      const bool is_optional = conditions->is_optional(label);
+      seen.labels.push_back(
+          {label, is_optional ? "optional, for whole sides" : "required on each side"});
+      if (!is_optional) labels.insert(label);
+    }
     if (labels.empty() || grid.find_child("BoundaryConditions")) return;
     add_conditions(labels, Element::of(grid));
     declare(review);

@@ -16,6 +16,7 @@ std::string kind_in_words(const detail::Variable& variable) {
   if (variable.kind == detail::Variable::Kind::line) {
     return fmt::format("{} line along {}", name_of(variable.centring), "xyz"[variable.line_axis]);
   }
+  if (variable.kind == detail::Variable::Kind::particle) return "on the particles " + variable.set;
   constexpr std::array of_numbers{"sum", "minimum", "maximum"};
   constexpr std::array of_booleans{"sum", "all", "any"};
   const auto& names = variable.scalar == detail::Scalar::boolean ? of_booleans : of_numbers;
@@ -90,6 +91,8 @@ ListingRow task_row(const detail::TaskDeclaration& task) {
     }
     if (!names.empty()) parts.push_back(fmt::format("{} {}", verb, fmt::join(names, ", ")));
   }
+  if (task.is_over_particles)
+    parts.push_back("over the particles " + task.accesses.front().variable.set);
   if (task.where.period > 1) parts.push_back(fmt::format("every {} steps", task.where.period));
   if (task.level > 0) parts.push_back(fmt::format("on level {}", task.level));
   return {task.name,

@@ -88,6 +88,8 @@ std::string type_of(const Variable& variable) {
   std::string kind = "reduction";
   if (variable.is_field()) kind = fmt::format("{} field", name_of(variable.centring));
   if (variable.kind == VariableKind::line) kind = fmt::format("{} line", "xyz"[variable.line_axis]);
+  if (variable.kind == VariableKind::particle)
+    kind = fmt::format("field on the particles {}", variable.set);
   using detail::Scalar;
   const bool is_real = variable.scalar == Scalar::float64 || variable.scalar == Scalar::float32;
   const std::string scalar =

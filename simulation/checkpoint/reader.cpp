@@ -75,18 +75,51 @@ void Reader::check_variable(int index) const {
   }
 }
 
-void Reader::load(const Layout& layout, int rank, const Storage& storage) const {
+hdf5::Object Reader::values_of(int variable) const {
+  return file_.open("Variables/" + program_.variables[variable].name + "/Values");
+}
+
+void Reader::load_particles(int set, const Communicator& ranks, particles::Store& store) const {
+  constexpr std::int64_t at_a_time = 1 << 16;
+  const particles::RowFormat& format = store.format(set);
+  const std::int64_t total = values_of(program_.particles[set].id).rows();
+  const std::int64_t share = total / ranks.size() + 1;
+  const std::int64_t end = std::min(share * (ranks.rank() + 1), total);
+  for (std::int64_t first = share * ranks.rank(); first < end; first += at_a_time) {
+    const std::int64_t count = std::min(at_a_time, end - first);
+    particles::Rows rows;
+    for (std::int64_t n = 0; n < count; ++n) format.add_to(rows);
+    for (const int index : program_.state) {
+      const Variable& variable = program_.variables[index];
+      if (variable.particle_set != set) continue;
+      const particles::RowFormat::Field& field = format.field_of(variable);
+      with_scalar(variable.scalar, [&]<class T>(T) {
+        const std::vector<T> values = values_of(index).read<T>(first, count);
+        for (std::int64_t n = 0; n < count; ++n) {
+          store_in(&rows[n * format.words()], field, &values[n * variable.components]);
+        }
+      });
+    }
+    store.admit(set, rows);
+  }
+}
+
+void Reader::load(const Layout& layout, const Communicator& ranks, const Storage& storage) const {
+  for (int set = 0; set < std::ssize(program_.particles); ++set) {
+    load_particles(set, ranks, storage.particles());
+  }
   for (const int index : program_.state) {
     const Variable& variable = program_.variables[index];
+    if (variable.kind == VariableKind::particle) continue;
     const hdf5::Object group = file_.open("Variables/" + variable.name);
     if (variable.kind == VariableKind::reduction) {
       storage.write_result(variable, moment_.step, group.reals("Result"));
       continue;
     }
     const std::vector<Box> boxes = boxes_of(group);
-    const hdf5::Object values = group.open("Values");
+    const hdf5::Object values = values_of(index);
     const Loading loading{values, variable, moment_.step, storage};
-    for (const int block : layout.owned_by(rank, variable.level)) {
+    for (const int block : layout.owned_by(ranks.rank(), variable.level)) {
       BoxSet missing = program_.held_by(layout[block], index, moment_.step);
       std::int64_t first_row = 0;
       for (const Box& stored : boxes) {

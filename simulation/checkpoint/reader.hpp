@@ -13,11 +13,14 @@ class Reader {
 
   const Moment& moment() const { return moment_; }
   std::string settings() const { return file_.open("Selvage").text("Settings"); }
-  /// Fills this rank's blocks, without their ghosts, and the reductions.
-  void load(const Layout& layout, int rank, const Storage& storage) const;
+  /// Fills this rank's blocks, without their ghosts, and the reductions. Each rank takes an equal
+  /// share of the particles, which resuming then brings to their blocks.
+  void load(const Layout& layout, const Communicator& ranks, const Storage& storage) const;
 
  private:
   void check_variable(int index) const;
+  hdf5::Object values_of(int variable) const;
+  void load_particles(int set, const Communicator& ranks, particles::Store& store) const;
   [[noreturn]] void refuse(std::string_view cause) const;
 
   std::filesystem::path path_;

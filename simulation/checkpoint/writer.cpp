@@ -28,7 +28,7 @@ void describe(const hdf5::Object& file, const Problem& problem, const Moment& mo
     group.set("Type", type_of(*variable));
     if (variable->kind == VariableKind::reduction) {
       group.set("Result", result);
-    } else {
+    } else if (variable->kind != VariableKind::particle) {
       group.create_table("Boxes", snapshot::to_rows(boxes), 6, is_root);
     }
   }
@@ -40,6 +40,11 @@ FieldFile file_of(const std::filesystem::path& path, const Problem& problem, con
                   Runtime& runtime, const Moment& moment, const Communicator& writing_ranks) {
   const Program& program = problem.program();
   FieldFile file{path, moment.step};
+  std::vector<ParticleRows> particles;
+  particles.reserve(program.particles.size());
+  for (int set = 0; set < std::ssize(program.particles); ++set) {
+    particles.push_back(ParticleRows::of(writing_ranks.rank(), runtime.particles_before(set)));
+  }
   std::vector<Entry> entries;
   for (const int index : program.state) {
     const Variable& variable = program.variables[index];
@@ -50,6 +55,7 @@ FieldFile file_of(const std::filesystem::path& path, const Problem& problem, con
       continue;
     }
     FieldDataset dataset{"/Variables/" + variable.name + "/Values", &variable, {}};
+    if (variable.particle_set >= 0) dataset.particles = particles[variable.particle_set];
     for (int block = 0; block < layout.size(); ++block) {
       for (const Box& box : program.held_by(layout[block], index, moment.step)) {
         dataset.boxes.push_back({block, box});

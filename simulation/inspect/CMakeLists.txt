@@ -11,7 +11,7 @@ endif()
 target_sources(selvage_simulation PRIVATE
   commands.cpp compare.cpp compare_fields.cpp compare_series.cpp cut.cpp extract.cpp findings.cpp
   output_file.cpp plot_curves.cpp plot_patches.cpp plot_slice.cpp quantity.cpp run_folder.cpp
-  series.cpp stored_field.cpp tally.cpp
+  compare_particles.cpp plot_particles.cpp series.cpp stored_field.cpp stored_particles.cpp tally.cpp
   drawing/colours.cpp drawing/figure.cpp drawing/font.cpp drawing/image.cpp drawing/scale.cpp)
 target_link_libraries(selvage_simulation PRIVATE PNG::PNG)
 target_include_directories(selvage_simulation SYSTEM PRIVATE ${STB_INCLUDE_DIR})

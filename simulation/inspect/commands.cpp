@@ -78,8 +78,19 @@ CLI::App& add_plot_kind(CLI::App& plot, PlotRequest& request, const std::string&
   return command;
 }
 
-void add_place_options(CLI::App& command, PlotOptions& options) {
+void add_step_option(CLI::App& command, PlotOptions& options) {
   command.add_option("--step", options.step, "The step (default: the last output)");
+}
+
+void add_along_option(CLI::App& command, int& along, const std::string& help) {
+  command
+      .add_option_function<std::string>(
+          "--along", [&along](const std::string& axis) { along = axis.front() - 'x'; }, help)
+      ->check(CLI::IsMember({"x", "y", "z"}));
+}
+
+void add_place_options(CLI::App& command, PlotOptions& options) {
+  add_step_option(command, options);
   for (int axis = 0; axis < 3; ++axis) {
     const std::string name(1, "xyz"[axis]);
     command.add_option("--" + name, options.at[axis], "Cut the domain at this " + name);
@@ -110,7 +121,7 @@ Tool add_plot(CLI::App& app) {
   const auto request = std::make_shared<PlotRequest>();
   PlotOptions& options = request->options;
   CLI::App* plot =
-      app.add_subcommand("plot", "Draw a slice, the patches, a line or a series as PNG");
+      app.add_subcommand("plot", "Draw a slice, the patches, particles, a line or a series as PNG");
 
   CLI::App& slice = add_plot_kind(*plot, *request, "slice", plot_slice, "A plane of a field");
   add_value_options(slice, options, "The field");
@@ -123,10 +134,13 @@ Tool add_plot(CLI::App& app) {
   CLI::App& line = add_plot_kind(*plot, *request, "line", plot_line, "A field along an axis");
   add_value_options(line, options, "The field");
   add_place_options(line, options);
-  line.add_option_function<std::string>(
-          "--along", [&options](const std::string& axis) { options.along = axis.front() - 'x'; },
-          "The axis (default: x)")
-      ->check(CLI::IsMember({"x", "y", "z"}));
+  add_along_option(line, options.along, "The axis (default: x)");
+
+  CLI::App& particles =
+      add_plot_kind(*plot, *request, "particles", plot_particles, "Particles, coloured by a value");
+  add_value_options(particles, options, "The particle field");
+  add_step_option(particles, options);
+  add_along_option(particles, options.view_along, "The axis of the view (default: z)");
 
   add_value_options(
       add_plot_kind(*plot, *request, "series", plot_series, "A reduction over the run"), options,
@@ -135,7 +149,7 @@ Tool add_plot(CLI::App& app) {
   // CLI11's own complaint would not name the kinds. This comes last, or they would inherit it.
   plot->allow_extras()->require_subcommand(0, 1)->callback([plot] {
     if (!plot->get_subcommands().empty() && plot->remaining().empty()) return;
-    throw CLI::ValidationError("plot", "start with slice, patches, line or series");
+    throw CLI::ValidationError("plot", "start with slice, patches, particles, line or series");
   });
   return {plot, [request](const auto& /*components*/) { return save_plot(*request); }};
 }

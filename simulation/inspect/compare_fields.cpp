@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "compare_particles.hpp"
 #include "console.hpp"
 
 namespace selvage::inspect {
@@ -78,6 +79,14 @@ bool has_field(const OutputFile& file, const std::string& name) {
 
 void compare_field(const OutputFile& a, const OutputFile& b, const std::string& name,
                    Findings& findings) {
+  if (a.is_on_particles(name) != b.is_on_particles(name)) {
+    findings.differ(name + ": only one run has it on particles", a.step());
+    return;
+  }
+  if (a.is_on_particles(name)) {
+    compare_particles(a, b, name, findings);
+    return;
+  }
   const StoredField in_a = a.field(name);
   const StoredField in_b = b.field(name);
   if (const auto mismatch = mismatch_of(in_a, in_b)) {

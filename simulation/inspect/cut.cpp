@@ -54,6 +54,12 @@ Cut Cut::line(const OutputFile& file, Centring centring, const Positions& at, in
   return {file, centring, at, {along}};
 }
 
+Cut Cut::projection(const OutputFile& file, int along) {
+  std::vector axes{0, 1, 2};
+  std::erase(axes, along);
+  return {file.grid(), axes, fmt::format("step {}, time {:.6g}", file.step(), file.time())};
+}
+
 Cut::Cut(const OutputFile& file, Centring centring, const Positions& at, std::vector<int> axes)
     : grid_(file.grid()), axes_(std::move(axes)) {
   Box window = snapshot::stored_points(grid_.cells, centring);

@@ -12,6 +12,8 @@ class Cut {
   /// Normal to the one axis that `at` gives. By default that is z, or an axis one cell thick.
   static Cut plane(const OutputFile& file, Centring centring, const Positions& at);
   static Cut line(const OutputFile& file, Centring centring, const Positions& at, int along);
+  /// The plane onto which a view along an axis falls. It has no parts.
+  static Cut projection(const OutputFile& file, int along);
 
   /// What it takes from one block.
   struct Part {
@@ -32,6 +34,8 @@ class Cut {
   Rectangle on(const Figure& figure, const Box& cells) const;
 
  private:
+  Cut(const Grid& grid, std::vector<int> axes, std::string description)
+      : grid_(grid), axes_(std::move(axes)), description_(std::move(description)) {}
   Cut(const OutputFile& file, Centring centring, const Positions& at, std::vector<int> axes);
 
   Grid grid_;

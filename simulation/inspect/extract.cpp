@@ -18,8 +18,7 @@ std::string csv_field(const std::string& text) {
   return quoted + '"';
 }
 
-std::string csv_header(const std::string& name, int components) {
-  std::string line = "i,j,k";
+std::string csv_header(std::string line, const std::string& name, int components) {
   for (int n = 0; n < components; ++n) {
     line += ',' + csv_field(components == 1 ? name : name + '_' + component_name(n, components));
   }
@@ -48,16 +47,12 @@ void print_plane(const StoredField& field, const std::vector<Box>& parts, std::o
   }
 }
 
-}  // namespace
-
-void extract(const ExtractOptions& options, std::ostream& csv) {
-  const OutputFile file(find_output(RunFolder(options.folder), options.step), options.level);
-  const StoredField field = file.field(options.variable);
+void print_field(const StoredField& field, const std::string& name, std::ostream& csv) {
   std::vector<Box> points = field.points();
   std::sort(points.begin(), points.end(), [](auto& a, auto& b) { return a.lo[0] < b.lo[0]; });
   const Box around = bounds_of(points);
 
-  csv << csv_header(options.variable, field.components());
+  csv << csv_header("i,j,k", name, field.components());
   for (int k = around.lo[2]; k < around.hi[2] && csv; ++k) {
     std::vector<Box> parts;
     for (const Box& box : points) {
@@ -65,6 +60,32 @@ void extract(const ExtractOptions& options, std::ostream& csv) {
       if (!part.empty()) parts.push_back(part);
     }
     (field.holds_integers() ? print_plane<std::int64_t> : print_plane<double>)(field, parts, csv);
+  }
+}
+
+template <class T>
+void print_particles(const StoredParticles& particles, const std::string& name, std::ostream& csv) {
+  const int components = particles.components();
+  const std::vector<T> values = particles.values<T>();
+  csv << csv_header("id", name, components);
+  auto next = values.begin();
+  for (const std::int64_t id : particles.ids()) {
+    csv << fmt::format("{},{}\n", id, fmt::join(next, next + components, ","));
+    next += components;
+  }
+}
+
+}  // namespace
+
+void extract(const ExtractOptions& options, std::ostream& csv) {
+  const OutputFile file(find_output(RunFolder(options.folder), options.step), options.level);
+  const std::string& name = options.variable;
+  if (file.is_on_particles(name)) {
+    const StoredParticles particles = file.particles(name);
+    (particles.holds_integers() ? print_particles<std::int64_t>
+                                : print_particles<double>)(particles, name, csv);
+  } else {
+    print_field(file.field(name), name, csv);
   }
   if (!csv.flush()) throw std::runtime_error("cannot write the CSV.");
 }

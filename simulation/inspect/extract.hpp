@@ -13,7 +13,8 @@ struct ExtractOptions {
   int level = 0;
 };
 
-/// Prints a field as CSV: each point once, x fastest, however the run was decomposed.
+/// Prints a field as CSV: each point once, x fastest, or each particle by its identifier, however
+/// the run was decomposed.
 void extract(const ExtractOptions& options, std::ostream& csv);
 
 }  // namespace selvage::inspect

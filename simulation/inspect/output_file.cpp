@@ -94,6 +94,13 @@ void OutputFile::read_header() {
   step_ = own.integer("Step");
   time_ = read_reals<1>(own, "Time")[0];
   field_names_ = open_level("Selvage").open("Points").names();
+  for (const std::string& set :
+       own.has("Particles") ? own.open("Particles").names() : std::vector<std::string>()) {
+    for (const std::string& name : file_.open(snapshot::particle_group(set)).names()) {
+      particle_sets_[name] = set;
+      field_names_.push_back(name);
+    }
+  }
 
   const Object level = open_level("VTKHDF");
   blocks_ = read_boxes(level.open("AMRBox"));
@@ -105,12 +112,29 @@ void OutputFile::read_header() {
   }
 }
 
-StoredField OutputFile::field(const std::string& name) const {
+void OutputFile::check_name(const std::string& name) const {
   if (std::find(field_names_.begin(), field_names_.end(), name) == field_names_.end()) {
     throw InputError(fmt::format(
         "{}: there is no field '{}'. {}It has: {}. Reductions are in the .dat files.",
         path_.string(), name, suggestion(name, field_names_), fmt::join(field_names_, ", ")));
   }
+}
+
+StoredParticles OutputFile::particles(const std::string& name) const {
+  check_name(name);
+  if (!is_on_particles(name)) {
+    throw InputError(fmt::format("'{}' lies on the grid. Use plot slice or plot line.", name));
+  }
+  return reading(path_, [&] {
+    return StoredParticles(path_, file_.open(snapshot::particle_group(particle_sets_.at(name))),
+                           name);
+  });
+}
+
+StoredField OutputFile::field(const std::string& name) const {
+  check_name(name);
+  if (is_on_particles(name))
+    throw InputError(fmt::format("'{}' lies on particles. Use plot particles.", name));
   return reading(path_, [&] {
     const Object points = open_level("Selvage").open("Points").open(name);
     const Centring centring = read_centring(points);

@@ -1,10 +1,12 @@
 #pragma once
 
 #include <compare>
+#include <map>
 #include <optional>
 
 #include "level.hpp"
 #include "stored_field.hpp"
+#include "stored_particles.hpp"
 
 namespace selvage::inspect {
 
@@ -32,15 +34,19 @@ class OutputFile {
   const Grid& grid() const { return grid_; }
   /// The cells of each block.
   const std::vector<Box>& blocks() const { return blocks_; }
+  /// Those on particles too.
   const std::vector<std::string>& field_names() const { return field_names_; }
+  bool is_on_particles(const std::string& name) const { return particle_sets_.contains(name); }
 
-  /// Refuses a name that the file lacks.
+  /// These two refuse a name that the file lacks, or that is of the other kind.
   StoredField field(const std::string& name) const;
+  StoredParticles particles(const std::string& name) const;
   /// Nothing if the file does not record it.
   std::optional<Decomposition> decomposition() const;
 
  private:
   void read_header();
+  void check_name(const std::string& name) const;
   hdf5::Object open_level(std::string_view top_group) const;
 
   std::filesystem::path path_;
@@ -51,6 +57,7 @@ class OutputFile {
   Grid grid_;
   std::vector<Box> blocks_;
   std::vector<std::string> field_names_;
+  std::map<std::string, std::string> particle_sets_;  // by variable
 };
 
 }  // namespace selvage::inspect

@@ -19,6 +19,7 @@ struct PlotOptions {
   std::optional<std::int64_t> step;  ///< The last output by default.
   Positions at;                      ///< The middle of the domain by default.
   int along = 0;                     ///< The axis of a line.
+  int view_along = 2;                ///< For particles.
   std::optional<std::string> component;
   std::optional<std::pair<double, double>> range;
   bool logarithmic = false;
@@ -26,6 +27,7 @@ struct PlotOptions {
 
 Image plot_slice(const PlotOptions& options);
 Image plot_patches(const PlotOptions& options);
+Image plot_particles(const PlotOptions& options);
 Image plot_line(const PlotOptions& options);
 Image plot_series(const PlotOptions& options);
 

@@ -24,6 +24,7 @@ struct Location {
   std::optional<Int3> index = std::nullopt;
   int component = 0;
   int components = 1;
+  std::optional<std::int64_t> particle = std::nullopt;
 };
 
 /// How the values of one variable differ between two runs.

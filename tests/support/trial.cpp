@@ -47,6 +47,12 @@ std::vector<Block> random_blocks(const Level& level, const std::vector<Home>& ho
   return dice.one_in(3) ? blocks : merge_blocks(blocks);
 }
 
+/// Particles cannot be streamed.
+Layout layout_for(const Program& program, std::vector<Block> blocks, const Target& target) {
+  for (Block& block : blocks) block.home.streamed &= program.particles.empty();
+  return lay_out(program, std::move(blocks), target.overlapped_steps);
+}
+
 std::int64_t largest_visit(const Plan& plan, const Program& program, const Layout& layout) {
   std::int64_t largest = 0;
   for (const Node& node : plan.nodes) {
@@ -115,7 +121,7 @@ Rig plain_rig(const Level& level, const std::vector<Home>& homes, Backend::Optio
 Trial::Trial(const Model& model, Rig rig)
     : model_(model),
       target_(rig.target),
-      layout_(lay_out(model.program(), rig.blocks, rig.target.overlapped_steps)),
+      layout_(layout_for(model.program(), rig.blocks, rig.target)),
       plans_(compile(model.program(), layout_, world().rank(), rig.target)),
       backend_(capped(rig)),
       runtime_(model.program(), layout_, plans_, world(), backend_, rig.runtime) {
@@ -150,9 +156,8 @@ void Trial::advance(int steps, double dt) {
 void Trial::move(unsigned seed) {
   Dice dice(seed);
   const Level& level = model_.level();
-  const Layout next =
-      lay_out(model_.program(), random_blocks(level, random_homes(target_.devices, dice), dice),
-              target_.overlapped_steps);
+  const Layout next = layout_for(
+      model_.program(), random_blocks(level, random_homes(target_.devices, dice), dice), target_);
   const Luggage luggage = runtime_.move_out(newest_.number, next);
   layout_ = next;
   plans_ = compile(model_.program(), layout_, world().rank(), target_);

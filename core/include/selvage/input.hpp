@@ -72,6 +72,8 @@ class Input {
   void ignore(std::string_view name, std::string_view reason) const;
   /// Likewise for this element, unless someone asks for one of its tags.
   void ignore_unless_read(std::string_view reason) const;
+  /// Refuses `name`, if present, as asking for a `feature` that is not supported.
+  void refuse(std::string_view name, std::string_view feature) const;
   /// Tells the user something about this element, once, with its file and line.
   void notice(std::string_view text) const;
   /// Refuses the input at this element's file and line.

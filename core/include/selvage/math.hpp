@@ -3,6 +3,10 @@
 #pragma once
 
 #include <selvage/detail/function.hpp>
+#include <selvage/unroll.hpp>
+
+#include <bit>
+#include <cstdint>
 
 #include <cmath>
 
@@ -32,6 +36,19 @@ SELVAGE_FUNCTION double exp(double x) { return SELVAGE_MATH(exp)(x); }
 SELVAGE_FUNCTION double log(double x) { return SELVAGE_MATH(log)(x); }
 SELVAGE_FUNCTION double sin(double x) { return SELVAGE_MATH(sin)(x); }
 SELVAGE_FUNCTION double cos(double x) { return SELVAGE_MATH(cos)(x); }
+
+/// For a positive number. It is plain arithmetic, so cores and GPUs give the same bits.
+SELVAGE_FUNCTION double inverse_cube_root(double value) {
+  // The bits of a double are nearly its logarithm, so minus a third of them is within 4%.
+  std::uint64_t third = std::bit_cast<std::uint64_t>(value) >> 2;
+  SELVAGE_UNROLL
+  for (int n = 0; n < 4; ++n) third += third >> (2 << n);
+  auto root = std::bit_cast<double>(0x553ef00000000000 - third);
+  SELVAGE_UNROLL
+  for (int newton = 0; newton < 4; ++newton)
+    root *= 4.0 / 3 - (value * (1.0 / 3) * root) * (root * root);
+  return root;
+}
 
 }  // namespace selvage::math
 

@@ -111,7 +111,7 @@ T value_of(const double* components) {
 
 /// A variable as the compiler sees it, without its C++ type.
 struct Variable {
-  enum class Kind : std::uint8_t { field, line, reduction };
+  enum class Kind : std::uint8_t { field, line, reduction, particle };
 
   std::string name;
   Kind kind;
@@ -123,6 +123,11 @@ struct Variable {
   int line_axis = 0;
   Combine combine = Combine::sum;
   std::function<double(double)> finish = nullptr;
+  std::string set = {};  ///< The label of the particles that carry it.
+  std::optional<int> material = std::nullopt;
+
+  /// Its name without the material.
+  std::string label() const { return material ? name.substr(0, name.rfind('_')) : name; }
 };
 
 template <class T>
@@ -131,6 +136,10 @@ class Handle {
   using Value = T;
   const std::string& name() const { return variable_.name; }
   const Variable& variable() const { return variable_; }
+  void belong_to(int material) {
+    variable_.name = variable_.label() + '_' + std::to_string(material);
+    variable_.material = material;
+  }
 
  protected:
   Handle(std::string name, Variable::Kind kind, Centring centring)
@@ -211,5 +220,13 @@ template <class T = double>
 using Max = Reduction<T, detail::Combine::max>;
 using All = Reduction<bool, detail::Combine::min>;
 using Any = Reduction<bool, detail::Combine::max>;
+
+/// A field or a reduction of one material, which is a variable of its own: NAME_MATERIAL. The input
+/// saves those of all materials by NAME.
+template <class Handle>
+Handle of_material(int material, Handle handle) {
+  handle.belong_to(material);
+  return handle;
+}
 
 }  // namespace selvage

@@ -100,6 +100,7 @@ struct Access {
   bool previous = false;
   bool finer = false;
   std::optional<Int3> coarser_by = std::nullopt;
+  std::string complaint = {};
 };
 
 /// An access that remembers which parameter it becomes.

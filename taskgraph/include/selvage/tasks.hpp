@@ -2,6 +2,7 @@
 
 #include <selvage/access.hpp>
 #include <selvage/boundary.hpp>
+#include <selvage/particle_access.hpp>
 #include <selvage/until.hpp>
 
 #include <limits>
@@ -25,6 +26,7 @@ struct TaskDeclaration {
   bool on_host = false;
   int level = 0;
   int stage = 0;
+  bool is_over_particles = false;  // Their bins are its first access.
 };
 
 }  // namespace detail
@@ -64,6 +66,22 @@ class Tasks {
   void kernel(std::string name, const Functor& functor,
               const detail::Argument<Views>&... arguments) {
     kernel(std::move(name), functor, Where{}, arguments...);
+  }
+
+  /// Calls `functor(Point cell, Particle, views...)` for each particle of `over(particles)`.
+  template <class Functor, class... Views>
+  void kernel(std::string name, const Functor& functor, const detail::Over& over,
+              const detail::Argument<Views>&... arguments);
+
+  /// Calls `function(Point cell, Births<T...>)` on the host for each cell: in `initialize` before
+  /// all other tasks, and in `advance` after them. Fields that are not listed start from zero.
+  template <class Function, class... T>
+  void create(std::string name, const Function& function, const detail::Over& over,
+              const ParticleField<T>&... fields) {
+    const auto with_types = [function](const Point& cell, const detail::Cradle& cradle) {
+      function(cell, Births<T...>(cradle));
+    };
+    add_source({std::move(name), over, {fields.variable()...}, with_types});
   }
 
   /// Calls `function(Patch&, views...)` on the host for each patch, from any worker thread.
@@ -135,9 +153,14 @@ class Tasks {
   /// has none for that side.
   std::vector<BoundaryZone> boundary_zones(const std::string& label, Face face,
                                            Centring centring) const;
+  /// The input's condition for `label` on a side, if it gives one and that side is not periodic. It
+  /// refuses a condition for only a part of the side.
+  std::optional<BoundaryCondition> side_condition(const std::string& label, Face face,
+                                                  int material = 0) const;
 
  private:
   void add(detail::TaskDeclaration task);
+  void add_source(detail::SourceDeclaration source);
   void set_step_rule(const detail::Variable& reduction, detail::StepRule rule);
 
   detail::Declarations* declarations_;

@@ -207,8 +207,8 @@ TEST_F(Plot, ReplacesOnlyPictures) {
 TEST_F(Plot, BadRequestsGetARemedy) {
   simulate();
   const std::map<Arguments, std::string> cases{
-      {{"out", "ramp"}, "slice, patches, line or series"},
-      {{"--log", "slice", "out", "ramp"}, "slice, patches, line or series"},
+      {{"out", "ramp"}, "slice, patches, particles, line or series"},
+      {{"--log", "slice", "out", "ramp"}, "slice, patches, particles, line or series"},
       {{"slice", "out", "ramp", "cells"}, "cells"},
       {{"slice", "out", "rmap"}, "Did you mean 'ramp'"},
       {{"slice", "out", "ramp", "--step", "2"}, "1 and 4"},

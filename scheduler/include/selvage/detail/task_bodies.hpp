@@ -1,6 +1,7 @@
 // The members of Tasks and Patch that instantiate kernels, and so need Kokkos.
 #pragma once
 
+#include <selvage/detail/particle_sweep.hpp>
 #include <selvage/detail/run_sweep.hpp>
 #include <selvage/patch.hpp>
 #include <selvage/tasks.hpp>
@@ -54,6 +55,18 @@ template <class Functor, class... Views>
 void Tasks::kernel(std::string name, const Functor& functor, const Where& where,
                    const detail::Argument<Views>&... arguments) {
   add({std::move(name), where, {arguments...}, detail::KernelBody<Functor, Views...>{functor}, {}});
+}
+
+template <class Functor, class... Views>
+void Tasks::kernel(std::string name, const Functor& functor, const detail::Over& over,
+                   const detail::Argument<Views>&... arguments) {
+  using Body = detail::KernelBody<detail::OverParticles<Functor, Views...>, Bins, Views...>;
+  add({.name = std::move(name),
+       .where = over.where,
+       .accesses = {reads(over.particles), arguments...},
+       .kernel = Body{{functor}},
+       .general = {},
+       .is_over_particles = true});
 }
 
 template <class Function, class... Views>

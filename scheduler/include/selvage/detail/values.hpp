@@ -46,7 +46,8 @@ constexpr double component_of(const T& value, [[maybe_unused]] int component) {
 template <class View>
 struct Parameter {
   using Type = View;
-  static constexpr View from(const Binding& binding, [[maybe_unused]] Approach approach = {}) {
+  SELVAGE_FUNCTION static View from(const Binding& binding,
+                                    [[maybe_unused]] Approach approach = {}) {
     if constexpr (is_array<View>) {
       return View(binding, approach);
     } else {

@@ -1,0 +1,169 @@
+// What a kernel is handed of particles.
+#pragma once
+
+#include <selvage/views.hpp>
+
+#include <limits>
+
+namespace selvage {
+
+/// One particle, for as long as a kernel runs. It indexes the views of its set.
+struct Particle {
+  int place;
+};
+
+namespace detail {
+
+// Particles come and go while a plan stays, so it binds these two records and not the arrays.
+
+/// One variable of a block's particles, with an array for each component.
+struct Column {
+  void* data;
+  std::int64_t component;
+};
+
+struct alignas(8) Bin {
+  int first;
+  int count;
+};
+
+/// The particles of each cell are `order[first + n * pitch]`, by their identifiers. On a GPU the
+/// lists of 32 cells are interleaved, so that a warp reads them together.
+struct BinTable {
+  const Bin* bins;
+  const int* order;
+  Int3 origin;
+  int row;
+  int plane;
+  int pitch;
+};
+
+/// Any other fate is a cell: its number for a block's own particle, and the complement for a ghost.
+inline constexpr int fate_gone = std::numeric_limits<int>::min();
+inline constexpr int fate_failed = fate_gone + 1;
+
+template <class T>
+class ColumnView {
+ public:
+  SELVAGE_FUNCTION explicit ColumnView(const Binding& binding)
+      : data_(static_cast<ComponentOf<T>*>(static_cast<const Column*>(binding.data)->data)),
+        component_(static_cast<const Column*>(binding.data)->component) {}
+
+ protected:
+  SELVAGE_FUNCTION ComponentOf<T>* locate(Particle p, int component = 0) const {
+    return data_ + p.place + component * component_;
+  }
+  SELVAGE_FUNCTION std::int64_t stride() const { return component_; }
+
+ private:
+  ComponentOf<T>* data_;
+  std::int64_t component_;
+};
+
+}  // namespace detail
+
+/// A value of the particles that the task reads.
+template <class T>
+class ParticleIn : public detail::ColumnView<T> {
+ public:
+  using detail::ColumnView<T>::ColumnView;
+
+  SELVAGE_FUNCTION T operator[](Particle p) const {
+    if constexpr (std::is_arithmetic_v<T>) {
+      return component(p, 0);
+    } else {
+      T value{};
+      SELVAGE_UNROLL
+      for (int n = 0; n < detail::components_of<T>; ++n) value[n] = component(p, n);
+      return value;
+    }
+  }
+  /// One component of a `Vec`, without the others.
+  SELVAGE_FUNCTION detail::ComponentOf<T> component(Particle p, int number) const {
+    return detail::load_constant<detail::ComponentOf<T>>(this->locate(p, number));
+  }
+};
+
+/// One that it computes, for each particle.
+template <class T>
+class ParticleOut : public detail::ColumnView<T> {
+ public:
+  using detail::ColumnView<T>::ColumnView;
+
+  SELVAGE_FUNCTION decltype(auto) operator[](Particle p) const {
+    if constexpr (std::is_arithmetic_v<T>) {
+      return *this->locate(p);
+    } else {
+      return detail::VecReference<detail::ComponentOf<T>, detail::components_of<T>>(this->locate(p),
+                                                                                    this->stride());
+    }
+  }
+};
+
+/// One that it modifies.
+template <class T>
+class ParticleInOut : public ParticleOut<T> {
+ public:
+  using ParticleOut<T>::ParticleOut;
+};
+
+/// Both calls take effect when the step ends. Until then, tasks still see the particle.
+class Fates : detail::ColumnView<std::int32_t> {
+ public:
+  SELVAGE_FUNCTION explicit Fates(const detail::Binding& binding) : ColumnView(binding) {}
+
+  SELVAGE_FUNCTION void remove(Particle p) const {
+    if (*locate(p) != detail::fate_failed) *locate(p) = detail::fate_gone;
+  }
+  /// Ends the run, with the particle's identifier and position.
+  SELVAGE_FUNCTION void fail(Particle p) const { *locate(p) = detail::fate_failed; }
+};
+
+/// The particles in the cells around a task's point.
+class Bins {
+ public:
+  SELVAGE_FUNCTION explicit Bins(const detail::Binding& binding)
+      : table_(*static_cast<const detail::BinTable*>(binding.data)) {}
+
+  SELVAGE_FUNCTION int count(Int3 cell) const {
+    return detail::load_constant(&bin_of(cell)->count);
+  }
+  /// They are numbered from 0, by their identifiers.
+  SELVAGE_FUNCTION Particle at(Int3 cell, int number) const {
+    return in(detail::load_constant(&bin_of(cell)->first), number);
+  }
+
+  /// Calls `visit(Int3 cell, Particle)` by z, y, x and identifier. That order does not depend on
+  /// the decomposition, so neither does a sum.
+  template <class Visit>
+  SELVAGE_FUNCTION void for_each(const Box& cells, const Visit& visit) const {
+    for (int k = cells.lo[2]; k < cells.hi[2]; ++k) {
+      for (int j = cells.lo[1]; j < cells.hi[1]; ++j) {
+        const detail::Bin* bin = bin_of({cells.lo[0], j, k});
+        if (is_surely_empty(bin, cells.hi[0] - cells.lo[0])) continue;
+        for (int i = cells.lo[0]; i < cells.hi[0]; ++i, ++bin) {
+          const int first = detail::load_constant(&bin->first);
+          const int particles = detail::load_constant(&bin->count);
+          for (int n = 0; n < particles; ++n) visit(Int3{i, j, k}, in(first, n));
+        }
+      }
+    }
+  }
+
+ private:
+  SELVAGE_FUNCTION const detail::Bin* bin_of(Int3 cell) const {
+    return table_.bins + ((cell[0] - table_.origin[0]) + table_.row * (cell[1] - table_.origin[1]) +
+                          table_.plane * (cell[2] - table_.origin[2]));
+  }
+  SELVAGE_FUNCTION Particle in(int first, int number) const {
+    return {detail::load_constant(table_.order + (first + number * table_.pitch))};
+  }
+  /// Lists that are not interleaved follow each other, and one more bin follows the last.
+  SELVAGE_FUNCTION bool is_surely_empty(const detail::Bin* row, int length) const {
+    return table_.pitch == 1 && row[0].first == row[length].first;
+  }
+
+  detail::BinTable table_;
+};
+
+}  // namespace selvage

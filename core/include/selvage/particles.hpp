@@ -1,0 +1,66 @@
+// The handles by which a component names its particles, and the values that they carry.
+#pragma once
+
+#include <selvage/variables.hpp>
+
+namespace selvage {
+
+class Particles;
+
+/// A value on each particle of a set.
+template <FieldValue T>
+class ParticleField : public detail::Handle<T> {
+ public:
+  ParticleField(const Particles& particles, std::string name);
+};
+
+/// A set of particles. Each has a position and an identifier, and belongs to the cell that held its
+/// position when the last step ended.
+class Particles {
+ public:
+  /// With a `material`, the set and all its fields are that material's, as with `of_material`.
+  explicit Particles(std::string name, std::optional<int> material = std::nullopt)
+      : label_(std::move(name)), material_(material) {}
+
+  const std::string& label() const { return label_; }
+  std::optional<int> material() const { return material_; }
+
+  /// Saved as NAME.x.
+  ParticleField<Vec3> position() const { return {*this, label_ + ".x"}; }
+  /// Saved as NAME.particleID. Tasks only read it.
+  ParticleField<std::int64_t> id() const { return {*this, label_ + ".particleID"}; }
+
+ private:
+  std::string label_;
+  std::optional<int> material_;
+};
+
+template <FieldValue T>
+ParticleField<T>::ParticleField(const Particles& particles, std::string name)
+    : detail::Handle<T>(std::move(name), detail::Variable::Kind::particle, Centring::cell) {
+  this->variable_.set = particles.label();
+  if (const std::optional<int> material = particles.material()) this->belong_to(*material);
+}
+
+/// Uintah's identifier for the particle with this number among those that start in a cell. It is
+/// unique for up to 32768 cells along each axis, and 65536 particles in a cell.
+constexpr std::int64_t particle_id(Int3 cell, int number) {
+  const auto bits = [](int index, int shift) { return std::int64_t{index & 0xffff} << shift; };
+  return bits(number, 0) | bits(cell[0], 16) | bits(cell[1], 32) | bits(cell[2] & 0x7fff, 48);
+}
+
+namespace detail {
+
+/// Stands for the lists of the particles in each cell.
+inline Variable bins_of(const Particles& particles) {
+  return ParticleField<std::int32_t>(particles, '.' + particles.label() + ".bins").variable();
+}
+
+/// What becomes of each particle when the step ends.
+inline Variable fates_of(const Particles& particles) {
+  return ParticleField<std::int32_t>(particles, '.' + particles.label() + ".fates").variable();
+}
+
+}  // namespace detail
+
+}  // namespace selvage

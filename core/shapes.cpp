@@ -1,0 +1,186 @@
+#include <fmt/format.h>
+#include <selvage/shapes.hpp>
+
+#include <algorithm>
+#include <cmath>
+
+#include "refusal.hpp"
+
+namespace selvage {
+namespace {
+
+constexpr std::array shape_kinds{"box",   "sphere",       "cylinder",
+                                 "union", "intersection", "difference"};
+constexpr std::array uintahs_other_shapes{"cone",         "ellipsoid",  "torus", "parallelepiped",
+                                          "polyhedron",   "tri",        "file",  "smoothcyl",
+                                          "smoothsphere", "corrugated", "shell", "null",
+                                          "line_segment"};
+
+double read_radius(const Input& shape) {
+  const auto radius = shape.non_negative<double>("radius");
+  if (radius == 0) shape.child("radius").fail("<radius> is 0", "Use a positive number");
+  return radius;
+}
+
+Shape read_box_shape(const Input& box) {
+  const auto lower = box.get<Vec3>("min");
+  const auto upper = box.get<Vec3>("max");
+  for (int axis = 0; axis < 3; ++axis) {
+    if (lower[axis] < upper[axis]) continue;
+    box.child("max").fail(fmt::format("this <box> has no thickness along {}", "xyz"[axis]),
+                          "Put <max> above <min>");
+  }
+  return {lower, upper, [](Vec3 /*point*/) { return true; }};
+}
+
+// The bounds of round shapes are generous, so that only their own rounding decides.
+
+Shape read_sphere(const Input& sphere) {
+  const auto centre = sphere.get<Vec3>("origin");
+  const double radius = read_radius(sphere);
+  const Vec3 reach = Vec3::filled(1.001 * radius);
+  return {centre - reach, centre + reach,
+          [=](Vec3 point) { return dot(point - centre, point - centre) <= radius * radius; }};
+}
+
+Shape read_cylinder(const Input& cylinder) {
+  const auto bottom = cylinder.get<Vec3>("bottom");
+  const auto top = cylinder.get<Vec3>("top");
+  const double radius = read_radius(cylinder);
+  const Vec3 a = top - bottom;
+  if (dot(a, a) == 0) {
+    cylinder.child("top").fail("this <cylinder> has no length", "Part <top> from <bottom>");
+  }
+  Vec3 lower{};
+  Vec3 upper{};
+  for (int axis = 0; axis < 3; ++axis) {
+    lower[axis] = std::min(bottom[axis], top[axis]) - 1.001 * radius;
+    upper[axis] = std::max(bottom[axis], top[axis]) + 1.001 * radius;
+  }
+  return {lower, upper, [=](Vec3 point) {
+            const Vec3 q = point - bottom;
+            const Vec3 across{a[1] * q[2] - a[2] * q[1], a[2] * q[0] - a[0] * q[2],
+                              a[0] * q[1] - a[1] * q[0]};
+            return dot(q, a) >= 0 && dot(q, a) <= dot(a, a) &&
+                   dot(across, across) / dot(a, a) <= radius * radius;
+          }};
+}
+
+Shape union_of(const std::vector<Shape>& parts) {
+  Vec3 lower = Vec3::filled(INFINITY);
+  Vec3 upper = -lower;
+  for (const Shape& part : parts) {
+    for (int axis = 0; axis < 3; ++axis) {
+      lower[axis] = std::min(lower[axis], part.lower()[axis]);
+      upper[axis] = std::max(upper[axis], part.upper()[axis]);
+    }
+  }
+  return {lower, upper, [parts](Vec3 point) {
+            return std::any_of(parts.begin(), parts.end(),
+                               [&](const Shape& part) { return part.contains(point); });
+          }};
+}
+
+Shape intersection_of(const std::vector<Shape>& parts) {
+  return {parts.front().lower(), parts.front().upper(), [parts](Vec3 point) {
+            return std::all_of(parts.begin(), parts.end(),
+                               [&](const Shape& part) { return part.contains(point); });
+          }};
+}
+
+Shape difference_of(const Shape& whole, const Shape& hole) {
+  return {whole.lower(), whole.upper(),
+          [whole, hole](Vec3 point) { return whole.contains(point) && !hole.contains(point); }};
+}
+
+}  // namespace
+
+bool Shape::contains(Vec3 point) const {
+  for (int axis = 0; axis < 3; ++axis) {
+    if (point[axis] < lower_[axis] || point[axis] > upper_[axis]) return false;
+  }
+  return contains_(point);
+}
+
+void Shape::seed(const Grid& grid, Int3 cell, Int3 resolution,
+                 const std::function<void(Vec3)>& visit) const {
+  const Vec3 corner = grid.position(cell, Centring::node);
+  Vec3 pitch{};
+  for (int axis = 0; axis < 3; ++axis) {
+    if (corner[axis] > upper_[axis] || corner[axis] + grid.spacing[axis] < lower_[axis]) return;
+    pitch[axis] = grid.spacing[axis] / resolution[axis];
+  }
+  const Vec3 first = corner + 0.5 * pitch;
+  for (int a = 0; a < resolution[0]; ++a) {
+    for (int b = 0; b < resolution[1]; ++b) {
+      for (int c = 0; c < resolution[2]; ++c) {
+        const Vec3 point = first + Vec3{pitch[0] * a, pitch[1] * b, pitch[2] * c};
+        if (contains(point)) visit(point);
+      }
+    }
+  }
+}
+
+Shape ShapeReader::read(const Input& parent) { return union_of(read_children(parent)); }
+
+std::vector<Shape> ShapeReader::read_children(const Input& parent) {
+  detail::Element& element = detail::Element::of(parent);
+  for (const char* kind : uintahs_other_shapes) {
+    refuse_unsupported(parent, kind, "another shape", "Build it from boxes, spheres and cylinders");
+  }
+  for (const char* kind : shape_kinds) parent.children(kind);
+  std::vector<Shape> shapes;
+  bool has_lost_one = false;
+  // By number, since a stand-in may be added on the way.
+  for (std::size_t n = 0; n < element.children.size(); ++n) {
+    detail::Element& child = *element.children[n];
+    has_lost_one |= child.is_absent();
+    if (child.is_absent() ||
+        std::count(shape_kinds.begin(), shape_kinds.end(), child.read_as()) == 0) {
+      continue;
+    }
+    shapes.push_back(read_labelled(Input(child), child.read_as()));
+  }
+  const std::size_t least = element.read_as() == "difference" ? 2 : 1;
+  // What was refused has been reported, and reading goes on without it.
+  while (has_lost_one && shapes.size() < least) shapes.push_back(union_of({}));
+  if (shapes.size() < least || (least == 2 && shapes.size() > least)) {
+    parent.fail(fmt::format("this {} has {} shapes", element.described(), shapes.size()),
+                least == 2 ? "Give it two" : "Add a <box>, a <sphere> or a <cylinder>");
+  }
+  return shapes;
+}
+
+Shape ShapeReader::read_labelled(const Input& element, const std::string& kind) {
+  const std::optional<std::string> label = element.find<std::string>("@label");
+  if (!label) return read_new(element, kind);
+  const auto& children = detail::Element::of(element).children;
+  const bool is_reference = std::all_of(children.begin(), children.end(),
+                                        [](const auto& child) { return child->is_attribute(); });
+  const auto known = labelled_.find(*label);
+  if (!is_reference) {
+    if (known != labelled_.end()) {
+      element.child("@label").fail(fmt::format("the label '{}' names two shapes", *label),
+                                   "Rename one, or leave this one empty to reuse the first");
+    }
+    Shape shape = read_new(element, kind);
+    labelled_.emplace(*label, std::pair(kind, shape));
+    return shape;
+  }
+  if (known == labelled_.end() || known->second.first != kind) {
+    element.fail(fmt::format("no <{}> before this one is labelled '{}'", kind, *label),
+                 "Define it first");
+  }
+  return known->second.second;
+}
+
+Shape ShapeReader::read_new(const Input& element, const std::string& kind) {
+  if (kind == "box") return read_box_shape(element);
+  if (kind == "sphere") return read_sphere(element);
+  if (kind == "cylinder") return read_cylinder(element);
+  const std::vector<Shape> parts = read_children(element);
+  if (kind == "difference") return difference_of(parts[0], parts[1]);
+  return kind == "union" ? union_of(parts) : intersection_of(parts);
+}
+
+}  // namespace selvage

@@ -1,0 +1,1 @@
+target_sources(selvage_scheduler PRIVATE router.cpp rows.cpp store.cpp)

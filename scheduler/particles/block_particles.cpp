@@ -1,0 +1,313 @@
+#include "block_particles.hpp"
+
+#include <algorithm>
+#include <stdexcept>
+#include <utility>
+
+#include "sorting_kernels.hpp"
+#include "workbench.hpp"
+
+namespace selvage::particles {
+namespace {
+
+constexpr int warp_cells = 32;
+constexpr int rows_at_a_time = 1 << 17;
+/// The values are put in order once one particle in so many is out of it.
+constexpr int particles_per_stray = 8;
+constexpr std::int64_t record_bytes = 64;
+static_assert(sizeof(detail::BinTable) <= record_bytes && sizeof(Slice) == sizeof(std::uint64_t));
+
+int checked_count(std::int64_t count, const char* what) {
+  if (count < std::numeric_limits<int>::max() - warp_cells) return static_cast<int>(count);
+  throw std::length_error(std::string("a block has over 2^31 ") + what + ". Use more ranks.");
+}
+
+/// Calls `visit(T{})` with an integer of the size of a component.
+template <class Visit>
+void with_size(int bytes, const Visit& visit) {
+  if (bytes == 4) {
+    visit(std::uint32_t{});
+  } else {
+    visit(std::uint64_t{});
+  }
+}
+
+template <class T>
+T* as(const Memory& memory) {
+  return reinterpret_cast<T*>(memory.get());
+}
+
+}  // namespace
+
+BlockParticles::BlockParticles(const Program& program, const ParticleSet& set, const Block& block,
+                               const Box& unseen, const Backend& backend)
+    : program_(&program),
+      set_(&set),
+      backend_(&backend),
+      block_(block),
+      format_(program, set),
+      seen_(program.cells_seen(set, block)),
+      unseen_(unseen),
+      pitch_(block.home.device == host ? 1 : warp_cells),
+      slice_count_(checked_count(seen_.volume(), "cells") / pitch_ + 1) {
+  for (const Variable& variable : program.variables) {
+    if (variable.particle_set != program.variables[set.id].particle_set || variable.slot < 0 ||
+        &variable == &program.variables[set.bins]) {
+      continue;
+    }
+    for (const int step : {0, 1}) columns_[variable.slot_at(step)];
+  }
+  records_ =
+      backend.allocate(block.home.memory(), set.name, (std::ssize(columns_) + 1) * record_bytes);
+  resize(0, 0);
+}
+
+detail::Binding BlockParticles::binding(int slot) const {
+  // The bins have no column, so their record is the last.
+  return {records_.get() + std::distance(columns_.begin(), columns_.find(slot)) * record_bytes};
+}
+
+template <class T>
+T* BlockParticles::reserve(Buffer& buffer, std::int64_t count) const {
+  const std::int64_t bytes = (count + 1) * std::int64_t{sizeof(T)};
+  if (bytes > buffer.bytes) {
+    buffer = {};
+    buffer = {backend_->allocate(block_.home.memory(), set_->name, bytes + bytes / 8),
+              bytes + bytes / 8};
+  }
+  return as<T>(buffer.memory);
+}
+
+template <class T>
+T* BlockParticles::values_of(int variable, std::int64_t step) const {
+  return as<T>(columns_.at(program_->variables[variable].slot_at(step)));
+}
+
+std::vector<const Variable*> BlockParticles::carried() const {
+  std::vector variables{&program_->variables[set_->fates]};
+  for (const RowFormat::Field& field : format_.fields()) variables.push_back(field.variable);
+  return variables;
+}
+
+Memory BlockParticles::allocate_column(const Slot& slot, std::int64_t capacity) const {
+  return backend_->allocate(block_.home.memory(), slot.name,
+                            capacity * slot.components * slot.scalar_bytes);
+}
+
+void BlockParticles::move_values(const Slot& slot, const Memory& from, const Memory& to,
+                                 std::int64_t to_stride, int count, const int* sources) const {
+  with_size(slot.scalar_bytes, [&](auto word) {
+    using T = decltype(word);
+    Workbench(*backend_, block_.home.memory())
+        .run("move particles", count,
+             MoveValues<T>{as<T>(from), capacity_, as<T>(to), to_stride, slot.components, sources});
+  });
+}
+
+void BlockParticles::resize(std::int64_t step, std::int64_t particles) {
+  // An odd number of warps keeps the arrays from competing for the same sets of a cache.
+  const std::int64_t warps = (particles + particles / 8) / warp_cells + 2;
+  const std::int64_t capacity = (warps | 1) * warp_cells;
+  std::set<int> kept;
+  for (const Variable* variable : carried()) kept.insert(variable->slot_at(step));
+  spares_.clear();
+  numbers_ = {};
+  for (auto& [slot, column] : columns_) {
+    const Memory next = allocate_column(program_->slots[slot], capacity);
+    if (kept.contains(slot))
+      move_values(program_->slots[slot], column, next, capacity, size_, nullptr);
+    Workbench(*backend_, block_.home.memory()).finish();
+    column = next;
+  }
+  capacity_ = capacity;
+  is_published_ = false;
+}
+
+template <bool Packs>
+void BlockParticles::copy_rows(std::int64_t step, std::byte* rows, const int* list,
+                               int count) const {
+  const Workbench bench(*backend_, block_.home.memory());
+  const auto copy = [&](const Variable& variable, std::size_t first_byte) {
+    with_size(bytes_of(variable.scalar), [&](auto word) {
+      using T = decltype(word);
+      bench.run(Packs ? "pack particles" : "unpack particles", count,
+                CopyRows<T, Packs>{as<T>(columns_.at(variable.slot_at(step))) + (Packs ? 0 : size_),
+                                   capacity_, variable.components, list, rows + first_byte,
+                                   format_.words() * std::int64_t{sizeof(RowWord)}});
+    });
+  };
+  copy(program_->variables[set_->fates], offsetof(Address, fate));
+  for (const auto& [variable, word] : format_.fields()) copy(*variable, word * sizeof(RowWord));
+}
+
+void BlockParticles::send(std::int64_t step, bool all_leave, const Sink& sink) {
+  const Workbench bench(*backend_, block_.home.memory());
+  Counters counters;
+  auto* shared = reserve<Counters>(counters_, 1);
+  bench.copy(shared, &counters, 1);
+  int* list = reserve<int>(numbers_, capacity_);
+  bench.run("locate particles", size_,
+            Classify{Locator(program_->level->grid()), all_leave ? Box{} : block_.cells, unseen_,
+                     seen_, values_of<double>(set_->position, step), capacity_,
+                     values_of<int>(set_->fates, step), list, shared});
+  bench.copy(&counters, shared, 1);
+  disorder_ += counters.moved;
+  for (int first = 0; first < counters.listed; first += rows_at_a_time) {
+    const int count = std::min(rows_at_a_time, counters.listed - first);
+    const std::int64_t words = std::int64_t{count} * format_.words();
+    auto* rows = reserve<RowWord>(rows_, words);
+    bench.clear(rows, words);
+    copy_rows<true>(step, rows_.memory.get(), list + first, count);
+    on_host_.resize(words);
+    bench.copy(on_host_.data(), rows, words);
+    sink(on_host_);
+  }
+}
+
+void BlockParticles::receive(std::int64_t step, std::span<const RowWord> rows) {
+  const std::int64_t words = format_.words();
+  const std::int64_t arriving = std::ssize(rows) / words;
+  if (checked_count(size_ + arriving, "particles") > capacity_) resize(step, size_ + arriving);
+  for (std::int64_t first = 0; first < arriving; first += rows_at_a_time) {
+    const auto count = static_cast<int>(std::min<std::int64_t>(rows_at_a_time, arriving - first));
+    Workbench(*backend_, block_.home.memory())
+        .copy(reserve<RowWord>(rows_, count * words), &rows[first * words], count * words);
+    copy_rows<false>(step, rows_.memory.get(), nullptr, count);
+    size_ += count;
+  }
+  disorder_ += arriving;
+  for (std::size_t first = 0; first < rows.size(); first += words) {
+    ghosts_ += load_from<Address>(&rows[first]).fate < 0 ? 1 : 0;
+  }
+}
+
+/// There are few enough for the host. One more slice then holds the totals.
+Slice BlockParticles::scan_slices(Slice* slices) {
+  const Workbench bench(*backend_, block_.home.memory());
+  on_host_.resize(slice_count_ + 1);
+  auto* first = reinterpret_cast<Slice*>(on_host_.data());
+  bench.copy(first, slices, slice_count_);
+  Slice total{};
+  for (Slice& slice : std::span(first, slice_count_)) {
+    const Slice size = std::exchange(slice, total);
+    total = {total.depth + size.depth, total.particles + size.particles};
+  }
+  first[slice_count_] = total;
+  bench.copy(slices, first, slice_count_ + 1);
+  return total;
+}
+
+void BlockParticles::sort(std::int64_t step) {
+  const Workbench bench(*backend_, block_.home.memory());
+  const int cells = slice_count_ * pitch_;
+  const int* fates = values_of<int>(set_->fates, step);
+  int* turns = reserve<int>(numbers_, capacity_);
+  auto* bins = reserve<Bin>(bins_, cells);
+  auto* slices = reserve<Slice>(slices_, slice_count_ + 1);
+  bench.clear(bins, cells);
+  bench.run("count particles", size_, CountBins{fates, bins, turns});
+  bench.run("measure lists", slice_count_, MeasureSlices{bins, pitch_, slices});
+  const Slice total = scan_slices(slices);
+  own_ = total.particles - std::exchange(ghosts_, 0);
+
+  const std::int64_t former_bytes = order_.bytes;
+  int* order = reserve<int>(
+      order_, checked_count(std::int64_t{total.depth} * pitch_, "entries in its lists"));
+  is_published_ = is_published_ && order_.bytes == former_bytes;
+  bench.run("place lists", cells, PlaceBins{slices, pitch_, bins});
+  bench.run("fill lists", size_, FillBins{fates, turns, bins, pitch_, order});
+  const std::int64_t* ids = values_of<std::int64_t>(set_->id, step);
+  bench.run("sort lists", cells,
+            SortBins{bins, ids, pitch_, order, as<Counters>(counters_.memory)});
+  Counters counters;
+  bench.copy(&counters, as<Counters>(counters_.memory), 1);
+  if (counters.twin >= 0) {
+    std::int64_t id = 0;
+    bench.copy(&id, ids + counters.twin, 1);
+    throw std::runtime_error("two particles of '" + set_->name + "' have the identifier " +
+                             std::to_string(id) + ". Give each its own.");
+  }
+  if (disorder_ + size_ - total.particles > total.particles / particles_per_stray) {
+    put_in_order(step, total.particles);
+  }
+  if (!is_published_) publish();
+}
+
+void BlockParticles::put_in_order(std::int64_t step, int particles) {
+  int* sources = as<int>(numbers_.memory);
+  Workbench(*backend_, block_.home.memory())
+      .run("renumber particles", slice_count_,
+           Renumber{as<Bin>(bins_.memory), as<Slice>(slices_.memory), pitch_,
+                    as<int>(order_.memory), sources});
+  for (const Variable* variable : carried()) {
+    const Slot& slot = program_->slots[variable->slot];
+    Memory& spare = spares_[slot.components * slot.scalar_bytes];
+    if (!spare) spare = allocate_column(slot, capacity_);
+    Memory& column = columns_.at(variable->slot_at(step));
+    move_values(slot, column, spare, capacity_, particles, sources);
+    column.swap(spare);
+  }
+  size_ = particles;
+  disorder_ = 0;
+  is_published_ = false;
+  if (capacity_ > 4 * std::int64_t{std::max(size_, 1024)}) {
+    Workbench(*backend_, block_.home.memory()).finish();
+    resize(step, size_);
+  }
+}
+
+void BlockParticles::publish() {
+  std::vector<std::byte> records((columns_.size() + 1) * record_bytes);
+  std::byte* next = records.data();
+  for (const auto& entry : columns_) {
+    const detail::Column column{entry.second.get(), capacity_};
+    std::memcpy(std::exchange(next, next + record_bytes), &column, sizeof(column));
+  }
+  const Int3 extent = seen_.extent();
+  const detail::BinTable table{as<Bin>(bins_.memory),
+                               as<int>(order_.memory),
+                               seen_.lo,
+                               extent[0],
+                               extent[0] * extent[1],
+                               pitch_};
+  std::memcpy(next, &table, sizeof(table));
+  Workbench(*backend_, block_.home.memory())
+      .copy(records_.get(), records.data(), std::ssize(records));
+  is_published_ = true;
+}
+
+std::vector<double> BlockParticles::count_by_patch() const {
+  std::vector<Bin> bins(seen_.volume());
+  Workbench(*backend_, block_.home.memory())
+      .copy(bins.data(), as<Bin>(bins_.memory), std::ssize(bins));
+  const GridBox& box = program_->level->boxes()[block_.grid_box];
+  std::vector<double> counts;
+  for_each_index(block_.patches, [&](Int3 patch) {
+    double& count = counts.emplace_back();
+    for_each_index(box.cells_of({patch, patch + Int3::filled(1)}),
+                   [&](Int3 cell) { count += bins[number_in(seen_, cell)].count; });
+  });
+  return counts;
+}
+
+void BlockParticles::read(const Variable& variable, std::int64_t step, void* to) const {
+  const Workbench bench(*backend_, block_.home.memory());
+  std::vector<int> fates(size_);
+  bench.copy(fates.data(), values_of<int>(set_->fates, step), size_);
+  with_size(bytes_of(variable.scalar), [&](auto word) {
+    using T = decltype(word);
+    std::vector<T> values(size_);
+    for (int component = 0; component < variable.components; ++component) {
+      bench.copy(values.data(), as<T>(columns_.at(variable.slot_at(step))) + component * capacity_,
+                 size_);
+      std::byte* next = static_cast<std::byte*>(to) + component * sizeof(T);
+      for (int place = 0; place < size_; ++place) {
+        if (fates[place] < 0) continue;
+        std::memcpy(next, &values[place], sizeof(T));
+        next += variable.components * sizeof(T);
+      }
+    }
+  });
+}
+
+}  // namespace selvage::particles

@@ -1,0 +1,90 @@
+#pragma once
+
+#include "backend.hpp"
+#include "layout.hpp"
+#include "rows.hpp"
+
+namespace selvage::particles {
+
+struct Slice;
+
+/// The particles of one set on one block, with their ghosts, in the block's memory.
+///
+/// Kernels reach them through the lists of their cells. So a relocation only renews those lists,
+/// and the values are put in order now and then. No job may be running during any call.
+class BlockParticles {
+ public:
+  using Sink = std::function<void(std::span<const RowWord>)>;
+
+  /// No other block has ghosts of the particles in `unseen`.
+  BlockParticles(const Program& program, const ParticleSet& set, const Block& block,
+                 const Box& unseen, const Backend& backend);
+
+  detail::Binding binding(int slot) const;
+  /// Without the ghosts.
+  std::int64_t count() const { return own_; }
+  /// Those of each patch, x fastest.
+  std::vector<double> count_by_patch() const;
+  /// The values of its own particles, in an order that all variables share, with the components of
+  /// each side by side.
+  void read(const Variable& variable, std::int64_t step, void* to) const;
+
+  // A relocation makes these calls in turn, with the step that has ended.
+
+  /// Hands over the particles that leave, and copies of those that other blocks may see.
+  void send(std::int64_t step, bool all_leave, const Sink& sink);
+  /// Any number of times.
+  void receive(std::int64_t step, std::span<const RowWord> rows);
+  void sort(std::int64_t step);
+
+ private:
+  /// Memory that grows when it must, and then loses its content.
+  struct Buffer {
+    Memory memory;
+    std::int64_t bytes = 0;
+  };
+
+  template <class T>
+  T* reserve(Buffer& buffer, std::int64_t count) const;
+  template <class T>
+  T* values_of(int variable, std::int64_t step) const;
+  template <bool Packs>
+  void copy_rows(std::int64_t step, std::byte* rows, const int* list, int count) const;
+  std::vector<const Variable*> carried() const;
+  void move_values(const Slot& slot, const Memory& from, const Memory& to, std::int64_t to_stride,
+                   int count, const int* sources) const;
+  Memory allocate_column(const Slot& slot, std::int64_t capacity) const;
+  void resize(std::int64_t step, std::int64_t particles);
+  Slice scan_slices(Slice* slices);
+  void put_in_order(std::int64_t step, int particles);
+  void publish();
+
+  const Program* program_;
+  const ParticleSet* set_;
+  const Backend* backend_;
+  Block block_;
+  RowFormat format_;
+  Box seen_;
+  Box unseen_;
+  int pitch_;
+  int slice_count_;
+
+  int size_ = 0;  // with the ghosts, and the gaps that particles have left
+  std::int64_t capacity_ = 0;
+  std::int64_t own_ = 0;
+  std::int64_t ghosts_ = 0;        // that have come since the last sort
+  std::int64_t disorder_ = 0;      // the particles that have come or changed their cells
+  std::map<int, Memory> columns_;  // by slot
+  std::map<int, Memory> spares_;   // by the bytes of a particle
+  Memory records_;                 // what `binding` gives
+  bool is_published_ = false;
+  Buffer bins_;
+  Buffer order_;
+  Buffer slices_;
+  Buffer numbers_;  // one for each particle
+  Buffer rows_;
+  Buffer counters_;
+  std::vector<std::uint64_t> on_host_;
+};
+
+}  // namespace selvage::particles

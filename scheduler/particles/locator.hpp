@@ -1,0 +1,65 @@
+#pragma once
+
+#include <selvage/detail/function.hpp>
+#include <selvage/geometry.hpp>
+
+#include <cmath>
+
+namespace selvage::particles {
+
+/// The one rule for which cell holds a position. It gives the same answer on cores and on GPUs.
+class Locator {
+ public:
+  explicit Locator(const Grid& grid) : grid_(grid), lower_(grid.lower()), upper_(grid.upper()) {}
+
+  /// Brings a finite position into the first period, and says whether that has changed it.
+  SELVAGE_FUNCTION bool wrap(Vec3& position) const {
+    bool has_changed = false;
+    for (int axis = 0; axis < 3; ++axis) {
+      double& x = position[axis];
+      const bool is_beyond = x < lower_[axis] || x >= upper_[axis];
+      if (grid_.periodic[axis] == 0 || !is_beyond || x - x != 0) continue;
+      const double period = upper_[axis] - lower_[axis];
+      x -= period * std::floor((x - lower_[axis]) / period);
+      // Rounding may leave it just outside, which is next to the periodic face.
+      if (x < lower_[axis] || x >= upper_[axis]) x = lower_[axis];
+      has_changed = true;
+    }
+    return has_changed;
+  }
+
+  /// Whether it lies in the box around the domain, or on its sides.
+  SELVAGE_FUNCTION bool holds(const Vec3& position) const {
+    bool is_inside = true;
+    for (int axis = 0; axis < 3; ++axis) {
+      is_inside = is_inside && position[axis] >= lower_[axis] && position[axis] <= upper_[axis];
+    }
+    return is_inside;
+  }
+
+  /// For a position that it holds.
+  SELVAGE_FUNCTION Int3 cell_of(const Vec3& position) const {
+    Int3 cell{};
+    for (int axis = 0; axis < 3; ++axis) {
+      const double cells = (position[axis] - grid_.origin[axis]) / grid_.spacing[axis];
+      const int below = static_cast<int>(std::floor(cells));
+      const int last = grid_.cells.hi[axis] - 1;
+      cell[axis] = below < grid_.cells.lo[axis] ? grid_.cells.lo[axis] : below;
+      cell[axis] = below > last ? last : cell[axis];
+    }
+    return cell;
+  }
+
+ private:
+  Grid grid_;
+  Vec3 lower_;
+  Vec3 upper_;
+};
+
+/// Numbers the cells of a box, x fastest.
+constexpr int number_in(const Box& box, Int3 cell) {
+  const Int3 within = cell - box.lo;
+  return within[0] + box.extent()[0] * (within[1] + box.extent()[1] * within[2]);
+}
+
+}  // namespace selvage::particles

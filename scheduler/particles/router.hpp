@@ -1,0 +1,56 @@
+#pragma once
+
+#include "layout.hpp"
+#include "locator.hpp"
+#include "rows.hpp"
+
+namespace selvage::particles {
+
+/// Addresses the rows of one set: to the block that owns each particle, however far away, and to
+/// all that see it as a ghost. So one round of messages completes a relocation.
+class Router {
+ public:
+  /// A particle that ends the run.
+  struct Casualty {
+    std::int64_t id;
+    Vec3 position;
+    bool has_failed;  ///< Otherwise its position is not finite.
+  };
+
+  /// What has been routed since it was last cleared.
+  struct Post {
+    std::map<int, Rows> for_blocks;  ///< Of this rank.
+    std::map<int, Rows> for_ranks;
+    std::int64_t outside = 0;
+    std::optional<Casualty> casualty;  ///< With the least identifier.
+  };
+
+  Router(const Program& program, const ParticleSet& set, const Layout& layout, int rank);
+
+  const RowFormat& format() const { return format_; }
+  /// A box of the block's cells whose particles are no block's ghosts.
+  Box unseen_cells(int block);
+  void route(std::span<const RowWord> rows, Post& post);
+
+ private:
+  struct Viewer {
+    int block;
+    Box seen;
+    Int3 shift;  ///< To the periodic image that it sees.
+  };
+
+  void route_one(const RowWord* row, Post& post);
+  std::optional<int> owner_of(Int3 cell);
+  const std::vector<Viewer>& viewers_of(int block);
+
+  const Program* program_;
+  const ParticleSet* set_;
+  const Layout* layout_;
+  int rank_;
+  RowFormat format_;
+  Locator locator_;
+  int last_owner_ = 0;
+  std::map<int, std::vector<Viewer>> viewers_;  // by block, which is among its own
+};
+
+}  // namespace selvage::particles

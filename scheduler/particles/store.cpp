@@ -1,0 +1,170 @@
+#include "store.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "sparse_exchange.hpp"
+
+namespace selvage::particles {
+namespace {
+
+/// Rows that come in great numbers go to their blocks in parts of about this size.
+constexpr std::size_t words_at_a_time = std::size_t{1} << 22;
+
+enum Summand : std::uint8_t { outside, casualties, summands };
+
+}  // namespace
+
+Store::Store(const Program& program, const Layout& layout, int rank, const Backend& backend)
+    : program_(&program), layout_(&layout) {
+  for (const ParticleSet& declared : program.particles) {
+    Set& set = sets_.emplace_back(Set{Router(program, declared, layout, rank)});
+    for (const int block : layout.owned_by(rank)) {
+      set.blocks.try_emplace(block, program, declared, layout[block],
+                             set.router.unseen_cells(block), backend);
+    }
+  }
+}
+
+detail::Binding Store::binding(int slot, int block) const {
+  const auto has_it = [&](const Variable& each) {
+    return each.slot >= 0 && (each.slot_at(0) == slot || each.slot_at(1) == slot);
+  };
+  const auto& variables = program_->variables;
+  return on(std::find_if(variables.begin(), variables.end(), has_it)->particle_set, block)
+      .binding(slot);
+}
+
+std::int64_t Store::count(int set) const {
+  std::int64_t total = 0;
+  for (const auto& entry : sets_[set].blocks) total += entry.second.count();
+  return total;
+}
+
+void Store::admit(int set, std::span<const RowWord> rows) {
+  sets_[set].router.route(rows, sets_[set].post);
+}
+
+void Store::deliver(int set, std::int64_t step, std::size_t least_words) {
+  for (auto& [block, rows] : sets_[set].post.for_blocks) {
+    if (rows.size() < least_words) continue;
+    sets_[set].blocks.at(block).receive(step, rows);
+    rows.clear();
+    if (rows.capacity() > 4 * words_at_a_time) rows.shrink_to_fit();
+  }
+}
+
+Rows Store::evacuate(int set, std::int64_t step) {
+  Rows all;
+  for (auto& entry : sets_[set].blocks) {
+    entry.second.send(step, true, [&](std::span<const RowWord> rows) {
+      all.insert(all.end(), rows.begin(), rows.end());
+    });
+  }
+  return all;
+}
+
+void Store::give_birth(int set, const Source& source, const detail::Frame& frame) {
+  const RowFormat& form = format(set);
+  std::vector<RowFormat::Field> fields;
+  fields.reserve(source.fields.size());
+  for (const int field : source.fields) fields.push_back(form.field_of(program_->variables[field]));
+  Rows newborn;
+  const detail::Cradle cradle = [&](std::int64_t id, Vec3 position, const void* const* values) {
+    newborn.clear();
+    RowWord* row = form.add_to(newborn);
+    store_in(row + RowFormat::position_word, position);
+    store_in(row + RowFormat::id_word, id);
+    for (std::size_t n = 0; n < fields.size(); ++n) store_in(row, fields[n], values[n]);
+    admit(set, newborn);
+  };
+  for (const auto& entry : sets_[set].blocks) {
+    for (const Box& cells : source.cells&(*layout_)[entry.first].cells) {
+      for_each_index(cells, [&](Int3 cell) {
+        source.create(Point(cell, frame), cradle);
+        if (cell[0] == cells.lo[0]) deliver(set, frame.step, words_at_a_time);
+      });
+    }
+  }
+}
+
+/// A letter holds the number of a set, and then rows.
+std::vector<std::int64_t> Store::exchange(const Occasion& occasion) {
+  std::vector<std::int64_t> counts(summands);
+  for (const Set& set : sets_) {
+    counts[outside] += set.post.outside;
+    counts[casualties] += set.post.casualty ? 1 : 0;
+  }
+  SparseExchange round(occasion.ranks, occasion.tag, counts);
+  for (int set = 0; set < std::ssize(sets_); ++set) {
+    const std::size_t words = format(set).words();
+    const std::size_t most = (words_at_a_time / words + 1) * words;
+    for (const auto& [rank, rows] : std::exchange(sets_[set].post.for_ranks, {})) {
+      for (std::size_t first = 0; first < rows.size(); first += most) {
+        const std::span part = std::span(rows).subspan(first, std::min(most, rows.size() - first));
+        SparseExchange::Letter letter(1, set);
+        letter.insert(letter.end(), part.begin(), part.end());
+        round.post(rank, std::move(letter));
+      }
+    }
+  }
+  const auto take = [&](const SparseExchange::Letter& letter) {
+    const auto set = static_cast<int>(letter.front());
+    const std::size_t words = format(set).words();
+    for (std::size_t first = 1; first < letter.size(); first += words) {
+      const RowWord* row = &letter[first];
+      Rows& rows = sets_[set].post.for_blocks[load_from<Address>(row).block];
+      rows.insert(rows.end(), row, row + words);
+    }
+  };
+  occasion.wait_for([&] { return round.advance(take); });
+  return round.sums();
+}
+
+/// By set and then by identifier, so that it is the same on any decomposition.
+std::string Store::first_failure(const Occasion& occasion) const {
+  std::string own;
+  for (std::size_t set = 0; set < sets_.size() && own.empty(); ++set) {
+    const std::optional<Router::Casualty>& casualty = sets_[set].post.casualty;
+    if (!casualty) continue;
+    const ParticleSet& declared = program_->particles[set];
+    std::string complaint = declared.complaint.empty() ? "has failed" : declared.complaint;
+    if (!casualty->has_failed)
+      complaint = "has no finite position. Check the step size and the model";
+    constexpr std::uint64_t sign = std::uint64_t{1} << 63;
+    own = fmt::format("{:08x}{:016x}:in step {}, particle {} of '{}' at [{}] {}.", set,
+                      static_cast<std::uint64_t>(casualty->id) ^ sign, occasion.frame.step,
+                      casualty->id, declared.name, fmt::join(casualty->position.values, ", "),
+                      complaint);
+  }
+  std::vector<std::string> all = occasion.ranks.gather_all(own);
+  std::erase(all, "");
+  const std::string& first = *std::min_element(all.begin(), all.end());
+  return first.substr(first.find(':') + 1);
+}
+
+Store::Outcome Store::relocate(const Occasion& occasion) {
+  const std::int64_t step = occasion.frame.step;
+  for (int number = 0; number < std::ssize(sets_); ++number) {
+    Set& set = sets_[number];
+    for (auto& entry : set.blocks) {
+      entry.second.send(step, false, [&](std::span<const RowWord> rows) { admit(number, rows); });
+    }
+    for (const Source& source : program_->particles[number].sources) {
+      if (occasion.has_births && source.runs_in(step)) give_birth(number, source, occasion.frame);
+    }
+  }
+  const std::vector<std::int64_t> sums = exchange(occasion);
+  if (sums[casualties] > 0) return {sums[outside], first_failure(occasion)};
+  for (int set = 0; set < std::ssize(sets_); ++set) {
+    deliver(set, step, 1);
+    for (auto& entry : sets_[set].blocks) entry.second.sort(step);
+    sets_[set].post.outside = 0;
+  }
+  return {sums[outside], ""};
+}
+
+}  // namespace selvage::particles
