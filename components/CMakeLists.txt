@@ -1,10 +1,10 @@
 add_library(selvage_components STATIC incompressible/settings.cpp incompressible/sides.cpp
-            rmcrt/settings.cpp)
+            mpm/seeding.cpp mpm/settings.cpp rmcrt/settings.cpp)
 selvage_kernel_sources(selvage_components burger/burger.cpp burgers3d/burgers3d.cpp
                        diffusion/diffusion.cpp hotspot/hotspot.cpp
                        incompressible/incompressible.cpp lulesh/lulesh.cpp lulesh/regions.cpp
-                       lulesh/step_size.cpp poisson/poisson.cpp rmcrt/rmcrt.cpp
-                       solvertest/solvertest.cpp wave/wave.cpp)
+                       lulesh/step_size.cpp mpm/mpm.cpp poisson/poisson.cpp rmcrt/rmcrt.cpp
+                       solvertest/solvertest.cpp tracers/tracers.cpp wave/wave.cpp)
 if(SELVAGE_BACKEND STREQUAL "cuda") # Rays wait for memory, so more threads beat more registers.
   set_source_files_properties(rmcrt/rmcrt.cpp PROPERTIES COMPILE_OPTIONS --maxrregcount=128)
 endif()

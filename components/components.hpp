@@ -11,15 +11,18 @@ ComponentType diffusion();
 ComponentType hotspot();
 ComponentType incompressible();
 ComponentType lulesh();
+ComponentType mpm();
 ComponentType poisson1();
 ComponentType poisson2();
 ComponentType rmcrt();
 ComponentType solvertest();
+ComponentType tracers();
 ComponentType wave();
 
 inline std::vector<ComponentType> all() {
-  return {benchmark(), burger(),   burgers3d(), diffusion(), hotspot(),    incompressible(),
-          lulesh(),    poisson1(), poisson2(),  rmcrt(),     solvertest(), wave()};
+  return {benchmark(),      burger(),     burgers3d(), diffusion(), hotspot(),
+          incompressible(), lulesh(),     mpm(),       poisson1(),  poisson2(),
+          rmcrt(),          solvertest(), tracers(),   wave()};
 }
 
 }  // namespace selvage::components

@@ -18,8 +18,8 @@ endfunction()
 selvage_test_program(unit_tests
   SOURCES core/accumulator_test.cpp core/box_set_test.cpp core/encoding_test.cpp core/fuzz_test.cpp
           core/hierarchy_test.cpp core/input_test.cpp core/layout_test.cpp core/level_test.cpp core/mpi_gpu_support_test.cpp
-          core/points_test.cpp core/random_test.cpp core/review_test.cpp core/time_rules_test.cpp
-          core/xml_reader_test.cpp loadbalancer/balance_rules_test.cpp
+          core/points_test.cpp core/random_test.cpp core/review_test.cpp core/shapes_test.cpp
+          core/time_rules_test.cpp core/xml_reader_test.cpp loadbalancer/balance_rules_test.cpp
           loadbalancer/bottleneck_test.cpp loadbalancer/costs_test.cpp loadbalancer/dealing_test.cpp
           loadbalancer/forecast_test.cpp loadbalancer/partition_test.cpp loadbalancer/shares_test.cpp
           scheduler/gpu_map_test.cpp scheduler/ledger_test.cpp scheduler/policies_test.cpp
@@ -34,7 +34,8 @@ selvage_test_program(scheduler_tests
   SOURCES scheduler/executor_test.cpp scheduler/placement_test.cpp support/parallel_main.cpp
           simulation/scribe_test.cpp support/trial.cpp
   KERNELS scheduler/devices_test.cpp scheduler/halos_test.cpp scheduler/heavy_test.cpp
-          scheduler/levels_test.cpp scheduler/loops_test.cpp scheduler/random_programs_test.cpp
+          scheduler/levels_test.cpp scheduler/loops_test.cpp scheduler/particles_test.cpp
+          scheduler/random_programs_test.cpp
           scheduler/scenario.cpp scheduler/tasks_test.cpp scheduler/tiles_test.cpp
           scheduler/visits_test.cpp scheduler/wholes_test.cpp solver/solver_test.cpp
   USES selvage_simulation Selvage::selvage GTest::gtest)
@@ -48,7 +49,8 @@ selvage_warnings(awkward)
 # These start those programs and selvage themselves.
 selvage_test_program(program_tests
   SOURCES components/corpus_test.cpp components/incompressible_test.cpp
-          components/lulesh_test.cpp components/physics_test.cpp
+          components/lulesh_test.cpp components/mpm_test.cpp components/tracers_test.cpp
+          components/physics_test.cpp
           components/radiation_physics_test.cpp components/radiation_runs_test.cpp
           components/same_bits_test.cpp components/uintah_test.cpp simulation/balancing_test.cpp
           simulation/catalog_test.cpp simulation/command_line_test.cpp simulation/devices_test.cpp

@@ -19,12 +19,14 @@ TEST(UintahCorpus, EachInputIsValidOrToldWhatIsUnsupported) {
       EXPECT_FALSE(mentions(fault, {"is unknown"})) << fault;
       kind += fault.substr(fault.find(": "));
     }
-    EXPECT_TRUE(kind.empty() || mentions(kind, {"not supported"})) << kind;
+    const std::string verdict =
+        mentions(kind, {"mpm computes no"}) ? "computes no" : "not supported";
+    EXPECT_TRUE(kind.empty() || mentions(kind, {verdict})) << kind;
     // The program itself gets each input that is valid, and one for each set of faults.
     if (!kinds.insert(kind).second && !kind.empty()) continue;
     const Finished run = Workspace().run({entry.path(), "--check"});
     EXPECT_EQ(run.status, kind.empty() ? 0 : 2);
-    EXPECT_TRUE(mentions(run.out + run.errors, {kind.empty() ? "is valid" : "not supported"}));
+    EXPECT_TRUE(mentions(run.out + run.errors, {kind.empty() ? "is valid" : verdict}));
   }
   EXPECT_GT(kinds.size(), 2U);
 }

@@ -204,5 +204,21 @@ class VtkShowsTheMovingMesh(ProgramTest):
         self.check(steps=(4,), folder="elsewhere")
 
 
+class VtkShowsParticles(ProgramTest):
+    def test_each_has_its_own_values(self):
+        overrides = ["DataArchiver/filebase=out", "Time/maxTime=0.125"]
+        self.simulate(overrides, ranks=3, program="selvage", ups="inputs/tracers.ups")
+        series = json.loads((self.folder / "out/particles_tracer.vtkhdf.series").read_text())
+        self.assertEqual([entry["time"] for entry in series["files"]], [0, 0.125])
+        (block,) = read_blocks(self.folder / "out" / series["files"][1]["name"])
+        places = node_positions(block)
+        self.assertEqual(block.GetCell(0).GetNumberOfPoints(), 968)
+        ids = vtk_to_numpy(block.GetPointData().GetArray("tracer.particleID"))
+        self.assertEqual(len(set(ids)), 968)
+        radii = np.hypot(places[:, 0] - 0.5, places[:, 1] - 0.5)
+        paths = vtk_to_numpy(block.GetPointData().GetArray("tracer.path"))
+        np.testing.assert_allclose(paths, radii * np.pi / 4, rtol=1e-3)
+
+
 if __name__ == "__main__":
     unittest.main()

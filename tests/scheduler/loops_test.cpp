@@ -256,9 +256,9 @@ TEST(Loops, ThatDoNotConvergeGiveTheirHistoryOnAllRanks) {
     Trial(model, 1).advance(2);
   };
   EXPECT_NO_THROW(run(0.5));
-  EXPECT_TRUE(refuses<LoopFailed>([&] { run(0.75); },
+  EXPECT_TRUE(refuses<StepFailed>([&] { run(0.75); },
                                   {"step 1", "loop 'halve'", "4 passes", "8, 6, 4.5, 3.38."}));
-  EXPECT_TRUE(refuses<LoopFailed>([&] { run(NAN); }, {"broken down after 2 passes", "nan"}));
+  EXPECT_TRUE(refuses<StepFailed>([&] { run(NAN); }, {"broken down after 2 passes", "nan"}));
 }
 
 }  // namespace

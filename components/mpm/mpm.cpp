@@ -1,0 +1,197 @@
+// The explicit material point method, as Uintah has it. docs/mpm.md gives the steps.
+#include <selvage/selvage.hpp>
+
+#include "components.hpp"
+#include "seeding.hpp"
+#include "to_nodes.hpp"
+#include "to_particles.hpp"
+#include "walls.hpp"
+
+namespace selvage::components::solids {
+namespace {
+
+Gimp gimp_for(const Substance& substance, const Grid& grid) {
+  Gimp gimp{{}, {}, true};
+  for (const Body& body : substance.bodies) {
+    gimp.is_alike = gimp.is_alike && body.resolution == substance.bodies.front().resolution;
+    for (int axis = 0; axis < 3; ++axis) {
+      const Width width{0.5 / body.resolution[axis], 1.0 * body.resolution[axis]};
+      if (width.half > gimp.widest[axis].half) gimp.widest[axis] = width;
+      gimp.range[axis] = (1.000001 + gimp.widest[axis].half) * grid.spacing[axis];
+    }
+  }
+  return gimp;
+}
+
+Vec3 inverse_spacing_of(const Grid& grid) {
+  return {1 / grid.spacing[0], 1 / grid.spacing[1], 1 / grid.spacing[2]};
+}
+
+class MaterialPoints : public Component {
+ public:
+  explicit MaterialPoints(Input input) : settings_(input), rim_{settings_.is_gimp ? 1 : 0} {
+    for (int material = 0; material < count(); ++material) {
+      variables_.emplace_back(count() > 1 ? std::optional(material) : std::nullopt, rim_);
+    }
+  }
+
+  void initialize(Tasks& tasks) override {
+    check_domain(tasks);
+    for (int material = 0; material < count(); ++material) {
+      const Variables& own = variables_[material];
+      const Substance& substance = settings_.materials[material];
+      declare_seeding(tasks, settings_, material, own);
+      const double stiffness =
+          std::visit([](const auto& solid) { return solid.first_stiffness(); }, substance.model);
+      tasks.kernel("first step", FirstStep{std::sqrt(stiffness / substance.density)},
+                   over(own.particles), reads(own.velocity), computes(step_size_));
+    }
+  }
+
+  void advance(Tasks& tasks) override {
+    tasks.step_size(step_size_);
+    std::vector<NodeWalls> walls;
+    for (int material = 0; material < count(); ++material) {
+      walls.emplace_back(tasks, material, rim_.layers);
+      with_weights(tasks, material,
+                   [&](const auto& weights) { spread(tasks, variables_[material], weights); });
+      walls.back().mirror(tasks, variables_[material].node_velocity);
+      // Without contact, mirroring the next velocity does as much.
+      if (!settings_.contacts.empty()) walls.back().mirror(tasks, variables_[material].force);
+    }
+    touch(tasks, &Variables::node_velocity);
+    for (const Variables& own : variables_) {
+      tasks.kernel("accelerate",
+                   Accelerate{settings_.gravity, settings_.damping, settings_.least_node_mass},
+                   on(region::all()), reads(own.node_mass), reads(own.node_velocity),
+                   reads(own.force), computes(own.next_velocity));
+    }
+    touch(tasks, &Variables::next_velocity);
+    for (int material = 0; material < count(); ++material) {
+      const Variables& own = variables_[material];
+      walls[material].hold(tasks, own.next_velocity);
+      walls[material].mirror(tasks, own.next_velocity);
+      tasks.kernel("acceleration", FindAcceleration{}, on(region::all()), reads(own.node_velocity),
+                   reads(own.next_velocity), computes(own.acceleration));
+      std::visit([&](const auto& solid) { move(tasks, material, solid); },
+                 settings_.materials[material].model);
+    }
+    if (count() > 1) add_up_masses(tasks);
+  }
+
+ private:
+  int count() const { return static_cast<int>(settings_.materials.size()); }
+
+  template <class Declare>
+  void with_weights(const Tasks& tasks, int material, const Declare& declare) const {
+    if (settings_.is_gimp) {
+      declare(gimp_for(settings_.materials[material], tasks.grid()));
+    } else {
+      declare(Linear{});
+    }
+  }
+
+  template <class Weights>
+  static void spread(Tasks& tasks, const Variables& own, const Weights& weights) {
+    tasks.kernel(
+        "spread", Spread<Weights>{weights, tasks.grid().origin, inverse_spacing_of(tasks.grid())},
+        on(region::all()), reads(own.particles, halo::all(Weights::reach)), reads(own.position),
+        reads(own.resolution), reads(own.mass), reads(own.velocity), reads(own.volume),
+        reads(own.stress), computes(own.node_mass), computes(own.node_velocity),
+        computes(own.force), computes(own.on_nodes<double>("g.volume")),
+        computes(own.on_nodes<Tensor>("g.stressFS")));
+  }
+
+  /// Gives the materials of each contact the velocity of their centre of mass.
+  void touch(Tasks& tasks, NodeField<Vec3> Variables::* velocity) const {
+    for (std::size_t number = 0; number < settings_.contacts.size(); ++number) {
+      const NodeField<Pool> pool{
+          ".pool " + std::to_string(number) + (variables_[0].*velocity).name(), ExtraCells{0}};
+      tasks.kernel("contact", Clear<Pool>{}, computes(pool));
+      for (const int material : settings_.contacts[number]) {
+        const Variables& own = variables_[material];
+        tasks.kernel("contact", AddToPool{}, reads(own.node_mass), reads(own.*velocity),
+                     modifies(pool));
+      }
+      for (const int material : settings_.contacts[number]) {
+        tasks.kernel("contact", TakeFromPool{}, reads(pool),
+                     modifies(variables_[material].*velocity));
+      }
+    }
+  }
+
+  template <class Solid>
+  void move(Tasks& tasks, int material, const Solid& solid) const {
+    const Variables& own = variables_[material];
+    with_weights(tasks, material, [&]<class Weights>(const Weights& weights) {
+      const Advance<Weights, Solid> kernel{
+          {weights, tasks.grid().origin, inverse_spacing_of(tasks.grid())},
+          solid,
+          settings_.least_subcycles,
+          settings_.least_particle_mass};
+      const Halo nodes = halo::all(Weights::reach);
+      tasks.kernel(
+          "move", kernel, over(own.particles), reads(own.next_velocity, nodes),
+          reads(own.acceleration, nodes), reads(own.resolution), reads(own.mass),
+          modifies(own.position), modifies(own.velocity), modifies(own.deformation),
+          modifies(own.volume), modifies(own.stress),
+          modifies(own.particles,
+                   "has turned inside out. Lower <timestep_multiplier>, or refine the grid"),
+          computes(step_size_));
+    });
+    measure(tasks, own, solid, [](const auto& sum) { return sum; });
+    if (count() > 1) measure(tasks, own, solid, [&](const auto& sum) { return own.own(sum); });
+  }
+
+  /// These run only if they are saved.
+  template <class Solid, class Choose>
+  static void measure(Tasks& tasks, const Variables& own, const Solid& solid,
+                      const Choose& chosen) {
+    const auto each = over(own.particles);
+    tasks.kernel("strain energy", StrainEnergy<Solid>{solid}, each, reads(own.deformation),
+                 reads(own.volume), computes(chosen(Sum<>("StrainEnergy"))));
+    tasks.kernel("kinetic energy", KineticEnergy{}, each, reads(own.mass), reads(own.velocity),
+                 computes(chosen(Sum<>("KineticEnergy"))));
+    tasks.kernel("momentum", Moment{}, each, reads(own.mass), reads(own.velocity),
+                 computes(chosen(Sum<Vec3>("TotalMomentum"))));
+    tasks.kernel("centre of mass", Moment{}, each, reads(own.mass), reads(own.position),
+                 computes(chosen(Sum<Vec3>("CenterOfMassPosition"))));
+    tasks.kernel("total mass", SumMass{}, on(region::all()), reads(own.node_mass),
+                 computes(chosen(Sum<>("TotalMass"))));
+  }
+
+  void add_up_masses(Tasks& tasks) const {
+    const NodeField<double> total{"g.mass", ExtraCells{0}};
+    tasks.kernel("all masses", Clear<double>{}, computes(total));
+    for (const Variables& own : variables_)
+      tasks.kernel("all masses", AddMass{}, reads(own.node_mass), modifies(total));
+  }
+
+  void check_domain(const Tasks& tasks) const {
+    const Grid& grid = tasks.grid();
+    const Input level = settings_.root.child("Grid").child("Level");
+    if (tasks.count(Centring::cell) != grid.cells.volume()) {
+      level.fail("mpm in a domain that is not a box is not supported", "Fill the gaps");
+    }
+    for (int axis = 0; axis < 3; ++axis) {
+      if (grid.cells.extent()[axis] > 32768) {
+        level.fail("mpm on over 32768 cells along an axis is not supported", "Use a coarser grid");
+      }
+      if (grid.periodic[axis] == 0 && grid.extra_cells[axis] > rim_.layers) {
+        level.notice("<extraCells> has no effect: gimp takes one layer, and linear none");
+      }
+    }
+  }
+
+  Settings settings_;
+  ExtraCells rim_;
+  std::vector<Variables> variables_;
+  Min<> step_size_{"stable_step"};
+};
+
+}  // namespace
+}  // namespace selvage::components::solids
+
+selvage::ComponentType selvage::components::mpm() {
+  return component<solids::MaterialPoints>("mpm", "MPM");
+}

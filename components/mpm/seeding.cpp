@@ -1,0 +1,90 @@
+#include "seeding.hpp"
+
+namespace selvage::components::solids {
+namespace {
+
+/// No heat is conducted, so the temperature is offered only where that would not change it.
+bool has_steady_temperature(const Tasks& tasks, const Settings& settings) {
+  bool is_even = true;
+  std::optional<double> common;
+  for (int material = 0; material < std::ssize(settings.materials); ++material) {
+    for (const Body& body : settings.materials[material].bodies) {
+      is_even = is_even && body.temperature == common.value_or(body.temperature);
+      common = body.temperature;
+    }
+    for (const Face face : all_faces) {
+      const std::optional<BoundaryCondition> wall =
+          tasks.side_condition("Temperature", face, material);
+      if (!wall || (wall->kind == "Neumann" && wall->value<double>() == 0)) continue;
+      wall->entry.notice("this condition has no effect: no heat is conducted");
+      return false;
+    }
+  }
+  return is_even || !settings.conducts_heat;
+}
+
+struct Seeds {
+  static constexpr int most_in_a_cell = 1 << 16;  // that `particle_id` tells apart
+
+  const Settings* settings;
+  int material;
+  Grid grid;
+
+  /// Calls `visit(id, position, body, volume)`. The materials of a cell share its numbers.
+  template <class Visit>
+  void in(Int3 cell, const Visit& visit) const {
+    int number = 0;
+    for (int each = 0; each <= material; ++each) {
+      for (const Body& body : settings->materials[each].bodies) {
+        const double volume = grid.spacing[0] * grid.spacing[1] * grid.spacing[2] /
+                              static_cast<double>(Box{{}, body.resolution}.volume());
+        body.shape.seed(grid, cell, body.resolution, [&](Vec3 position) {
+          if (number == most_in_a_cell) {
+            throw std::runtime_error(
+                "over 65536 particles start in one cell. Lower <res>, or let fewer bodies "
+                "overlap.");
+          }
+          if (each == material) visit(particle_id(cell, number), position, body, volume);
+          ++number;
+        });
+      }
+    }
+  }
+};
+
+/// `extras` are further fields, and `values_of(body)` gives a tuple of their values.
+template <class Values, class... Extras>
+void create_with(Tasks& tasks, const Seeds& seeds, const Variables& own, const Values& values_of,
+                 const Extras&... extras) {
+  const double density = seeds.settings->materials[seeds.material].density;
+  const auto seed = [=](const Point& cell, const auto& births) {
+    seeds.in(cell, [&](std::int64_t id, Vec3 position, const Body& body, double volume) {
+      const Vec3 resolution{1.0 * body.resolution[0], 1.0 * body.resolution[1],
+                            1.0 * body.resolution[2]};
+      const auto add = [&](auto... values) {
+        births.add(id, position, body.velocity, density * volume, volume, diagonal(1), Tensor{},
+                   resolution, values...);
+      };
+      std::apply(add, values_of(body));
+    });
+  };
+  tasks.create("seed", seed, over(own.particles), own.velocity, own.mass, own.volume,
+               own.deformation, own.stress, own.resolution, extras...);
+}
+
+}  // namespace
+
+void declare_seeding(Tasks& tasks, const Settings& settings, int material, const Variables& own) {
+  const Seeds seeds{&settings, material, tasks.grid()};
+  const auto colour = [](const Body& body) { return std::tuple(body.colour); };
+  if (has_steady_temperature(tasks, settings)) {
+    create_with(
+        tasks, seeds, own,
+        [](const Body& body) { return std::tuple(body.colour, body.temperature); }, own.colour,
+        own.temperature);
+  } else {
+    create_with(tasks, seeds, own, colour, own.colour);
+  }
+}
+
+}  // namespace selvage::components::solids

@@ -1,0 +1,41 @@
+// What the input says about the method, the materials and their contact.
+#pragma once
+
+#include <selvage/shapes.hpp>
+
+#include "models.hpp"
+
+namespace selvage::components::solids {
+
+/// A <geom_object>.
+struct Body {
+  Shape shape;
+  Int3 resolution;
+  Vec3 velocity;
+  double temperature;
+  double colour;
+};
+
+struct Substance {
+  double density;
+  Model model;
+  std::vector<Body> bodies;
+};
+
+struct Settings {
+  explicit Settings(const Input& input);
+
+  Input root;
+  bool is_gimp;
+  bool has_colour;
+  bool conducts_heat;
+  double damping;
+  double least_particle_mass;
+  double least_node_mass;
+  int least_subcycles;
+  Vec3 gravity{};
+  std::vector<Substance> materials;
+  std::vector<std::vector<int>> contacts;  ///< The materials of each that has a single velocity.
+};
+
+}  // namespace selvage::components::solids

@@ -1,0 +1,62 @@
+// The input's conditions on the sides, as tasks on one material's nodes.
+#pragma once
+
+#include <selvage/selvage.hpp>
+
+#include "on_nodes.hpp"
+
+namespace selvage::components::solids {
+
+class NodeWalls {
+ public:
+  /// `rim` is the number of layers of extra nodes, 0 or 1.
+  NodeWalls(const Tasks& tasks, int material, int rim) : rim_(rim) {
+    nodes_ = tasks.grid().cells.grown(Int3::filled(rim), Int3::filled(rim + 1));
+    for (const Face face : all_faces) {
+      if (const auto condition = tasks.side_condition("Velocity", face, material)) {
+        if (condition->entry.choice("@var", {"Dirichlet", "Neumann"}) == "Dirichlet") {
+          held_.emplace_back(face, condition->value<Vec3>());
+        } else {
+          condition->entry.notice("as in Uintah, a Neumann condition leaves this side free");
+        }
+      }
+      if (const auto condition = tasks.side_condition("Symmetric", face, material)) {
+        condition->entry.choice("@var", {"symmetry"});
+        mirrored_.push_back(face);
+      }
+    }
+  }
+
+  void hold(Tasks& tasks, const NodeField<Vec3>& velocity) const {
+    for (const auto& [face, value] : held_) {
+      tasks.kernel("hold", Hold{value}, layers(face, 0, rim_ + 1), modifies(velocity));
+    }
+  }
+
+  void mirror(Tasks& tasks, const NodeField<Vec3>& velocity) const {
+    for (const Face face : mirrored_) {
+      const int axis = axis_of(face);
+      tasks.kernel("mirror", Mirror{axis, {}}, layers(face, rim_, rim_ + 1), modifies(velocity));
+      if (rim_ == 0) continue;
+      tasks.kernel("mirror", Mirror{axis, outward(face) * -2}, layers(face, 0, 1),
+                   modifies(velocity, halo::toward(opposite(face), 2)));
+    }
+  }
+
+ private:
+  /// Counted from the outside. They reach across the extra nodes of the other sides.
+  Where layers(Face face, int first, int end) const {
+    const int axis = axis_of(face);
+    const int lo = nodes_.lo[axis];
+    const int hi = nodes_.hi[axis];
+    return on(region::within({is_high(face) ? nodes_.sliced(axis, hi - end, hi - first)
+                                            : nodes_.sliced(axis, lo + first, lo + end)}));
+  }
+
+  int rim_;
+  Box nodes_;
+  std::vector<std::pair<Face, Vec3>> held_;
+  std::vector<Face> mirrored_;
+};
+
+}  // namespace selvage::components::solids
