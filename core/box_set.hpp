@@ -31,6 +31,9 @@ class BoxSet {
   friend BoxSet operator-(BoxSet a, const BoxSet& b) { return a -= b; }
   friend BoxSet operator&(const BoxSet& a, const BoxSet& b);
 
+  /// By their boxes, so two cuts of one set differ.
+  bool operator==(const BoxSet&) const = default;
+
   /// Joins boxes that together form a box.
   BoxSet& coalesce() &;
   /// By value, so that a loop over the result cannot outlive it.

@@ -125,10 +125,12 @@ BoxSet FaceShape::covered(const Points& points) const {
   const BoxSet& side = points.side(face_);
   if (is_whole_side()) return side;
   const int axis = axis_of(face_);
-  const int layer = is_high(face_) ? plane_ - 1 + stagger(points.centring())[axis] : plane_;
+  const Grid& grid = points.level().grid();  // It may be a refined one.
+  const int plane = plane_ * (grid.cells.extent()[axis] / level_->grid().cells.extent()[axis]);
+  const int layer = is_high(face_) ? plane - 1 + stagger(points.centring())[axis] : plane;
   const int along = axis == 0 ? 1 : 0;
   const auto inside = [&](Int3 index) {
-    Vec3 position = level_->grid().position(index, points.centring());
+    Vec3 position = grid.position(index, points.centring());
     position[axis] = 0;
     return contains_(position);
   };

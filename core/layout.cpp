@@ -16,21 +16,42 @@ void sort_unique(std::vector<int>& numbers) {
 }  // namespace
 
 Layout::Layout(const Level& level, std::vector<Block> blocks) : blocks_(std::move(blocks)) {
-  index(level, 0);
+  index(level, 0, size());
 }
 
-Layout::Layout(const Hierarchy& levels, std::vector<Block> blocks)
-    : Layout(levels[0], std::move(blocks)) {
-  for (int level = 1; level < levels.size(); ++level) {
-    const int first = size();
-    const std::vector<Block> its = coarse_blocks(levels, level, *this);
-    coarse_.insert(coarse_.end(), its.begin(), its.end());
-    index(levels[level], first);
+Layout::Layout(const Hierarchy& levels, std::vector<Block> blocks, Cover cover)
+    : blocks_(std::move(blocks)), cover_(std::move(cover)) {
+  const auto refined = std::partition_point(blocks_.begin(), blocks_.end(),
+                                            [](const Block& block) { return block.level == 0; });
+  others_.assign(refined, blocks_.end());
+  blocks_.erase(refined, blocks_.end());
+  cover_.resize(levels.rules().levels());
+
+  for (int level = 0, end = 0; level < levels.size(); ++level) {
+    if (levels.is_coarsened(level)) {
+      const std::vector<Block> its = coarse_blocks(levels, level, *this);
+      others_.insert(others_.end(), its.begin(), its.end());
+    }
+    const int first = end;
+    while (end < size() && (*this)[end].level == level) ++end;
+    index(levels[level], first, end);
   }
 }
 
-void Layout::index(const Level& level, int first) {
-  std::vector<int> by_owner(size() - first);
+std::vector<Block> Layout::given_blocks() const {
+  std::vector<Block> blocks = blocks_;
+  if (cover_.size() > 1) blocks.insert(blocks.end(), others_.begin(), others_.end());
+  return blocks;
+}
+
+std::vector<int> Layout::on_level(int level) const {
+  std::vector<int> blocks = tiers_[level].by_owner;
+  std::sort(blocks.begin(), blocks.end());
+  return blocks;
+}
+
+void Layout::index(const Level& level, int first, int end) {
+  std::vector<int> by_owner(end - first);
   std::iota(by_owner.begin(), by_owner.end(), first);
   std::vector<Box> boxes;
   boxes.reserve(by_owner.size());

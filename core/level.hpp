@@ -28,6 +28,8 @@ struct GridBox {
   /// `part` of the cells, opened up wherever it touches this box's outside. The nodes and extra
   /// cells out there go with the nearest cell.
   Box territory(const Box& part) const;
+
+  bool operator==(const GridBox&) const = default;
 };
 
 /// The boxes of one resolution, in one index space.
@@ -56,7 +58,9 @@ class Level {
   std::vector<std::int64_t> first_patch_;
 };
 
-/// Reads the levels of <Grid>. `ranks` is what <autoPatch> multiplies.
+/// Reads the first level of <Grid>. `ranks` is what <autoPatch> multiplies.
 Level read_level(const Input& grid, int ranks);
+/// Reads a later <Level>, which has the origin and the periodic axes of the one before.
+Level read_finer_level(const Input& level, const Grid& coarser, int ranks);
 
 }  // namespace selvage

@@ -35,12 +35,9 @@ std::vector<OutputRules::Saved> read_saved(const Input& archiver) {
   std::vector<OutputRules::Saved> saved;
   for (const Input& save : archiver.children("save")) {
     saved.push_back({save.get<std::string>("@label"), save});
-    saved.back().takes(0, 1);  // Its form is checked whatever the component is.
-    const std::optional<Input> levels = save.find_child("@levels");
-    if (!levels || holds_index(*levels, 0, 1)) continue;
-    refuse_element(*levels,
-                   fmt::format("'{}' is saved for no level that exists", saved.back().label),
-                   "There is only number 0: include it, or remove the attribute");
+    // Their form is checked whatever the component and the grid are.
+    saved.back().takes(0, 1);
+    saved.back().takes_level(0, 1);
   }
   return saved;
 }
@@ -89,6 +86,11 @@ void read_checkpoints(const Input& checkpoint, OutputRules& rules) {
 }
 
 }  // namespace
+
+bool OutputRules::Saved::takes_level(int level, int levels) const {
+  const std::optional<Input> set = element.find_child("@levels");
+  return !set || holds_index(*set, level, levels);
+}
 
 bool OutputRules::Saved::takes(int material, int materials) const {
   const std::optional<Input> set = element.find_child("@material");

@@ -37,6 +37,7 @@ struct OutputRules {
     Input element;
 
     bool takes(int material, int materials) const;
+    bool takes_level(int level, int levels) const;
   };
 
   std::filesystem::path filebase;

@@ -15,6 +15,7 @@ class Points {
   /// `extra` is the number of layers beyond each boundary.
   Points(const Level& level, Centring centring, Int3 extra);
 
+  const Level& level() const { return *level_; }
   Centring centring() const { return centring_; }
   Int3 extra() const { return extra_; }
 

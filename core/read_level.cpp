@@ -101,7 +101,7 @@ Int3 read_corner(const Input& corner, const Grid& grid) {
   Int3 index{};
   for (int axis = 0; axis < 3; ++axis) {
     const double cells = span[axis];
-    if (!(cells <= most_cells_per_axis + 0.5)) refuse_extent(corner, span);
+    if (!(std::abs(cells) <= most_cells_per_axis + 0.5)) refuse_extent(corner, span);
     index[axis] = static_cast<int>(std::lround(cells));
     const double rounding = 1e-14 * (std::abs(position[axis]) + std::abs(grid.origin[axis]));
     if (std::abs(cells - index[axis]) > 1e-9 + rounding / grid.spacing[axis]) {
@@ -168,21 +168,7 @@ Int3 read_extra_cells(const Input& box, Int3 periodic) {
   return extra;
 }
 
-Input only_level(const Input& grid) {
-  const std::vector<Input> levels = grid.children("Level");
-  if (levels.size() > 1)
-    refuse_element(levels[1], "several levels are not supported", "Keep one <Level>");
-  if (grid.get("@doAMR", false)) {
-    refuse_element(grid.child("@doAMR"), "mesh refinement (doAMR) is not supported",
-                   "Remove the attribute");
-  }
-  return grid.child("Level");
-}
-
-}  // namespace
-
-Level read_level(const Input& grid_input, int ranks) {
-  const Input level = only_level(grid_input);
+Level read_any_level(const Input& level, const Grid* coarser, int ranks) {
   std::vector<Input> inputs = level.children("Box");
   if (inputs.empty()) inputs.push_back(level.child("Box"));
   check_values(level, inputs);
@@ -191,6 +177,13 @@ Level read_level(const Input& grid_input, int ranks) {
             .spacing = read_spacing(level, inputs),
             .cells = {}};
   grid.periodic = level.get("periodic", Int3{});
+  if (coarser != nullptr) {
+    if (largest(grid.periodic, coarser->periodic) != coarser->periodic) {
+      level.child("periodic")
+          .fail("this level is periodic where level 0 is not", "Make them agree");
+    }
+    grid.periodic = coarser->periodic;
+  }
   for (const Input& input : inputs) {
     read_size(input);
     const auto lower = input.get<Vec3>("lower");
@@ -199,6 +192,7 @@ Level read_level(const Input& grid_input, int ranks) {
     grid.extra_cells = largest(grid.extra_cells, read_extra_cells(input, grid.periodic));
   }
 
+  if (coarser != nullptr) grid.origin = coarser->origin;
   std::vector<GridBox> boxes;
   for (const Input& input : inputs) {
     const GridBox box = read_box(input, grid, ranks);
@@ -215,6 +209,17 @@ Level read_level(const Input& grid_input, int ranks) {
     boxes.push_back(box);
   }
   return {grid, std::move(boxes)};
+}
+
+}  // namespace
+
+Level read_level(const Input& grid, int ranks) {
+  const std::vector<Input> levels = grid.children("Level");
+  return read_any_level(levels.empty() ? grid.child("Level") : levels.front(), nullptr, ranks);
+}
+
+Level read_finer_level(const Input& level, const Grid& coarser, int ranks) {
+  return read_any_level(level, &coarser, ranks);
 }
 
 }  // namespace selvage

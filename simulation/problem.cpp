@@ -190,7 +190,7 @@ Doubt Problem::declare(Review& review, Doubt of_grid) {
   if (!conditions_) doubt = Doubt::everything;
   go_on([&] {
     declarations_ = std::make_unique<detail::Declarations>(
-        *level_, *conditions_, [this](Tasks& tasks) { component_->initialize(tasks); },
+        Hierarchy(*level_), *conditions_, [this](Tasks& tasks) { component_->initialize(tasks); },
         [this](Tasks& tasks) { component_->advance(tasks); });
   });
   if (doubt >= Doubt::structure) review.pass_over(type_.block);

@@ -3,15 +3,44 @@
 #include <fmt/format.h>
 
 namespace selvage {
-namespace {
 
-void refuse_if_coarse(int level, std::string_view call) {
+detail::Declarations::Declarations(Hierarchy levels, BoundaryConditions& conditions,
+                                   const Declare& initialize, const Declare& advance,
+                                   const std::function<void(Refinement&)>& refine)
+    : levels_(std::move(levels)), conditions_(&conditions) {
+  declare_on_all_levels(initialize);
+  initial_.swap(stepping_);
+  initial_loops_.swap(stepping_loops_);
+  initial_sources_.swap(stepping_sources_);
+  stage_ = 0;
+  declare_on_all_levels(advance);
+  if (!levels_.is_refined() || !refine) return;
+
+  std::vector<TaskDeclaration> stepping = std::exchange(stepping_, {});
+  declare_on_all_levels([&](Tasks& tasks) {
+    Refinement refinement(tasks);
+    refine(refinement);
+  });
+  flagging_ = std::exchange(stepping_, std::move(stepping));
+  std::erase_if(flagging_, [&](const TaskDeclaration& task) {
+    return !levels_.rules().regridder || task.level == levels_.size() - 1;
+  });
+}
+
+void detail::Declarations::declare_on_all_levels(const Declare& declare) {
+  Tasks tasks(*this);
+  for (; tasks.level_ < levels_.rules().levels(); ++tasks.level_) declare(tasks);
+}
+
+void detail::Declarations::require_single_level(int level, std::string_view call) const {
+  if (levels_.is_refined()) {
+    throw DeclarationError(
+        fmt::format("{} is not supported on a refined grid. Use one level.", call));
+  }
   if (level == 0) return;
   throw DeclarationError(
       fmt::format("{} is called on a coarsened level. Call it on the input's.", call));
 }
-
-}  // namespace
 
 std::shared_ptr<const Points> detail::Declarations::points(Centring centring, Int3 extra,
                                                            int level) {
@@ -30,7 +59,7 @@ std::map<std::string, detail::Variable> detail::Declarations::savable() const {
       for (const Access& access : task.accesses) {
         const Variable::Kind kind = access.variable.kind;
         if (access.mode == Mode::computes && kind != Variable::Kind::line &&
-            (kind == Variable::Kind::reduction || task.level == 0)) {
+            (kind == Variable::Kind::reduction || !levels_.is_coarsened(task.level))) {
           offer(access.variable);
         }
       }
@@ -45,7 +74,7 @@ std::map<std::string, detail::Variable> detail::Declarations::savable() const {
 }
 
 void Tasks::add_source(detail::SourceDeclaration source) {
-  refuse_if_coarse(level_, "create");
+  declarations_->require_single_level(level_, "create");
   declarations_->stepping_sources_.push_back(std::move(source));
 }
 
@@ -56,6 +85,7 @@ void Tasks::add(detail::TaskDeclaration task) {
 }
 
 void Tasks::repeat(std::string name, const Until& until, const std::function<void()>& body) {
+  declarations_->require_single_level(0, "repeat");
   const int first_stage = ++declarations_->stage_;
   body();
   declarations_->stepping_loops_.push_back(
@@ -63,6 +93,7 @@ void Tasks::repeat(std::string name, const Until& until, const std::function<voi
 }
 
 Tasks Tasks::coarsened(Int3 ratio) const {
+  declarations_->require_single_level(0, "coarsened");
   constexpr int most = 1 << 10;
   const Box allowed{Int3::filled(1), Int3::filled(most + 1)};
   if (!allowed.contains(ratio) || ratio == Int3::filled(1)) {
@@ -76,8 +107,13 @@ Tasks Tasks::coarsened(Int3 ratio) const {
 }
 
 void Tasks::step_size(double constant, double stable) {
-  declarations_->step_size_ = constant;
-  declarations_->stable_step_ = stable;
+  const int substeps = declarations_->levels_.substeps(level());
+  const double* coarser = level() > 0 ? std::get_if<double>(&declarations_->step_size_) : nullptr;
+  const bool is_first = coarser == nullptr;
+  declarations_->step_size_ =
+      is_first ? constant * substeps : std::min(constant * substeps, *coarser);
+  declarations_->stable_step_ =
+      is_first ? stable * substeps : std::min(stable * substeps, declarations_->stable_step_);
 }
 
 void Tasks::step_size(const Min<>& reduction) {
@@ -90,21 +126,34 @@ void Tasks::set_step_rule(const detail::Variable& reduction, detail::StepRule ru
 }
 
 void Tasks::mesh(const NodeField<Vec3>& positions) {
-  refuse_if_coarse(level_, "mesh");
+  declarations_->require_single_level(level_, "mesh");
   declarations_->mesh_ = positions.variable();
 }
 
 void Tasks::speed_unit(std::string plural) { declarations_->speed_unit_ = std::move(plural); }
 
 void Tasks::work(const CellField<float>& counter) {
-  refuse_if_coarse(level_, "work");
+  declarations_->require_single_level(level_, "work");
   declarations_->work_counter_ = counter.variable();
 }
 
 void Tasks::weights(Weights of_patch) {
-  refuse_if_coarse(level_, "weights");
+  declarations_->require_single_level(level_, "weights");
   declarations_->weights_ = std::move(of_patch);
 }
+
+std::vector<GridLevel> Tasks::levels() const {
+  const Hierarchy& all = declarations_->levels_;
+  std::vector<GridLevel> given;
+  given.reserve(all.rules().levels());
+  for (int level = 0; level < all.rules().levels(); ++level) {
+    given.push_back({all[level].grid(), all.map(0, level).finer_by, all.substeps(level),
+                     all.covers_domain(level)});
+  }
+  return given;
+}
+
+int Tasks::level() const { return declarations_->levels_.is_coarsened(level_) ? 0 : level_; }
 
 const Grid& Tasks::grid() const { return declarations_->levels_[level_].grid(); }
 
@@ -114,10 +163,11 @@ std::int64_t Tasks::count(Centring centring) const {
 
 std::vector<BoundaryZone> Tasks::boundary_zones(const std::string& label, Face face,
                                                 Centring centring) const {
-  refuse_if_coarse(level_, "boundary_zones");
+  if (level() != level_) declarations_->require_single_level(level_, "boundary_zones");
   BoundaryConditions& conditions = declarations_->conditions();
   std::vector<BoundaryZone> zones;
-  for (const auto& zone : conditions.zones(label, face, *declarations_->points(centring))) {
+  for (const auto& zone :
+       conditions.zones(label, face, *declarations_->points(centring, {}, level_))) {
     if (zone.points.empty()) continue;
     if (!zone.condition) conditions.refuse_missing(label, face);
     zones.push_back({region::within({zone.points.begin(), zone.points.end()}), *zone.condition});
@@ -127,10 +177,25 @@ std::vector<BoundaryZone> Tasks::boundary_zones(const std::string& label, Face f
 
 std::optional<BoundaryCondition> Tasks::side_condition(const std::string& label, Face face,
                                                        int material) const {
-  refuse_if_coarse(level_, "side_condition");
+  if (level() != level_) declarations_->require_single_level(level_, "side_condition");
   auto condition = declarations_->conditions().on_side(label, face, material);
   if (declarations_->points(Centring::cell)->side(face).empty()) return std::nullopt;
   return condition;
+}
+
+void Refinement::add_average(const detail::Variable& field) {
+  auto& averages = tasks_.declarations_->averages_;
+  const auto is_the_same = [&](const auto& known) {
+    return known.first.name == field.name && known.second == tasks_.level_;
+  };
+  if (tasks_.level_ > 0 && std::none_of(averages.begin(), averages.end(), is_the_same)) {
+    averages.emplace_back(field, tasks_.level_);
+  }
+}
+
+void Refinement::add_flux(detail::FluxDeclaration flux) {
+  flux.level = tasks_.level_;
+  tasks_.declarations_->fluxes_.push_back(std::move(flux));
 }
 
 }  // namespace selvage

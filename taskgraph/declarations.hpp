@@ -1,6 +1,6 @@
 #pragma once
 
-#include <selvage/tasks.hpp>
+#include <selvage/refinement.hpp>
 
 #include <map>
 #include <memory>
@@ -31,19 +31,12 @@ class Declarations {
  public:
   using StepSize = std::variant<std::monostate, double, Variable>;
 
-  /// Calls `initialize` and then `advance`, each with a `Tasks`.
-  template <class Initialize, class Advance>
-  Declarations(const Level& level, BoundaryConditions& conditions, const Initialize& initialize,
-               const Advance& advance)
-      : levels_(level), conditions_(&conditions) {
-    Tasks tasks(*this);
-    initialize(tasks);
-    initial_.swap(stepping_);
-    initial_loops_.swap(stepping_loops_);
-    initial_sources_.swap(stepping_sources_);
-    stage_ = 0;
-    advance(tasks);
-  }
+  using Declare = std::function<void(Tasks&)>;
+
+  /// Calls `initialize` and then `advance` for each of the input's levels, and on a refined grid
+  /// then `refine`.
+  Declarations(Hierarchy levels, BoundaryConditions& conditions, const Declare& initialize,
+               const Declare& advance, const std::function<void(Refinement&)>& refine = nullptr);
 
   const Level& level() const { return levels_[0]; }
   Hierarchy& levels() { return levels_; }
@@ -53,6 +46,10 @@ class Declarations {
 
   const std::vector<TaskDeclaration>& initial_tasks() const { return initial_; }
   const std::vector<TaskDeclaration>& stepping_tasks() const { return stepping_; }
+  const std::vector<TaskDeclaration>& flagging_tasks() const { return flagging_; }
+  /// Each field with the finer of its two levels.
+  const std::vector<std::pair<Variable, int>>& averages() const { return averages_; }
+  const std::vector<FluxDeclaration>& fluxes() const { return fluxes_; }
   /// Inner loops come before those around them.
   const std::vector<LoopDeclaration>& initial_loops() const { return initial_loops_; }
   const std::vector<LoopDeclaration>& stepping_loops() const { return stepping_loops_; }
@@ -65,17 +62,25 @@ class Declarations {
   const Weights& weights() const { return weights_; }
   const std::optional<Variable>& mesh() const { return mesh_; }
   const std::string& speed_unit() const { return speed_unit_; }
-  /// The reductions, the particle fields, and the fields of level 0 that some task computes, by
-  /// name.
+  /// The reductions, the particle fields, and the fields that some task computes on one of the
+  /// input's levels, by name.
   std::map<std::string, Variable> savable() const;
 
  private:
+  friend class selvage::Refinement;
   friend class selvage::Tasks;
+
+  void declare_on_all_levels(const Declare& declare);
+  /// Refuses a call that only a grid of one level takes, and there not on a coarsened one.
+  void require_single_level(int level, std::string_view call) const;
 
   Hierarchy levels_;
   BoundaryConditions* conditions_;
   std::vector<TaskDeclaration> initial_;
   std::vector<TaskDeclaration> stepping_;
+  std::vector<TaskDeclaration> flagging_;
+  std::vector<std::pair<Variable, int>> averages_;
+  std::vector<FluxDeclaration> fluxes_;
   std::vector<LoopDeclaration> initial_loops_;
   std::vector<LoopDeclaration> stepping_loops_;
   std::vector<SourceDeclaration> initial_sources_;

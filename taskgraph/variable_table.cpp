@@ -32,6 +32,7 @@ std::string describe(const detail::Variable& variable) {
     const Walls::Wall& wall = (*variable.walls)[face];
     text += fmt::format(" {}({})", wall_kinds[static_cast<int>(wall.kind)],
                         fmt::join(wall.value, ", "));
+    if (wall.vector_start) text += fmt::format(" with a vector at {}", *wall.vector_start);
   }
   return text;
 }
@@ -40,11 +41,12 @@ bool fits(const std::vector<double>& value, int components) {
   return value.size() == 1 || std::ssize(value) == components;
 }
 
-Walls::Wall read_wall(const BoundaryCondition& condition, const Variable& variable) {
+Walls::Wall read_wall(const BoundaryCondition& condition, const Variable& variable,
+                      const Walls::Wall& declared) {
   const std::string kind = condition.entry.choice("@var", {"Dirichlet", "Neumann", "symmetry"});
   if (kind == "symmetry") {
     for (const char* name : {"value", "@value"}) condition.entry.ignore(name, "symmetry has none");
-    return {Walls::Kind::symmetry, {0.0}};
+    return {Walls::Kind::symmetry, {0.0}, declared.vector_start};
   }
   const auto value = variable.components == 1 ? std::vector{condition.value<double>()}
                                               : condition.value<std::vector<double>>();
@@ -91,6 +93,10 @@ int VariableTable::add(const detail::Variable& declared, const std::string& user
       if (!fits((*declared.walls)[face].value, declared.components)) {
         refuse(". Give each wall one value, or one for each component");
       }
+      const std::optional<int> start = (*declared.walls)[face].vector_start;
+      if (start && (*start < 0 || *start + 3 > declared.components)) {
+        refuse(". Let the vector lie within its components");
+      }
     }
     read_walls(variable, *declared.walls);
   }
@@ -106,7 +112,8 @@ void VariableTable::read_walls(Variable& variable, const Walls& walls) const {
     }
     for (const auto& zone : declarations_.conditions().zones(label, face, *variable.points)) {
       variable.wall_zones[index_of(face)].push_back(
-          {zone.points, zone.condition ? read_wall(*zone.condition, variable) : walls[face]});
+          {zone.points,
+           zone.condition ? read_wall(*zone.condition, variable, walls[face]) : walls[face]});
     }
   }
 }

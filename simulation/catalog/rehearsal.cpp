@@ -145,7 +145,7 @@ Rehearsal rehearse(const ComponentType& type, const std::vector<std::string>& ov
     conditions = std::make_unique<BoundaryConditions>(grid, level);
     return review.stage([&] {
       declarations = std::make_unique<detail::Declarations>(
-          level, *conditions, [&](Tasks& tasks) { component->initialize(tasks); },
+          Hierarchy(level), *conditions, [&](Tasks& tasks) { component->initialize(tasks); },
           [&](Tasks& tasks) { component->advance(tasks); });
     });
   };

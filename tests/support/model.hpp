@@ -16,7 +16,7 @@ class Model {
       : level_(std::move(level)),
         document_(document_of("<BoundaryConditions>" + conditions + "</BoundaryConditions>")),
         conditions_(document_.root(), level_),
-        declarations_(level_, conditions_, initialize, advance),
+        declarations_(Hierarchy(level_), conditions_, initialize, advance),
         program_(analyse(declarations_, saved)) {}
   Model(const Model&) = delete;
   Model& operator=(const Model&) = delete;

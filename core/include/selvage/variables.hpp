@@ -17,6 +17,7 @@ class Walls {
   struct Wall {
     Kind kind;
     std::vector<double> value;  ///< One for all components, or one for each.
+    std::optional<int> vector_start = std::nullopt;
   };
 
   explicit Walls(const Wall& wall) : faces_{wall, wall, wall, wall, wall, wall} {}
@@ -55,6 +56,10 @@ inline Walls dirichlet(Vec3 value) {
 inline Walls neumann(double gradient) { return Walls({Walls::Kind::neumann, {gradient}}); }
 /// The mirror image, with components normal to the wall negated.
 inline Walls symmetry() { return Walls({Walls::Kind::symmetry, {0.0}}); }
+/// Likewise for a longer `Vec`, whose three components from `start` on are a vector.
+inline Walls symmetry_with_vector_at(int start) {
+  return Walls({Walls::Kind::symmetry, {0.0}, start});
+}
 /// Every ghost holds `value`.
 inline Walls constant(double value) { return Walls({Walls::Kind::constant, {value}}); }
 }  // namespace walls

@@ -51,6 +51,9 @@ class Point : public Int3 {
  public:
   constexpr Point(Int3 index, const detail::Frame& frame) : Int3(index), frame_(&frame) {}
 
+  /// Another point of the same level and step.
+  constexpr Point at(Int3 index) const { return {index, *frame_}; }
+
   constexpr double position(int axis) const {
     return (frame_->origin[axis] + frame_->spacing[axis] * values[axis]) +
            frame_->within_cell[axis];

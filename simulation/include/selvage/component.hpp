@@ -1,6 +1,7 @@
 #pragma once
 
 #include <selvage/device_policy.hpp>
+#include <selvage/refinement.hpp>
 #include <selvage/tasks.hpp>
 
 #include <concepts>
@@ -22,6 +23,12 @@ class Component {
   virtual void initialize(Tasks& tasks) = 0;
   /// The tasks of every later step.
   virtual void advance(Tasks& tasks) = 0;
+};
+
+/// A model that also runs on a refined grid. All three functions are then called for each level.
+class RefinedComponent : public Component {
+ public:
+  virtual void refine(Refinement& refinement) = 0;
 };
 
 struct ComponentType {

@@ -2,5 +2,6 @@
 #pragma once
 
 #include <selvage/component.hpp>
+#include <selvage/detail/refinement_bodies.hpp>
 #include <selvage/detail/task_bodies.hpp>
 #include <selvage/heavy_kernel.hpp>

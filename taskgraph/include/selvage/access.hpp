@@ -119,6 +119,7 @@ template <class T>
 struct Whole {
   Variable variable;
   bool old;
+  std::optional<Int3> coarser_by = std::nullopt;
 };
 
 template <class T>
@@ -163,8 +164,8 @@ detail::OnOtherLevel<T> finer(const detail::Old<Field<T, C>>& field) {
   return {field.variable, true, std::nullopt};
 }
 
-/// A field on the level that `coarsened(ratio)` makes of the task's. Cell `p` sees the cell
-/// `coarse_index(p, ratio)` that covers it, and the halo around that.
+/// A field on the level that is coarser by `ratio`: one of the input's, or what `coarsened(ratio)`
+/// makes. Cell `p` sees the cell `coarse_index(p, ratio)` that covers it, and the halo around that.
 template <class T, Centring C>
 detail::OnOtherLevel<T> coarser(const Field<T, C>& field, Int3 ratio) {
   return {field.variable(), false, ratio};
@@ -172,6 +173,12 @@ detail::OnOtherLevel<T> coarser(const Field<T, C>& field, Int3 ratio) {
 template <class T, Centring C>
 detail::OnOtherLevel<T> coarser(const detail::Old<Field<T, C>>& field, Int3 ratio) {
   return {field.variable, true, ratio};
+}
+
+/// All of a field on level 0, from a refined level.
+template <class T>
+detail::Whole<T> whole(const detail::OnOtherLevel<T>& field) {
+  return {field.variable, field.old, field.coarser_by.value_or(Int3{})};
 }
 
 /// Within a loop that computes it: a reduction's result in the pass before, or zero in the first.
@@ -191,7 +198,11 @@ detail::Argument<In<T>> reads(const detail::Old<Field<T, C>>& field, Halo halo =
 }
 template <class T>
 detail::Argument<In<T>> reads(const detail::Whole<T>& field) {
-  return {{field.variable, detail::Mode::reads, field.old, {}, true}};
+  return {{.variable = field.variable,
+           .mode = detail::Mode::reads,
+           .old = field.old,
+           .whole = true,
+           .coarser_by = field.coarser_by}};
 }
 template <class T>
 detail::Argument<In<T>> reads(const detail::OnOtherLevel<T>& field, Halo halo = {}) {

@@ -11,6 +11,7 @@
 namespace selvage {
 
 class Patch;
+class Refinement;
 
 namespace detail {
 
@@ -39,6 +40,14 @@ struct BoundaryZone {
 
 /// What a patch with these cells costs at this time, in any unit.
 using Weights = std::function<double(const Box& cells, double time)>;
+
+/// One level of the input's grid, or one that the regridder may make.
+struct GridLevel {
+  Grid grid;           ///< The whole domain, in this level's cells.
+  Int3 ratio;          ///< Its cells along each side of a cell of level 0.
+  int substeps;        ///< Its steps in each step of level 0.
+  bool covers_domain;  ///< All of it, and for the whole run.
+};
 
 /// Where a run stands after a step.
 struct StepEnd {
@@ -125,7 +134,8 @@ class Tasks {
   /// Proposes the size of every step. Without a proposal, the input's `delt_max` is used.
   /// The user is told if the step comes out above `stable`.
   void step_size(double constant, double stable = std::numeric_limits<double>::infinity());
-  /// Proposes each step's size by a reduction, which `initialize` and `advance` both compute.
+  /// Proposes each step's size by a reduction, which `initialize` and `advance` both compute. On
+  /// a refined grid, that is the step of level 0, while a constant is each level's own.
   void step_size(const Min<>& reduction);
   /// Likewise, by `rule(const StepEnd&, T result)`, which the host calls between steps.
   template <class T, class Rule>
@@ -146,6 +156,10 @@ class Tasks {
   /// Gives the load balancer the cost of each patch, in place of its own forecast.
   void weights(Weights of_patch);
 
+  /// The input's levels, coarsest first, and the number of the one that takes these declarations.
+  std::vector<GridLevel> levels() const;
+  int level() const;
+
   const Grid& grid() const;
   /// How many points of this centring the domain has.
   std::int64_t count(Centring centring) const;
@@ -159,6 +173,9 @@ class Tasks {
                                                   int material = 0) const;
 
  private:
+  friend class Refinement;
+  friend class detail::Declarations;
+
   void add(detail::TaskDeclaration task);
   void add_source(detail::SourceDeclaration source);
   void set_step_rule(const detail::Variable& reduction, detail::StepRule rule);

@@ -25,6 +25,7 @@ struct Copy {
   double scale = 1;
   double offset = -0.0;
   Scalar scalar = Scalar::float64;
+  int components = 1;  ///< Only a table of copies or the host takes more than one.
 
   template <class T>
   constexpr T mapped(T value) const {
