@@ -29,6 +29,13 @@ BoxSet::BoxSet(const Box& box) {
   if (!box.empty()) boxes_.push_back(box);
 }
 
+BoxSet BoxSet::of_disjoint(std::vector<Box> boxes) {
+  std::erase_if(boxes, [](const Box& box) { return box.empty(); });
+  BoxSet set;
+  set.boxes_ = std::move(boxes);
+  return set;
+}
+
 std::int64_t BoxSet::volume() const {
   std::int64_t total = 0;
   for (const Box& box : boxes_) total += box.volume();
@@ -60,14 +67,15 @@ BoxSet& BoxSet::operator|=(const BoxSet& other) {
 }
 
 BoxSet& BoxSet::operator-=(const BoxSet& other) {
-  std::vector<Box> result = boxes_;
+  if (this == &other) return *this = {};
   std::vector<Box> remains;
   for (const Box& hole : other) {
+    const auto meets = [&](const Box& box) { return box.overlaps(hole); };
+    if (std::none_of(boxes_.begin(), boxes_.end(), meets)) continue;
     remains.clear();
-    for (const Box& box : result) append_difference(box, hole, remains);
-    result.swap(remains);
+    for (const Box& box : boxes_) append_difference(box, hole, remains);
+    boxes_.swap(remains);
   }
-  boxes_ = std::move(result);
   return *this;
 }
 

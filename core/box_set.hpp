@@ -14,6 +14,8 @@ class BoxSet {
  public:
   BoxSet() = default;
   BoxSet(const Box& box);  // NOLINT(google-explicit-constructor): a box is a set.
+  /// For many boxes that are known not to overlap.
+  static BoxSet of_disjoint(std::vector<Box> boxes);
 
   auto begin() const { return boxes_.begin(); }
   auto end() const { return boxes_.end(); }

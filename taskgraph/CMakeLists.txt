@@ -4,4 +4,5 @@ selvage_layer(taskgraph
           ordering.cpp overlap.cpp periods.cpp program.cpp resolve.cpp reuse.cpp runs.cpp
           scratchpad.cpp slots.cpp state.cpp task_nodes.cpp tiling.cpp touches.cpp
           loops.cpp particle_sets.cpp variable_table.cpp windows.cpp
+          atlas.cpp joining.cpp refined_checks.cpp seam_tasks.cpp
   USES selvage_core)

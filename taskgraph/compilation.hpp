@@ -1,6 +1,7 @@
 // The stages that turn one phase into one rank's plan.
 #pragma once
 
+#include "atlas.hpp"
 #include "overlap.hpp"
 #include "tiling.hpp"
 
@@ -13,6 +14,7 @@ struct Compilation {
   int rank;
   const Target& target;
   const LocalBlocks& local;
+  Atlas& atlas;
   Cut cut = Cut::plain;
   int step = 0;  ///< Within a plan of several.
 

@@ -48,13 +48,20 @@ Plan compile_phase(Compilation context, int steps = 1) {
 }  // namespace
 
 Plans compile(const Program& program, const Layout& layout, int rank, const Target& target) {
+  Atlas atlas(program, layout);
+  std::map<Cut, LocalBlocks> locals;
   const auto plan = [&](const Phase& phase, Cut cut = Cut::plain, int steps = 1) {
-    const LocalBlocks local(program, layout, rank, target, cut);
-    return compile_phase({program, phase, layout, rank, target, local, cut}, steps);
+    const LocalBlocks& local =
+        locals.try_emplace(cut, program, layout, rank, target, cut).first->second;
+    return compile_phase({program, phase, layout, rank, target, local, atlas, cut}, steps);
   };
-  Plans plans{plan(program.initialize), plan(program.advance), plan(program.output),
-              plan(program.resume)};
-  if (target.devices > 1) plans.roaming = plan(program.advance, Cut::roaming);
+  const bool is_under_way = !layout.former_cover().empty();
+  Plans plans{is_under_way ? Plan{&program.initialize} : plan(program.initialize),
+              plan(program.advance), plan(program.output), plan(program.resume),
+              plan(program.flagging)};
+  if (target.devices > 1 && !program.is_refined()) {
+    plans.roaming = plan(program.advance, Cut::roaming);
+  }
   if (target.overlapped_steps > 1) {
     plans.fused = plan(program.advance, Cut::overlapped, target.overlapped_steps);
   } else if (const int steps = plan_reuse(program, layout, rank, target).steps; steps > 1) {

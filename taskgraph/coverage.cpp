@@ -141,6 +141,7 @@ void check_coverage(const Program& program) {
   }
   check_phase(program, program.initialize, initial, {});
   check_phase(program, program.advance, stepped, always);
+  check_phase(program, program.flagging, always, {});
   check_whole_extras(program, initial, stepped);
   check_work_counter(program, stepped);
 

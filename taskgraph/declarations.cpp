@@ -73,6 +73,22 @@ std::map<std::string, detail::Variable> detail::Declarations::savable() const {
   return found;
 }
 
+std::set<int> detail::Declarations::levels_with(const Variable& variable) const {
+  if (variable.kind != Variable::Kind::field) return {0};
+  std::set<int> levels;
+  for (const auto* tasks : {&initial_, &stepping_}) {
+    for (const TaskDeclaration& task : *tasks) {
+      for (const Access& access : task.accesses) {
+        if (access.mode == Mode::computes && access.variable.name == variable.name &&
+            !levels_.is_coarsened(task.level)) {
+          levels.insert(task.level);
+        }
+      }
+    }
+  }
+  return levels;
+}
+
 void Tasks::add_source(detail::SourceDeclaration source) {
   declarations_->require_single_level(level_, "create");
   declarations_->stepping_sources_.push_back(std::move(source));

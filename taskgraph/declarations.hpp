@@ -4,6 +4,7 @@
 
 #include <map>
 #include <memory>
+#include <set>
 #include <variant>
 
 #include "boundary_conditions.hpp"
@@ -15,6 +16,10 @@ inline bool is_hidden(std::string_view name) { return name.starts_with('.'); }
 }  // namespace selvage
 
 namespace selvage::detail {
+
+inline std::string name_on_level(const std::string& name, int level) {
+  return level == 0 ? name : name + '@' + std::to_string(level);
+}
 
 /// A loop begins a stage, and so does its end.
 struct LoopDeclaration {
@@ -65,6 +70,8 @@ class Declarations {
   /// The reductions, the particle fields, and the fields that some task computes on one of the
   /// input's levels, by name.
   std::map<std::string, Variable> savable() const;
+  /// The input's levels that have one of those. All but fields count as on level 0.
+  std::set<int> levels_with(const Variable& variable) const;
 
  private:
   friend class selvage::Refinement;

@@ -43,17 +43,30 @@ class ExchangeNodes {
 
   bool stays_within_blocks() const { return context_.cut == Cut::overlapped && !exchange_.of_old; }
 
-  Transfers transfers_into(int block, const GhostNeed& need) const {
-    const Variable& variable = context_.program.variables[need.variable];
-    Transfers transfers;
-    const Box cells = context_.cells_of(block, std::max(exchange_.before_task - 1, 0));
-    const auto routes = stays_within_blocks() ? routes_within : routes_into;
+  /// Those to the block that `keeps` accepts, by their source.
+  template <class Keeps>
+  Transfers transfers_into(int block, const GhostNeed& need, const Keeps& keeps) const {
     const Program& program = context_.program;
+    if (need.window >= 0 && program.holder_of(need.window, layout_, block)) return {};
+    std::vector<Route> with_margins;
+    if (context_.cut == Cut::overlapped) {
+      const Box cells = context_.cells_of(block, std::max(exchange_.before_task - 1, 0));
+      with_margins = (stays_within_blocks() ? routes_within : routes_into)(block, cells, layout_,
+                                                                           program, need);
+    }
     const std::optional<Window> window =
         need.window < 0 ? std::nullopt : program.slots[need.window].window;
-    if (window && program.holder_of(need.window, layout_, block)) return {};
-    for (const Route& route : routes(block, cells, layout_, program, need)) {
-      for (int component = 0; component < variable.components; ++component) {
+    Transfers transfers;
+    for (const Route& route :
+         context_.cut == Cut::overlapped ? with_margins : context_.atlas.routes_into(block, need)) {
+      if (!keeps(layout_[route.source_block])) continue;
+      for (int component = 0; component < std::ssize(route.maps); ++component) {
+        // Only single components can ride in a GPU's kernel, but a refined grid has too many.
+        if (component > 0 && program.is_refined() &&
+            route.maps[component] == transfers.back().map) {
+          ++transfers.back().components;
+          continue;
+        }
         transfers.push_back({need.variable, component, route.source_block, block,
                              route.ghosts.shifted(route.shift), route.shift, route.maps[component],
                              window ? window->old : exchange_.of_old});
@@ -66,8 +79,10 @@ class ExchangeNodes {
   void sort_transfers(const GhostNeed& need) {
     const int source = context_.program.variables[need.variable].level;
     const int level = need.window < 0 ? source : context_.program.slots[need.window].level;
+    find_carriers(need);
+    const auto any = [](const Block& /*giver*/) { return true; };
     for (const int block : layout_.owned_by(context_.rank, level)) {
-      for (const Transfer& transfer : transfers_into(block, need)) {
+      for (const Transfer& transfer : transfers_into(block, need, any)) {
         const int peer = layout_[transfer.from_block].owner;
         const std::pair memories(memory_of(transfer.from_block), memory_of(transfer.to_block));
         if (peer != context_.rank) {
@@ -75,50 +90,51 @@ class ExchangeNodes {
         } else if (memories.first != memories.second) {
           crossing_[memories].push_back(transfer);
         } else {
-          add_fill(transfer, need);
+          add_fill(transfer);
         }
       }
     }
     if (stays_within_blocks()) return;
+    const auto is_own = [&](const Block& giver) { return giver.owner == context_.rank; };
     for (const int neighbour : context_.local.neighbours(source, level)) {
-      for (const Transfer& transfer : transfers_into(neighbour, need)) {
-        if (layout_[transfer.from_block].owner != context_.rank) continue;
+      for (const Transfer& transfer : transfers_into(neighbour, need, is_own)) {
         outgoing_[layout_[neighbour].owner].push_back(transfer);
       }
     }
   }
 
-  bool can_carry(const Node& node, const GhostNeed& need, int memory) const {
-    if (node.task < need.first_carrier || node.device != memory) return false;
-    return context_.phase.tasks[node.task].writes(need.variable);
-  }
-
-  bool has_skipping_writer(int variable) const {
+  void find_carriers(const GhostNeed& need) {
+    carriers_.clear();
     const std::vector<Task>& tasks = context_.phase.tasks;
-    return std::any_of(tasks.begin(), tasks.end(),
-                       [&](const Task& task) { return task.period > 1 && task.writes(variable); });
+    // Pieces that are streamed or skip steps cannot carry, and may be later than those that can.
+    const auto skips = [&](const Task& task) {
+      return task.period > 1 && task.writes(need.variable);
+    };
+    if (std::any_of(tasks.begin(), tasks.end(), skips)) return;
+    for (int number = static_cast<int>(plan_.nodes.size()) - 1; number >= 0; --number) {
+      const Node& node = plan_.nodes[number];
+      if (node.task < need.first_carrier || !tasks[node.task].writes(need.variable)) continue;
+      for (int piece = 0; piece < std::ssize(node.pieces); ++piece) {
+        const auto& [block, box] = node.pieces[piece];
+        if (layout_[block].home.streamed || node.device != memory_of(block)) continue;
+        carriers_[block].push_back({number, piece, box});
+      }
+    }
   }
 
   /// Hands each part of a transfer to the piece that last wrote it, where that is safe.
-  void add_fill(Transfer transfer, const GhostNeed& need) {
+  void add_fill(Transfer transfer) {
     const int memory = memory_of(transfer.from_block);
-    // Pieces that are streamed or skip steps cannot carry, and may be later than those that can.
-    const bool may_be_carried =
-        !layout_[transfer.from_block].home.streamed && !has_skipping_writer(need.variable);
     BoxSet left = transfer.source;
-    for (auto node = plan_.nodes.rbegin();
-         may_be_carried && node != plan_.nodes.rend() && !left.empty(); ++node) {
-      if (!can_carry(*node, need, memory)) continue;
-      for (int piece = 0; piece < std::ssize(node->pieces); ++piece) {
-        const auto& [block, box] = node->pieces[piece];
-        if (block != transfer.from_block || !box.overlaps(transfer.source)) continue;
-        for (const Box& part : left& box) {
-          node->transfers.push_back(transfer);
-          node->transfers.back().source = part;
-          node->transfers.back().piece = piece;
-        }
-        left -= box;
+    for (const Carrier& carrier : carriers_[transfer.from_block]) {
+      if (left.empty()) break;
+      if (!carrier.box.overlaps(transfer.source)) continue;
+      for (const Box& part : left& carrier.box) {
+        Transfer& carried = plan_.nodes[carrier.node].transfers.emplace_back(transfer);
+        carried.source = part;
+        carried.piece = carrier.piece;
       }
+      left -= carrier.box;
     }
     const auto fill = [&](int tile, const Box& part) {
       transfer.source = part;
@@ -192,14 +208,22 @@ class ExchangeNodes {
     add_copies(message, transfers, false);
   }
 
+  /// A piece that writes the variable of a need.
+  struct Carrier {
+    int node;
+    int piece;
+    Box box;
+  };
+
   Plan& plan_;
   const Exchange& exchange_;
   const Compilation& context_;
   const Layout& layout_;
   Batches fills_;
-  std::map<int, Transfers> incoming_;                  // by peer
-  std::map<int, Transfers> outgoing_;                  // by peer
-  std::map<std::pair<int, int>, Transfers> crossing_;  // from one memory to another
+  std::unordered_map<int, std::vector<Carrier>> carriers_;  // by block, the latest first
+  std::map<int, Transfers> incoming_;                       // by peer
+  std::map<int, Transfers> outgoing_;                       // by peer
+  std::map<std::pair<int, int>, Transfers> crossing_;       // from one memory to another
 };
 
 }  // namespace

@@ -10,6 +10,19 @@ using Needs = std::map<std::pair<int, int>, Readers>;  // by variable and window
 
 constexpr int most_tags = 32768;  // the least that MPI guarantees
 
+void add_reader(Readers& readers, const GhostNeed::Reader& reader) {
+  const auto reads_as_much = [&](GhostNeed::Reader known) {
+    return includes(std::exchange(known.reach, reader.reach), reader.reach) && known == reader;
+  };
+  if (std::none_of(readers.begin(), readers.end(), reads_as_much)) readers.push_back(reader);
+}
+
+void add_needs(Needs& needs, const Needs& further) {
+  for (const auto& [key, readers] : further) {
+    for (const GhostNeed::Reader& reader : readers) add_reader(needs[key], reader);
+  }
+}
+
 /// Sorts the reads of a phase by the version that they see.
 struct Versions {
   std::map<int, int> written_at;      // by variable: the depth of its last writer
@@ -32,9 +45,12 @@ struct Versions {
   void add(const Task& task) {
     for (const Use& use : task.uses) {
       if (!use.crosses) continue;
-      needs_of(use)[{use.variable, use.window}].push_back(
-          {task.points, task.region, use.reach, use.map});
+      GhostNeed::Reader reader{task.points, task.region, use.reach};
+      // At a seam, the ghosts are those that the level's other tasks have too.
+      if (use.is_across_levels) reader = {task.points, task.region, use.reach, use.map, task.seam};
+      add_reader(needs_of(use)[{use.variable, use.window}], reader);
     }
+    if (task.seam.kind == Seam::Kind::fringe) return;  // It writes no point that a block owns.
     for (const Use& use : task.uses) {
       if (use.writes()) written_at[use.variable] = task.depth;
     }
@@ -58,8 +74,7 @@ struct Versions {
       if (writer == written_at.end()) continue;  // constant, so its ghosts stay valid
       const auto same = needed_after.find(writer->second);
       const bool joins = same != needed_after.end() && same->second.contains(key);
-      Readers& all = needed_after[joins ? writer->second : last_depth][key];
-      all.insert(all.end(), readers.begin(), readers.end());
+      add_needs(needed_after[joins ? writer->second : last_depth], {{key, readers}});
     }
   }
 };
@@ -106,12 +121,18 @@ void add_exchanges(Program& program, Phase& phase, const std::map<int, Needs>& b
 void plan_exchanges(Program& program) {
   Versions initial(program.initialize);
   Versions stepping(program.advance);
+  Versions resuming(program.resume);
+  const Versions flagging(program.flagging);
+  add_needs(stepping.incoming, flagging.incoming);
+  const std::vector<Task>& filling = program.resume.tasks;
+  add_needs(resuming.needed_after[filling.empty() ? -1 : filling.back().depth], stepping.incoming);
   initial.supply_next_step(stepping.incoming);
   stepping.supply_next_step(stepping.incoming);
   add_exchanges(program, program.initialize, initial.needed_after);
   add_exchanges(program, program.advance, stepping.needed_after);
   add_exchanges(program, program.output, {{-1, Versions(program.output).incoming}});
-  add_exchanges(program, program.resume, {{-1, stepping.incoming}});
+  add_exchanges(program, program.resume, resuming.needed_after);
+  add_exchanges(program, program.flagging, flagging.needed_after);
 }
 
 }  // namespace selvage

@@ -79,9 +79,8 @@ void plan_gathers(Program& program) {
 std::vector<int> memories_of_replica(const Program& program, int replica, const Layout& layout,
                                      int rank, int devices) {
   std::set<int> memories;
-  const std::vector<int> blocks = layout.owned_by(rank);
   const auto add_reader = [&](const Task& task) {
-    for (const int block : blocks) {
+    for (const int block : layout.owned_by(rank, task.level)) {
       if (task.on_host || layout[block].home.device == host) {
         memories.insert(host);
         continue;

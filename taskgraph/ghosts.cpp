@@ -139,10 +139,7 @@ class Tracer {
 
 BoxSet read_from(int grid_box, const Box& cells, const GhostNeed& need) {
   BoxSet read;
-  for (const GhostNeed::Reader& reader : need.readers) {
-    read |= reach_of(reader.map(reader.region & reader.points->owned_by(grid_box, cells)),
-                     reader.reach);
-  }
+  for (const GhostNeed::Reader& reader : need.readers) read |= read_by(reader, grid_box, cells);
   return read;
 }
 
@@ -160,26 +157,36 @@ Ghosts trace_ghosts(const Level& level, const Variable& variable, const Box& hom
   return Tracer(level, variable, home).trace(wanted);
 }
 
-std::vector<Route> routes_into(int block, const Box& cells, const Layout& layout,
-                               const Program& program, const GhostNeed& need) {
-  const Variable& variable = program.variables[need.variable];
-  const auto owned = [&](int owner) {
-    return variable.points->owned_by(layout[owner].grid_box, layout[owner].cells);
-  };
-  const int grid_box = layout[block].grid_box;
-  BoxSet wanted = read_from(grid_box, cells, need);
-  if (need.window < 0) wanted -= owned(block);
-  const Box home = program.levels->counterpart(layout[block].level, grid_box, variable.level);
-  const Int3 overhang = variable.points->extra() + Int3::filled(1);
+BoxSet read_by(const GhostNeed::Reader& reader, int grid_box, const Box& cells) {
+  return reach_of(reader.map(reader.region & reader.points->owned_by(grid_box, cells)),
+                  reader.reach);
+}
+
+std::vector<Route> routes_to(const BoxSet& wanted, int block, const Layout& layout,
+                             const Program& program, int field) {
+  const Variable& variable = program.variables[field];
+  const Level& level = variable.points->level();
+  const Box home = variable.shadow
+                       ? level.grid().cells
+                       : program.levels->counterpart(layout[block].level, layout[block].grid_box,
+                                                     variable.level);
+  const Int3 overhang = variable.points->extra() + stagger(variable.centring);
+  const LevelMap to_blocks{.finer_by = variable.shadow.value_or(LevelMap{}).coarser_by};
   std::vector<Route> routes;
-  for (const GhostSource& source :
-       trace_ghosts(layout.level(variable.level), variable, home, wanted.coalesce()).sources) {
-    const Box around = source.ghosts.shifted(source.shift).grown(overhang);
+  for (const GhostSource& source : trace_ghosts(level, variable, home, wanted).sources) {
+    const Box around = to_blocks(source.ghosts.shifted(source.shift).grown(overhang));
     for (const int owner : layout.within(around, variable.level)) {
-      add_routes(source, owner, owned(owner), routes);
+      add_routes(source, owner, variable.owned_by(layout[owner]), routes);
     }
   }
   return routes;
+}
+
+std::vector<Route> routes_into(int block, const Box& cells, const Layout& layout,
+                               const Program& program, const GhostNeed& need) {
+  BoxSet wanted = read_from(layout[block].grid_box, cells, need) -
+                  program.variables[need.variable].owned_by(layout[block]);
+  return routes_to(wanted.coalesce(), block, layout, program, need.variable);
 }
 
 std::vector<Route> routes_within(int block, const Box& cells, const Layout& layout,

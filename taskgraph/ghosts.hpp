@@ -2,6 +2,8 @@
 // periodic sides and walls, so all ghosts can be filled at once and corners need no order.
 #pragma once
 
+#include <cmath>
+
 #include "layout.hpp"
 #include "program.hpp"
 
@@ -11,6 +13,12 @@ namespace selvage {
 struct Affine {
   double scale = 1;
   double offset = -0.0;
+
+  /// The sign of a zero counts.
+  bool operator==(const Affine& other) const {
+    return scale == other.scale && offset == other.offset &&
+           std::signbit(offset) == std::signbit(other.offset);
+  }
 };
 
 struct GhostSource {
@@ -32,8 +40,13 @@ struct Route : GhostSource {
   int source_block;
 };
 
-/// The ghosts, or the window, that `block` needs to run the readers on `cells`, split by the blocks
-/// that own their sources. Any rank can work this out for any block, and gets the same list.
+/// What a reader that is at no seam reads when it runs on `cells`.
+BoxSet read_by(const GhostNeed::Reader& reader, int grid_box, const Box& cells);
+/// The points of a field that `block` wants, split by the blocks that own their sources. Those
+/// without an owner are left out.
+std::vector<Route> routes_to(const BoxSet& wanted, int block, const Layout& layout,
+                             const Program& program, int field);
+/// The ghosts that `block` needs to run the readers on `cells`, which include a margin.
 std::vector<Route> routes_into(int block, const Box& cells, const Layout& layout,
                                const Program& program, const GhostNeed& need);
 /// Likewise for a block that has computed all of `cells` itself: just the ghosts that mirror them.

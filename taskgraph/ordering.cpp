@@ -68,6 +68,10 @@ class Sorter {
   };
 
   bool must_precede(const Use& first, const Use& second, bool declared_earlier) const {
+    // Some ghosts of a refined level come from the one before.
+    if (first.variable == program_.variables[second.variable].coarser) {
+      return first.mode == Mode::computes && second.crosses && !second.old;
+    }
     if (first.variable != second.variable || second.old || second.previous ||
         second.mode == Mode::computes) {
       return false;

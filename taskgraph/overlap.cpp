@@ -50,11 +50,11 @@ int steps_worth_overlapping(const Program& program, const Layout& layout, int ra
   return computed <= (1 + most_repeated_work) * own ? steps : 1;
 }
 
-Layout lay_out(const Program& program, std::vector<Block> blocks, int steps) {
+Layout lay_out(const Program& program, std::vector<Block> blocks, int steps, Cover cover) {
   for (Block& block : blocks) {
     block.widest = steps == 1 ? Box{} : cells_with_margin(program, block, 0, steps);
   }
-  return {*program.levels, std::move(blocks)};
+  return {*program.levels, std::move(blocks), std::move(cover)};
 }
 
 /// The last task leaves enough for a halo, so that a single step may follow.

@@ -17,9 +17,9 @@ bool can_overlap(const Program& program, const Layout& layout);
 int steps_worth_overlapping(const Program& program, const Layout& layout, int rank,
                             const Target& target);
 
-/// Lays out all the program's levels, from the blocks of level 0. Those get room for the margins of
-/// so many steps.
-Layout lay_out(const Program& program, std::vector<Block> blocks, int steps = 1);
+/// Lays out all the program's levels, from the blocks of the input's. Those get room for the
+/// margins of so many steps.
+Layout lay_out(const Program& program, std::vector<Block> blocks, int steps = 1, Cover cover = {});
 
 /// The cells that a task covers in a block, when `steps_left` steps remain, its own included.
 Box cells_with_margin(const Program& program, const Block& block, int task, int steps_left);

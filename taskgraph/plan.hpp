@@ -36,7 +36,7 @@ struct Piece {
   Box box;
 };
 
-/// Copies a box of one component of a field to ghosts, or into or out of a message.
+/// Copies a box of some components of a field to ghosts, or into or out of a message.
 struct Transfer {
   static constexpr int message = -1;
   static constexpr int replica = -2;  ///< That of the node's gather.
@@ -52,6 +52,7 @@ struct Transfer {
   std::int64_t message_offset = 0;  ///< In bytes.
   int piece = -1;                   ///< The piece of the node that writes its source, if one does.
   int window = -1;                  ///< The slot that it goes to, if that is not the field's.
+  int components = 1;               ///< From `component` on.
 
   int from_slot(const Program& program, int side) const {
     return program.variables[variable].slot_at(side, old);
@@ -136,8 +137,8 @@ struct Message {
   /// Gives a transfer the next place.
   void append(Transfer& transfer, const Program& program) {
     constexpr std::int64_t alignment = 8;
-    const std::int64_t size =
-        transfer.source.volume() * bytes_of(program.variables[transfer.variable].scalar);
+    const std::int64_t size = transfer.source.volume() * transfer.components *
+                              bytes_of(program.variables[transfer.variable].scalar);
     transfer.message_offset = bytes;
     bytes += (size + alignment - 1) / alignment * alignment;
   }
@@ -167,10 +168,11 @@ struct Plan {
 };
 
 struct Plans {
-  Plan initialize;
+  Plan initialize;  ///< Empty on a layout that follows another.
   Plan advance;
   Plan output;
   Plan resume;
+  Plan flagging;
   /// For several devices: `advance` again, in smaller pieces that may go to any of them. Both have
   /// the same messages, so a rank can change from one to the other on its own.
   std::optional<Plan> roaming = std::nullopt;

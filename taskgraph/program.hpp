@@ -32,8 +32,17 @@ struct Variable : detail::Variable {
   std::array<BoxSet, 2> defined = {};
 
   int particle_set = -1;
+  int coarser = -1;  ///< On a refined level: the variable of its name on the level before.
+  int twin_of = -1;  ///< The variable with which it takes turns between substeps.
+  /// A shadow lies on the blocks of its level, but has the indices of the level before.
+  std::optional<LevelMap> shadow = std::nullopt;
 
   bool is_field() const { return kind == Kind::field; }
+  /// As it was declared, without the level.
+  std::string plain_name() const { return level == 0 ? name : name.substr(0, name.rfind('@')); }
+  BoxSet owned_by(const Block& block) const {
+    return shadow ? BoxSet((*shadow)(block.cells)) : points->owned_by(block.grid_box, block.cells);
+  }
   int slot_at(std::int64_t step, bool old = false) const {
     return slot + (swaps ? static_cast<int>((step + (old ? 1 : 0)) % 2) : 0);
   }
@@ -59,6 +68,7 @@ struct Slot {
   Int3 above{};
   int level = 0;  ///< Of the blocks that have it.
   std::optional<Window> window = std::nullopt;
+  std::optional<LevelMap> shadow = std::nullopt;
 
   bool is_on_the_grid() const { return kind == VariableKind::field || kind == VariableKind::line; }
   /// The indices of its array on a block. Those of a line run along x, whatever its axis.
@@ -78,9 +88,9 @@ struct Use {
   bool previous = false;
   bool sees_ghost_particles = false;
   bool is_superseded = false;  ///< That result is no longer the newest when the task runs.
+  bool is_across_levels = false;
 
   bool writes() const { return mode != Mode::reads; }
-  bool is_across_levels() const { return map.finer_by != map.coarser_by; }
 };
 
 /// One array.
@@ -93,6 +103,29 @@ struct Place {
 constexpr bool is_due(std::int64_t period, std::int64_t step) {
   return step == 1 || step % period == 0;
 }
+
+/// Where a task runs that joins a refined level to the one before. That depends on the layout.
+struct Seam {
+  enum class Kind : std::uint8_t {
+    none,
+    // On the finer level:
+    fringe,  ///< The ghosts of `variable`, within `reach`, whose source is in no block.
+    fresh,   ///< What the former layout lacked.
+    shadow,  ///< The coarse cells that a block covers,
+    border,  ///< and those of them where the level ends towards `face`.
+    // On the coarser one:
+    covered,   ///< The cells under the finer level,
+    abutting,  ///< and those just beyond its `face`.
+  };
+
+  Kind kind = Kind::none;
+  Face face = Face::x_minus;
+  int variable = -1;
+  Halo reach = {};
+
+  bool has_coarse_indices() const { return kind == Kind::shadow || kind == Kind::border; }
+  bool operator==(const Seam&) const = default;
+};
 
 struct Task {
   std::string name;
@@ -110,7 +143,12 @@ struct Task {
   int stage = 0;
   bool has_particles = false;
   int depth = 0;  ///< The longest chain of tasks before it. Each stage starts beyond the last.
+  Seam seam = {};
+  int substep = 0;  ///< Which of so many equal parts of the step it takes.
+  int substeps = 1;
+  int flux = -1;  ///< Until the levels are joined, it stands for what this flux reads.
 
+  bool is_at_seam() const { return seam.kind != Seam::Kind::none; }
   bool has_use(int variable, Mode mode) const;
   bool writes(int variable) const;
   /// Whether it reads a whole level, or another than its own.
@@ -124,6 +162,9 @@ struct GhostNeed {
     BoxSet region;
     Halo reach;
     LevelMap map = {};
+    Seam seam = {};
+
+    bool operator==(const Reader&) const = default;
   };
   int variable;
   std::vector<Reader> readers;
@@ -213,6 +254,13 @@ struct ParticleSet {
   std::string complaint = {};  ///< About a particle that a kernel lets fail.
 };
 
+/// What keeps a field conserved at the edges of its level, and of the next finer one.
+struct Flux {
+  int field;
+  std::function<detail::KernelCall(detail::FluxSite)> add_up;
+  std::function<detail::KernelCall(detail::FluxSite)> correct;
+};
+
 struct Program {
   const Hierarchy* levels;
   const Level* level = &(*levels)[0];
@@ -227,8 +275,10 @@ struct Program {
   Phase advance = {};
   /// Gives each block the saved nodes and faces on its high sides.
   Phase output = {};
-  /// Fills the ghosts and replicas of a state that has been loaded.
+  /// Fills the new cells, the ghosts and the replicas of a state that has been loaded or moved.
   Phase resume = {};
+  /// Between steps, computes `flags`.
+  Phase flagging = {};
 
   std::vector<int> saved = {};
   /// The variables that later steps and their outputs take from a step: what a checkpoint holds.
@@ -243,8 +293,20 @@ struct Program {
   std::string speed_unit = {};
   std::vector<ParticleSet> particles = {};
 
-  std::array<Phase*, 4> phases() { return {&initialize, &advance, &output, &resume}; }
-  std::array<const Phase*, 4> phases() const { return {&initialize, &advance, &output, &resume}; }
+  std::vector<int> averaged = {};  ///< The finer of each pair of fields.
+  std::vector<Flux> fluxes = {};
+  std::vector<int> flags = {};  ///< By ascending level, where the component flags.
+  /// By refined level: how many cells of the one before the tasks need around it.
+  std::map<int, Int3> nesting = {};
+
+  std::array<Phase*, 5> phases() { return {&initialize, &advance, &output, &resume, &flagging}; }
+  std::array<const Phase*, 5> phases() const {
+    return {&initialize, &advance, &output, &resume, &flagging};
+  }
+  bool is_refined() const { return levels->is_refined(); }
+  /// What flagging and resuming take from the step before.
+  std::set<int> read_between_steps() const;
+
   /// The indices at which a block has its own values of a field or a line, after a step.
   BoxSet held_by(const Block& block, int variable, std::int64_t step) const;
   /// The cells whose particles a block holds: its own, and those of its ghosts.
@@ -263,9 +325,24 @@ struct Program {
   }
 };
 
+/// One of the framework's own kernels between two levels.
+struct Resampling {
+  /// The first takes the fine field and two coarse ones, and the second the coarse and the fine.
+  enum class Kind : std::uint8_t { interpolation, mean };
+
+  Kind kind;
+  detail::Scalar scalar;
+  int components;
+  Int3 ratio;
+  Box known = {};     ///< Beyond these coarse cells, the nearest of them counts.
+  double weight = 0;  ///< Of the second coarse field.
+};
+using ResamplingKernels = std::function<detail::KernelCall(const Resampling&)>;
+
 /// Checks the declarations, drops what `saved` and the next step do not need, and plans exchanges
-/// and storage. Throws `DeclarationError`.
-Program analyse(detail::Declarations& declarations, const std::vector<std::string>& saved);
+/// and storage. A refined grid needs `kernels`. Throws `DeclarationError`.
+Program analyse(detail::Declarations& declarations, const std::vector<std::string>& saved,
+                const ResamplingKernels& kernels = nullptr);
 
 /// The memories in which a rank holds a replica: those where its readers may run.
 std::vector<int> memories_of_replica(const Program& program, int replica, const Layout& layout,
@@ -273,6 +350,8 @@ std::vector<int> memories_of_replica(const Program& program, int replica, const 
 
 BoxSet points_in(const Region& region, const Points& points);
 
+/// Whether the first halo has all that the second has.
+bool includes(const Halo& wide, const Halo& narrow);
 /// What a halo covers around a box: one box, or a cross of three.
 std::vector<Box> reach_of(const Box& box, const Halo& reach);
 BoxSet reach_of(const BoxSet& points, const Halo& reach);

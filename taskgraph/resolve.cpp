@@ -37,7 +37,7 @@ class Resolver {
     task.stage = declared.stage;
     for (const detail::Access& access : declared.accesses)
       task.uses.push_back(use_of(task, access));
-    if (task.level > 0 && task.general) {
+    if (task.general && declarations_.levels().is_coarsened(task.level)) {
       refuse(task, "is a general task on a coarsened level, which has no patches",
              "Make it a kernel");
     }
@@ -69,9 +69,9 @@ class Resolver {
   int level_of(const Task& task, const detail::Access& access) const {
     const Hierarchy& levels = declarations_.levels();
     const std::string& name = access.variable.name;
-    if (access.whole && task.level > 0) {
-      refuse(task, fmt::format("reads the whole of '{}' on a coarsened level", name),
-             "Read it with a halo");
+    if (access.finer && levels.is_refined()) {
+      refuse(task, fmt::format("reads a finer '{}' on a refined grid", name),
+             "Let refine() average it, and read it on this level");
     }
     if (access.finer && task.level == 0) {
       refuse(task, fmt::format("reads a finer '{}' on the finest level", name),
@@ -91,13 +91,20 @@ class Resolver {
 
   Use use_of(const Task& task, const detail::Access& access) {
     const int level = level_of(task, access);
+    if (access.whole && (level > 0 || declarations_.levels().is_coarsened(task.level))) {
+      refuse(task,
+             fmt::format("reads the whole of '{}' on a {} level", access.variable.name,
+                         declarations_.levels().is_refined() ? "refined" : "coarsened"),
+             "Read it with a halo");
+    }
     return {.variable = table_.add(access.variable, fmt::format("task '{}'", task.name), level),
             .mode = access.mode,
             .old = access.old,
             .reach = access.halo,
             .whole = access.whole,
             .map = declarations_.levels().map(task.level, level, access.variable.centring),
-            .previous = access.previous};
+            .previous = access.previous,
+            .is_across_levels = level != task.level};
   }
 
   const Variable& variable_of(const Use& use) const { return variables_[use.variable]; }
@@ -188,7 +195,7 @@ class Resolver {
     if (largest(-use.reach.below, largest(-use.reach.above, {})) != Int3{}) {
       refuse(task, fmt::format("reads '{}' with a negative halo", variable.name), "Use 0 or more");
     }
-    if (use.is_across_levels() && variable.centring != task.points->centring()) {
+    if (use.is_across_levels && variable.centring != task.points->centring()) {
       refuse(
           task,
           fmt::format("runs over {}s but reads the {}s of '{}' on another level",
@@ -196,7 +203,7 @@ class Resolver {
           "Between levels, keep to one centring");
     }
     use.reach = in_indices_of(variable.centring, task.points->centring(), use.reach);
-    const bool same_owners = !use.is_across_levels() &&
+    const bool same_owners = !use.is_across_levels &&
                              variable.centring == task.points->centring() &&
                              (task.points->extra() == Int3{} || variable.points == task.points);
     use.crosses = !same_owners || use.reach.below != Int3{} || use.reach.above != Int3{};
@@ -225,12 +232,37 @@ class Resolver {
   VariableTable table_;
 };
 
+void resolve_refinement(Program& program, const detail::Declarations& declarations,
+                        Resolver& resolver) {
+  for (const detail::TaskDeclaration& task : declarations.flagging_tasks()) {
+    program.flagging.tasks.push_back(resolver.resolve(task));
+    program.flags.push_back(program.flagging.tasks.back().uses.front().variable);
+  }
+  for (const auto& [field, level] : declarations.averages()) {
+    program.averaged.push_back(resolver.table().add(field, "average", level));
+  }
+  for (const detail::FluxDeclaration& flux : declarations.fluxes()) {
+    Task& reader = program.advance.tasks.emplace_back(
+        resolver.resolve(detail::TaskDeclaration{.name = "flux of " + flux.field.name,
+                                                 .where = {},
+                                                 .accesses = flux.accesses,
+                                                 .kernel = {},
+                                                 .general = {},
+                                                 .level = flux.level}));
+    reader.flux = static_cast<int>(program.fluxes.size());
+    program.fluxes.push_back(
+        {resolver.table().add(flux.field, "conserve", flux.level), flux.add_up, flux.correct});
+  }
+  resolver.table().link_levels();
+}
+
 /// Stands for the writer of output files, which wants all the points around a block's cells.
-Task output_task(const Program& program, const std::shared_ptr<const Points>& cells) {
+Task output_task(const Program& program, int level, const std::shared_ptr<const Points>& cells) {
   Task task{"output", {}, nullptr, nullptr, false, cells, cells->domain()};
+  task.level = level;
   for (const int saved : program.saved) {
     const Variable& variable = program.variables[saved];
-    if (!variable.is_field()) continue;
+    if (!variable.is_field() || variable.level != level) continue;
     task.uses.push_back({saved, Mode::reads, false, Halo{{}, stagger(variable.centring), true},
                          variable.centring != Centring::cell});
   }
@@ -302,6 +334,7 @@ Program resolve(detail::Declarations& declarations, const std::vector<std::strin
   for (const auto& loop : declarations.stepping_loops()) {
     program.advance.loops.push_back(resolver.resolve(loop));
   }
+  if (program.is_refined()) resolve_refinement(program, declarations, resolver);
   if (const auto* constant = std::get_if<double>(&declarations.step_size())) {
     program.constant_step = *constant;
   } else if (const auto* reduction = std::get_if<detail::Variable>(&declarations.step_size())) {
@@ -319,7 +352,10 @@ Program resolve(detail::Declarations& declarations, const std::vector<std::strin
     save_mesh(program, resolver.table().add(*positions, "mesh"));
   }
   program.speed_unit = declarations.speed_unit();
-  program.output.tasks.push_back(output_task(program, declarations.points(Centring::cell)));
+  for (int level = 0; level < declarations.levels().rules().levels(); ++level) {
+    program.output.tasks.push_back(
+        output_task(program, level, declarations.points(Centring::cell, {}, level)));
+  }
   return program;
 }
 

@@ -69,7 +69,7 @@ bool steps_can_follow(const Program& program) {
     return task.kernel && task.level == 0 && !task.reads_afar() &&
            std::all_of(task.uses.begin(), task.uses.end(), is_plain);
   };
-  return program.particles.empty() &&
+  return program.particles.empty() && !program.is_refined() &&
          std::all_of(program.advance.tasks.begin(), program.advance.tasks.end(), lets_follow);
 }
 
@@ -87,7 +87,7 @@ Reuse plan_reuse(const Program& program, const Layout& layout, int rank, const T
       cell_bytes += std::int64_t{slot.components} * slot.scalar_bytes;
   }
   const std::int64_t cache = target.reuse_bytes.value_or(0);
-  if (!target.reuse_bytes || target.team || target.cubic_pieces ||
+  if (!target.reuse_bytes || target.team || program.is_refined() || target.cubic_pieces ||
       host_cells * cell_bytes <= 2 * cache * target.threads) {
     return {.piece_cells = target.piece_cells};
   }

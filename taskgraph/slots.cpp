@@ -56,6 +56,7 @@ std::vector<std::vector<Lifetime>> lifetimes_of(const Program& program) {
 /// Marks the variables that outlive a step, and those that need two slots.
 void mark_lasting(Program& program) {
   for (const int saved : program.saved) program.variables[saved].lasts = true;
+  for (const int read : program.read_between_steps()) program.variables[read].lasts = true;
   if (program.work_counter) program.variables[*program.work_counter].lasts = true;
   for (const Task& task : program.advance.tasks) {
     for (const Use& use : task.uses) {
@@ -76,7 +77,7 @@ void widen_slots(Program& program) {
       const Int3 extra = task.points->extra();
       most_extra = largest(most_extra, extra);
       for (const Use& use : task.uses) {
-        if (use.is_across_levels()) continue;
+        if (use.is_across_levels) continue;
         const Variable& variable = program.variables[use.variable];
         for (const int step : {0, 1}) {
           Slot& slot = program.slots[variable.slot_at(step)];
@@ -106,7 +107,8 @@ void assign_slots(Program& program) {
     const bool temporary = variable.is_field() && !variable.lasts;
     const auto vacant = std::find_if(shared.begin(), shared.end(), [&](const auto& entry) {
       const Slot& slot = program.slots[entry.first];
-      return slot.level == variable.level && slot.scalar_bytes == bytes_of(variable.scalar) &&
+      return slot.level == variable.level && slot.shadow == variable.shadow &&
+             slot.scalar_bytes == bytes_of(variable.scalar) &&
              slot.components == variable.components && !overlap(entry.second, lifetimes[index]);
     });
     if (temporary && vacant != shared.end()) {
@@ -122,7 +124,9 @@ void assign_slots(Program& program) {
                                 variable.line_axis,
                                 {},
                                 {},
-                                variable.level});
+                                variable.level,
+                                std::nullopt,
+                                variable.shadow});
     }
     if (temporary) {
       std::vector<Lifetime>& occupied = shared[variable.slot];

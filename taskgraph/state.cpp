@@ -3,7 +3,6 @@
 #include "passes.hpp"
 
 namespace selvage {
-namespace {
 
 BoxSet computed_points(const Phase& phase, int variable) {
   BoxSet points;
@@ -13,10 +12,8 @@ BoxSet computed_points(const Phase& phase, int variable) {
   return points.coalesce();
 }
 
-}  // namespace
-
-void find_state(Program& program) {
-  std::set<int> state;
+std::set<int> state_of(const Program& program) {
+  std::set<int> state = program.read_between_steps();
   for (const Task& task : program.advance.tasks) {
     for (const Use& use : task.uses) {
       if (program.looks_back(use)) state.insert(use.variable);
@@ -30,6 +27,11 @@ void find_state(Program& program) {
     state.insert({set.position, set.id});
     for (const int derived : {set.fates, set.bins}) state.erase(derived);
   }
+  return state;
+}
+
+void find_state(Program& program) {
+  const std::set<int> state = state_of(program);
   program.state.assign(state.begin(), state.end());
 
   for (int variable = 0; variable < std::ssize(program.variables); ++variable) {
@@ -43,8 +45,7 @@ BoxSet Program::held_by(const Block& block, int variable, std::int64_t step) con
   const Variable& held = variables[variable];
   if (held.level != block.level || held.kind == VariableKind::particle) return {};
   if (held.kind == VariableKind::line) return slots[held.slot].stored_around(block.cells);
-  return (held.defined[step > 0 ? 1 : 0] & held.points->owned_by(block.grid_box, block.cells))
-      .coalesce();
+  return (held.defined[step > 0 ? 1 : 0] & held.owned_by(block)).coalesce();
 }
 
 }  // namespace selvage

@@ -84,13 +84,19 @@ class TaskNodes {
     const Tiling tiling = tiling_of(block, placed);
     const bool stays_whole =
         placed.device != host && placed.visit == Visit::none && !near_messages_;
-    for (const Box& box : points_of(block, context_.cells_of(block, index_))) {
+    const Int3 ratio = task_.seam.has_coarse_indices()
+                           ? context_.program.levels->ratio_of(task_.level)
+                           : Int3::filled(1);
+    for (const Box& box : task_.is_at_seam() ? context_.atlas.points_at(task_, block)
+                                             : points_of(block, context_.cells_of(block, index_))) {
       if (stays_whole) {
         add_piece(block, 0, box, false);
         continue;
       }
-      tiling.split(box, [&](int tile, const Box& part) {
-        add_piece(block, tile, part, tiling.in_rim(tile));
+      tiling.split(LevelMap{.finer_by = ratio}(box), [&](int tile, const Box& part) {
+        // A coarse cell goes with the tile that has the first of its fine ones.
+        const Box own{-coarse_index(-part.lo, ratio), -coarse_index(-part.hi, ratio)};
+        if (!own.empty()) add_piece(block, tile, own, tiling.in_rim(tile));
       });
     }
   }

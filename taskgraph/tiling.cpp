@@ -134,7 +134,8 @@ std::array<int, 6> rim_of(const Layout& layout, const Block& block, Int3 reach) 
 }
 
 Int3 widest_halo(const Program& program) {
-  return largest(longest_reach(program.initialize), longest_reach(program.advance));
+  return largest(largest(longest_reach(program.initialize), longest_reach(program.advance)),
+                 longest_reach(program.flagging));
 }
 
 }  // namespace
@@ -202,9 +203,12 @@ LocalBlocks::LocalBlocks(const Program& program, const Layout& layout, int rank,
   for (int level = 0; level < program.levels->size(); ++level) {
     add_level(program, layout, layout.owned_by(rank, level), cut);
     find_neighbours(program, layout, rank, level, level);
-    if (level == 0) continue;
-    find_neighbours(program, layout, rank, level, program.levels->finer_than(level));
-    find_neighbours(program, layout, rank, program.levels->finer_than(level), level);
+  }
+  for (const Slot& slot : program.slots) {
+    if (!slot.window) continue;
+    const int source = program.variables[slot.window->variable].level;
+    if (neighbours_.contains({source, slot.level})) continue;
+    find_neighbours(program, layout, rank, source, slot.level);
   }
 }
 

@@ -83,7 +83,7 @@ int VariableTable::add(const detail::Variable& declared, const std::string& user
 
   Variable& variable = variables_.emplace_back(Variable{declared});
   variable.level = level;
-  if (level > 0) variable.name += fmt::format("@{}", level);
+  variable.name = name_on_level(declared.name, level);
   Int3 extra = declarations_.levels()[level].grid().extra_cells;
   if (declared.extra_layers) extra = Int3::filled(*declared.extra_layers);
   if (declared.walls || !variable.is_field()) extra = {};
@@ -103,10 +103,31 @@ int VariableTable::add(const detail::Variable& declared, const std::string& user
   return entry->second.number;
 }
 
+int VariableTable::find(const std::string& name) const {
+  const auto has_name = [&](const Variable& variable) { return variable.name == name; };
+  const auto found = std::find_if(variables_.begin(), variables_.end(), has_name);
+  if (found == variables_.end()) throw std::out_of_range("no variable is called " + name);
+  return static_cast<int>(found - variables_.begin());
+}
+
+void VariableTable::link_levels() {
+  for (const auto& [key, entry] : known_) {
+    const auto coarser = known_.find({key.first, key.second - 1});
+    if (coarser == known_.end()) continue;
+    Variable& fine = variables_[entry.number];
+    fine.coarser = coarser->second.number;
+    const Variable& coarse = variables_[fine.coarser];
+    if (describe(fine) == describe(coarse)) continue;
+    throw DeclarationError(
+        fmt::format("'{}' is {} on level {}, but {} on the one before. Declare it alike on both.",
+                    key.first, describe(fine), key.second, describe(coarse)));
+  }
+}
+
 void VariableTable::read_walls(Variable& variable, const Walls& walls) const {
-  const std::string label = walls.label().value_or(variable.name);
+  const std::string label = walls.label().value_or(variable.plain_name());
   for (const Face face : all_faces) {
-    if (label.empty() || variable.level > 0) {
+    if (label.empty() || declarations_.levels().is_coarsened(variable.level)) {
       variable.wall_zones[index_of(face)] = {{{}, walls[face]}};
       continue;
     }

@@ -12,7 +12,10 @@ class VariableTable {
 
   /// `user` is who declares it, such as "task 'diffuse'".
   int add(const detail::Variable& declared, const std::string& user, int level = 0);
-  int find(const std::string& name) const { return known_.at({name, 0}).number; }
+  /// By the name that `name_on_level` gives.
+  int find(const std::string& name) const;
+  /// On a refined grid, tells each variable its namesake on the level before.
+  void link_levels();
 
  private:
   struct Entry {

@@ -27,8 +27,9 @@ void open_window(Program& program, const Task& task, Use& use) {
   use.window = window_slot(program, task, use);
   Slot& slot = program.slots[use.window];
   const Int3 extra = task.points->extra();
-  slot.below = largest(slot.below, extra);
-  slot.above = largest(slot.above, extra + stagger(task.points->centring()));
+  slot.below = largest(slot.below, extra + task.seam.reach.below);
+  slot.above =
+      largest(slot.above, extra + task.seam.reach.above + stagger(task.points->centring()));
   if (!slot.window) return;
   slot.window->below = largest(slot.window->below, use.reach.below);
   slot.window->above = largest(slot.window->above, use.reach.above);
@@ -40,7 +41,7 @@ void assign_windows(Program& program) {
   for (Phase* phase : program.phases()) {
     for (Task& task : phase->tasks) {
       for (Use& use : task.uses) {
-        if (use.is_across_levels()) open_window(program, task, use);
+        if (use.is_across_levels && !use.whole) open_window(program, task, use);
       }
     }
   }
@@ -48,7 +49,8 @@ void assign_windows(Program& program) {
 
 std::optional<int> Program::holder_of(int slot, const Layout& layout, int block) const {
   const std::optional<Window>& window = slots[slot].window;
-  if (!window) return std::nullopt;
+  // A refined level needs the coarse values of several moments, which only copies can keep.
+  if (!window || is_refined()) return std::nullopt;
   const Variable& field = variables[window->variable];
   const Box seen = slots[slot].stored_around(layout[block].cells);
   for (const int number : layout.within(seen, field.level)) {

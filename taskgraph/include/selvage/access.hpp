@@ -13,6 +13,8 @@ struct Halo {
   Int3 below{};
   Int3 above{};
   bool corners = false;
+
+  bool operator==(const Halo&) const = default;
 };
 
 namespace halo {
