@@ -83,7 +83,7 @@ int VariableTable::add(const detail::Variable& declared, const std::string& user
 
   Variable& variable = variables_.emplace_back(Variable{declared});
   variable.level = level;
-  variable.name = name_on_level(declared.name, level);
+  variable.name = detail::name_on_level(declared.name, level);
   Int3 extra = declarations_.levels()[level].grid().extra_cells;
   if (declared.extra_layers) extra = Int3::filled(*declared.extra_layers);
   if (declared.walls || !variable.is_field()) extra = {};
