@@ -23,6 +23,7 @@ struct Request {
   std::optional<std::string> fallback;
   std::vector<std::string> choices;
   std::string no_effect;  ///< The reason, if it is only tolerated.
+  std::string holds;      ///< What listings say in place of its tags, which nest without end.
   bool non_negative = false;
   bool repeats = false;
   bool required = false;  ///< It was demanded before anyone looked whether it is there.

@@ -129,6 +129,8 @@ std::vector<Shape> ShapeReader::read_children(const Input& parent) {
     refuse_unsupported(parent, kind, "another shape", "Build it from boxes, spheres and cylinders");
   }
   for (const char* kind : shape_kinds) parent.children(kind);
+  element.request("union").holds = element.request("intersection").holds = "shapes";
+  element.request("difference").holds = "two shapes";
   std::vector<Shape> shapes;
   bool has_lost_one = false;
   // By number, since a stand-in may be added on the way.

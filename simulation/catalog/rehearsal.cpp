@@ -51,7 +51,7 @@ void add_conditions(const std::set<std::string>& labels, Element& grid) {
 }
 
 std::vector<std::string> options_of(const detail::Request& request) {
-  if (!request.no_effect.empty()) return {};
+  if (!request.no_effect.empty() || !request.holds.empty()) return {};
   if (!request.choices.empty()) return request.choices;
   if (request.type == "boolean") return {"false", "true"};
   return {""};  // Being there may be what counts.
@@ -76,7 +76,7 @@ void note_requests(const Element& element, std::vector<std::string> path, Rehear
       const bool adds_nothing = option.empty() && (given != nullptr || request.fallback);
       if (!adds_nothing) seen.alternatives.push_back({path, option});
     }
-    if (given != nullptr) note_requests(*given, path, seen);
+    if (given != nullptr && request.holds.empty()) note_requests(*given, path, seen);
     path.pop_back();
   }
 }

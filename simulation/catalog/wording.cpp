@@ -63,6 +63,7 @@ std::string access_in_words(const detail::Access& access) {
 ListingRow input_row(const std::string& path, const detail::Request& request, bool is_required) {
   if (!request.no_effect.empty()) return {path, "", "", "no effect: " + request.no_effect};
   std::string type = request.type + (request.non_negative ? " >= 0" : "");
+  if (!request.holds.empty()) type = request.holds;
   if (!request.choices.empty()) type = fmt::to_string(fmt::join(request.choices, " | "));
   std::string fallback = is_required ? "required" : "optional";
   if (request.fallback)

@@ -42,6 +42,16 @@ TEST(Catalog, DescribesASettingThatIsIdleByDefault) {
                        {"/Lulesh/cost whole number >= 0 default 1/"}));
 }
 
+TEST(Catalog, DescribesShapesWithoutTheirNesting) {
+  for (const char* name : {"tracers", "mpm", "euler"}) {
+    const Finished run = Workspace().run({"describe", name});
+    EXPECT_LT(table_of(run.out, '\n').size(), 200U) << name;
+    EXPECT_TRUE(mentions(squeeze_blanks(run.out),
+                         {"/sphere/radius number", "/difference two shapes optional"}));
+    EXPECT_FALSE(mentions(run.out, {"/union/"})) << name;
+  }
+}
+
 TEST(Catalog, DescribesBoundaryConditions) {
   EXPECT_TRUE(mentions(listing("selvage", {"describe", "poisson1"}),
                        {"/Phi required on each side/", "/set z+ kernel modifies phi/",
