@@ -1,7 +1,8 @@
-add_library(selvage_components STATIC incompressible/settings.cpp incompressible/sides.cpp
-            mpm/seeding.cpp mpm/settings.cpp rmcrt/settings.cpp)
+add_library(selvage_components STATIC euler/settings.cpp incompressible/settings.cpp
+            incompressible/sides.cpp mpm/seeding.cpp mpm/settings.cpp rmcrt/levels.cpp
+            rmcrt/settings.cpp)
 selvage_kernel_sources(selvage_components burger/burger.cpp burgers3d/burgers3d.cpp
-                       diffusion/diffusion.cpp hotspot/hotspot.cpp
+                       diffusion/diffusion.cpp euler/euler.cpp hotspot/hotspot.cpp
                        incompressible/incompressible.cpp lulesh/lulesh.cpp lulesh/regions.cpp
                        lulesh/step_size.cpp mpm/mpm.cpp poisson/poisson.cpp rmcrt/rmcrt.cpp
                        solvertest/solvertest.cpp tracers/tracers.cpp wave/wave.cpp)

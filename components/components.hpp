@@ -8,6 +8,7 @@ ComponentType benchmark();
 ComponentType burger();
 ComponentType burgers3d();
 ComponentType diffusion();
+ComponentType euler();
 ComponentType hotspot();
 ComponentType incompressible();
 ComponentType lulesh();
@@ -20,9 +21,9 @@ ComponentType tracers();
 ComponentType wave();
 
 inline std::vector<ComponentType> all() {
-  return {benchmark(),      burger(),     burgers3d(), diffusion(), hotspot(),
-          incompressible(), lulesh(),     mpm(),       poisson1(),  poisson2(),
-          rmcrt(),          solvertest(), tracers(),   wave()};
+  return {benchmark(), burger(),         burgers3d(),  diffusion(), euler(),
+          hotspot(),   incompressible(), lulesh(),     mpm(),       poisson1(),
+          poisson2(),  rmcrt(),          solvertest(), tracers(),   wave()};
 }
 
 }  // namespace selvage::components

@@ -22,6 +22,14 @@ struct Enclosure {
   bool reflects;
 };
 
+/// The cells of one level that the rays of a cell cross before they go on in the next coarser one.
+struct Shell {
+  Box cells;  ///< They may reach beyond a periodic side.
+  /// 1 where a side of those is a wall.
+  Int3 wall_below;
+  Int3 wall_above;
+};
+
 /// 1 - exp(-depth): the share of the light that a path absorbs, to a few parts in 10^16.
 KOKKOS_FORCEINLINE_FUNCTION Reals absorptance(Reals depth) {
   const auto if_thin = [](Reals x) {
@@ -72,6 +80,55 @@ class Bundle {
       meet_wall(enclosure, medium, turn(enclosure, length));
     }
     return steps;
+  }
+
+  /// Likewise, but a ray that reaches an open side of the shell waits there. The enclosure has the
+  /// shell's cells, and no periodic axis.
+  template <class Medium>
+  KOKKOS_FORCEINLINE_FUNCTION std::int64_t trace(const Enclosure& enclosure, const Medium& medium,
+                                                 const Shell& shell) {
+    std::int64_t steps = 0;
+    Reals range_beyond{};
+    for (int alive = count(range_ > 0); alive > 0; alive = count(range_ > 0)) {
+      const Reals length = leg();
+      steps += alive + march(medium, length, enclosure.quantum);
+      range_ -= length;
+      for (int axis = 0; axis < 3; ++axis) {
+        const Reals wall = stride_[axis] < 0 ? in_all_lanes(shell.wall_below[axis])
+                                             : in_all_lanes(shell.wall_above[axis]);
+        const Mask leaves = range_ > 0 && boundary_[axis] == length && wall == 0;
+        range_beyond = leaves ? range_ : range_beyond;
+        range_ = leaves ? Reals{} : range_;
+      }
+      meet_wall(enclosure, medium, turn(enclosure, length));
+    }
+    range_ = range_beyond;
+    return steps;
+  }
+
+  /// Moves the rays from the cells `left` into an enclosure whose cells are larger by `ratio`, and
+  /// whose medium counts from `origin`. Its faces are among the finer ones, so no ray is displaced.
+  KOKKOS_FORCEINLINE_FUNCTION void descend(const Box& left, Int3 ratio, const Enclosure& enclosure,
+                                           Int3 origin, Vec<std::int64_t, 3> strides) {
+    cell_ = Offsets{};
+    for (int axis = 0; axis < 3; ++axis) {
+      const Mask backwards = stride_[axis] < 0;
+      const double parts = ratio[axis];
+      const Reals ahead = rounded((boundary_[axis] - face_[axis]) / pitch_[axis], 1);
+      const Reals fine = backwards ? 1.0 * left.lo[axis] + ahead : left.hi[axis] - 1.0 - ahead;
+      Reals index = round_down((fine + 0.5) / parts);
+      const Reals part = fine - index * parts;
+      face_[axis] += (backwards ? part : parts - 1 - part) * pitch_[axis];
+      pitch_[axis] *= parts;
+
+      const double first = enclosure.cells.lo[axis];
+      const double cells = enclosure.cells.extent()[axis];
+      if (enclosure.periodic[axis] != 0) index -= round_down((index - first + 0.5) / cells) * cells;
+      const Reals cells_ahead = backwards ? index - first : first + cells - 1 - index;
+      boundary_[axis] = face_[axis] + cells_ahead * pitch_[axis];
+      stride_[axis] = backwards ? Offsets{} - strides[axis] : Offsets{} + strides[axis];
+      cell_ += as_offsets(index - 1.0 * origin[axis]) * strides[axis];
+    }
   }
 
   KOKKOS_FORCEINLINE_FUNCTION Reals intensity() const { return intensity_; }

@@ -75,6 +75,19 @@ KOKKOS_FORCEINLINE_FUNCTION Reals square_root(Reals a) {
   return by_lane([&](int lane) { return std::sqrt(in_lane(a, lane)); });
 }
 
+KOKKOS_FORCEINLINE_FUNCTION Reals round_down(Reals a) {
+  return by_lane([&](int lane) { return std::floor(in_lane(a, lane)); });
+}
+
+/// For whole numbers.
+KOKKOS_FORCEINLINE_FUNCTION Offsets as_offsets(Reals a) {
+#ifdef __CUDA_ARCH__
+  return static_cast<Offsets>(a);
+#else
+  return __builtin_convertvector(a, Offsets);
+#endif
+}
+
 /// A multiple of `unit`, a power of two: the nearest, if `a` is from 0 to 2^52 units.
 KOKKOS_FORCEINLINE_FUNCTION Reals rounded(Reals a, double unit) {
   return (a + 0x1p52 * unit) - 0x1p52 * unit;

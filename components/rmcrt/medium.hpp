@@ -1,5 +1,5 @@
-// What rays find in the cells, in double or in single precision. Each medium reads a whole level of
-// its `Value`, by offsets from the cell where the rays start.
+// What rays find in the cells, in double or in single precision. Each medium reads a field of its
+// `Value`, by offsets from the cell where the rays start.
 #pragma once
 
 #include <selvage/views.hpp>
@@ -23,6 +23,7 @@ class DoubleMedium {
     return {absorption, emission};
   }
 
+  DoubleMedium() = default;
   KOKKOS_FORCEINLINE_FUNCTION DoubleMedium(const In<Value>& level, Int3 start)
       : absorption_(level.address(start, 0)), emission_(level.address(start, 1)) {}
 
@@ -32,8 +33,8 @@ class DoubleMedium {
   }
 
  private:
-  const double* absorption_;
-  const double* emission_;
+  const double* absorption_ = nullptr;
+  const double* emission_ = nullptr;
 };
 
 /// Two floats share a word, so that a step takes one load.
@@ -45,6 +46,7 @@ class FloatMedium {
         Matter<float>{static_cast<float>(absorption), static_cast<float>(emission)});
   }
 
+  FloatMedium() = default;
   KOKKOS_FORCEINLINE_FUNCTION FloatMedium(const In<Value>& level, Int3 start)
       : words_(level.address(start)) {}
 
@@ -57,7 +59,7 @@ class FloatMedium {
   }
 
  private:
-  const Value* words_;
+  const Value* words_ = nullptr;
 };
 
 }  // namespace selvage::components::radiation

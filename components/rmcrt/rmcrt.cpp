@@ -1,9 +1,10 @@
-// Uintah's RMCRT_Test, on one level: reverse Monte Carlo ray tracing through a grey gas in a box.
+// Uintah's RMCRT_Test: reverse Monte Carlo ray tracing through a grey gas in a box.
 #include <selvage/selvage.hpp>
 
 #include <numeric>
 
 #include "components.hpp"
+#include "prolong.hpp"
 #include "scene.hpp"
 #include "tracer.hpp"
 
@@ -13,16 +14,34 @@ namespace {
 Vec3 size_of(const Grid& grid) { return grid.upper() - grid.lower(); }
 double diagonal_of(const Grid& grid) { return std::sqrt(dot(size_of(grid), size_of(grid))); }
 
-Enclosure enclosure_of(const Settings& settings, const Grid& grid) {
-  const double diagonal = diagonal_of(grid);
-  const double furthest = 1000 * diagonal;  // This ends a ray in clear gas between mirrors.
+Enclosure enclosure_of(const Settings& settings, const Grid& grid, double longest_leg) {
+  const double furthest =
+      1000 * diagonal_of(grid);  // This ends a ray in clear gas between mirrors.
   return {.cells = grid.cells,
           .spacing = grid.spacing,
           .periodic = grid.periodic,
-          .quantum = std::ldexp(1.0, std::ilogb(diagonal) - 50),
+          .quantum = std::ldexp(1.0, std::ilogb(longest_leg) - 50),
           .range = std::min(settings.range.value_or(furthest), furthest),
           .threshold = settings.threshold,
           .reflects = settings.reflects};
+}
+
+template <class Medium>
+Onion<Medium> onion_of(const Settings& settings, const std::vector<GridLevel>& levels) {
+  Onion<Medium> onion{{}, levels.front().grid.cells, {}};
+  double longest_leg = diagonal_of(levels.front().grid);
+  const int finest = static_cast<int>(levels.size()) - 1;
+  for (int level = finest; level > 0; --level) {
+    const Grid& grid = levels[level].grid;
+    const Int3 radius = shell_radius(settings, levels, level);
+    onion.peels[finest - level] = {grid.cells, ratio_between(levels[level - 1], levels[level]),
+                                   radius};
+    for (int axis = 0; axis < 3; ++axis) {  // A shell may be wider than a periodic domain.
+      longest_leg = std::max(longest_leg, (2 * radius[axis] + 1) * grid.spacing[axis]);
+    }
+  }
+  onion.domain = enclosure_of(settings, levels.back().grid, longest_leg);
+  return onion;
 }
 
 Sampler sampler_of(const Settings& settings) {
@@ -57,11 +76,12 @@ T dirichlet_value(const BoundaryCondition& condition, std::string_view remedy = 
   return condition.value<T>();
 }
 
-class RayTracing : public Component {
+class RayTracing : public RefinedComponent {
  public:
   explicit RayTracing(Input input) : block_(input), settings_(input) {}
 
   void initialize(Tasks& tasks) override {
+    check_levels(block_, settings_, tasks.levels());
     check_domain(tasks);
     tasks.kernel("gas", FillWithGas{Gas(settings_, tasks.grid())}, on(region::all()),
                  computes(temperature_), computes(absorption_), computes(type_));
@@ -70,6 +90,8 @@ class RayTracing : public Component {
       set_wall_emissivity(tasks, face);
       set_wall_type(tasks, face);
     }
+    tasks.kernel("emission", Emit{settings_.stefan_boltzmann}, on(region::all()),
+                 reads(temperature_), computes(emission_));
     settings_.single_precision ? prepare<FloatMedium>(tasks) : prepare<DoubleMedium>(tasks);
     tasks.kernel("clear", ClearResults{}, on(region::all()), computes(div_q_), computes(incident_),
                  computes(work_), computes(steps_));
@@ -79,30 +101,99 @@ class RayTracing : public Component {
     tasks.step_size(tasks.grid().spacing[0]);
     if (!settings_.traces) return;
     settings_.single_precision ? trace<FloatMedium>(tasks) : trace<DoubleMedium>(tasks);
-    tasks.work(work_);
+    if (settings_.algorithm == Algorithm::single_level) tasks.work(work_);
+  }
+
+  void refine(Refinement& refinement) override {
+    for (const auto& field : {temperature_, absorption_, emission_}) refinement.average(field);
+    if (settings_.algorithm != Algorithm::data_onion) return;
+    for (const auto& field : {div_q_, incident_}) refinement.average(field);
   }
 
  private:
   static constexpr ExtraCells wall_layer{1};
 
+  /// Interpolation reads the results in the walls.
+  template <class T>
+  CellField<T> result(const std::string& name) const {
+    if (settings_.algorithm == Algorithm::coarse_level) return {name, wall_layer};
+    return CellField<T>(name);
+  }
+
+  /// On level 0.
   template <class Medium>
   static CellField<typename Medium::Value> medium() {
     return {"medium", wall_layer};
   }
 
+  /// A shell, and the walls around it.
+  Halo reach_on(const Tasks& tasks, int level) const {
+    return halo::all(shell_radius(settings_, tasks.levels(), level) + Int3::filled(1));
+  }
+
+  /// On a finer level. A halo must not reach beyond the extra cells, though no ray does.
+  template <class Medium>
+  CellField<typename Medium::Value> near_medium(const Tasks& tasks, int level) const {
+    const Int3 reach = reach_on(tasks, level).above;
+    return {"near medium", ExtraCells{std::max({reach[0], reach[1], reach[2]})}};
+  }
+
   template <class Medium>
   void prepare(Tasks& tasks) const {
-    tasks.kernel("medium", PrepareMedium<Medium>{settings_.stefan_boltzmann}, on(region::all()),
-                 reads(temperature_), reads(absorption_), computes(emission_),
-                 computes(medium<Medium>()));
+    if (tasks.level() == 0) {
+      tasks.kernel("medium", PrepareMedium<Medium>{}, on(region::all()), reads(absorption_),
+                   reads(emission_), computes(medium<Medium>()));
+    } else if (settings_.algorithm == Algorithm::data_onion) {
+      const auto near = near_medium<Medium>(tasks, tasks.level());
+      const Box& cells = tasks.grid().cells;
+      const Box with_walls{cells.lo - Int3::filled(1), cells.hi + Int3::filled(1)};
+      tasks.kernel("pad", Clear<typename Medium::Value>{}, on(region::all()), computes(near));
+      tasks.kernel("medium", PrepareMedium<Medium>{}, on(region::within({with_walls})),
+                   reads(absorption_), reads(emission_), modifies(near));
+    }
   }
 
   template <class Medium>
   void trace(Tasks& tasks) const {
-    const Tracer<Medium> tracer(enclosure_of(settings_, tasks.grid()), sampler_of(settings_),
-                                settings_.varies_by_step);
-    tasks.kernel("trace", tracer, every(settings_.period), reads(whole(medium<Medium>())),
-                 modifies(div_q_), modifies(incident_), modifies(work_), computes(steps_));
+    const std::vector<GridLevel> levels = tasks.levels();
+    if (settings_.algorithm == Algorithm::data_onion) {
+      if (tasks.level() + 1 < std::ssize(levels)) return;
+      trace_onion<Medium>(
+          tasks, reads(near_medium<Medium>(tasks, tasks.level()), reach_on(tasks, tasks.level())));
+    } else if (tasks.level() == 0) {
+      const Grid& grid = tasks.grid();
+      trace_along(OneLevel<Medium>{enclosure_of(settings_, grid, diagonal_of(grid))}, tasks,
+                  reads(whole(medium<Medium>())));
+    } else {
+      const Int3 ratio = levels[tasks.level()].ratio;
+      tasks.kernel("interpolate", Prolong{ratio, settings_.interpolates_linearly},
+                   every(settings_.period), reads(coarser(div_q_, ratio), halo::all(1)),
+                   reads(coarser(incident_, ratio), halo::all(1)), modifies(div_q_),
+                   modifies(incident_));
+    }
+  }
+
+  /// Adds the next coarser level to those that the finest one reads, down to level 0.
+  template <class Medium, class... Reads>
+  void trace_onion(Tasks& tasks, const Reads&... finer_levels) const {
+    const std::vector<GridLevel> levels = tasks.levels();
+    const int level = tasks.level() - static_cast<int>(sizeof...(Reads));
+    const Int3 ratio = ratio_between(levels[level], levels.back());
+    if (level == 0) {
+      trace_along(onion_of<Medium>(settings_, levels), tasks, finer_levels...,
+                  reads(whole(coarser(medium<Medium>(), ratio))));
+    } else if constexpr (sizeof...(Reads) + 1 < most_onion_levels) {
+      trace_onion<Medium>(
+          tasks, finer_levels...,
+          reads(coarser(near_medium<Medium>(tasks, level), ratio), reach_on(tasks, level)));
+    }
+  }
+
+  template <class Course, class... Reads>
+  void trace_along(const Course& course, Tasks& tasks, const Reads&... levels) const {
+    tasks.kernel("trace", Tracer<Course>(course, sampler_of(settings_), settings_.varies_by_step),
+                 every(settings_.period), modifies(div_q_), modifies(incident_), modifies(work_),
+                 computes(steps_), levels...);
   }
 
   void check_domain(const Tasks& tasks) const {
@@ -171,9 +262,9 @@ class RayTracing : public Component {
   CellField<double> absorption_{"abskg", wall_layer};
   CellField<std::int32_t> type_{"cellType", wall_layer};
   CellField<double> emission_{"sigmaT4", wall_layer};
-  CellField<double> div_q_{"divQ"};
-  CellField<double> incident_{"radiationVolq"};
-  CellField<float> work_{"ray_work"};
+  CellField<double> div_q_ = result<double>("divQ");
+  CellField<double> incident_ = result<double>("radiationVolq");
+  CellField<float> work_ = result<float>("ray_work");
   Sum<> steps_{"ray_steps"};
 };
 

@@ -70,16 +70,25 @@ struct SetWallBelowGas {
   }
 };
 
+struct Emit {
+  double stefan_boltzmann;
+  KOKKOS_FUNCTION void operator()(Point p, In<double> temperature, Out<double> emission) const {
+    const double square = temperature[p] * temperature[p];
+    emission[p] = stefan_boltzmann / std::numbers::pi * square * square;
+  }
+};
+
 template <class Medium>
 struct PrepareMedium {
-  double stefan_boltzmann;
-  KOKKOS_FUNCTION void operator()(Point p, In<double> temperature, In<double> absorption,
-                                  Out<double> emission, Out<typename Medium::Value> medium) const {
-    const double square = temperature[p] * temperature[p];
-    const double black_body = stefan_boltzmann / std::numbers::pi * square * square;
-    emission[p] = black_body;
-    medium[p] = Medium::value_of(absorption[p], black_body);
+  KOKKOS_FUNCTION void operator()(Point p, In<double> absorption, In<double> emission,
+                                  Out<typename Medium::Value> medium) const {
+    medium[p] = Medium::value_of(absorption[p], emission[p]);
   }
+};
+
+template <class T>
+struct Clear {
+  KOKKOS_FUNCTION void operator()(Point p, Out<T> field) const { field[p] = T{}; }
 };
 
 struct ClearResults {

@@ -41,21 +41,71 @@ void refuse_other_physics(const Input& block) {
     radiometer.fail("radiometers are not supported", "Remove it");
   }
   block.ignore("nFluxRays", "there are no boundary fluxes");
-  block.ignore("coarsenExtraCells", "there is one level");
 }
 
-std::optional<double> read_range(const Input& block) {
-  const std::optional<Input> algorithm = block.find_child("algorithm");
-  if (!algorithm) return std::nullopt;
-  const auto type = algorithm->get<std::string>("@type", "singleLevel");
-  if (type == "dataOnion" || type == "RMCRT_coarseLevel" || type == "radiometerOnly") {
-    algorithm->fail("the algorithm '" + type + "' is not supported", "Use singleLevel");
-  }
-  algorithm->choice("@type", {"singleLevel"}, "singleLevel");
-  const std::optional<Input> extents = algorithm->find_child("ROI_extents");
+std::optional<double> read_range(const Input& algorithm) {
+  const std::optional<Input> extents = algorithm.find_child("ROI_extents");
   if (!extents) return std::nullopt;
   extents->choice("@type", {"boundedRayLength"}, "boundedRayLength");
   return extents->non_negative<double>("length");
+}
+
+bool read_interpolation(const Input& algorithm) {
+  const int order = algorithm.non_negative<int>("orderOfInterpolation");
+  if (order > 1) {
+    algorithm.child("orderOfInterpolation")
+        .fail("interpolation of order " + std::to_string(order) + " is not supported",
+              "Use 0 or 1");
+  }
+  return order == 1;
+}
+
+void read_halo(const Input& algorithm, Settings& settings) {
+  settings.halo_cells = algorithm.get("haloCells", Int3::filled(10));
+  if (!Box{{}, Int3::filled(widest_halo + 1)}.contains(settings.halo_cells)) {
+    algorithm.child("haloCells")
+        .fail("<haloCells> is out of range",
+              "Use numbers from 0 to " + std::to_string(widest_halo));
+  }
+  if (algorithm.find<double>("haloLength")) {
+    settings.halo_length = algorithm.non_negative<double>("haloLength");
+    algorithm.ignore("haloCells", "<haloLength> is given");
+  }
+  const std::optional<Input> extents = algorithm.find_child("ROI_extents");
+  if (!extents) return;
+  const auto type = extents->get<std::string>("@type", "patch_based");
+  if (type == "fixed" || type == "dynamic") {
+    extents->fail("a " + type + " region of interest is not supported", "Use patch_based");
+  }
+  extents->choice("@type", {"patch_based"}, "patch_based");
+}
+
+void read_algorithm(const Input& block, Settings& settings) {
+  const std::optional<Input> algorithm = block.find_child("algorithm");
+  if (!algorithm) return;
+  if (algorithm->get<std::string>("@type", "singleLevel") == "radiometerOnly") {
+    algorithm->fail("the algorithm 'radiometerOnly' is not supported", "Use singleLevel");
+  }
+  const std::string type =
+      algorithm->choice("@type", {"singleLevel", "RMCRT_coarseLevel", "dataOnion"}, "singleLevel");
+  if (type == "singleLevel") {
+    settings.range = read_range(*algorithm);
+  } else if (type == "RMCRT_coarseLevel") {
+    settings.algorithm = Algorithm::coarse_level;
+    settings.interpolates_linearly = read_interpolation(*algorithm);
+  } else {
+    settings.algorithm = Algorithm::data_onion;
+    read_halo(*algorithm, settings);
+  }
+}
+
+void read_coarse_walls(const Input& block, Algorithm algorithm) {
+  if (algorithm == Algorithm::single_level) {
+    block.ignore("coarsenExtraCells", "there is one level");
+  } else if (block.get("coarsenExtraCells", false)) {
+    block.child("coarsenExtraCells")
+        .fail("averaging the walls is not supported", "Use false: each level takes the conditions");
+  }
 }
 
 }  // namespace
@@ -77,7 +127,8 @@ Settings::Settings(const Input& block) {
       block.choice("rayDirSampleAlgo", {"naive", "LatinHyperCube"}, "naive") == "LatinHyperCube";
   reflects = block.get("allowReflect", true);
   threshold = block.non_negative<double>("Threshold", 0.01);
-  range = read_range(block);
+  read_algorithm(block, *this);
+  read_coarse_walls(block, algorithm);
   refuse_other_physics(block);
 }
 

@@ -9,6 +9,10 @@ namespace selvage::components::radiation {
 /// The fields of the gas, under the numbers of <benchmark>.
 enum class Benchmark : std::uint8_t { uniform, burns_christon, unit_absorption, hot_centre };
 
+enum class Algorithm : std::uint8_t { single_level, coarse_level, data_onion };
+
+inline constexpr int widest_halo = 256;  ///< In cells.
+
 /// The <RMCRT> block and the top-level tags that go with it.
 struct Settings {
   /// Refuses what is not supported.
@@ -28,7 +32,12 @@ struct Settings {
   bool latin_hypercube = false;
   bool reflects = true;
   double threshold = 0;
+
+  Algorithm algorithm = Algorithm::single_level;
   std::optional<double> range;
+  bool interpolates_linearly = true;
+  Int3 halo_cells{};
+  std::optional<double> halo_length;  ///< In place of `halo_cells`.
 };
 
 }  // namespace selvage::components::radiation

@@ -3,23 +3,24 @@
 
 #include <algorithm>
 
-#include "bundle.hpp"
+#include "courses.hpp"
 
 namespace selvage::components::radiation {
 
-template <class Medium>
+/// A `Course` makes the route of a cell from the views that the task reads.
+template <class Course>
 class Tracer {
  public:
-  Tracer(const Enclosure& enclosure, const Sampler& sampler, bool varies_by_step)
-      : enclosure_(enclosure), sampler_(sampler), varies_by_step_(varies_by_step) {}
+  Tracer(const Course& course, const Sampler& sampler, bool varies_by_step)
+      : course_(course), sampler_(sampler), varies_by_step_(varies_by_step) {}
 
-  KOKKOS_FUNCTION void operator()(Point p, In<typename Medium::Value> level, InOut<double> div_q,
-                                  InOut<double> incident, InOut<float> work, double& steps) const {
-    const Medium medium(level, p);
-    const Light light =
-        trace(enclosure_, sampler_, medium, level.strides(), p, varies_by_step_ ? p.step() : 0);
+  template <class... Levels>
+  KOKKOS_FUNCTION void operator()(Point p, InOut<double> div_q, InOut<double> incident,
+                                  InOut<float> work, double& steps, Levels... levels) const {
+    const auto route = course_.route_from(p, levels...);
+    const Light light = trace(route, sampler_, p, varies_by_step_ ? p.step() : 0);
     constexpr double sphere = 4 * std::numbers::pi;
-    const Matter<Reals> gas = medium[Offsets{}];
+    const Matter<Reals> gas = route.gas_at_start();
     div_q[p] = -sphere * in_lane(gas.absorption, 0) * (in_lane(gas.emission, 0) - light.intensity);
     incident[p] = sphere * light.intensity;
     work[p] = static_cast<float>(light.steps);
@@ -32,17 +33,11 @@ class Tracer {
   static constexpr int batch = bundles * lane_count;
   using Order = Vec<int, batch>;
 
-  struct Light {
-    double intensity;  // the mean over the rays
-    std::int64_t steps;
-  };
-
   // Inlined into a GPU thread's column of cells, this would take far more registers.
-  __attribute__((noinline)) KOKKOS_FUNCTION static Light trace(const Enclosure enclosure,
-                                                               const Sampler sampler,
-                                                               const Medium medium,
-                                                               Vec<std::int64_t, 3> strides,
-                                                               Int3 cell, std::int64_t seed) {
+  template <class Route>
+  __attribute__((noinline)) KOKKOS_FUNCTION static Light trace(const Route route,
+                                                               const Sampler sampler, Int3 cell,
+                                                               std::int64_t seed) {
     double intensity = 0;
     std::int64_t steps = 0;
     for (int first = 0; first < sampler.rays; first += batch) {
@@ -51,11 +46,11 @@ class Tracer {
       for (int n = 0; n < rays; n += lane_count) {
         starts[n / lane_count] = sampler(cell, first + n, seed);
       }
-      const Order order = longest_first(enclosure, cell, starts, rays);
+      const Order order = longest_first(route.domain, cell, starts, rays);
       for (int n = 0; n < rays; n += lane_count) {
-        Bundle bundle(enclosure, cell, strides, picked(starts, &order[n]), rays - n);
-        steps += bundle.trace(enclosure, medium);
-        intensity += sum(bundle.intensity());
+        const Light light = route.follow(cell, picked(starts, &order[n]), rays - n);
+        steps += light.steps;
+        intensity += light.intensity;
       }
     }
     return {intensity / sampler.rays, steps};
@@ -99,7 +94,7 @@ class Tracer {
     return start;
   }
 
-  Enclosure enclosure_;
+  Course course_;
   Sampler sampler_;
   bool varies_by_step_;
 };

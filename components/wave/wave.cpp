@@ -1,4 +1,4 @@
-// Uintah's wave, on one level: dphi/dt = pi and dpi/dt = Laplacian phi, by Euler or RK4.
+// Uintah's wave: dphi/dt = pi and dpi/dt = Laplacian phi, by Euler or RK4.
 #include <selvage/math.hpp>
 #include <selvage/selvage.hpp>
 
@@ -66,13 +66,6 @@ struct Stage {
   }
 };
 
-struct LastStage {
-  KOKKOS_FUNCTION void operator()(Point p, Read f, Read g, InOut<double> phi,
-                                  InOut<double> pi) const {
-    Stage::step(p, 1.0 / 6, {phi[p], pi[p]}, {g[p], curvature(f, p)}, phi, pi);
-  }
-};
-
 struct Remember {
   KOKKOS_FUNCTION void operator()(Point p, Read f0, Read g0, Write f, Write g) const {
     f[p] = f0[p];
@@ -80,17 +73,40 @@ struct Remember {
   }
 };
 
-class Wave : public Component {
+struct LastStage {
+  KOKKOS_FUNCTION void operator()(Point p, Read f, Read g, InOut<double> phi,
+                                  InOut<double> pi) const {
+    Stage::step(p, 1.0 / 6, {phi[p], pi[p]}, {g[p], curvature(f, p)}, phi, pi);
+  }
+  KOKKOS_FUNCTION void operator()(Point p, Read f, Read g, InOut<double> phi, InOut<double> pi,
+                                  Read f0, Read g0, Write next_f, Write next_g) const {
+    (*this)(p, f, g, phi, pi);
+    Remember{}(p, f0, g0, next_f, next_g);
+  }
+};
+
+struct IsCurved {
+  double threshold;
+  KOKKOS_FUNCTION bool operator()(Point p, Read phi) const { return curvature(phi, p) > threshold; }
+};
+
+class Wave : public RefinedComponent {
  public:
   explicit Wave(Input input)
-      : radius_(input.non_negative<double>("radius")),
+      : block_(input),
+        radius_(input.non_negative<double>("radius")),
+        threshold_(input.find<double>("refine_threshold").value_or(0)),
         euler_(input.choice("integration", {"Euler", "RK4"}) == "Euler") {
     if (radius_ == 0) input.child("radius").fail("<radius> is 0", "Give the width of the pulse");
     input.choice("initial_condition", {"Chombo"});
-    input.ignore("refine_threshold", "there is one level");
   }
 
   void initialize(Tasks& tasks) override {
+    if (tasks.levels().back().covers_domain) {
+      block_.ignore("refine_threshold", "nothing regrids");
+    } else {
+      block_.get<double>("refine_threshold");
+    }
     tasks.kernel("pulse", Pulse{tasks.grid(), radius_}, on(region::all()), computes(phi_));
     tasks.kernel("at rest", Clear{}, computes(pi_));
   }
@@ -107,6 +123,12 @@ class Wave : public Component {
     }
   }
 
+  /// As in Uintah, a level takes nothing from the finer ones.
+  void refine(Refinement& refinement) override {
+    const Vec3 dx = refinement.tasks().grid().spacing;
+    refinement.flag(IsCurved{threshold_ / (dx[0] * dx[1] * dx[2])}, reads(phi_, halo::faces(1)));
+  }
+
  private:
   static CellField<double> f(int stage) {
     return {"phi" + std::to_string(stage), walls::constant(0).fixed()};
@@ -121,14 +143,23 @@ class Wave : public Component {
                    reads(old(phi_)), reads(old(pi_)), reads(f(n - 1), halo::faces(1)),
                    reads(g(n - 1)), computes(f(n)), computes(g(n)), modifies(phi_), modifies(pi_));
     }
+    // Uintah's fourth stage steps ahead by nothing. A task of its own for that runs only if its
+    // results are saved, but it would not see the start of the last substep.
+    if (tasks.levels()[tasks.level()].substeps > 1) {
+      tasks.kernel("stage 4", LastStage{}, reads(f(3), halo::faces(1)), reads(g(3)), modifies(phi_),
+                   modifies(pi_), reads(old(phi_)), reads(old(pi_)), computes(f(4)),
+                   computes(g(4)));
+      return;
+    }
     tasks.kernel("stage 4", LastStage{}, reads(f(3), halo::faces(1)), reads(g(3)), modifies(phi_),
                  modifies(pi_));
-    // Uintah's fourth stage steps ahead by nothing. This runs only if its results are saved.
     tasks.kernel("remember", Remember{}, reads(old(phi_)), reads(old(pi_)), computes(f(4)),
                  computes(g(4)));
   }
 
+  Input block_;
   double radius_;
+  double threshold_;
   bool euler_;
   CellField<double> phi_{"phi", ExtraCells{1}};
   CellField<double> pi_{"pi"};

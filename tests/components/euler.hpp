@@ -1,0 +1,224 @@
+// Inputs for euler, their exact solutions, and ways to measure a run against those.
+#pragma once
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+
+#include "resuming.hpp"
+
+namespace selvage::test::euler {
+
+inline constexpr double gamma = 1.4;
+
+template <class T>
+std::string spelled(Vec<T, 3> v) {
+  return fmt::format("[{}, {}, {}]", v[0], v[1], v[2]);
+}
+
+/// A run in the unit cube that saves everything at its first and last step.
+struct Problem {
+  std::string gas;  ///< What <Euler> holds.
+  double end;
+  Int3 cells;
+  Int3 periodic{};
+  std::string sides = {};  ///< What <BoundaryConditions> holds.
+  Int3 patches{1, 1, 1};
+  std::string finer_levels = {};  ///< Further <Level> elements.
+  std::string blocks = {};        ///< Further top-level blocks, such as <AMR>.
+
+  std::string text() const {
+    return fmt::format(
+        R"(<Uintah_specification><SimulationComponent type="euler"/>
+<Time><initTime>0</initTime><maxTime>{}</maxTime><delt_min>0</delt_min><delt_max>1</delt_max>
+<timestep_multiplier>1</timestep_multiplier>
+<end_at_max_time_exactly>true</end_at_max_time_exactly></Time>
+<DataArchiver><filebase>out</filebase><outputTimestepInterval>1000000</outputTimestepInterval>
+<outputInitTimestep/><outputLastTimestep>true</outputLastTimestep>
+<save label="density"/><save label="velocity"/><save label="pressure"/><save label="state"/>
+<save label="TotalMass"/><save label="TotalEnergy"/></DataArchiver>
+<Euler>{}</Euler>
+<Grid><Level><Box><lower>[0, 0, 0]</lower><upper>[1, 1, 1]</upper><resolution>{}</resolution>
+<patches>{}</patches></Box><periodic>{}</periodic></Level>{}
+<BoundaryConditions>{}</BoundaryConditions></Grid>{}</Uintah_specification>)",
+        end, gas, spelled(cells), spelled(patches), spelled(periodic), finer_levels, sides, blocks);
+  }
+
+  /// Expects success. The output is then in "out".
+  Finished run(const Workspace& workspace, const Arguments& overrides = {}, int ranks = 1,
+               const Arguments& options = {}) const {
+    workspace.write("in.ups", text());
+    return workspace.simulate("in.ups", overrides, ranks, options);
+  }
+};
+
+inline std::string side(Face face, const std::string& kind) {
+  return fmt::format(R"(<Face side="{}"><BCType id="all" label="gas" var="{}"/></Face>)",
+                     name_of(face), kind);
+}
+
+/// The greatest change of a total, as a share of its first value.
+inline double drift_of(const Workspace& workspace, const std::string& total) {
+  const std::vector<double> values = workspace.reduction(total);
+  double most = 0;
+  for (const double value : values) most = std::max(most, std::abs(value / values[0] - 1));
+  return values.size() > 1 && std::isfinite(values.back()) ? most : INFINITY;
+}
+
+/// The mean distance of some cells' values from `exact(Int3 cell)`.
+template <class Exact>
+double mean_error(const Values& values, const Exact& exact) {
+  double sum = 0;
+  for (const auto& [at, value] : values) sum += std::abs(value - exact(Int3{at[0], at[1], at[2]}));
+  return sum / static_cast<double>(values.size());
+}
+
+struct State {
+  double density;
+  double speed;
+  double pressure;
+
+  double sound() const { return std::sqrt(gamma * pressure / density); }
+  State mirrored() const { return {density, -speed, pressure}; }
+};
+
+/// Two states that meet in the middle of a tube with open ends.
+struct Tube {
+  State left{1, 0, 1};
+  State right{0.125, 0, 0.1};
+  double end = 0.2;
+
+  Problem along(int axis, int cells) const {
+    const auto tags = [&](const State& state) {
+      Vec3 velocity{};
+      velocity[axis] = state.speed;
+      return fmt::format("<density>{}</density><velocity>{}</velocity><pressure>{}</pressure>",
+                         state.density, spelled(velocity), state.pressure);
+    };
+    Vec3 middle = Vec3::filled(1);
+    middle[axis] = 0.5;
+    return {fmt::format("{}<geom_object><box><min>[0, 0, 0]</min><max>{}</max></box>{}"
+                        "</geom_object>",
+                        tags(right), spelled(middle), tags(left)),
+            end, Int3::filled(1) + unit(axis) * (cells - 1), Int3::filled(1) - unit(axis),
+            side(face_of(axis, false), "outflow") + side(face_of(axis, true), "outflow")};
+  }
+
+  /// The exact solution at `end`, if no vacuum opens.
+  State at(double x) const {
+    double below = 0;
+    double above = 1e9;
+    for (int n = 0; n < 100; ++n) {
+      const double guess = (below + above) / 2;
+      const bool parts = left.speed - slowing(left, guess) < right.speed + slowing(right, guess);
+      (parts ? above : below) = guess;
+    }
+    const double contact = left.speed - slowing(left, above);
+    const double ray = (x - 0.5) / end;
+    if (ray <= contact) return on_the_left(left, contact, above, ray);
+    return on_the_left(right.mirrored(), -contact, above, -ray).mirrored();
+  }
+
+ private:
+  /// The speed that gas loses in a wave that runs to the left and takes it to `pressure`.
+  static double slowing(const State& gas, double pressure) {
+    if (pressure > gas.pressure) {
+      const double mass_flux =
+          std::sqrt(gas.density * ((gamma + 1) * pressure + (gamma - 1) * gas.pressure) / 2);
+      return (pressure - gas.pressure) / mass_flux;
+    }
+    return 2 * gas.sound() / (gamma - 1) *
+           (std::pow(pressure / gas.pressure, (gamma - 1) / (2 * gamma)) - 1);
+  }
+
+  static State on_the_left(const State& gas, double contact, double pressure, double ray) {
+    const double ratio = pressure / gas.pressure;
+    if (ratio > 1) {
+      const double density =
+          gas.density * ((gamma + 1) * ratio + gamma - 1) / ((gamma - 1) * ratio + gamma + 1);
+      const double shock = (density * contact - gas.density * gas.speed) / (density - gas.density);
+      return ray < shock ? gas : State{density, contact, pressure};
+    }
+    const State behind{gas.density * std::pow(ratio, 1 / gamma), contact, pressure};
+    if (ray < gas.speed - gas.sound()) return gas;
+    if (ray > contact - behind.sound()) return behind;
+    const double sound = (2 * gas.sound() + (gamma - 1) * (gas.speed - ray)) / (gamma + 1);
+    const double thinning = std::pow(sound / gas.sound(), 2 / (gamma - 1));
+    return {gas.density * thinning, ray + sound, gas.pressure * std::pow(thinning, gamma)};
+  }
+};
+
+/// A sine in the density that a uniform flow carries through a periodic box.
+struct Wave {
+  Int3 periods{1, 1, 0};
+  Vec3 velocity{1, -0.5, 0.25};
+  double amplitude = 0.2;
+  double end = 0.5;
+
+  Problem on(Int3 cells) const {
+    return {fmt::format("<density>1</density><velocity>{}</velocity><pressure>1</pressure>"
+                        "<density_wave><amplitude>{}</amplitude><periods>{}</periods>"
+                        "</density_wave>",
+                        spelled(velocity), amplitude, spelled(periods)),
+            end, cells, Int3::filled(1)};
+  }
+
+  /// The exact mean at `end` over a cell, on a level of which `cells` would fill the box.
+  double density(Int3 cell, Int3 cells) const {
+    double phase = 0;
+    double height = amplitude;
+    for (int axis = 0; axis < 3; ++axis) {
+      if (periods[axis] == 0) continue;
+      const double number = 2 * std::numbers::pi * periods[axis];
+      const double width = 1.0 / cells[axis];
+      phase += number * ((cell[axis] + 0.5) * width - velocity[axis] * end);
+      height *= 2 * std::sin(number * width / 2) / (number * width);
+    }
+    return 1 + height * std::sin(phase);
+  }
+};
+
+/// An eighth of a blast in gas of unit density, around the origin of a closed box.
+struct Blast {
+  double charge_radius = 0.06;
+  double end = 0.4;
+  double energy = 1;  ///< Of the whole sphere.
+
+  Problem on(int cells) const {
+    return {fmt::format("<density>1</density><pressure>1e-6</pressure><geom_object><sphere>"
+                        "<origin>[0, 0, 0]</origin><radius>{}</radius></sphere>"
+                        "<energy>{}</energy></geom_object>",
+                        charge_radius, energy / 8),
+            end, Int3::filled(cells)};
+  }
+
+  /// Sedov's solution for a point, whose constant is 1.0328 at a gamma of 1.4.
+  double radius() const { return 1.0328 * std::pow(energy * end * end, 0.2); }
+};
+
+/// The radius of a blast around the origin, from the densities of cubic cells that hold its front:
+/// where the mean over thin shells has fallen half-way from its peak to 1.
+inline double blast_radius(const Values& density, double spacing) {
+  std::map<int, std::pair<double, int>> shells;
+  for (const auto& [at, value] : density) {
+    auto& [sum, count] =
+        shells[static_cast<int>(2 * std::hypot(at[0] + 0.5, at[1] + 0.5, at[2] + 0.5))];
+    sum += value;
+    ++count;
+  }
+  std::map<int, double> means;
+  for (const auto& [shell, total] : shells) means[shell] = total.first / total.second;
+  const auto peak = std::max_element(means.begin(), means.end(),
+                                     [](auto a, auto b) { return a.second < b.second; });
+  const double level = (peak->second + 1) / 2;
+  const auto outer =
+      std::find_if(peak, means.end(), [&](auto each) { return each.second < level; });
+  if (outer == means.end() || outer == peak) return NAN;
+  const auto inner = std::prev(outer);
+  const double share = (inner->second - level) / (inner->second - outer->second);
+  return (inner->first + 0.5 + share * (outer->first - inner->first)) * spacing / 2;
+}
+
+}  // namespace selvage::test::euler

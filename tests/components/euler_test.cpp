@@ -1,0 +1,138 @@
+// Gas dynamics on one level.
+#include "euler.hpp"
+
+namespace selvage::test::euler {
+namespace {
+
+/// Of the density and of the pressure.
+std::pair<double, double> errors_of(const Tube& tube, int axis, int cells) {
+  const Workspace workspace;
+  tube.along(axis, cells).run(workspace);
+  const auto exact = [&](Int3 cell) { return tube.at((cell[axis] + 0.5) / cells); };
+  return {mean_error(workspace.values("density"), [&](Int3 at) { return exact(at).density; }),
+          mean_error(workspace.values("pressure"), [&](Int3 at) { return exact(at).pressure; })};
+}
+
+TEST(Euler, SodsTubeConvergesAlongEachAxis) {
+  const auto coarse = errors_of({}, 0, 100);
+  EXPECT_LT(coarse.first, 0.005);
+  for (int axis = 0; axis < 3; ++axis) {
+    const auto fine = errors_of({}, axis, 400);
+    EXPECT_LT(fine.first, coarse.first / 3);
+    EXPECT_LT(fine.second, coarse.second / 3);
+  }
+}
+
+TEST(Euler, TheShippedTubeHasTheExactVelocity) {
+  const Workspace workspace;
+  workspace.simulate(shipped_input("sod"), {});
+  const auto exact = [](Int3 cell) { return Tube{}.at((cell[0] + 0.5) / 400).speed; };
+  EXPECT_LT(mean_error(workspace.values("velocity"), exact), 0.003);
+}
+
+TEST(Euler, SurvivesANearVacuumAndAStrongShock) {
+  EXPECT_LT(errors_of({{1, -2, 0.4}, {1, 2, 0.4}, 0.15}, 0, 200).first, 0.006);
+  EXPECT_LT(errors_of({{1, 0, 1000}, {1, 0, 0.01}, 0.012}, 0, 200).first, 0.07);
+}
+
+TEST(Euler, ASmoothWaveConvergesAtSecondOrder) {
+  const Wave wave{.periods = {1, 1, 1}, .end = 0.2};
+  const auto error_on = [&](Int3 cells) {
+    const Workspace workspace;
+    wave.on(cells).run(workspace);
+    return mean_error(workspace.values("density"),
+                      [&](Int3 at) { return wave.density(at, cells); });
+  };
+  EXPECT_GT(std::log2(error_on({20, 16, 24}) / error_on({40, 32, 48})), 1.85);
+}
+
+TEST(Euler, AShockLeavesThroughAnOpenEndAndReturnsFromAWall) {
+  const Tube tube{.end = 0.35};
+  const Workspace workspace;
+  Problem problem = tube.along(1, 200);
+  problem.run(workspace);
+  const auto exact = [&](Int3 cell) { return tube.at((cell[1] + 0.5) / 200).pressure; };
+  EXPECT_LT(mean_error(workspace.values("pressure"), exact), 0.005);
+  EXPECT_GT(drift_of(workspace, "TotalMass"), 0.02);
+
+  problem.sides = side(Face::y_minus, "outflow") + side(Face::y_plus, "reflecting");
+  problem.run(workspace);
+  const Tube at_wall{tube.at(1), tube.at(1).mirrored()};
+  EXPECT_NEAR(workspace.values("pressure").at({0, 195, 0}), at_wall.at(0.5).pressure, 0.005);
+}
+
+TEST(Euler, TheBlastHasSedovsRadius) {
+  const Blast blast;
+  const Workspace workspace;
+  blast.on(32).run(workspace);
+  EXPECT_NEAR(blast_radius(workspace.values("density"), 1.0 / 32) / blast.radius(), 1, 0.02);
+}
+
+TEST(Euler, AClosedBoxKeepsItsMassAndEnergy) {
+  const Workspace workspace;
+  Problem problem = Blast{.charge_radius = 0.2, .end = 3}.on(12);
+  problem.cells = {12, 10, 14};
+  problem.run(workspace);
+  EXPECT_NEAR(workspace.reduction("TotalMass")[0], 1, 1e-14);
+  EXPECT_NEAR(workspace.reduction("TotalEnergy")[0], 0.125 + 2.5e-6, 2e-8);
+  EXPECT_LT(drift_of(workspace, "TotalMass"), 1e-12);
+  EXPECT_LT(drift_of(workspace, "TotalEnergy"), 1e-12);
+}
+
+TEST(Euler, LaterObjectsLieOverEarlierOnesAndCellsHoldTheirMeans) {
+  const Workspace workspace;
+  const Problem problem{R"(<density>1</density><pressure>1</pressure>
+      <geom_object><box><min>0 0 0</min><max>0.5 1 1</max></box><energy>5</energy></geom_object>
+      <geom_object><box><min>0.25 0 0</min><max>0.625 1 1</max></box><density>3</density>
+      </geom_object>)",
+                        1e-3,
+                        {4, 1, 1}};
+  problem.run(workspace);
+  const Values density = workspace.values("density", {"--step", "0"});
+  const Values pressure = workspace.values("pressure", {"--step", "0"});
+  for (int i = 0; i < 4; ++i) {
+    EXPECT_EQ(density.at({i, 0, 0}), (std::array{1, 3, 2, 1}[i]));
+    EXPECT_NEAR(pressure.at({i, 0, 0}), i == 0 ? 8 : 1, 1e-14);
+  }
+}
+
+TEST(Euler, GivesTheSameBitsOnAnyLayout) {
+  Problem problem = Blast{.charge_radius = 0.7, .end = 0.5}.on(1);
+  problem.cells = {19, 11, 7};
+  problem.periodic = {0, 0, 1};
+  problem.sides = side(Face::x_plus, "outflow");
+  const auto results = [&](Int3 patches, int ranks, const Arguments& options) {
+    const Workspace workspace;
+    problem.patches = patches;
+    problem.run(workspace, {}, ranks, options);
+    return workspace.csv("state") + workspace.read("out/TotalEnergy.dat");
+  };
+  const std::string plain = results({1, 1, 1}, 1, {"--threads", "1"});
+  EXPECT_TRUE(results({5, 2, 3}, 3, {"--threads", "2"}) == plain);
+  EXPECT_TRUE(results({2, 2, 1}, 1, {"--check-access"}) == plain);
+}
+
+TEST(Euler, RefusesBadInput) {
+  const std::map<std::string, std::string> cases{
+      {"Euler/gamma=1", "<gamma> is not above 1"},
+      {"Euler/cfl=1.5", "unstable"},
+      {"Euler/density=0", "<density> is not positive"},
+      {"Euler/samples=0", "Use 1 to 64"},
+      {"Euler/pressure_jump=-1", "negative"},
+      {"Euler/density_wave/amplitude=1", "would empty the troughs"},
+      {"Euler/geom_object/pressure=1", "<energy> is given beside <pressure>"},
+      {"Euler/geom_object/sphere/origin=-1 0 0", "no sample lies in its object"},
+      {"Grid/BoundaryConditions/Face/BCType/@var=Dirichlet", "reflecting, outflow"}};
+  const Workspace workspace;
+  Problem problem = Blast{}.on(8);
+  problem.sides = side(Face::x_plus, "outflow");
+  workspace.write("in.ups", problem.text());
+  for (const auto& [change, part] : cases) {
+    const Finished run = workspace.run({"in.ups", "--set", change});
+    EXPECT_EQ(run.status, 2) << change;
+    EXPECT_TRUE(mentions(run.errors, {part}));
+  }
+}
+
+}  // namespace
+}  // namespace selvage::test::euler
