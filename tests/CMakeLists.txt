@@ -48,7 +48,8 @@ selvage_warnings(awkward)
 
 # These start those programs and selvage themselves.
 selvage_test_program(program_tests
-  SOURCES components/corpus_test.cpp components/euler_test.cpp components/incompressible_test.cpp
+  SOURCES components/corpus_test.cpp components/euler_levels_test.cpp components/euler_test.cpp
+          components/incompressible_test.cpp components/radiation_levels_test.cpp
           components/lulesh_test.cpp components/mpm_test.cpp components/tracers_test.cpp
           components/physics_test.cpp
           components/radiation_physics_test.cpp components/radiation_runs_test.cpp

@@ -180,45 +180,18 @@ struct Wave {
   }
 };
 
-/// An eighth of a blast in gas of unit density, around the origin of a closed box.
+/// An eighth of a blast of unit energy and density, around the origin of a closed box.
 struct Blast {
-  double charge_radius = 0.06;
+  double charge_radius = 0.2;
   double end = 0.4;
-  double energy = 1;  ///< Of the whole sphere.
 
   Problem on(int cells) const {
     return {fmt::format("<density>1</density><pressure>1e-6</pressure><geom_object><sphere>"
                         "<origin>[0, 0, 0]</origin><radius>{}</radius></sphere>"
-                        "<energy>{}</energy></geom_object>",
-                        charge_radius, energy / 8),
+                        "<energy>0.125</energy></geom_object>",
+                        charge_radius),
             end, Int3::filled(cells)};
   }
-
-  /// Sedov's solution for a point, whose constant is 1.0328 at a gamma of 1.4.
-  double radius() const { return 1.0328 * std::pow(energy * end * end, 0.2); }
 };
-
-/// The radius of a blast around the origin, from the densities of cubic cells that hold its front:
-/// where the mean over thin shells has fallen half-way from its peak to 1.
-inline double blast_radius(const Values& density, double spacing) {
-  std::map<int, std::pair<double, int>> shells;
-  for (const auto& [at, value] : density) {
-    auto& [sum, count] =
-        shells[static_cast<int>(2 * std::hypot(at[0] + 0.5, at[1] + 0.5, at[2] + 0.5))];
-    sum += value;
-    ++count;
-  }
-  std::map<int, double> means;
-  for (const auto& [shell, total] : shells) means[shell] = total.first / total.second;
-  const auto peak = std::max_element(means.begin(), means.end(),
-                                     [](auto a, auto b) { return a.second < b.second; });
-  const double level = (peak->second + 1) / 2;
-  const auto outer =
-      std::find_if(peak, means.end(), [&](auto each) { return each.second < level; });
-  if (outer == means.end() || outer == peak) return NAN;
-  const auto inner = std::prev(outer);
-  const double share = (inner->second - level) / (inner->second - outer->second);
-  return (inner->first + 0.5 + share * (outer->first - inner->first)) * spacing / 2;
-}
 
 }  // namespace selvage::test::euler

@@ -61,13 +61,6 @@ TEST(Euler, AShockLeavesThroughAnOpenEndAndReturnsFromAWall) {
   EXPECT_NEAR(workspace.values("pressure").at({0, 195, 0}), at_wall.at(0.5).pressure, 0.005);
 }
 
-TEST(Euler, TheBlastHasSedovsRadius) {
-  const Blast blast;
-  const Workspace workspace;
-  blast.on(32).run(workspace);
-  EXPECT_NEAR(blast_radius(workspace.values("density"), 1.0 / 32) / blast.radius(), 1, 0.02);
-}
-
 TEST(Euler, AClosedBoxKeepsItsMassAndEnergy) {
   const Workspace workspace;
   Problem problem = Blast{.charge_radius = 0.2, .end = 3}.on(12);

@@ -13,14 +13,9 @@ namespace {
 // The table is at points, so the rays start at the centres. Those of 41 cells of width 1/41 lie
 // between the table's points.
 TEST(Radiation, MeetsBurnsAndChristonWithinOnePerCent) {
-  constexpr std::array table{3.07561, 2.94305, 2.81667, 2.69362, 2.57196, 2.45069, 2.32896,
-                             2.20616, 2.08181, 1.95549, 1.82691, 1.69575, 1.56180, 1.42485,
-                             1.28473, 1.14130, 0.99443, 0.84405, 0.69010, 0.53255, 0.37165};
   const Values div_q = traced(one_trace("41 15 15", 4096) + Arguments{"RMCRT/CCRays=true"});
   for (int i = 0; i < 41; ++i) {
-    const double place = std::abs(i - 20) * 40.0 / 41;
-    const auto below = static_cast<std::size_t>(place);
-    const double exact = std::lerp(table.at(below), table.at(below + 1), place - std::floor(place));
+    const double exact = burns_and_christon((i + 0.5) / 41);
     EXPECT_NEAR(-div_q.at({i, 7, 7}), exact, 0.01 * exact) << i;
   }
 }

@@ -7,30 +7,6 @@
 namespace selvage::test::radiation {
 namespace {
 
-std::filesystem::path uintah_case(const std::string& name) {
-  return source_folder() / "../shared/uintah/cases" / name;
-}
-
-/// The sum over the interior, of the values and of their squares.
-std::pair<double, double> sums_in(const std::filesystem::path& folder, const std::string& field) {
-  for (const auto& row : table_of(contents_of(folder / "stats.csv"), ',')) {
-    if (row[2] == field && row[4] == "interior") return {std::stod(row[8]), std::stod(row[9])};
-  }
-  throw std::runtime_error("there are no statistics of " + field);
-}
-
-void expect_uintahs_sums(const Workspace& workspace, const std::filesystem::path& folder,
-                         const std::string& field, double tolerance) {
-  long double sum = 0;
-  long double squares = 0;
-  for (const auto& [index, value] : workspace.values(field)) {
-    sum += value;
-    squares += value * value;
-  }
-  EXPECT_NEAR(sum / sums_in(folder, field).first, 1, tolerance) << field;
-  EXPECT_NEAR(squares / sums_in(folder, field).second, 1, 2 * tolerance) << field;
-}
-
 void expect_uintahs_run(const std::filesystem::path& folder, double in_sum, double in_cell) {
   const Workspace workspace;
   workspace.simulate(folder / "input.ups", {});
@@ -126,7 +102,7 @@ TEST(Radiation, RefusesBadInput) {
       {"RMCRT/sigmaScat=1", "scattering is not supported"},
       {"RMCRT/solveBoundaryFlux=true", "boundary fluxes are not supported"},
       {"RMCRT/Radiometer/nRays=1", "radiometers are not supported"},
-      {"RMCRT/algorithm/@type=dataOnion", "'dataOnion' is not supported"},
+      {"RMCRT/algorithm/@type=dataOnion", "not supported on one level"},
       {"benchmark=4", "benchmark 4 is not supported"},
       {"Grid/Level/Box/upper=2 1 1", "beyond a unit cube"},
       {"Grid/Level/Box/upper=1 1 1e-9", "cells thinner"},

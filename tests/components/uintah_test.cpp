@@ -20,8 +20,8 @@ class UintahCase : public testing::TestWithParam<const char*> {
   }
 
   void expect_statistics(const std::vector<std::string>& row) const {
-    SCOPED_TRACE(row[2] + " at step " + row[0]);
-    const Values field = workspace_.values(row[2], {"--step", row[0]});
+    SCOPED_TRACE(row[2] + " at step " + row[0] + " on level " + row[1]);
+    const Values field = workspace_.values(row[2], {"--step", row[0], "--level", row[1]});
     const double count = std::stod(row[5]);
     const double largest = std::max(-std::stod(row[6]), std::stod(row[7]));
     double least = INFINITY;
@@ -41,13 +41,13 @@ class UintahCase : public testing::TestWithParam<const char*> {
     EXPECT_NEAR(squares, std::stod(row[9]), tolerance * std::stod(row[9]));
   }
 
-  void expect_line() const {
-    const std::vector<std::string> names = table_of(contents_of(folder() / "line.csv"), ',').at(0);
+  void expect_line(const std::string& file, const std::string& level) const {
+    const std::vector<std::string> names = table_of(contents_of(folder() / file), ',').at(0);
     for (std::size_t column = 5; column < names.size(); ++column) {
-      const Values field = workspace_.values(names[column]);
+      const Values field = workspace_.values(names[column], {"--level", level});
       double largest = 0;
       for (const auto& entry : field) largest = std::max(largest, std::abs(entry.second));
-      for (const auto& row : rows_of("line.csv")) {
+      for (const auto& row : rows_of(file)) {
         if (row[4] == "1") continue;  // an extra cell
         EXPECT_NEAR(field.at({std::stoi(row[1]), std::stoi(row[2]), std::stoi(row[3])}),
                     std::stod(row[column]), tolerance * largest);
@@ -68,7 +68,8 @@ TEST_P(UintahCase, RunsUnchangedAndAgrees) {
   for (const auto& row : rows_of("stats.csv")) {
     if (row[4] == "interior") expect_statistics(row);
   }
-  expect_line();
+  expect_line("line.csv", "0");
+  if (std::filesystem::exists(folder() / "line_L1.csv")) expect_line("line_L1.csv", "1");
   const std::vector<double> residuals = workspace_.reduction("residual");
   const Table expected = rows_of("reductions.csv");
   ASSERT_EQ(residuals.size(), expected.size());
@@ -79,7 +80,8 @@ TEST_P(UintahCase, RunsUnchangedAndAgrees) {
 
 INSTANTIATE_TEST_SUITE_P(, UintahCase,
                          testing::Values("poisson1", "benchmark", "burger", "burger_4patch_nz2",
-                                         "wave_1L", "poisson2", "solvertest1"),
+                                         "wave_1L", "wave", "wave_everystep", "poisson2",
+                                         "solvertest1"),
                          [](const auto& each) { return each.param; });
 
 }  // namespace
