@@ -146,7 +146,7 @@ TEST(RadiationLevels, TheBitsAreTheSameOnAnyLayoutAndAcrossARestart) {
     succeed(workspace, {"compare", "out.000", "out.001"});
     succeed(workspace,
             {"--restart", "out.001", "--checkpoint", "0", "--devices",
-             Backend::has_gpus() ? "0" : "emulated:2"},
+             Backend::has_gpus() ? "logical:2" : "emulated:2"},
             2);
     succeed(workspace, {"compare", "out.000", "out.002", "--common-steps"});
   }
