@@ -18,6 +18,7 @@ constexpr int most_ratio = 64;
 constexpr int most_substeps = 1024;  // Each has its own tasks in the plan.
 constexpr int most_width = 1024;
 constexpr int least_tile = 4;
+constexpr int most_patches = 1 << 22;  // Each rank lists them.
 constexpr double most_cells_across = 1e9;
 
 Grid refined_grid(const Input& blamed, Grid grid, Int3 ratio) {
@@ -28,6 +29,10 @@ Grid refined_grid(const Input& blamed, Grid grid, Int3 ratio) {
     grid.spacing[axis] /= ratio[axis];
   }
   grid.cells = LevelMap{.finer_by = ratio}(grid.cells);
+  const Int3 extent = grid.cells.extent();
+  if (1.0 * extent[0] * extent[1] * extent[2] > 0x1p60) {
+    blamed.fail("the finest level would have room for over 2^60 cells", "Use fewer levels");
+  }
   return grid;
 }
 
@@ -57,6 +62,10 @@ FinerLevel read_static_level(const Input& input, const Grid& coarser, int ranks)
     const Input element = input.children("Box")[n];
     if (!level.grid.cells.contains(box.cells)) {
       element.fail("this box reaches beyond the domain", "Keep it within level 0");
+    }
+    if (written.patch_count() > most_patches) {
+      element.fail(fmt::format("this level has over {} patches", most_patches),
+                   "Use fewer <patches>");
     }
     for (int axis = 0; axis < 3; ++axis) {
       for (int patch = 0; patch < box.patch_counts[axis]; ++patch) {

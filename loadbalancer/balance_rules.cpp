@@ -62,7 +62,7 @@ BalanceRules read_balance_rules(const Input& block) {
   block.find<bool>("hasParticles");
   rules.particle_cost = block.non_negative<double>("particleCost", rules.particle_cost);
   ignore_all(block, {"zoltanAlgorithm", "zoltanIMBTol"}, "Selvage does not use Zoltan");
-  block.ignore("levelIndependent", "there is one level");
+  block.ignore("levelIndependent", "each level is balanced on its own");
   block.ignore("outputNthProc", "all ranks write to one file");
   if (type != "DLB" && type != "PLB") {
     rules.dealing = type == "RoundRobin" ? Dealing::in_turn : Dealing::in_runs;
@@ -93,6 +93,16 @@ void notice_particles(const Input& block, const BalanceRules& rules, bool has_pa
   if (!block.get("hasParticles", true)) block.ignore("hasParticles", "particles always count");
   if (rules.forecaster != Forecaster::model)
     block.ignore("particleCost", "only the cost algorithm Model has one");
+}
+
+void keep_to_first_partition(const Input& block, BalanceRules& rules) {
+  if (rules.is_dynamic()) {
+    block.notice(
+        "on a refined grid, each level is balanced by its cells when it is made, and at no other "
+        "time");
+  }
+  rules.step_interval = 0;
+  rules.time_interval = 0;
 }
 
 void notice_weights(const Input& block, const BalanceRules& rules) {

@@ -18,7 +18,8 @@ int line_of(const Slot& slot, int length, const Block& block) {
 }  // namespace
 
 ArrayShape::ArrayShape(const Slot& slot, const Box& box, const Block& block) {
-  const Box cells = slot.window ? slot.window->map(block.cells) : block.cells;
+  const Box cells =
+      (slot.window ? slot.window->map : slot.shadow.value_or(LevelMap{}))(block.cells);
   const int first_cell = cells.lo[slot.kind == VariableKind::line ? slot.line_axis : 0];
   const int length = box.extent()[0];
   const int line = line_of(slot, length, block);
@@ -41,6 +42,7 @@ detail::Binding packed(void* data, const Box& box) {
   const Int3 extent = box.extent();
   return {.data = data,
           .plane = std::int64_t{extent[0]} * extent[1],
+          .component = box.volume(),
           .row = extent[0],
           .origin = box.lo};
 }

@@ -15,6 +15,8 @@ Launcher for_both_sides(const Bind& bind) {
 detail::Frame frame_on(const Grid& grid, Centring centring);
 detail::Frame frame_of(const LaunchContext& context, const Task& task);
 detail::Frame during(detail::Frame frame, const Step& step);
+/// Within the part of the step that the task takes.
+detail::Frame during(detail::Frame frame, const Step& step, const Task& task);
 
 /// Appends a binding for each of the task's arguments, on a block at its home.
 void bind_arguments(const LaunchContext& context, const Task& task, int block, int side,

@@ -30,11 +30,16 @@ struct Rows {
   Box box;
 
   template <class T>
-  constexpr void run(const Copy copy) const {
+  constexpr void run(const Copy& copy) const {
+    for (int component = 0; component < copy.components; ++component) run<T>(copy, component);
+  }
+
+  template <class T>
+  constexpr void run(const Copy copy, int component) const {
     const int length = box.extent()[0];
     for (int k = box.lo[2]; k < box.hi[2]; ++k) {
-      const T* from = copy.from.at<T>({box.lo[0], box.lo[1], k});
-      T* to = copy.to.at<T>({box.lo[0], box.lo[1], k});
+      const T* from = copy.from.at<T>({box.lo[0], box.lo[1], k}) + component * copy.from.component;
+      T* to = copy.to.at<T>({box.lo[0], box.lo[1], k}) + component * copy.to.component;
       for (std::int64_t j = 0; j < box.extent()[1]; ++j) {
         for (int i = 0; i < length; ++i) {
           to[j * copy.to.row + i] = copy.mapped(from[j * copy.from.row + i]);
@@ -63,7 +68,11 @@ struct SomePoints {
           copy.box.lo + Int3{static_cast<int>(point % extent[0]), static_cast<int>(row % extent[1]),
                              static_cast<int>(row / extent[1])};
       if (index[2] >= copy.box.hi[2]) return;
-      *copy.to.at<T>(index) = copy.mapped(*copy.from.at<T>(index));
+      const T* from = copy.from.at<T>(index);
+      T* to = copy.to.at<T>(index);
+      for (int component = 0; component < copy.components; ++component) {
+        to[component * copy.to.component] = copy.mapped(from[component * copy.from.component]);
+      }
     }
   }
 };

@@ -32,7 +32,11 @@ bool is_brief(const Plan& plan, const Node& node) {
 
 bool is_replayable(const Plan& plan, const Node& node, const KernelModes& modes) {
   if (plan.skips_steps(node)) return false;
-  if (node.task >= 0 && modes.is_tiled(plan.phase->tasks[node.task])) return false;
+  if (node.task >= 0) {
+    const Task& task = plan.phase->tasks[node.task];
+    // The clock of a replay knows only whole steps.
+    if (modes.is_tiled(task) || task.substeps > 1 || task.is_at_seam()) return false;
+  }
   const auto is_small = [](const Piece& piece) {
     const Int3 extent = piece.box.extent();
     return piece.box.volume() <= detail::Sweep::most_replayed_points &&

@@ -28,6 +28,11 @@ bool stays_filled(const Program& program, const Transfer& transfer) {
          std::count_if(program.variables.begin(), program.variables.end(), shares_slot) == 1;
 }
 
+/// The pieces at a seam are thin, and alignment would only leave threads idle.
+int aligned_x_of(const LaunchContext& context, const Task& task, const Piece& piece) {
+  return (task.is_at_seam() ? piece.box : context.layout[piece.block].cells).lo[0];
+}
+
 class KernelLaunches {
  public:
   KernelLaunches(const LaunchContext& context, const Task& task, const Node& node, int side)
@@ -43,9 +48,11 @@ class KernelLaunches {
     for (const std::vector<int>& members : group_pieces(node, on_device, is_tiled)) {
       Launch& launch = launches_.emplace_back();
       for (const int member : members) {
-        if (on_device) set_aside(copies[member], members.size() == 1 && !is_tiled, afterwards);
+        if (on_device)
+          set_aside(copies[member], members.size() == 1 && !is_tiled && !task.is_at_seam(),
+                    afterwards);
         const Piece& piece = node.pieces[member];
-        launch.add(piece.box, context.layout[piece.block].cells.lo[0], copies[member], on_device);
+        launch.add(piece.box, aligned_x_of(context, task, piece), copies[member], on_device);
         launch.pieces.back().tiles = context.modes.tiles_for(task, piece.box, node.device);
         bind_arguments(context, task, piece.block, side, launch.bindings);
       }
@@ -58,7 +65,7 @@ class KernelLaunches {
 
   void launch(const Step& step, const Lane& lane) const {
     for (const Launch& each : launches_) {
-      task_->kernel({&task_->name, lane.queue, during(frame_, step), each.pieces,
+      task_->kernel({&task_->name, lane.queue, during(frame_, step, *task_), each.pieces,
                      each.bindings.data(), each.copies.data(), each.device_pieces.get(),
                      each.device_bindings.get(), lane.clock, watches_});
     }
@@ -103,7 +110,8 @@ class KernelLaunches {
   /// Leaves to a device's kernel the copies with the most rows, which gain the most there.
   static void set_aside(std::vector<Copy>& copies, bool launched_alone, std::vector<Copy>& later) {
     const auto gain = [](const Copy& copy) {
-      return copy.scalar == detail::Scalar::float64 ? copy.box.volume() / copy.box.extent()[0] : 0;
+      const bool fits = copy.scalar == detail::Scalar::float64 && copy.components == 1;
+      return fits ? copy.box.volume() / copy.box.extent()[0] : 0;
     };
     std::stable_sort(copies.begin(), copies.end(),
                      [&](const Copy& a, const Copy& b) { return gain(a) > gain(b); });
@@ -152,7 +160,7 @@ GuestLauncher kernel_guest(const LaunchContext& context, const Task& task, const
              const Step& step, const Lane& lane, const Binding* bindings) {
     task.kernel({&task.name,
                  lane.queue,
-                 during(frame, step),
+                 during(frame, step, task),
                  {&piece, 1},
                  bindings,
                  nullptr,

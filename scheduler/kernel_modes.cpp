@@ -19,7 +19,7 @@ const detail::Tiles* KernelModes::tiles_for(const Task& task, const Box& piece, 
 }
 
 const detail::Watch* KernelModes::watches_for(const Task& task) {
-  if (!options_.check_access) return nullptr;
+  if (!options_.check_access || task.is_at_seam()) return nullptr;
   if (!watches_.contains(&task)) watches_[&task] = watches_of(program_, task);
   return watches_[&task].data();
 }

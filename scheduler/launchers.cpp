@@ -34,6 +34,14 @@ Frame during(Frame frame, const Step& step) {
   return frame;
 }
 
+Frame during(Frame frame, const Step& step, const Task& task) {
+  frame = during(frame, step);
+  if (task.substeps == 1) return frame;
+  frame.dt /= task.substeps;
+  frame.time += frame.dt * task.substep;
+  return frame;
+}
+
 void bind_arguments(const LaunchContext& context, const Task& task, int block, int side,
                     std::vector<Binding>& bindings) {
   const int device = context.layout[block].home.memory();
@@ -64,7 +72,8 @@ Copy bind_transfer(const LaunchContext& context, const Node& node, const Transfe
           bind(transfer.to_slot(context.program, side), transfer.to_block, transfer.shift),
           transfer.map.scale,
           transfer.map.offset,
-          variable.scalar};
+          variable.scalar,
+          transfer.components};
 }
 
 CopyTable bind_transfers(const LaunchContext& context, const Node& node, int side,

@@ -2,6 +2,8 @@
 
 #include <set>
 
+#include "copy_table.hpp"
+
 namespace selvage {
 namespace {
 
@@ -34,8 +36,8 @@ Memory untouched(std::int64_t bytes) {
 }  // namespace
 
 Luggage::Luggage(const Program& program, const Layout& from, const Layout& to, int rank,
-                 const Storage& storage, std::int64_t step)
-    : program_(&program), step_(step) {
+                 const Storage& storage, const Backend& backend, std::int64_t step)
+    : program_(&program), backend_(&backend), step_(step) {
   const std::vector<int> arriving = to.on_all_levels_of(rank);
   std::set<int> concerned(arriving.begin(), arriving.end());
   for (const int block : from.on_all_levels_of(rank)) {
@@ -46,7 +48,12 @@ Luggage::Luggage(const Program& program, const Layout& from, const Layout& to, i
       const int giver = from[transfer.from_block].owner;
       const int taker = to[block].owner;
       if (giver != rank && taker != rank) continue;
-      Parcel& parcel = taker == rank ? incoming_[giver] : outgoing_[taker];
+      const int memory = to[block].home.memory();
+      const bool stays = program.is_refined() && giver == taker && memory != host &&
+                         memory == from[transfer.from_block].home.memory();
+      Parcel& parcel = stays           ? staying_[memory]
+                       : taker == rank ? incoming_[giver]
+                                       : outgoing_[taker];
       parcel.message.append(parcel.transfers.emplace_back(transfer), program);
     }
   }
@@ -58,6 +65,10 @@ Luggage::Luggage(const Program& program, const Layout& from, const Layout& to, i
     }
   };
   if (incoming_.contains(rank)) pack(incoming_[rank]);
+  for (auto& [device, parcel] : staying_) {
+    parcel.bytes = backend.allocate_near(device, "luggage", parcel.message.bytes).memory;
+    copy_on(device, parcel, storage, true);
+  }
   for (auto& [peer, parcel] : outgoing_) {
     parcel.bytes = untouched(parcel.message.bytes);
     pack(parcel);
@@ -71,6 +82,23 @@ Luggage::Luggage(const Program& program, const Layout& from, const Layout& to, i
   for (int set = 0; set < std::ssize(program.particles); ++set) {
     particles_.push_back(storage.particles().evacuate(set, step));
   }
+}
+
+void Luggage::copy_on(int device, const Parcel& parcel, const Storage& storage, bool packs) const {
+  std::vector<detail::Copy> copies;
+  for (const Transfer& each : parcel.transfers) {
+    const Variable& variable = program_->variables[each.variable];
+    const detail::Binding array = storage.array(
+        variable.slot_at(step_), packs ? each.from_block : each.to_block, each.component);
+    const detail::Binding bytes = packed(parcel.bytes.get() + each.message_offset, each.source);
+    copies.push_back({.box = each.source,
+                      .from = packs ? array : bytes,
+                      .to = packs ? bytes : array,
+                      .scalar = variable.scalar});
+  }
+  const CopyTable table(std::move(copies), *backend_, device);
+  table.launch(backend_->device(device).queue(Device::Stream::bulk));
+  backend_->device(device).finish(Device::Stream::bulk);
 }
 
 void Luggage::send(const Communicator& ranks) {
@@ -97,6 +125,7 @@ void Luggage::unpack(const Storage& storage) const {
                     each.component, parcel.bytes.get() + each.message_offset);
     }
   }
+  for (const auto& [device, parcel] : staying_) copy_on(device, parcel, storage, false);
   for (const auto& [variable, result] : results_) {
     storage.write_result(program_->variables[variable], step_, result);
   }

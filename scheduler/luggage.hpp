@@ -6,12 +6,13 @@
 namespace selvage {
 
 /// A rank's state on its way from one layout to another. It waits in the host's memory, so that no
-/// device holds both layouts at once. Only ranks whose blocks overlap talk.
+/// device holds both layouts at once. A refined grid changes too often for that, so there what
+/// keeps its device stays on it. Only ranks whose blocks overlap talk.
 class Luggage {
  public:
   /// Packs all that the blocks of `rank` hold after `step`. No job may be running.
   Luggage(const Program& program, const Layout& from, const Layout& to, int rank,
-          const Storage& storage, std::int64_t step);
+          const Storage& storage, const Backend& backend, std::int64_t step);
 
   std::int64_t step() const { return step_; }
   void send(const Communicator& ranks);
@@ -27,10 +28,14 @@ class Luggage {
     Request request;
   };
 
+  void copy_on(int device, const Parcel& parcel, const Storage& storage, bool packs) const;
+
   const Program* program_;
+  const Backend* backend_;
   std::int64_t step_;
   std::map<int, Parcel> outgoing_;              // by peer
   std::map<int, Parcel> incoming_;              // by peer, which may be this rank
+  std::map<int, Parcel> staying_;               // by device
   std::map<int, std::vector<double>> results_;  // by reduction
   std::vector<particles::Rows>
       particles_;  // by set; the relocation that resumes the run sends them

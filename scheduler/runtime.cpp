@@ -95,6 +95,7 @@ Pools Runtime::make_pools() const {
 void Runtime::bind_plans() {
   advance_ = std::make_unique<Jobs>(plans_.advance, context_);
   output_ = std::make_unique<Jobs>(plans_.output, context_);
+  if (!program_.flags.empty()) flagging_ = std::make_unique<Jobs>(plans_.flagging, context_);
   if (plans_.roaming) roaming_ = std::make_unique<Jobs>(*plans_.roaming, context_);
   if (plans_.fused) fused_ = std::make_unique<Jobs>(*plans_.fused, context_);
   running_ = advance_.get();
@@ -169,20 +170,29 @@ void Runtime::resume(std::int64_t step) {
 Luggage Runtime::move_out(std::int64_t step, const Layout& next) {
   wait(step);
   timeline_.settle_all();
-  Luggage luggage(program_, layout_, next, for_caller_.rank(), storage_, step);
+  Luggage luggage(program_, layout_, next, for_caller_.rank(), storage_, backend_, step);
   luggage.send(for_caller_);
   executor_->poll_until([&] { return luggage.has_arrived(); });
-  forget_launches();
-  for (auto* jobs : {&advance_, &output_, &roaming_, &fused_}) jobs->reset();
-  pools_.release();
-  storage_.release();
+  vacate();
   return luggage;
 }
 
-void Runtime::move_in(const Luggage& luggage) {
+void Runtime::vacate() {
+  timeline_.settle_all();
+  forget_launches();
+  for (auto* jobs : {&advance_, &output_, &flagging_, &roaming_, &fused_}) jobs->reset();
+  pools_.release();
+  storage_.release();
+}
+
+void Runtime::occupy() {
   storage_ = make_storage();
   pools_ = make_pools();
   bind_plans();
+}
+
+void Runtime::move_in(const Luggage& luggage) {
+  occupy();
   luggage.unpack(storage_);
   resume(luggage.step());
 }
@@ -293,6 +303,11 @@ double Runtime::proposed_step(const StepEnd& end) {
 void Runtime::prepare_output(std::int64_t step) {
   wait(step);
   run_to_end(*output_, {step});
+}
+
+void Runtime::flag(std::int64_t step, double time) {
+  wait(step);
+  run_to_end(*flagging_, {step, time});
 }
 
 void Runtime::agree_on_max(std::span<std::int64_t> values) {

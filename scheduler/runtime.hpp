@@ -33,12 +33,17 @@ class Runtime {
 
   /// Completes `step`, which is the newest, and makes its saved fields ready for `Storage::read`.
   void prepare_output(std::int64_t step);
+  /// Likewise for the fields in `Program::flags`. The step has ended at `time`.
+  void flag(std::int64_t step, double time);
   const Storage& storage() const { return storage_; }
 
   /// These two take a run to the blocks of `next`, after `step`, which is the newest. In between,
   /// the runtime holds no fields, and the caller replaces the layout and the plans that it gave.
   Luggage move_out(std::int64_t step, const Layout& next);
   void move_in(const Luggage& luggage);
+  /// Likewise, but without the state, for a run that then initialises again.
+  void vacate();
+  void occupy();
 
   /// With `RuntimeOptions::measures_costs`: completes `step`, and gives what has been timed.
   Ledger& ledger_at(std::int64_t step);
@@ -112,6 +117,7 @@ class Runtime {
   std::unique_ptr<Jobs> opening_;  // step 0, or what resumes a later one
   std::unique_ptr<Jobs> advance_;
   std::unique_ptr<Jobs> output_;
+  std::unique_ptr<Jobs> flagging_;
   std::unique_ptr<Jobs> roaming_;
   std::unique_ptr<Jobs> fused_;
   Jobs* stepping_ = nullptr;  // for single steps

@@ -157,7 +157,7 @@ void Archive::write_checkpoint(Runtime& runtime, const Calendar& calendar) {
     if (is_root_) drop_old_checkpoints(path);
   });
   last_checkpoint_job_ = scribe_.posted();
-  origin_ = {calendar, path};
+  origin_ = {calendar, path, writer_.layout.cover()};
 }
 
 void Archive::drop_old_checkpoints(const fs::path& newest) {

@@ -61,7 +61,8 @@ void Calendar::advance(double dt) {
           now_.dt,
           has_begun || output_->initial_step ? now_.outputs.after(now_.time) : now_.outputs,
           has_begun ? now_.checkpoints.after(now_.time) : now_.checkpoints,
-          forced_step_ > 0 ? forced_step_ : now_.spent_restart_step};
+          forced_step_ > 0 ? forced_step_ : now_.spent_restart_step,
+          now_.regrid_step};
   forced_step_ = 0;
 }
 

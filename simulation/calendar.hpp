@@ -19,6 +19,7 @@ struct Moment {
   Recurrence::Phase checkpoints = {};
   /// The `override_restart_delt` that has acted, and must not again when this run is resumed.
   double spent_restart_step = 0;
+  std::int64_t regrid_step = 0;  ///< The first after the newest regrid.
 };
 
 /// What the input asks for at each step, and how long the next one is. It knows no wall clock, so a
@@ -43,6 +44,7 @@ class Calendar {
   /// The next step, from the component's proposal.
   TimeRules::Choice choose(double proposal) const;
   void advance(double dt);
+  void note_regrid() { now_.regrid_step = now_.step + 1; }
 
  private:
   bool is_scheduled_checkpoint() const;

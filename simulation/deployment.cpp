@@ -5,6 +5,7 @@
 #include "balancing/stated_costs.hpp"
 #include "dealing.hpp"
 #include "partition.hpp"
+#include "refined_level.hpp"
 #include "shares.hpp"
 #include "storage.hpp"
 
@@ -67,6 +68,19 @@ std::int64_t pool_within(const Program& program, std::int64_t room) {
   return std::min(room, std::max(std::min(room / 2, most_pool_bytes), least_pool_bytes(program)));
 }
 
+std::vector<Share> homes_of(const Offer& offer) {
+  std::vector<Share> shares;
+  shares.reserve(offer.devices + 1);
+  for (int device = 0; device < offer.devices; ++device)
+    shares.push_back({{device}, offer.speed_of(device)});
+  shares.push_back({{host}, offer.speed_of(host)});
+  return shares;
+}
+
+int given_levels(const Layout& layout) {
+  return std::max(static_cast<int>(layout.cover().size()), 1);
+}
+
 }  // namespace
 
 std::int64_t streamed_piece_bytes(const Program& program, const Offer& offer) {
@@ -101,24 +115,32 @@ std::vector<Block> give_homes(const Program& program, const std::vector<Offer>& 
   const auto add_home = [&](std::vector<Block> blocks) {
     const Offer& offer = offers[blocks.front().owner];
     const std::int64_t room = room_in(program, offer);
-    const bool is_capped = offer.cap && blocks.front().home.device != host;
+    const bool is_capped = offer.cap && !program.is_refined() && blocks.front().home.device != host;
     if (is_capped && Storage::field_bytes(program, blocks) > room) {
       blocks = spill(program, blocks, room - pool_within(program, room));
     }
     deployed.insert(deployed.end(), blocks.begin(), blocks.end());
   };
   const auto add_rank = [&](const std::vector<Block>& blocks) {
-    const Offer& offer = offers[blocks.front().owner];
-    std::vector<Share> shares;
-    shares.reserve(offer.devices + 1);
-    for (int device = 0; device < offer.devices; ++device) {
-      shares.push_back({{device}, offer.speed_of(device)});
-    }
-    shares.push_back({{host}, offer.speed_of(host)});
+    const std::vector<Share> shares = homes_of(offers[blocks.front().owner]);
     for_each_group(share_out(costs, blocks, shares), std::mem_fn(&Block::home), add_home);
   };
   for_each_group(owned, std::mem_fn(&Block::owner), add_rank);
   return deployed;
+}
+
+std::vector<Block> deploy_refined(const Hierarchy& levels, const Cover& cover,
+                                  const std::vector<Offer>& offers) {
+  if (!levels.is_refined()) return {};
+  std::vector<std::vector<Share>> homes(offers.size());
+  std::transform(offers.begin(), offers.end(), homes.begin(), homes_of);
+  std::vector<Block> blocks;
+  for (int level = 1; level < std::ssize(cover); ++level) {
+    const std::vector<Block> its =
+        deal_refined_level(level, levels[level].grid().cells, cover[level], homes);
+    blocks.insert(blocks.end(), its.begin(), its.end());
+  }
+  return blocks;
 }
 
 double surface_of(const Box& cells) {
@@ -137,14 +159,32 @@ bool would_stream_particles(const Program& program, const Layout& layout) {
 
 Census census_of(const Layout& layout, int rank) {
   Census census;
-  for (const int index : layout.owned_by(rank)) {
+  for (const int index : layout.on_all_levels_of(rank)) {
     const Block& block = layout[index];
+    if (block.level >= given_levels(layout)) break;
     census.patches += block.patches.volume();
     census.cells += block.cells.volume();
     if (block.home.device == host) census.host_cells += block.cells.volume();
     if (block.home.streamed) census.streamed_cells += block.cells.volume();
   }
   return census;
+}
+
+std::vector<std::int64_t> cells_by_level(const Layout& layout) {
+  std::vector<std::int64_t> cells(given_levels(layout));
+  cells.front() = layout.level().cells().volume();
+  for (std::size_t level = 1; level < cells.size(); ++level) {
+    for (const GridBox& box : layout.cover()[level]) cells[level] += box.cells.volume();
+  }
+  return cells;
+}
+
+double updates_per_step(const Hierarchy& levels, const Layout& layout) {
+  double updates = 0;
+  int level = 0;
+  for (const std::int64_t cells : cells_by_level(layout))
+    updates += static_cast<double>(cells) * levels.substeps(level++);
+  return updates;
 }
 
 }  // namespace selvage

@@ -25,6 +25,10 @@ std::vector<Block> deploy(const Problem& problem, const std::vector<Offer>& offe
 /// within its cap, beside a pool through which it streams the rest.
 std::vector<Block> give_homes(const Program& program, const std::vector<Offer>& offers,
                               const Costs& costs, const std::vector<Block>& owned);
+/// The blocks of the refined levels, which follow those of level 0. None is streamed.
+std::vector<Block> deploy_refined(const Hierarchy& levels, const Cover& cover,
+                                  const std::vector<Offer>& offers);
+
 /// For `Target`.
 std::int64_t streamed_piece_bytes(const Program& program, const Offer& offer);
 
@@ -46,7 +50,13 @@ struct Census {
     return cells == 0 ? 0 : static_cast<double>(part) / static_cast<double>(cells);
   }
 };
+/// Over the input's levels. The patches are those of level 0.
 Census census_of(const Layout& layout, int rank);
+
+/// Of all ranks, for each of the input's levels.
+std::vector<std::int64_t> cells_by_level(const Layout& layout);
+/// Each cell counts once for each step that its level takes within one of level 0.
+double updates_per_step(const Hierarchy& levels, const Layout& layout);
 
 /// Whether a device would have to stream a block with particles, which it cannot.
 bool would_stream_particles(const Program& program, const Layout& layout);

@@ -33,9 +33,11 @@ std::string describe_spot(const Spot& spot, const Program& program) {
   const auto whole = [&](int n) { return static_cast<int>(spot[n]); };
   const Variable& variable = program.variables[whole(0)];
   const double value = std::isnan(spot[5]) ? std::abs(spot[5]) : spot[5];
-  return fmt::format("{}'{}' is {} at {}",
+  return fmt::format("{}'{}' is {} at {}{}",
                      variable.components > 1 ? fmt::format("component {} of ", whole(4)) : "",
-                     variable.name, value, to_string({whole(3), whole(2), whole(1)}));
+                     program.is_refined() ? variable.plain_name() : variable.name, value,
+                     to_string({whole(3), whole(2), whole(1)}),
+                     program.is_refined() ? fmt::format(" of level {}", variable.level) : "");
 }
 
 }  // namespace
@@ -89,9 +91,11 @@ std::optional<Flaw> FlawFinder::scan(std::int64_t step) const {
   return Flaw{step, describe_spot(earliest, program_)};
 }
 
-Flaw FlawFinder::first_flaw(Calendar calendar, std::int64_t sound_step, const Flaw& known) const {
+Flaw FlawFinder::first_flaw(Calendar calendar, Regridder* regridder, std::int64_t sound_step,
+                            const Flaw& known) const {
   for (const Moment& now = calendar.now(); now.step + 1 < known.step;) {
     const double dt = calendar.choose(runtime_.proposed_step(calendar.step_end())).dt;
+    if (regridder != nullptr && regridder->is_due(now)) regridder->check(calendar);
     runtime_.submit({now.step + 1, now.time, dt});
     calendar.advance(dt);
     if (now.step <= sound_step) continue;

@@ -4,6 +4,7 @@
 
 #include "calendar.hpp"
 #include "finite_scan.hpp"
+#include "refinement/regridder.hpp"
 #include "runtime.hpp"
 
 namespace selvage {
@@ -24,7 +25,8 @@ class FlawFinder {
   std::optional<Flaw> scan(std::int64_t step) const;
   /// Steps on from `calendar`, where the runtime stands, and scans each step after `sound_step` up
   /// to that of `known`.
-  Flaw first_flaw(Calendar calendar, std::int64_t sound_step, const Flaw& known) const;
+  Flaw first_flaw(Calendar calendar, Regridder* regridder, std::int64_t sound_step,
+                  const Flaw& known) const;
 
  private:
   std::optional<std::vector<double>> first_in(int variable, std::int64_t step, int block) const;

@@ -20,13 +20,14 @@ std::string shortage(double needed, std::string_view where, double room) {
 
 double bytes_per_point(const Variable& field) { return field.components * bytes_of(field.scalar); }
 
-double state_bytes_per_cell(const Program& program) {
+/// For a cell of one of the input's levels, with what it brings of the coarsened ones.
+double state_bytes_per_cell(const Program& program, int level) {
   double bytes = 0;
   for (const int index : program.state) {
     const Variable& field = program.variables[index];
-    if (!field.is_field()) continue;
+    if (!field.is_field() || (program.is_refined() && field.level != level)) continue;
     bytes += bytes_per_point(field) * static_cast<double>(field.points->domain().volume()) /
-             static_cast<double>(program.level->cells().volume());
+             static_cast<double>((*program.levels)[level].cells().volume());
   }
   return bytes;
 }
@@ -41,14 +42,23 @@ double gather_bytes(const Program& program) {
   return bytes;
 }
 
-std::int64_t cells_leaving(const Layout& layout, const Layout& next, int rank) {
-  std::int64_t cells = 0;
-  for (const int block : layout.owned_by(rank)) {
-    for (const int heir : next.within(layout[block].cells)) {
-      if (next[heir].owner != rank) cells += (next[heir].cells & layout[block].cells).volume();
+/// Of the state that `rank` has in `layout`: all, or what it has not in `other`.
+double state_bytes(const Program& program, const Layout& layout, int rank,
+                   const Layout* other = nullptr) {
+  double bytes = 0;
+  for (int level = 0; level < program.levels->rules().levels(); ++level) {
+    std::int64_t cells = 0;
+    for (const int block : layout.owned_by(rank, level)) {
+      cells += layout[block].cells.volume();
+      if (other == nullptr) continue;
+      for (const int heir : other->within(layout[block].cells, level)) {
+        if ((*other)[heir].owner == rank)
+          cells -= ((*other)[heir].cells & layout[block].cells).volume();
+      }
     }
+    bytes += static_cast<double>(cells) * state_bytes_per_cell(program, level);
   }
-  return cells;
+  return bytes;
 }
 
 }  // namespace
@@ -92,11 +102,14 @@ void MemoryCheck::before_run(const Backend& backend) const {
       const double room = static_cast<double>(device.free_bytes()) / static_cast<double>(parts);
       if (bytes_in(index) <= room) continue;
       const char* where = parts > 1 ? "a logical device" : "a GPU";
-      grid.fail(
-          shortage(bytes_in(index), device.is_emulated() ? "an emulated device" : where, room),
-          fmt::format("Stream them through it with --device-memory {:.0f}MiB, or use more "
-                      "devices or a coarser grid",
-                      std::max(0.9 * room / 0x1p20, 1.0)));
+      const std::string cause =
+          shortage(bytes_in(index), device.is_emulated() ? "an emulated device" : where, room);
+      if (problem.program().is_refined())
+        grid.fail(cause, "A refined grid cannot be streamed: use more devices, or a coarser grid");
+      grid.fail(cause,
+                fmt::format("Stream them through it with --device-memory {:.0f}MiB, or use more "
+                            "devices or a coarser grid",
+                            std::max(0.9 * room / 0x1p20, 1.0)));
     }
   });
 }
@@ -106,11 +119,10 @@ bool MemoryCheck::has_room_for(const Layout& next, const Backend& backend) const
     return static_cast<double>(field_bytes_of(problem.program(), blocks, ranks.rank(), memory));
   };
   // The luggage waits on the host: beside the old fields with what leaves, then beside the new.
-  const double per_cell = state_bytes_per_cell(problem.program());
-  const auto kept = static_cast<double>(census_of(next, ranks.rank()).cells);
-  const auto leaving = static_cast<double>(cells_leaving(layout, next, ranks.rank()));
-  const double peak = per_cell * kept + gather_bytes(problem.program()) +
-                      std::max(bytes_in(layout, host) + per_cell * leaving, bytes_in(next, host));
+  const double kept = state_bytes(problem.program(), next, ranks.rank());
+  const double leaving = state_bytes(problem.program(), layout, ranks.rank(), &next);
+  const double peak = kept + gather_bytes(problem.program()) +
+                      std::max(bytes_in(layout, host) + leaving, bytes_in(next, host));
   const double on_node = ranks.node().sum(peak);
   bool fits = node_memory <= 0 || on_node <= node_memory;
   for (int device = 0; device < backend.device_count(); ++device) {

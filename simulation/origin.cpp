@@ -10,7 +10,7 @@ Origin find_origin(const Problem& problem, const std::filesystem::path& checkpoi
   const double restart_step = problem.time().restart_step;
   if (checkpoint.empty()) {
     if (restart_step > 0) time.ignore("override_restart_delt", "this run is not a restart");
-    return {{problem.time(), problem.output()}, {}};
+    return {{problem.time(), problem.output()}, {}, problem.refinement().first_cover()};
   }
   const checkpoint::Reader reader(checkpoint, problem);
   const Moment& moment = reader.moment();
@@ -28,7 +28,7 @@ Origin find_origin(const Problem& problem, const std::filesystem::path& checkpoi
         "the model's settings have changed. That acts on later steps only: the start, and all that "
         "step 0 computed, come from the checkpoint");
   }
-  return {calendar, checkpoint};
+  return {calendar, checkpoint, reader.cover()};
 }
 
 }  // namespace selvage

@@ -9,6 +9,7 @@ namespace selvage {
 struct Origin {
   Calendar calendar;
   std::filesystem::path checkpoint;
+  Cover cover = {};
 };
 
 /// Checks that the problem can go on from there, and adds a notice for each setting that the

@@ -7,7 +7,9 @@
 #include <cmath>
 #include <limits>
 
+#include "refinement/nesting.hpp"
 #include "refusal.hpp"
+#include "resampling.hpp"
 #include "text.hpp"
 #include "uintah_blocks.hpp"
 
@@ -54,9 +56,9 @@ Level stand_in_level() {
 }
 
 /// As in Uintah, what stands for all materials counts as one more after the last.
-std::vector<std::string> names_saved_by(const OutputRules::Saved& saved,
-                                        const std::map<std::string, detail::Variable>& known,
-                                        const std::string& component) {
+std::vector<const detail::Variable*> variables_saved_by(
+    const OutputRules::Saved& saved, const std::map<std::string, detail::Variable>& known,
+    const std::string& component) {
   std::set<std::string> labels;
   std::vector<const detail::Variable*> matches;
   int materials = 0;
@@ -72,25 +74,43 @@ std::vector<std::string> names_saved_by(const OutputRules::Saved& saved,
         fmt::format("{}It can save: {}", suggestion(saved.label, {labels.begin(), labels.end()}),
                     fmt::join(labels, ", ")));
   }
-  std::vector<std::string> names;
-  for (const detail::Variable* variable : matches) {
-    if (saved.takes(variable->material.value_or(materials), std::max(materials, 1))) {
-      names.push_back(variable->name);
-    }
-  }
-  if (!names.empty()) return names;
+  std::erase_if(matches, [&](const detail::Variable* variable) {
+    return !saved.takes(variable->material.value_or(materials), std::max(materials, 1));
+  });
+  if (!matches.empty()) return matches;
   refuse_element(saved.element.child("@material"),
                  fmt::format("'{}' is saved for no material that exists", saved.label),
                  materials > 1 ? fmt::format("Use 0 to {}, or remove the attribute", materials - 1)
                                : "There is only number 0: include it, or remove the attribute");
 }
 
+/// A reduction belongs to all levels.
+std::vector<std::string> names_on_levels(const OutputRules::Saved& saved,
+                                         const detail::Variable& variable,
+                                         const std::set<int>& computed_on, int levels) {
+  const bool is_field = variable.kind == VariableKind::field;
+  std::vector<std::string> names;
+  for (int level = 0; level < levels; ++level) {
+    if (!saved.takes_level(level, levels) || (is_field && !computed_on.contains(level))) continue;
+    names.push_back(detail::name_on_level(variable.name, is_field ? level : 0));
+  }
+  if (!names.empty()) return names;
+  refuse_element(
+      saved.element.child("@levels"),
+      fmt::format("'{}' is saved for no level that {}", saved.label,
+                  levels > 1 ? "has it" : "exists"),
+      levels > 1 ? fmt::format("Use {}, or remove the attribute", fmt::join(computed_on, " or "))
+                 : "There is only number 0: include it, or remove the attribute");
+}
+
 /// In doubles, since this is what tells whether the sizes of arrays can be counted in integers.
 double bytes_of_fields(const Program& program) {
+  Cover cover = program.levels->rules().first_cover();
+  cover.front() = program.level->boxes();
   double bytes = 0;
   for (const Slot& slot : program.slots) {
-    if (!slot.is_on_the_grid() || slot.level > 0 || slot.window) continue;
-    for (const GridBox& box : program.level->boxes()) {
+    if (!slot.is_on_the_grid() || program.levels->is_coarsened(slot.level) || slot.window) continue;
+    for (const GridBox& box : cover[slot.level]) {
       const Int3 extent = slot.stored_around(box.cells).extent();
       bytes += 1.0 * extent[0] * extent[1] * extent[2] * slot.components * slot.scalar_bytes;
     }
@@ -113,6 +133,7 @@ void Problem::read(Review& review, const std::vector<ComponentType>& components,
   component_.reset();
   conditions_.reset();
   output_ = {};
+  refinement_ = {};
   const Input root = document_.root();
   const auto read_block = [&](std::string_view name, const std::function<void()>& reader) {
     const Doubt doubt = review.stage(reader);
@@ -122,7 +143,7 @@ void Problem::read(Review& review, const std::vector<ComponentType>& components,
 
   if (context.read_others) read_block("Scheduler", [&] { context.read_others(document_); });
   const bool has_type = review.stage([&] { type_ = read_type(root, components); }) == Doubt::none;
-  review.stage([&] { refuse_unsupported(root, "AMR", "mesh refinement"); });
+
   const Doubt of_time = read_block("Time", [&] { time_ = read_time_rules(root.child("Time")); });
   read_block("DataArchiver", [&] { output_ = read_output_rules(root.child("DataArchiver")); });
   read_block("LoadBalancer", [&] {
@@ -144,6 +165,7 @@ void Problem::read(Review& review, const std::vector<ComponentType>& components,
   }
   if (!has_type) return;
   if (const auto block = root.find_child("LoadBalancer"); block && program_) {
+    if (program_->is_refined()) keep_to_first_partition(*block, balancing_);
     if (program_->weights) notice_weights(*block, balancing_);
     notice_particles(*block, balancing_, !program_->particles.empty());
   }
@@ -165,6 +187,14 @@ Doubt Problem::read_grid(Review& review, const Context& context) {
   const Doubt of_level =
       review.stage([&] { level_ = std::make_unique<Level>(read_level(grid(), context.ranks)); });
   if (of_level == Doubt::everything) level_ = std::make_unique<Level>(stand_in_level());
+  const auto read_refinement = [&] {
+    refinement_ = read_refinement_rules(document_.root(), *level_, context.ranks);
+  };
+  const Doubt of_refinement = review.stage(read_refinement, of_level);
+  if (of_refinement == Doubt::everything) {
+    review.pass_over("AMR");
+    review.pass_over("Grid");
+  }
   const auto read_conditions = [&] {
     conditions_ = std::make_unique<BoundaryConditions>(grid(), *level_);
   };
@@ -178,7 +208,7 @@ Doubt Problem::read_grid(Review& review, const Context& context) {
                 "Use a coarser grid, or more nodes");
   };
   if (!conditions_ || review.stage(check_size, of_level) == Doubt::everything) conditions_.reset();
-  return std::max(of_level, of_conditions);
+  return std::max({of_level, of_refinement, of_conditions});
 }
 
 Doubt Problem::declare(Review& review, Doubt of_grid) {
@@ -188,20 +218,45 @@ Doubt Problem::declare(Review& review, Doubt of_grid) {
       doubt = std::max(doubt, review.stage(stage, std::max(doubt, of_grid)));
   };
   if (!conditions_) doubt = Doubt::everything;
-  go_on([&] {
-    declarations_ = std::make_unique<detail::Declarations>(
-        Hierarchy(*level_), *conditions_, [this](Tasks& tasks) { component_->initialize(tasks); },
-        [this](Tasks& tasks) { component_->advance(tasks); });
-  });
+  go_on([&] { collect_declarations(); });
   if (doubt >= Doubt::structure) review.pass_over(type_.block);
   if (doubt == Doubt::everything) return doubt;
 
   const bool is_as_meant = doubt < Doubt::structure;
   const std::vector<std::string> saved =
       is_as_meant ? saved_names(review) : std::vector<std::string>();
-  go_on([&] { program_ = std::make_unique<Program>(analyse(*declarations_, saved)); });
+  go_on([&] {
+    program_ = std::make_unique<Program>(analyse(*declarations_, saved, resampling_kernel));
+  });
+  go_on([&] { check_refinement(); });
   if (is_as_meant) go_on([&] { conditions_->notice_unused(); });
   return doubt;
+}
+
+void Problem::collect_declarations() {
+  auto* refined = dynamic_cast<RefinedComponent*>(component_.get());
+  if (refinement_.levels() > 1 && refined == nullptr) {
+    const Input root = document_.root();
+    refuse_element(root.find_child("AMR").value_or(root.child("Grid")),
+                   fmt::format("mesh refinement is not supported by {}", type_.name),
+                   "Use one level");
+  }
+  declarations_ = std::make_unique<detail::Declarations>(
+      Hierarchy(*level_, refinement_), *conditions_,
+      [this](Tasks& tasks) { component_->initialize(tasks); },
+      [this](Tasks& tasks) { component_->advance(tasks); },
+      [refined](Refinement& refinement) { refined->refine(refinement); });
+}
+
+void Problem::check_refinement() const {
+  const Input root = document_.root();
+  if (refinement_.regridder && program_->flags.empty()) {
+    refuse_element(
+        root.child("AMR").child("Regridder"),
+        fmt::format("a regridder is not supported by {}, which flags no cells", type_.name),
+        R"(Give the levels in <Grid>, with <AMR type="StaticGridML"/>)");
+  }
+  check_nesting(*program_, root.child("Grid"));
 }
 
 std::vector<std::string> Problem::saved_names(Review& review) const {
@@ -209,9 +264,12 @@ std::vector<std::string> Problem::saved_names(Review& review) const {
   std::vector<std::string> names;
   for (const OutputRules::Saved& saved : output_.saved) {
     review.stage([&] {
-      for (const std::string& name : names_saved_by(saved, known, type_.name)) {
-        if (output_.outputs.enabled() && std::count(names.begin(), names.end(), name) == 0)
-          names.push_back(name);
+      for (const detail::Variable* variable : variables_saved_by(saved, known, type_.name)) {
+        for (const std::string& name : names_on_levels(
+                 saved, *variable, declarations_->levels_with(*variable), refinement_.levels())) {
+          if (output_.outputs.enabled() && std::count(names.begin(), names.end(), name) == 0)
+            names.push_back(name);
+        }
       }
     });
   }

@@ -33,12 +33,15 @@ class Problem {
   const OutputRules& output() const { return output_; }
   const BalanceRules& balancing() const { return balancing_; }
   const Level& level() const { return *level_; }
+  const RefinementRules& refinement() const { return refinement_; }
   const Program& program() const { return *program_; }
 
  private:
   void read(Review& review, const std::vector<ComponentType>& components, const Context& context);
   Doubt read_grid(Review& review, const Context& context);
   Doubt declare(Review& review, Doubt of_grid);
+  void collect_declarations();
+  void check_refinement() const;
   std::vector<std::string> saved_names(Review& review) const;
   void check_step_size() const;
 
@@ -48,6 +51,7 @@ class Problem {
   OutputRules output_;
   BalanceRules balancing_;
   std::unique_ptr<Level> level_;
+  RefinementRules refinement_;
   std::unique_ptr<BoundaryConditions> conditions_;
   std::unique_ptr<Component> component_;
   std::unique_ptr<detail::Declarations> declarations_;

@@ -164,7 +164,8 @@ void Simulation::compile(double host_share) {
         .streamed_bytes = streamed_piece_bytes(program, offers_[ranks_.rank()]),
         .gpu_aware_mpi = equipment_.gpu_aware_mpi};
   });
-  *layout_ = with_deep_halos(*layout_, target_);
+  *layout_ =
+      program.is_refined() ? with_levels(origin_->cover) : with_deep_halos(*layout_, target_);
   together(ranks_, [&] {
     plans_ = std::make_unique<Plans>(selvage::compile(program, *layout_, ranks_.rank(), target_));
   });

@@ -26,13 +26,17 @@ class Simulation {
   void choose_kernel_options();
   void compile(double host_share);
   Layout with_deep_halos(const Layout& layout, Target& target) const;
+  Layout with_levels(Cover cover) const;
+  void adopt(Layout layout);
   void start();
   void start_backend();
   void start_runtime(bool tracing);
-  void take_up(const Origin& origin);
+  /// Returns the regridder, if there is one.
+  std::optional<Regridder> take_up(const Origin& origin);
   std::filesystem::path create_files();
   std::optional<Balancer> make_balancer();
   bool move_to(std::vector<Block> blocks, std::int64_t step);
+  void regrid(Cover cover, std::int64_t step);
   Outcome step_through(const Stopwatch& since_start);
   [[noreturn]] void report_flaw(const FlawFound& found, double seconds);
   void close(const RunFacts& known, const Outcome& outcome, const TraceLanes& lanes);

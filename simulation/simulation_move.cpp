@@ -1,8 +1,12 @@
 // How a simulation that is under way changes its layout.
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
 #include <utility>
 
 #include "console.hpp"
 #include "simulation.hpp"
+#include "step_failed.hpp"
 
 namespace selvage {
 
@@ -31,10 +35,43 @@ bool Simulation::move_to(std::vector<Block> blocks, std::int64_t step) {
   }
   const Luggage luggage = runtime_->move_out(step, next);
   target_ = target;
-  *layout_ = std::move(next);
-  *plans_ = selvage::compile(problem_->program(), *layout_, ranks_.rank(), target_);
+  adopt(std::move(next));
   runtime_->move_in(luggage);
   return true;
+}
+
+void Simulation::adopt(Layout layout) {
+  *layout_ = std::move(layout);
+  *plans_ = selvage::compile(problem_->program(), *layout_, ranks_.rank(), target_);
+}
+
+/// Level 0 stays as it is.
+Layout Simulation::with_levels(Cover cover) const {
+  const Hierarchy& levels = *problem_->program().levels;
+  std::vector<Block> blocks = layout_->blocks();
+  for (const Block& block : deploy_refined(levels, cover, offers_)) blocks.push_back(block);
+  return {levels, std::move(blocks), std::move(cover)};
+}
+
+void Simulation::regrid(Cover cover, std::int64_t step) {
+  Layout next = with_levels(std::move(cover));
+  if (!memory_check().has_room_for(next, *backend_)) {
+    throw StepFailed(fmt::format("after step {}, levels of {} cells do not fit into memory. Flag "
+                                 "fewer cells, or use fewer levels or more nodes or devices.",
+                                 step, fmt::join(cells_by_level(next), ", ")),
+                     false);
+  }
+  if (step == 0) {
+    runtime_->vacate();
+    adopt(std::move(next));
+    runtime_->occupy();
+    runtime_->initialize(problem_->time().start);
+    return;
+  }
+  next.follow(*layout_);
+  const Luggage luggage = runtime_->move_out(step, next);
+  adopt(std::move(next));
+  runtime_->move_in(luggage);
 }
 
 }  // namespace selvage

@@ -44,7 +44,7 @@ RunFacts Simulation::facts(const LoopPasses& passes) const {
           runtime_ ? runtime_->fused_steps() : steady.steps};
 }
 
-void Simulation::take_up(const Origin& origin) {
+std::optional<Regridder> Simulation::take_up(const Origin& origin) {
   const Moment& moment = origin.calendar.now();
   if (!origin.checkpoint.empty()) {
     together(ranks_, [&] {
@@ -57,6 +57,11 @@ void Simulation::take_up(const Origin& origin) {
   } else {
     runtime_->resume(moment.step);
   }
+  if (!problem_->refinement().regridder) return std::nullopt;
+  const auto move = [this](Cover cover, std::int64_t step) { regrid(std::move(cover), step); };
+  Regridder regridder({problem_->program(), *layout_, *runtime_, ranks_, move});
+  if (origin.checkpoint.empty()) regridder.start(moment.time);
+  return regridder;
 }
 
 fs::path Simulation::create_files() {
@@ -81,16 +86,17 @@ fs::path Simulation::create_files() {
 Outcome Simulation::step_through(const Stopwatch& since_start) {
   Stopwatch watch;
   try {
-    take_up(*origin_);
+    std::optional<Regridder> regridder = take_up(*origin_);
     watch = {};
     const FlawFinder finder(problem_->program(), *layout_, *runtime_, *backend_, ranks_);
     const Watchdog watchdog(*runtime_, scribe_, options_.stall_seconds);
     Lookout lookout(*problem_, *runtime_, ranks_, since_start);
     std::optional<Balancer> balancer = make_balancer();
     scribe_.on_failure([this](const std::string& cause) { runtime_->fail(cause); });
-    return run_time_loop(*problem_, *runtime_, *archive_, lookout,
-                         options_.allows_non_finite ? nullptr : &finder,
-                         balancer ? &*balancer : nullptr, ranks_.is_root());
+    const Stewards stewards{options_.allows_non_finite ? nullptr : &finder,
+                            balancer ? &*balancer : nullptr, regridder ? &*regridder : nullptr};
+    return run_time_loop(*problem_, *layout_, *runtime_, *archive_, lookout, stewards,
+                         ranks_.is_root());
   } catch (const FlawFound& found) {
     report_flaw(found, watch.seconds());
   } catch (const StepFailed& failure) {
@@ -116,10 +122,12 @@ void Simulation::report_flaw(const FlawFound& found, double seconds) {
     }
     Signals::stop_listening();
     runtime_.reset();
+    if (problem_->refinement().regridder) adopt(with_levels(origin.cover));
     start_runtime(false);
-    take_up(origin);
-    flaw = FlawFinder(problem_->program(), *layout_, *runtime_, *backend_, ranks_)
-               .first_flaw(origin.calendar, found.sound_step, flaw);
+    std::optional<Regridder> regridder = take_up(origin);
+    flaw =
+        FlawFinder(problem_->program(), *layout_, *runtime_, *backend_, ranks_)
+            .first_flaw(origin.calendar, regridder ? &*regridder : nullptr, found.sound_step, flaw);
   }
   if (!found.broken_loop.empty() && flaw.step == found.flaw.step) end_with(found.broken_loop);
   end_with(

@@ -43,4 +43,21 @@ std::vector<Box> from_rows(const std::vector<int>& rows) {
   return boxes;
 }
 
+std::vector<int> to_patch_rows(const std::vector<GridBox>& boxes) {
+  std::vector<int> rows;
+  for (const GridBox& box : boxes) {
+    for (const int bound : to_rows({box.cells})) rows.push_back(bound);
+    for (int axis = 0; axis < 3; ++axis) rows.push_back(box.patch_counts[axis]);
+  }
+  return rows;
+}
+
+std::vector<GridBox> from_patch_rows(const std::vector<int>& rows) {
+  std::vector<GridBox> boxes;
+  for (auto row = rows.begin(); rows.end() - row >= patch_columns; row += patch_columns) {
+    boxes.push_back({from_rows({row, row + 6}).front(), {row[6], row[7], row[8]}});
+  }
+  return boxes;
+}
+
 }  // namespace selvage::snapshot

@@ -7,6 +7,7 @@
 #include <optional>
 #include <string>
 #include <vector>
+#include "level.hpp"
 
 namespace selvage::snapshot {
 
@@ -37,5 +38,9 @@ constexpr Box stored_points(const Box& cells, Centring centring) {
 /// As VTK has them: the first and the last index along x, then y, then z.
 std::vector<int> to_rows(const std::vector<Box>& boxes);
 std::vector<Box> from_rows(const std::vector<int>& rows);
+/// Likewise, followed by the patches along each axis.
+inline constexpr int patch_columns = 9;
+std::vector<int> to_patch_rows(const std::vector<GridBox>& boxes);
+std::vector<GridBox> from_patch_rows(const std::vector<int>& rows);
 
 }  // namespace selvage::snapshot

@@ -7,33 +7,55 @@ namespace {
 
 using hdf5::Object;
 
+std::vector<Box> cells_on(int level, const Layout& layout) {
+  std::vector<Box> boxes;
+  for (const int block : layout.on_level(level)) boxes.push_back(layout[block].cells);
+  return boxes;
+}
+
+/// Of the input's levels. Those that the regridder has left empty are the last.
+int levels_in(const Layout& layout) {
+  int levels = 1;
+  while (levels < std::ssize(layout.cover()) && !layout.cover()[levels].empty()) ++levels;
+  return levels;
+}
+
 void describe_grid(const Object& file, const Layout& layout, bool is_root) {
-  const Grid& grid = layout.level().grid();
+  const Vec3 origin = layout.level().grid().origin;
   const Object top = file.create_group("VTKHDF");
   top.set("Version", std::vector{2, 2});
   top.set("Type", "OverlappingAMR");
   top.set("GridDescription", "XYZ");
-  top.set("Origin", std::vector{grid.origin[0], grid.origin[1], grid.origin[2]});
-  const Object level = top.create_group("Level0");
-  level.set("Spacing", std::vector{grid.spacing[0], grid.spacing[1], grid.spacing[2]});
-  for (const char* name : {"CellData", "PointData", "FieldData"}) level.create_group(name);
-  std::vector<Box> boxes;
-  for (const Block& block : layout.blocks()) boxes.push_back(block.cells);
-  level.create_table("AMRBox", snapshot::to_rows(boxes), 6, is_root);
+  top.set("Origin", std::vector{origin[0], origin[1], origin[2]});
+  for (int number = 0; number < levels_in(layout); ++number) {
+    const Vec3 spacing = layout.level(number).grid().spacing;
+    const Object level = top.create_group("Level" + std::to_string(number));
+    level.set("Spacing", std::vector{spacing[0], spacing[1], spacing[2]});
+    for (const char* name : {"CellData", "PointData", "FieldData"}) level.create_group(name);
+    level.create_table("AMRBox", snapshot::to_rows(cells_on(number, layout)), 6, is_root);
+  }
 }
 
-void describe_decomposition(const Object& level, const Layout& layout, bool is_root) {
+void describe_decomposition(const Object& level, int number, const Layout& layout, bool is_root) {
   std::vector<int> owners;
-  for (const Block& block : layout.blocks()) {
-    owners.insert(owners.end(), {block.owner, block.home.device});
+  for (const int block : layout.on_level(number)) {
+    owners.insert(owners.end(), {layout[block].owner, layout[block].home.device});
   }
   level.create_table("Owners", owners, 2, is_root);
-  std::vector<int> patches;
-  for (const GridBox& box : layout.level().boxes()) {
-    for (const int bound : snapshot::to_rows({box.cells})) patches.push_back(bound);
-    for (int axis = 0; axis < 3; ++axis) patches.push_back(box.patch_counts[axis]);
+  const std::vector<GridBox>& boxes = number == 0 ? layout.level().boxes() : layout.cover()[number];
+  level.create_table("Patches", snapshot::to_patch_rows(boxes), snapshot::patch_columns, is_root);
+}
+
+void describe_points(const Object& points, const Variable& field, const Layout& layout,
+                     bool is_root) {
+  const BoxSet& domain = field.points->domain();
+  std::vector<Box> boxes(domain.begin(), domain.end());
+  if (field.level > 0) {
+    boxes.clear();
+    for (const GridBox& box : layout.cover()[field.level]) boxes.push_back(box.cells);
   }
-  level.create_table("Patches", patches, 9, is_root);
+  points.create_table(field.plain_name(), snapshot::to_rows(boxes), 6, is_root)
+      .set("Centring", std::string(name_of(field.centring)));
 }
 
 void describe_snapshot(const Object& file, const Snapshot& snapshot, const Layout& layout,
@@ -43,14 +65,14 @@ void describe_snapshot(const Object& file, const Snapshot& snapshot, const Layou
   own.set("FormatVersion", std::vector{snapshot::format_version});
   own.set("Step", std::vector{snapshot.step});
   own.set("Time", std::vector{snapshot.time});
-  const Object level = own.create_group("Level0");
-  level.create_group("FaceData");
-  describe_decomposition(level, layout, is_root);
-  const Object points = level.create_group("Points");
-  for (const Variable* field : snapshot.fields) {
-    const BoxSet& domain = field->points->domain();
-    points.create_table(field->name, snapshot::to_rows({domain.begin(), domain.end()}), 6, is_root)
-        .set("Centring", std::string(name_of(field->centring)));
+  for (int number = 0; number < levels_in(layout); ++number) {
+    const Object level = own.create_group("Level" + std::to_string(number));
+    level.create_group("FaceData");
+    describe_decomposition(level, number, layout, is_root);
+    const Object points = level.create_group("Points");
+    for (const Variable* field : snapshot.fields) {
+      if (field->level == number) describe_points(points, *field, layout, is_root);
+    }
   }
   if (!snapshot.particles.empty()) file.create_group(snapshot::particles_group);
   for (const Snapshot::Particles& set : snapshot.particles) {
@@ -64,12 +86,12 @@ void describe_snapshot(const Object& file, const Snapshot& snapshot, const Layou
 
 FieldDataset dataset_on(Centring centring, const Variable& field, const Layout& layout,
                         bool narrowed) {
-  FieldDataset dataset{snapshot::values_group(centring, 0) + '/' + field.name,
+  FieldDataset dataset{snapshot::values_group(centring, field.level) + '/' + field.plain_name(),
                        &field,
                        {},
                        narrowed,
                        centring != field.centring};
-  for (int block = 0; block < std::ssize(layout.blocks()); ++block) {
+  for (const int block : layout.on_level(field.level)) {
     dataset.boxes.push_back({block, snapshot::stored_points(layout[block].cells, centring)});
   }
   return dataset;
@@ -79,6 +101,7 @@ FieldFile snapshot_file(const std::filesystem::path& path, const Snapshot& snaps
                         const Layout& layout, bool is_root) {
   FieldFile file{path, snapshot.step};
   for (const Variable* field : snapshot.fields) {
+    if (field->level >= levels_in(layout)) continue;
     file.datasets.push_back(dataset_on(field->centring, *field, layout, snapshot.single_precision));
     if (field->centring == Centring::cell || field->centring == Centring::node) continue;
     // VTK knows no face data, so it is shown the mean of each cell's two faces.

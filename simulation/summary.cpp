@@ -113,6 +113,24 @@ std::string describe_balancing(const Balancer::Tally& tally) {
                      count_of(tally.moved_patches, "patch"), format_duration(tally.seconds));
 }
 
+std::string describe_refinement(const RefinementRules& rules) {
+  std::vector<std::string> ratios;
+  ratios.reserve(rules.finer.size());
+  for (const auto& level : rules.finer) ratios.push_back(to_string(level.ratio));
+  return fmt::format("refinement: {}{} levels, by {}, {}", rules.regridder ? "up to " : "",
+                     rules.levels(), fmt::join(ratios, " and "),
+                     rules.lock_step ? "in lock step" : "with subcycling");
+}
+
+std::string describe_levels(const RunFacts& facts, const Outcome& outcome) {
+  const std::string line =
+      fmt::format("levels: {} cells", fmt::join(cells_by_level(facts.layout), ", "));
+  if (!facts.problem.refinement().regridder) return line;
+  return fmt::format("{} after {}; flagging and regridding took {}", line,
+                     count_of(outcome.regridding.regrids, "regrid"),
+                     format_duration(outcome.regridding.seconds));
+}
+
 /// All ranks call it together.
 std::string describe_particles(const Outcome& outcome, double seconds, const Communicator& ranks) {
   const double particles = ranks.sum(static_cast<double>(outcome.particles));
@@ -155,6 +173,7 @@ void print_opening(const RunFacts& facts, const Communicator& ranks) {
                                       : "halos: staged through pinned host memory");
   }
   print_grid(facts, ranks.size());
+  if (facts.problem.program().is_refined()) say(describe_refinement(facts.problem.refinement()));
   for (const std::string& warning : warnings) {
     if (!warning.empty()) warn(warning);
   }
@@ -171,10 +190,9 @@ void print_closing(const RunFacts& facts, const Outcome& outcome, const Usage& u
                   outcome.stopped_by.empty() ? "done" : "stopped by " + outcome.stopped_by,
                   count_of(outcome.steps, "step"), outcome.time));
   if (seconds > 0) {
-    const auto cells = static_cast<double>(facts.problem.level().cells().volume());
     say(fmt::format("speed: {} a step, {:.3g} {} a second; peak memory {} a rank{}",
-                    format_duration(seconds), cells / seconds, facts.problem.program().speed_unit,
-                    format_bytes(memory),
+                    format_duration(seconds), outcome.updates_per_step / seconds,
+                    facts.problem.program().speed_unit, format_bytes(memory),
                     on_device > 0 ? ", " + format_bytes(on_device) + " a device" : ""));
     for (const std::string& line : describe(usage)) say(line);
     for (const auto& [loop, passes] : outcome.passes_per_step) {
@@ -183,6 +201,7 @@ void print_closing(const RunFacts& facts, const Outcome& outcome, const Usage& u
     }
   }
   if (!facts.problem.program().particles.empty()) say(particles);
+  if (facts.problem.program().is_refined()) say(describe_levels(facts, outcome));
   if (outcome.balancing) say(describe_balancing(*outcome.balancing));
   say("output: " + written);
 }
@@ -203,6 +222,10 @@ std::string make_report(const RunFacts& facts, const Outcome& outcome, const Usa
   report["cells"] = facts.problem.level().cells().volume();
   report["patches"] = facts.problem.level().patch_count();
   report["blocks"] = facts.layout.blocks().size();
+  report["cells_by_level"] = cells_by_level(facts.layout);
+  report["updates_per_step"] = outcome.updates_per_step;
+  report["regrids"] = outcome.regridding.regrids;
+  report["regrid_seconds_per_step"] = ranks.max(outcome.regrid_seconds_per_step);
   report["particles"] = std::llround(ranks.sum(static_cast<double>(outcome.particles)));
   report["particles_outside"] = outcome.particles_outside;
   report["relocation_seconds_per_step"] = ranks.max(outcome.relocation_seconds_per_step);

@@ -13,16 +13,19 @@ namespace {
 
 class TimeLoop {
  public:
-  TimeLoop(const Problem& problem, Runtime& runtime, Archive& archive, Lookout& lookout,
-           const FlawFinder* finder, Balancer* balancer, bool is_root)
+  TimeLoop(const Problem& problem, const Layout& layout, Runtime& runtime, Archive& archive,
+           Lookout& lookout, const Stewards& stewards, bool is_root)
       : rules_(problem.time()),
         output_(problem.output()),
         particle_sets_(static_cast<int>(problem.program().particles.size())),
+        levels_(*problem.program().levels),
+        layout_(layout),
         runtime_(runtime),
         archive_(archive),
         lookout_(lookout),
-        finder_(finder),
-        balancer_(balancer),
+        finder_(stewards.finder),
+        balancer_(stewards.balancer),
+        regridder_(stewards.regridder),
         is_root_(is_root),
         output_label_(runtime.timeline().number_of({"output", Activity::output})),
         calendar_(archive.newest_origin().calendar),
@@ -37,6 +40,8 @@ class TimeLoop {
     for (std::optional<double> dt = close_step(); dt; dt = close_step()) {
       if (restarts_timing()) restart_timing();
       balance(*dt);
+      regrid();
+      timed_updates_ += updates_per_step_;
       const Moment before = now_;
       calendar_.advance(*dt);
       submit(before, *dt);
@@ -104,6 +109,14 @@ class TimeLoop {
     runtime_.wait(now_.step);
     record(now_, false);  // Only the state moves, and not all reductions are a part of it.
     if (balancer_->check(now_, dt)) lookout_.restart_rounds();
+  }
+
+  void regrid() {
+    if (regridder_ == nullptr || !regridder_->is_due(now_)) return;
+    record(now_, false);
+    regridder_->check(calendar_);
+    updates_per_step_ = updates_per_step(levels_, layout_);
+    outcome_.regridding = regridder_->tally();
   }
 
   /// Counts the time for which output holds the steps up.
@@ -176,6 +189,8 @@ class TimeLoop {
     output_seconds_ = 0;
     untimed_tile_seconds_ = runtime_.tile_kernel_seconds();
     untimed_relocation_seconds_ = runtime_.relocations().seconds;
+    untimed_regrid_seconds_ = outcome_.regridding.seconds;
+    timed_updates_ = 0;
     timer_ = {};
   }
 
@@ -203,6 +218,9 @@ class TimeLoop {
         per_step(runtime_.tile_kernel_seconds() - untimed_tile_seconds_);
     outcome_.relocation_seconds_per_step =
         per_step(runtime_.relocations().seconds - untimed_relocation_seconds_);
+    outcome_.updates_per_step = per_step(timed_updates_);
+    outcome_.regrid_seconds_per_step =
+        per_step(outcome_.regridding.seconds - untimed_regrid_seconds_);
     outcome_.launches_per_step = per_step(tally.launches - untimed_.launches);
     outcome_.replays_per_step = per_step(tally.replays - untimed_.replays);
     outcome_.copied_bytes_per_step = per_step(tally.copied_bytes - untimed_.copied_bytes);
@@ -215,11 +233,14 @@ class TimeLoop {
   const TimeRules& rules_;
   const OutputRules& output_;
   int particle_sets_;
+  const Hierarchy& levels_;
+  const Layout& layout_;
   Runtime& runtime_;
   Archive& archive_;
   Lookout& lookout_;
   const FlawFinder* finder_;
   Balancer* balancer_;
+  Regridder* regridder_;
   bool is_root_;
   int output_label_;
 
@@ -241,14 +262,17 @@ class TimeLoop {
   double output_seconds_ = 0;
   double untimed_tile_seconds_ = 0;
   double untimed_relocation_seconds_ = 0;
+  double untimed_regrid_seconds_ = 0;
+  double updates_per_step_ = updates_per_step(levels_, layout_);
+  double timed_updates_ = 0;
   Outcome outcome_;
 };
 
 }  // namespace
 
-Outcome run_time_loop(const Problem& problem, Runtime& runtime, Archive& archive, Lookout& lookout,
-                      const FlawFinder* finder, Balancer* balancer, bool is_root) {
-  return TimeLoop(problem, runtime, archive, lookout, finder, balancer, is_root).run();
+Outcome run_time_loop(const Problem& problem, const Layout& layout, Runtime& runtime,
+                      Archive& archive, Lookout& lookout, const Stewards& stewards, bool is_root) {
+  return TimeLoop(problem, layout, runtime, archive, lookout, stewards, is_root).run();
 }
 
 }  // namespace selvage

@@ -31,6 +31,9 @@ struct Outcome {
   std::vector<Label> labels;
   Archive::Tally written;
   std::optional<Balancer::Tally> balancing;
+  double updates_per_step = 0;         ///< Of cells, on all ranks and levels.
+  Regridder::Tally regridding;         ///< Over the whole run,
+  double regrid_seconds_per_step = 0;  ///< and in the timed steps.
 };
 
 /// Thrown on all ranks at once, when a scan finds a value that is not finite.
@@ -42,10 +45,16 @@ struct FlawFound : std::exception {
   std::string broken_loop;  ///< If it was a loop that met a NaN, what that has to say.
 };
 
+/// What looks after a run between its steps.
+struct Stewards {
+  const FlawFinder* finder;  ///< Without one, values need not be finite,
+  Balancer* balancer;        ///< patches stay where they are,
+  Regridder* regridder;      ///< and levels as they are.
+};
+
 /// Steps from the archive's origin, where the runtime stands, until the input or the lookout says
-/// stop. Without a `finder`, values need not be finite, and without a `balancer`, patches stay. The
-/// root speaks.
-Outcome run_time_loop(const Problem& problem, Runtime& runtime, Archive& archive, Lookout& lookout,
-                      const FlawFinder* finder, Balancer* balancer, bool is_root);
+/// stop. The root speaks.
+Outcome run_time_loop(const Problem& problem, const Layout& layout, Runtime& runtime,
+                      Archive& archive, Lookout& lookout, const Stewards& stewards, bool is_root);
 
 }  // namespace selvage

@@ -242,13 +242,11 @@ void resolve_refinement(Program& program, const detail::Declarations& declaratio
     program.averaged.push_back(resolver.table().add(field, "average", level));
   }
   for (const detail::FluxDeclaration& flux : declarations.fluxes()) {
-    Task& reader = program.advance.tasks.emplace_back(
-        resolver.resolve(detail::TaskDeclaration{.name = "flux of " + flux.field.name,
-                                                 .where = {},
-                                                 .accesses = flux.accesses,
-                                                 .kernel = {},
-                                                 .general = {},
-                                                 .level = flux.level}));
+    detail::TaskDeclaration declared{};
+    declared.name = "flux of " + flux.field.name;
+    declared.accesses = flux.accesses;
+    declared.level = flux.level;
+    Task& reader = program.advance.tasks.emplace_back(resolver.resolve(declared));
     reader.flux = static_cast<int>(program.fluxes.size());
     program.fluxes.push_back(
         {resolver.table().add(flux.field, "conserve", flux.level), flux.add_up, flux.correct});

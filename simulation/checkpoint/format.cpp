@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "element.hpp"
+#include "snapshot_format.hpp"
 #include "step_files.hpp"
 
 namespace selvage::checkpoint {
@@ -76,6 +77,29 @@ std::map<std::string, std::string> identity_of(const Problem& problem) {
           {"extent", to_string(grid.cells.extent())},
           {"number of cells", std::to_string(problem.level().cells().volume())},
           {"periodicity", to_string(grid.periodic)}};
+}
+
+std::string refinement_of(const RefinementRules& rules) {
+  std::string text;
+  for (const RefinementRules::FinerLevel& level : rules.finer) {
+    std::int64_t cells = 0;
+    for (const GridBox& box : level.boxes) cells += box.cells.volume();
+    text += fmt::format("{}by {} in {}", text.empty() ? "" : " and ", to_string(level.ratio),
+                        rules.regridder ? "tiles of " + to_string(level.tile)
+                                        : fmt::format("{} fixed cells", cells));
+  }
+  return text.empty() ? "none" : text;
+}
+
+void write_levels(const hdf5::Object& file, const RefinementRules& rules, const Cover& cover,
+                  const Moment& moment, bool is_root) {
+  const hdf5::Object group = file.create_group("Levels");
+  group.set("Refinement", refinement_of(rules));
+  group.set("RegridStep", std::vector{moment.regrid_step});
+  for (std::size_t level = 1; level < cover.size() && !cover[level].empty(); ++level) {
+    group.create_table(std::to_string(level), snapshot::to_patch_rows(cover[level]),
+                       snapshot::patch_columns, is_root);
+  }
 }
 
 std::string settings_of(const Problem& problem) {

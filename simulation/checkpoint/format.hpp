@@ -21,6 +21,11 @@ Moment read_moment(const hdf5::Object& group);
 
 /// All that a resumed run must have in common with the first, as named texts.
 std::map<std::string, std::string> identity_of(const Problem& problem);
+/// Likewise for its levels.
+std::string refinement_of(const RefinementRules& rules);
+/// The group that only the checkpoint of a refined grid has.
+void write_levels(const hdf5::Object& file, const RefinementRules& rules, const Cover& cover,
+                  const Moment& moment, bool is_root);
 /// A checksum of what the input says about the model, as opposed to how it is run and written.
 std::string settings_of(const Problem& problem);
 /// Such as "cell field of 3 x float64".

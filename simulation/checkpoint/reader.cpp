@@ -10,6 +10,7 @@ namespace {
 
 std::vector<Box> boxes_of(const hdf5::Object& group) {
   const hdf5::Object table = group.open("Boxes");
+  if (table.rows() == 0) return {};
   return snapshot::from_rows(table.read<int>(0, table.rows()));
 }
 
@@ -55,7 +56,23 @@ Reader::Reader(std::filesystem::path path, const Problem& problem)
     const std::string stored = file_.open("Identity").text(name);
     if (stored != wanted) refuse(fmt::format("its {} is {}, not {}", name, stored, wanted));
   }
+  read_levels(problem.refinement());
   for (const int variable : program_.state) check_variable(variable);
+}
+
+void Reader::read_levels(const RefinementRules& rules) {
+  const std::string stored =
+      file_.has("Levels") ? file_.open("Levels").text("Refinement") : refinement_of({});
+  if (stored != refinement_of(rules))
+    refuse(fmt::format("its refinement is {}, not {}", stored, refinement_of(rules)));
+  cover_ = rules.first_cover();
+  if (!rules.regridder) return;
+  const hdf5::Object group = file_.open("Levels");
+  moment_.regrid_step = group.integer("RegridStep");
+  for (int level = 1; group.has(std::to_string(level)); ++level) {
+    const hdf5::Object table = group.open(std::to_string(level));
+    cover_.at(level) = snapshot::from_patch_rows(table.read<int>(0, table.rows()));
+  }
 }
 
 void Reader::refuse(std::string_view cause) const {

@@ -12,12 +12,14 @@ class Reader {
   Reader(std::filesystem::path path, const Problem& problem);
 
   const Moment& moment() const { return moment_; }
+  const Cover& cover() const { return cover_; }
   std::string settings() const { return file_.open("Selvage").text("Settings"); }
   /// Fills this rank's blocks, without their ghosts, and the reductions. Each rank takes an equal
   /// share of the particles, which resuming then brings to their blocks.
   void load(const Layout& layout, const Communicator& ranks, const Storage& storage) const;
 
  private:
+  void read_levels(const RefinementRules& rules);
   void check_variable(int index) const;
   hdf5::Object values_of(int variable) const;
   void load_particles(int set, const Communicator& ranks, particles::Store& store) const;
@@ -27,6 +29,7 @@ class Reader {
   const Program& program_;
   hdf5::Object file_;
   Moment moment_;
+  Cover cover_;
 };
 
 }  // namespace selvage::checkpoint

@@ -64,8 +64,11 @@ FieldFile file_of(const std::filesystem::path& path, const Problem& problem, con
     }
     file.datasets.push_back(std::move(dataset));
   }
-  file.describe = [&problem, &writing_ranks, moment, entries](const hdf5::Object& opened) {
+  file.describe = [&problem, &writing_ranks, moment, entries,
+                   cover = layout.cover()](const hdf5::Object& opened) {
     describe(opened, problem, moment, entries, writing_ranks.is_root());
+    if (!problem.program().is_refined()) return;
+    write_levels(opened, problem.refinement(), cover, moment, writing_ranks.is_root());
   };
   file.complete = [&writing_ranks](const std::filesystem::path& whole) {
     seal(whole, writing_ranks);

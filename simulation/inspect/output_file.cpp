@@ -56,12 +56,10 @@ Centring read_centring(const Object& points) {
 }
 
 std::vector<GridBox> read_grid_boxes(const Object& dataset) {
-  constexpr int columns = 9;
-  const std::vector<int> table = read_table(dataset, columns);
-  std::vector<GridBox> boxes;
-  for (auto row = table.begin(); row != table.end(); row += columns) {
-    boxes.push_back({snapshot::from_rows({row, row + 6}).front(), {row[6], row[7], row[8]}});
-    if (boxes.back().patches().empty()) throw std::runtime_error("a box has no patches");
+  std::vector<GridBox> boxes =
+      snapshot::from_patch_rows(read_table(dataset, snapshot::patch_columns));
+  for (const GridBox& box : boxes) {
+    if (box.patches().empty()) throw std::runtime_error("a box has no patches");
   }
   return boxes;
 }

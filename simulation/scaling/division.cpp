@@ -168,6 +168,11 @@ std::unique_ptr<Problem> Reader::read(const Source& source, int ranks, Words* no
                                    read_scheduler_block(input, with_built_in(policies), devices);
                                  }};
   auto problem = std::make_unique<Problem>(source.read(), components, context);
+  if (problem->program().is_refined()) {
+    problem->document().root().child("Grid").fail(
+        "predicting a refined grid is not supported",
+        "Use one level, or measure it with a strong-scaling study");
+  }
   if (notices == nullptr) return problem;
   *notices = problem->document().notices();
   if (devices.host_share || devices.policy) {

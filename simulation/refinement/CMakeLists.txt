@@ -1,0 +1,1 @@
+target_sources(selvage_simulation PRIVATE nesting.cpp regridder.cpp tile_set.cpp)

@@ -1,0 +1,49 @@
+#pragma once
+
+#include "calendar.hpp"
+#include "refinement/tile_set.hpp"
+#include "runtime.hpp"
+
+namespace selvage {
+
+/// Keeps the refined levels over the cells that the component flags. All ranks make the same calls,
+/// and the levels do not depend on the decomposition.
+class Regridder {
+ public:
+  struct Tally {
+    int regrids = 0;     ///< Those that changed the grid.
+    double seconds = 0;  ///< In flagging too.
+  };
+  struct Run {
+    const Program& program;
+    const Layout& layout;
+    Runtime& runtime;
+    const Communicator& ranks;
+    /// Takes the run to these levels after that step. Step 0 starts again, with no state.
+    std::function<void(Cover, std::int64_t)> move;
+  };
+
+  explicit Regridder(Run run);
+
+  /// After step 0 has run: adds one level at a time, and runs it again on each new grid.
+  void start(double time);
+  /// Whether `check` has anything to do before the next step.
+  bool is_due(const Moment& now) const;
+  /// After the newest step: makes new levels if the flags or the interval call for that.
+  void check(Calendar& calendar);
+  const Tally& tally() const { return tally_; }
+
+ private:
+  using Tiles = std::vector<TileSet>;  // from level 1 on
+
+  Tiles no_tiles() const;
+  Tiles flagged_tiles(std::int64_t step, Int3 margin) const;
+  bool has_stray_flags(std::int64_t step);
+  Cover next_cover(std::int64_t step) const;
+
+  Run run_;
+  RefinementRules::Regridder rules_;
+  Tally tally_;
+};
+
+}  // namespace selvage
