@@ -54,8 +54,8 @@ class ExchangeNodes {
       with_margins = (stays_within_blocks() ? routes_within : routes_into)(block, cells, layout_,
                                                                            program, need);
     }
-    const std::optional<Window> window =
-        need.window < 0 ? std::nullopt : program.slots[need.window].window;
+    const bool is_old = need.window < 0 ? exchange_.of_old
+                                        : program.slots[need.window].window.value_or(Window{}).old;
     Transfers transfers;
     for (const Route& route :
          context_.cut == Cut::overlapped ? with_margins : context_.atlas.routes_into(block, need)) {
@@ -69,7 +69,7 @@ class ExchangeNodes {
         }
         transfers.push_back({need.variable, component, route.source_block, block,
                              route.ghosts.shifted(route.shift), route.shift, route.maps[component],
-                             window ? window->old : exchange_.of_old});
+                             is_old});
         transfers.back().window = need.window;
       }
     }

@@ -177,7 +177,7 @@ void find_particle_sets(Program& program, detail::Declarations& declarations,
   for (std::size_t n = 0; n < program.initialize.tasks.size(); ++n) {
     finder.add_task(program.initialize.tasks[n], declarations.initial_tasks()[n]);
   }
-  for (std::size_t n = 0; n < program.advance.tasks.size(); ++n) {
+  for (std::size_t n = 0; n < declarations.stepping_tasks().size(); ++n) {
     finder.add_task(program.advance.tasks[n], declarations.stepping_tasks()[n]);
   }
   std::move(finder).finish();

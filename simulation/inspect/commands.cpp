@@ -91,6 +91,7 @@ void add_along_option(CLI::App& command, int& along, const std::string& help) {
 
 void add_place_options(CLI::App& command, PlotOptions& options) {
   add_step_option(command, options);
+  command.add_option("--level", options.level, "The finest level to show (default: all)");
   for (int axis = 0; axis < 3; ++axis) {
     const std::string name(1, "xyz"[axis]);
     command.add_option("--" + name, options.at[axis], "Cut the domain at this " + name);

@@ -73,8 +73,8 @@ void compare_values(const StoredField& a, const StoredField& b, std::int64_t ste
   }
 }
 
-bool has_field(const OutputFile& file, const std::string& name) {
-  return std::count(file.field_names().begin(), file.field_names().end(), name) > 0;
+std::string name_in(const OutputFile& file, const std::string& name) {
+  return file.level() == 0 ? name : fmt::format("{} on level {}", name, file.level());
 }
 
 void compare_field(const OutputFile& a, const OutputFile& b, const std::string& name,
@@ -90,17 +90,15 @@ void compare_field(const OutputFile& a, const OutputFile& b, const std::string& 
   const StoredField in_a = a.field(name);
   const StoredField in_b = b.field(name);
   if (const auto mismatch = mismatch_of(in_a, in_b)) {
-    findings.differ(fmt::format("{}: {}", name, *mismatch), a.step());
+    findings.differ(fmt::format("{}: {}", name_in(a, name), *mismatch), a.step());
   } else if (in_a.holds_integers()) {
-    compare_values<std::int64_t>(in_a, in_b, a.step(), findings.values(name));
+    compare_values<std::int64_t>(in_a, in_b, a.step(), findings.values(name_in(a, name)));
   } else {
-    compare_values<double>(in_a, in_b, a.step(), findings.values(name));
+    compare_values<double>(in_a, in_b, a.step(), findings.values(name_in(a, name)));
   }
 }
 
-}  // namespace
-
-void compare_fields(const OutputFile& a, const OutputFile& b, Findings& findings) {
+void compare_level(const OutputFile& a, const OutputFile& b, Findings& findings) {
   std::set names(a.field_names().begin(), a.field_names().end());
   names.insert(b.field_names().begin(), b.field_names().end());
   std::erase_if(names, [&](const std::string& name) { return !findings.selects(name); });
@@ -114,13 +112,27 @@ void compare_fields(const OutputFile& a, const OutputFile& b, Findings& findings
     return;
   }
   for (const std::string& name : names) {
-    if (has_field(a, name) && has_field(b, name)) {
+    if (a.has(name) && b.has(name)) {
       compare_field(a, b, name, findings);
     } else {
-      const int side = has_field(a, name) ? 0 : 1;
-      findings.differ(fmt::format("{}: only in {}", name, findings.name_of_side(side)), a.step());
+      const int side = a.has(name) ? 0 : 1;
+      findings.differ(fmt::format("{}: only in {}", name_in(a, name), findings.name_of_side(side)),
+                      a.step());
     }
   }
+}
+
+}  // namespace
+
+void compare_fields(const OutputFile& a, const OutputFile& b, Findings& findings) {
+  compare_level(a, b, findings);
+  for (int level = 1; level < std::min(a.levels(), b.levels()); ++level) {
+    compare_level(OutputFile(a.path(), level), OutputFile(b.path(), level), findings);
+  }
+  if (a.levels() == b.levels()) return;
+  findings.differ(fmt::format("the grids differ: {} against {}", count_of(a.levels(), "level"),
+                              count_of(b.levels(), "level")),
+                  a.step());
 }
 
 }  // namespace selvage::inspect

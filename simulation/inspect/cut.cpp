@@ -30,7 +30,8 @@ int nearest_index(const Grid& grid, Centring centring, int axis, std::optional<d
 
 }  // namespace
 
-Cut Cut::plane(const OutputFile& file, Centring centring, const Positions& at) {
+Cut Cut::plane(const OutputFile& coarsest, const OutputFile& file, Centring centring,
+               const Positions& at) {
   std::optional<int> normal;
   for (int axis = 0; axis < 3; ++axis) {
     if (!at[axis]) continue;
@@ -39,7 +40,7 @@ Cut Cut::plane(const OutputFile& file, Centring centring, const Positions& at) {
     normal = axis;
   }
   for (const int axis : {2, 1, 0}) {
-    if (!normal && file.grid().cells.extent()[axis] == 1) normal = axis;
+    if (!normal && coarsest.grid().cells.extent()[axis] == 1) normal = axis;
   }
   std::vector axes{0, 1, 2};
   std::erase(axes, normal.value_or(2));
@@ -75,10 +76,11 @@ Cut::Cut(const OutputFile& file, Centring centring, const Positions& at, std::ve
     const Box points = snapshot::stored_points(cells, centring) & window;
     if (!points.empty()) parts_.push_back({block, cells, points});
   }
-  if (parts_.empty()) {
+  if (parts_.empty() && file.level() == 0) {
     throw InputError(fmt::format("at {}the domain has no cell. Move the plot with --x, --y or --z.",
                                  description_));
   }
+  if (file.level() > 0) description_ += fmt::format("level {}, ", file.level());
   description_ += fmt::format("step {}, time {:.6g}", file.step(), file.time());
 }
 

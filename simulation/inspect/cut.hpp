@@ -9,8 +9,10 @@ namespace selvage::inspect {
 /// The points of one centring that are nearest to a plane or a line through an output's domain.
 class Cut {
  public:
-  /// Normal to the one axis that `at` gives. By default that is z, or an axis one cell thick.
-  static Cut plane(const OutputFile& file, Centring centring, const Positions& at);
+  /// Normal to the one axis that `at` gives. By default that is z, or an axis along which the
+  /// `coarsest` level is one cell thick.
+  static Cut plane(const OutputFile& coarsest, const OutputFile& file, Centring centring,
+                   const Positions& at);
   static Cut line(const OutputFile& file, Centring centring, const Positions& at, int along);
   /// The plane onto which a view along an axis falls. It has no parts.
   static Cut projection(const OutputFile& file, int along);

@@ -64,6 +64,21 @@ std::vector<GridBox> read_grid_boxes(const Object& dataset) {
   return boxes;
 }
 
+Box refined_cells(const Grid& base, Vec3 spacing) {
+  constexpr double most_cells = 1 << 30;
+  Box cells = base.cells;
+  for (int axis = 0; axis < 3; ++axis) {
+    const double ratio = std::round(base.spacing[axis] / spacing[axis]);
+    const double farthest =
+        std::max(std::abs(1.0 * cells.lo[axis]), std::abs(1.0 * cells.hi[axis]));
+    if (ratio < 1 || ratio * farthest > most_cells)
+      throw std::runtime_error("the spacings of its levels do not fit together");
+    cells.lo[axis] *= static_cast<int>(ratio);
+    cells.hi[axis] *= static_cast<int>(ratio);
+  }
+  return cells;
+}
+
 }  // namespace
 
 OutputFile::OutputFile(std::filesystem::path path, int level)
@@ -85,7 +100,8 @@ void OutputFile::read_header() {
   if (own.integer("FormatVersion") > snapshot::format_version) {
     throw std::runtime_error("its format is newer than this program. Use a later Selvage");
   }
-  if (!own.has(fmt::format("Level{}", level_))) {
+  while (own.has(fmt::format("Level{}", levels_))) ++levels_;
+  if (level_ < 0 || level_ >= levels_) {
     throw InputError(
         fmt::format("{}: there is no level {}. Levels count from 0.", path_.string(), level_));
   }
@@ -108,14 +124,24 @@ void OutputFile::read_header() {
   if (std::min({grid_.spacing[0], grid_.spacing[1], grid_.spacing[2]}) <= 0) {
     throw std::runtime_error("the spacing is not positive");
   }
+  if (level_ > 0) grid_.cells = refined_cells(OutputFile(path_).grid(), grid_.spacing);
+}
+
+bool OutputFile::has(const std::string& name) const {
+  return std::count(field_names_.begin(), field_names_.end(), name) > 0;
 }
 
 void OutputFile::check_name(const std::string& name) const {
-  if (std::find(field_names_.begin(), field_names_.end(), name) == field_names_.end()) {
-    throw InputError(fmt::format(
-        "{}: there is no field '{}'. {}It has: {}. Reductions are in the .dat files.",
-        path_.string(), name, suggestion(name, field_names_), fmt::join(field_names_, ", ")));
+  if (has(name)) return;
+  for (int other = 0; other < levels_; ++other) {
+    if (!OutputFile(path_, other).has(name)) continue;
+    throw InputError(fmt::format("{}: '{}' is not saved on level {}. Use --level {}.",
+                                 path_.string(), name, level_, other));
   }
+
+  throw InputError(fmt::format(
+      "{}: there is no field '{}'. {}It has: {}. Reductions are in the .dat files.", path_.string(),
+      name, suggestion(name, field_names_), fmt::join(field_names_, ", ")));
 }
 
 StoredParticles OutputFile::particles(const std::string& name) const {
@@ -152,6 +178,18 @@ std::optional<Decomposition> OutputFile::decomposition() const {
     for (auto row = table.begin(); row != table.end(); row += 2) owners.push_back({row[0], row[1]});
     return Decomposition{owners, read_grid_boxes(level.open("Patches"))};
   });
+}
+
+std::vector<OutputFile> open_levels(const std::filesystem::path& path, std::optional<int> finest,
+                                    const std::string& field) {
+  const OutputFile named(path, finest.value_or(0));
+  std::vector<OutputFile> levels;
+  for (int level = 0; level <= finest.value_or(named.levels() - 1); ++level) {
+    OutputFile file(path, level);
+    if (field.empty() || file.has(field)) levels.push_back(std::move(file));
+  }
+  if (levels.empty()) named.check_name(field);
+  return levels;
 }
 
 }  // namespace selvage::inspect

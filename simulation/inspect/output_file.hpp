@@ -30,15 +30,21 @@ class OutputFile {
   const std::filesystem::path& path() const { return path_; }
   std::int64_t step() const { return step_; }
   double time() const { return time_; }
-  /// Its origin, spacing and cells; files do not hold the rest.
+  int level() const { return level_; }
+  /// How many the output has.
+  int levels() const { return levels_; }
+  /// Its origin, its spacing and the cells of the whole domain; files do not hold the rest.
   const Grid& grid() const { return grid_; }
   /// The cells of each block.
   const std::vector<Box>& blocks() const { return blocks_; }
   /// Those on particles too.
   const std::vector<std::string>& field_names() const { return field_names_; }
+  bool has(const std::string& name) const;
   bool is_on_particles(const std::string& name) const { return particle_sets_.contains(name); }
 
-  /// These two refuse a name that the file lacks, or that is of the other kind.
+  /// Refuses a name that the level lacks.
+  void check_name(const std::string& name) const;
+  /// These two refuse one of the other kind too.
   StoredField field(const std::string& name) const;
   StoredParticles particles(const std::string& name) const;
   /// Nothing if the file does not record it.
@@ -46,11 +52,12 @@ class OutputFile {
 
  private:
   void read_header();
-  void check_name(const std::string& name) const;
+
   hdf5::Object open_level(std::string_view top_group) const;
 
   std::filesystem::path path_;
   int level_;
+  int levels_ = 0;
   hdf5::Object file_;
   std::int64_t step_ = 0;
   double time_ = 0;
@@ -59,5 +66,10 @@ class OutputFile {
   std::vector<std::string> field_names_;
   std::map<std::string, std::string> particle_sets_;  // by variable
 };
+
+/// The levels of an output up to `finest`, coarsest first. With a `field`, only those that have it.
+std::vector<OutputFile> open_levels(const std::filesystem::path& path,
+                                    std::optional<int> finest = std::nullopt,
+                                    const std::string& field = "");
 
 }  // namespace selvage::inspect

@@ -17,6 +17,7 @@ struct PlotOptions {
   std::filesystem::path folder;
   std::string variable;
   std::optional<std::int64_t> step;  ///< The last output by default.
+  std::optional<int> level;          ///< The finest to show.
   Positions at;                      ///< The middle of the domain by default.
   int along = 0;                     ///< The axis of a line.
   int view_along = 2;                ///< For particles.

@@ -72,14 +72,8 @@ Image plot_samples(const std::vector<Sample>& samples, const PlotOptions& option
   return std::move(figure.image());
 }
 
-}  // namespace
-
-Image plot_line(const PlotOptions& options) {
-  const OutputFile file(find_output(RunFolder(options.folder), options.step));
-  const StoredField field = file.field(options.variable);
-  const int axis = options.along;
-  const Cut cut = Cut::line(file, field.centring(), options.at, axis);
-
+std::vector<Sample> samples_on(const OutputFile& file, const StoredField& field, const Cut& cut) {
+  const int axis = cut.axes().front();
   std::map<int, Sample> by_index;
   for (const Cut::Part& part : cut.parts()) {
     const std::vector<double> values = field.read<double>(part.points);
@@ -98,7 +92,43 @@ Image plot_line(const PlotOptions& options) {
     if (on_cells) sample.follows = by_index.contains(index - 1);
     samples.push_back(std::move(sample));
   }
-  return plot_samples(samples, options, cut.figure_axis(0), cut.description());
+  return samples;
+}
+
+/// Puts the samples of a finer level in place of those that it covers.
+void overlay(std::vector<Sample>& samples, std::vector<Sample> finer, const Grid& grid,
+             const Cut& cut) {
+  const int axis = cut.axes().front();
+  for (Sample& sample : finer) sample.follows = sample.follows || !samples.empty();
+  for (const Cut::Part& part : cut.parts()) {
+    std::erase_if(samples, [&](const Sample& sample) {
+      return grid.position(part.cells.lo, Centring::node)[axis] < sample.place &&
+             sample.place < grid.position(part.cells.hi, Centring::node)[axis];
+    });
+  }
+  std::move(finer.begin(), finer.end(), std::back_inserter(samples));
+  std::sort(samples.begin(), samples.end(), [](auto& a, auto& b) { return a.place < b.place; });
+}
+
+}  // namespace
+
+Image plot_line(const PlotOptions& options) {
+  std::vector<Sample> samples;
+  std::optional<Cut> finest;
+  for (const OutputFile& file : open_levels(find_output(RunFolder(options.folder), options.step),
+                                            options.level, options.variable)) {
+    const StoredField field = file.field(options.variable);
+    const Cut cut = Cut::line(file, field.centring(), options.at, options.along);
+    if (cut.parts().empty()) continue;
+    overlay(samples, samples_on(file, field, cut), file.grid(), cut);
+    finest = cut;
+  }
+  if (!finest) {
+    throw InputError(fmt::format(
+        "the line misses the levels on which '{}' is saved. Move it with --x, --y or --z.",
+        options.variable));
+  }
+  return plot_samples(samples, options, finest->figure_axis(0), finest->description());
 }
 
 Image plot_series(const PlotOptions& options) {

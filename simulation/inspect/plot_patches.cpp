@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <cmath>
 #include <map>
 #include <set>
 
@@ -36,11 +37,9 @@ class OwnerKey {
 };
 
 /// Beyond a few dozen, colours cannot be told apart, and the names in the blocks have to serve.
-std::vector<LegendEntry> legend_of(const Cut& cut, const std::vector<Owner>& owners,
-                                   const OwnerKey& key) {
+std::vector<LegendEntry> legend_of(const std::set<Owner>& shown, const OwnerKey& key) {
   constexpr std::size_t most_entries = 32;
-  std::set<Owner> shown;
-  for (const Cut::Part& part : cut.parts()) shown.insert(owners[part.block]);
+
   std::vector<LegendEntry> legend;
   if (shown.size() > most_entries) return legend;
   for (const Owner& owner : shown) legend.push_back({key.colour(owner), key.name(owner)});
@@ -91,34 +90,60 @@ Image plot_blocks_alone(const OutputFile& file, const Cut& cut) {
   return std::move(figure.image());
 }
 
-}  // namespace
+struct DividedLevel {
+  Cut cut;
+  Decomposition decomposition;
+};
 
-Image plot_patches(const PlotOptions& options) {
-  const OutputFile file(find_output(RunFolder(options.folder), options.step));
-  const Cut cut = Cut::plane(file, Centring::cell, options.at);
-  const std::optional<Decomposition> decomposition = file.decomposition();
-  if (!decomposition) return plot_blocks_alone(file, cut);
-  const std::vector<Owner>& owners = decomposition->owners;
-  const OwnerKey key(owners);
-
-  std::int64_t patches = 0;
-  for (const GridBox& box : decomposition->boxes) patches += box.patches().volume();
-  const std::string totals =
-      fmt::format("; in all {}, {}, {}", count_of(patches, "patch"),
-                  count_of(std::ssize(owners), "block"), count_of(key.count(), "owner"));
-  Figure figure({"Patches and owners", cut.description() + totals, cut.figure_axis(0),
-                 cut.figure_axis(1), std::nullopt, legend_of(cut, owners, key)});
+/// Each level is a little darker than the one before.
+void draw_level(const DividedLevel& level, int number, const OwnerKey& key, bool has_labels,
+                Figure& figure) {
+  const auto& [cut, decomposition] = level;
   for (const Cut::Part& part : cut.parts()) {
-    const Owner& owner = owners[part.block];
+    const Owner& owner = decomposition.owners[part.block];
     const Rectangle block = cut.on(figure, part.cells);
-    figure.image().fill(block, key.colour(owner));
-    for (const GridBox& box : decomposition->boxes) {
+    const Colour colour = mix(colours::ink, key.colour(owner), std::pow(0.85, number));
+    figure.image().fill(block, colour);
+    for (const GridBox& box : decomposition.boxes) {
       const Box cells = box.cells & part.points;
       if (!cells.empty()) draw_patch_edges(box, cells, cut, figure);
     }
     figure.image().outline(block, colours::ink);
-    label_block(block, {key.name(owner), std::to_string(owner.rank)}, key.colour(owner),
-                figure.image());
+    if (has_labels)
+      label_block(block, {key.name(owner), std::to_string(owner.rank)}, colour, figure.image());
+  }
+}
+
+}  // namespace
+
+Image plot_patches(const PlotOptions& options) {
+  const std::vector<OutputFile> files =
+      open_levels(find_output(RunFolder(options.folder), options.step), options.level);
+  std::vector<DividedLevel> levels;
+  std::vector<Owner> owners;
+  std::set<Owner> shown;
+  std::int64_t patches = 0;
+  for (const OutputFile& file : files) {
+    const Cut cut = Cut::plane(files.front(), file, Centring::cell, options.at);
+    const std::optional<Decomposition> decomposition = file.decomposition();
+    if (!decomposition) return plot_blocks_alone(file, cut);
+    owners.insert(owners.end(), decomposition->owners.begin(), decomposition->owners.end());
+    for (const Cut::Part& part : cut.parts()) shown.insert(decomposition->owners[part.block]);
+    for (const GridBox& box : decomposition->boxes) patches += box.patches().volume();
+    levels.push_back({cut, *decomposition});
+  }
+
+  const OwnerKey key(owners);
+  const Cut& cut = levels.front().cut;
+  const std::string totals =
+      fmt::format("; in all {}{}, {}, {}",
+                  levels.size() > 1 ? count_of(std::ssize(levels), "level") + ", " : "",
+                  count_of(patches, "patch"), count_of(std::ssize(owners), "block"),
+                  count_of(key.count(), "owner"));
+  Figure figure({"Patches and owners", cut.description() + totals, cut.figure_axis(0),
+                 cut.figure_axis(1), std::nullopt, legend_of(shown, key)});
+  for (int number = 0; number < std::ssize(levels); ++number) {
+    draw_level(levels[number], number, key, number + 1 == std::ssize(levels), figure);
   }
   return std::move(figure.image());
 }

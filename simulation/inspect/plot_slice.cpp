@@ -25,37 +25,58 @@ Rectangle made_visible(const Rectangle& pixels, const Figure& figure) {
                                                                  : pixels.grown(2) & figure.area();
 }
 
-}  // namespace
+/// What one level shows.
+struct Layer {
+  const OutputFile* file;
+  Centring centring;
+  Cut cut;
+  std::vector<std::vector<double>> numbers = {};  ///< By part.
+};
 
-Image plot_slice(const PlotOptions& options) {
-  const OutputFile file(find_output(RunFolder(options.folder), options.step));
-  const StoredField field = file.field(options.variable);
-  const Quantity quantity = choose_quantity(options, field.components());
-  const Cut cut = Cut::plane(file, field.centring(), options.at);
-
-  Spread spread(options);
-  std::vector<std::vector<double>> numbers;  // by part
-  for (const Cut::Part& part : cut.parts()) {
-    numbers.push_back(quantity.of_each(field.read<double>(part.points), field.components()));
-    for (const double number : numbers.back()) spread.add(number);
-  }
-
+void paint(const Layer& layer, const Spread& spread, Figure& figure,
+           std::vector<Rectangle>& not_finite) {
   const Scale scale = spread.scale(0);
-  Figure figure({quantity.label, cut.description() + "; " + spread.description(),
-                 cut.figure_axis(0), cut.figure_axis(1), scale, spread.legend()});
-  std::vector<Rectangle> not_finite;
-  for (std::size_t n = 0; n < numbers.size(); ++n) {
-    const Cut::Part& part = cut.parts()[n];
-    const Rectangle block = cut.on(figure, part.cells);
+  for (std::size_t n = 0; n < layer.numbers.size(); ++n) {
+    const Cut::Part& part = layer.cut.parts()[n];
+    const Rectangle block = layer.cut.on(figure, part.cells);
     for_each_index(part.points, [&](Int3 index) {
-      const double number = numbers[n][offset_in(part.points, index)];
+      const double number = layer.numbers[n][offset_in(part.points, index)];
       const Rectangle pixels =
-          block & pixels_around(index, field.centring(), file.grid(), cut, figure);
+          block & pixels_around(index, layer.centring, layer.file->grid(), layer.cut, figure);
       const std::optional<Colour> mark = spread.mark_for(number);
       figure.image().fill(pixels, mark ? *mark : shade(scale.fraction(number)));
       if (!std::isfinite(number)) not_finite.push_back(made_visible(pixels, figure));
     });
   }
+}
+
+}  // namespace
+
+Image plot_slice(const PlotOptions& options) {
+  const std::vector<OutputFile> levels = open_levels(
+      find_output(RunFolder(options.folder), options.step), options.level, options.variable);
+  const Quantity quantity =
+      choose_quantity(options, levels.front().field(options.variable).components());
+
+  Spread spread(options);
+  std::vector<Layer> layers;
+  for (const OutputFile& file : levels) {
+    const StoredField field = file.field(options.variable);
+    Layer layer{&file, field.centring(),
+                Cut::plane(levels.front(), file, field.centring(), options.at)};
+    for (const Cut::Part& part : layer.cut.parts()) {
+      layer.numbers.push_back(
+          quantity.of_each(field.read<double>(part.points), field.components()));
+      for (const double number : layer.numbers.back()) spread.add(number);
+    }
+    if (layers.empty() || !layer.numbers.empty()) layers.push_back(std::move(layer));
+  }
+
+  const Cut& cut = layers.back().cut;
+  Figure figure({quantity.label, cut.description() + "; " + spread.description(),
+                 cut.figure_axis(0), cut.figure_axis(1), spread.scale(0), spread.legend()});
+  std::vector<Rectangle> not_finite;
+  for (const Layer& layer : layers) paint(layer, spread, figure, not_finite);
   for (const Rectangle& pixels : not_finite) figure.image().fill(pixels, colours::not_finite);
   return std::move(figure.image());
 }

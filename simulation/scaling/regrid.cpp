@@ -52,6 +52,10 @@ Source Source::with(const Words& further) const {
 Words grown_grid(const Source& source, int factor) {
   if (factor == 1) return {};
   const Document document = source.read();
+  if (document.root().child("Grid").children("Level").size() > 1) {
+    document.root().child("Grid").fail("--weak cannot grow a grid of several <Level>s",
+                                       "Leave out --weak");
+  }
   const Level level = read_level(document.root().child("Grid"), 1);
   const Grid& grid = level.grid();
   const Vec3 growth = growth_by_axis(grid.cells.extent(), factor);

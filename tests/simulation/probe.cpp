@@ -9,6 +9,7 @@
 #include <thread>
 
 #include "cascade.hpp"
+#include "drift.hpp"
 #include "memory.hpp"
 
 namespace {
@@ -153,7 +154,8 @@ std::optional<int> last_device(const ReadyTask& /*task*/, std::span<const Device
 int main(int argc, char** argv) {
   return run(argc, argv, component<Probe>("probe"), component<Positions>("positions"),
              component<Swaying>("swaying"), component<test::Memory>("memory"),
-             component<test::Cascade>("cascade"), DevicePolicy{"last", last_device},
+             component<test::Cascade>("cascade"), component<test::drift::Drift>("drift"),
+             DevicePolicy{"last", last_device},
              DevicePolicy{"nowhere", [](const ReadyTask&, auto) { return std::nullopt; }},
              DevicePolicy{"ninth", [](const ReadyTask&, auto) { return 8; }});
 }
