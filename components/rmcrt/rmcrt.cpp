@@ -131,11 +131,15 @@ class RayTracing : public RefinedComponent {
     return halo::all(shell_radius(settings_, tasks.levels(), level) + Int3::filled(1));
   }
 
-  /// On a finer level. A halo must not reach beyond the extra cells, though no ray does.
+  /// On the finer levels. A halo must not reach beyond the extra cells, though no ray does.
   template <class Medium>
-  CellField<typename Medium::Value> near_medium(const Tasks& tasks, int level) const {
-    const Int3 reach = reach_on(tasks, level).above;
-    return {"near medium", ExtraCells{std::max({reach[0], reach[1], reach[2]})}};
+  CellField<typename Medium::Value> near_medium(const Tasks& tasks) const {
+    int widest = 0;
+    for (int level = 1; level < std::ssize(tasks.levels()); ++level) {
+      const Int3 reach = reach_on(tasks, level).above;
+      widest = std::max({widest, reach[0], reach[1], reach[2]});
+    }
+    return {"near medium", ExtraCells{widest}};
   }
 
   template <class Medium>
@@ -144,7 +148,7 @@ class RayTracing : public RefinedComponent {
       tasks.kernel("medium", PrepareMedium<Medium>{}, on(region::all()), reads(absorption_),
                    reads(emission_), computes(medium<Medium>()));
     } else if (settings_.algorithm == Algorithm::data_onion) {
-      const auto near = near_medium<Medium>(tasks, tasks.level());
+      const auto near = near_medium<Medium>(tasks);
       const Box& cells = tasks.grid().cells;
       const Box with_walls{cells.lo - Int3::filled(1), cells.hi + Int3::filled(1)};
       tasks.kernel("pad", Clear<typename Medium::Value>{}, on(region::all()), computes(near));
@@ -158,8 +162,7 @@ class RayTracing : public RefinedComponent {
     const std::vector<GridLevel> levels = tasks.levels();
     if (settings_.algorithm == Algorithm::data_onion) {
       if (tasks.level() + 1 < std::ssize(levels)) return;
-      trace_onion<Medium>(
-          tasks, reads(near_medium<Medium>(tasks, tasks.level()), reach_on(tasks, tasks.level())));
+      trace_onion<Medium>(tasks, reads(near_medium<Medium>(tasks), reach_on(tasks, tasks.level())));
     } else if (tasks.level() == 0) {
       const Grid& grid = tasks.grid();
       trace_along(OneLevel<Medium>{enclosure_of(settings_, grid, diagonal_of(grid))}, tasks,
@@ -185,7 +188,7 @@ class RayTracing : public RefinedComponent {
     } else if constexpr (sizeof...(Reads) + 1 < most_onion_levels) {
       trace_onion<Medium>(
           tasks, finer_levels...,
-          reads(coarser(near_medium<Medium>(tasks, level), ratio), reach_on(tasks, level)));
+          reads(coarser(near_medium<Medium>(tasks), ratio), reach_on(tasks, level)));
     }
   }
 

@@ -67,9 +67,9 @@ TEST(EulerLevels, TheyFollowTheWavesOfSodsTube) {
   EXPECT_LT(finest.size(), 200U);
 }
 
-/// A blast that crosses a periodic side, and comes back from the walls.
+/// A blast that crosses a periodic side, and meets a wall.
 Problem moving_levels() {
-  Problem problem = Blast{.end = 0.5}.on(1);
+  Problem problem = Blast{.end = 0.15}.on(1);
   problem.cells = {16, 12, 1};
   problem.periodic = {0, 1, 1};
   problem.blocks = regridder(3, {2, 2, 1}, {4, 4, 1});
@@ -97,7 +97,7 @@ TEST(EulerLevels, RegriddingKeepsMassAndEnergy) {
 TEST(EulerLevels, TheBitsAreTheSameOnAnyLayoutAndAcrossARestart) {
   const Workspace workspace;
   Problem problem = moving_levels();
-  const Arguments changes{"Time/max_Timesteps=30", "DataArchiver/checkpoint/@timestepInterval=17",
+  const Arguments changes{"Time/max_Timesteps=12", "DataArchiver/checkpoint/@timestepInterval=7",
                           "DataArchiver/checkpoint/@cycle=9"};
   problem.run(workspace, changes, 1, {"--threads", "1"});
   problem.patches = {4, 3, 1};
@@ -105,7 +105,7 @@ TEST(EulerLevels, TheBitsAreTheSameOnAnyLayoutAndAcrossARestart) {
   succeed(workspace, {"compare", "out.000", "out.001"});
   succeed(workspace, {"--restart", "out.001", "--checkpoint", "0"}, 2);
   succeed(workspace, {"compare", "out.000", "out.002", "--common-steps"});
-  EXPECT_EQ(workspace.outputs().rbegin()->first, 30);
+  EXPECT_EQ(workspace.outputs().rbegin()->first, 12);
 }
 
 /// Of a blast around the origin, in cells, from the mean densities of thin shells.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cmath>
+#include <sstream>
 
 #include "resuming.hpp"
 
@@ -65,7 +66,11 @@ inline void expect_uintahs_sums(const Workspace& workspace, const std::filesyste
                                 const std::string& level = "0") {
   long double sum = 0;
   long double squares = 0;
-  for (const auto& [index, value] : workspace.values(field, {"--level", level})) {
+  std::istringstream lines(workspace.csv(field, {"--level", level}));  // A map would be slow.
+  std::string line;
+  std::getline(lines, line);
+  while (std::getline(lines, line)) {
+    const double value = std::strtod(&line[line.rfind(',') + 1], nullptr);
     sum += value;
     squares += value * value;
   }
