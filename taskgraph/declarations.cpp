@@ -164,7 +164,7 @@ std::vector<GridLevel> Tasks::levels() const {
   given.reserve(all.rules().levels());
   for (int level = 0; level < all.rules().levels(); ++level) {
     given.push_back({all[level].grid(), all.map(0, level).finer_by, all.substeps(level),
-                     all.covers_domain(level)});
+                     all.covers_domain(level), level > 0 && all.rules().regridder.has_value()});
   }
   return given;
 }

@@ -26,7 +26,7 @@ selvage_test_program(unit_tests
           scheduler/pool_test.cpp scheduler/timeline_test.cpp simulation/device_options_test.cpp
           simulation/inspect/scale_test.cpp
   KERNELS core/math_test.cpp taskgraph/compiler_test.cpp taskgraph/program_test.cpp
-          taskgraph/loops_and_levels_test.cpp taskgraph/scratchpad_test.cpp
+          taskgraph/loops_and_levels_test.cpp taskgraph/refinement_test.cpp taskgraph/scratchpad_test.cpp
   USES selvage_simulation Selvage::selvage GTest::gtest_main)
 
 # These run on every rank of an MPI job.
@@ -35,7 +35,7 @@ selvage_test_program(scheduler_tests
           simulation/scribe_test.cpp support/trial.cpp
   KERNELS scheduler/devices_test.cpp scheduler/halos_test.cpp scheduler/heavy_test.cpp
           scheduler/levels_test.cpp scheduler/loops_test.cpp scheduler/particles_test.cpp
-          scheduler/random_programs_test.cpp
+          scheduler/random_programs_test.cpp scheduler/refined_test.cpp
           scheduler/scenario.cpp scheduler/tasks_test.cpp scheduler/tiles_test.cpp
           scheduler/visits_test.cpp scheduler/wholes_test.cpp solver/solver_test.cpp
   USES selvage_simulation Selvage::selvage GTest::gtest)
@@ -58,7 +58,8 @@ selvage_test_program(program_tests
           simulation/inspect/compare_test.cpp simulation/inspect/picture.cpp
           simulation/inspect/plot_test.cpp simulation/inspect/tamper.cpp
           simulation/interruption_test.cpp simulation/output_test.cpp simulation/plan_test.cpp
-          simulation/problem_test.cpp simulation/restart_test.cpp simulation/study_test.cpp
+          simulation/problem_test.cpp simulation/refinement_test.cpp
+          simulation/restart_test.cpp simulation/study_test.cpp
           simulation/tiles_test.cpp simulation/trace_test.cpp simulation/users_text_test.cpp
           components/solver_runs_test.cpp support/running.cpp support/workspace.cpp
   USES selvage_components selvage_simulation HDF5::HDF5 nlohmann_json::nlohmann_json PNG::PNG

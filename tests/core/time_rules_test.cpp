@@ -69,7 +69,7 @@ TEST(OutputRules, RefuseWhatWouldLoseOutput) {
   const std::map<std::string, std::string> cases{
       {"nothing is saved", every},
       {"both", every + "<outputTimestepInterval>1</outputTimestepInterval><save label='u'/>"},
-      {"no level that exists", every + "<save label='u' levels='1-3'/>"},
+
       {"<frequency>", every + "<save label='u'/><onTimeStep>1</onTimeStep>"}};
   for (const auto& each : cases) EXPECT_TRUE(refuses([&] { archiver(each.second); }, {each.first}));
   EXPECT_EQ(archiver(every + "<save label='u' levels='-1' material='0,2'/>").saved.size(), 1U);

@@ -204,6 +204,23 @@ class VtkShowsTheMovingMesh(ProgramTest):
         self.check(steps=(4,), folder="elsewhere")
 
 
+class VtkShowsLevels(ProgramTest):
+    def test_the_cells_that_it_shows_fill_the_domain_once(self):
+        self.simulate(["Time/max_Timesteps=4"], ranks=3, ups="tests/simulation/drift.ups")
+        for step in (0, 4):
+            blocks = read_blocks(self.folder / f"out/step_{step:06}.vtkhdf")
+            self.assertEqual({round(1 / block.GetSpacing()[0]) for block in blocks}, {12, 24, 48})
+            volume = amount = 0
+            for block in blocks:
+                cloud = vtk_to_numpy(block.GetCellData().GetArray("cloud"))
+                shown = [n for n in range(len(cloud)) if block.IsCellVisible(n)]
+                volume += len(shown) * np.prod(block.GetSpacing())
+                amount += cloud[shown, 1].sum() * np.prod(block.GetSpacing())
+                if step == 0:
+                    np.testing.assert_allclose(cloud[:, 1], cell_centres(block)[:, 0])
+            np.testing.assert_allclose([volume, amount], [1, 0.5])
+
+
 class VtkShowsParticles(ProgramTest):
     def test_each_has_its_own_values(self):
         overrides = ["DataArchiver/filebase=out", "Time/maxTime=0.125"]

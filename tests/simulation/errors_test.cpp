@@ -54,7 +54,7 @@ TEST(BadInput, GetsFileLineCauseAndRemedy) {
   refused("</Diffusion>", "<dlet>1</dlet></Diffusion>", {"in.ups:27", "Did you mean 'delt'"});
   refused("</Diffusion>", "<delt>0</delt></Diffusion>", {"in.ups:13", "positive step"});
   refused("</Time>", "</Tim>", {"in.ups:16", "not well-formed"});
-  refused("<Grid>", "<AMR/><Grid>", {"in.ups:29", "refinement"});
+  refused("<Grid>", "<AMR/><Grid>", {"in.ups:29", "Regridder"});
   expect_bad_input(edited("poisson1", R"(y+"><BCType id="all")", R"(y+"><BCType id="1")"), {},
                    {"face y+ has no boundary condition labelled 'Phi'"});
 }

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <selvage/component.hpp>
+
 #include "inputs.hpp"
-#include "program.hpp"
+#include "resampling.hpp"
 
 namespace selvage::test {
 
@@ -18,6 +20,17 @@ class Model {
         conditions_(document_.root(), level_),
         declarations_(Hierarchy(level_), conditions_, initialize, advance),
         program_(analyse(declarations_, saved)) {}
+  Model(Level level, RefinementRules rules, RefinedComponent& component,
+        const std::vector<std::string>& saved)
+      : level_(std::move(level)),
+        document_(document_of("<BoundaryConditions/>")),
+        conditions_(document_.root(), level_),
+        declarations_(
+            Hierarchy(level_, std::move(rules)), conditions_,
+            [&](Tasks& tasks) { component.initialize(tasks); },
+            [&](Tasks& tasks) { component.advance(tasks); },
+            [&](Refinement& refinement) { component.refine(refinement); }),
+        program_(analyse(declarations_, saved, resampling_kernel)) {}
   Model(const Model&) = delete;
   Model& operator=(const Model&) = delete;
   ~Model() = default;

@@ -1,5 +1,6 @@
 #include "trial.hpp"
 
+#include "deployment.hpp"
 #include "overlap.hpp"
 #include "partition.hpp"
 #include "policies.hpp"
@@ -47,10 +48,12 @@ std::vector<Block> random_blocks(const Level& level, const std::vector<Home>& ho
   return dice.one_in(3) ? blocks : merge_blocks(blocks);
 }
 
-/// Particles cannot be streamed.
-Layout layout_for(const Program& program, std::vector<Block> blocks, const Target& target) {
-  for (Block& block : blocks) block.home.streamed &= program.particles.empty();
-  return lay_out(program, std::move(blocks), target.overlapped_steps);
+/// Particles and refined grids cannot be streamed.
+Layout layout_for(const Program& program, std::vector<Block> blocks, const Target& target,
+                  const Cover& cover = {}) {
+  for (Block& block : blocks)
+    block.home.streamed &= program.particles.empty() && !program.is_refined();
+  return lay_out(program, std::move(blocks), target.overlapped_steps, cover);
 }
 
 std::int64_t largest_visit(const Plan& plan, const Program& program, const Layout& layout) {
@@ -111,6 +114,24 @@ Rig movable_rig(const Level& level, unsigned seed) {
   return rig;
 }
 
+Rig refined(Rig rig, const Cover& cover, unsigned seed) {
+  Dice dice(seed);
+  std::erase_if(rig.blocks, [](const Block& block) { return block.level > 0; });
+  const std::vector<Block> coarsest = rig.blocks;
+  for (int level = 1; level < std::ssize(cover); ++level) {
+    for (const GridBox& box : cover[level]) {
+      const Int3 counts = dice.one_in(2) ? box.patch_counts : Int3::filled(1);
+      for_each_index({{}, counts}, [&](Int3 patch) {
+        const Block& other = dice.pick(coarsest);
+        const Box cells = GridBox{box.cells, counts}.cells_of({patch, patch + Int3::filled(1)});
+        rig.blocks.push_back({0, {}, cells, other.owner, other.home, {}, level});
+      });
+    }
+  }
+  rig.cover = cover;
+  return rig;
+}
+
 Rig plain_rig(const Level& level, const std::vector<Home>& homes, Backend::Options backend) {
   const int devices = backend.emulated_devices + static_cast<int>(backend.gpus.size());
   return {shared_equally(level, homes),
@@ -121,7 +142,7 @@ Rig plain_rig(const Level& level, const std::vector<Home>& homes, Backend::Optio
 Trial::Trial(const Model& model, Rig rig)
     : model_(model),
       target_(rig.target),
-      layout_(layout_for(model.program(), rig.blocks, rig.target)),
+      layout_(layout_for(model.program(), rig.blocks, rig.target, rig.cover)),
       plans_(compile(model.program(), layout_, world().rank(), rig.target)),
       backend_(capped(rig)),
       runtime_(model.program(), layout_, plans_, world(), backend_, rig.runtime) {
@@ -156,8 +177,17 @@ void Trial::advance(int steps, double dt) {
 void Trial::move(unsigned seed) {
   Dice dice(seed);
   const Level& level = model_.level();
-  const Layout next = layout_for(
-      model_.program(), random_blocks(level, random_homes(target_.devices, dice), dice), target_);
+  move_to(layout_for(model_.program(),
+                     random_blocks(level, random_homes(target_.devices, dice), dice), target_));
+}
+
+void Trial::regrid(const Rig& rig) {
+  Layout next = layout_for(model_.program(), rig.blocks, target_, rig.cover);
+  next.follow(layout_);
+  move_to(next);
+}
+
+void Trial::move_to(const Layout& next) {
   const Luggage luggage = runtime_.move_out(newest_.number, next);
   layout_ = next;
   plans_ = compile(model_.program(), layout_, world().rank(), target_);
@@ -186,7 +216,9 @@ void Trial::visit_field(const std::string& name,
       }
     }
   }
-  EXPECT_EQ(world().sum(static_cast<double>(visited)), field.points->all().volume());
+  const bool is_refined = model_.program().is_refined();
+  EXPECT_EQ(world().sum(static_cast<double>(visited)),
+            is_refined ? cells_by_level(layout_)[field.level] : field.points->all().volume());
 }
 
 void Trial::expect_field(const std::string& name,

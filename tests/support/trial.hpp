@@ -19,6 +19,7 @@ struct Rig {
   RuntimeOptions runtime = {};
   /// If set, a device has room for its fields and this many of the largest visit, and no more.
   std::optional<int> pool_visits = std::nullopt;
+  Cover cover = {};  ///< Of the refined levels, whose blocks are among the others.
 };
 
 /// The seed picks each patch's owner and home, the devices and their room, the policy, the size of
@@ -26,6 +27,8 @@ struct Rig {
 Rig random_rig(const Level& level, unsigned seed, int most_devices = 3);
 /// Likewise, without a cap that only its first layout is sure to fit.
 Rig movable_rig(const Level& level, unsigned seed);
+/// Gives each patch of the refined levels the owner and the home of some block of the rig's first.
+Rig refined(Rig rig, const Cover& cover, unsigned seed);
 /// Each rank's blocks in equal shares among `homes`, with one worker.
 Rig plain_rig(const Level& level, const std::vector<Home>& homes, Backend::Options backend);
 
@@ -39,6 +42,8 @@ class Trial {
   void advance(int steps = 1, double dt = 1);
   /// Takes the run to the random blocks of this seed.
   void move(unsigned seed);
+  /// Likewise to those of a rig with the same devices, and to its refined levels.
+  void regrid(const Rig& rig);
   /// Calls `expected(index, component)` for each point of a field that this rank owns.
   void expect_field(const std::string& name, const std::function<double(Int3, int)>& expected);
   /// Calls `visit(index, component, value)` for the same points.
@@ -50,6 +55,7 @@ class Trial {
   const Backend& backend() const { return backend_; }
 
  private:
+  void move_to(const Layout& next);
   Backend::Options capped(const Rig& rig) const;
   std::vector<double> values(const Variable& field, int block, const Box& box, int component) const;
 

@@ -47,6 +47,7 @@ struct GridLevel {
   Int3 ratio;          ///< Its cells along each side of a cell of level 0.
   int substeps;        ///< Its steps in each step of level 0.
   bool covers_domain;  ///< All of it, and for the whole run.
+  bool is_regridded;   ///< It follows the flags of the level before.
 };
 
 /// Where a run stands after a step.

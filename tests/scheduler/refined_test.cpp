@@ -1,0 +1,249 @@
+// Random refined grids, on random layouts and schedules, against a plain recursion over the levels.
+#include <selvage/selvage.hpp>
+
+#include <map>
+
+#include "refinement/nesting.hpp"
+#include "refinement/tile_set.hpp"
+#include "trial.hpp"
+
+namespace selvage::test {
+namespace {
+
+/// It depends on both sides of the face and on the time, so a wrong ghost or substep shows.
+KOKKOS_INLINE_FUNCTION double flux_between(double below, double above, int axis, double time) {
+  return (0.2 + 0.05 * axis) * below - (0.1 + 0.01 * time) * above;
+}
+
+KOKKOS_INLINE_FUNCTION double first_value(Int3 cell, int level) {
+  return (cell[0] * 7 + cell[1] * cell[1] * 3 + cell[2] * 5 + level) % 11;
+}
+
+struct FaceFlux {
+  KOKKOS_FUNCTION double operator()(Point p, int axis, In<double> u) const {
+    return flux_between(u[p - unit(axis)], u[p], axis, p.time());
+  }
+};
+
+struct Exchanging {
+  KOKKOS_FUNCTION void operator()(Point p, In<double> before, Out<double> after) const {
+    double value = before[p];
+    for (int axis = 0; axis < 3; ++axis) {
+      value += p.dt() / p.spacing()[axis] *
+               (FaceFlux{}(p, axis, before) - FaceFlux{}(p.at(p + unit(axis)), axis, before));
+    }
+    after[p] = value;
+  }
+};
+
+struct Scatter {
+  int level;
+  KOKKOS_FUNCTION void operator()(Point p, Out<double> u) const { u[p] = first_value(p, level); }
+};
+
+class Conserving : public RefinedComponent {
+ public:
+  void initialize(Tasks& tasks) override {
+    tasks.kernel("scatter", Scatter{tasks.level()}, computes(u_));
+  }
+  void advance(Tasks& tasks) override {
+    tasks.kernel("exchange", Exchanging{}, reads(old(u_), halo::faces(1)), computes(u_));
+  }
+  void refine(Refinement& refinement) override {
+    refinement.conserve(u_, FaceFlux{}, reads(old(u_), halo::faces(1)));
+  }
+
+ private:
+  CellField<double> u_{"u", walls::symmetry()};
+};
+
+/// Berger and Colella's method, cell by cell.
+class Recursion {
+ public:
+  Recursion(const Hierarchy& levels, const Cover& cover)
+      : levels_(levels), now_(levels.size()), before_(levels.size()) {
+    for (int level = 0; level < levels.size(); ++level) {
+      for_each_cell(level == 0 ? levels[0].boxes() : cover[level],
+                    [&](Int3 cell) { now_[level][key_of(cell)] = first_value(cell, level); });
+    }
+    for (int level = levels.size() - 1; level > 0; --level) average(level);
+  }
+
+  double at(int level, Int3 cell) const { return now_[level].at(key_of(cell)); }
+
+  void regrid(const Cover& cover) {
+    for (int level = 1; level < levels_.size(); ++level) {
+      Cells next;
+      for_each_cell(cover[level], [&](Int3 cell) { next[key_of(cell)] = value(level, cell, 1); });
+      now_[level] = std::move(next);
+    }
+  }
+
+  /// `share` is how much of its own step the level before has behind it.
+  void advance(double time, double dt, int level = 0, double share = 0) {
+    const Grid& grid = levels_[level].grid();
+    Cells next = now_[level];
+    for (auto& [key, result] : next) {
+      const Int3 cell{key[0], key[1], key[2]};
+      for (const Face face : all_faces) {
+        const int axis = axis_of(face);
+        const Int3 other = inside(level, cell + outward(face));
+        const double own = at(level, cell);
+        const double beyond = value(level, other, share);
+        const double gain = dt / grid.spacing[axis] *
+                            (is_high(face) ? -flux_between(own, beyond, axis, time)
+                                           : flux_between(beyond, own, axis, time));
+        result += gain;
+        // Beside a finer level, its fluxes count instead.
+        if (!is_covered(level, cell) && is_covered(level, other)) corrections_[level][key] -= gain;
+        if (now_[level].contains(key_of(other))) continue;
+        const Int3 ratio = levels_.ratio_of(level);
+        corrections_[level - 1][key_of(coarse_index(other, ratio))] -=
+            gain / (ratio[0] * ratio[1] * ratio[2]);
+      }
+    }
+    before_[level] = std::exchange(now_[level], next);
+    if (level + 1 == levels_.size()) return;
+    const int steps = levels_.substeps(level + 1) / levels_.substeps(level);
+    for (int n = 0; n < steps; ++n)
+      advance(time + n * dt / steps, dt / steps, level + 1, 1.0 * n / steps);
+    for (const auto& [key, change] : std::exchange(corrections_[level], {}))
+      now_[level].at(key) += change;
+    average(level + 1);
+  }
+
+ private:
+  using Key = std::array<int, 3>;
+  using Cells = std::map<Key, double>;
+
+  static Key key_of(Int3 cell) { return {cell[0], cell[1], cell[2]}; }
+
+  static void for_each_cell(const std::vector<GridBox>& boxes,
+                            const std::function<void(Int3)>& visit) {
+    for (const GridBox& box : boxes) for_each_index(box.cells, visit);
+  }
+
+  /// For a cell at most one beyond the domain.
+  Int3 inside(int level, Int3 cell) const {
+    const Grid& grid = levels_[level].grid();
+    for (int axis = 0; axis < 3; ++axis) {
+      const int cells = grid.cells.hi[axis];
+      cell[axis] = grid.periodic[axis] == 1 ? (cell[axis] + cells) % cells
+                                            : std::clamp(cell[axis], 0, cells - 1);
+    }
+    return cell;
+  }
+
+  bool is_covered(int level, Int3 cell) const {
+    return level + 1 < levels_.size() &&
+           now_[level + 1].contains(
+               key_of(levels_.map(level, level + 1)(Box{cell, cell + Int3::filled(1)}).lo));
+  }
+
+  double value(int level, Int3 cell, double share) const {
+    if (now_[level].contains(key_of(cell))) return at(level, cell);
+    const auto coarse = [&](Int3 place) {
+      const Key key = key_of(inside(level - 1, place));
+      return share * now_[level - 1].at(key) +
+             (share < 1 ? (1 - share) * before_[level - 1].at(key) : 0);
+    };
+    const Int3 ratio = levels_.ratio_of(level);
+    const Int3 parent = coarse_index(cell, ratio);
+    const double middle = coarse(parent);
+    double least = middle;
+    double most = middle;
+    double change = 0;
+    double at_corner = 0;
+    for (int axis = 0; axis < 3; ++axis) {
+      const double low = coarse(parent - unit(axis));
+      const double high = coarse(parent + unit(axis));
+      const auto [gentlest, steepest] =
+          std::minmax({2 * (middle - low), 2 * (high - middle), (high - low) / 2});
+      const double slope = std::max(gentlest, 0.0) + std::min(steepest, 0.0);
+      change += slope * ((cell[axis] % ratio[axis] + 0.5) / ratio[axis] - 0.5);
+      at_corner += std::abs(slope) * (0.5 - 0.5 / ratio[axis]);
+      least = std::min({least, low, high});
+      most = std::max({most, low, high});
+    }
+    return at_corner == 0 ? middle
+                          : middle + change * std::min({1.0, (most - middle) / at_corner,
+                                                        (middle - least) / at_corner});
+  }
+
+  void average(int level) {
+    const Int3 ratio = levels_.ratio_of(level);
+    Cells means;
+    for (const auto& [key, fine] : now_[level]) {
+      means[key_of(coarse_index({key[0], key[1], key[2]}, ratio))] +=
+          fine / (ratio[0] * ratio[1] * ratio[2]);
+    }
+    for (const auto& [key, mean] : means) now_[level - 1].at(key) = mean;
+  }
+
+  const Hierarchy& levels_;
+  std::vector<Cells> now_;
+  std::vector<Cells> before_;
+  std::map<int, Cells> corrections_;
+};
+
+/// Some tiles of the finest level, those that they need of the middle one, and a few more there.
+Cover random_cover(const Program& program, Dice& dice) {
+  const auto& rules = program.levels->rules().finer;
+  std::vector<TileSet> tiles(rules.begin(), rules.end());
+  Cover cover(3);
+  for (const int level : {2, 1}) {
+    for (int n = dice.between(0, 4); n > 0; --n) {
+      const Box& domain = rules[level - 1].grid.cells;
+      const Int3 cell = dice.between(domain.lo, domain.hi - Int3::filled(1));
+      tiles[level - 1].add({cell, cell + dice.between(Int3::filled(1), Int3::filled(3))});
+    }
+    cover[level] = tiles[level - 1].boxes();
+    for (const GridBox& box : cover[2]) tiles[0].add(footing_of(program, 2, box.cells));
+  }
+  return cover;
+}
+
+RefinementRules random_rules(Grid grid, Dice& dice) {
+  RefinementRules rules{.lock_step = dice.one_in(3), .regridder = RefinementRules::Regridder{}};
+  for (const int most : {3, 2}) {
+    const Int3 ratio = dice.between(Int3::filled(1), Int3::filled(most));
+    grid.cells = LevelMap{.finer_by = ratio}(grid.cells);
+    for (int axis = 0; axis < 3; ++axis) grid.spacing[axis] /= ratio[axis];
+    rules.finer.push_back({ratio, grid, {}, ratio * dice.between(1, 2)});
+  }
+  return rules;
+}
+
+TEST(RefinedGrids, EqualAPlainRecursionThroughRegrids) {
+  for (unsigned seed = 0; seed < (world().size() > 3 ? 2U : 10U); ++seed) {
+    SCOPED_TRACE(seed);
+    Dice dice(seed + 100 * world().size());
+    const Level base = level_of(dice.between({2, 2, 1}, {4, 3, 3}) * 2, {2, 2, 1},
+                                dice.between({}, Int3::filled(1)));
+    Conserving component;
+    const Model model(base, random_rules(base.grid(), dice), component, {});
+    const Rig rig = refined(movable_rig(base, seed), random_cover(model.program(), dice), seed);
+    Trial trial(model, rig);
+    Recursion expected(*model.program().levels, rig.cover);
+    for (int round = 0; round < 3; ++round) {
+      constexpr double dt = 0.125;
+      trial.advance(3, dt);
+      for (int step = 0; step < 3; ++step) expected.advance((3 * round + step) * dt, dt);
+      for (int level = 0; level < 3; ++level) {
+        double worst = 0;
+        trial.visit_field(detail::name_on_level("u", level),
+                          [&](Int3 cell, int /*component*/, double value) {
+                            const double error = std::abs(value - expected.at(level, cell));
+                            if (!(error <= worst)) worst = std::isnan(error) ? 1 : error;
+                          });
+        EXPECT_LT(worst, 1e-12) << "level " << level << ", round " << round;
+      }
+      const Rig next = refined(rig, random_cover(model.program(), dice), seed + round);
+      trial.regrid(next);
+      expected.regrid(next.cover);
+    }
+  }
+}
+
+}  // namespace
+}  // namespace selvage::test
