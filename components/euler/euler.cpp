@@ -114,7 +114,7 @@ class Euler : public RefinedComponent {
              settings_.pressure_floor} {}
 
   void initialize(Tasks& tasks) override {
-    if (tasks.levels().back().covers_domain) {
+    if (!tasks.levels().back().is_regridded) {
       for (const char* name : {"density_jump", "pressure_jump"}) {
         block_.ignore(name, "nothing regrids");
       }

@@ -102,10 +102,10 @@ class Wave : public RefinedComponent {
   }
 
   void initialize(Tasks& tasks) override {
-    if (tasks.levels().back().covers_domain) {
-      block_.ignore("refine_threshold", "nothing regrids");
-    } else {
+    if (tasks.levels().back().is_regridded) {
       block_.get<double>("refine_threshold");
+    } else {
+      block_.ignore("refine_threshold", "nothing regrids");
     }
     tasks.kernel("pulse", Pulse{tasks.grid(), radius_}, on(region::all()), computes(phi_));
     tasks.kernel("at rest", Clear{}, computes(pi_));

@@ -8,6 +8,9 @@ namespace {
 
 constexpr double tolerance = 1e-11;
 
+/// Unlike std::stod, it takes a subnormal one.
+double number_in(const std::string& text) { return std::strtod(text.c_str(), nullptr); }
+
 class UintahCase : public testing::TestWithParam<const char*> {
  protected:
   static std::filesystem::path folder() {
@@ -22,8 +25,8 @@ class UintahCase : public testing::TestWithParam<const char*> {
   void expect_statistics(const std::vector<std::string>& row) const {
     SCOPED_TRACE(row[2] + " at step " + row[0] + " on level " + row[1]);
     const Values field = workspace_.values(row[2], {"--step", row[0], "--level", row[1]});
-    const double count = std::stod(row[5]);
-    const double largest = std::max(-std::stod(row[6]), std::stod(row[7]));
+    const double count = number_in(row[5]);
+    const double largest = std::max(-number_in(row[6]), number_in(row[7]));
     double least = INFINITY;
     double most = -least;
     long double sum = 0;
@@ -35,10 +38,10 @@ class UintahCase : public testing::TestWithParam<const char*> {
       squares += value * value;
     }
     EXPECT_EQ(field.size(), count);
-    EXPECT_NEAR(least, std::stod(row[6]), tolerance * largest);
-    EXPECT_NEAR(most, std::stod(row[7]), tolerance * largest);
-    EXPECT_NEAR(sum, std::stod(row[8]), tolerance * largest * std::sqrt(count));
-    EXPECT_NEAR(squares, std::stod(row[9]), tolerance * std::stod(row[9]));
+    EXPECT_NEAR(least, number_in(row[6]), tolerance * largest);
+    EXPECT_NEAR(most, number_in(row[7]), tolerance * largest);
+    EXPECT_NEAR(sum, number_in(row[8]), tolerance * largest * std::sqrt(count));
+    EXPECT_NEAR(squares, number_in(row[9]), tolerance * number_in(row[9]));
   }
 
   void expect_line(const std::string& file, const std::string& level) const {
@@ -50,7 +53,7 @@ class UintahCase : public testing::TestWithParam<const char*> {
       for (const auto& row : rows_of(file)) {
         if (row[4] == "1") continue;  // an extra cell
         EXPECT_NEAR(field.at({std::stoi(row[1]), std::stoi(row[2]), std::stoi(row[3])}),
-                    std::stod(row[column]), tolerance * largest);
+                    number_in(row[column]), tolerance * largest);
       }
     }
   }
@@ -63,7 +66,7 @@ TEST_P(UintahCase, RunsUnchangedAndAgrees) {
   workspace_.simulate(folder() / "input.ups", {});
 
   std::map<int, double> times;
-  for (const auto& row : rows_of("steps.csv")) times[std::stoi(row[0])] = std::stod(row[1]);
+  for (const auto& row : rows_of("steps.csv")) times[std::stoi(row[0])] = number_in(row[1]);
   for (const auto& [step, time] : workspace_.outputs()) EXPECT_EQ(time, times.at(step));
   for (const auto& row : rows_of("stats.csv")) {
     if (row[4] == "interior") expect_statistics(row);
@@ -74,7 +77,7 @@ TEST_P(UintahCase, RunsUnchangedAndAgrees) {
   const Table expected = rows_of("reductions.csv");
   ASSERT_EQ(residuals.size(), expected.size());
   for (std::size_t n = 0; n < expected.size(); ++n) {
-    EXPECT_NEAR(residuals[n], std::stod(expected[n][2]), tolerance * residuals[n]);
+    EXPECT_NEAR(residuals[n], number_in(expected[n][2]), tolerance * residuals[n]);
   }
 }
 
