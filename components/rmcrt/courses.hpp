@@ -101,24 +101,29 @@ struct Onion {
     }
   };
 
-  /// The levels come finest first.
-  template <class... Levels>
-  KOKKOS_FORCEINLINE_FUNCTION Route route_from(Int3 cell, Levels... levels) const {
-    Route route{domain, coarsest_cells, sizeof...(levels) - 1, {}};
-    int n = 0;
-    const auto add = [&](const In<typename Medium::Value>& level) {
-      route.layers[n] = {Medium(level, cell), level.strides(), cell, {}, {}};
-      if (n == route.shells) return;
-      route.layers[n].ratio = peels[n].ratio;
-      route.layers[n].shell = peels[n].shell_around(cell, domain.periodic);
-      cell = coarse_index(cell, peels[n++].ratio);
+  using Level = In<typename Medium::Value>;
+
+  /// It ignores the levels that lie between the last shell and the coarsest. A signature for each
+  /// number of levels would double the time to compile.
+  KOKKOS_FORCEINLINE_FUNCTION Route route_from(Int3 cell, Level finest, Level second, Level third,
+                                               Level coarsest) const {
+    Route route{domain, coarsest_cells, shells, {}};
+    const auto add_shell = [&](int n, const Level& level) {
+      if (n >= shells) return;
+      route.layers[n] = {Medium(level, cell), level.strides(), cell, peels[n].ratio,
+                         peels[n].shell_around(cell, domain.periodic)};
+      cell = coarse_index(cell, peels[n].ratio);
     };
-    (add(levels), ...);
+    add_shell(0, finest);
+    add_shell(1, second);
+    add_shell(2, third);
+    route.layers[shells] = {Medium(coarsest, cell), coarsest.strides(), cell, {}, {}};
     return route;
   }
 
   Enclosure domain;  ///< In the finest cells.
   Box coarsest_cells;
+  int shells;
   Peel peels[most_onion_levels - 1];  ///< Finest first.
 };
 

@@ -28,9 +28,9 @@ Enclosure enclosure_of(const Settings& settings, const Grid& grid, double longes
 
 template <class Medium>
 Onion<Medium> onion_of(const Settings& settings, const std::vector<GridLevel>& levels) {
-  Onion<Medium> onion{{}, levels.front().grid.cells, {}};
-  double longest_leg = diagonal_of(levels.front().grid);
   const int finest = static_cast<int>(levels.size()) - 1;
+  Onion<Medium> onion{{}, levels.front().grid.cells, finest, {}};
+  double longest_leg = diagonal_of(levels.front().grid);
   for (int level = finest; level > 0; --level) {
     const Grid& grid = levels[level].grid;
     const Int3 radius = shell_radius(settings, levels, level);
@@ -161,8 +161,7 @@ class RayTracing : public RefinedComponent {
   void trace(Tasks& tasks) const {
     const std::vector<GridLevel> levels = tasks.levels();
     if (settings_.algorithm == Algorithm::data_onion) {
-      if (tasks.level() + 1 < std::ssize(levels)) return;
-      trace_onion<Medium>(tasks, reads(near_medium<Medium>(tasks), reach_on(tasks, tasks.level())));
+      if (tasks.level() + 1 == std::ssize(levels)) trace_onion<Medium>(tasks);
     } else if (tasks.level() == 0) {
       const Grid& grid = tasks.grid();
       trace_along(OneLevel<Medium>{enclosure_of(settings_, grid, diagonal_of(grid))}, tasks,
@@ -176,20 +175,19 @@ class RayTracing : public RefinedComponent {
     }
   }
 
-  /// Adds the next coarser level to those that the finest one reads, down to level 0.
-  template <class Medium, class... Reads>
-  void trace_onion(Tasks& tasks, const Reads&... finer_levels) const {
+  template <class Medium>
+  void trace_onion(Tasks& tasks) const {
     const std::vector<GridLevel> levels = tasks.levels();
-    const int level = tasks.level() - static_cast<int>(sizeof...(Reads));
-    const Int3 ratio = ratio_between(levels[level], levels.back());
-    if (level == 0) {
-      trace_along(onion_of<Medium>(settings_, levels), tasks, finer_levels...,
-                  reads(whole(coarser(medium<Medium>(), ratio))));
-    } else if constexpr (sizeof...(Reads) + 1 < most_onion_levels) {
-      trace_onion<Medium>(
-          tasks, finer_levels...,
-          reads(coarser(near_medium<Medium>(tasks), ratio), reach_on(tasks, level)));
-    }
+    const auto near = near_medium<Medium>(tasks);
+    const auto own = reads(near, reach_on(tasks, tasks.level()));
+    const auto coarser_by = [&](int count) {
+      const int level = tasks.level() - count;
+      if (level < 1) return own;
+      return reads(coarser(near, ratio_between(levels[level], levels.back())),
+                   reach_on(tasks, level));
+    };
+    trace_along(onion_of<Medium>(settings_, levels), tasks, own, coarser_by(1), coarser_by(2),
+                reads(whole(coarser(medium<Medium>(), levels.back().ratio))));
   }
 
   template <class Course, class... Reads>
