@@ -166,13 +166,14 @@ void read_tiled(const Input& block, const Grid& base, RefinementRules& rules) {
   }
 }
 
-void read_amr(const Input& block, const Grid& base, RefinementRules& rules) {
+void read_amr(const Input& block, const Grid& base, bool has_written_levels, RefinementRules& rules) {
   rules.lock_step = block.get("useLockStep", false);
   block.ignore("doMultiTaskgraphing", "all levels are in one graph");
   for (const char* name : {"ICE", "MPM", "FineCoarseInterfaces"}) {
     refuse_unsupported(block, name, "refinement of Uintah's flow and particle components");
   }
-  if (block.choice("@type", {"StaticGridML", "Dynamic"}, "Dynamic") == "Dynamic") {
+  const char* evident = has_written_levels && !block.find_child("Regridder") ? "StaticGridML" : "Dynamic";
+if (block.choice("@type", {"StaticGridML", "Dynamic"}, evident) == "Dynamic") {
     read_tiled(block.child("Regridder"), base, rules);
   } else {
     block.ignore("Regridder", "StaticGridML keeps the levels as <Grid> has them");
@@ -200,9 +201,8 @@ RefinementRules read_refinement_rules(const Input& root, const Level& base, int 
   const Input grid = root.child("Grid");
   const std::optional<Input> block = root.find_child("AMR");
   const bool is_asked_for = grid.get("@doAMR", false) || block;
-  if (block) read_amr(*block, base.grid(), rules);
-
   const std::vector<Input> written = grid.children("Level");
+if (block) read_amr(*block, base.grid(), written.size() > 1, rules);
   for (std::size_t n = 1; n < written.size(); ++n) {
     if (!is_asked_for) {
       written[n].fail("there are several levels, but no <AMR> block",

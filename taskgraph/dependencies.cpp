@@ -1,6 +1,8 @@
 #include "dependencies.hpp"
 
 #include <algorithm>
+#include <unordered_map>
+#include <utility>
 
 #include "touches.hpp"
 
@@ -21,7 +23,7 @@ class History {
       std::erase_if(entries, [&](const Entry& entry) {
         if (entry.last_step < step) return true;
         if (!entry.box.overlaps(box)) return false;
-        if (entry.node != node) earlier.push_back(entry.node);
+        if (entry.node != node && (earlier.empty() || earlier.back() != entry.node)) earlier.push_back(entry.node);
         return writes && box.contains(entry.box);
       });
     };
@@ -52,6 +54,7 @@ class Linker {
     step_ = plan_.phase->loops.empty() ? round * plan_.steps + node.step : 1;
     earlier_.clear();
     for (const Touch& each : touches_of(node, step_, context_)) touch(each);
+settle_touches();
     if (node.kind == Node::Kind::task) touch_wholes_of(plan_.phase->tasks[node.task]);
     if (node.message >= 0) touch_whole(Space::message, node.message, true);
     if (node.kind == Node::Kind::forward) touch_whole(Space::message, node.message + 1, true);
@@ -86,16 +89,46 @@ class Linker {
     if (node.kind != Node::Kind::collect) touch_whole(Space::slot, slot, true);
   }
 
+  /// One tile of one array.
+  struct Tile {
+    History history;
+    std::array<Box, 2> unsettled = {};  ///< Around what the newest node reads, and writes.
+  };
+  struct Array {
+    const Tiling* tiling = nullptr;
+    std::vector<Tile> tiles;
+  };
+
+  /// The nodes of a refined grid touch very many small boxes, and are linked again at each regrid.
+  /// One box around those in a tile is far quicker, and adds few edges.
   void touch(const Touch& touch) {
-    const Tiling& tiling = context_.local.tilings().at(touch.block);
-    std::vector<History>& by_tile = of_arrays_[{touch.slot, touch.block}];
-    by_tile.resize(tiling.size());
-    tiling.split(touch.box, [&](int tile, const Box& part) {
-      const bool may_be_in_margin =
-          is_overlapped() && !context_.layout[touch.block].cells.contains(part);
+    Array& array = of_arrays_[std::int64_t{touch.block} * std::ssize(context_.program.slots) + touch.slot];
+    if (array.tiling == nullptr) {
+      array.tiling = &context_.local.tilings().at(touch.block);
+      array.tiles.resize(array.tiling->size());
+    }
+    array.tiling->split(touch.box, [&](int number, const Box& part) {
+      Tile& tile = array.tiles[number];
+      if (merges_touches_) {
+        if (tile.unsettled[0].empty() && tile.unsettled[1].empty()) unsettled_.push_back(&tile);
+        Box& around = tile.unsettled[touch.writes ? 1 : 0];
+        around = bounds(around, part);
+        return;
+      }
+      const bool may_be_in_margin = is_overlapped() && !context_.layout[touch.block].cells.contains(part);
       const int lasts = may_be_in_margin ? 2 * plan_.steps : repeat_steps;
-      by_tile[tile].touch(node_, step_, step_ + lasts, part, touch.writes, earlier_);
+      tile.history.touch(node_, step_, step_ + lasts, part, touch.writes, earlier_);
     });
+  }
+
+  void settle_touches() {
+    for (Tile* tile : unsettled_) {
+      for (const bool writes : {false, true}) {
+        const Box box = std::exchange(tile->unsettled[writes ? 1 : 0], {});
+        if (!box.empty()) tile->history.touch(node_, step_, step_ + repeat_steps, box, writes, earlier_);
+      }
+    }
+    unsettled_.clear();
   }
 
   void touch_whole(Space space, int index, bool writes) {
@@ -106,7 +139,9 @@ class Linker {
 
   const Plan& plan_;
   const Compilation& context_;
-  std::map<std::pair<int, int>, std::vector<History>> of_arrays_;  // by slot and block
+  bool merges_touches_ = context_.program.is_refined();
+std::unordered_map<std::int64_t, Array> of_arrays_;  // by block and slot
+std::vector<Tile*> unsettled_;
   std::map<std::pair<Space, int>, History> of_wholes_;
   int node_ = 0;
   int step_ = 0;

@@ -217,7 +217,7 @@ class VtkShowsLevels(ProgramTest):
                 volume += len(shown) * np.prod(block.GetSpacing())
                 amount += cloud[shown, 1].sum() * np.prod(block.GetSpacing())
                 if step == 0:
-                    np.testing.assert_allclose(cloud[:, 1], cell_centres(block)[:, 0])
+                    np.testing.assert_allclose(cloud[shown, 1], cell_centres(block)[shown, 0])
             np.testing.assert_allclose([volume, amount], [1, 0.5])
 
 

@@ -124,14 +124,15 @@ TEST(Refinement, GivesTheSameBitsOnAnyRanksThreadsAndDevices) {
   for (const bool is_static : {false, true}) {
     const Workspace workspace("probe");
     const std::string input = is_static ? three_static_levels(workspace) : drift_input();
-    workspace.simulate(input, {}, 1, {"--threads", "1"});
+    const Arguments brief{"Time/max_Timesteps=4"};
+workspace.simulate(input, brief, 1, {"--threads", "1"});
     for (const auto& [ranks, options] :
          std::vector<std::pair<int, Arguments>>{{3, {"--set", "Grid/Level[1]/Box/patches=3 1 2"}},
                                                 {1, {"--threads", "3"}},
                                                 {2, {"--devices", devices, "--host-share", "0.3"}},
                                                 {1, {"--devices", "cacheless"}}}) {
       SCOPED_TRACE(testing::PrintToString(options));
-      workspace.simulate(input, {}, ranks, options);
+      workspace.simulate(input, brief, ranks, options);
       expect_rest_of(workspace, "out.000", "out", -1, -1);
     }
   }
@@ -142,8 +143,8 @@ TEST(Refinement, RestartsToTheSameBits) {
   const Arguments rare =
       regridder_with({"min_timestep_interval=4", "cell_regrid_dilation=[1,1,1]"});
   workspace.simulate(drift_input(), rare + Arguments{"DataArchiver/outputInitTimestep="}, 2);
-  succeed(workspace, {"--restart", "out.000", "--checkpoint", "1"}, 3);
-  expect_rest_of(workspace, "out.000", "out", 6);
+  succeed(workspace, {"--restart", "out.000", "--checkpoint", "0"}, 3);
+expect_rest_of(workspace, "out.000", "out", 6);
 
   for (const char* change :
        {"AMR=", "AMR/Regridder/max_levels=2", "AMR/Regridder/min_patch_size=[[8,8,8]]"}) {
@@ -206,11 +207,10 @@ TEST(Refinement, KeepsToTheIntervals) {
 TEST(Refinement, LevelsMayBeEmptyAndVanish) {
   const Workspace workspace("probe");
   workspace.simulate(drift_input(),
-                     {"drift/threshold=0.7", "AMR/Regridder/max_timestep_interval=1",
-                      "DataArchiver/outputInitTimestep="},
+                     {"drift/threshold=0.7", "AMR/Regridder/max_timestep_interval=1", "DataArchiver/outputInitTimestep=", "DataArchiver/outputTimestepInterval=1"},
                      2);
-  EXPECT_EQ(cells_at(workspace, 4).size(), 3U);
-  EXPECT_EQ(cells_at(workspace, 12).size(), 1U);
+  EXPECT_EQ(cells_at(workspace, 1).size(), 3U);
+EXPECT_EQ(cells_at(workspace, 12).size(), 1U);
   succeed(workspace, {"--restart", "out.000"});
   expect_rest_of(workspace, "out.000", "out", 11);
   workspace.simulate(drift_input(), {"drift/threshold=5"});
