@@ -62,7 +62,8 @@ selvage_test_program(program_tests
           simulation/problem_test.cpp simulation/refinement_test.cpp
           simulation/restart_test.cpp simulation/study_test.cpp
           simulation/tiles_test.cpp simulation/trace_test.cpp simulation/users_text_test.cpp
-          components/solver_runs_test.cpp support/running.cpp support/workspace.cpp
+          components/solver_runs_test.cpp components/wave_levels_test.cpp
+          support/running.cpp support/workspace.cpp
   USES selvage_components selvage_simulation HDF5::HDF5 nlohmann_json::nlohmann_json PNG::PNG
        GTest::gtest_main)
 add_dependencies(program_tests awkward probe selvage)

@@ -179,7 +179,7 @@ class RayTracing : public RefinedComponent {
   void trace_onion(Tasks& tasks) const {
     const std::vector<GridLevel> levels = tasks.levels();
     const auto near = near_medium<Medium>(tasks);
-    const auto own = reads(near, reach_on(tasks, tasks.level()));
+    auto own = reads(near, reach_on(tasks, tasks.level()));
     const auto coarser_by = [&](int count) {
       const int level = tasks.level() - count;
       if (level < 1) return own;

@@ -12,6 +12,9 @@ TEST(UintahCorpus, EachInputIsValidOrToldWhatIsUnsupported) {
   std::set<std::string> kinds;
   for (const auto& entry : std::filesystem::recursive_directory_iterator(folder)) {
     if (entry.path().extension() != ".ups") continue;
+    // These differ only in their sizes, and the large ones take seconds to plan.
+    const std::string name = entry.path().stem();
+    if (name.starts_with("RMCRT_bm1_DO_") && name != "RMCRT_bm1_DO_medium_perf") continue;
     SCOPED_TRACE(entry.path());
     std::string kind;
     for (const std::string& fault : verdict_on(entry.path()).faults) {

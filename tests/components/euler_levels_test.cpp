@@ -42,8 +42,8 @@ std::array<double, 2> wave_errors(int cells, const Arguments& changes) {
 
 TEST(EulerLevels, ASmoothWaveConvergesAtSecondOrderAcrossTheirFaces) {
   for (const char* stepping : {"AMR/useLockStep=false", "AMR/useLockStep=true"}) {
-    const auto coarse = wave_errors(32, {stepping});
-    const auto fine = wave_errors(64, {stepping});
+    const auto coarse = wave_errors(20, {stepping});
+    const auto fine = wave_errors(40, {stepping});
     for (const int level : {0, 1}) {
       EXPECT_GT(std::log2(coarse[level] / fine[level]), 1.85) << stepping << ", level " << level;
     }

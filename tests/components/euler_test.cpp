@@ -105,6 +105,20 @@ TEST(Euler, GivesTheSameBitsOnAnyLayout) {
   EXPECT_TRUE(results({2, 2, 1}, 1, {"--check-access"}) == plain);
 }
 
+TEST(Euler, SaysThatAJumpRefinesNothingOnOneLevel) {
+  const Finished run = Tube{}.along(0, 4).run(Workspace(), {"Euler/density_jump=1"});
+  EXPECT_TRUE(mentions(run.errors, {"<density_jump> has no effect"}));
+}
+
+TEST(Euler, TheFloorsBoundWhatIsShownButAddNothing) {
+  const Workspace workspace;
+  Tube{.end = 1e-3}.along(0, 4).run(workspace,
+                                    {"Euler/density_floor=0.5", "Euler/pressure_floor=0.25"});
+  EXPECT_EQ(workspace.values("density").at({3, 0, 0}), 0.5);
+  EXPECT_EQ(workspace.values("pressure").at({3, 0, 0}), 0.25);
+  EXPECT_NEAR(workspace.reduction("TotalMass").back(), 0.5625, 1e-14);
+}
+
 TEST(Euler, RefusesBadInput) {
   const std::map<std::string, std::string> cases{
       {"Euler/gamma=1", "<gamma> is not above 1"},

@@ -13,9 +13,9 @@ Arguments finer_levels(const Arguments& cells, const std::string& periodic = "0 
                     "Grid/Level[1]/periodic=" + periodic};
   for (std::size_t n = 0; n < cells.size(); ++n) {
     const std::string level = fmt::format("Grid/Level[{}]/", n + 2);
-    changes =
-        changes + Arguments{level + "Box/lower=0 0 0", level + "Box/upper=1 1 1",
-                            level + "Box/resolution=" + cells[n], level + "periodic=" + periodic};
+    changes = changes + Arguments{level + "Box/lower=0 0 0", level + "Box/upper=1 1 1",
+                                  level + "Box/resolution=" + cells[n],
+                                  fmt::format("{}periodic={}", level, periodic)};
   }
   return changes;
 }
