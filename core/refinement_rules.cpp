@@ -142,7 +142,8 @@ RefinementRules::Regridder read_regridding(const Input& block) {
   return rules;
 }
 
-void read_tiled(const Input& block, const Grid& base, RefinementRules& rules) {
+/// This and the next return whether the regridder decides what levels there are.
+bool read_tiled(const Input& block, const Grid& base, RefinementRules& rules) {
   constexpr int most_levels = 20;
   block.choice("@type", {"Tiled"}, "Tiled");
   const int levels = block.get<int>("max_levels");
@@ -155,29 +156,32 @@ void read_tiled(const Input& block, const Grid& base, RefinementRules& rules) {
   const RefinementRules::Regridder regridding = read_regridding(block);
   if (!block.get("adaptive", true)) {
     block.notice("the regridder is not adaptive, so the levels stay as <Grid> has them");
-    return;
+    return false;
   }
-  if (levels == 1) return;
+  if (levels == 1) return true;
   rules.regridder = regridding;
   for (int n = 0; n < levels - 1; ++n) {
     const Grid& coarser = n == 0 ? base : rules.finer.back().grid;
     rules.finer.push_back({ratios[n], refined_grid(block, coarser, ratios[n]), {}, tiles[n]});
     check_tile(block.child("min_patch_size"), rules.finer.back(), n + 1);
   }
+  return true;
 }
 
-void read_amr(const Input& block, const Grid& base, bool has_written_levels, RefinementRules& rules) {
+bool read_amr(const Input& block, const Grid& base, bool has_written_levels,
+              RefinementRules& rules) {
   rules.lock_step = block.get("useLockStep", false);
   block.ignore("doMultiTaskgraphing", "all levels are in one graph");
   for (const char* name : {"ICE", "MPM", "FineCoarseInterfaces"}) {
     refuse_unsupported(block, name, "refinement of Uintah's flow and particle components");
   }
-  const char* evident = has_written_levels && !block.find_child("Regridder") ? "StaticGridML" : "Dynamic";
-if (block.choice("@type", {"StaticGridML", "Dynamic"}, evident) == "Dynamic") {
-    read_tiled(block.child("Regridder"), base, rules);
-  } else {
-    block.ignore("Regridder", "StaticGridML keeps the levels as <Grid> has them");
+  const char* evident =
+      has_written_levels && !block.find_child("Regridder") ? "StaticGridML" : "Dynamic";
+  if (block.choice("@type", {"StaticGridML", "Dynamic"}, evident) == "Dynamic") {
+    return read_tiled(block.child("Regridder"), base, rules);
   }
+  block.ignore("Regridder", "StaticGridML keeps the levels as <Grid> has them");
+  return false;
 }
 
 void check_substeps(const Input& blamed, const RefinementRules& rules) {
@@ -202,13 +206,13 @@ RefinementRules read_refinement_rules(const Input& root, const Level& base, int 
   const std::optional<Input> block = root.find_child("AMR");
   const bool is_asked_for = grid.get("@doAMR", false) || block;
   const std::vector<Input> written = grid.children("Level");
-if (block) read_amr(*block, base.grid(), written.size() > 1, rules);
+  const bool is_adaptive = block && read_amr(*block, base.grid(), written.size() > 1, rules);
   for (std::size_t n = 1; n < written.size(); ++n) {
     if (!is_asked_for) {
       written[n].fail("there are several levels, but no <AMR> block",
                       R"(Add <AMR type="StaticGridML"/>)");
     }
-    if (rules.regridder) {
+    if (is_adaptive) {
       written[n].ignore_unless_read("the regridder makes the finer levels");
     } else {
       const Grid coarser = n == 1 ? base.grid() : rules.finer.back().grid;

@@ -45,6 +45,7 @@ class KernelLaunches {
     const bool on_device = node.device != host;
     const bool is_tiled = context.modes.is_tiled(task);
     std::vector<Copy> afterwards;
+    if (on_device) afterwards.reserve(node.transfers.size());
     for (const std::vector<int>& members : group_pieces(node, on_device, is_tiled)) {
       Launch& launch = launches_.emplace_back();
       for (const int member : members) {
@@ -109,14 +110,19 @@ class KernelLaunches {
 
   /// Leaves to a device's kernel the copies with the most rows, which gain the most there.
   static void set_aside(std::vector<Copy>& copies, bool launched_alone, std::vector<Copy>& later) {
+    if (!launched_alone) {
+      later.insert(later.end(), copies.begin(), copies.end());
+      copies.clear();
+      return;
+    }
     const auto gain = [](const Copy& copy) {
       const bool fits = copy.scalar == detail::Scalar::float64 && copy.components == 1;
       return fits ? copy.box.volume() / copy.box.extent()[0] : 0;
     };
     std::stable_sort(copies.begin(), copies.end(),
                      [&](const Copy& a, const Copy& b) { return gain(a) > gain(b); });
-    const std::size_t room = launched_alone ? Sweep::most_device_copies : 0;
-    while (!copies.empty() && (copies.size() > room || gain(copies.back()) == 0)) {
+    while (!copies.empty() &&
+           (std::ssize(copies) > Sweep::most_device_copies || gain(copies.back()) == 0)) {
       later.push_back(copies.back());
       copies.pop_back();
     }

@@ -12,6 +12,12 @@ constexpr T magnitude(T value) {
   return value < 0 ? -value : value;
 }
 
+constexpr Int3 nearest_in(const Box& box, Int3 cell) {
+  for (int axis = 0; axis < 3; ++axis)
+    cell[axis] = std::min(std::max(cell[axis], box.lo[axis]), box.hi[axis] - 1);
+  return cell;
+}
+
 /// The monotonised central slope.
 template <class T>
 constexpr T limited(T below, T above) {
@@ -28,26 +34,31 @@ struct Interpolation {
   static constexpr HeavyKernel on_gpu{};
   Resampling how;
 
-  SELVAGE_FUNCTION Int3 nearest_known(Int3 cell) const {
+  /// The coarse cells that count around `cell`. Beyond a side, they are its own layer.
+  SELVAGE_FUNCTION Box known_around(Int3 cell) const {
+    Box known = how.known;
+    const Int3 stored = nearest_in(how.stored, cell);
     for (int axis = 0; axis < 3; ++axis) {
-      cell[axis] = std::min(std::max(cell[axis], how.known.lo[axis]), how.known.hi[axis] - 1);
+      if (known.lo[axis] <= cell[axis] && cell[axis] < known.hi[axis]) continue;
+      known.lo[axis] = stored[axis];
+      known.hi[axis] = stored[axis] + 1;
     }
-    return cell;
+    return known;
   }
 
   /// `offset` leads from the middle of `cell` to the fine cell's, and `farthest` to the outermost.
   template <class Sample>
   SELVAGE_FUNCTION T within(Int3 cell, Vec<T, 3> offset, Vec<T, 3> farthest,
                             const Sample& sample) const {
-    const T middle = sample(nearest_known(cell));
+    const T middle = sample(cell);
     T change = 0;
     T largest_change = 0;
     T rise = 0;
     T fall = 0;
     SELVAGE_UNROLL
     for (int axis = 0; axis < 3; ++axis) {
-      const T below = middle - sample(nearest_known(cell - unit(axis)));
-      const T above = sample(nearest_known(cell + unit(axis))) - middle;
+      const T below = middle - sample(cell - unit(axis));
+      const T above = sample(cell + unit(axis)) - middle;
       const T slope = limited(below, above);
       change += slope * offset[axis];
       largest_change += magnitude(slope) * farthest[axis];
@@ -60,9 +71,10 @@ struct Interpolation {
 
   SELVAGE_FUNCTION void operator()(Point p, InOut<T> fine, In<T> first, In<T> second) const {
     const Int3 cell = coarse_index(p, how.ratio);
+    const Box known = known_around(cell);
     if constexpr (std::is_integral_v<T>) {
       for (int n = 0; n < how.components; ++n)
-        *fine.address(p, n) = first.component(nearest_known(cell), n);
+        *fine.address(p, n) = first.component(nearest_in(known, cell), n);
     } else {
       Vec<T, 3> offset{};
       Vec<T, 3> farthest{};
@@ -74,7 +86,8 @@ struct Interpolation {
       }
       const auto weight = static_cast<T>(how.weight);
       for (int n = 0; n < how.components; ++n) {
-        *fine.address(p, n) = within(cell, offset, farthest, [&](Int3 at) {
+        *fine.address(p, n) = within(cell, offset, farthest, [&](Int3 near) {
+          const Int3 at = nearest_in(known, near);
           const T start = first.component(at, n);
           return weight == 0 ? start : start + weight * (second.component(at, n) - start);
         });

@@ -2,6 +2,8 @@
 
 #include <selvage/detail/accumulator.hpp>
 
+#include <unordered_map>
+
 #include "array_shape.hpp"
 #include "backend.hpp"
 #include "particles/store.hpp"
@@ -74,9 +76,9 @@ class Storage {
   const Backend* backend_;
   std::vector<Memory> memory_;
   std::unique_ptr<particles::Store> particles_;
-  std::vector<std::map<int, detail::Binding>> arrays_;    // by slot and block
-  std::vector<std::map<int, detail::Binding>> replicas_;  // by replica and device
-  std::vector<std::vector<Reduced>> reduced_;             // by slot; the host's, then each device's
+  std::vector<std::unordered_map<int, detail::Binding>> arrays_;  // by slot and block
+  std::vector<std::map<int, detail::Binding>> replicas_;          // by replica and device
+  std::vector<std::vector<Reduced>> reduced_;  // by slot; the host's, then each device's
 };
 
 }  // namespace selvage

@@ -55,6 +55,14 @@ Level stand_in_level() {
           {{.cells = {{}, Int3::filled(cells)}}}};
 }
 
+constexpr double most_traced_cells = 0x1p26;
+
+double largest_side(const Grid& grid) {
+  const Int3 extent = grid.cells.extent();
+  return std::max(
+      {1.0 * extent[0] * extent[1], 1.0 * extent[1] * extent[2], 1.0 * extent[2] * extent[0]});
+}
+
 /// As in Uintah, what stands for all materials counts as one more after the last.
 std::vector<const detail::Variable*> variables_saved_by(
     const OutputRules::Saved& saved, const std::map<std::string, detail::Variable>& known,
@@ -202,6 +210,13 @@ Doubt Problem::read_grid(Review& review, const Context& context) {
 
   // Shapes are traced point by point, which on such a grid would outlast anyone's patience.
   const auto check_size = [&] {
+    if (conditions_->has_shapes() && !refinement_.finer.empty() &&
+        largest_side(refinement_.finer.back().grid) > most_traced_cells) {
+      grid()
+          .child("BoundaryConditions")
+          .fail("shapes on a side of over 2^26 cells, as on the finest level, are not supported",
+                "Use fewer levels, or whole sides");
+    }
     const double bytes = sizeof(double) * static_cast<double>(level_->cells().volume());
     if (bytes <= context.memory || !conditions_->has_shapes()) return;
     grid().fail(fmt::format("each field needs {}, which is far out of reach", format_bytes(bytes)),

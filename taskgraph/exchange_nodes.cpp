@@ -114,6 +114,7 @@ class ExchangeNodes {
     for (int number = static_cast<int>(plan_.nodes.size()) - 1; number >= 0; --number) {
       const Node& node = plan_.nodes[number];
       if (node.task < need.first_carrier || !tasks[node.task].writes(need.variable)) continue;
+      if (tasks[node.task].seam.kind == Seam::Kind::fringe) continue;  // It writes only ghosts.
       for (int piece = 0; piece < std::ssize(node.pieces); ++piece) {
         const auto& [block, box] = node.pieces[piece];
         if (layout_[block].home.streamed || node.device != memory_of(block)) continue;
@@ -125,16 +126,21 @@ class ExchangeNodes {
   /// Hands each part of a transfer to the piece that last wrote it, where that is safe.
   void add_fill(Transfer transfer) {
     const int memory = memory_of(transfer.from_block);
+    const auto carry = [&](const Carrier& carrier, const Box& part) {
+      Transfer& carried = plan_.nodes[carrier.node].transfers.emplace_back(transfer);
+      carried.source = part;
+      carried.piece = carrier.piece;
+    };
+    const std::vector<Carrier>& carriers = carriers_[transfer.from_block];
+    const auto has_a_part = [&](const Carrier& each) { return each.box.overlaps(transfer.source); };
+    auto carrier = std::find_if(carriers.begin(), carriers.end(), has_a_part);
+    if (carrier != carriers.end() && carrier->box.contains(transfer.source))
+      return carry(*carrier, transfer.source);
     BoxSet left = transfer.source;
-    for (const Carrier& carrier : carriers_[transfer.from_block]) {
-      if (left.empty()) break;
-      if (!carrier.box.overlaps(transfer.source)) continue;
-      for (const Box& part : left& carrier.box) {
-        Transfer& carried = plan_.nodes[carrier.node].transfers.emplace_back(transfer);
-        carried.source = part;
-        carried.piece = carrier.piece;
-      }
-      left -= carrier.box;
+    for (; carrier != carriers.end() && !left.empty(); ++carrier) {
+      if (!has_a_part(*carrier)) continue;
+      for (const Box& part : left & carrier->box) carry(*carrier, part);
+      left -= carrier->box;
     }
     const auto fill = [&](int tile, const Box& part) {
       transfer.source = part;

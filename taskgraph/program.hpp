@@ -335,6 +335,7 @@ struct Resampling {
   int components;
   Int3 ratio;
   Box known = {};     ///< Beyond these coarse cells, the nearest of them counts.
+  Box stored = {};    ///< With the extra cells, from which alone the fine ones take their values.
   double weight = 0;  ///< Of the second coarse field.
 };
 using ResamplingKernels = std::function<detail::KernelCall(const Resampling&)>;

@@ -77,7 +77,7 @@ Task SeamTasks::interpolation(Task task, Use fine, const Use& first, const Use& 
   task.uses = {fine, across_levels(first.variable, first.old, slope_reach, {.coarser_by = ratio}),
                across_levels(second.variable, second.old, slope_reach, {.coarser_by = ratio})};
   task.kernel = kernels_({Resampling::Kind::interpolation, coarse.scalar, coarse.components, ratio,
-                          known_cells(coarse), weight});
+                          known_cells(coarse), coarse.points->all().bounds(), weight});
   const Int3 ghosts = largest(task.seam.reach.below, task.seam.reach.above);
   require_nesting(task.level, slope_reach.below - coarse_index(-ghosts, ratio));
   return task;

@@ -28,6 +28,7 @@ void add_task_touches(const Node& node, int side, const Compilation& context,
 
 std::vector<Touch> touches_of(const Node& node, int side, const Compilation& context) {
   std::vector<Touch> touches;
+  touches.reserve(2 * node.transfers.size() + 4 * node.pieces.size());
   if (node.kind == Node::Kind::task) add_task_touches(node, side, context, touches);
   for (Touch& touch : touches) {
     if (node.visit == Node::Visit::none || touch.writes) continue;

@@ -88,7 +88,8 @@ std::string refinement_of(const RefinementRules& rules) {
                         rules.regridder ? "tiles of " + to_string(level.tile)
                                         : fmt::format("{} fixed cells", cells));
   }
-  return text.empty() ? "none" : text;
+  if (text.empty()) return "none";
+  return text + (rules.lock_step ? ", in lock step" : ", subcycled");
 }
 
 void write_levels(const hdf5::Object& file, const RefinementRules& rules, const Cover& cover,

@@ -119,13 +119,45 @@ TEST(Refinement, ALevelThatCoversTheDomainEqualsAUniformGrid) {
   EXPECT_EQ(values_at(workspace, "cloud", 0, 24), fine);
 }
 
+TEST(Refinement, ALevelOfRatioOneEqualsTheOneBeforeAtTheSidesToo) {
+  const Workspace workspace;
+  const Arguments walled{"Grid/Level/Box/resolution=16 16 8",
+                         "Grid/Level/periodic=0 0 0",
+                         "Wave/radius=0.2",
+                         "Wave/refine_threshold=0.5",
+                         "Time/maxTime=1",
+                         "DataArchiver/outputLastTimestep=true"};
+  const Arguments tiles = regridder_with({"max_levels=2", "cell_refinement_ratio=[[1,1,1]]",
+                                          "min_patch_size=[[4,4,4]]", "min_boundary_cells=1 1 1"});
+  EXPECT_GT(reported(workspace, shipped_input("wave"), walled + tiles)["regrids"], 0);
+  const Values coarse = workspace.values("phi");
+  for (const auto& [index, value] : workspace.values("phi", {"--level", "1"}))
+    ASSERT_EQ(value, coarse.at(index));
+}
+
+TEST(Refinement, SaysWhatHasNoEffect) {
+  const Workspace workspace("probe");
+  const Arguments one_level =
+      regridder_with({"max_levels=1", "cell_refinement_ratio=[[2,2,2]]", "min_patch_size=[[4,4,4]]",
+                      "min_boundary_cells=1 1 1"});
+  Finished run = succeed(workspace, Arguments{three_static_levels(workspace), "--check", "--set",
+                                              "AMR/@type=Dynamic"} +
+                                        with_changes(one_level));
+  EXPECT_TRUE(mentions(run.errors, {"the regridder makes the finer levels"}));
+  EXPECT_FALSE(mentions(run.out, {"refinement:"}));
+  run = succeed(workspace, {drift_input(), "--check", "--devices", "emulated:2", "--device-policy",
+                            "random", "--set", "LoadBalancer/@type=DLB"});
+  EXPECT_TRUE(mentions(run.errors, {"work stays on its device", "balanced by its cells"}));
+  EXPECT_TRUE(mentions(run.out, {"device policy: affinity"}));
+}
+
 TEST(Refinement, GivesTheSameBitsOnAnyRanksThreadsAndDevices) {
   const std::string devices = Backend::has_gpus() ? "logical:2" : "emulated:2";
   for (const bool is_static : {false, true}) {
     const Workspace workspace("probe");
     const std::string input = is_static ? three_static_levels(workspace) : drift_input();
     const Arguments brief{"Time/max_Timesteps=4"};
-workspace.simulate(input, brief, 1, {"--threads", "1"});
+    workspace.simulate(input, brief, 1, {"--threads", "1"});
     for (const auto& [ranks, options] :
          std::vector<std::pair<int, Arguments>>{{3, {"--set", "Grid/Level[1]/Box/patches=3 1 2"}},
                                                 {1, {"--threads", "3"}},
@@ -144,10 +176,10 @@ TEST(Refinement, RestartsToTheSameBits) {
       regridder_with({"min_timestep_interval=4", "cell_regrid_dilation=[1,1,1]"});
   workspace.simulate(drift_input(), rare + Arguments{"DataArchiver/outputInitTimestep="}, 2);
   succeed(workspace, {"--restart", "out.000", "--checkpoint", "0"}, 3);
-expect_rest_of(workspace, "out.000", "out", 6);
+  expect_rest_of(workspace, "out.000", "out", 6);
 
-  for (const char* change :
-       {"AMR=", "AMR/Regridder/max_levels=2", "AMR/Regridder/min_patch_size=[[8,8,8]]"}) {
+  for (const char* change : {"AMR=", "AMR/useLockStep=true", "AMR/Regridder/max_levels=2",
+                             "AMR/Regridder/min_patch_size=[[8,8,8]]"}) {
     const Finished run = workspace.run({"--restart", "out.000", "--set", change});
     EXPECT_EQ(run.status, 2);
     EXPECT_TRUE(mentions(run.errors, {"its refinement is by [2, 2, 2] in tiles of [4, 4, 4] and"}));
@@ -207,15 +239,29 @@ TEST(Refinement, KeepsToTheIntervals) {
 TEST(Refinement, LevelsMayBeEmptyAndVanish) {
   const Workspace workspace("probe");
   workspace.simulate(drift_input(),
-                     {"drift/threshold=0.7", "AMR/Regridder/max_timestep_interval=1", "DataArchiver/outputInitTimestep=", "DataArchiver/outputTimestepInterval=1"},
+                     {"drift/threshold=0.7", "AMR/Regridder/max_timestep_interval=1",
+                      "DataArchiver/outputInitTimestep=", "DataArchiver/outputTimestepInterval=1",
+                      "DataArchiver/compression=gzip"},
                      2);
   EXPECT_EQ(cells_at(workspace, 1).size(), 3U);
-EXPECT_EQ(cells_at(workspace, 12).size(), 1U);
+  EXPECT_EQ(cells_at(workspace, 12).size(), 1U);
   succeed(workspace, {"--restart", "out.000"});
   expect_rest_of(workspace, "out.000", "out", 11);
   workspace.simulate(drift_input(), {"drift/threshold=5"});
   EXPECT_EQ(cells_at(workspace, 0).size(), 1U);
   expect_invariants(workspace);
+}
+
+TEST(Refinement, OnlyTheFlagsLeaveTheDevice) {
+  const Workspace workspace("probe");
+  const nlohmann::json report =
+      reported(workspace, drift_input(),
+               {"DataArchiver/outputTimestepInterval=0", "DataArchiver/checkpoint="}, 1,
+               {"--devices", Backend::has_gpus() ? "0" : "emulated:1"});
+  EXPECT_GT(report["regrids"], 6);
+  // A flag has 4 bytes and is read twice, and the state has 28 bytes a cell on each level.
+  const double flagged = 1728 + report["cells_by_level"][1].get<double>();
+  EXPECT_LT(report["copied_bytes_per_step"], 10 * flagged);
 }
 
 TEST(Refinement, BalancesEachLevel) {
@@ -295,6 +341,13 @@ TEST(Refinement, RefusesBadInput) {
           {"ends within a cell"});
   refused({static_input(workspace, {half, box_of("0.125 0.125 0", "0.25 0.25 0.25", "6 6 12")})},
           {"needs the cell", "[2, 2, 2] of its cells"});
+  refused(
+      Arguments{drift_input()} +
+          with_changes({"AMR/Regridder/max_levels=11", "Grid/BoundaryConditions/Face/@circle=x-",
+                        "Grid/BoundaryConditions/Face/@origin=0 0.5 0.5",
+                        "Grid/BoundaryConditions/Face/@radius=0.2",
+                        "Grid/BoundaryConditions/Face[2]/@side=x-", "Grid/Level/periodic=0 0 0"}),
+      {"2^26 cells"});
   refused({"plan", drift_input(), "--ranks", "4"}, {"refined grid"});
 
   const std::string device = Backend::has_gpus() ? "0" : "emulated:1";
