@@ -125,12 +125,14 @@ bool MemoryCheck::has_room_for(const Layout& next, const Backend& backend) const
                       std::max(bytes_in(layout, host) + leaving, bytes_in(next, host));
   const double on_node = ranks.node().sum(peak);
   // Other grids keep within a cap by streaming.
-const bool is_capped = problem.program().is_refined();
-bool fits = node_memory <= 0 || on_node <= node_memory;
+  const bool is_capped = problem.program().is_refined();
+  bool fits = node_memory <= 0 || on_node <= node_memory;
   for (int device = 0; device < backend.device_count(); ++device) {
     const double growth = bytes_in(next, device) - bytes_in(layout, device);
     fits = fits && growth * static_cast<double>(sharers_of(backend, device)) <=
-                       static_cast<double>(is_capped ? backend.device(device).room() : backend.device(device).free_bytes()); }
+                       static_cast<double>(is_capped ? backend.device(device).room()
+                                                     : backend.device(device).free_bytes());
+  }
   return ranks.max(fits ? 0 : 1) == 0;
 }
 

@@ -23,7 +23,8 @@ class History {
       std::erase_if(entries, [&](const Entry& entry) {
         if (entry.last_step < step) return true;
         if (!entry.box.overlaps(box)) return false;
-        if (entry.node != node && (earlier.empty() || earlier.back() != entry.node)) earlier.push_back(entry.node);
+        if (entry.node != node && (earlier.empty() || earlier.back() != entry.node))
+          earlier.push_back(entry.node);
         return writes && box.contains(entry.box);
       });
     };
@@ -54,7 +55,7 @@ class Linker {
     step_ = plan_.phase->loops.empty() ? round * plan_.steps + node.step : 1;
     earlier_.clear();
     for (const Touch& each : touches_of(node, step_, context_)) touch(each);
-settle_touches();
+    settle_touches();
     if (node.kind == Node::Kind::task) touch_wholes_of(plan_.phase->tasks[node.task]);
     if (node.message >= 0) touch_whole(Space::message, node.message, true);
     if (node.kind == Node::Kind::forward) touch_whole(Space::message, node.message + 1, true);
@@ -102,7 +103,8 @@ settle_touches();
   /// The nodes of a refined grid touch very many small boxes, and are linked again at each regrid.
   /// One box around those in a tile is far quicker, and adds few edges.
   void touch(const Touch& touch) {
-    Array& array = of_arrays_[std::int64_t{touch.block} * std::ssize(context_.program.slots) + touch.slot];
+    Array& array =
+        of_arrays_[std::int64_t{touch.block} * std::ssize(context_.program.slots) + touch.slot];
     if (array.tiling == nullptr) {
       array.tiling = &context_.local.tilings().at(touch.block);
       array.tiles.resize(array.tiling->size());
@@ -115,7 +117,8 @@ settle_touches();
         around = bounds(around, part);
         return;
       }
-      const bool may_be_in_margin = is_overlapped() && !context_.layout[touch.block].cells.contains(part);
+      const bool may_be_in_margin =
+          is_overlapped() && !context_.layout[touch.block].cells.contains(part);
       const int lasts = may_be_in_margin ? 2 * plan_.steps : repeat_steps;
       tile.history.touch(node_, step_, step_ + lasts, part, touch.writes, earlier_);
     });
@@ -125,7 +128,8 @@ settle_touches();
     for (Tile* tile : unsettled_) {
       for (const bool writes : {false, true}) {
         const Box box = std::exchange(tile->unsettled[writes ? 1 : 0], {});
-        if (!box.empty()) tile->history.touch(node_, step_, step_ + repeat_steps, box, writes, earlier_);
+        if (!box.empty())
+          tile->history.touch(node_, step_, step_ + repeat_steps, box, writes, earlier_);
       }
     }
     unsettled_.clear();
@@ -140,8 +144,8 @@ settle_touches();
   const Plan& plan_;
   const Compilation& context_;
   bool merges_touches_ = context_.program.is_refined();
-std::unordered_map<std::int64_t, Array> of_arrays_;  // by block and slot
-std::vector<Tile*> unsettled_;
+  std::unordered_map<std::int64_t, Array> of_arrays_;  // by block and slot
+  std::vector<Tile*> unsettled_;
   std::map<std::pair<Space, int>, History> of_wholes_;
   int node_ = 0;
   int step_ = 0;

@@ -24,7 +24,7 @@ class Tiling {
   template <class Visit>
   void split(const Box& box, Visit visit) const {
     if (size() == 1 && !box.empty()) return visit(0, box);
-for_each_index(tiles_of(box), [&](Int3 position) {
+    for_each_index(tiles_of(box), [&](Int3 position) {
       const int tile = position[0] + counts_[0] * (position[1] + counts_[1] * position[2]);
       if (const Box part = box & (*this)[tile]; !part.empty()) visit(tile, part);
     });

@@ -29,7 +29,7 @@ void check_nesting(const Program& program, const Input& grid) {
           coarser.images(coarser.cells(), footing) - coarser.images(present, footing);
       if (missing.empty()) continue;
       // After a refusal the input is read again, without the box.
-grid.children("Level").at(level).children("Box").at(n).fail(
+      grid.children("Level").at(level).children("Box").at(n).fail(
           fmt::format("this box needs the cell {} of the level before, which has none there",
                       to_string(missing.begin()->lo)),
           fmt::format("Keep it within that level, {} of its cells from the edge",
