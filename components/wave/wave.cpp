@@ -136,6 +136,13 @@ class Wave : public RefinedComponent {
   static CellField<double> g(int stage) { return CellField<double>("pi" + std::to_string(stage)); }
 
   void declare_rk4(Tasks& tasks) const {
+    const GridLevel level = tasks.levels()[tasks.level()];
+    if (!level.covers_domain && level.substeps > tasks.levels()[tasks.level() - 1].substeps) {
+      block_.child("integration")
+          .notice(
+              "with RK4 and subcycling, pi does not converge where a finer level ends. "
+              "With <useLockStep> it does");
+    }
     tasks.kernel("stage 1", Stage{0.5, 1.0 / 6}, reads(old(phi_), halo::faces(1)), reads(old(pi_)),
                  computes(f(1)), computes(g(1)), computes(phi_), computes(pi_));
     for (const int n : {2, 3}) {
@@ -145,7 +152,7 @@ class Wave : public RefinedComponent {
     }
     // Uintah's fourth stage steps ahead by nothing. A task of its own for that runs only if its
     // results are saved, but it would not see the start of the last substep.
-    if (tasks.levels()[tasks.level()].substeps > 1) {
+    if (level.substeps > 1) {
       tasks.kernel("stage 4", LastStage{}, reads(f(3), halo::faces(1)), reads(g(3)), modifies(phi_),
                    modifies(pi_), reads(old(phi_)), reads(old(pi_)), computes(f(4)),
                    computes(g(4)));

@@ -37,6 +37,16 @@ TEST(WaveLevels, ALevelThatFollowsThePulseActsLikeAWholeOne) {
   for (const auto& [cell, value] : found) EXPECT_NEAR(value, expected.at(cell), 1e-4 * height);
 }
 
+TEST(WaveLevels, SubcycledStagesGetANotice) {
+  for (const bool is_locked : {false, true}) {
+    const Arguments changes{"Wave/refine_threshold=1",
+                            is_locked ? "AMR/useLockStep=true" : "AMR/useLockStep=false"};
+    const Finished run =
+        Workspace().simulate(shipped_input("wave"), regridded_pulse() + changes, 1, {"--check"});
+    EXPECT_EQ(run.errors.find("does not converge") == std::string::npos, is_locked);
+  }
+}
+
 TEST(WaveLevels, TheThresholdGoesWithARegridder) {
   const Workspace workspace;
   const Finished lacking =
