@@ -239,7 +239,7 @@ TEST(Refinement, KeepsToTheIntervals) {
 TEST(Refinement, LevelsMayBeEmptyAndVanish) {
   const Workspace workspace("probe");
   workspace.simulate(drift_input(),
-                     {"drift/threshold=0.7", "AMR/Regridder/max_timestep_interval=1",
+                     {"drift/threshold=0.8", "AMR/Regridder/max_timestep_interval=1",
                       "DataArchiver/outputInitTimestep=", "DataArchiver/outputTimestepInterval=1",
                       "DataArchiver/compression=gzip"},
                      2);
