@@ -3,8 +3,6 @@
 namespace selvage {
 namespace {
 
-using Kind = Seam::Kind;
-
 /// One larger copy is cheaper than many small ones, up to this many times the cells.
 constexpr int worth_of_one_box = 4;
 
@@ -29,7 +27,8 @@ Beyond beyond(const Box& cells, Face face, const Grid& grid) {
 
 Atlas::Reader Atlas::site_of(const std::shared_ptr<const Points>& points, const BoxSet& region,
                              const Seam& seam) {
-  if (seam.kind == Kind::fringe || seam.kind == Kind::fresh) return {points, region, {}, {}, seam};
+  if (seam.kind == Seam::Kind::fringe || seam.kind == Seam::Kind::fresh)
+    return {points, region, {}, {}, seam};
   return {nullptr, {}, {}, {}, seam};
 }
 
@@ -54,12 +53,12 @@ const std::vector<Route>& Atlas::routes_into(int block, const GhostNeed& need) {
 }
 
 BoxSet Atlas::wanted_by(const Reader& reader, int block) {
-  if (reader.seam.kind == Kind::none) {
+  if (reader.seam.kind == Seam::Kind::none) {
     return read_by(reader, layout_[block].grid_box, layout_[block].cells);
   }
   const BoxSet& points = points_at(site_of(reader.points, reader.region, reader.seam), block);
-  if (reader.seam.kind == Kind::covered) return points;
-  if (reader.seam.kind == Kind::abutting) return points.shifted(-outward(reader.seam.face));
+  if (reader.seam.kind == Seam::Kind::covered) return points;
+  if (reader.seam.kind == Seam::Kind::abutting) return points.shifted(-outward(reader.seam.face));
   const auto seen_from = [&](const Box& box) {
     return reader.map(box).grown(reader.reach.below, reader.reach.above);
   };
@@ -85,19 +84,19 @@ const BoxSet& Atlas::points_at(const Reader& site, int block) {
 BoxSet Atlas::find_points(const Reader& site, int block) {
   const Block& own = layout_[block];
   switch (site.seam.kind) {
-    case Kind::fringe:
+    case Seam::Kind::fringe:
       return fringe_of(site, block);
-    case Kind::fresh:
+    case Seam::Kind::fresh:
       return fresh_in(site, own);
-    case Kind::shadow:
+    case Seam::Kind::shadow:
       return program_.levels->map(own.level, own.level - 1)(own.cells);
-    case Kind::border:
+    case Seam::Kind::border:
       return border_of(own, site.seam.face);
-    case Kind::covered:
+    case Seam::Kind::covered:
       return covered_in(own);
-    case Kind::abutting:
+    case Seam::Kind::abutting:
       return abutting_in(own, site.seam.face);
-    case Kind::none:
+    case Seam::Kind::none:
       break;
   }
   throw std::logic_error("the task is at no seam");
@@ -146,7 +145,7 @@ BoxSet Atlas::covered_in(const Block& block) const {
 BoxSet Atlas::abutting_in(const Block& block, Face face) {
   const int finer = block.level + 1;
   const Box behind = program_.levels->map(block.level, finer)(block.cells.shifted(-outward(face)));
-  const Reader border = site_of(nullptr, {}, {Kind::border, face});
+  const Reader border = site_of(nullptr, {}, {Seam::Kind::border, face});
   std::vector<Box> boxes;
   for (const int other : layout_.near(behind, finer)) {
     for (const Box& box : points_at(border, other)) {

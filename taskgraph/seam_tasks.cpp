@@ -7,8 +7,6 @@
 namespace selvage {
 namespace {
 
-using Kind = Seam::Kind;
-
 constexpr Halo slope_reach = halo::all(1);
 
 Use across_levels(int variable, bool old, Halo reach, LevelMap map = {}) {
@@ -87,7 +85,7 @@ Task SeamTasks::fringe(const Task& reader, const Use& use, const Use& first, con
                        double weight) {
   const int twin_of = program_.variables[use.variable].twin_of;
   const int field = twin_of < 0 ? use.variable : twin_of;
-  Task task = blank("interpolate", field, {Kind::fringe, {}, field, use.reach});
+  Task task = blank("interpolate", field, {Seam::Kind::fringe, {}, field, use.reach});
   task.points = reader.points;
   task.region = reader.region;
   task.period = reader.period;
@@ -96,8 +94,8 @@ Task SeamTasks::fringe(const Task& reader, const Use& use, const Use& first, con
 
 Task SeamTasks::fresh(int field, int coarse) {
   const Use source{coarse, Mode::reads, false, {}};
-  return interpolation(blank("prolong", field, {Kind::fresh}), {field, Mode::modifies, false, {}},
-                       source, source, 0);
+  return interpolation(blank("prolong", field, {Seam::Kind::fresh}),
+                       {field, Mode::modifies, false, {}}, source, source, 0);
 }
 
 int SeamTasks::shadow_of(int field, std::optional<Face> face) {
@@ -117,7 +115,7 @@ int SeamTasks::shadow_of(int field, std::optional<Face> face) {
 }
 
 Task SeamTasks::shadow(int field, int fine) {
-  Task task = blank("average", field, {Kind::shadow});
+  Task task = blank("average", field, {Seam::Kind::shadow});
   const Int3 ratio = ratio_of(field);
   task.uses = {{shadow_of(field, std::nullopt), Mode::computes, false, {}},
                {.variable = fine,
@@ -135,7 +133,7 @@ Task SeamTasks::shadow(int field, int fine) {
 Task SeamTasks::covered(int field, int coarse) {
   const int mean = shadow_of(field, std::nullopt);
   const Variable& variable = program_.variables[field];
-  Task task = blank("restrict", variable.coarser, {Kind::covered});
+  Task task = blank("restrict", variable.coarser, {Seam::Kind::covered});
   task.uses = {{coarse, Mode::modifies, false, {}}, across_levels(mean, false, {})};
   task.kernel =
       kernels_({Resampling::Kind::mean, variable.scalar, variable.components, Int3::filled(1)});
@@ -147,7 +145,7 @@ Task SeamTasks::flux_sum(const Task& reader, Face face, bool follows_a_substep) 
   const Int3 ratio = ratio_of(flux.field);
   Task task = reader;
   task.name = "sum the " + reader.name;
-  task.seam = {Kind::border, face};
+  task.seam = {Seam::Kind::border, face};
   for (Use& use : task.uses) use.map = {.finer_by = ratio};
   const Mode mode = follows_a_substep ? Mode::modifies : Mode::computes;
   task.uses.insert(task.uses.begin(), Use{shadow_of(flux.field, face), mode, false, {}});
@@ -159,7 +157,7 @@ Task SeamTasks::flux_sum(const Task& reader, Face face, bool follows_a_substep) 
 Task SeamTasks::flux_correction(const Task& reader, Face face, int field, int coarse) {
   Task task = reader;
   task.name = "correct the " + reader.name;
-  task.seam = {Kind::abutting, face};
+  task.seam = {Seam::Kind::abutting, face};
   task.uses.insert(task.uses.begin(),
                    {Use{coarse, Mode::modifies, false, {}},
                     across_levels(shadow_of(field, face), false, halo::toward(opposite(face), 1))});

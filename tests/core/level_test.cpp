@@ -70,8 +70,7 @@ TEST(Level, RefusesImpossibleGrids) {
       {"differ in size", cube(four) + box("1 0 0", "2 1 1", cells("8 4 4"))},
       {"periodic along y",
        "<periodic>0 1 0</periodic>" + cube(four + "<extraCells>1 1 1</extraCells>")},
-      {"coarser grid", cube(cells("1000000000 1000000000 1000"))},
-      {"several levels", cube(four) + "</Level><Level>" + cube(four)}};
+      {"coarser grid", cube(cells("1000000000 1000000000 1000"))}};
   for (const auto& each : cases) {
     EXPECT_TRUE(refuses([&] { read(each.second); }, {"in.ups:1", each.first}));
   }

@@ -348,6 +348,7 @@ TEST(Refinement, RefusesBadInput) {
                         "Grid/BoundaryConditions/Face/@radius=0.2",
                         "Grid/BoundaryConditions/Face[2]/@side=x-", "Grid/Level/periodic=0 0 0"}),
       {"2^26 cells"});
+  refused({static_input(workspace, {half}), "--set", "AMR="}, {"several levels, but no <AMR>"});
   refused({"plan", drift_input(), "--ranks", "4"}, {"refined grid"});
 
   const std::string device = Backend::has_gpus() ? "0" : "emulated:1";
