@@ -80,7 +80,7 @@ FinerLevel read_static_level(const Input& input, const Grid& coarser, int ranks)
 
 /// Such as [[2,2,1],[2,2,2]], one for each finer level. The last one repeats.
 std::vector<Int3> read_vectors(const Input& list, int count, int most) {
-  std::string text = list.value<std::string>();
+  auto text = list.value<std::string>();
   std::erase_if(text, [](char letter) { return letter == '[' || letter == ']'; });
   std::vector<Int3> vectors;
   int filled = 0;

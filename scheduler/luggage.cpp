@@ -45,16 +45,9 @@ Luggage::Luggage(const Program& program, const Layout& from, const Layout& to, i
   }
   for (const int block : concerned) {
     for (const Transfer& transfer : transfers_to(block, program, from, to, step)) {
-      const int giver = from[transfer.from_block].owner;
-      const int taker = to[block].owner;
-      if (giver != rank && taker != rank) continue;
-      const int memory = to[block].home.memory();
-      const bool stays = program.is_refined() && giver == taker && memory != host &&
-                         memory == from[transfer.from_block].home.memory();
-      Parcel& parcel = stays           ? staying_[memory]
-                       : taker == rank ? incoming_[giver]
-                                       : outgoing_[taker];
-      parcel.message.append(parcel.transfers.emplace_back(transfer), program);
+      Parcel* parcel = parcel_for(from[transfer.from_block], to[block], rank);
+      if (parcel != nullptr)
+        parcel->message.append(parcel->transfers.emplace_back(transfer), program);
     }
   }
   for (auto& [peer, parcel] : incoming_) parcel.bytes = untouched(parcel.message.bytes);
@@ -82,6 +75,14 @@ Luggage::Luggage(const Program& program, const Layout& from, const Layout& to, i
   for (int set = 0; set < std::ssize(program.particles); ++set) {
     particles_.push_back(storage.particles().evacuate(set, step));
   }
+}
+
+Luggage::Parcel* Luggage::parcel_for(const Block& giver, const Block& taker, int rank) {
+  if (taker.owner != rank) return giver.owner == rank ? &outgoing_[taker.owner] : nullptr;
+  const int memory = taker.home.memory();
+  const bool stays = program_->is_refined() && giver.owner == rank && memory != host &&
+                     memory == giver.home.memory();
+  return stays ? &staying_[memory] : &incoming_[giver.owner];
 }
 
 void Luggage::copy_on(int device, const Parcel& parcel, const Storage& storage, bool packs) const {

@@ -28,6 +28,8 @@ class Luggage {
     Request request;
   };
 
+  /// Null if neither block is this rank's.
+  Parcel* parcel_for(const Block& giver, const Block& taker, int rank);
   void copy_on(int device, const Parcel& parcel, const Storage& storage, bool packs) const;
 
   const Program* program_;

@@ -123,8 +123,7 @@ std::string describe_refinement(const RefinementRules& rules) {
 }
 
 std::string describe_levels(const RunFacts& facts, const Outcome& outcome) {
-  const std::string line =
-      fmt::format("levels: {} cells", fmt::join(cells_by_level(facts.layout), ", "));
+  std::string line = fmt::format("levels: {} cells", fmt::join(cells_by_level(facts.layout), ", "));
   if (!facts.problem.refinement().regridder) return line;
   return fmt::format("{} after {}; flagging and regridding took {}", line,
                      count_of(outcome.regridding.regrids, "regrid"),

@@ -40,8 +40,10 @@ const std::vector<Route>& Atlas::routes_into(int block, const GhostNeed& need) {
            (known.question.window < 0) == (need.window < 0) &&
            known.question.readers == need.readers;
   });
-  if (page == routes_.end())
-    page = routes_.insert(page, {{variable, need.readers, 0, need.window}});
+  if (page == routes_.end()) {
+    const GhostNeed question{variable, need.readers, 0, need.window};
+    page = routes_.insert(page, {question});
+  }
   auto& answers = page->by_block;
   if (const auto known = answers.find(block); known != answers.end()) return known->second;
 

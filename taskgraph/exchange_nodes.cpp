@@ -134,8 +134,10 @@ class ExchangeNodes {
     const std::vector<Carrier>& carriers = carriers_[transfer.from_block];
     const auto has_a_part = [&](const Carrier& each) { return each.box.overlaps(transfer.source); };
     auto carrier = std::find_if(carriers.begin(), carriers.end(), has_a_part);
-    if (carrier != carriers.end() && carrier->box.contains(transfer.source))
-      return carry(*carrier, transfer.source);
+    if (carrier != carriers.end() && carrier->box.contains(transfer.source)) {
+      carry(*carrier, transfer.source);
+      return;
+    }
     BoxSet left = transfer.source;
     for (; carrier != carriers.end() && !left.empty(); ++carrier) {
       if (!has_a_part(*carrier)) continue;

@@ -18,8 +18,7 @@ bool writes_in(const Phase& phase, int variable) {
                      [&](const Task& task) { return task.writes(variable); });
 }
 
-/// For each task, whether it must run before the levels are made to agree.
-std::vector<bool> find_early_tasks(const Program& program, const Phase& phase) {
+std::set<int> averaged_or_carried(const Program& program, const Phase& phase) {
   std::set<int> needed(program.averaged.begin(), program.averaged.end());
   for (const Task& task : phase.tasks) {
     for (const Use& use : task.uses) {
@@ -27,6 +26,12 @@ std::vector<bool> find_early_tasks(const Program& program, const Phase& phase) {
       if (is_carried && program.variables[use.variable].is_field()) needed.insert(use.variable);
     }
   }
+  return needed;
+}
+
+/// For each task, whether it must run before the levels are made to agree.
+std::vector<bool> find_early_tasks(const Program& program, const Phase& phase) {
+  std::set<int> needed = averaged_or_carried(program, phase);
   std::vector<bool> is_early(phase.tasks.size());
   for (std::size_t before = 0; before != needed.size();) {
     before = needed.size();
@@ -63,7 +68,8 @@ class Joiner {
     std::vector<Task> closing;
     for (std::size_t index = 0; index < is_early.size(); ++index) {
       const Task& task = phase_.tasks[index];
-      (task.flux >= 0 ? fluxes_ : is_early[index] ? early_ : closing).push_back(task);
+      std::vector<Task>& ordinary = is_early[index] ? early_ : closing;
+      (task.flux >= 0 ? fluxes_ : ordinary).push_back(task);
     }
     if (is_stepping_) find_pasts();
     if (!is_subcycled()) add_in_order(early_, {});

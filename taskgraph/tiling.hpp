@@ -23,7 +23,10 @@ class Tiling {
   /// Calls `visit(tile, part)` for each tile that holds a part of `box`.
   template <class Visit>
   void split(const Box& box, Visit visit) const {
-    if (size() == 1 && !box.empty()) return visit(0, box);
+    if (size() == 1 && !box.empty()) {
+      visit(0, box);
+      return;
+    }
     for_each_index(tiles_of(box), [&](Int3 position) {
       const int tile = position[0] + counts_[0] * (position[1] + counts_[1] * position[2]);
       if (const Box part = box & (*this)[tile]; !part.empty()) visit(tile, part);

@@ -48,11 +48,11 @@ void TileSet::add_flagged(const Box& coarse, std::span<const std::int32_t> flags
   for_each_index(coarse.sliced(0, coarse.lo[0], coarse.lo[0] + 1), [&](Int3 start) {
     const auto end = row + length;
     for (auto first = std::find(row, end, 1); first != end;) {
-      const auto last = std::find(first, end, 0);
+      const auto gap = std::find(first, end, 0);
       const Box run{start + unit(0) * static_cast<int>(first - row),
-                    start + Int3{static_cast<int>(last - row), 1, 1}};
+                    start + Int3{static_cast<int>(gap - row), 1, 1}};
       for_each_index(tiles_over(run), [&](Int3 position) { *marked.at<char>(position) = 1; });
-      first = std::find(last, end, 1);
+      first = std::find(gap, end, 1);
     }
     row = end;
   });
@@ -79,6 +79,7 @@ bool TileSet::includes(const TileSet& other) const {
 
 std::vector<GridBox> TileSet::boxes() const {
   std::vector<Box> tiles;
+  tiles.reserve(tiles_.size());
   for (const auto& [i, j, k] : tiles_) tiles.push_back({{i, j, k}, {i + 1, j + 1, k + 1}});
   std::vector<GridBox> boxes;
   for (const Box& box : merge_boxes(tiles)) {

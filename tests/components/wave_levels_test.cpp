@@ -6,8 +6,8 @@
 namespace selvage::test {
 namespace {
 
-Arguments flat_pulse(const std::string& cells) {
-  return {"Grid/Level/Box/resolution=" + cells,
+Arguments flat_pulse(const std::string& resolution) {
+  return {"Grid/Level/Box/resolution=" + resolution,
           "Grid/Level/Box/patches=1 1 1",
           "Grid/Level/Box/lower=-0.5 -0.5 0",
           "Grid/Level/Box/upper=0.5 0.5 1",

@@ -20,9 +20,9 @@ Arguments regridder_with(const Arguments& tags) {
   return changes;
 }
 
-std::string box_of(const std::string& lower, const std::string& upper, const std::string& cells,
-                   const std::string& patches = "1 1 1") {
-  return "<Box><lower>" + lower + "</lower><upper>" + upper + "</upper><resolution>" + cells +
+std::string box_of(const std::string& lower, const std::string& upper,
+                   const std::string& resolution, const std::string& patches = "1 1 1") {
+  return "<Box><lower>" + lower + "</lower><upper>" + upper + "</upper><resolution>" + resolution +
          "</resolution><patches>" + patches + "</patches></Box>";
 }
 
@@ -214,12 +214,12 @@ TEST(Refinement, RefinesJustTheTilesAroundFlagsAndNestsTheLevels) {
       {.origin = {}, .spacing = Vec3::filled(1), .cells = {}, .periodic = Int3::filled(1)},
       {{{{}, Int3::filled(24)}}});
   for (const int step : {0, 4, 8, 12}) {
-    const std::vector<BoxSet> cells = cells_at(workspace, step);
-    for (const Box& box : cells.at(2)) {
+    const std::vector<BoxSet> levels = cells_at(workspace, step);
+    for (const Box& block : levels.at(2)) {
       const Box footing =
-          Box{coarse_index(box.lo, Int3::filled(2)), coarse_index(box.hi, Int3::filled(2))}.grown(
-              {5, 2, 3});
-      EXPECT_EQ(middle.images(cells[1], footing).volume(), footing.volume());
+          Box{coarse_index(block.lo, Int3::filled(2)), coarse_index(block.hi, Int3::filled(2))}
+              .grown({5, 2, 3});
+      EXPECT_EQ(middle.images(levels[1], footing).volume(), footing.volume());
     }
   }
 }
@@ -269,11 +269,11 @@ TEST(Refinement, BalancesEachLevel) {
   workspace.simulate(drift_input(), {"Time/max_Timesteps=4"}, 3);
   for (const auto& file : inspect::open_levels(workspace.path() / "out" / snapshot::file_name(4))) {
     const auto owners = file.decomposition().value_or(inspect::Decomposition{}).owners;
-    std::array<std::int64_t, 3> cells{};
+    std::array<std::int64_t, 3> load{};
     for (std::size_t n = 0; n < owners.size(); ++n)
-      cells.at(owners[n].rank) += file.blocks()[n].volume();
-    const std::int64_t tiles = (cells[0] + cells[1] + cells[2]) / 64;
-    EXPECT_EQ(std::max({cells[0], cells[1], cells[2]}), (tiles + 2) / 3 * 64) << file.level();
+      load.at(owners[n].rank) += file.blocks()[n].volume();
+    const std::int64_t tiles = (load[0] + load[1] + load[2]) / 64;
+    EXPECT_EQ(std::max({load[0], load[1], load[2]}), (tiles + 2) / 3 * 64) << file.level();
   }
 }
 

@@ -27,7 +27,7 @@ Run::Run(const Machine& machine, const Setting& setting)
       level_(Grid{{}, {1, 1, 1}, {}, {}, {}}, {{{{}, setting.cells}, setting.patches}}),
       no_input_(empty_input()),
       conditions_(no_input_.root(), level_),
-      declarations_(level_, conditions_, setting.initialize, setting.advance),
+      declarations_(Hierarchy(level_), conditions_, setting.initialize, setting.advance),
       program_(analyse(declarations_, setting.saved)),
       backend_(setting.devices),
       layout_(level_, give_homes(program_,
