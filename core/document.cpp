@@ -29,21 +29,34 @@ std::string escaped(std::string_view text) {
   return result;
 }
 
-std::string xml_of(const Element& element, const std::string& indent) {
+/// It keeps the suffix, and is none of the names of a run's other files.
+std::string add_named_file(const Element& element, std::vector<Document::File>& files) {
+  const std::string suffix = std::filesystem::path(element.text).extension();
+  const bool is_taken = suffix == ".dat";  // It would read as a reduction.
+  std::string name = fmt::format("input_{}{}", files.size() + 1, is_taken ? ".data" : suffix);
+  files.push_back({name, element.file_contents ? std::string_view(*element.file_contents) : ""});
+  return name;
+}
+
+std::string xml_of(const Element& element, const std::string& indent,
+                   std::vector<Document::File>& files) {
+  const auto text_of = [&](const Element& each) {
+    return escaped(each.file_contents ? add_named_file(each, files) : each.text);
+  };
   std::string attributes;
   std::string children;
   for (const auto& child : element.children) {
     if (child->is_attribute()) {
-      attributes += fmt::format(" {}=\"{}\"", child->name.substr(1), escaped(child->text));
+      attributes += fmt::format(" {}=\"{}\"", child->name.substr(1), text_of(*child));
     } else if (!child->implied) {
-      children += xml_of(*child, indent + "  ");
+      children += xml_of(*child, indent + "  ", files);
     }
   }
   if (children.empty() && element.text.empty()) {
     return fmt::format("{}<{}{}/>\n", indent, element.name, attributes);
   }
   return fmt::format("{0}<{1}{2}>{3}{4}</{1}>\n", indent, element.name, attributes,
-                     escaped(element.text), children.empty() ? "" : "\n" + children + indent);
+                     text_of(element), children.empty() ? "" : "\n" + children + indent);
 }
 
 [[noreturn]] void refuse_override(const std::string& place, std::string_view why) {
@@ -79,6 +92,7 @@ Element& step_into(Element& parent, const std::string& step, const std::string& 
 
 Document::Document(const std::filesystem::path& path, const FileReader& reader)
     : root_(read_xml(path, reader)) {
+  root_->reader = reader;
   if (root_->name != "Uintah_specification") {
     root().fail(fmt::format("an input cannot start with <{}>", root_->name),
                 "Wrap its contents in <Uintah_specification>");
@@ -153,8 +167,15 @@ std::vector<std::string> Document::notices() const {
   return notices;
 }
 
+std::vector<Document::File> Document::named_files() const {
+  std::vector<File> files;
+  xml_of(*root_, "", files);
+  return files;
+}
+
 std::string Document::to_xml() const {
-  return "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n" + xml_of(*root_, "");
+  std::vector<File> files;
+  return "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n" + xml_of(*root_, "", files);
 }
 
 }  // namespace selvage

@@ -10,7 +10,7 @@ namespace selvage {
 /// An input file, with its includes expanded and a record of what has been read from it.
 class Document {
  public:
-  explicit Document(const std::filesystem::path& path, const FileReader& reader = read_file);
+  explicit Document(const std::filesystem::path& path, const FileReader& reader = read_from_disk);
 
   Input root() const { return Input(*root_); }
 
@@ -36,6 +36,12 @@ class Document {
   }
   std::vector<std::string> notices() const;
 
+  struct File {
+    std::string name;
+    std::string_view contents;
+  };
+  /// The files that the input names, under the names that `to_xml` gives them.
+  std::vector<File> named_files() const;
   /// The input as it was run.
   std::string to_xml() const;
 

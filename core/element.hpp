@@ -2,10 +2,16 @@
 
 #include <selvage/input.hpp>
 
+#include <filesystem>
+#include <functional>
 #include <map>
 #include <memory>
 
 namespace selvage {
+
+/// Gives a file's bytes, or nothing if it cannot be read. It may stop once it has more than `most`.
+using FileReader =
+    std::function<std::optional<std::string>(const std::filesystem::path&, std::size_t most)>;
 
 /// How much of what a reader concludes may rest on a guess, and not on the input.
 enum class Doubt : std::uint8_t {
@@ -58,7 +64,9 @@ struct Element {
   bool text_read = false;
   std::map<std::string, Request, std::less<>> requests;
   std::vector<std::string> notices;
-  std::string idle_notice;  ///< If it has one, its tags may all stay unread.
+  std::string idle_notice;                   ///< If it has one, its tags may all stay unread.
+  std::optional<std::string> file_contents;  ///< If its text was read as the name of a file.
+  FileReader reader;                         ///< The root's serves all.
 
   State state = State::given;
   std::string correction;

@@ -38,7 +38,32 @@ void notice_doubtful_commas(const Input& list, const std::string& text, std::siz
                           abridged(text), items));
 }
 
+/// That of the file which holds the element. One from the command line counts as in the input.
+std::filesystem::path folder_of(Element& element) {
+  const std::string& place = element.place.starts_with("--") ? element.root().place : element.place;
+  return std::filesystem::path(place.substr(0, place.rfind(':'))).parent_path();
+}
+
 }  // namespace
+
+const std::string& Input::file_contents() const {
+  constexpr std::size_t most_bytes = std::size_t{1} << 30;
+  const std::filesystem::path name = value<std::string>();
+  if (element_->is_guessed()) fail("no file is named", "Name one");
+  std::optional<std::string>& contents = element_->file_contents;
+  for (const std::filesystem::path& path : {folder_of(*element_) / name, name}) {
+    if (!contents) contents = element_->root().reader(path, most_bytes);
+  }
+  if (!contents) {
+    refuse_value(*this, fmt::format("cannot read the file '{}'", name.string()),
+                 "Put it beside the input or in the working directory");
+  }
+  if (contents->size() > most_bytes) {
+    refuse_value(*this, fmt::format("the file '{}' is larger than 1 GiB", name.string()),
+                 "Name a smaller one");
+  }
+  return *contents;
+}
 
 template <class T>
 T Input::value() const {

@@ -60,7 +60,7 @@ class Expander {
   std::unique_ptr<Element> load_included(const Input& include) {
     const fs::path href = include.get<std::string>("@href");
     for (const fs::path& path : {open_files_.back().parent_path() / href, href}) {
-      const std::optional<std::string> bytes = reader_(path);
+      const std::optional<std::string> bytes = reader_(path, most_file_bytes);
       if (!bytes) continue;
       if (std::count(open_files_.begin(), open_files_.end(), path.lexically_normal()) > 0) {
         include.fail(fmt::format("'{}' includes itself", path.string()), "Break the cycle");
@@ -157,19 +157,23 @@ class Expander {
 
 }  // namespace
 
-std::optional<std::string> read_file(const fs::path& path) {
+std::optional<std::string> read_from_disk(const fs::path& path, std::size_t most) {
   std::error_code ignored;
   std::ifstream file(path, std::ios::binary);
   if (!file || fs::is_directory(path, ignored)) return std::nullopt;
   std::string bytes;
-  for (std::array<char, 1 << 16> part{}; file && bytes.size() <= most_file_bytes;) {
+  for (std::array<char, 1 << 16> part{}; file && bytes.size() <= most;) {
     bytes.append(part.data(), file.read(part.data(), part.size()).gcount());
   }
   return bytes;
 }
 
+std::optional<std::string> read_file(const fs::path& path) {
+  return read_from_disk(path, most_file_bytes);
+}
+
 std::unique_ptr<Element> read_xml(const fs::path& path, const FileReader& reader) {
-  const std::optional<std::string> bytes = reader(path);
+  const std::optional<std::string> bytes = reader(path, most_file_bytes);
   if (!bytes) {
     throw InputError(
         fmt::format("{}: cannot read this file. Check its name and permissions.", path.string()));

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <filesystem>
-#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -10,10 +9,9 @@
 
 namespace selvage {
 
-/// Gives a file's bytes, or nothing if it cannot be read.
-using FileReader = std::function<std::optional<std::string>(const std::filesystem::path&)>;
-
-/// Reads from disk. A file far larger than any input is cut short, and then refused by `read_xml`.
+/// The `FileReader` for the disk.
+std::optional<std::string> read_from_disk(const std::filesystem::path& path, std::size_t most);
+/// Likewise. A file far larger than any input is cut short.
 std::optional<std::string> read_file(const std::filesystem::path& path);
 
 /// Parses an input and expands its includes. It loads no entity and nothing from the network.

@@ -133,6 +133,8 @@ std::vector<fs::path> Archive::take_unflushed() {
   for (const auto& table : tables_) paths.push_back(table_of(program_.variables[table.first]));
   for (const ParticleSet& set : program_.particles)
     paths.push_back(folder_ / particle_series(set.name));
+  for (const Document::File& file : problem_.document().named_files())
+    paths.push_back(folder_ / file.name);
   paths.insert(paths.end(),
                {folder_ / "input.xml", folder_ / field_series, folder_ / mesh_series,
                 folder_ / checkpoint::origin_name, folder_, fs::absolute(folder_).parent_path()});

@@ -105,6 +105,8 @@ fs::path create_output_folder(const Problem& problem, std::optional<int> suffix,
   } catch (const fs::filesystem_error& error) {
     refuse_write(folder, error.code().message());
   }
+  for (const auto& [name, contents] : problem.document().named_files())
+    write_text(folder / name, contents);
   write_text(folder / "input.xml", problem.document().to_xml());
   if (!checkpoint.empty()) {
     write_text(folder / checkpoint::origin_name, fs::proximate(checkpoint, folder).string() + '\n');

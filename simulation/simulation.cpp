@@ -19,8 +19,9 @@ namespace fs = std::filesystem;
 
 /// Only the root touches the file system, however many ranks there are.
 FileReader broadcasting_reader(const Communicator& ranks) {
-  return [&ranks](const fs::path& path) -> std::optional<std::string> {
-    const std::optional<std::string> bytes = ranks.is_root() ? read_file(path) : std::nullopt;
+  return [&ranks](const fs::path& path, std::size_t most) -> std::optional<std::string> {
+    const std::optional<std::string> bytes =
+        ranks.is_root() ? read_from_disk(path, most) : std::nullopt;
     if (ranks.max(bytes ? 1 : 0) == 0) return std::nullopt;
     return ranks.broadcast(bytes.value_or(""));
   };

@@ -16,11 +16,12 @@ namespace {
 using detail::Element;
 
 Document sample_input(int cells) {
-  return Document("the sample input", [=](const std::filesystem::path& /*path*/) {
-    return fmt::format(
+  return Document("the sample input", [=](const std::filesystem::path& path, std::size_t most) {
+    if (path != "the sample input") return read_from_disk(path, most);
+    return std::optional(fmt::format(
         "<Uintah_specification><Grid><Level><Box><lower>0 0 0</lower><upper>1 1 1</upper>"
         "<resolution>{0} {0} {0}</resolution></Box></Level></Grid></Uintah_specification>",
-        cells);
+        cells));
   });
 }
 

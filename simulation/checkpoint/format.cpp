@@ -38,7 +38,8 @@ uLong add_settings(const detail::Element& element, uLong checksum) {
       (is_near_top && std::count(of_the_run.begin(), of_the_run.end(), element.name) > 0)) {
     return checksum;
   }
-  const std::string text = fmt::format("<{}>{}", element.name, element.text);
+  const std::string text =
+      fmt::format("<{}>{}", element.name, element.file_contents.value_or(element.text));
   checksum = crc32_z(checksum, reinterpret_cast<const Bytef*>(text.data()), text.size());
   // Attributes go first, as they do once the input has been written out.
   for (const bool attributes : {true, false}) {

@@ -34,6 +34,25 @@ TEST(Xml, RefusesWhatIsNotAnInput) {
   EXPECT_TRUE(refuses([] { read_files({}); }, {"in.ups", "cannot read"}));
 }
 
+TEST(NamedFiles, LieBesideTheFileThatNamesThemAndGetNewNames) {
+  Document document =
+      read_files({{"in.ups", main_file("<include href='sub/one.xml'/><b c='b.dat'/><d>none</d>")},
+                  {"sub/one.xml", part("<a>a.stl</a>")},
+                  {"sub/a.stl", "near"},
+                  {"a.stl", "far"},
+                  {"b.dat", "table"}});
+  document.set("e=a.stl");
+  const Input root = document.root();
+  EXPECT_EQ(root.child("a").file_contents(), "near");
+  EXPECT_EQ(root.child("b").child("@c").file_contents(), "table");
+  EXPECT_EQ(root.child("e").file_contents(), "far");
+  EXPECT_TRUE(refuses([&] { root.child("d").file_contents(); }, {"in.ups:1", "'none'"}));
+  EXPECT_TRUE(mentions(document.to_xml(), {"<a>input_1.stl<", "c=\"input_2.data\"", "<d>none<"}));
+  ASSERT_EQ(document.named_files().size(), 3U);
+  EXPECT_EQ(document.named_files()[2].name, "input_3.stl");
+  EXPECT_EQ(document.named_files()[2].contents, "far");
+}
+
 TEST(Includes, NestAndLookBesideTheirFileFirst) {
   const Document document = read_files({{"in.ups", main_file("<include href='sub/one.xml'/>")},
                                         {"sub/one.xml", part("<include href='two.xml'/>"
@@ -100,7 +119,7 @@ TEST(Limits, AreStatedWhenPassed) {
 
 TEST(Limits, StopIncludesThatMultiplyOrNeverEnd) {
   for (const int depth : {20, 1000}) {
-    const FileReader doubling = [&](const std::filesystem::path& path) {
+    const FileReader doubling = [&](const std::filesystem::path& path, std::size_t /*most*/) {
       const std::string name = path;
       return main_file(std::ssize(name) > depth ? ""
                                                 : repeated("<include href='" + name + "x'/>", 2));

@@ -13,7 +13,8 @@ struct Slip {
 };
 
 Verdict verdict_on_text(const std::string& text, const Problem::Context& context = {}) {
-  return verdict_on("in.ups", [&](const std::filesystem::path&) { return text; }, context);
+  return verdict_on(
+      "in.ups", [&](const std::filesystem::path&, std::size_t) { return text; }, context);
 }
 
 std::string with_slips(const std::string& input, const std::vector<Slip>& slips) {

@@ -9,10 +9,12 @@ namespace selvage::test {
 
 /// Reads "in.ups" from files that exist only in memory.
 inline Document read_files(const std::map<std::string, std::string>& files) {
-  return Document("in.ups", [&](const std::filesystem::path& path) -> std::optional<std::string> {
-    const auto found = files.find(path.lexically_normal());
-    return found == files.end() ? std::nullopt : std::optional(found->second);
-  });
+  return Document(
+      "in.ups",
+      [=](const std::filesystem::path& path, std::size_t /*most*/) -> std::optional<std::string> {
+        const auto found = files.find(path.lexically_normal());
+        return found == files.end() ? std::nullopt : std::optional(found->second);
+      });
 }
 
 /// `body` starts on line 1.

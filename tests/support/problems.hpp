@@ -12,7 +12,8 @@ struct Verdict {
   Arguments notices;
 };
 
-inline Verdict verdict_on(const std::filesystem::path& file, const FileReader& reader = read_file,
+inline Verdict verdict_on(const std::filesystem::path& file,
+                          const FileReader& reader = read_from_disk,
                           const Problem::Context& context = {}) {
   try {
     return {{}, Problem(Document(file, reader), components::all(), context).document().notices()};

@@ -8,7 +8,7 @@ namespace selvage::bench {
 namespace {
 
 Document empty_input() {
-  return Document("none", [](const std::filesystem::path& /*path*/) {
+  return Document("none", [](const std::filesystem::path& /*path*/, std::size_t /*most*/) {
     return std::optional<std::string>("<Uintah_specification/>");
   });
 }

@@ -54,6 +54,9 @@ class Input {
   /// This element's own text.
   template <class T>
   T value() const;
+  /// The bytes of the file that this element's text names, beside the input or else in the working
+  /// directory. The run keeps a copy, which its `input.xml` names.
+  const std::string& file_contents() const;
 
   /// One of the words in `choices`. Without a `fallback` it is required.
   std::string choice(std::string_view name, const std::vector<std::string>& choices,
