@@ -30,7 +30,8 @@ add_subdirectory(loadbalancer)
 add_subdirectory(scheduler)
 add_subdirectory(simulation)
 add_subdirectory(solver)
-selvage_public_library(core taskgraph scheduler simulation solver)
+add_subdirectory(dense)
+selvage_public_library(core taskgraph scheduler simulation solver dense)
 
 # A parent project needs only the libraries.
 set(on_request EXCLUDE_FROM_ALL)

@@ -59,6 +59,6 @@ function(selvage_public_library)
     target_include_directories(selvage_public INTERFACE
       $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/${layer}/include>)
   endforeach()
-  target_link_libraries(selvage_public INTERFACE $<LINK_ONLY:selvage_solver>
+  target_link_libraries(selvage_public INTERFACE $<LINK_ONLY:selvage_solver> $<LINK_ONLY:selvage_dense>
                         $<LINK_ONLY:selvage_simulation> selvage_arithmetic selvage_kokkos)
 endfunction()

@@ -1,0 +1,22 @@
+# Like a component, the dense solver sees only the public headers.
+selvage_layer(dense SOURCES blas.cpp host_kernels.cpp shared_library.cpp)
+foreach(layer core taskgraph scheduler simulation)
+  target_include_directories(selvage_dense PRIVATE ${PROJECT_SOURCE_DIR}/${layer}/include)
+endforeach()
+target_link_libraries(selvage_dense PRIVATE ${CMAKE_DL_LIBS}
+                      INTERFACE $<LINK_ONLY:selvage_simulation>)
+
+# OpenBLAS is loaded at its first use, so programs and the package do not depend on it.
+set(BLA_VENDOR OpenBLAS)
+set(BLA_SIZEOF_INTEGER 4)
+find_package(BLAS QUIET)
+set(openblas ${BLAS_LIBRARIES})
+list(FILTER openblas INCLUDE REGEX "openblas[^/]*\\${CMAKE_SHARED_LIBRARY_SUFFIX}$")
+if(openblas)
+  message(STATUS "OpenBLAS: ${openblas}")
+  set(SELVAGE_HAS_BLAS TRUE PARENT_SCOPE)
+else()
+  message(NOTICE "No shared OpenBLAS was found, so the dense solver and scattering are left out. "
+                 "Install it (Debian: libopenblas-dev), or add its prefix to CMAKE_PREFIX_PATH.")
+endif()
+target_compile_definitions(selvage_dense PRIVATE SELVAGE_OPENBLAS="${openblas}")
