@@ -62,7 +62,7 @@ class Linker {
     if (node.reduction >= 0) touch_reduction(node);
     if (node.gather >= 0) touch_whole(Space::replica, node.replica, true);
     // MPI matches collectives by the order in which they start.
-    if (node.kind == Node::Kind::reduce || node.kind == Node::Kind::gather) {
+    if (node.kind == Node::Kind::reduce || node.kind == Node::Kind::gather || plan_.is_flow(node)) {
       touch_whole(Space::collective, 0, true);
     }
     return earlier_;

@@ -154,6 +154,8 @@ struct Plan {
   bool is_general(const Node& node) const {
     return node.task >= 0 && phase->tasks[node.task].general;
   }
+  /// Such a node has no pieces, and every rank has one.
+  bool is_flow(const Node& node) const { return node.task >= 0 && phase->tasks[node.task].flow; }
   bool runs_in(const Node& node, std::int64_t step) const {
     if (node.gather >= 0) return phase->gathers[node.gather].runs_in(step);
     return node.task < 0 || is_due(phase->tasks[node.task].period, step);

@@ -12,8 +12,8 @@ namespace {
 
 bool is_needed(const Task& task, const std::set<int>& live) {
   const auto feeds = [&](const Use& use) { return use.writes() && live.contains(use.variable); };
-  // A task that writes nothing is there for its side effects.
-  return std::none_of(task.uses.begin(), task.uses.end(), std::mem_fn(&Use::writes)) ||
+  // A task that writes nothing is there for its side effects, and a flow may be.
+  return task.flow || std::none_of(task.uses.begin(), task.uses.end(), std::mem_fn(&Use::writes)) ||
          std::any_of(task.uses.begin(), task.uses.end(), feeds);
 }
 

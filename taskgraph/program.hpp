@@ -147,6 +147,7 @@ struct Task {
   int substep = 0;  ///< Which of so many equal parts of the step it takes.
   int substeps = 1;
   int flux = -1;  ///< Until the levels are joined, it stands for what this flux reads.
+  std::function<void(Flow&, double* const* reductions)> flow = nullptr;
 
   bool is_at_seam() const { return seam.kind != Seam::Kind::none; }
   bool has_use(int variable, Mode mode) const;

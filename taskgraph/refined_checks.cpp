@@ -7,6 +7,7 @@ namespace {
 
 void check_kinds(const Program& program, const Task& task) {
   if (task.general) refuse(task, "is a general task on a refined grid", "Make it a kernel");
+  if (task.flow) refuse(task, "is a flow on a refined grid", "Use one level");
   if (task.points->centring() != Centring::cell) {
     refuse(task, "does not run over cells, on a refined grid", "Use one level");
   }

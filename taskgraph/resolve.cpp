@@ -33,6 +33,7 @@ class Resolver {
 
   Task resolve(const detail::TaskDeclaration& declared) {
     Task task{declared.name, {}, declared.kernel, declared.general, declared.on_host};
+    task.flow = declared.flow;
     task.level = declared.level;
     task.stage = declared.stage;
     for (const detail::Access& access : declared.accesses)

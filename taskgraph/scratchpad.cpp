@@ -48,19 +48,19 @@ std::int64_t bytes_for(const std::vector<TileArray>& arrays, Int3 shape) {
 }
 
 /// What one component of one argument moves in one direction, over all tiles.
-struct Flow {
+struct Passage {
   std::int64_t points = 0;
   std::int64_t rows = 0;
   std::int64_t boxes = 0;
 };
 
-Flow flow_of(const TileArray& array, Int3 extent, Int3 counts, bool with_halo) {
+Passage flow_of(const TileArray& array, Int3 extent, Int3 counts, bool with_halo) {
   const std::int64_t tiles = Box{{}, counts}.volume();
   if (array.line_axis >= 0) {
     return {tiles / counts[array.line_axis] * extent[array.line_axis], tiles, tiles};
   }
   const Box core{{}, extent};
-  Flow flow{core.volume(), core.volume() / extent[0] * counts[0], tiles};
+  Passage flow{core.volume(), core.volume() / extent[0] * counts[0], tiles};
   if (!with_halo) return flow;
   Int3 grown = extent;
   for (int axis = 0; axis < 3; ++axis) {
@@ -113,10 +113,11 @@ std::optional<Candidate> best_shape(const std::vector<TileArray>& arrays, Int3 e
       });
       if (z == depths.end()) continue;
       Candidate candidate{{x, y, *z}, 0};
-      for_each_flow(arrays, extent, candidate.shape, [&](const TileArray& array, const Flow& flow) {
-        candidate.cost +=
-            array.components * (flow.points * array.scalar_bytes + flow.rows * row_overhead);
-      });
+      for_each_flow(
+          arrays, extent, candidate.shape, [&](const TileArray& array, const Passage& flow) {
+            candidate.cost +=
+                array.components * (flow.points * array.scalar_bytes + flow.rows * row_overhead);
+          });
       if (!best || candidate.cost < best->cost) best = candidate;
     }
   }
@@ -168,13 +169,15 @@ Tiles choose_tiles(const Program& program, const Task& task, Int3 extent,
 
 Traffic traffic_of(const Tiles& tiles, Int3 extent) {
   Traffic traffic{Box{{}, Tiles::counts(extent, tiles.shape)}.volume()};
-  for_each_flow(tiles.arrays, extent, tiles.shape, [&](const TileArray& array, const Flow& flow) {
-    const std::int64_t point_bytes = std::int64_t{array.components} * array.scalar_bytes;
-    traffic.transfers += flow.boxes * array.components;
-    traffic.bytes += flow.points * point_bytes;
-    traffic.unavoidable_bytes +=
-        (array.line_axis < 0 ? Box{{}, extent}.volume() : extent[array.line_axis]) * point_bytes;
-  });
+  for_each_flow(
+      tiles.arrays, extent, tiles.shape, [&](const TileArray& array, const Passage& flow) {
+        const std::int64_t point_bytes = std::int64_t{array.components} * array.scalar_bytes;
+        traffic.transfers += flow.boxes * array.components;
+        traffic.bytes += flow.points * point_bytes;
+        traffic.unavoidable_bytes +=
+            (array.line_axis < 0 ? Box{{}, extent}.volume() : extent[array.line_axis]) *
+            point_bytes;
+      });
   return traffic;
 }
 

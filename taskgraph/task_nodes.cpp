@@ -177,8 +177,12 @@ void add_reduction(Plan& plan, int variable, const Compilation& context) {
 }  // namespace
 
 void add_task_nodes(Plan& plan, int task, const Compilation& context) {
-  TaskNodes(task, context).add_to(plan);
   const std::vector<Task>& tasks = context.phase.tasks;
+  if (tasks[task].flow) {
+    plan.nodes.push_back({Node::Kind::task, task});
+  } else {
+    TaskNodes(task, context).add_to(plan);
+  }
   for (const Use& use : tasks[task].uses) {
     const auto contributes = [&](const Task& t) { return t.has_use(use.variable, Mode::computes); };
     if (context.program.variables[use.variable].kind == VariableKind::reduction && use.writes() &&

@@ -96,9 +96,9 @@ ListingRow task_row(const detail::TaskDeclaration& task) {
     parts.push_back("over the particles " + task.accesses.front().variable.set);
   if (task.where.period > 1) parts.push_back(fmt::format("every {} steps", task.where.period));
   if (task.level > 0) parts.push_back(fmt::format("on level {}", task.level));
-  return {task.name,
-          fmt::format("{}{}", task.on_host ? "host " : "", task.kernel ? "kernel" : "general"),
-          fmt::to_string(fmt::join(parts, "; "))};
+  const std::string kind =
+      fmt::format("{}{}", task.on_host ? "host " : "", task.kernel ? "kernel" : "general");
+  return {task.name, task.flow ? "flow" : kind, fmt::to_string(fmt::join(parts, "; "))};
 }
 
 }  // namespace selvage

@@ -10,6 +10,7 @@
 
 namespace selvage {
 
+class Flow;
 class Patch;
 class Refinement;
 
@@ -22,12 +23,13 @@ struct TaskDeclaration {
   std::string name;
   Where where;
   std::vector<Access> accesses;
-  std::function<void(const Sweep&)> kernel;  // One of these two is set.
+  std::function<void(const Sweep&)> kernel;  // One of these two is set, or `flow`.
   std::function<void(Patch&, const Binding*, const Watch*)> general;
   bool on_host = false;
   int level = 0;
   int stage = 0;
   bool is_over_particles = false;  // Their bins are its first access.
+  std::function<void(Flow&, double* const* reductions)> flow = nullptr;
 };
 
 }  // namespace detail
@@ -122,6 +124,13 @@ class Tasks {
                     const detail::Argument<Views>&... arguments) {
     host_general(std::move(name), function, Where{}, arguments...);
   }
+
+  /// Calls `function(Flow&, values...)` once on each rank, to insert tasks. It needs flow.hpp. The
+  /// arguments are reductions: it gets a `T` for one that it reads, and for one that it computes a
+  /// `T&` that starts at the identity, for this rank's contribution.
+  template <class Function, class... Views>
+  void flow(std::string name, const Function& function,
+            const detail::Argument<Views>&... arguments);
 
   /// The tasks that `body` declares run again and again within the step, at least once. They follow
   /// all that was declared before, and precede all that is declared later.
