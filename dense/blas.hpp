@@ -11,16 +11,15 @@ namespace selvage::dense {
 /// Throws an `InputError` where it is absent.
 const SharedLibrary& openblas();
 
-/// A Fortran routine for `double` or `Complex`, named without its first letter. It takes scalars
-/// by value, and arrays and results as pointers. Nothing checks their types.
+/// A Fortran routine for `float`, `double` or `Complex`, named without its first letter. It takes
+/// scalars by value, and arrays and results as pointers. Nothing checks their types.
 template <class T>
 class Routine {
  public:
   explicit Routine(const std::string& name) : Routine(name, name) {}
   Routine(const std::string& real_name, const std::string& complex_name)
-      : function_(openblas().function<void()>(std::same_as<T, double> ? "d" + real_name + "_"
-                                                                      : "z" + complex_name + "_")) {
-  }
+      : function_(openblas().function<void()>(
+            prefix + (std::floating_point<T> ? real_name : complex_name) + '_')) {}
 
   template <class... Arguments>
   void operator()(Arguments... arguments) const {
@@ -30,6 +29,9 @@ class Routine {
   }
 
  private:
+  static constexpr char real_prefix = std::same_as<T, float> ? 's' : 'd';
+  static constexpr char prefix = std::floating_point<T> ? real_prefix : 'z';
+
   template <class Argument>
   static void* address(Argument& argument) {
     if constexpr (std::is_pointer_v<Argument>) {

@@ -18,24 +18,15 @@ int leading(MatrixView<T> a) {
 constexpr int largest_direct_triangle = 64;
 
 template <class T>
-class HostFactoring {
+class HostLeaves {
  public:
-  static constexpr int leaf = 16;
+  static constexpr int order = 16;
 
-  explicit HostFactoring(double tiny) : tiny_(tiny) {}
-  std::optional<BadPivot> bad_pivot() const { return bad_pivot_; }
+  explicit HostLeaves(PivotCheck* check) : check_(check) {}
 
-  static void divide(Side side, Triangle triangle, Op op, Operand<T> a, MatrixView<T> b) {
-    trsm(side, triangle, op, a, b);
-  }
-  static void subtract_square(Operand<T> a, MatrixView<T> c) { syrk(-1, a, 1, c); }
-  static void subtract_product(Operand<T> a, Op op_a, Operand<T> b, Op op_b, MatrixView<T> c) {
-    gemm(-1, a, op_a, b, op_b, 1, c);
-  }
-
-  void symmetric_leaf(MatrixView<T> a, int first) {
+  void symmetric(MatrixView<T> a, int first) const {
     for (int k = 0; k < a.rows; ++k) {
-      const double size = std::same_as<T, double> ? std::real(a(k, k)) : std::abs(a(k, k));
+      const double size = std::floating_point<T> ? std::real(a(k, k)) : std::abs(a(k, k));
       if (!accepts(first + k, size)) return;
       a(k, k) = std::sqrt(a(k, k));
       scale_column(a, k);
@@ -45,7 +36,7 @@ class HostFactoring {
     }
   }
 
-  void lu_leaf(MatrixView<T> a, int first) {
+  void lu(MatrixView<T> a, int first) const {
     for (int k = 0; k < a.rows; ++k) {
       if (!accepts(first + k, std::abs(a(k, k)))) return;
       scale_column(a, k);
@@ -56,10 +47,10 @@ class HostFactoring {
   }
 
  private:
-  bool accepts(int row, double size) {
-    const bool is_sound = std::isfinite(size) && size > tiny_;
-    if (!bad_pivot_ && !is_sound) bad_pivot_ = BadPivot{row, size};
-    return !bad_pivot_;
+  bool accepts(int row, double size) const {
+    const bool is_sound = std::isfinite(size) && size > check_->tiny;
+    if (!is_sound && check_->bad.row < 0) check_->bad = {row, size};
+    return check_->bad.row < 0;
   }
 
   static void scale_column(MatrixView<T> a, int k) {
@@ -67,9 +58,12 @@ class HostFactoring {
     for (int i = k + 1; i < a.rows; ++i) a(i, k) *= inverse;
   }
 
-  double tiny_;
-  std::optional<BadPivot> bad_pivot_;
+  PivotCheck* check_;
 };
+
+std::optional<BadPivot> fault_of(const PivotCheck& check) {
+  return check.bad.row < 0 ? std::nullopt : std::optional(check.bad);
+}
 
 }  // namespace
 
@@ -136,17 +130,36 @@ double largest_part(MatrixView<const T> a, bool lower_only) {
 
 template <class T>
 std::optional<BadPivot> factor_symmetric(MatrixView<T> a, double tiny) {
-  HostFactoring<T> kernels(tiny);
-  halve_symmetric(kernels, a);
-  return kernels.bad_pivot();
+  PivotCheck check{tiny};
+  HostKernels<T>::factor_symmetric(a, &check);
+  return fault_of(check);
+}
+
+template <class T>
+void HostKernels<T>::factor_symmetric(MatrixView<T> a, PivotCheck* check) {
+  halve_symmetric(HostKernels{}, HostLeaves<T>(check), a);
 }
 
 template <class T>
 std::optional<BadPivot> factor_lu(MatrixView<T> a, double tiny) {
-  HostFactoring<T> kernels(tiny);
-  halve_lu(kernels, a);
-  return kernels.bad_pivot();
+  PivotCheck check{tiny};
+  HostKernels<T>::factor_lu(a, &check);
+  return fault_of(check);
 }
+
+template <class T>
+void HostKernels<T>::factor_lu(MatrixView<T> a, PivotCheck* check) {
+  halve_lu(HostKernels{}, HostLeaves<T>(check), a);
+}
+
+template struct HostKernels<float>;
+template struct HostKernels<double>;
+template struct HostKernels<Complex>;
+
+template void gemm(float, Operand<float>, Op, Operand<float>, Op, float, MatrixView<float>);
+template void syrk(float, Operand<float>, float, MatrixView<float>);
+template void trsm(Side, Triangle, Op, Operand<float>, MatrixView<float>);
+template double largest_part(MatrixView<const float>, bool);
 
 template void gemm(double, Operand<double>, Op, Operand<double>, Op, double, MatrixView<double>);
 template void syrk(double, Operand<double>, double, MatrixView<double>);

@@ -1,4 +1,4 @@
-// Kernels for one core, for `double` and `Complex`. Any dimension may be 0.
+// Kernels for one core. Any dimension may be 0.
 #pragma once
 
 #include <optional>
@@ -27,11 +27,6 @@ inline constexpr double tiny_pivot_ratio = 1e-13;
 template <class T>
 double largest_part(MatrixView<const T> a, bool lower_only);
 
-struct BadPivot {
-  int row;
-  double size;  ///< Its magnitude; or in a real LL^T, which needs it positive, its value.
-};
-
 // These two work in place and do not pivot. They return the first pivot whose size is not finite
 // or not above `tiny`, and `a` is then of no use.
 
@@ -42,5 +37,19 @@ std::optional<BadPivot> factor_symmetric(MatrixView<T> a, double tiny);
 /// a = L U, where L has a unit diagonal that is not stored.
 template <class T>
 std::optional<BadPivot> factor_lu(MatrixView<T> a, double tiny);
+
+/// The same operations as `GpuKernels` has.
+template <class T>
+struct HostKernels {
+  static void subtract_product(Operand<T> a, Op op_a, Operand<T> b, Op op_b, MatrixView<T> c) {
+    gemm(-1, a, op_a, b, op_b, 1, c);
+  }
+  static void subtract_square(Operand<T> a, MatrixView<T> c) { syrk(-1, a, 1, c); }
+  static void divide(Side side, Triangle triangle, Op op, Operand<T> a, MatrixView<T> b) {
+    trsm(side, triangle, op, a, b);
+  }
+  static void factor_symmetric(MatrixView<T> a, PivotCheck* check);
+  static void factor_lu(MatrixView<T> a, PivotCheck* check);
+};
 
 }  // namespace selvage::dense
