@@ -1,9 +1,10 @@
 # Like a component, the dense solver sees only the public headers.
-selvage_layer(dense SOURCES blas.cpp host_kernels.cpp shared_library.cpp)
+selvage_layer(dense SOURCES backward_error.cpp blas.cpp factoring.cpp host_kernels.cpp
+                            shared_library.cpp substitution.cpp tiled_matrix.cpp)
 foreach(layer core taskgraph scheduler simulation)
   target_include_directories(selvage_dense PRIVATE ${PROJECT_SOURCE_DIR}/${layer}/include)
 endforeach()
-target_link_libraries(selvage_dense PRIVATE ${CMAKE_DL_LIBS}
+target_link_libraries(selvage_dense PRIVATE fmt::fmt ${CMAKE_DL_LIBS}
                       INTERFACE $<LINK_ONLY:selvage_simulation>)
 
 # OpenBLAS is loaded at its first use, so programs and the package do not depend on it.
@@ -20,3 +21,9 @@ else()
                  "Install it (Debian: libopenblas-dev), or add its prefix to CMAKE_PREFIX_PATH.")
 endif()
 target_compile_definitions(selvage_dense PRIVATE SELVAGE_OPENBLAS="${openblas}")
+
+if(SELVAGE_BACKEND STREQUAL "cuda")
+  selvage_kernel_sources(selvage_dense gpu_kernels.cpp)
+  target_link_libraries(selvage_dense PRIVATE selvage_kokkos) # for nvcc's options
+  target_compile_definitions(selvage_dense PRIVATE SELVAGE_CUBLAS="${CUDA_cublas_LIBRARY}")
+endif()

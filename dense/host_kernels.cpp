@@ -14,7 +14,8 @@ int leading(MatrixView<T> a) {
   return std::max(a.stride, 1);
 }
 
-/// OpenBLAS's trsm is far slower than its gemm, so it gets only triangles of up to this order.
+/// With AVX-512, OpenBLAS's trsm is far slower than its gemm, so it gets only triangles of up to
+/// this order.
 constexpr int largest_direct_triangle = 64;
 
 template <class T>

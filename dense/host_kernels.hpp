@@ -21,7 +21,8 @@ template <class T>
 void trsm(Side side, Triangle triangle, Op op, Operand<T> a, MatrixView<T> b);
 
 /// A pivot counts as tiny up to this fraction of the matrix's `largest_part`.
-inline constexpr double tiny_pivot_ratio = 1e-13;
+template <class T>
+constexpr double tiny_pivot_ratio = std::same_as<T, float> ? 1e-6 : 1e-13;
 
 /// The largest real or imaginary part by magnitude, in all of `a` or in its lower triangle.
 template <class T>

@@ -1,0 +1,62 @@
+// Solutions from the factors.
+#include "tile_tasks.hpp"
+
+namespace selvage {
+namespace dense {
+namespace {
+
+/// b = op(triangle of a)^-1 b
+template <class T>
+void substitute(const TiledMatrix<T>& a, Triangle triangle, Op op, const TiledMatrix<T>& b,
+                Runs runs) {
+  const int count = a.shape().tile_rows();
+  const bool goes_down = (triangle == Triangle::upper) == (op == Op::transposed);
+  const auto row_at = [&](int step) { return goes_down ? step : count - 1 - step; };
+  // A few right sides are cheaper to send there and back than a tile of the factors is to fetch.
+  const bool stays_with_factors = b.shape().columns < a.shape().tile / 2;
+
+  for (int step = 0; step < count; ++step) {
+    const int k = row_at(step);
+    for (int later = step; later < count; ++later) {
+      const int i = row_at(later);
+      const Tile<T> factor = op == Op::plain ? Tile(a, i, k) : Tile(a, k, i);
+      // The row that is solved next goes first.
+      Insertion how{.name = i == k ? "solve" : "substitute",
+                    .priority = later <= step + 1 ? 1 : 0,
+                    .runs = runs};
+      if (stays_with_factors) how.rank = factor.handle.owner();
+      for (int j = 0; j < b.shape().tile_columns(); ++j) {
+        if (i == k) {
+          insert_division(how, Side::left, triangle, op, factor, Tile(b, k, j));
+        } else {
+          insert_product(how, factor, op, Tile(b, k, j), Op::plain, Tile(b, i, j));
+        }
+      }
+      a.flow().drop_copies(factor.handle);
+    }
+    for (int j = 0; j < b.shape().tile_columns(); ++j) a.flow().drop_copies(b.tile(k, j));
+  }
+}
+
+}  // namespace
+}  // namespace dense
+
+template <class T>
+void Factors<T>::solve(const TiledMatrix<T>& right_sides) const {
+  using dense::Op;
+  using dense::Triangle;
+  dense::require_right_sides(matrix_, right_sides);
+  if (matrix_.shape().is_symmetric) {
+    dense::substitute(matrix_, Triangle::lower, Op::plain, right_sides, runs_);
+    dense::substitute(matrix_, Triangle::lower, Op::transposed, right_sides, runs_);
+  } else {
+    dense::substitute(matrix_, Triangle::unit_lower, Op::plain, right_sides, runs_);
+    dense::substitute(matrix_, Triangle::upper, Op::plain, right_sides, runs_);
+  }
+}
+
+template void Factors<float>::solve(const TiledMatrix<float>&) const;
+template void Factors<double>::solve(const TiledMatrix<double>&) const;
+template void Factors<Complex>::solve(const TiledMatrix<Complex>&) const;
+
+}  // namespace selvage

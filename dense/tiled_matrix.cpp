@@ -1,0 +1,107 @@
+#include <fmt/format.h>
+#include <selvage/dense.hpp>
+
+#include "blas.hpp"
+
+namespace selvage {
+namespace {
+
+void check_shape(const std::string& name, const MatrixShape& shape) {
+  if (shape.rows < 1 || shape.columns < 1 || shape.tile < 1) {
+    throw std::invalid_argument(
+        fmt::format("matrix '{}' has {} rows, {} columns and tiles of {}. Make each at least 1.",
+                    name, shape.rows, shape.columns, shape.tile));
+  }
+  if (shape.is_symmetric && shape.rows != shape.columns) {
+    throw std::invalid_argument(fmt::format("matrix '{}' is {} by {}, so it cannot be symmetric.",
+                                            name, shape.rows, shape.columns));
+  }
+  // Every rank lists every tile.
+  constexpr std::int64_t most_tiles = 1 << 24;
+  if (std::int64_t{shape.tile_rows()} * shape.tile_columns() > most_tiles) {
+    throw InputError(fmt::format("matrix '{}' has {} by {} tiles, which is over {}. Enlarge them.",
+                                 name, shape.tile_rows(), shape.tile_columns(), most_tiles));
+  }
+}
+
+/// Of the squarest grid of ranks that is no wider than tall. Tall grids share a panel's work.
+int columns_of_ranks(int ranks) {
+  int columns = 1;
+  for (int divisor = 2; divisor * divisor <= ranks; ++divisor) {
+    if (ranks % divisor == 0) columns = divisor;
+  }
+  return columns;
+}
+
+}  // namespace
+
+template <class T>
+TiledMatrix<T>::TiledMatrix(Flow& flow, std::string name, const MatrixShape& shape)
+    : flow_(&flow), name_(std::move(name)), shape_(shape) {
+  check_shape(name_, shape);
+  dense::openblas();
+  const int across = columns_of_ranks(flow.ranks());
+  const int down = flow.ranks() / across;
+  for (int j = 0; j < shape.tile_columns(); ++j) {
+    for (int i = 0; i < shape.tile_rows(); ++i) {
+      Handle<T[]>& handle = tiles_.emplace_back();
+      if (!shape.has_tile(i, j)) continue;
+      handle = flow.create<T[]>(fmt::format("{}({},{})", name_, i, j),
+                                static_cast<std::size_t>(shape.height(i)) * shape.width(j),
+                                i % down * across + j % across);
+    }
+  }
+}
+
+template <class T>
+const Handle<T[]>& TiledMatrix<T>::tile(int i, int j) const {
+  if (!shape_.has_tile(i, j)) {
+    throw std::out_of_range(
+        fmt::format("matrix '{}' has no tile ({},{}). It has {} by {}, counted from 0{}.", name_, i,
+                    j, shape_.tile_rows(), shape_.tile_columns(),
+                    shape_.is_symmetric ? ", and none above the diagonal" : ""));
+  }
+  return tiles_[i + j * shape_.tile_rows()];
+}
+
+template <class T>
+void TiledMatrix<T>::fill(Filler filler) const {
+  const auto shared = std::make_shared<const Filler>(std::move(filler));
+  for (int j = 0; j < shape_.tile_columns(); ++j) {
+    for (int i = shape_.is_symmetric ? j : 0; i < shape_.tile_rows(); ++i) {
+      const auto task = [shared, shape = shape_, i, j](Site& /*site*/, std::span<T> entries) {
+        (*shared)(i* shape.tile, j* shape.tile, {entries.data(), shape.height(i), shape.width(j)});
+      };
+      flow_->insert({.name = "fill"}, task, write(tile(i, j)));
+    }
+  }
+}
+
+template <class T>
+std::vector<T> TiledMatrix<T>::gather() const {
+  std::vector<T> entries(static_cast<std::size_t>(shape_.rows) * shape_.columns);
+  const MatrixView<T> whole{entries.data(), shape_.rows, shape_.columns};
+  for (int j = 0; j < shape_.tile_columns(); ++j) {
+    for (int i = shape_.is_symmetric ? j : 0; i < shape_.tile_rows(); ++i) {
+      const MatrixView<T> part =
+          whole.block(i * shape_.tile, j * shape_.tile, shape_.height(i), shape_.width(j));
+      const auto keep = [part](Site& /*site*/, std::span<const T> from) {
+        for (int column = 0; column < part.columns; ++column) {
+          std::copy_n(&from[std::ptrdiff_t{column} * part.rows], part.rows, &part(0, column));
+        }
+      };
+      for (int rank = 0; rank < flow_->ranks(); ++rank) {
+        flow_->insert({.name = "gather", .rank = rank}, keep, read(tile(i, j)));
+      }
+      flow_->drop_copies(tile(i, j));
+    }
+  }
+  flow_->wait();
+  return entries;
+}
+
+template class TiledMatrix<float>;
+template class TiledMatrix<double>;
+template class TiledMatrix<Complex>;
+
+}  // namespace selvage
