@@ -19,6 +19,12 @@ if(NOT hwloc_FOUND)
                  "CMAKE_PREFIX_PATH.")
 endif()
 
+# Two functions of it are used, which is not worth a shared library.
+if(NOT DEFINED Boost_USE_STATIC_LIBS)
+  set(Boost_USE_STATIC_LIBS ON)
+endif()
+selvage_dependency(Boost 1.70 CONFIG COMPONENTS context)
+
 selvage_dependency(CLI11)
 selvage_dependency(fmt)
 selvage_dependency(LibXml2)

@@ -72,6 +72,11 @@ void Device::finish(Stream stream) {
   synchronize(stream);
 }
 
+void Device::call(Stream stream, std::function<void(void*)> work) {
+  ++queue(stream).launches;
+  run_call(stream, std::move(work));
+}
+
 Device::Recording Device::capture(const std::function<void()>& work) {
   const std::scoped_lock lock(capturing_);
   Recording recording{capture_graph(work)};

@@ -18,8 +18,9 @@ using Memory = std::shared_ptr<std::byte>;
 /// and pinned memory.
 class Device {
  public:
-  /// The side streams, for general tasks, are numbered on from `side`.
-  enum class Stream : std::uint8_t { bulk, urgent, fetch, store, capture, side };
+  /// The side streams, for general tasks, are numbered on from `side`. Flows alone use
+  /// `second`, so that one task fills the gaps that another leaves.
+  enum class Stream : std::uint8_t { bulk, urgent, fetch, store, second, capture, side };
   using Event = std::shared_ptr<void>;
 
   /// Launches that can be run again in one call.
@@ -67,6 +68,8 @@ class Device {
                 const Box& box, int scalar_bytes);
   virtual void fill(Stream stream, void* to, std::byte value, std::int64_t bytes) = 0;
   void finish(Stream stream);
+  /// Runs `work(native stream)`: at once if it can launch on that, and otherwise in its turn.
+  void call(Stream stream, std::function<void(void*)> work);
 
   virtual Event create_event(bool timed) = 0;
   virtual void record(Stream stream, const Event& event) = 0;
@@ -94,6 +97,7 @@ class Device {
   virtual Memory try_allocate_pinned(std::int64_t bytes) = 0;
   virtual void copy_rows(Stream stream, const detail::Binding& to, const detail::Binding& from,
                          const Box& box, int scalar_bytes) = 0;
+  virtual void run_call(Stream stream, std::function<void(void*)> work) { work(native(stream)); }
   virtual void synchronize(Stream stream) = 0;
   virtual std::shared_ptr<void> capture_graph(const std::function<void()>& work) = 0;
   virtual void launch_graph(Stream stream, const std::shared_ptr<void>& graph) = 0;

@@ -26,6 +26,8 @@ class DeviceTimer {
     running_ = false;
   }
 
+  /// What is put on that stream from now on waits for the end.
+  void hold_up(Device::Stream stream) const { device_->wait(stream, end_); }
   bool is_over() const { return device_->reached(end_); }
   Span span(std::int64_t step, int label, const Node* node = nullptr) const {
     const double begin = device_->time_of(begin_);

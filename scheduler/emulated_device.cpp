@@ -199,6 +199,9 @@ class EmulatedDevice final : public Device {
       });
     });
   }
+  void run_call(Stream stream, std::function<void(void*)> work) override {
+    start(stream, [work = std::move(work)] { work(nullptr); });
+  }
   void synchronize(Stream stream) override {
     if (stream != Stream::capture) runner(stream).await(runner(stream).submit([] {}));
   }

@@ -37,11 +37,13 @@ void Executor::guarded(const std::string& name, const Work& work) {
 void Executor::fail(const std::string& cause) {
   const std::scoped_lock lock(failure_mutex_);
   if (!failed_) failure_ = cause;
+  errands_.stop();
   failed_ = true;
   wake_sleepers();
 }
 
 void Executor::throw_failure() {
+  unwind_errands(caller_);
   const std::scoped_lock lock(failure_mutex_);
   throw std::runtime_error(failure_);
 }
@@ -53,13 +55,22 @@ Executor::Executor(const Options& options)
       prepare_(options.prepare ? options.prepare : [](int /*worker*/) {}),
       ready_(options.workers, options.shuffle_seed),
       brief_(1, options.shuffle_seed),
+      errands_(options.workers, options.shuffle_seed,
+               {[this] { wake_sleepers(); },
+                [this](const std::string& name, const std::exception_ptr& cause) {
+                  guarded(name, [&] { std::rethrow_exception(cause); });
+                }}),
       doing_(options.workers + 1) {
   // The others start first, so that they inherit the whole of this thread's affinity.
   start_threads();
   prepare_(caller_);
 }
 
-Executor::~Executor() { stop_threads(); }
+Executor::~Executor() {
+  errands_.stop();
+  unwind_errands(caller_);
+  stop_threads();
+}
 
 void Executor::start_threads() {
   for (int worker = 0; worker < std::max(workers_, driver_ + 1); ++worker) {
@@ -67,6 +78,7 @@ void Executor::start_threads() {
     const auto work = [this, worker](const std::stop_token& stop) {
       guarded("starting a worker", [&] { prepare_(worker); });
       for (Idleness idleness; !failed_ && !stop.stop_requested();) work_once(worker, idleness);
+      unwind_errands(worker);
     };
     guarded("cannot start so many --threads", [&] { threads_.emplace_back(work); });
   }
@@ -101,7 +113,7 @@ void Executor::launch(JobGraph& graph, const Step& step) {
 }
 
 std::int64_t Executor::pulse() const {
-  std::int64_t count = tested_to_end_;
+  std::int64_t count = tested_to_end_ + errands_.progress();
   for (const Doing& doing : doing_) count += doing.count;
   return count;
 }
@@ -111,10 +123,15 @@ std::vector<std::string> Executor::jobs_in_progress() {
   for (const Doing& doing : doing_) {
     if (const std::string* name = doing.job) jobs.emplace(doing.step, *name);
   }
+  for (auto& errand : errands_.waiting()) jobs.insert(std::move(errand));
   {
     const std::scoped_lock lock(testing_, started_mutex_);
     for (const std::vector<Ticket>* tickets : {&just_started_, &under_test_}) {
-      for (const Ticket& ticket : *tickets) jobs.emplace(ticket.step().number, ticket->name);
+      for (const Ticket& ticket : *tickets) {
+        jobs.emplace(ticket.step().number, ticket->name);
+        const std::string awaited = ticket->job->awaited();
+        if (!awaited.empty()) jobs.emplace(ticket.step().number, awaited);
+      }
     }
   }
   std::vector<std::string> names;
@@ -129,12 +146,9 @@ bool Executor::has_news() const {
 }
 
 void Executor::work_once(int worker, Idleness& idleness) {
-  std::optional<Ticket> ticket = brief_.take(0);
-  if (!ticket && worker != driver_) ticket = ready_.take(worker);
-  if (ticket) run(*ticket, worker);
-  bool progressed = ticket.has_value();
+  bool progressed = run_something(worker);
   if ((in_progress_ > 0 || has_news()) &&
-      (!ticket || Clock::now() - idleness.last_test > test_interval)) {
+      (!progressed || Clock::now() - idleness.last_test > test_interval)) {
     progressed = test_started_jobs() || progressed;
     idleness.last_test = Clock::now();
   }
@@ -145,24 +159,69 @@ void Executor::work_once(int worker, Idleness& idleness) {
   }
 }
 
+/// What has started goes before what has not, which keeps the stacks few.
+bool Executor::run_something(int worker) {
+  std::optional<Ticket> ticket = brief_.take(0);
+  if (!ticket && worker == driver_) return false;
+  const bool has_errands = errands_.has_unstarted() || errands_.has_waiting(worker);
+  if (!ticket && has_errands && run_started_errand(worker)) return true;
+  if (!ticket) ticket = ready_.take(worker);
+  if (!ticket) return has_errands && run_posted_errand(worker);
+  run(*ticket, worker);
+  return true;
+}
+
 void Executor::run(const Ticket& ticket, int worker) {
-  guarded(ticket->name, [&] {
-    constexpr auto relaxed = std::memory_order_relaxed;
-    Doing& doing = doing_[worker];
-    doing.count.store(doing.count.load(relaxed) + 1, relaxed);
-    doing.step.store(ticket.step().number, relaxed);
-    doing.job.store(&ticket->name, std::memory_order_release);
-    const bool is_complete = ticket->job->start(ticket.step(), worker);
-    doing.job.store(nullptr, relaxed);
-    ticket.graph->started(ticket, [this](const Ticket& freed) { make_ready(freed); });
-    if (is_complete) {
-      complete(ticket);
-      return;
-    }
-    const std::scoped_lock lock(started_mutex_);
-    just_started_.push_back(ticket);
-    ++in_progress_;
-  });
+  if (ticket->may_wait) {
+    const auto work = [this, &ticket](int runner) { start(ticket, runner); };
+    run_errand(worker,
+               [&] { return errands_.begin({work, &ticket->name, ticket.step().number}, worker); });
+    return;
+  }
+  doing_[worker].begin(ticket->name, ticket.step().number);
+  guarded(ticket->name, [&] { start(ticket, worker); });
+}
+
+/// The ticket is a copy, since a job that waits outlasts the caller's.
+void Executor::start(Ticket ticket, int worker) {
+  const bool is_complete = ticket->job->start(ticket.step(), worker);
+  doing_[worker].end();
+  ticket.graph->started(ticket, [this](const Ticket& freed) { make_ready(freed); });
+  if (is_complete) {
+    complete(ticket);
+    return;
+  }
+  const std::scoped_lock lock(started_mutex_);
+  just_started_.push_back(ticket);
+  ++in_progress_;
+}
+
+template <class Take>
+bool Executor::run_errand(int worker, const Take& take) {
+  static const std::string starting = "starting a task";
+  Strand* strand = nullptr;
+  guarded(starting, [&] { strand = take(); });
+  if (strand == nullptr) return false;
+  const Errand& errand = Errands::errand_of(*strand);
+  doing_[worker].begin(*errand.name, errand.step);
+  guarded(*errand.name, [&] { errands_.run(*strand); });
+  doing_[worker].end();
+  return true;
+}
+
+bool Executor::run_started_errand(int worker) {
+  return run_errand(worker, [&] { return errands_.take_started(worker); });
+}
+
+bool Executor::run_posted_errand(int worker) {
+  return run_errand(worker, [&] { return errands_.take_posted(worker); });
+}
+
+/// After a failure, each task that waits gets an exception, and then waits for what it has begun.
+void Executor::unwind_errands(int worker) {
+  while (errands_.has_waiting(worker)) {
+    if (!run_started_errand(worker) && !run_posted_errand(worker)) std::this_thread::yield();
+  }
 }
 
 bool Executor::test_started_jobs() {
@@ -228,16 +287,17 @@ void Executor::rest(int worker, Idleness& idleness) {
   // seen by the caller's next look at its condition.
   const std::uint64_t rounds = rounds_finished_;
   const bool keeps_watch = driver_ >= 0 ? worker == driver_ : in_progress_ > 0 || has_news();
-  if (keeps_watch || idleness.polls || rounds != idleness.rounds_seen ||
-      now - *idleness.since < wakefulness) {
+  if (keeps_watch || idleness.polls || errands_.has_waiting(worker) ||
+      rounds != idleness.rounds_seen || now - *idleness.since < wakefulness) {
     idleness.rounds_seen = rounds;
     std::this_thread::yield();
     return;
   }
   std::unique_lock lock(sleep_mutex_);
   ++sleepers_;
-  wake_.wait_for(lock, longest_sleep,
-                 [&] { return !ready_.empty() || rounds_finished_ != rounds || failed_; });
+  wake_.wait_for(lock, longest_sleep, [&] {
+    return !ready_.empty() || errands_.has_unstarted() || rounds_finished_ != rounds || failed_;
+  });
   --sleepers_;
 }
 

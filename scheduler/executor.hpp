@@ -5,11 +5,12 @@
 #include <functional>
 #include <thread>
 
+#include "errands.hpp"
 #include "ready_queues.hpp"
 
 namespace selvage {
 
-/// The scheduler: workers that run ready jobs in any order, and test the started ones in between.
+/// The scheduler: workers that run ready jobs and errands, and test the started ones in between.
 /// The thread that creates it is one of them, and works whenever it waits.
 class Executor {
  public:
@@ -72,6 +73,14 @@ class Executor {
     std::atomic<const std::string*> job = nullptr;
     std::atomic<std::int64_t> step = 0;
     std::atomic<std::int64_t> count = 0;
+
+    void begin(const std::string& name, std::int64_t its_step) {
+      constexpr auto relaxed = std::memory_order_relaxed;
+      count.store(count.load(relaxed) + 1, relaxed);
+      step.store(its_step, relaxed);
+      job.store(&name, std::memory_order_release);
+    }
+    void end() { job.store(nullptr, std::memory_order_relaxed); }
   };
 
   template <class Done>
@@ -83,7 +92,14 @@ class Executor {
   void start_threads();
   void stop_threads();
   void work_once(int worker, Idleness& idleness);
+  bool run_something(int worker);
   void run(const Ticket& ticket, int worker);
+  void start(Ticket ticket, int worker);
+  template <class Take>
+  bool run_errand(int worker, const Take& take);
+  bool run_started_errand(int worker);
+  bool run_posted_errand(int worker);
+  void unwind_errands(int worker);
   bool has_news() const;
   bool test_started_jobs();
   bool admit_held_jobs();
@@ -104,6 +120,7 @@ class Executor {
   std::function<void(int)> prepare_;
   ReadyQueues ready_;
   ReadyQueues brief_;  // used only if there is a driver
+  Errands errands_;
   std::atomic<Gate*> gate_ = nullptr;
   std::vector<Doing> doing_;  // by worker
   std::atomic<std::int64_t> tested_to_end_ = 0;

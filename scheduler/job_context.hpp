@@ -3,9 +3,10 @@
 #include <selvage/device_policy.hpp>
 
 #include "communicator.hpp"
+#include "flow/setting.hpp"
 #include "launchers.hpp"
 #include "pools.hpp"
-#include "timeline.hpp"
+#include "worker_span.hpp"
 
 namespace selvage {
 
@@ -31,27 +32,8 @@ struct JobContext : LaunchContext {
   Pools& pools;
   Timeline& timeline;
   const RuntimeOptions& options;
+  FlowSetting flows;
   double message_delay = 0;
-};
-
-/// Adds the time until it goes to a worker's lane, if the step is timed.
-class WorkerSpan {
- public:
-  WorkerSpan(Timeline& timeline, const Step& step, int label, int worker,
-             const Node* node = nullptr)
-      : timeline_(step.timed ? &timeline : nullptr),
-        span_{step.timed ? seconds_now() : 0, 0, step.number, label, host, worker, node} {}
-  WorkerSpan(const WorkerSpan&) = delete;
-  WorkerSpan& operator=(const WorkerSpan&) = delete;
-  ~WorkerSpan() {
-    if (timeline_ == nullptr) return;
-    span_.end = seconds_now();
-    timeline_->add(span_);
-  }
-
- private:
-  Timeline* timeline_;
-  Span span_;
 };
 
 }  // namespace selvage

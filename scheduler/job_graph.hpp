@@ -23,7 +23,7 @@ struct Step {
   Step next() const { return {number + 1, time + dt, dt, count - 1, timed, round}; }
 };
 
-/// Something that the executor runs. It never waits: what takes a while is started, then tested.
+/// Something that the executor runs. It never blocks: what takes a while is started, then tested.
 class Job {
  public:
   Job() = default;
@@ -34,6 +34,8 @@ class Job {
   /// Returns whether the job is already complete.
   virtual bool start(const Step& step, int worker) = 0;
   virtual bool test(const Step& /*step*/) { return true; }
+  /// What it is waiting for, if its name does not say. It is never called beside `test`.
+  virtual std::string awaited() const { return {}; }
 };
 
 class Gate;
@@ -58,7 +60,8 @@ class JobGraph {
     bool brief = false;  ///< It only starts something: a launch, a copy or a message.
     bool gated = false;  ///< Once ready, it waits for the graph's gate.
     std::vector<Link> successors = {};
-    int number = 0;  ///< Among the vertices of all the graphs that share a gate.
+    int number = 0;         ///< Among the vertices of all the graphs that share a gate.
+    bool may_wait = false;  ///< Its start may call `yield_until`, and so gets a stack of its own.
   };
   /// One job of one round.
   struct Ticket {

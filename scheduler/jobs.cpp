@@ -4,6 +4,7 @@
 
 #include "copy_table.hpp"
 #include "device_run.hpp"
+#include "flow/flow_job.hpp"
 #include "network_jobs.hpp"
 #include "runs.hpp"
 #include "visit_jobs.hpp"
@@ -135,8 +136,10 @@ class VertexMaker {
   }
 
   Vertex& append(std::unique_ptr<Job> job, const Node& node) {
-    return vertices_.emplace_back(
+    Vertex& vertex = vertices_.emplace_back(
         Vertex{std::move(job), name_of(node), node.urgent, node.worker, is_brief(plan_, node)});
+    vertex.may_wait = plan_.is_general(node) || plan_.is_flow(node);
+    return vertex;
   }
 
   void add(int position, bool joins) {
@@ -149,6 +152,9 @@ class VertexMaker {
       add_visit(position);
     } else if (is_network(node)) {
       append(make_network_job(plan_, node, buffer_of(node.message), context_), node);
+    } else if (plan_.is_flow(node)) {
+      const Task& task = plan_.phase->tasks[node.task];
+      append(make_flow_job(task.name, bind_flow(context_, task), context_.flows), node);
     } else if (node.device == host) {
       append(std::make_unique<HostJob>(stage_of(node), dispatcher_, context_), node);
     } else {
@@ -167,9 +173,12 @@ class VertexMaker {
         make_visit_jobs(plan_, dispatcher_.add_trip(position, first), dispatcher_, context_);
     Vertex& arriving = append(std::move(arrival), node);
     arriving.brief = arriving.gated = true;
+    arriving.may_wait = false;
     arriving.successors.push_back({first + 1});
     append(std::move(work), node).successors.push_back({first + 2});
-    append(std::move(departure), node).brief = true;
+    Vertex& departing = append(std::move(departure), node);
+    departing.brief = true;
+    departing.may_wait = false;
   }
 
   void link() {

@@ -39,6 +39,9 @@ Launcher transfer_launcher(const LaunchContext& context, const Node& node, std::
 /// Collects a reduction's partial results from a device, or publishes the result there.
 Launcher reduction_launcher(const LaunchContext& context, const Node& node);
 
+/// A flow task's function, with its reductions.
+std::function<void(Flow&)> bind_flow(const LaunchContext& context, const Task& task);
+
 /// Runs a visit's pieces, without its transfers, on arrays that are bound only then.
 using GuestLauncher = std::function<void(const Step&, const Lane&, const detail::Binding*)>;
 GuestLauncher guest_launcher(const LaunchContext& context, const Task& task, const Node& node);

@@ -20,23 +20,23 @@ bool Pool::holds(int excerpt, std::uint64_t version) const {
   return newest_[excerpt] != nowhere && copies_[index_at(newest_[excerpt])].version == version;
 }
 
-bool Pool::acquire(std::span<Claim> claims, const NextUse& next_use) {
+bool Pool::acquire(std::span<Claim> claims, const NextUse& next_use, const Evicted& evicted) {
   std::int64_t missing = 0;
   for (const Claim& claim : claims)
     missing += holds(claim.excerpt, claim.version) ? 0 : claim.bytes;
   if (claimed_bytes_ + missing > capacity_) return false;
-  if (try_acquire(claims, next_use)) return true;
+  if (try_acquire(claims, next_use, evicted)) return true;
   if (claimed_bytes_ > 0) return false;
   // Its own valid copies have split the room, and no other visit will free any.
-  reset(newest_.size());
-  return try_acquire(claims, next_use);
+  evict_all(evicted);
+  return try_acquire(claims, next_use, evicted);
 }
 
-bool Pool::try_acquire(std::span<Claim> claims, const NextUse& next_use) {
+bool Pool::try_acquire(std::span<Claim> claims, const NextUse& next_use, const Evicted& evicted) {
   for (Claim& claim : claims) reuse(claim);
   const bool fits = std::all_of(claims.begin(), claims.end(), [&](Claim& claim) {
     while (claim.data == nullptr && !place(claim)) {
-      if (!evict_one(next_use)) return false;
+      if (!evict_one(next_use, evicted)) return false;
     }
     return true;
   });
@@ -74,7 +74,7 @@ bool Pool::place(Claim& claim) {
   return true;
 }
 
-bool Pool::evict_one(const NextUse& next_use) {
+bool Pool::evict_one(const NextUse& next_use, const Evicted& evicted) {
   std::size_t victim = 0;
   int farthest = -1;
   for (std::size_t index = 0; index < copies_.size() && farthest < never; ++index) {
@@ -84,8 +84,32 @@ bool Pool::evict_one(const NextUse& next_use) {
     const int distance = is_newest ? next_use(copy.excerpt, *copy.version) : never;
     if (distance > farthest) std::tie(victim, farthest) = std::pair(index, distance);
   }
-  if (farthest >= 0) erase(victim);
+  if (farthest >= 0) evict(victim, evicted);
   return farthest >= 0;
+}
+
+void Pool::evict(std::size_t index, const Evicted& evicted) {
+  const Copy& copy = copies_[index];
+  if (evicted && newest_[copy.excerpt] == copy.offset) evicted(copy.excerpt, find(copy.excerpt));
+  erase(index);
+}
+
+void Pool::evict_all(const Evicted& evicted) {
+  while (!copies_.empty()) evict(copies_.size() - 1, evicted);
+}
+
+const std::byte* Pool::find(int excerpt) const {
+  return newest_[excerpt] == nowhere ? nullptr : memory_.get() + newest_[excerpt];
+}
+
+void Pool::forget(int excerpt) {
+  if (newest_[excerpt] != nowhere) erase(index_at(newest_[excerpt]));
+}
+
+void Pool::publish(const Claim& claim) {
+  Copy& copy = copies_[index_at(claim.data - memory_.get())];
+  copy.version = claim.version;
+  newest_[copy.excerpt] = copy.offset;
 }
 
 void Pool::erase(std::size_t index) {

@@ -24,18 +24,30 @@ class Pool {
   /// How far ahead that version of an excerpt is next read.
   using NextUse = std::function<int(int excerpt, std::uint64_t version)>;
 
+  /// Told of a valid copy whose room is about to be given away.
+  using Evicted = std::function<void(int excerpt, const std::byte* data)>;
+
   Pool() = default;
   Pool(Memory memory, std::int64_t bytes) : memory_(std::move(memory)), capacity_(bytes) {}
 
   std::int64_t capacity() const { return capacity_; }
   /// Forgets all copies, and makes ready for so many excerpts.
   void reset(std::size_t excerpts);
+  /// Makes ready for more, and keeps the copies.
+  void extend(std::size_t excerpts) { newest_.resize(excerpts, nowhere); }
   bool holds(int excerpt, std::uint64_t version) const;
 
   /// Finds room for all the claims or for none, evicting what is needed last.
-  bool acquire(std::span<Claim> claims, const NextUse& next_use);
+  bool acquire(std::span<Claim> claims, const NextUse& next_use, const Evicted& evicted = nullptr);
+  /// From now on, other claims find this one's copy.
+  void publish(const Claim& claim);
   /// With a version, the copy holds it and is kept.
   void release(const Claim& claim, std::optional<std::uint64_t> version);
+  /// An excerpt's newest copy, or null.
+  const std::byte* find(int excerpt) const;
+  /// For these two, the copies must be unclaimed.
+  void forget(int excerpt);
+  void evict_all(const Evicted& evicted);
 
  private:
   static constexpr std::int64_t nowhere = -1;
@@ -49,10 +61,11 @@ class Pool {
   };
 
   std::size_t index_at(std::int64_t offset) const;
-  bool try_acquire(std::span<Claim> claims, const NextUse& next_use);
+  bool try_acquire(std::span<Claim> claims, const NextUse& next_use, const Evicted& evicted);
   void reuse(Claim& claim);
   bool place(Claim& claim);
-  bool evict_one(const NextUse& next_use);
+  bool evict_one(const NextUse& next_use, const Evicted& evicted);
+  void evict(std::size_t index, const Evicted& evicted);
   void erase(std::size_t index);
 
   Memory memory_;

@@ -45,6 +45,7 @@ Runtime::Runtime(const Program& program, const Layout& layout, const Plans& plan
       driver_(driver_for(plans, backend, options_)),
       for_jobs_(ranks.handle()),
       for_caller_(ranks.handle()),
+      for_flows_(ranks.handle()),
       storage_(make_storage()),
       modes_(program, backend, options_.kernels),
       pools_(make_pools()),
@@ -56,7 +57,8 @@ Runtime::Runtime(const Program& program, const Layout& layout, const Plans& plan
                host_queues_,
                pools_,
                timeline_,
-               options_} {
+               options_,
+               {&for_flows_, &backend, &timeline_, options_.policy, &flow_tally_}} {
   bind_plans();
   if (options_.measures_costs) {
     timeline_.listen([this](const Timeline::Settled& steps) { ledger_.add(steps); },

@@ -62,6 +62,8 @@ class Runtime {
 
   /// So far, over the host and all devices; the peak is the fullest's. No step may be running.
   Device::Tally tally() const;
+  /// Likewise, on this rank.
+  const FlowTally& flow_tally() const { return flow_tally_; }
   /// So far, by the name of the loop.
   const std::map<std::string, std::int64_t>& passes() const { return passes_; }
   struct Relocations {
@@ -106,12 +108,14 @@ class Runtime {
   Executor::Driver driver_;
   Communicator for_jobs_;
   Communicator for_caller_;  // so that its collectives cannot get between those of the jobs
+  Communicator for_flows_;
   Storage storage_;
   KernelModes modes_;
   Pools pools_;
   Timeline timeline_;
   Ledger ledger_;
   std::vector<std::shared_ptr<Queue>> host_queues_;
+  FlowTally flow_tally_;
   JobContext context_;
 
   std::unique_ptr<Jobs> opening_;  // step 0, or what resumes a later one

@@ -49,6 +49,7 @@ void Timeline::listen(Listener listener, bool needs_all) {
 }
 
 int Timeline::number_of(const Label& label) {
+  const std::scoped_lock lock(labels_mutex_);
   auto found = std::find(labels_.begin(), labels_.end(), label);
   if (found == labels_.end()) found = labels_.insert(found, label);
   return static_cast<int>(found - labels_.begin());
@@ -159,6 +160,7 @@ void Timeline::fold(std::int64_t last_step) {
       return true;
     });
   }
+  const std::scoped_lock lock(labels_mutex_);
   add_up(last_step - folded_);
   if (listener_) {
     occupied_.clear();

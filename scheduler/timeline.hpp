@@ -65,8 +65,9 @@ class Timeline {
   /// Unless it `needs_all`, it hears only of the steps that are timed anyway.
   void listen(Listener listener, bool needs_all);
 
-  /// For set-up. Equal labels get the same number.
+  /// Equal labels get the same number. Any thread may call this.
   int number_of(const Label& label);
+  /// Not while a flow is running, which may add some.
   const std::vector<Label>& labels() const { return labels_; }
 
   /// Any thread may call this.
@@ -116,6 +117,7 @@ class Timeline {
   bool needs_all_;
   bool times_all_;
   Listener listener_;
+  std::mutex labels_mutex_;
   std::vector<Label> labels_;
   std::deque<Track> tracks_;  // one for each worker, and one for all else
 

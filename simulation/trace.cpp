@@ -62,7 +62,7 @@ class RankTrace {
   std::string name_of(int device, int lane) const {
     if (device == Span::network) return "messages";
     if (device == host) return lane < lanes_.workers ? fmt::format("worker {}", lane) : "driver";
-    constexpr std::array streams{"kernels", "urgent", "fetch", "store"};
+    constexpr std::array streams{"kernels", "urgent", "fetch", "store", "more kernels"};
     const int side = lane - static_cast<int>(Device::Stream::side);
     return lanes_.devices[device] + ": " +
            (side < 0 ? streams.at(lane) : fmt::format("side {}", side));

@@ -40,6 +40,11 @@ selvage_test_program(scheduler_tests
           scheduler/visits_test.cpp scheduler/wholes_test.cpp solver/solver_test.cpp
   USES selvage_simulation Selvage::selvage GTest::gtest)
 
+selvage_test_program(flow_tests
+  SOURCES support/parallel_main.cpp
+          flow/groups_test.cpp flow/insertion_test.cpp flow/offload_test.cpp
+  USES selvage_scheduler GTest::gtest)
+
 selvage_add_program(probe simulation/probe.cpp)
 target_link_libraries(probe PRIVATE MPI::MPI_CXX)
 selvage_warnings(probe)
@@ -86,6 +91,11 @@ foreach(ranks 1 2 3 5 16)
   add_test(NAME Scheduler.On${ranks}Ranks
     COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks} $<TARGET_FILE:scheduler_tests>)
   set_tests_properties(Scheduler.On${ranks}Ranks PROPERTIES TIMEOUT 600)
+endforeach()
+foreach(ranks 1 2 3 4)
+  add_test(NAME Flows.On${ranks}Ranks
+    COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks} $<TARGET_FILE:flow_tests>)
+  set_tests_properties(Flows.On${ranks}Ranks PROPERTIES TIMEOUT 600)
 endforeach()
 configure_file(environment.cmake.in environment.cmake @ONLY)
 set_property(DIRECTORY APPEND PROPERTY TEST_INCLUDE_FILES ${CMAKE_CURRENT_BINARY_DIR}/environment.cmake)

@@ -1,6 +1,8 @@
+#include <gtest/gtest.h>
+
 #include <iostream>
 
-#include "trial.hpp"
+#include "world.hpp"
 
 namespace selvage::test {
 namespace {
@@ -17,6 +19,12 @@ class FailurePrinter : public testing::EmptyTestEventListener {
 }  // namespace
 
 const Communicator& world() { return *all_ranks; }
+
+Backend::Options devices_of_the_build(int count) {
+  if (!Backend::has_gpus()) return {.emulated_devices = count};
+  const int gpu = world().node().rank() % static_cast<int>(Backend::visible_gpus().size());
+  return {.gpus = std::vector(count, gpu)};
+}
 
 }  // namespace selvage::test
 

@@ -78,12 +78,6 @@ std::vector<double> read_as(const Storage& storage, const Variable& field, std::
 
 }  // namespace
 
-Backend::Options devices_of_the_build(int count) {
-  if (!Backend::has_gpus()) return {.emulated_devices = count};
-  const int gpu = world().node().rank() % static_cast<int>(Backend::visible_gpus().size());
-  return {.gpus = std::vector(count, gpu)};
-}
-
 Rig random_rig(const Level& level, unsigned seed, int most_devices) {
   Dice dice(seed);
   const int devices = most_devices == 0 || dice.one_in(3) ? 0 : dice.between(1, most_devices);

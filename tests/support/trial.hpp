@@ -3,13 +3,9 @@
 #include "checks.hpp"
 #include "model.hpp"
 #include "runtime.hpp"
+#include "world.hpp"
 
 namespace selvage::test {
-
-/// It lasts as long as the test program.
-const Communicator& world();
-/// So many devices: logical ones on this rank's GPU where the build has one, or else emulated.
-Backend::Options devices_of_the_build(int count);
 
 /// Everything about a run but its model.
 struct Rig {

@@ -103,14 +103,17 @@ class Flow {
   int workers() const;
   int devices() const;
   std::int64_t step() const;
+  /// How many bytes of arrays a device can hold: the least on any rank that has devices, or else 0.
+  /// It waits for the other ranks to ask.
+  std::int64_t device_memory();
 
   /// An array, which starts as zeros. Only the ranks that use it hold memory for it.
   template <class T>
     requires std::is_unbounded_array_v<T>
   Handle<T> create(std::string name, std::size_t size, int owner) {
-    using Element = std::remove_extent_t<T>;
-    static_assert(std::is_trivially_copyable_v<Element>, "An array is copied as bytes.");
-    return {add(std::move(name), owner, size, sizeof(Element), nullptr), size, owner};
+    using Item = std::remove_extent_t<T>;
+    static_assert(std::is_trivially_copyable_v<Item>, "An array is copied as bytes.");
+    return {add(std::move(name), owner, size, sizeof(Item), nullptr), size, owner};
   }
   /// An object, which starts as `T()`.
   template <class T>
@@ -221,13 +224,12 @@ void Tasks::flow(std::string name, const Function& function,
       (std::get<N>(parameters).give(values[N]), ...);
     };
   };
-  add({.name = std::move(name),
-       .where = {},
-       .accesses = {arguments...},
-       .kernel = {},
-       .general = {},
-       .on_host = true,
-       .flow = bind(std::index_sequence_for<Views...>{})});
+  detail::TaskDeclaration task{};
+  task.name = std::move(name);
+  task.accesses = {arguments...};
+  task.on_host = true;
+  task.flow = bind(std::index_sequence_for<Views...>{});
+  add(std::move(task));
 }
 
 }  // namespace selvage

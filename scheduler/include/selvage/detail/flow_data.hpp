@@ -66,8 +66,7 @@ struct TypedUse {
 template <class T>
 decltype(auto) parameter_of(void* data, [[maybe_unused]] std::size_t count) {
   if constexpr (std::is_array_v<T>) {
-    using Element = std::remove_extent_t<T>;
-    return std::span<Element>(static_cast<Element*>(data), count);
+    return std::span(static_cast<std::remove_extent_t<T>*>(data), count);
   } else {
     return *static_cast<T*>(data);
   }

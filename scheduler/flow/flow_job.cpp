@@ -1,0 +1,58 @@
+#include "flow_job.hpp"
+
+#include <fmt/format.h>
+
+#include "inserter.hpp"
+
+namespace selvage {
+namespace {
+
+class FlowJob final : public Job {
+ public:
+  FlowJob(std::string name, std::function<void(Flow&)> function, const FlowSetting& setting)
+      : name_(std::move(name)), function_(std::move(function)), setting_(setting) {}
+
+  bool start(const Step& step, int /*worker*/) override {
+    Errands& errands = *Errands::present();
+    engine_.emplace(errands, setting_, step);
+    has_ended_ = false;
+    const int label = setting_.timeline->number_of({name_, Activity::task});
+    const auto insert = [this, label](int worker) {
+      if (engine_->errands().is_stopped()) return;
+      {
+        const WorkerSpan span(*setting_.timeline, engine_->step(), label, worker);
+        detail::Inserter::run(*engine_, function_);
+      }
+      has_ended_ = true;
+    };
+    errands.post({insert, errands.lasting(fmt::format("task '{}'", name_)), step.number});
+    return false;
+  }
+
+  bool test(const Step& /*step*/) override {
+    if (!has_ended_) {
+      engine_->advance();
+      return false;
+    }
+    engine_.reset();
+    return true;
+  }
+
+  std::string awaited() const override { return engine_ ? engine_->awaited() : ""; }
+
+ private:
+  std::string name_;
+  std::function<void(Flow&)> function_;
+  const FlowSetting& setting_;
+  std::optional<FlowEngine> engine_;
+  std::atomic<bool> has_ended_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Job> make_flow_job(const std::string& name, std::function<void(Flow&)> function,
+                                   const FlowSetting& setting) {
+  return std::make_unique<FlowJob>(name, std::move(function), setting);
+}
+
+}  // namespace selvage

@@ -1,0 +1,323 @@
+#include "inserter.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <bit>
+#include <numeric>
+
+namespace selvage::detail {
+namespace {
+
+/// The first that is written, or else the first.
+const Datum* leading_datum(std::span<const DataUse> uses) {
+  const auto written = std::find_if(uses.begin(), uses.end(), std::mem_fn(&DataUse::writes));
+  if (written != uses.end()) return written->datum;
+  return uses.empty() ? nullptr : uses.front().datum;
+}
+
+}  // namespace
+
+Inserter::Inserter(FlowEngine& engine) : engine_(engine), ranks_(engine.setting().ranks) {}
+
+void Inserter::run(FlowEngine& engine, const std::function<void(Flow&)>& function) {
+  Inserter inserter(engine);
+  std::exception_ptr thrown;
+  try {
+    Flow flow(inserter);
+    function(flow);
+    inserter.finish();
+  } catch (...) {
+    thrown = std::current_exception();
+  }
+  engine.halt();
+  // A handle may outlast the flow, but its memory must not outlast the backend.
+  for (const std::weak_ptr<Datum>& each : inserter.data_) {
+    const std::shared_ptr<Datum> datum = each.lock();
+    if (!datum) continue;
+    datum->flow = nullptr;
+    datum->replica.reset();
+  }
+  if (thrown) std::rethrow_exception(thrown);
+}
+
+void Inserter::check_caller() const {
+  if (Errands::present_strand() != strand_) {
+    throw std::logic_error(
+        "a flow is called from within a task or a group. Use Flow::local or a Group there.");
+  }
+  if (failure_) std::rethrow_exception(failure_);
+}
+
+void Inserter::check(const Datum* datum, const std::string& user) const {
+  if (datum == nullptr) {
+    throw std::invalid_argument(fmt::format("{} gets an empty handle. Create it first.", user));
+  }
+  if (datum->flow == this) return;
+  throw std::invalid_argument(fmt::format(
+      "{} gets '{}', which belongs to another flow. Create it in this one.", user, datum->name));
+}
+
+void Inserter::digest(std::int64_t value) {
+  digest_ = (std::rotl(digest_, 23) + static_cast<std::uint64_t>(value) + 1) * 0x9e3779b97f4a7c15;
+}
+
+std::shared_ptr<Datum> Inserter::create(std::string name, int owner, std::size_t size,
+                                        std::size_t element_bytes, const ObjectType* type) {
+  if (owner < 0 || owner >= ranks()) {
+    throw std::invalid_argument(
+        fmt::format("'{}' has the owner {}. Use a rank from 0 to {}.", name, owner, ranks() - 1));
+  }
+  if (element_bytes > 0 && size > (std::size_t{1} << 56) / element_bytes) {
+    throw std::invalid_argument(
+        fmt::format("'{}' has {} elements, which no memory holds. Check its size.", name, size));
+  }
+  const auto bytes = static_cast<std::int64_t>(size * element_bytes);
+  auto datum =
+      std::make_shared<Datum>(Datum{this, std::move(name), created_++, owner, bytes, type});
+  digest(owner);
+  digest(bytes);
+  if (data_.size() == data_.capacity()) {
+    std::erase_if(data_, std::mem_fn(&std::weak_ptr<Datum>::expired));
+    data_.reserve(2 * data_.size());
+  }
+  data_.push_back(datum);
+  // Pinning at the first eviction would hold the device up.
+  if (owner == rank() && type == nullptr && engine_.devices() > 0) {
+    datum->replica = new_replica(*datum);
+    datum->replica->make_room_on_host();
+  }
+  return datum;
+}
+
+std::shared_ptr<Replica> Inserter::new_replica(const Datum& datum) const {
+  return std::make_shared<Replica>(datum.name, datum.bytes,
+                                   datum.type == nullptr ? engine_.stock() : nullptr, datum.type);
+}
+
+const TaskKind& Inserter::kind_called(const std::string& name) {
+  const auto [entry, is_new] = kinds_.try_emplace(name);
+  if (!is_new) return entry->second;
+  Account account = account_;  // A local flow's time counts as its caller's.
+  if (Timeline* timeline = engine_.setting().timeline;
+      timeline != nullptr && engine_.step().timed) {
+    account = {timeline, engine_.step().number, timeline->number_of({name, Activity::task})};
+  }
+  Errands& errands = engine_.errands();
+  return entry->second = {errands.lasting(name),
+                          errands.lasting(fmt::format("inserted task '{}'", name)), account};
+}
+
+int Inserter::rank_for(const Insertion& insertion, std::span<const DataUse> uses) const {
+  const Datum* leader = leading_datum(uses);
+  if (!insertion.rank && leader != nullptr) return leader->owner;
+  if (insertion.rank && *insertion.rank >= 0 && *insertion.rank < ranks()) return *insertion.rank;
+  throw std::invalid_argument(fmt::format(
+      "inserted task '{}' has {}. Give it a rank from 0 to {}.", insertion.name,
+      insertion.rank ? fmt::format("the rank {}", *insertion.rank) : "no handle", ranks() - 1));
+}
+
+Chore Inserter::task(const Insertion& insertion, InsertedBody body,
+                     std::vector<Chore::Need> needs) {
+  std::vector<int> parameters(needs.size());
+  std::iota(parameters.begin(), parameters.end(), 0);
+  return {.kind = Chore::Kind::task,
+          .needs = std::move(needs),
+          .task = &kind_called(insertion.name),
+          .body = std::move(body),
+          .parameters = std::move(parameters),
+          .priority = insertion.priority,
+          .runs = engine_.devices() > 0 ? insertion.runs : Runs::on_cores,
+          .urgent = insertion.urgent};
+}
+
+void Inserter::insert(const Insertion& insertion, InsertedBody body,
+                      std::span<const DataUse> uses) {
+  const std::string& title = *kind_called(insertion.name).title;
+  for (const DataUse& use : uses) {
+    check(use.datum, title);
+    if (use.datum->type != nullptr && insertion.runs != Runs::on_cores) {
+      throw std::invalid_argument(
+          fmt::format("{} may run on a device, but '{}' is an object. Use an array, or the cores.",
+                      title, use.datum->name));
+    }
+    digest(4 * use.datum->number + (use.reads ? 2 : 0) + (use.writes ? 1 : 0));
+  }
+  const int runner = rank_for(insertion, uses);
+  digest(runner);
+  ++insertions_;
+  for (const DataUse& use : uses) {
+    if (use.reads) bring(*use.datum, runner, insertion);
+  }
+  for (const DataUse& use : uses) {
+    if (use.writes) give_to(*use.datum, runner);
+  }
+  if (runner != rank()) return;
+
+  Chore chore = task(insertion, std::move(body), {});
+  for (const DataUse& use : uses) {
+    const auto is_its = [&](const Chore::Need& need) { return need.replica == use.datum->replica; };
+    auto need = std::find_if(chore.needs.begin(), chore.needs.end(), is_its);
+    if (need == chore.needs.end())
+      need = chore.needs.insert(need, {use.datum->replica, false, false});
+    need->reads = need->reads || use.reads;
+    need->writes = need->writes || use.writes;
+    chore.parameters.push_back(static_cast<int>(need - chore.needs.begin()));
+  }
+  if (const Datum* leader = leading_datum(uses)) chore.datum = leader->number;
+  if (FlowTally* tally = engine_.setting().tally) ++tally->tasks;
+  add(std::move(chore));
+}
+
+void Inserter::give_to(Datum& datum, int holder) const {
+  datum.holders.assign(1, holder);
+  if (holder != rank()) {
+    datum.replica.reset();
+  } else if (!datum.replica) {
+    datum.replica = new_replica(datum);
+  }
+}
+
+void Inserter::bring(Datum& datum, int to, const Insertion& cause) {
+  std::vector<int>& holders = datum.holders;
+  if (holders.empty()) {
+    give_to(datum, to);
+    if (to != rank()) return;
+    const auto clear = [bytes = datum.bytes](Site& /*site*/, void* const* data) {
+      if (bytes > 0) std::memset(*data, 0, bytes);
+    };
+    add(task({.name = "clear", .priority = cause.priority, .urgent = cause.urgent}, clear,
+             {{datum.replica, false, true}}));
+    return;
+  }
+  if (std::find(holders.begin(), holders.end(), to) != holders.end()) return;
+  // A binomial tree, which grows as the readers turn up.
+  const int from = holders[holders.size() - std::bit_floor(holders.size())];
+  holders.push_back(to);
+  if (from == rank()) send(datum, to);
+  if (to == rank()) receive(datum, from);
+}
+
+void Inserter::send(const Datum& datum, int to) {
+  std::shared_ptr<Replica> sent = datum.replica;
+  if (datum.type != nullptr) {
+    sent = std::make_shared<Replica>(datum.name, 0, nullptr, nullptr);
+    const auto pack = [type = datum.type, packed = sent.get()](Site& /*site*/, void* const* data) {
+      packed->adopt(type->pack(data[0]));
+    };
+    add(task({.name = "pack", .urgent = true}, pack,
+             {{datum.replica, true, false}, {sent, false, true}}));
+  }
+  add({.kind = Chore::Kind::send,
+       .needs = {{sent, true, false}},
+       .datum = datum.number,
+       .peer = to,
+       .sequence = sent_[to]++});
+}
+
+void Inserter::receive(Datum& datum, int from) {
+  std::shared_ptr<Replica> received = datum.replica = new_replica(datum);
+  if (datum.type != nullptr) received = std::make_shared<Replica>(datum.name, 0, nullptr, nullptr);
+  add({.kind = Chore::Kind::receive,
+       .needs = {{received, false, true}},
+       .datum = datum.number,
+       .peer = from,
+       .sequence = received_[from]++});
+  if (datum.type == nullptr) return;
+  const auto unpack = [type = datum.type, packed = received.get()](Site& /*site*/,
+                                                                   void* const* data) {
+    type->unpack(data[0], packed->host_bytes());
+  };
+  add(task({.name = "unpack", .urgent = true}, unpack,
+           {{datum.replica, false, true}, {received, true, false}}));
+}
+
+void Inserter::drop_copies(Datum* datum) {
+  check(datum, "drop_copies");
+  digest(-datum->number);
+  if (datum->holders.empty()) return;
+  bring(*datum, datum->owner, {});
+  give_to(*datum, datum->owner);
+}
+
+void Inserter::set_window(int tasks) {
+  if (tasks < 1)
+    throw std::invalid_argument(fmt::format("the window is {}. Use 1 or more.", tasks));
+  window_ = tasks;
+}
+
+/// Windows cannot deadlock: the earliest unfinished chore of all has room on the ranks that it
+/// joins.
+void Inserter::add(Chore chore) {
+  Chores& chores = engine_.chores();
+  const int most =
+      chore.kind == Chore::Kind::send ? std::min(window_, PostOffice::most_sends) : window_;
+  if (chores.unfinished() >= most || engine_.errands().is_stopped()) {
+    yield_until([&] { return chores.unfinished() < most; });
+  }
+  chore.insertion = insertions_;
+  chores.add(std::move(chore));
+}
+
+void Inserter::agree_on_max(std::span<std::int64_t> values) const {
+  if (ranks() == 1) return;
+  std::vector<std::int64_t>& buffer = engine_.agreement();
+  buffer.assign(values.begin(), values.end());
+  Request request;
+  ranks_->start_max(buffer, request);
+  yield_until([&] { return request.test(); });
+  std::copy(buffer.begin(), buffer.end(), values.begin());
+}
+
+void Inserter::check_ranks_agree(std::int64_t call) {
+  digest(call);
+  const auto own = static_cast<std::int64_t>(digest_);
+  std::array extremes{own, ~own};
+  agree_on_max(extremes);
+  if (extremes[0] != ~extremes[1]) {
+    throw std::logic_error(
+        "the ranks have created or inserted different things. Make the same calls of the flow on "
+        "all ranks.");
+  }
+}
+
+std::int64_t Inserter::least_device_memory() {
+  constexpr std::int64_t none = std::numeric_limits<std::int64_t>::min();
+  check_ranks_agree(2);
+  std::array negated{engine_.devices() > 0 ? -engine_.device_memory() : none};
+  agree_on_max(negated);
+  return negated[0] == none ? 0 : -negated[0];
+}
+
+void Inserter::wait() {
+  check_ranks_agree(1);
+  yield_until([&chores = engine_.chores()] { return chores.unfinished() == 0; });
+  pass_on_failure();
+}
+
+void Inserter::finish() {
+  if (!failure_) apply([this] { wait(); });
+}
+
+void Inserter::pass_on_failure() const {
+  constexpr std::int64_t none = std::numeric_limits<std::int64_t>::min();
+  const std::optional<Chores::Failure> failure = engine_.chores().failure();
+  const std::int64_t own = failure ? -(failure->insertion * ranks() + rank()) : none;
+  std::array earliest{own};
+  agree_on_max(earliest);
+  if (earliest[0] == none) return;
+
+  std::string text;
+  if (failure && own == earliest[0]) {
+    text = fmt::format("{}{}: {}", failure->task,
+                       ranks() > 1 ? fmt::format(" on rank {}", rank()) : "", failure->cause);
+  }
+  std::array<std::int64_t, 1> length{std::ssize(text)};
+  agree_on_max(length);
+  std::vector<std::int64_t> letters(text.begin(), text.end());
+  letters.resize(length[0], none);
+  agree_on_max(letters);
+  throw TaskFailed(std::string(letters.begin(), letters.end()));
+}
+
+}  // namespace selvage::detail

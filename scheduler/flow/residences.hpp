@@ -1,0 +1,73 @@
+#pragma once
+
+#include <deque>
+
+#include "chores.hpp"
+#include "pool.hpp"
+#include "setting.hpp"
+#include "stream_log.hpp"
+
+namespace selvage {
+
+/// Where on a rank the arrays of a flow are valid, and the copies that bring them elsewhere. What a
+/// device writes stays there until the host or another device needs it, or its room is needed.
+/// Only one thread may call at a time.
+class Residences {
+ public:
+  Residences(const FlowSetting& setting, const Step& step, const HostStock& stock);
+
+  /// Each task that may run on a device comes here first, and then to `dismiss` once it is placed.
+  void expect(const Chore& chore);
+  void dismiss(const Chore& chore);
+
+  std::int64_t bytes_to_fetch(const Chore& chore, int device) const;
+  /// Starts to bring home what the chore cannot take from where it is. Says if nothing is left to.
+  bool gather(const Chore& chore, int place);
+  /// Marks all copies elsewhere of what it writes as stale.
+  void note_writes(const Chore& chore, int place);
+
+  /// Whether the device's pool should be larger and can be. It must be idle for `grow`.
+  bool should_grow(int device) const;
+  void grow(int device);
+  std::int64_t capacity(int device) const { return stores_[device].pool.capacity(); }
+  std::int64_t most_capacity(int device) const;
+  /// Finds room for all its needs or for none, fetches them, and lets the stream wait for that.
+  std::optional<std::vector<Pool::Claim>> claim(const Chore& chore, int device,
+                                                Device::Stream stream);
+  void release(std::span<const Pool::Claim> claims, int device);
+
+  /// Returns whether any copy has ended.
+  bool advance();
+
+ private:
+  struct Residence {
+    std::weak_ptr<Replica> replica;
+    int newest = host;                       // which alone has the last write, unless the host has
+    std::pair<int, std::int64_t> store{};    // the device and place of the last copy home
+    std::vector<std::int64_t> fetches = {};  // by device: the place of the last
+    std::deque<std::int64_t> uses = {};      // the numbers of the expected chores
+  };
+  struct Store {
+    Device* device;
+    StreamLog<bool> fetching;
+    StreamLog<std::shared_ptr<Replica>> storing;
+    Pool pool = {};
+    bool is_full_grown = false;
+  };
+
+  int admit(const std::shared_ptr<Replica>& replica);
+  int next_use(int excerpt, std::int64_t now) const;
+  void bring_home(int excerpt, int device, const std::byte* data);
+  void fetch(const Chore& chore, std::span<const Pool::Claim> claims, int device);
+
+  const FlowSetting& setting_;
+  Step step_;
+  const HostStock& stock_;
+  int fetch_label_;
+  int store_label_;
+  std::deque<Store> stores_;           // by device
+  std::vector<Residence> residences_;  // by excerpt
+  std::vector<int> vacant_;
+};
+
+}  // namespace selvage

@@ -1,0 +1,14 @@
+// For the test programs that run on every rank of an MPI job.
+#pragma once
+
+#include "backend.hpp"
+#include "communicator.hpp"
+
+namespace selvage::test {
+
+/// It lasts as long as the test program.
+const Communicator& world();
+/// So many devices: logical ones on this rank's GPU where the build has one, or else emulated.
+Backend::Options devices_of_the_build(int count);
+
+}  // namespace selvage::test
