@@ -1,4 +1,4 @@
-add_library(selvage_components STATIC euler/settings.cpp incompressible/settings.cpp
+add_library(selvage_components STATIC dense/dense.cpp euler/settings.cpp incompressible/settings.cpp
             incompressible/sides.cpp mpm/seeding.cpp mpm/settings.cpp rmcrt/levels.cpp
             rmcrt/settings.cpp)
 selvage_kernel_sources(selvage_components burger/burger.cpp burgers3d/burgers3d.cpp

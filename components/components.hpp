@@ -7,6 +7,7 @@ namespace selvage::components {
 ComponentType benchmark();
 ComponentType burger();
 ComponentType burgers3d();
+ComponentType dense();
 ComponentType diffusion();
 ComponentType euler();
 ComponentType hotspot();
@@ -21,9 +22,9 @@ ComponentType tracers();
 ComponentType wave();
 
 inline std::vector<ComponentType> all() {
-  return {benchmark(), burger(),         burgers3d(),  diffusion(), euler(),
-          hotspot(),   incompressible(), lulesh(),     mpm(),       poisson1(),
-          poisson2(),  rmcrt(),          solvertest(), tracers(),   wave()};
+  return {benchmark(), burger(),         burgers3d(), dense(), diffusion(), euler(),
+          hotspot(),   incompressible(), lulesh(),    mpm(),   poisson1(),  poisson2(),
+          rmcrt(),     solvertest(),     tracers(),   wave()};
 }
 
 }  // namespace selvage::components

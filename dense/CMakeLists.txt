@@ -5,7 +5,7 @@ foreach(layer core taskgraph scheduler simulation)
   target_include_directories(selvage_dense PRIVATE ${PROJECT_SOURCE_DIR}/${layer}/include)
 endforeach()
 target_link_libraries(selvage_dense PRIVATE fmt::fmt ${CMAKE_DL_LIBS}
-                      INTERFACE $<LINK_ONLY:selvage_simulation>)
+                      INTERFACE $<LINK_ONLY:selvage_scheduler>)
 
 # OpenBLAS is loaded at its first use, so programs and the package do not depend on it.
 set(BLA_VENDOR OpenBLAS)

@@ -46,6 +46,10 @@ void Factors<T>::solve(const TiledMatrix<T>& right_sides) const {
   using dense::Op;
   using dense::Triangle;
   dense::require_right_sides(matrix_, right_sides);
+  if (&right_sides.tile(0, 0) == &matrix_.tile(0, 0)) {
+    throw std::invalid_argument(fmt::format(
+        "matrix '{}' holds the factors. Give the right sides one of their own.", matrix_.name()));
+  }
   if (matrix_.shape().is_symmetric) {
     dense::substitute(matrix_, Triangle::lower, Op::plain, right_sides, runs_);
     dense::substitute(matrix_, Triangle::lower, Op::transposed, right_sides, runs_);

@@ -2,6 +2,7 @@
 #include <selvage/dense.hpp>
 
 #include "blas.hpp"
+#include "rank_grid.hpp"
 
 namespace selvage {
 namespace {
@@ -16,39 +17,32 @@ void check_shape(const std::string& name, const MatrixShape& shape) {
     throw std::invalid_argument(fmt::format("matrix '{}' is {} by {}, so it cannot be symmetric.",
                                             name, shape.rows, shape.columns));
   }
-  // Every rank lists every tile.
-  constexpr std::int64_t most_tiles = 1 << 24;
-  if (std::int64_t{shape.tile_rows()} * shape.tile_columns() > most_tiles) {
-    throw InputError(fmt::format("matrix '{}' has {} by {} tiles, which is over {}. Enlarge them.",
-                                 name, shape.tile_rows(), shape.tile_columns(), most_tiles));
+  if (std::max(shape.tile_rows(), shape.tile_columns()) > MatrixShape::most_tiles) {
+    throw std::invalid_argument(
+        fmt::format("matrix '{}' has {} by {} tiles, and a side takes up to {}. Enlarge them.",
+                    name, shape.tile_rows(), shape.tile_columns(), MatrixShape::most_tiles));
   }
-}
-
-/// Of the squarest grid of ranks that is no wider than tall. Tall grids share a panel's work.
-int columns_of_ranks(int ranks) {
-  int columns = 1;
-  for (int divisor = 2; divisor * divisor <= ranks; ++divisor) {
-    if (ranks % divisor == 0) columns = divisor;
-  }
-  return columns;
 }
 
 }  // namespace
 
+void require_blas() { dense::openblas(); }
+
 template <class T>
 TiledMatrix<T>::TiledMatrix(Flow& flow, std::string name, const MatrixShape& shape)
-    : flow_(&flow), name_(std::move(name)), shape_(shape) {
+    : flow_(&flow),
+      name_(std::move(name)),
+      shape_(shape),
+      tiles_(std::make_shared<std::vector<Handle<T[]>>>()) {
   check_shape(name_, shape);
-  dense::openblas();
-  const int across = columns_of_ranks(flow.ranks());
-  const int down = flow.ranks() / across;
+  require_blas();
   for (int j = 0; j < shape.tile_columns(); ++j) {
     for (int i = 0; i < shape.tile_rows(); ++i) {
-      Handle<T[]>& handle = tiles_.emplace_back();
+      Handle<T[]>& handle = tiles_->emplace_back();
       if (!shape.has_tile(i, j)) continue;
       handle = flow.create<T[]>(fmt::format("{}({},{})", name_, i, j),
                                 static_cast<std::size_t>(shape.height(i)) * shape.width(j),
-                                i % down * across + j % across);
+                                dense::owner_of_tile(i, j, flow.ranks()));
     }
   }
 }
@@ -61,7 +55,7 @@ const Handle<T[]>& TiledMatrix<T>::tile(int i, int j) const {
                     j, shape_.tile_rows(), shape_.tile_columns(),
                     shape_.is_symmetric ? ", and none above the diagonal" : ""));
   }
-  return tiles_[i + j * shape_.tile_rows()];
+  return (*tiles_)[i + j * shape_.tile_rows()];
 }
 
 template <class T>

@@ -45,6 +45,16 @@ selvage_test_program(flow_tests
           flow/groups_test.cpp flow/insertion_test.cpp flow/offload_test.cpp
   USES selvage_scheduler GTest::gtest)
 
+if(SELVAGE_HAS_BLAS)
+  selvage_test_program(dense_tests SOURCES dense/dense_test.cpp support/parallel_main.cpp
+    USES selvage_dense selvage_scheduler GTest::gtest)
+  foreach(ranks 1 2 3 4)
+    add_test(NAME Dense.On${ranks}Ranks
+      COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks} $<TARGET_FILE:dense_tests>)
+    set_tests_properties(Dense.On${ranks}Ranks PROPERTIES TIMEOUT 600)
+  endforeach()
+endif()
+
 selvage_add_program(probe simulation/probe.cpp)
 target_link_libraries(probe PRIVATE MPI::MPI_CXX)
 selvage_warnings(probe)
@@ -71,6 +81,9 @@ selvage_test_program(program_tests
           support/running.cpp support/workspace.cpp
   USES selvage_components selvage_simulation HDF5::HDF5 nlohmann_json::nlohmann_json PNG::PNG
        GTest::gtest_main)
+if(SELVAGE_HAS_BLAS)
+  target_sources(program_tests PRIVATE components/dense_runs_test.cpp)
+endif()
 add_dependencies(program_tests awkward probe selvage)
 
 # Other people's readers open the output. Every backend writes it alike, so one is enough.

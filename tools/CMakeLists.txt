@@ -26,4 +26,17 @@ if(SELVAGE_BACKEND STREQUAL "cpu" AND HYPRE_INCLUDE_DIR AND HYPRE_LIBRARY)
   selvage_warnings(hypre_yardstick)
 endif()
 
+# What tools/bench-dense compares with.
+find_library(SCALAPACK_LIBRARY NAMES scalapack-openmpi scalapack)
+find_library(OPENBLAS_LIBRARY openblas)
+if(SELVAGE_BACKEND STREQUAL "cuda")
+  add_executable(zgemm_yardstick EXCLUDE_FROM_ALL yardsticks/zgemm.cu)
+  target_link_libraries(zgemm_yardstick PRIVATE CUDA::cublas)
+elseif(SCALAPACK_LIBRARY AND OPENBLAS_LIBRARY)
+  add_executable(cholesky_yardstick EXCLUDE_FROM_ALL yardsticks/cholesky.cpp)
+  target_link_libraries(cholesky_yardstick PRIVATE ${OPENBLAS_LIBRARY} ${SCALAPACK_LIBRARY}
+                        MPI::MPI_CXX)
+  selvage_warnings(cholesky_yardstick)
+endif()
+
 add_subdirectory(benchmarks EXCLUDE_FROM_ALL)

@@ -1,4 +1,4 @@
-# The programs behind tools/bench-scheduler and bench-tiles. They use the private headers.
+# The programs behind tools/bench-dense, bench-scheduler and bench-tiles. They use private headers.
 add_library(benchmark_harness STATIC harness.cpp)
 target_link_libraries(benchmark_harness PUBLIC selvage_simulation Selvage::selvage)
 selvage_warnings(benchmark_harness)
@@ -7,6 +7,11 @@ add_executable(scheduler_bench benchmarks.cpp scheduler_bench.cpp)
 selvage_kernel_sources(scheduler_bench workloads.cpp)
 target_link_libraries(scheduler_bench PRIVATE benchmark_harness)
 selvage_warnings(scheduler_bench)
+
+add_executable(dense_bench dense_bench.cpp)
+target_include_directories(dense_bench PRIVATE ../../components)
+target_link_libraries(dense_bench PRIVATE selvage_dense selvage_scheduler)
+selvage_warnings(dense_bench)
 
 add_executable(partition_bench partition_bench.cpp)
 target_link_libraries(partition_bench PRIVATE selvage_loadbalancer)

@@ -9,7 +9,12 @@
 
 namespace selvage {
 
+/// Throws an `InputError` where BLAS is absent. Called in `advance`, it refuses such a run at once.
+void require_blas();
+
 struct MatrixShape {
+  static constexpr int most_tiles = 4096;  ///< Along a side, since every rank lists them all.
+
   int rows = 0;
   int columns = 0;
   int tile = 256;  ///< The rows and columns of a tile. The last ones have what is left.
@@ -33,7 +38,6 @@ class TiledMatrix {
   /// It gets a tile, and the row and column of the matrix at which that starts.
   using Filler = std::function<void(int row, int column, MatrixView<T> tile)>;
 
-  /// Throws an `InputError` if Selvage has no BLAS.
   TiledMatrix(Flow& flow, std::string name, const MatrixShape& shape);
 
   Flow& flow() const { return *flow_; }
@@ -52,7 +56,7 @@ class TiledMatrix {
   Flow* flow_;
   std::string name_;
   MatrixShape shape_;
-  std::vector<Handle<T[]>> tiles_;
+  std::shared_ptr<std::vector<Handle<T[]>>> tiles_;
 };
 
 /// L L^T of a symmetric matrix, which must be positive definite if it is real, or else L U.
