@@ -11,12 +11,20 @@ Device::Stream stream_of(const Node& node, int position, const Plan& plan, Devic
 template <class Launch>
 void launch_timed(Device& device, Device::Stream stream, DeviceTimer& timer, bool is_general,
                   const Launch& launch) {
-  const std::function<void()> start = [&timer, stream] { timer.start(stream); };
+  struct {
+    DeviceTimer& timer;
+    Device::Stream stream;
+    std::mutex mutex = {};  // The members of a group may launch at the same time.
+  } mark{timer, stream};
+  const std::function<void()> start = [&mark] {
+    const std::scoped_lock lock(mark.mutex);
+    mark.timer.start(mark.stream);
+  };
   Lane lane = lane_on(device, stream);
   if (is_general) {
     lane.before_device_work = &start;
   } else {
-    start();
+    timer.start(stream);
   }
   launch(lane);
   timer.stop(stream);

@@ -58,7 +58,8 @@ Runtime::Runtime(const Program& program, const Layout& layout, const Plans& plan
                pools_,
                timeline_,
                options_,
-               {&for_flows_, &backend, &timeline_, options_.policy, &flow_tally_}} {
+               {&for_flows_, &backend, &timeline_, options_.policy, &flow_tally_,
+                options_.synchronous}} {
   bind_plans();
   if (options_.measures_costs) {
     timeline_.listen([this](const Timeline::Settled& steps) { ledger_.add(steps); },

@@ -96,6 +96,17 @@ void add_usage(const Usage& usage, nlohmann::ordered_json& report) {
   report["model_transfer_seconds"] = usage.forecast->transferring;
 }
 
+void add_flows(const FlowTally& tally, const Communicator& ranks, nlohmann::ordered_json& report) {
+  const auto total = [&](std::int64_t own) {
+    return std::llround(ranks.sum(static_cast<double>(own)));
+  };
+  report["inserted_tasks"] = total(tally.tasks);
+  report["inserted_device_tasks"] = total(tally.device_tasks);
+  report["flow_messages"] = total(tally.messages);
+  report["flow_fetched_bytes"] = total(tally.fetched_bytes);
+  report["flow_stored_bytes"] = total(tally.stored_bytes);
+}
+
 void add_balancing(const Balancer::Tally& tally, nlohmann::ordered_json& report) {
   report["rebalances"] = tally.moves;
   report["migrated_patches"] = tally.moved_patches;
@@ -250,6 +261,7 @@ std::string make_report(const RunFacts& facts, const Outcome& outcome, const Usa
   report["output_seconds"] = ranks.max(outcome.written.seconds);
   report["output_stall_seconds_per_step"] = ranks.max(outcome.output_seconds_per_step);
   add_usage(usage, report);
+  add_flows(outcome.flows, ranks, report);
   add_balancing(outcome.balancing.value_or(Balancer::Tally{}), report);
   return report.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) + '\n';
 }

@@ -201,6 +201,7 @@ class TimeLoop {
     outcome_.time = now_.time;
     outcome_.timed_steps = now_.step - untimed_steps_.value_or(now_.step);
     outcome_.peak_device_bytes = tally.peak_bytes;
+    outcome_.flows = runtime_.flow_tally();
     outcome_.traffic = runtime_.traffic();
     outcome_.profile = runtime_.timeline().take_profile();
     outcome_.labels = runtime_.timeline().labels();

@@ -25,6 +25,7 @@ struct Outcome {
   std::int64_t particles_outside = 0;  ///< Of all ranks: those that have left the domain.
   double relocation_seconds_per_step = 0;
   std::int64_t peak_device_bytes = 0;
+  FlowTally flows;  ///< Over the whole run.
   double tile_kernel_seconds_per_step = 0;
   detail::Traffic traffic;  ///< Of one step.
   Profile profile;

@@ -5,6 +5,8 @@
 
 #include <algorithm>
 #include <numeric>
+#include <set>
+#include <sstream>
 
 #include "console.hpp"
 #include "text.hpp"
@@ -34,6 +36,22 @@ class UsageGatherer {
   Usage::Row row(const std::string& name, const Counts& counts) const {
     const Usage::Row own = own_row(name, counts);
     return {name, ranks_.max(own.on_cores), ranks_.max(own.on_devices)};
+  }
+
+  /// Of all that has taken time on any rank, which includes the tasks that flows insert.
+  std::set<std::string> task_names() const {
+    std::string own;
+    for (std::size_t label = 0; label < profile_.on_cores.size(); ++label) {
+      const auto& [name, activity] = outcome_.labels[label];
+      const double seconds = profile_.on_cores[label] + profile_.on_devices[label];
+      if (activity == Activity::task && seconds > 0) own += name + '\0';
+    }
+    std::set<std::string> names;
+    for (const std::string& text : ranks_.gather_all(own)) {
+      std::istringstream list(text);
+      for (std::string name; std::getline(list, name, '\0');) names.insert(name);
+    }
+    return names;
   }
 
   double per_step(double seconds) const {
@@ -89,11 +107,17 @@ Usage gather_usage(const Program& program, const Outcome& outcome, int workers, 
                    const Communicator& ranks) {
   const UsageGatherer gatherer(outcome, ranks);
   Usage usage;
-  for (const Task& task : program.advance.tasks) {
-    const auto is_listed = [&](const Usage::Row& row) { return row.name == task.name; };
-    if (std::any_of(usage.tasks.begin(), usage.tasks.end(), is_listed)) continue;
+  const auto list = [&](const std::string& name) {
+    const auto is_listed = [&](const Usage::Row& row) { return row.name == name; };
+    if (std::any_of(usage.tasks.begin(), usage.tasks.end(), is_listed)) return;
     usage.tasks.push_back(gatherer.row(
-        task.name, [&](const Label& label) { return label == Label{task.name, Activity::task}; }));
+        name, [&](const Label& label) { return label == Label{name, Activity::task}; }));
+  };
+  for (const Task& task : program.advance.tasks) list(task.name);
+  const std::vector<Task>& tasks = program.advance.tasks;
+  if (std::any_of(tasks.begin(), tasks.end(),
+                  [](const Task& task) { return task.flow != nullptr; })) {
+    for (const std::string& name : gatherer.task_names()) list(name);
   }
   usage.ghosts =
       gatherer.row("ghosts", [](const Label& label) { return label.activity == Activity::ghosts; });

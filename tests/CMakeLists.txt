@@ -33,7 +33,8 @@ selvage_test_program(unit_tests
 selvage_test_program(scheduler_tests
   SOURCES scheduler/executor_test.cpp scheduler/placement_test.cpp support/parallel_main.cpp
           simulation/scribe_test.cpp support/trial.cpp
-  KERNELS scheduler/devices_test.cpp scheduler/halos_test.cpp scheduler/heavy_test.cpp
+  KERNELS scheduler/devices_test.cpp scheduler/flows_test.cpp scheduler/halos_test.cpp
+          scheduler/heavy_test.cpp
           scheduler/levels_test.cpp scheduler/loops_test.cpp scheduler/particles_test.cpp
           scheduler/random_programs_test.cpp scheduler/refined_test.cpp
           scheduler/scenario.cpp scheduler/tasks_test.cpp scheduler/tiles_test.cpp
@@ -70,7 +71,7 @@ selvage_test_program(program_tests
           components/radiation_physics_test.cpp components/radiation_runs_test.cpp
           components/same_bits_test.cpp components/uintah_test.cpp simulation/balancing_test.cpp
           simulation/catalog_test.cpp simulation/command_line_test.cpp simulation/devices_test.cpp
-          simulation/errors_test.cpp simulation/going_wrong_test.cpp
+          simulation/errors_test.cpp simulation/flow_runs_test.cpp simulation/going_wrong_test.cpp
           simulation/inspect/compare_test.cpp simulation/inspect/picture.cpp
           simulation/inspect/plot_test.cpp simulation/inspect/tamper.cpp
           simulation/interruption_test.cpp simulation/output_test.cpp simulation/plan_test.cpp
@@ -105,11 +106,17 @@ foreach(ranks 1 2 3 5 16)
     COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks} $<TARGET_FILE:scheduler_tests>)
   set_tests_properties(Scheduler.On${ranks}Ranks PROPERTIES TIMEOUT 600)
 endforeach()
+set(slow_flows *OnALargeGrid*:*Converges*)
 foreach(ranks 1 2 3 4)
   add_test(NAME Flows.On${ranks}Ranks
-    COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks} $<TARGET_FILE:flow_tests>)
+    COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks} $<TARGET_FILE:flow_tests>
+            --gtest_filter=-${slow_flows})
   set_tests_properties(Flows.On${ranks}Ranks PROPERTIES TIMEOUT 600)
 endforeach()
+add_test(NAME Flows.OnALargeGrid
+  COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 2 $<TARGET_FILE:flow_tests>
+          --gtest_filter=${slow_flows})
+set_tests_properties(Flows.OnALargeGrid PROPERTIES TIMEOUT 600)
 configure_file(environment.cmake.in environment.cmake @ONLY)
 set_property(DIRECTORY APPEND PROPERTY TEST_INCLUDE_FILES ${CMAKE_CURRENT_BINARY_DIR}/environment.cmake)
 

@@ -264,6 +264,7 @@ void Offload::launch(Chore& chore, int device, int lane, std::vector<Pool::Claim
                       chores.call(chore, {kind, device, stream}, addresses);
                     });
   });
+  if (setting_.synchronous) its_device.finish(log.stream());
   chores_.started(chore, lane, place);
 }
 

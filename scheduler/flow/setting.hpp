@@ -24,6 +24,7 @@ struct FlowSetting {
   Timeline* timeline = nullptr;
   std::optional<DevicePolicy> policy = std::nullopt;
   FlowTally* tally = nullptr;
+  bool synchronous = false;  ///< Wait for each task on a device.
 };
 
 }  // namespace selvage

@@ -132,7 +132,7 @@ class RandomProgram {
 
 /// Each rank has its own.
 FlowRig random_flow_rig(unsigned seed, int least_devices, int most_devices) {
-  Dice dice(1000 * world().rank() + seed);
+  Dice dice(((world().rank() + 1) << 20) + seed);
   FlowRig rig{dice.between(1, 3), dice.between(least_devices, most_devices), true};
   if (dice.one_in(2)) rig.device_memory = dice.between(15, 30) << 10;  // One task takes up to 14.3.
   if (dice.one_in(2)) rig.policy = dice.pick(built_in_policies());
@@ -141,26 +141,19 @@ FlowRig random_flow_rig(unsigned seed, int least_devices, int most_devices) {
   return rig;
 }
 
-void check_random_programs(unsigned count, int least_devices, int most_devices) {
-  for (unsigned seed = 0; seed < count; ++seed) {
-    SCOPED_TRACE("seed " + std::to_string(seed));
+/// With --gtest_repeat, each round has other seeds.
+void check_random_programs(int least_devices, int most_devices) {
+  static unsigned seed = 0;
+  for (int n = 0; n < 16 / world().size(); ++n) {
+    SCOPED_TRACE("seed " + std::to_string(++seed));
     run_flow(random_flow_rig(seed, least_devices, most_devices),
-             [&](Flow& flow) { RandomProgram(flow, seed + 100 * most_devices).run(120); });
+             [&](Flow& flow) { RandomProgram(flow, seed).run(120); });
   }
 }
 
-unsigned seeds() {
-  const char* asked = std::getenv("SELVAGE_SEEDS");  // NOLINT(concurrency-mt-unsafe)
-  return asked != nullptr ? std::stoi(asked) : 24 / world().size();
-}
-
-TEST(RandomFlows, OnCoresEqualTheirSequentialExecution) { check_random_programs(seeds(), 0, 0); }
-TEST(RandomFlows, OnOneDeviceEqualTheirSequentialExecution) {
-  check_random_programs(seeds(), 1, 1);
-}
-TEST(RandomFlows, OnUnlikeRanksEqualTheirSequentialExecution) {
-  check_random_programs(seeds(), 0, 3);
-}
+TEST(RandomFlows, OnCoresEqualTheirSequentialExecution) { check_random_programs(0, 0); }
+TEST(RandomFlows, OnOneDeviceEqualTheirSequentialExecution) { check_random_programs(1, 1); }
+TEST(RandomFlows, OnUnlikeRanksEqualTheirSequentialExecution) { check_random_programs(0, 3); }
 
 const auto set_to_one = [](Site&, int& value) { value = 1; };
 

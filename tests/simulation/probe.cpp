@@ -1,6 +1,7 @@
 // A user's program, written against the public header, with components that exercise the run time.
 #include <mpi.h>
 #include <sys/resource.h>
+#include <selvage/flow.hpp>
 #include <selvage/math.hpp>
 #include <selvage/selvage.hpp>
 
@@ -145,6 +146,41 @@ class Swaying : public Positions {
   }
 };
 
+/// Passes a count round the ranks, each of which raises it. The last may fail, or wait for a file.
+class Relay : public Component {
+ public:
+  explicit Relay(Input input) : fault_(input.get<std::string>("fault", "")) {}
+
+  void initialize(Tasks& /*tasks*/) override {}
+  void advance(Tasks& tasks) override {
+    tasks.flow(
+        "relay", [this](Flow& flow, double& count) { count = relay(flow); },
+        computes(Max<>("count")));
+    tasks.step_size(1);
+  }
+
+ private:
+  int relay(Flow& flow) const {
+    const auto baton = flow.create<int[]>("baton", 1, 0);
+    // On a GPU, its address is not for the host to follow.
+    const auto look = [](Site& /*site*/, std::span<const int> /*count*/) {};
+    for (int rank = 0; rank < flow.ranks(); ++rank) {
+      const auto raise = [this, is_last = rank == flow.ranks() - 1](Site& /*site*/,
+                                                                    std::span<int> count) {
+        if (is_last && fault_ == "throw") throw std::runtime_error("dropped it");
+        if (is_last && fault_ == "stall")
+          yield_until([] { return std::filesystem::exists("go on"); });
+        ++count[0];
+      };
+      flow.insert({.name = "raise", .rank = rank}, raise, modify(baton));
+      flow.insert({.name = "look", .runs = Runs::on_devices, .rank = rank}, look, read(baton));
+    }
+    return flow.get(baton).front();
+  }
+
+  std::string fault_;
+};
+
 std::optional<int> last_device(const ReadyTask& /*task*/, std::span<const DeviceLoad> loads) {
   return static_cast<int>(loads.size()) - 1;
 }
@@ -153,9 +189,9 @@ std::optional<int> last_device(const ReadyTask& /*task*/, std::span<const Device
 
 int main(int argc, char** argv) {
   return run(argc, argv, component<Probe>("probe"), component<Positions>("positions"),
-             component<Swaying>("swaying"), component<test::Memory>("memory"),
-             component<test::Cascade>("cascade"), component<test::drift::Drift>("drift"),
-             DevicePolicy{"last", last_device},
+             component<Swaying>("swaying"), component<Relay>("relay"),
+             component<test::Memory>("memory"), component<test::Cascade>("cascade"),
+             component<test::drift::Drift>("drift"), DevicePolicy{"last", last_device},
              DevicePolicy{"nowhere", [](const ReadyTask&, auto) { return std::nullopt; }},
              DevicePolicy{"ninth", [](const ReadyTask&, auto) { return 8; }});
 }
