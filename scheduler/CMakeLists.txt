@@ -7,7 +7,7 @@ selvage_layer(scheduler
           timeline.cpp visit_jobs.cpp watches.cpp
           errands.cpp fiber.cpp flow_launcher.cpp flow/chores.cpp flow/engine.cpp flow/flow.cpp
           flow/flow_job.cpp flow/inserter.cpp flow/offload.cpp flow/post_office.cpp flow/replica.cpp
-          flow/residences.cpp flow/standalone.cpp
+          flow/residences.cpp flow/saved_texts.cpp flow/standalone.cpp
   USES selvage_taskgraph Boost::context Threads::Threads)
 selvage_kernel_sources(selvage_scheduler backend.cpp copy_table.cpp device.cpp emulated_device.cpp
                        finite_scan.cpp fold.cpp particles/block_particles.cpp patch_sums.cpp resampling.cpp)

@@ -59,7 +59,7 @@ Runtime::Runtime(const Program& program, const Layout& layout, const Plans& plan
                timeline_,
                options_,
                {&for_flows_, &backend, &timeline_, options_.policy, &flow_tally_,
-                options_.synchronous}} {
+                options_.synchronous, &saved_texts_}} {
   bind_plans();
   if (options_.measures_costs) {
     timeline_.listen([this](const Timeline::Settled& steps) { ledger_.add(steps); },
@@ -279,6 +279,15 @@ void Runtime::wait(std::int64_t step) {
     executor_->work_until([&] { return graph.finished(round); });
   }
   finished_step_ = std::max(finished_step_, step);
+}
+
+SavedTexts::Files Runtime::take_texts(std::int64_t step) {
+  const std::vector<Task>& tasks = (step == 0 ? program_.initialize : program_.advance).tasks;
+  if (std::none_of(tasks.begin(), tasks.end(),
+                   [](const Task& task) { return task.flow != nullptr; }))
+    return {};
+  wait(step);
+  return saved_texts_.take(step);
 }
 
 std::span<const double> Runtime::result(int variable, std::int64_t step) {

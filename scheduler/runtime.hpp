@@ -1,6 +1,7 @@
 #pragma once
 
 #include "course.hpp"
+#include "flow/saved_texts.hpp"
 #include "ledger.hpp"
 #include "luggage.hpp"
 
@@ -27,6 +28,9 @@ class Runtime {
   void wait(std::int64_t step);
   /// Works until a reduction is complete. It lasts until the step after next is submitted.
   std::span<const double> result(int variable, std::int64_t step);
+
+  /// Works until the flows of this step have ended, and hands over what they have saved.
+  SavedTexts::Files take_texts(std::int64_t step);
 
   /// The component's proposal for the next step. Infinite if it makes none.
   double proposed_step(const StepEnd& end);
@@ -116,6 +120,7 @@ class Runtime {
   Ledger ledger_;
   std::vector<std::shared_ptr<Queue>> host_queues_;
   FlowTally flow_tally_;
+  SavedTexts saved_texts_;
   JobContext context_;
 
   std::unique_ptr<Jobs> opening_;  // step 0, or what resumes a later one

@@ -187,6 +187,21 @@ void Archive::add_to_series(const std::string& series, const std::string& file, 
   fs::rename(unfinished(index), index);
 }
 
+void Archive::write_texts(Runtime& runtime, std::int64_t step) {
+  if (!is_root_) return;
+  for (const auto& [name, text] : runtime.take_texts(step)) {
+    const fs::path& path = unflushed_.emplace_back(folder_ / name);
+    try {
+      write_text(unfinished(path), text);
+    } catch (const std::runtime_error&) {
+      std::error_code ignored;
+      fs::remove(unfinished(path), ignored);
+      throw;
+    }
+    fs::rename(unfinished(path), path);
+  }
+}
+
 /// A minimum or a maximum of nothing is infinite by right.
 void Archive::check_result(const Variable& reduction, std::span<const double> result,
                            std::int64_t step) {

@@ -28,6 +28,8 @@ class Archive {
   /// It appears only after all that was written before it is on the disk.
   void write_checkpoint(Runtime& runtime, const Calendar& calendar);
   void write_reductions(Runtime& runtime, std::int64_t step, double time, bool is_last);
+  /// Those that the step's flows have saved.
+  void write_texts(Runtime& runtime, std::int64_t step);
   /// Waits until all files are whole.
   Tally finish();
 

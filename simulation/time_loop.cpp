@@ -172,6 +172,7 @@ class TimeLoop {
   void record(const Moment& moment, bool is_last) {
     if (std::exchange(recorded_step_, moment.step) == moment.step) return;
     archive_.write_reductions(runtime_, moment.step, moment.time, is_last);
+    archive_.write_texts(runtime_, moment.step);
     if (is_root_ && moment.step > 0) progress_.update(moment.step, moment.time, moment.dt);
   }
 

@@ -1,4 +1,5 @@
 #include "inserter.hpp"
+#include "saved_texts.hpp"
 
 namespace selvage {
 
@@ -42,6 +43,14 @@ void Flow::drop(detail::Datum* datum) {
 
 void Flow::set_window(int tasks) {
   inserter_->apply([&] { inserter_->set_window(tasks); });
+}
+
+void Flow::save(const std::string& name, std::string text) {
+  SavedTexts* texts = inserter_->engine().setting().texts;
+  if (texts == nullptr) {
+    throw std::logic_error("a local flow cannot save '" + name + "'. Use `tasks.flow`.");
+  }
+  if (rank() == 0) texts->add(step(), name, std::move(text));
 }
 
 void Flow::wait() {

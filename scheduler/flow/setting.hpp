@@ -6,6 +6,7 @@ namespace selvage {
 
 class Backend;
 class Communicator;
+class SavedTexts;
 class Timeline;
 
 /// What one rank's flows have done.
@@ -25,6 +26,7 @@ struct FlowSetting {
   std::optional<DevicePolicy> policy = std::nullopt;
   FlowTally* tally = nullptr;
   bool synchronous = false;  ///< Wait for each task on a device.
+  SavedTexts* texts = nullptr;
 };
 
 }  // namespace selvage

@@ -174,6 +174,10 @@ class Flow {
     drop(handle.datum_.get());
   }
 
+  /// When the step is written, "NAME.csv" appears in the run's folder as "NAME_STEP.csv"; likewise
+  /// ".json" and ".txt". Only rank 0's call counts, and the others need not make it.
+  void save(const std::string& name, std::string text);
+
   /// `insert` waits while this rank has so many unfinished tasks and messages: at first, 16,384.
   void set_window(int tasks);
 

@@ -1,0 +1,38 @@
+#include "saved_texts.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cctype>
+#include <stdexcept>
+
+namespace selvage {
+
+void SavedTexts::add(std::int64_t step, const std::string& name, std::string text) {
+  const std::string stem = name.substr(0, name.rfind('.'));
+  const std::string suffix = name.substr(stem.size());
+  const auto is_plain = [](unsigned char letter) {
+    return std::isalnum(letter) != 0 || letter == '_' || letter == '-';
+  };
+  if (stem.empty() || !std::all_of(stem.begin(), stem.end(), is_plain) ||
+      (suffix != ".csv" && suffix != ".json" && suffix != ".txt")) {
+    throw std::invalid_argument(fmt::format(
+        "a flow cannot save '{}'. Use letters, digits, '_' and '-', and then .csv, .json or .txt.",
+        name));
+  }
+  const std::lock_guard lock(mutex_);
+  if (!by_step_[step]
+           .emplace(fmt::format("{}_{:06}{}", stem, step, suffix), std::move(text))
+           .second) {
+    throw std::invalid_argument(
+        fmt::format("'{}' is saved twice in step {}. Give each text its own name.", name, step));
+  }
+}
+
+SavedTexts::Files SavedTexts::take(std::int64_t step) {
+  const std::lock_guard lock(mutex_);
+  auto found = by_step_.extract(step);
+  return found ? std::move(found.mapped()) : Files();
+}
+
+}  // namespace selvage
