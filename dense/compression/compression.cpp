@@ -1,0 +1,46 @@
+// The public classes, and their checks.
+#include <fmt/format.h>
+#include <selvage/compression.hpp>
+
+#include "blas.hpp"
+#include "tiles.hpp"
+
+namespace selvage {
+
+Clusters::Clusters(std::span<const Ball> unknowns, int most_tiles) {
+  constexpr std::size_t most_unknowns = std::size_t{1} << 30;
+  if (unknowns.empty() || unknowns.size() > most_unknowns || most_tiles < 1) {
+    throw std::invalid_argument(
+        fmt::format("{} unknowns cannot form up to {} tiles. Give 1 to 2^30, and at least 1 tile.",
+                    unknowns.size(), most_tiles));
+  }
+  for (const Ball& ball : unknowns) {
+    if (ball.radius >= 0 && std::isfinite(ball.radius + dot(ball.centre, ball.centre))) continue;
+    throw std::invalid_argument(
+        fmt::format("unknown {} has no place. Give it a finite centre and a radius of 0 or more.",
+                    &ball - unknowns.data()));
+  }
+  tree_ = std::make_shared<const compression::ClusterTree>(unknowns, most_tiles);
+}
+
+std::span<const int> Clusters::order() const { return tree_->order(); }
+
+int Clusters::tile() const { return tree_->tile_size(); }
+
+CompressedFactors::CompressedFactors(Flow& flow, const std::string& name, const Clusters& clusters,
+                                     Entries entries, double tolerance) {
+  if (std::isnan(tolerance) || tolerance < least_tolerance || tolerance > most_tolerance) {
+    throw std::invalid_argument(fmt::format("matrix '{}' has the tolerance {}. Use {} to {}.", name,
+                                            tolerance, least_tolerance, most_tolerance));
+  }
+  dense::openblas();
+  tiles_ = std::make_shared<compression::Tiles>(flow, name, clusters.tree_);
+  tiles_->assemble(std::move(entries), tolerance);
+  tiles_->factor();
+}
+
+void CompressedFactors::solve(const TiledMatrix<Complex>& sides) const { tiles_->solve(sides); }
+
+std::int64_t CompressedFactors::bytes() const { return tiles_->bytes(); }
+
+}  // namespace selvage
