@@ -17,14 +17,15 @@ ComponentType mpm();
 ComponentType poisson1();
 ComponentType poisson2();
 ComponentType rmcrt();
+ComponentType scattering();
 ComponentType solvertest();
 ComponentType tracers();
 ComponentType wave();
 
 inline std::vector<ComponentType> all() {
-  return {benchmark(), burger(),         burgers3d(), dense(), diffusion(), euler(),
-          hotspot(),   incompressible(), lulesh(),    mpm(),   poisson1(),  poisson2(),
-          rmcrt(),     solvertest(),     tracers(),   wave()};
+  return {benchmark(), burger(),         burgers3d(),  dense(),   diffusion(), euler(),
+          hotspot(),   incompressible(), lulesh(),     mpm(),     poisson1(),  poisson2(),
+          rmcrt(),     scattering(),     solvertest(), tracers(), wave()};
 }
 
 }  // namespace selvage::components

@@ -43,11 +43,12 @@ selvage_test_program(scheduler_tests
 
 selvage_test_program(flow_tests
   SOURCES support/parallel_main.cpp
-          flow/groups_test.cpp flow/insertion_test.cpp flow/offload_test.cpp
+          flow/groups_test.cpp flow/insertion_test.cpp flow/offload_test.cpp flow/saved_texts_test.cpp
   USES selvage_scheduler GTest::gtest)
 
 if(SELVAGE_HAS_BLAS)
-  selvage_test_program(dense_tests SOURCES dense/dense_test.cpp support/parallel_main.cpp
+  selvage_test_program(dense_tests
+    SOURCES dense/compression_test.cpp dense/dense_test.cpp support/parallel_main.cpp
     USES selvage_dense selvage_scheduler GTest::gtest)
   foreach(ranks 1 2 3 4)
     add_test(NAME Dense.On${ranks}Ranks
@@ -83,7 +84,7 @@ selvage_test_program(program_tests
   USES selvage_components selvage_simulation HDF5::HDF5 nlohmann_json::nlohmann_json PNG::PNG
        GTest::gtest_main)
 if(SELVAGE_HAS_BLAS)
-  target_sources(program_tests PRIVATE components/dense_runs_test.cpp)
+  target_sources(program_tests PRIVATE components/dense_runs_test.cpp components/scattering_test.cpp)
 endif()
 add_dependencies(program_tests awkward probe selvage)
 

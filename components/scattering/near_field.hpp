@@ -1,0 +1,19 @@
+// Integrals over two triangles that are close, touch or are the same.
+#pragma once
+
+#include <selvage/matrix_view.hpp>
+
+#include "surface.hpp"
+
+namespace selvage::components::bem {
+
+/// The integral of 1 / |point - y| over the triangle's y, in closed form.
+double potential(const Triangle& triangle, const Vec3& point);
+
+/// The mean of exp(ikr) / r over all pairs of one triangle's points.
+Complex mean_within(const Triangle& triangle, double wavenumber);
+
+/// The same over pairs from two triangles. It is more accurate if `outer` is the smaller.
+Complex mean_between(const Triangle& outer, const Triangle& inner, double wavenumber);
+
+}  // namespace selvage::components::bem

@@ -1,0 +1,101 @@
+// Plane waves on a sound-soft body, by boundary elements. Each step solves one wavenumber.
+#include <selvage/component.hpp>
+
+#include <charconv>
+#include <numbers>
+
+#include "components.hpp"
+#include "series.hpp"
+#include "solution.hpp"
+
+namespace selvage::components {
+namespace {
+
+void add_csv_row(std::string& table, std::initializer_list<double> values) {
+  for (const double value : values) {
+    std::array<char, 32> text{};
+    table.append(text.data(), std::to_chars(text.begin(), text.end(), value).ptr) += ',';
+  }
+  table.back() = '\n';
+}
+
+class Scattering : public Component {
+ public:
+  explicit Scattering(Input input) : settings_(bem::read_settings(input)) {}
+
+  void initialize(Tasks& /*tasks*/) override {}
+
+  void advance(Tasks& tasks) override {
+    require_blas();
+    tasks.step_size(1);
+    if (!settings_.sphere_radius) {
+      const auto on_mesh = [this](Flow& flow, double& residual, double& bytes) {
+        solve_and_save(flow, residual, bytes);
+      };
+      tasks.flow("solve", on_mesh, computes(residual_), computes(bytes_));
+      return;
+    }
+    const auto on_sphere = [this, radius = *settings_.sphere_radius](Flow& flow, double& residual,
+                                                                     double& bytes, double& error) {
+      error = error_of(solve_and_save(flow, residual, bytes), {radius, wavenumber(flow)});
+    };
+    tasks.flow("solve", on_sphere, computes(residual_), computes(bytes_), computes(error_));
+  }
+
+ private:
+  double wavenumber(const Flow& flow) const {
+    const std::vector<double>& all = settings_.wavenumbers;
+    return all[std::min<std::int64_t>(flow.step(), std::ssize(all)) - 1];
+  }
+
+  bem::Solution solve_and_save(Flow& flow, double& residual, double& bytes) const {
+    constexpr double full_angle = 4 * std::numbers::pi;
+    const double k = wavenumber(flow);
+    bem::Solution solution = bem::solve(flow, settings_, k);
+    residual = solution.residual;
+    bytes = solution.factor_bytes;
+    if (flow.rank() != 0) return solution;
+
+    std::string by_angle = "wavenumber,incidence,cross_section,total_cross_section\n";
+    std::string by_pair = "wavenumber,incidence,observation,cross_section,real,imaginary\n";
+    auto amplitude = solution.observed.begin();
+    for (int n = 0; n < settings_.incidence.size(); ++n) {
+      const double incidence = settings_.incidence.degrees[n];
+      add_csv_row(by_angle, {k, incidence, full_angle * std::norm(solution.backward[n]),
+                             full_angle / k * solution.forward[n].imag()});
+      for (const double observation : settings_.observation.degrees) {
+        const Complex f = *amplitude++;
+        add_csv_row(by_pair,
+                    {k, incidence, observation, full_angle * std::norm(f), f.real(), f.imag()});
+      }
+    }
+    flow.save("cross_section.csv", std::move(by_angle));
+    flow.save("far_field.csv", std::move(by_pair));
+    return solution;
+  }
+
+  double error_of(const bem::Solution& solution, const bem::SphereSeries& series) const {
+    double squared_error = 0;
+    double squared_size = 0;
+    auto amplitude = solution.observed.begin();
+    for (const Vec3& source : settings_.incidence.directions) {
+      for (const Vec3& observer : settings_.observation.directions) {
+        const Complex exact = series.amplitude(-dot(source, observer));
+        squared_error += std::norm(*amplitude++ - exact);
+        squared_size += std::norm(exact);
+      }
+    }
+    return std::sqrt(squared_error / squared_size);
+  }
+
+  bem::Settings settings_;
+  Max<> residual_{"solve_residual"};
+  Max<> bytes_{"factor_bytes"};
+  Max<> error_{"far_field_error"};
+};
+
+}  // namespace
+
+ComponentType scattering() { return component<Scattering>("scattering", "Scattering"); }
+
+}  // namespace selvage::components

@@ -1,0 +1,34 @@
+// Surfaces of flat triangles.
+#pragma once
+
+#include <selvage/geometry.hpp>
+
+#include <cmath>
+#include <vector>
+
+namespace selvage::components::bem {
+
+inline double length(const Vec3& a) { return std::sqrt(dot(a, a)); }
+inline Vec3 cross(const Vec3& a, const Vec3& b) {
+  return {a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]};
+}
+
+struct Triangle {
+  std::array<Vec3, 3> corners;
+
+  Vec3 centre() const { return (corners[0] + corners[1] + corners[2]) * (1.0 / 3); }
+  /// The normal, as long as the area is large.
+  Vec3 vector_area() const { return 0.5 * cross(corners[1] - corners[0], corners[2] - corners[0]); }
+  double area() const { return length(vector_area()); }
+  double longest_edge() const;
+  /// From the centre to the farthest corner.
+  double radius() const;
+};
+
+using Surface = std::vector<Triangle>;
+
+/// An icosahedron around the origin, with each edge cut into `divisions` and all corners moved onto
+/// the sphere. It has 20 divisions^2 triangles.
+Surface geodesic_sphere(double radius, int divisions);
+
+}  // namespace selvage::components::bem
