@@ -8,7 +8,7 @@ namespace dense {
 namespace {
 
 /// The columns of tiles in a panel. A tile takes all of a panel's updates in a row, so a device
-/// that holds about 30 tiles fetches one for every two products. It changes no result.
+/// that holds 50 tiles fetches one for every three tasks. It changes no result.
 constexpr int panel_width = 4;
 
 /// Some consecutive rows or columns of tiles.
@@ -77,23 +77,20 @@ class Factoring {
     }
   }
 
-  /// Everything waits for the panel, so a slow core must not take it from a device.
-  Insertion in_panel(std::string name) const {
-    return {.name = std::move(name),
-            .runs = runs_ == Runs::anywhere ? Runs::on_devices : runs_,
-            .urgent = true};
-  }
-
   /// Makes final some tiles of `panel`, which lack the updates from `last` on.
-  void advance(Band rows, Band columns, Band last, Band panel) {
-    Insertion ahead = in_panel("");
-    ahead.urgent = false;
+  void advance(Band rows, Band columns, Band last, Band panel) const {
+    // Everything waits for the panel, so it goes first, and a slow core must not take it from a
+    // device. But a device that left the order of insertion would fetch tiles twice.
+    Insertion how{.name = "",
+                  .priority = flow_.devices() == 0 ? 1 : 0,
+                  .runs = runs_ == Runs::anywhere ? Runs::on_devices : runs_};
     for (int k = last.begin; k < last.end; ++k) {
-      each_tile(rows, columns, [&](int i, int j) { update(ahead, i, j, k); });
+      each_tile(rows, columns, [&](int i, int j) { update(how, i, j, k); });
     }
+    how.urgent = rows.end <= panel.end && columns.end <= panel.end;
     each_tile(rows, columns, [&](int i, int j) {
-      for (int k = panel.begin; k < std::min(i, j); ++k) update(in_panel(""), i, j, k);
-      finish(i, j);
+      for (int k = panel.begin; k < std::min(i, j); ++k) update(how, i, j, k);
+      finish(how, i, j);
     });
   }
 
@@ -120,10 +117,10 @@ class Factoring {
     }
   }
 
-  void finish(int i, int j) const {
-    const Insertion how = in_panel("divide");
+  void finish(Insertion how, int i, int j) const {
+    how.name = i == j ? "factor" : "divide";
     if (i == j) {
-      factor(i);
+      factor(how, i);
     } else if (i < j) {
       insert_division(how, Side::left, Triangle::unit_lower, Op::plain, at(i, i), at(i, j));
     } else if (shape_.is_symmetric) {
@@ -142,10 +139,10 @@ class Factoring {
                           Site& /*site*/, std::span<const T> entries, std::span<PivotCheck> check) {
       check[0] = {tiny_pivot_ratio<T> * largest_part(view(entries), lower_only)};
     };
-    flow_.insert({.name = "measure", .priority = 1}, task, read(tile.handle), write(checks_[k]));
+    flow_.insert({.name = "measure", .priority = 2}, task, read(tile.handle), write(checks_[k]));
   }
 
-  void factor(int k) const {
+  void factor(const Insertion& how, int k) const {
     const Tile<T> tile = at(k, k);
     const auto task = [view = tile.size, is_symmetric = shape_.is_symmetric](
                           Site& site, std::span<T> entries, std::span<PivotCheck> check) {
@@ -157,7 +154,7 @@ class Factoring {
         }
       });
     };
-    flow_.insert(in_panel("factor"), task, modify(tile.handle), modify(checks_[k]));
+    flow_.insert(how, task, modify(tile.handle), modify(checks_[k]));
 
     // A GPU cannot throw. The verdicts form a chain, so the first bad pivot is the one reported.
     const DiagonalTile diagonal{a_.name(), k, k * shape_.tile,
@@ -165,11 +162,11 @@ class Factoring {
     const auto judge = [diagonal](Site& /*site*/, std::span<PivotCheck> check, auto... /*before*/) {
       if (check[0].bad.row >= 0) throw std::runtime_error(diagonal.describe(check[0]));
     };
-    const Insertion how{.name = "check pivots", .urgent = true};
+    const Insertion verdict{.name = "check pivots", .urgent = true};
     if (k == 0) {
-      flow_.insert(how, judge, modify(checks_[k]));
+      flow_.insert(verdict, judge, modify(checks_[k]));
     } else {
-      flow_.insert(how, judge, modify(checks_[k]), read(checks_[k - 1]));
+      flow_.insert(verdict, judge, modify(checks_[k]), read(checks_[k - 1]));
     }
   }
 
