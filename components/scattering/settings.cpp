@@ -91,7 +91,7 @@ void check_wavenumber(const Input& tag, double wavenumber, const Settings& setti
 }
 
 void read_solver(const Input& input, Settings& settings) {
-  settings.residual_rows = input.non_negative<int>("residual_rows", 0);
+  settings.residual_rows = input.non_negative<int>("residual_rows", settings.residual_rows);
   if (input.choice("solver", {"compressed", "dense"}, "compressed") == "dense") {
     for (const char* name : {"tolerance", "most_tiles"}) input.ignore(name, "the solver is dense");
     settings.dense_tile = count_up_to(16384, input, "tile_rows", settings.dense_tile);

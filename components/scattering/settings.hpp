@@ -24,7 +24,7 @@ struct Settings {
   std::optional<double> tolerance;  ///< Unless the solver is dense.
   int most_tiles = 16;
   int dense_tile = 256;
-  int residual_rows = 0;
+  int residual_rows = 2000;  ///< 0 for all, whose time grows as the square.
 };
 
 Settings read_settings(const Input& input);

@@ -103,9 +103,8 @@ void subtract_product(Block& c, const Block& a, const Block& b) {
     subtract_full_product(c, a, b);
   } else {
     if (c.quarters.empty()) c.divide();
-    for_quarters(c, [&](int row, int column) {
-      for (int inner = 0; inner < 2; ++inner)
-        subtract_product(c.quarter(row, column), a.quarter(row, inner), b.quarter(column, inner));
+    for_quarters(c, [&](int i, int j) {
+      for (int k = 0; k < 2; ++k) subtract_product(c.quarter(i, j), a.quarter(i, k), b.quarter(j, k));
     });
   }
 }

@@ -183,7 +183,7 @@ TEST(Compression, StoresLessAtALooserTolerance) {
           .bytes();
     };
     const std::int64_t tight = bytes_at(1e-5);
-    EXPECT_LT(tight, 800 * 800 / 2 * 16 * 0.6);
+    EXPECT_LT(tight, 0.6 * 800 * 400 * sizeof(Complex));
     EXPECT_LT(bytes_at(1e-2), tight * 3 / 4);
   });
 }
