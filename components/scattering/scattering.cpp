@@ -14,7 +14,8 @@ namespace {
 void add_csv_row(std::string& table, std::initializer_list<double> values) {
   for (const double value : values) {
     std::array<char, 32> text{};
-    table.append(text.data(), std::to_chars(text.data(), text.data() + text.size(), value).ptr) += ',';
+    table.append(text.data(), std::to_chars(text.data(), text.data() + text.size(), value).ptr) +=
+        ',';
   }
   table.back() = '\n';
 }

@@ -104,7 +104,8 @@ void subtract_product(Block& c, const Block& a, const Block& b) {
   } else {
     if (c.quarters.empty()) c.divide();
     for_quarters(c, [&](int i, int j) {
-      for (int k = 0; k < 2; ++k) subtract_product(c.quarter(i, j), a.quarter(i, k), b.quarter(j, k));
+      for (int k = 0; k < 2; ++k)
+        subtract_product(c.quarter(i, j), a.quarter(i, k), b.quarter(j, k));
     });
   }
 }
