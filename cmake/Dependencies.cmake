@@ -19,9 +19,11 @@ if(NOT hwloc_FOUND)
                  "CMAKE_PREFIX_PATH.")
 endif()
 
-# Two functions of it are used, which is not worth a shared library.
+# Two functions of it are used, so the static library is taken if there is one.
 if(NOT DEFINED Boost_USE_STATIC_LIBS)
   set(Boost_USE_STATIC_LIBS ON)
+  find_package(Boost 1.70 QUIET CONFIG COMPONENTS context)
+  set(Boost_USE_STATIC_LIBS ${Boost_FOUND})
 endif()
 selvage_dependency(Boost 1.70 CONFIG COMPONENTS context)
 

@@ -105,7 +105,7 @@ class Errands {
   };
 
   void reserve_strand(int worker);
-  Strand* take_woken(Desk& desk);
+  static Strand* take_woken(Desk& desk);
   std::optional<Member> take_member(int worker, bool newest, const Group* of_group = nullptr);
 
   Hooks hooks_;

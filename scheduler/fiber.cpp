@@ -1,6 +1,7 @@
 #include "fiber.hpp"
 
 #include <cxxabi.h>
+#include <sys/mman.h>
 #include <boost/context/protected_fixedsize_stack.hpp>
 
 #include <stdexcept>
@@ -22,7 +23,10 @@ using boost::context::detail::jump_fcontext;
 
 boost::context::stack_context guarded_stack() {
   try {
-    return boost::context::protected_fixedsize_stack(Fiber::stack_bytes).allocate();
+    const auto stack = boost::context::protected_fixedsize_stack(Fiber::stack_bytes).allocate();
+    // With large pages, each task that waits would hold 2 MiB.
+    madvise(static_cast<char*>(stack.sp) - stack.size, stack.size, MADV_NOHUGEPAGE);
+    return stack;
   } catch (const std::bad_alloc&) {
     throw std::runtime_error(
         "there is no room for another stack. Let fewer tasks wait at once, or raise ulimit -v.");

@@ -39,6 +39,7 @@ struct Chore {
   std::vector<Need> needs;     ///< Each replica once.
   std::int64_t insertion = 0;  ///< All ranks count these alike, and the data too.
   std::int64_t datum = 0;      ///< That it sends, or that decides where it runs.
+  std::int64_t data = 1;       ///< How many had been created.
 
   const TaskKind* task = nullptr;
   detail::InsertedBody body = nullptr;

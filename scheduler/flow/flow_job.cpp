@@ -14,7 +14,7 @@ class FlowJob final : public Job {
 
   bool start(const Step& step, int /*worker*/) override {
     Errands& errands = *Errands::present();
-    engine_.emplace(errands, setting_, step);
+    engine_ = std::make_unique<FlowEngine>(errands, setting_, step);
     has_ended_ = false;
     const int label = setting_.timeline->number_of({name_, Activity::task});
     const auto insert = [this, label](int worker) {
@@ -44,7 +44,7 @@ class FlowJob final : public Job {
   std::string name_;
   std::function<void(Flow&)> function_;
   const FlowSetting& setting_;
-  std::optional<FlowEngine> engine_;
+  std::unique_ptr<FlowEngine> engine_;
   std::atomic<bool> has_ended_ = false;
 };
 

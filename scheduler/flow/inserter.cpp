@@ -165,6 +165,7 @@ void Inserter::insert(const Insertion& insertion, InsertedBody body,
     chore.parameters.push_back(static_cast<int>(need - chore.needs.begin()));
   }
   if (const Datum* leader = leading_datum(uses)) chore.datum = leader->number;
+  chore.data = std::max<std::int64_t>(created_, 1);
   if (FlowTally* tally = engine_.setting().tally) ++tally->tasks;
   add(std::move(chore));
 }

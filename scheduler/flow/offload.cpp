@@ -90,7 +90,6 @@ bool Offload::advance(Chores::News& news) {
 void Offload::expect(Chore& chore) {
   residences_.expect(chore);
   chore.times = &times_[{chore.task, pool_bytes_of(chore)}];
-  data_count_ = std::max(data_count_, chore.datum + 1);
 }
 
 void Offload::join_line(Chore& chore) {
@@ -201,7 +200,7 @@ std::optional<int> Offload::choose_device(const Chore& chore) {
   const ReadyTask task{.name = *chore.task->name,
                        .step = step_.number,
                        .index = static_cast<int>(chore.datum),
-                       .count = static_cast<int>(data_count_),
+                       .count = static_cast<int>(chore.data),
                        .seconds = chore.times->on_device,
                        .home = home_of(chore),
                        .bytes_to_move = bytes};

@@ -53,7 +53,6 @@ class Offload {
   std::array<Line, 2> lines_;  // of tasks that wait for a device; the second is urgent
   std::vector<Chore*> for_host_;
   std::map<std::pair<const TaskKind*, std::int64_t>, TaskTimes> times_;  // by kind and bytes
-  std::int64_t data_count_ = 1;
   bool has_moved_ = false;  // a task out of a line, since the last look
 };
 

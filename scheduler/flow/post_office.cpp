@@ -22,6 +22,7 @@ PostOffice::PostOffice(Chores& chores, const FlowSetting& setting, const Step& s
 /// If the run is ending in failure, MPI may still use the memory of the messages under way.
 PostOffice::~PostOffice() {
   if (under_way_.empty()) return;
+  // NOLINTNEXTLINE(bugprone-unhandled-exception-at-new): the run is ending anyway
   static auto* const abandoned = new std::list<Delivery>;
   abandoned->splice(abandoned->end(), under_way_);
 }

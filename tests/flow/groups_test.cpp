@@ -75,6 +75,23 @@ TEST(Groups, MembersOfSeveralGroupsWaitForEachOtherOnOneThread) {
   });
 }
 
+TEST(Groups, HundredsMayWaitAtOnce) {
+  in_a_task(1, [] {
+    int arrived = 0;
+    int left = 0;
+    Group group;
+    for (int n = 0; n < 200; ++n) {
+      group.spawn([&] {
+        ++arrived;
+        yield_until([&] { return arrived == 200; });
+        ++left;
+      });
+    }
+    group.wait();
+    EXPECT_EQ(left, 200);
+  });
+}
+
 TEST(Groups, AMemberMaySpawnMore) {
   in_a_task(3, [] {
     std::atomic<int> count = 0;
