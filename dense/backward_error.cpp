@@ -41,6 +41,19 @@ std::vector<double> column_norms(const TiledMatrix<T>& matrix) {
   return flow.get(norms);
 }
 
+/// A tile that `is_half` has only its lower triangle, which stands for the upper one too.
+template <class T>
+void add_magnitudes(MatrixView<const T> tile, bool by_columns, bool is_half,
+                    std::span<double> sums) {
+  for (int j = 0; j < tile.columns; ++j) {
+    for (int i = is_half ? j : 0; i < tile.rows; ++i) {
+      const double size = std::abs(tile(i, j));
+      sums[by_columns ? j : i] += size;
+      if (is_half && i != j) sums[j] += size;
+    }
+  }
+}
+
 /// The largest sum of magnitudes in a row.
 template <class T>
 double infinity_norm(const TiledMatrix<T>& a) {
@@ -52,13 +65,7 @@ double infinity_norm(const TiledMatrix<T>& a) {
       const auto task = [view = tile.size, by_columns = op == Op::transposed,
                          is_half = shape.is_symmetric && i == j](
                             Site& /*site*/, std::span<const T> entries, std::span<double> sum) {
-        for (int column = 0; column < view.columns; ++column) {
-          for (int row = is_half ? column : 0; row < view.rows; ++row) {
-            const double size = std::abs(view(entries)(row, column));
-            sum[by_columns ? column : row] += size;
-            if (is_half && row != column) sum[column] += size;
-          }
-        }
+        add_magnitudes(view(entries), by_columns, is_half, sum);
       };
       a.flow().insert({.name = "row sums", .rank = tile.handle.owner()}, task, read(tile.handle),
                       modify(sums.tile(i, 0)));

@@ -80,7 +80,8 @@ class Factoring {
   /// Makes final some tiles of `panel`, which lack the updates from `last` on.
   void advance(Band rows, Band columns, Band last, Band panel) const {
     // Everything waits for the panel, so it goes first, and a slow core must not take it from a
-    // device. But a device that left the order of insertion would fetch tiles twice.
+    // device. But a device that left the order of insertion would fetch tiles twice. Ranks may
+    // differ in this, since only the one that runs a task reads its priority.
     Insertion how{.name = "",
                   .priority = flow_.devices() == 0 ? 1 : 0,
                   .runs = runs_ == Runs::anywhere ? Runs::on_devices : runs_};

@@ -5,6 +5,27 @@ namespace selvage {
 namespace dense {
 namespace {
 
+/// Solves row k of b, if that is row i, or else takes its part out of row i.
+template <class T>
+void apply_tile(const TiledMatrix<T>& a, Triangle triangle, Op op, int i, int k,
+                const TiledMatrix<T>& b, Runs runs) {
+  const Tile<T> factor = op == Op::plain ? Tile(a, i, k) : Tile(a, k, i);
+  // The row that is solved next goes first.
+  Insertion how{.name = i == k ? "solve" : "substitute",
+                .priority = std::abs(i - k) <= 1 ? 1 : 0,
+                .runs = runs};
+  // A few right sides are cheaper to send there and back than a tile of the factors is to fetch.
+  if (b.shape().columns < a.shape().tile / 2) how.rank = factor.handle.owner();
+  for (int j = 0; j < b.shape().tile_columns(); ++j) {
+    if (i == k) {
+      insert_division(how, Side::left, triangle, op, factor, Tile(b, k, j));
+    } else {
+      insert_product(how, factor, op, Tile(b, k, j), Op::plain, Tile(b, i, j));
+    }
+  }
+  a.flow().drop_copies(factor.handle);
+}
+
 /// b = op(triangle of a)^-1 b
 template <class T>
 void substitute(const TiledMatrix<T>& a, Triangle triangle, Op op, const TiledMatrix<T>& b,
@@ -12,27 +33,10 @@ void substitute(const TiledMatrix<T>& a, Triangle triangle, Op op, const TiledMa
   const int count = a.shape().tile_rows();
   const bool goes_down = (triangle == Triangle::upper) == (op == Op::transposed);
   const auto row_at = [&](int step) { return goes_down ? step : count - 1 - step; };
-  // A few right sides are cheaper to send there and back than a tile of the factors is to fetch.
-  const bool stays_with_factors = b.shape().columns < a.shape().tile / 2;
-
   for (int step = 0; step < count; ++step) {
     const int k = row_at(step);
     for (int later = step; later < count; ++later) {
-      const int i = row_at(later);
-      const Tile<T> factor = op == Op::plain ? Tile(a, i, k) : Tile(a, k, i);
-      // The row that is solved next goes first.
-      Insertion how{.name = i == k ? "solve" : "substitute",
-                    .priority = later <= step + 1 ? 1 : 0,
-                    .runs = runs};
-      if (stays_with_factors) how.rank = factor.handle.owner();
-      for (int j = 0; j < b.shape().tile_columns(); ++j) {
-        if (i == k) {
-          insert_division(how, Side::left, triangle, op, factor, Tile(b, k, j));
-        } else {
-          insert_product(how, factor, op, Tile(b, k, j), Op::plain, Tile(b, i, j));
-        }
-      }
-      a.flow().drop_copies(factor.handle);
+      apply_tile(a, triangle, op, row_at(later), k, b, runs);
     }
     for (int j = 0; j < b.shape().tile_columns(); ++j) a.flow().drop_copies(b.tile(k, j));
   }

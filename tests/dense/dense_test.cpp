@@ -268,6 +268,8 @@ TEST(Dense, RefusesShapesThatDoNotFit) {
     EXPECT_TRUE(refuses<Wrong>([&] { matrix({4, 4, 0}); }, {"'M'", "at least 1"}));
     EXPECT_TRUE(refuses<Wrong>([&] { matrix({4, 5, 2, true}); }, {"cannot be symmetric"}));
     EXPECT_TRUE(refuses<Wrong>([&] { matrix({50'000, 50'000, 1}); }, {"Enlarge"}));
+    EXPECT_TRUE(refuses<std::runtime_error>([&] { matrix({1 << 25, 1 << 25, 1 << 20}); },
+                                            {"GiB a rank", "more nodes"}));
     EXPECT_TRUE(refuses<Wrong>([&] { matrix({4, 4, 2, true}).tile(0, 1); }, {"no tile (0,1)"}));
     EXPECT_TRUE(refuses<Wrong>([&] { Factors(matrix({4, 5, 2})); }, {"must be square"}));
 
