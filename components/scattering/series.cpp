@@ -6,7 +6,9 @@ namespace selvage::components::bem {
 
 SphereSeries::SphereSeries(double radius, double wavenumber) {
   const double size = wavenumber * radius;
-  for (unsigned n = 0;; ++n) {
+  // In closed form, since the library's functions fail for a tiny sphere, which has only this term.
+  coefficients_.push_back(-std::sin(size) / wavenumber * std::polar(1.0, -size));
+  for (unsigned n = 1;; ++n) {
     const double bessel = std::sph_bessel(n, size);
     const Complex ratio = bessel / Complex(bessel, std::sph_neumann(n, size));
     if (n > size && !(std::abs(ratio) > 1e-17 * std::min(size, 1.0))) break;

@@ -84,6 +84,7 @@ std::vector<Complex> matrix_of(const bem::Surface& surface, double wavenumber) {
 TEST(SphereSeries, HasTheKnownLimits) {
   for (const double cosine : {-1.0, 0.3, 1.0})
     EXPECT_LT(std::abs(bem::SphereSeries(2, 1e-7).amplitude(cosine) + 2.0), 1e-6);
+  EXPECT_LT(std::abs(bem::SphereSeries(2, 1e-90).amplitude(0) + 2.0), 1e-15);
   // A large sphere reflects as a mirror, and takes twice its shadow from the wave.
   const bem::SphereSeries large(1, 400);
   EXPECT_NEAR(std::abs(large.amplitude(-1)), 0.5, 1e-4);
