@@ -54,16 +54,6 @@ Box beside(const Box& box, const Box& hole);
 Int3 largest(Int3 a, Int3 b);
 std::string to_string(Int3 index);
 
-/// Visits the indices of a box, x fastest.
-template <class Visit>
-void for_each_index(const Box& box, Visit visit) {
-  for (int k = box.lo[2]; k < box.hi[2]; ++k) {
-    for (int j = box.lo[1]; j < box.hi[1]; ++j) {
-      for (int i = box.lo[0]; i < box.hi[0]; ++i) visit(Int3{i, j, k});
-    }
-  }
-}
-
 /// Joins pairs of `items` for as long as `join` can.
 template <class Item, class Join>
 void join_all(std::vector<Item>& items, Join join) {

@@ -10,7 +10,7 @@ selvage_layer(scheduler
           flow/residences.cpp flow/saved_texts.cpp flow/standalone.cpp
   USES selvage_taskgraph Boost::context Threads::Threads)
 selvage_kernel_sources(selvage_scheduler backend.cpp copy_table.cpp device.cpp emulated_device.cpp
-                       finite_scan.cpp fold.cpp particles/block_particles.cpp patch_sums.cpp resampling.cpp)
+                       finite_scan.cpp flag_scan.cpp fold.cpp particles/block_particles.cpp patch_sums.cpp resampling.cpp)
 add_subdirectory(particles)
 if(SELVAGE_BACKEND STREQUAL "cuda")
   selvage_kernel_sources(selvage_scheduler cuda_device.cpp)

@@ -6,8 +6,16 @@
 
 namespace selvage {
 
+/// Whether the node's addresses depend on how old and new lie. `task` is its task, if it has one.
+bool has_two_sides(const Program& program, const Node& node, const Task* task);
+
 template <class Side, class Bind>
-Launcher for_both_sides(const Bind& bind) {
+Launcher for_both_sides(const Bind& bind, bool sides_differ = true) {
+  if (!sides_differ) {
+    return [only = std::make_shared<const Side>(bind(0))](const Step& step, const Lane& lane) {
+      only->launch(step, lane);
+    };
+  }
   const auto sides = std::make_shared<const std::array<Side, 2>>(std::array{bind(0), bind(1)});
   return [sides](const Step& step, const Lane& lane) { (*sides)[step.side()].launch(step, lane); };
 }

@@ -107,7 +107,8 @@ void detail::run_copies(std::span<const Copy> copies, const Box& window) {
 
 CopyTable::CopyTable(std::vector<Copy> copies, const Backend& backend, int device)
     : copies_(std::move(copies)), first_chunks_{0} {
-  if (copies_.empty()) return;
+  if (copies_.empty() || device == host) return;
+  first_chunks_.reserve(copies_.size() + 1);
   for (const Copy& copy : copies_) {
     first_chunks_.push_back(first_chunks_.back() + (copy.box.volume() - 1) / chunk_points + 1);
   }

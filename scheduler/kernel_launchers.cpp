@@ -12,6 +12,7 @@ using detail::Copy;
 using detail::Frame;
 using detail::Sweep;
 using detail::SweepPiece;
+using detail::ThreadMap;
 
 /// From this size on, a piece gains more from a launch of its own than that launch costs.
 constexpr std::int64_t large_piece = std::int64_t{1} << 22;
@@ -28,9 +29,12 @@ bool stays_filled(const Program& program, const Transfer& transfer) {
          std::count_if(program.variables.begin(), program.variables.end(), shares_slot) == 1;
 }
 
-/// The pieces at a seam are thin, and alignment would only leave threads idle.
-int aligned_x_of(const LaunchContext& context, const Task& task, const Piece& piece) {
-  return (task.is_at_seam() ? piece.box : context.layout[piece.block].cells).lo[0];
+ThreadMap threads_for(const LaunchContext& context, const Task& task, const Piece& piece,
+                      bool is_alone, unsigned first_group) {
+  if (!task.is_at_seam()) return {piece.box, context.layout[piece.block].cells.lo[0], first_group};
+  // The pieces at a seam are thin, and their kernels heavy.
+  return is_alone ? ThreadMap(piece.box, piece.box.lo[0], first_group)
+                  : ThreadMap::dense(piece.box, first_group);
 }
 
 class KernelLaunches {
@@ -48,13 +52,18 @@ class KernelLaunches {
     if (on_device) afterwards.reserve(node.transfers.size());
     for (const std::vector<int>& members : group_pieces(node, on_device, is_tiled)) {
       Launch& launch = launches_.emplace_back();
+      launch.pieces.reserve(members.size());
+      launch.bindings.reserve(members.size() * task.uses.size());
+      unsigned groups = 0;
       for (const int member : members) {
-        if (on_device)
-          set_aside(copies[member], members.size() == 1 && !is_tiled && !task.is_at_seam(),
-                    afterwards);
+        if (on_device) set_aside(copies[member], members.size() == 1 && !is_tiled, afterwards);
         const Piece& piece = node.pieces[member];
-        launch.add(piece.box, aligned_x_of(context, task, piece), copies[member], on_device);
-        launch.pieces.back().tiles = context.modes.tiles_for(task, piece.box, node.device);
+        SweepPiece& added = launch.add(piece.box, copies[member]);
+        if (on_device) {
+          added.threads = threads_for(context, task, piece, members.size() == 1, groups);
+          groups = added.threads.end_group();
+        }
+        added.tiles = context.modes.tiles_for(task, piece.box, node.device);
         bind_arguments(context, task, piece.block, side, launch.bindings);
       }
       if (members.size() == 1) continue;
@@ -81,15 +90,12 @@ class KernelLaunches {
     std::shared_ptr<const SweepPiece> device_pieces;
     std::shared_ptr<const Binding> device_bindings;
 
-    void add(const Box& box, int aligned_x, const std::vector<Copy>& its_copies, bool on_device) {
+    SweepPiece& add(const Box& box, const std::vector<Copy>& its_copies) {
       SweepPiece piece{box, static_cast<int>(copies.size()), static_cast<int>(its_copies.size()),
                        box};
       for (const Copy& copy : its_copies) piece.uncopied = beside(piece.uncopied, copy.box);
-      if (on_device) {
-        piece.threads = {box, aligned_x, pieces.empty() ? 0 : pieces.back().threads.end_group()};
-      }
-      pieces.push_back(piece);
       copies.insert(copies.end(), its_copies.begin(), its_copies.end());
+      return pieces.emplace_back(piece);
     }
   };
 
@@ -139,7 +145,8 @@ class KernelLaunches {
 
 Launcher kernel_launcher(const LaunchContext& context, const Task& task, const Node& node) {
   Launcher launch = for_both_sides<KernelLaunches>(
-      [&](int side) { return KernelLaunches(context, task, node, side); });
+      [&](int side) { return KernelLaunches(context, task, node, side); },
+      has_two_sides(context.program, node, &task));
   std::vector<Copy> constants;
   for (const Transfer& transfer : node.transfers) {
     if (!stays_filled(context.program, transfer)) continue;

@@ -14,6 +14,17 @@ struct Transfers {
 
 }  // namespace
 
+bool has_two_sides(const Program& program, const Node& node, const Task* task) {
+  const auto swaps = [&](int variable) { return program.variables[variable].swaps; };
+  const auto is_from_a_pair = [&](const Transfer& transfer) { return swaps(transfer.variable); };
+  // The window of a refined level is always a copy, in one place.
+  const auto uses_a_pair = [&](const Use& use) {
+    return swaps(use.variable) && (use.window < 0 || !program.is_refined());
+  };
+  return std::any_of(node.transfers.begin(), node.transfers.end(), is_from_a_pair) ||
+         (task != nullptr && std::any_of(task->uses.begin(), task->uses.end(), uses_a_pair));
+}
+
 Frame frame_of(const LaunchContext& context, const Task& task) {
   return frame_on(context.layout.level(task.level).grid(), task.points->centring());
 }
@@ -106,7 +117,8 @@ GuestLauncher guest_launcher(const LaunchContext& context, const Task& task, con
 
 Launcher transfer_launcher(const LaunchContext& context, const Node& node, std::byte* message) {
   return for_both_sides<Transfers>(
-      [&](int side) { return Transfers{bind_transfers(context, node, side, message)}; });
+      [&](int side) { return Transfers{bind_transfers(context, node, side, message)}; },
+      has_two_sides(context.program, node, nullptr));
 }
 
 }  // namespace selvage

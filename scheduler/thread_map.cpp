@@ -17,6 +17,13 @@ int bits_to_count(int count) {
 
 unsigned parts(int length, int part) { return static_cast<unsigned>((length + part - 1) / part); }
 
+unsigned group_number(std::int64_t number) {
+  if (number > std::numeric_limits<int>::max()) {
+    throw std::length_error("a launch has over 2^38 threads. Use more ranks.");
+  }
+  return static_cast<unsigned>(number);
+}
+
 }  // namespace
 
 ThreadMap::ThreadMap(const Box& box, int aligned_x, unsigned first_group)
@@ -28,12 +35,19 @@ ThreadMap::ThreadMap(const Box& box, int aligned_x, unsigned first_group)
                      group_bits - bits_to_count(extent[1]));
   along_x_ = Divisor(parts(extent[0], 1 << x_bits_));
   along_y_ = Divisor(parts(extent[1], 1 << (group_bits - x_bits_)));
-  const std::int64_t end =
-      first_group + std::int64_t{along_x_.value()} * along_y_.value() * parts(extent[2], depth);
-  if (end > std::numeric_limits<int>::max()) {
-    throw std::length_error("a launch has over 2^39 threads. Use more ranks.");
-  }
-  end_group_ = static_cast<unsigned>(end);
+  end_group_ = group_number(first_group + std::int64_t{along_x_.value()} * along_y_.value() *
+                                              parts(extent[2], depth));
+}
+
+ThreadMap ThreadMap::dense(const Box& box, unsigned first_group) {
+  ThreadMap map;
+  map.origin_ = box.lo;
+  map.x_bits_ = -1;
+  map.along_x_ = Divisor(box.extent()[0]);
+  map.along_y_ = Divisor(box.extent()[1]);
+  map.first_group_ = first_group;
+  map.end_group_ = group_number(first_group + (box.volume() - 1) / dense_group_size + 1);
+  return map;
 }
 
 }  // namespace selvage::detail

@@ -131,7 +131,6 @@ std::vector<Block> give_homes(const Program& program, const std::vector<Offer>& 
 
 std::vector<Block> deploy_refined(const Hierarchy& levels, const Cover& cover,
                                   const std::vector<Offer>& offers) {
-  if (!levels.is_refined()) return {};
   std::vector<std::vector<Share>> homes(offers.size());
   std::transform(offers.begin(), offers.end(), homes.begin(), homes_of);
   std::vector<Block> blocks;

@@ -59,7 +59,7 @@ std::optional<Regridder> Simulation::take_up(const Origin& origin) {
   }
   if (!problem_->refinement().regridder) return std::nullopt;
   const auto move = [this](Cover cover, std::int64_t step) { regrid(std::move(cover), step); };
-  Regridder regridder({problem_->program(), *layout_, *runtime_, ranks_, move});
+  Regridder regridder({problem_->program(), *layout_, *runtime_, *backend_, ranks_, move});
   if (origin.checkpoint.empty()) regridder.start(moment.time);
   return regridder;
 }

@@ -43,6 +43,16 @@ class History {
   std::vector<Entry> reads_;
 };
 
+/// The order of such a plan is that of its one stream, whichever boxes its nodes touch.
+bool keeps_to_one_stream(const Plan& plan) {
+  const auto is_on_it = [&](const Node& node) {
+    return node.kind == Node::Kind::reduce ||
+           (node.device == 0 && node.visit == Node::Visit::none && !node.urgent &&
+            !plan.is_general(node));
+  };
+  return std::all_of(plan.nodes.begin(), plan.nodes.end(), is_on_it);
+}
+
 class Linker {
  public:
   Linker(const Plan& plan, const Compilation& context) : plan_(plan), context_(context) {}
@@ -54,8 +64,12 @@ class Linker {
     // All passes of a loop are in one step.
     step_ = plan_.phase->loops.empty() ? round * plan_.steps + node.step : 1;
     earlier_.clear();
-    for (const Touch& each : touches_of(node, step_, context_)) touch(each);
-    settle_touches();
+    if (!follows_the_stream_) {
+      for (const Touch& each : touches_of(node, step_, context_)) touch(each);
+      settle_touches();
+    } else if (node.device != host) {
+      touch_whole(Space::stream, 0, true);
+    }
     if (node.kind == Node::Kind::task) touch_wholes_of(plan_.phase->tasks[node.task]);
     if (node.message >= 0) touch_whole(Space::message, node.message, true);
     if (node.kind == Node::Kind::forward) touch_whole(Space::message, node.message + 1, true);
@@ -69,7 +83,7 @@ class Linker {
   }
 
  private:
-  enum class Space : std::uint8_t { slot, message, partial_result, replica, collective };
+  enum class Space : std::uint8_t { slot, message, partial_result, replica, collective, stream };
 
   bool is_overlapped() const { return context_.cut == Cut::overlapped; }
 
@@ -144,6 +158,7 @@ class Linker {
   const Plan& plan_;
   const Compilation& context_;
   bool merges_touches_ = context_.program.is_refined();
+  bool follows_the_stream_ = merges_touches_ && keeps_to_one_stream(plan_);
   std::unordered_map<std::int64_t, Array> of_arrays_;  // by block and slot
   std::vector<Tile*> unsettled_;
   std::map<std::pair<Space, int>, History> of_wholes_;

@@ -56,12 +56,14 @@ class ExchangeNodes {
     }
     const bool is_old = need.window < 0 ? exchange_.of_old
                                         : program.slots[need.window].window.value_or(Window{}).old;
+    const std::vector<Route>& routes =
+        context_.cut == Cut::overlapped ? with_margins : context_.atlas.routes_into(block, need);
     Transfers transfers;
-    for (const Route& route :
-         context_.cut == Cut::overlapped ? with_margins : context_.atlas.routes_into(block, need)) {
+    transfers.reserve(routes.size());
+    for (const Route& route : routes) {
       if (!keeps(layout_[route.source_block])) continue;
       for (int component = 0; component < std::ssize(route.maps); ++component) {
-        // Only single components can ride in a GPU's kernel, but a refined grid has too many.
+        // Only single components can ride in a GPU's kernel, where a refined grid puts none.
         if (component > 0 && program.is_refined() &&
             route.maps[component] == transfers.back().map) {
           ++transfers.back().components;
@@ -115,6 +117,8 @@ class ExchangeNodes {
       const Node& node = plan_.nodes[number];
       if (node.task < need.first_carrier || !tasks[node.task].writes(need.variable)) continue;
       if (tasks[node.task].seam.kind == Seam::Kind::fringe) continue;  // It writes only ghosts.
+      // Such pieces share a launch, which takes no copies. They would only cut those up.
+      if (node.device != host && context_.program.is_refined()) continue;
       for (int piece = 0; piece < std::ssize(node.pieces); ++piece) {
         const auto& [block, box] = node.pieces[piece];
         if (layout_[block].home.streamed || node.device != memory_of(block)) continue;
@@ -131,6 +135,10 @@ class ExchangeNodes {
       carried.source = part;
       carried.piece = carrier.piece;
     };
+    if (memory != host && carriers_.empty()) {
+      fills_.node_for(memory, transfer.from_block, 0, false).transfers.push_back(transfer);
+      return;
+    }
     const std::vector<Carrier>& carriers = carriers_[transfer.from_block];
     const auto has_a_part = [&](const Carrier& each) { return each.box.overlaps(transfer.source); };
     auto carrier = std::find_if(carriers.begin(), carriers.end(), has_a_part);

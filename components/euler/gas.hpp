@@ -2,6 +2,8 @@
 // the same bits in a vector loop and in its remainder.
 #pragma once
 
+#include <selvage/math.hpp>
+
 #include <Kokkos_Macros.hpp>
 
 #include <cmath>
@@ -32,7 +34,7 @@ struct Gas {
   /// The floors act only here, so they create no mass or energy.
   KOKKOS_FORCEINLINE_FUNCTION Primitive primitive(const Conserved& u) const {
     const double density = larger(u[0], density_floor);
-    const double volume = 1 / density;
+    const double volume = math::reciprocal(density);
     const double x = u[1] * volume;
     const double y = u[2] * volume;
     const double z = u[3] * volume;
@@ -46,15 +48,15 @@ struct Gas {
                                              int axis) const {
     const double low_speed = pick(axis, low[1], low[2], low[3]);
     const double high_speed = pick(axis, high[1], high[2], high[3]);
-    const double sound =
-        std::sqrt(gamma * larger(low[4] * high[0], high[4] * low[0]) / (low[0] * high[0]));
+    const double sound = math::square_root(gamma * larger(low[4] * high[0], high[4] * low[0]) *
+                                           math::reciprocal(low[0] * high[0]));
     // The speed of each outer wave through its gas, and the mass that it sweeps up.
     const double low_wave = smaller(high_speed - low_speed, 0) - sound;
     const double high_wave = larger(low_speed - high_speed, 0) + sound;
     const double low_mass = low[0] * low_wave;
     const double high_mass = high[0] * high_wave;
-    const double contact = ((high[4] - low[4]) + (low_mass * low_speed - high_mass * high_speed)) /
-                           (low_mass - high_mass);
+    const double contact = ((high[4] - low[4]) + (low_mass * low_speed - high_mass * high_speed)) *
+                           math::reciprocal(low_mass - high_mass);
 
     const bool is_from_low = contact >= 0;
     Primitive w{};
@@ -71,7 +73,7 @@ struct Gas {
     const double speed = is_supersonic ? own_speed : contact;
     const double kick = speed - own_speed;
     const double pressure = w[4] + w[0] * wave * kick;
-    const double share = speed / (wave - kick);
+    const double share = speed * math::reciprocal(wave - kick);
     const double mass = w[0] * wave * share;
     const double energy =
         w[4] * energy_per_pressure + 0.5 * w[0] * (w[1] * w[1] + w[2] * w[2] + w[3] * w[3]);

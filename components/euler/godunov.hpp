@@ -28,7 +28,7 @@ class Profile {
   KOKKOS_FORCEINLINE_FUNCTION Profile(const Gas& gas, const In<Conserved>& state, const Point& p,
                                       Int3 offset) {
     const Primitive w = gas.primitive(state[p + offset]);
-    const double volume = 1 / w[0];
+    const double volume = math::reciprocal(w[0]);
     const double stiffness = gas.gamma * w[4];
     SELVAGE_UNROLL
     for (int n = 0; n < 5; ++n) centre_[n] = w[n];
@@ -84,20 +84,22 @@ struct Flux {
 
 /// Each cell works out all six of its fluxes, so nothing but the state passes through memory.
 struct Step {
-  static constexpr HeavyKernel on_gpu{.writes_past_cache = true};
+  static constexpr HeavyKernel on_gpu{.registers = 168, .writes_past_cache = true};
   Gas gas;
 
   KOKKOS_FUNCTION void operator()(Point p, In<Conserved> state, Out<Conserved> next) const {
     const Profile own(gas, state, p, {});
+
     Conserved gain{};
-    SELVAGE_UNROLL
+    SELVAGE_UNROLL_ON_CORES
     for (int axis = 0; axis < 3; ++axis) {
       const Conserved in = gas.flux(Profile(gas, state, p, -unit(axis)).at_face(axis, true),
                                     own.at_face(axis, false), axis);
       const Conserved out = gas.flux(own.at_face(axis, true),
                                      Profile(gas, state, p, unit(axis)).at_face(axis, false), axis);
+      const double weight = pick(axis, reach(p, 0), reach(p, 1), reach(p, 2));
       SELVAGE_UNROLL
-      for (int n = 0; n < 5; ++n) gain[n] += reach(p, axis) * (in[n] - out[n]);
+      for (int n = 0; n < 5; ++n) gain[n] += weight * (in[n] - out[n]);
     }
     next[p] = state[p] + gain;
   }

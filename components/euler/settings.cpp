@@ -55,15 +55,6 @@ Conserved conserved(const Medium& medium, double gamma) {
           medium.pressure / (gamma - 1) + 0.5 * dot(momentum, medium.velocity)};
 }
 
-template <class Visit>
-void for_each_in(const Box& box, const Visit& visit) {
-  for (int k = box.lo[2]; k < box.hi[2]; ++k) {
-    for (int j = box.lo[1]; j < box.hi[1]; ++j) {
-      for (int i = box.lo[0]; i < box.hi[0]; ++i) visit(Int3{i, j, k});
-    }
-  }
-}
-
 }  // namespace
 
 Settings::Settings(const Input& block)
@@ -94,7 +85,7 @@ template <class Visit>
 void Start::sample(Int3 cell, const Visit& visit) const {
   const Vec3 corner = grid_.position(cell, Centring::node);
   const Vec3 pitch = grid_.spacing * (1.0 / settings_->samples);
-  for_each_in({{}, Int3::filled(settings_->samples)}, [&](Int3 part) {
+  for_each_index({{}, Int3::filled(settings_->samples)}, [&](Int3 part) {
     Vec3 point = corner;
     for (int axis = 0; axis < 3; ++axis) point[axis] += pitch[axis] * (part[axis] + 0.5);
     const auto& objects = settings_->objects;
@@ -129,7 +120,7 @@ Box Start::cells_around(const Shape& shape) const {
 
 double Start::volume_of(const Object& object) const {
   double count = 0;
-  for_each_in(cells_around(object.shape), [&](Int3 cell) {
+  for_each_index(cells_around(object.shape), [&](Int3 cell) {
     sample(cell, [&](const Object* owner) { count += owner == &object ? 1 : 0; });
   });
   require(count > 0, object.entry, "energy", "has nowhere to go: no sample lies in its object",

@@ -3,52 +3,81 @@
 #include "refinement/nesting.hpp"
 #include "stopwatch.hpp"
 
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
+
 namespace selvage {
 namespace {
 
 std::int64_t steps_since_regrid(const Moment& now) { return now.step + 1 - now.regrid_step; }
 
+/// Each regrid frees its tables and makes them anew, and fresh pages would take a third of its
+/// time.
+void keep_freed_memory() {
+#ifdef __GLIBC__
+  // NOLINTBEGIN(concurrency-mt-unsafe): glibc takes its own lock
+  mallopt(M_MMAP_THRESHOLD, 32 << 20);
+  mallopt(M_TRIM_THRESHOLD, 256 << 20);
+  // NOLINTEND(concurrency-mt-unsafe)
+#endif
+}
+
 }  // namespace
 
 Regridder::Regridder(Run run)
     : run_(std::move(run)),
-      rules_(run_.program.levels->rules().regridder.value_or(RefinementRules::Regridder{})) {}
+      rules_(run_.program.levels->rules().regridder.value_or(RefinementRules::Regridder{})),
+      present_(present_tiles()) {
+  keep_freed_memory();
+}
 
 Regridder::Tiles Regridder::no_tiles() const {
   const auto& levels = run_.program.levels->rules().finer;
   return {levels.begin(), levels.end()};
 }
 
-/// From this rank's flags alone.
-Regridder::Tiles Regridder::flagged_tiles(std::int64_t step, Int3 margin) const {
+Regridder::Tiles Regridder::present_tiles() const {
   Tiles tiles = no_tiles();
-  std::vector<std::int32_t> flags;
-  for (const int index : run_.program.flags) {
-    const Variable& field = run_.program.variables[index];
-    for (const int block : run_.layout.owned_by(run_.ranks.rank(), field.level)) {
-      const Box& cells = run_.layout[block].cells;
-      flags.resize(cells.volume());
-      run_.runtime.storage().read(field, step, block, cells, 0, flags.data());
-      tiles[field.level].add_flagged(cells, flags, margin);
-    }
+  for (std::size_t n = 0; n < tiles.size(); ++n) {
+    for (const GridBox& box : run_.layout.cover()[n + 1]) tiles[n].add(box.cells);
   }
   return tiles;
 }
 
+/// On the next finer level, from this rank's flags alone.
+std::vector<Int3> Regridder::flagged_tiles(const Variable& flags, std::int64_t step,
+                                           Int3 margin) const {
+  return tiles_over_flags(present_[flags.level].finder(margin), flags.slot_at(step),
+                          run_.layout.owned_by(run_.ranks.rank(), flags.level), run_.layout,
+                          run_.runtime.storage(), run_.backend);
+}
+
+void Regridder::move(Cover cover, std::int64_t step) {
+  run_.move(std::move(cover), step);
+  present_ = present_tiles();
+}
+
 bool Regridder::has_stray_flags(std::int64_t step) {
-  const Tiles needed = flagged_tiles(step, rules_.stability);
-  Tiles present = no_tiles();
   std::int64_t strays = 0;
-  for (std::size_t n = 0; n < needed.size(); ++n) {
-    for (const GridBox& box : run_.layout.cover()[n + 1]) present[n].add(box.cells);
-    if (!present[n].includes(needed[n])) strays = 1;
+  for (const int index : run_.program.flags) {
+    const Variable& flags = run_.program.variables[index];
+    for (const Int3 tile : flagged_tiles(flags, step, rules_.stability)) {
+      if (!present_[flags.level].contains(tile)) strays = 1;
+    }
   }
   run_.runtime.agree_on_max({&strays, 1});
   return strays != 0;
 }
 
 Cover Regridder::next_cover(std::int64_t step) const {
-  Tiles tiles = flagged_tiles(step, rules_.stability + rules_.reserve);
+  Tiles tiles = no_tiles();
+  for (const int index : run_.program.flags) {
+    const Variable& flags = run_.program.variables[index];
+    for (const Int3 tile : flagged_tiles(flags, step, rules_.stability + rules_.reserve)) {
+      tiles[flags.level].add_tile(tile);
+    }
+  }
   std::int64_t nothing = 0;
   run_.runtime.agree_on_max({&nothing, 1});  // After this, blocking calls hold up no messages.
   Cover cover(tiles.size() + 1);
@@ -67,7 +96,7 @@ void Regridder::start(double time) {
     run_.runtime.flag(0, time);
     Cover cover = next_cover(0);
     if (cover == run_.layout.cover()) return;
-    run_.move(std::move(cover), 0);
+    move(std::move(cover), 0);
   }
 }
 
@@ -83,7 +112,7 @@ void Regridder::check(Calendar& calendar) {
   if (steps_since_regrid(now) > rules_.most_interval || has_stray_flags(now.step)) {
     calendar.note_regrid();
     if (Cover cover = next_cover(now.step); cover != run_.layout.cover()) {
-      run_.move(std::move(cover), now.step);
+      move(std::move(cover), now.step);
       ++tally_.regrids;
     }
   }

@@ -18,6 +18,7 @@ class Regridder {
     const Program& program;
     const Layout& layout;
     Runtime& runtime;
+    const Backend& backend;
     const Communicator& ranks;
     /// Takes the run to these levels after that step. Step 0 starts again, with no state.
     std::function<void(Cover, std::int64_t)> move;
@@ -37,12 +38,15 @@ class Regridder {
   using Tiles = std::vector<TileSet>;  // from level 1 on
 
   Tiles no_tiles() const;
-  Tiles flagged_tiles(std::int64_t step, Int3 margin) const;
+  Tiles present_tiles() const;
+  std::vector<Int3> flagged_tiles(const Variable& flags, std::int64_t step, Int3 margin) const;
+  void move(Cover cover, std::int64_t step);
   bool has_stray_flags(std::int64_t step);
   Cover next_cover(std::int64_t step) const;
 
   Run run_;
   RefinementRules::Regridder rules_;
+  Tiles present_;
   Tally tally_;
 };
 

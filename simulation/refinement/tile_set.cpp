@@ -15,50 +15,26 @@ TileSet::TileSet(const RefinementRules::FinerLevel& level) : level_(&level) {
 }
 
 /// Beyond a periodic side, the positions count on for at most one period.
-Box TileSet::tiles_of(const Box& cells) const {
+TileFinder TileSet::finder(Int3 margin) const {
   const Grid& grid = level_->grid;
   Box within{{}, counts_};
   for (int axis = 0; axis < 3; ++axis) {
     if (grid.periodic[axis] == 1) within = within.sliced(axis, -counts_[axis], 2 * counts_[axis]);
   }
-  return LevelMap{.coarser_by = level_->tile}(cells.shifted(-grid.cells.lo)) & within;
+  return {margin, level_->ratio, grid.cells.lo, level_->tile, within};
 }
 
-void TileSet::add_tile(Int3 position) {
-  Position wrapped{};
+TileSet::Position TileSet::wrapped(Int3 position) const {
+  Position within{};
   for (int axis = 0; axis < 3; ++axis)
-    wrapped[axis] = (position[axis] + counts_[axis]) % counts_[axis];
-  tiles_.insert(wrapped);
+    within[axis] = (position[axis] + counts_[axis]) % counts_[axis];
+  return within;
 }
+
+void TileSet::add_tile(Int3 position) { tiles_.insert(wrapped(position)); }
 
 void TileSet::add(const Box& cells) {
-  for_each_index(tiles_of(cells), [&](Int3 position) { add_tile(position); });
-}
-
-void TileSet::add_flagged(const Box& coarse, std::span<const std::int32_t> flags, Int3 margin) {
-  const auto tiles_over = [&](const Box& cells) {
-    return tiles_of(LevelMap{.finer_by = level_->ratio}(cells.grown(margin)));
-  };
-  // Many rows mark the same tiles, which is far cheaper in an array than in the set.
-  const Box around = tiles_over(coarse);
-  std::vector<char> marks(around.volume());
-  const detail::Binding marked = packed(marks.data(), around);
-  const int length = coarse.extent()[0];
-  auto row = flags.begin();
-  for_each_index(coarse.sliced(0, coarse.lo[0], coarse.lo[0] + 1), [&](Int3 start) {
-    const auto end = row + length;
-    for (auto first = std::find(row, end, 1); first != end;) {
-      const auto gap = std::find(first, end, 0);
-      const Box run{start + unit(0) * static_cast<int>(first - row),
-                    start + Int3{static_cast<int>(gap - row), 1, 1}};
-      for_each_index(tiles_over(run), [&](Int3 position) { *marked.at<char>(position) = 1; });
-      first = std::find(gap, end, 1);
-    }
-    row = end;
-  });
-  for_each_index(around, [&](Int3 position) {
-    if (*marked.at<char>(position) != 0) add_tile(position);
-  });
+  for_each_index(finder({}).holding(cells), [&](Int3 position) { add_tile(position); });
 }
 
 void TileSet::unite(const Communicator& ranks) {
@@ -71,10 +47,6 @@ void TileSet::unite(const Communicator& ranks) {
       tiles_.insert(position);
     }
   }
-}
-
-bool TileSet::includes(const TileSet& other) const {
-  return std::includes(tiles_.begin(), tiles_.end(), other.tiles_.begin(), other.tiles_.end());
 }
 
 std::vector<GridBox> TileSet::boxes() const {

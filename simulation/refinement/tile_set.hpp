@@ -3,6 +3,7 @@
 #include <set>
 
 #include "communicator.hpp"
+#include "flag_scan.hpp"
 #include "refinement_rules.hpp"
 
 namespace selvage {
@@ -14,21 +15,21 @@ class TileSet {
 
   /// Adds the tiles that hold any of these cells of the level, or a periodic image of one.
   void add(const Box& cells);
-  /// Likewise for the cells over the flagged ones of a box of the level before, with a margin in
-  /// that level's cells. `flags` run through the box, x fastest.
-  void add_flagged(const Box& coarse, std::span<const std::int32_t> flags, Int3 margin);
+  /// Likewise for a tile that `finder` has given.
+  void add_tile(Int3 position);
   /// All ranks call it together, and get the tiles of all.
   void unite(const Communicator& ranks);
 
-  bool includes(const TileSet& other) const;
+  /// The margin counts cells of the level before.
+  TileFinder finder(Int3 margin) const;
+  bool contains(Int3 position) const { return tiles_.contains(wrapped(position)); }
   /// Each tile is a patch.
   std::vector<GridBox> boxes() const;
 
  private:
   using Position = std::array<int, 3>;
 
-  Box tiles_of(const Box& cells) const;
-  void add_tile(Int3 position);
+  Position wrapped(Int3 position) const;
 
   const RefinementRules::FinerLevel* level_;
   Int3 counts_{};

@@ -1,4 +1,5 @@
 // Heavy kernels, reductions that are collected step after step, and ghosts that stay filled.
+#include <selvage/math.hpp>
 #include <selvage/selvage.hpp>
 
 #include "trial.hpp"
@@ -87,6 +88,33 @@ TEST(HeavyKernels, RunOnAnyLayoutWithConstantWallsInOwnOrSharedMemory) {
     Trial trial(model, seed);
     expect_stamps(trial, cells, fields);
   }
+}
+
+/// Of any size in range, and in every other row with a significand that ends in ones.
+constexpr double awkward_number(Int3 p) {
+  const std::uint64_t scrambled = (p[0] + 64 * (p[1] + 64 * p[2]) + 1ULL) * 0x9e3779b97f4a7c15;
+  const std::uint64_t ones = p[1] % 2 == 0 ? 0 : ~std::uint64_t{0} >> p[0];
+  return std::bit_cast<double>((scrambled | ones) >> 12 | (64 + scrambled % 1920) << 52);
+}
+
+struct Invert {
+  KOKKOS_FUNCTION void operator()(Point p, Out<Vec3> results) const {
+    const double x = awkward_number(p);
+    results[p] = {math::reciprocal(x), math::reciprocal(-x), math::square_root(x)};
+  }
+};
+
+TEST(HeavyKernels, GetCorrectlyRoundedReciprocalsAndRoots) {
+  const Declare declare = [](Tasks& tasks) {
+    tasks.kernel("invert", Invert{}, computes(CellField<Vec3>{"results"}));
+  };
+  const Model model{level_of({64, 32, 8}, {1, 1, 1}), declare, declare, {"results"}};
+  Trial trial(model, plain_rig(model.level(), {{0}}, devices_of_the_build(1)));
+  trial.advance(1, 1);
+  trial.expect_field("results", [](Int3 p, int component) {
+    const double x = awkward_number(p);
+    return Vec3{1 / x, -1 / x, std::sqrt(x)}[component];
+  });
 }
 
 }  // namespace

@@ -54,5 +54,22 @@ TEST(ThreadMap, GivesEachColumnOfABoxOneThread) {
   }
 }
 
+TEST(ThreadMap, LeavesOnlyTheLastGroupOfADenseBoxPartlyIdle) {
+  using detail::ThreadMap;
+  Dice dice(8);
+  for (int trial = 0; trial < 100; ++trial) {
+    const Box box = dice.box_in({{-40, -20, -5}, {30, 20, 9}});
+    const ThreadMap map = ThreadMap::dense(box, dice.between(0, 100));
+    unsigned thread = 0;
+    const auto next_point = [&] {
+      const unsigned group = map.first_group() + thread / ThreadMap::dense_group_size;
+      return map.point(group, thread++ % ThreadMap::dense_group_size);
+    };
+    for_each_index(box, [&](Int3 index) { ASSERT_EQ(next_point(), index); });
+    while (thread % ThreadMap::dense_group_size != 0) ASSERT_FALSE(box.contains(next_point()));
+    EXPECT_EQ(map.first_group() + thread / ThreadMap::dense_group_size, map.end_group());
+  }
+}
+
 }  // namespace
 }  // namespace selvage::test

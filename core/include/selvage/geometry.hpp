@@ -146,6 +146,16 @@ struct Box {
   constexpr bool operator==(const Box& other) const { return lo == other.lo && hi == other.hi; }
 };
 
+/// Visits the indices of a box, x fastest.
+template <class Visit>
+constexpr void for_each_index(const Box& box, Visit visit) {
+  for (int k = box.lo[2]; k < box.hi[2]; ++k) {
+    for (int j = box.lo[1]; j < box.hi[1]; ++j) {
+      for (int i = box.lo[0]; i < box.hi[0]; ++i) visit(Int3{i, j, k});
+    }
+  }
+}
+
 /// The geometry of a level.
 struct Grid {
   Vec3 origin{};       ///< The position of node (0, 0, 0).

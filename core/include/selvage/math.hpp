@@ -37,6 +37,35 @@ SELVAGE_FUNCTION double log(double x) { return SELVAGE_MATH(log)(x); }
 SELVAGE_FUNCTION double sin(double x) { return SELVAGE_MATH(sin)(x); }
 SELVAGE_FUNCTION double cos(double x) { return SELVAGE_MATH(cos)(x); }
 
+/// These two give the bits of `1 / x` and `std::sqrt(x)` for a size of x between 1e-290 and 1e290.
+/// On a GPU they lack the branch for other numbers, which stalls a kernel of few warps.
+SELVAGE_FUNCTION double reciprocal(double x) {
+#ifdef __CUDA_ARCH__
+  double guess = 0;
+  asm("rcp.approx.ftz.f64 %0, %1;" : "=d"(guess) : "d"(x));
+  // The last bit breaks the tie that a significand of all ones would end in.
+  guess = __hiloint2double(__double2hiint(guess), 1);
+  const double error = fma(-x, guess, 1.0);
+  guess = fma(guess, fma(error, error, error), guess);
+  return fma(guess, fma(-x, guess, 1.0), guess);
+#else
+  return 1 / x;
+#endif
+}
+
+SELVAGE_FUNCTION double square_root(double x) {
+#ifdef __CUDA_ARCH__
+  double inverse = 0;
+  asm("rsqrt.approx.ftz.f64 %0, %1;" : "=d"(inverse) : "d"(x));
+  const double error = fma(x, -(inverse * inverse), 1.0);
+  inverse = fma(fma(error, 0.375, 0.5), inverse * error, inverse);
+  const double root = x * inverse;
+  return fma(fma(root, -root, x), 0.5 * inverse, root);
+#else
+  return std::sqrt(x);
+#endif
+}
+
 /// For a positive number. It is plain arithmetic, so cores and GPUs give the same bits.
 SELVAGE_FUNCTION double inverse_cube_root(double value) {
   // The bits of a double are nearly its logarithm, so minus a third of them is within 4%.

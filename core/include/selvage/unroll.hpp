@@ -8,6 +8,13 @@
 #define SELVAGE_UNROLL _Pragma("GCC unroll 32")
 #endif
 
+/// Likewise for the cores alone. A GPU keeps the loop, whose turns then share their registers.
+#if defined(__CUDA_ARCH__)
+#define SELVAGE_UNROLL_ON_CORES _Pragma("unroll 1")
+#else
+#define SELVAGE_UNROLL_ON_CORES SELVAGE_UNROLL
+#endif
+
 #ifdef __NVCC__
 #pragma nv_diag_suppress 1675  // nvcc does not know GCC's pragma, but passes it on.
 #endif

@@ -53,27 +53,35 @@ class AlongRows {
   unsigned threads_;
 };
 
-/// Deals the points of each `ThreadMap` group to several blocks, plane by plane.
-class GroupsByPlane {
+/// Deals the points of each `ThreadMap` group to several blocks, plane by plane, or those of a
+/// dense group to one.
+class ByGroups {
  public:
-  explicit GroupsByPlane(const Sweep& sweep) : groups_(sweep.pieces.back().threads.end_group()) {}
-  dim3 blocks() const { return groups_ * per_group; }
+  explicit ByGroups(const Sweep& sweep)
+      : groups_(sweep.pieces.back().threads.end_group()),
+        is_dense_(sweep.pieces.back().threads.is_dense()) {}
+
+  dim3 blocks() const { return is_dense_ ? groups_ : groups_ * per_group; }
   unsigned threads() const { return heavy_block_size; }
 
   template <class Pieces>
   __device__ __forceinline__ PointOfPiece find(const Pieces& pieces) const {
-    const unsigned group = blockIdx.x / per_group;
-    const unsigned lane = blockIdx.x % per_plane * heavy_block_size + threadIdx.x;
+    const unsigned group = is_dense_ ? blockIdx.x : blockIdx.x / per_group;
     const int index = pieces.find(group);
-    return {index, pieces.piece(index).threads.foot(group, lane) +
-                       unit(2) * static_cast<int>(blockIdx.x % per_group / per_plane)};
+    const ThreadMap& map = pieces.piece(index).threads;
+    if (is_dense_) return {index, map.point(group, threadIdx.x)};
+    const unsigned lane = blockIdx.x % per_plane * heavy_block_size + threadIdx.x;
+    return {index,
+            map.foot(group, lane) + unit(2) * static_cast<int>(blockIdx.x % per_group / per_plane)};
   }
 
  private:
+  static_assert(ThreadMap::dense_group_size == heavy_block_size);
   static constexpr unsigned per_plane = ThreadMap::group_size / heavy_block_size;
   static constexpr unsigned per_group = per_plane * ThreadMap::depth;
 
   unsigned groups_;
+  bool is_dense_;
 };
 
 template <class View, bool WritesPastCache>
@@ -167,11 +175,11 @@ void launch_heavy(const Kernel& kernel, const Sweep& sweep) {
 template <class... Views, class Kernel>
 void sweep_heavy(const Kernel& kernel, const Sweep& sweep) {
   if (sweep.pieces.size() > 1) {
-    launch_heavy<GroupsByPlane, PieceTable<sizeof...(Views)>, Views...>(kernel, sweep);
+    launch_heavy<ByGroups, PieceTable<sizeof...(Views)>, Views...>(kernel, sweep);
   } else if (AlongRows::suits(sweep.pieces[0].box)) {
     launch_heavy<AlongRows, LonePiece<sizeof...(Views)>, Views...>(kernel, sweep);
   } else {
-    launch_heavy<GroupsByPlane, LonePiece<sizeof...(Views)>, Views...>(kernel, sweep);
+    launch_heavy<ByGroups, LonePiece<sizeof...(Views)>, Views...>(kernel, sweep);
   }
 }
 

@@ -76,11 +76,17 @@ class ThreadMap {
   static constexpr int depth = 4;
   static constexpr int group_bits = 8;
   static constexpr unsigned group_size = 1U << group_bits;
+  static constexpr unsigned dense_group_size = 128;
 
   ThreadMap() = default;
   /// Rows start on a cache line at `aligned_x`. Its groups are numbered from `first_group`.
   ThreadMap(const Box& box, int aligned_x, unsigned first_group);
 
+  /// For heavy kernels on thin boxes, where rectangles would leave most threads idle: each group
+  /// takes the next points, one for each thread. The box has under 2^30 of them.
+  static ThreadMap dense(const Box& box, unsigned first_group);
+
+  constexpr bool is_dense() const { return x_bits_ < 0; }
   constexpr unsigned first_group() const { return first_group_; }
   constexpr unsigned end_group() const { return end_group_; }
 
@@ -93,6 +99,14 @@ class ThreadMap {
     return origin_ + Int3{static_cast<int>((x << x_bits_) + (lane & ((1U << x_bits_) - 1))),
                           static_cast<int>((y << (group_bits - x_bits_)) + (lane >> x_bits_)),
                           static_cast<int>(z) * depth};
+  }
+  /// Likewise the point of a thread of a dense map.
+  constexpr Int3 point(unsigned group, unsigned lane) const {
+    const unsigned number = (group - first_group_) * dense_group_size + lane;
+    const unsigned row = along_x_.divide(number);
+    const unsigned z = along_y_.divide(row);
+    return origin_ + Int3{static_cast<int>(number - row * along_x_.value()),
+                          static_cast<int>(row - z * along_y_.value()), static_cast<int>(z)};
   }
 
  private:
