@@ -82,8 +82,9 @@ class TaskNodes {
   void add_pieces(int block) {
     const Node placed = placed_node(block, true);
     const Tiling tiling = tiling_of(block, placed);
+    const bool has_rim = tiling.size() > 1 || tiling.in_rim(0);
     const bool stays_whole =
-        placed.device != host && placed.visit == Visit::none && !near_messages_;
+        placed.device != host && placed.visit == Visit::none && !(near_messages_ && has_rim);
     const Int3 ratio = task_.seam.has_coarse_indices()
                            ? context_.program.levels->ratio_of(task_.level)
                            : Int3::filled(1);
