@@ -1,5 +1,5 @@
 selvage_layer(scheduler
-  SOURCES array_shape.cpp course.cpp device_run.cpp dispatcher.cpp emulated_stream.cpp executor.cpp
+  SOURCES arena.cpp array_shape.cpp course.cpp device_run.cpp dispatcher.cpp emulated_stream.cpp executor.cpp
           general_launchers.cpp gpu_map.cpp job_graph.cpp jobs.cpp kernel_launchers.cpp
           kernel_modes.cpp launchers.cpp ledger.cpp luggage.cpp
           network_jobs.cpp placement.cpp policies.cpp pool.cpp

@@ -120,6 +120,7 @@ Backend::Backend(const Options& options) : session_(options) {
     devices_.push_back(make_cuda_device(gpu, part, options.device_memory));
   }
 #endif
+  for (const auto& device : devices_) arenas_.emplace_back(*device);
 }
 
 Backend::~Backend() = default;
@@ -152,7 +153,8 @@ void Backend::fill(int memory, void* to, std::byte value, std::int64_t bytes) co
 
 Memory Backend::upload(int memory, std::span<const std::byte> bytes) const {
   if (memory == host || bytes.empty()) return {};
-  Memory table = allocate_near(memory, "table", std::ssize(bytes)).memory;
+  Memory table = arenas_[memory].take(std::ssize(bytes));
+  if (!table) table = allocate_shared("table", std::ssize(bytes));
   device(memory).copy(Device::Stream::bulk, table.get(), bytes.data(), std::ssize(bytes));
   device(memory).finish(Device::Stream::bulk);
   return table;

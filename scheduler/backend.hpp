@@ -1,6 +1,9 @@
 // Kokkos and the devices, behind an interface that does not include Kokkos.
 #pragma once
 
+#include <deque>
+
+#include "arena.hpp"
 #include "emulated_device.hpp"
 #include "plan.hpp"
 
@@ -78,6 +81,7 @@ class Backend {
 
   Session session_;
   std::vector<std::unique_ptr<Device>> devices_;
+  mutable std::deque<Arena> arenas_;  // by device
 };
 
 }  // namespace selvage

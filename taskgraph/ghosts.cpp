@@ -40,6 +40,10 @@ class Tracer {
     const std::vector<Affine> unchanged(variable_.components);
     BoxSet outside;
     for (const Box& box : wanted) {
+      if (points_.size() == 1 && points_.begin()->contains(box)) {
+        sources_.push_back({box, {}, unchanged});
+        continue;
+      }
       arrive({box, {}, unchanged});
       outside |= box - level_.images(points_, box);
     }

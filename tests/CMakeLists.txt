@@ -22,7 +22,7 @@ selvage_test_program(unit_tests
           core/time_rules_test.cpp core/xml_reader_test.cpp loadbalancer/balance_rules_test.cpp
           loadbalancer/bottleneck_test.cpp loadbalancer/costs_test.cpp loadbalancer/dealing_test.cpp
           loadbalancer/forecast_test.cpp loadbalancer/partition_test.cpp loadbalancer/shares_test.cpp
-          scheduler/gpu_map_test.cpp scheduler/ledger_test.cpp scheduler/policies_test.cpp
+          scheduler/arena_test.cpp scheduler/gpu_map_test.cpp scheduler/ledger_test.cpp scheduler/policies_test.cpp
           scheduler/pool_test.cpp scheduler/timeline_test.cpp simulation/device_options_test.cpp
           simulation/inspect/scale_test.cpp
   KERNELS core/math_test.cpp taskgraph/compiler_test.cpp taskgraph/program_test.cpp

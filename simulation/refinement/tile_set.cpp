@@ -25,10 +25,11 @@ TileFinder TileSet::finder(Int3 margin) const {
 }
 
 TileSet::Position TileSet::wrapped(Int3 position) const {
-  Position within{};
-  for (int axis = 0; axis < 3; ++axis)
-    within[axis] = (position[axis] + counts_[axis]) % counts_[axis];
-  return within;
+  for (int axis = 0; axis < 3; ++axis) {
+    if (position[axis] < 0) position[axis] += counts_[axis];
+    if (position[axis] >= counts_[axis]) position[axis] -= counts_[axis];
+  }
+  return {position[0], position[1], position[2]};
 }
 
 void TileSet::add_tile(Int3 position) { tiles_.insert(wrapped(position)); }
@@ -38,6 +39,7 @@ void TileSet::add(const Box& cells) {
 }
 
 void TileSet::unite(const Communicator& ranks) {
+  if (ranks.size() == 1) return;
   const std::vector<Position> own(tiles_.begin(), tiles_.end());
   const std::string text(reinterpret_cast<const char*>(own.data()), own.size() * sizeof(Position));
   for (const std::string& bytes : ranks.gather_all(text)) {
@@ -50,9 +52,11 @@ void TileSet::unite(const Communicator& ranks) {
 }
 
 std::vector<GridBox> TileSet::boxes() const {
+  std::vector<Position> in_order(tiles_.begin(), tiles_.end());  // which all ranks must share
+  std::sort(in_order.begin(), in_order.end());
   std::vector<Box> tiles;
-  tiles.reserve(tiles_.size());
-  for (const auto& [i, j, k] : tiles_) tiles.push_back({{i, j, k}, {i + 1, j + 1, k + 1}});
+  tiles.reserve(in_order.size());
+  for (const auto& [i, j, k] : in_order) tiles.push_back({{i, j, k}, {i + 1, j + 1, k + 1}});
   std::vector<GridBox> boxes;
   for (const Box& box : merge_boxes(tiles)) {
     boxes.push_back(

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <set>
+#include <unordered_set>
 
 #include "communicator.hpp"
 #include "flag_scan.hpp"
@@ -28,12 +28,18 @@ class TileSet {
 
  private:
   using Position = std::array<int, 3>;
+  struct Hash {
+    std::size_t operator()(const Position& at) const noexcept {
+      constexpr std::size_t prime = 1000003;
+      return (at[2] * prime + at[1]) * prime + at[0];
+    }
+  };
 
   Position wrapped(Int3 position) const;
 
   const RefinementRules::FinerLevel* level_;
   Int3 counts_{};
-  std::set<Position> tiles_;
+  std::unordered_set<Position, Hash> tiles_;
 };
 
 }  // namespace selvage
