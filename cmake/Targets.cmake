@@ -24,6 +24,9 @@ if(SELVAGE_SANITIZERS)
   selvage_host_options(selvage_arithmetic INTERFACE -fsanitize=${SELVAGE_SANITIZERS}
                        -fno-sanitize-recover=all -O1 -g1 -D_GLIBCXX_ASSERTIONS)
   target_link_options(selvage_arithmetic INTERFACE -fsanitize=${SELVAGE_SANITIZERS})
+  # Optimising a target with this property takes longer than it saves in the tests.
+  target_compile_options(selvage_arithmetic INTERFACE
+    $<$<AND:$<COMPILE_LANGUAGE:CXX>,$<BOOL:$<TARGET_PROPERTY:SELVAGE_RUNS_BRIEFLY>>>:-O0>)
 endif()
 
 function(selvage_warnings target)

@@ -10,6 +10,7 @@ selvage_layer(simulation
 target_link_libraries(selvage_simulation PRIVATE CLI11::CLI11 HDF5::HDF5
                       nlohmann_json::nlohmann_json ZLIB::ZLIB)
 target_compile_definitions(selvage_simulation PRIVATE SELVAGE_VERSION="${PROJECT_VERSION}")
+set_target_properties(selvage_simulation PROPERTIES SELVAGE_RUNS_BRIEFLY ON)
 add_subdirectory(balancing)
 add_subdirectory(catalog)
 add_subdirectory(checkpoint)

@@ -136,8 +136,10 @@ TEST(RadiationLevels, TheBitsAreTheSameOnAnyLayoutAndAcrossARestart) {
                                         "DataArchiver/checkpoint/@cycle=9"} +
                               finer_levels({"8 6 4", "16 12 8"}, "0 1 0") + algorithm;
     const Workspace workspace;
-    workspace.simulate(shipped_input("radiation"), changes, 1,
-                       {"--threads", "1", "--check-access"});
+    Arguments options{"--threads", "1"};
+    // That check runs on the cores, whose last bits are not a GPU's.
+    if (!Backend::has_gpus()) options.emplace_back("--check-access");
+    workspace.simulate(shipped_input("radiation"), changes, 1, options);
     workspace.simulate(
         shipped_input("radiation"),
         changes + Arguments{"Grid/Level[1]/Box/patches=2 1 2", "Grid/Level[2]/Box/patches=2 3 1",
