@@ -27,15 +27,15 @@ void check_shape(const std::string& name, const MatrixShape& shape) {
 
 /// Each tile alone would be granted, and the system would end the run without a word.
 void check_memory(const std::string& name, const MatrixShape& shape, double entry_bytes,
-                  int ranks) {
+                  const Flow& flow) {
   const double entries = shape.rows * (shape.is_symmetric ? 0.5 : 1) * shape.columns;
-  const double needed = entries * entry_bytes / ranks;
+  const double needed = entries * entry_bytes / flow.ranks() * flow.ranks_on_node();
   const double present =
       static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE));
   if (present <= 0 || needed <= present) return;
-  throw std::runtime_error(fmt::format(
-      "matrix '{}' needs {:.1f} GiB a rank, and this node has {:.1f} GiB. Use more nodes.", name,
-      needed / (1 << 30), present / (1 << 30)));
+  throw std::runtime_error(
+      fmt::format("matrix '{}' needs {:.1f} GiB on a node that has {:.1f} GiB. Use more nodes.",
+                  name, needed / (1 << 30), present / (1 << 30)));
 }
 
 }  // namespace
@@ -49,7 +49,7 @@ TiledMatrix<T>::TiledMatrix(Flow& flow, std::string name, const MatrixShape& sha
       shape_(shape),
       tiles_(std::make_shared<std::vector<Handle<T[]>>>()) {
   check_shape(name_, shape);
-  check_memory(name_, shape, sizeof(T), flow.ranks());
+  check_memory(name_, shape, sizeof(T), flow);
   require_blas();
   for (int j = 0; j < shape.tile_columns(); ++j) {
     for (int i = 0; i < shape.tile_rows(); ++i) {

@@ -14,6 +14,7 @@ struct Strand {
   int worker;
   Errand errand;
   std::exception_ptr thrown;  ///< By the errand, or into it.
+  int depth = 0;
   WorkerSpan* span = nullptr;
   const std::function<bool()>* is_ready = nullptr;
   Fiber fiber{[this] {
@@ -193,6 +194,7 @@ Errands* Errands::present() {
 }
 
 const Strand* Errands::present_strand() { return running_strand; }
+int Errands::present_depth() { return running_strand == nullptr ? 0 : running_strand->depth; }
 
 void Errands::await(const std::function<bool()>& is_ready) {
   Strand* strand = running_strand;
@@ -236,11 +238,13 @@ void Errands::spawn(Group& group, std::function<void()> function) {
 
 void Errands::join(Group& group) {
   if (group.unfinished_ == 0) return;
-  const Strand* strand = running_strand;
+  Strand* strand = running_strand;
   while (strand != nullptr && strand->fiber.used_bytes() < most_shared_stack_bytes) {
     std::optional<Member> member = strand->errands.take_member(strand->worker, true, &group);
     if (!member) break;
+    ++strand->depth;
     member->run(!strand->errands.is_stopped_);
+    --strand->depth;
     strand->errands.note_progress();
     --group.unfinished_;
   }

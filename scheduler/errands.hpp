@@ -79,6 +79,8 @@ class Errands {
   /// Those of the calling code, or null if it is not in an errand.
   static Errands* present();
   static const Strand* present_strand();
+  /// How many members of groups are running on that strand, each within the one before.
+  static int present_depth();
   /// As `yield_until`, but also after `stop`: for what must end before the caller's stack may go.
   static void await(const std::function<bool()>& is_ready);
   static void spawn(Group& group, std::function<void()> function);

@@ -59,7 +59,7 @@ Runtime::Runtime(const Program& program, const Layout& layout, const Plans& plan
                timeline_,
                options_,
                {&for_flows_, &backend, &timeline_, options_.policy, &flow_tally_,
-                options_.synchronous, &saved_texts_}} {
+                options_.synchronous, &saved_texts_, for_flows_.node().size()}} {
   bind_plans();
   if (options_.measures_costs) {
     timeline_.listen([this](const Timeline::Settled& steps) { ledger_.add(steps); },

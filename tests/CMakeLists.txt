@@ -86,6 +86,7 @@ selvage_test_program(program_tests
 if(SELVAGE_HAS_BLAS)
   target_sources(program_tests PRIVATE components/dense_runs_test.cpp components/scattering_test.cpp)
 endif()
+set_target_properties(unit_tests program_tests PROPERTIES SELVAGE_RUNS_BRIEFLY ON)
 add_dependencies(program_tests awkward probe selvage)
 
 # Other people's readers open the output. Every backend writes it alike, so one is enough.

@@ -109,6 +109,15 @@ void read_solver(const Input& input, Settings& settings) {
   input.ignore("tile_rows", "the solver is not dense");
 }
 
+void check_dense_tiles(const Input& input, const Settings& settings) {
+  const int most_rows = std::max({static_cast<int>(settings.surface.size()),
+                                  settings.incidence.size(), settings.observation.size()});
+  const int least = (most_rows - 1) / MatrixShape::most_tiles + 1;
+  if (settings.dense_tile < least) {
+    input.fail("the tiles are too many", sentence("Enlarge <tile_rows> to ", least, " or more"));
+  }
+}
+
 }  // namespace
 
 Settings read_settings(const Input& input) {
@@ -118,6 +127,11 @@ Settings read_settings(const Input& input) {
   settings.observation = read_fan(input.find_child("observation"));
   read_solver(input, settings);
   read_surface(input, settings);
+  if (!settings.tolerance) check_dense_tiles(input, settings);
+  if (const std::size_t count = settings.wavenumbers.size(); count > 1) {
+    input.child("wavenumber")
+        .notice(sentence("each step solves for one wavenumber, so these need ", count, " steps"));
+  }
   if (settings.wavenumbers.empty())
     input.child("wavenumber").fail("the list is empty", "Give a number");
   for (const double wavenumber : settings.wavenumbers)

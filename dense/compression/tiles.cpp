@@ -53,6 +53,8 @@ void Tiles::assemble(Entries entries, double tolerance) {
                                   *shared, tolerance);
         if (!std::isfinite(a.allowance))
           throw std::runtime_error("the tile's norm is not finite. Check its entries.");
+        if (i == j && a.allowance == 0 && largest_on_diagonal(a) > 0)
+          throw std::runtime_error("the squares of the tile's entries underflow. Scale them up.");
       };
       flow_->insert({.name = "assemble", .priority = priority(j, 0)}, task, write(tile(i, j)));
     }

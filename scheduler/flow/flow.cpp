@@ -19,6 +19,7 @@ int Flow::rank() const { return inserter_->rank(); }
 int Flow::ranks() const { return inserter_->ranks(); }
 int Flow::workers() const { return inserter_->engine().errands().workers(); }
 int Flow::devices() const { return inserter_->engine().devices(); }
+int Flow::ranks_on_node() const { return inserter_->engine().setting().ranks_on_node; }
 std::int64_t Flow::step() const { return inserter_->engine().step().number; }
 
 std::int64_t Flow::device_memory() {
@@ -46,11 +47,13 @@ void Flow::set_window(int tasks) {
 }
 
 void Flow::save(const std::string& name, std::string text) {
-  SavedTexts* texts = inserter_->engine().setting().texts;
-  if (texts == nullptr) {
-    throw std::logic_error("a local flow cannot save '" + name + "'. Use `tasks.flow`.");
-  }
-  if (rank() == 0) texts->add(step(), name, std::move(text));
+  inserter_->apply([&] {
+    SavedTexts* texts = inserter_->engine().setting().texts;
+    if (texts == nullptr) {
+      throw std::logic_error("a local flow cannot save '" + name + "'. Use `tasks.flow`.");
+    }
+    if (rank() == 0) texts->add(step(), name, std::move(text));
+  });
 }
 
 void Flow::wait() {

@@ -42,7 +42,7 @@ void Inserter::run(FlowEngine& engine, const std::function<void(Flow&)>& functio
 }
 
 void Inserter::check_caller() const {
-  if (Errands::present_strand() != strand_) {
+  if (Errands::present_strand() != strand_ || Errands::present_depth() != depth_) {
     throw std::logic_error(
         "a flow is called from within a task or a group. Use Flow::local or a Group there.");
   }
@@ -297,7 +297,14 @@ void Inserter::wait() {
 }
 
 void Inserter::finish() {
-  if (!failure_) apply([this] { wait(); });
+  // Only before a `TaskFailed` have all messages arrived. After another error, the next flow would
+  // take those of this one for its own.
+  try {
+    if (failure_) std::rethrow_exception(failure_);
+  } catch (const TaskFailed&) {
+    return;
+  }
+  apply([this] { wait(); });
 }
 
 void Inserter::pass_on_failure() const {

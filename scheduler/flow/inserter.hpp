@@ -48,7 +48,7 @@ class Inserter {
   void set_window(int tasks);
   std::int64_t least_device_memory();
   void wait();
-  /// Waits, unless the flow is over.
+  /// Waits, unless a task's failure has been passed on. Any other error is thrown again.
   void finish();
 
  private:
@@ -75,6 +75,7 @@ class Inserter {
   FlowEngine& engine_;
   const Communicator* ranks_;
   const Strand* strand_ = Errands::present_strand();
+  int depth_ = Errands::present_depth();
   Account account_ = WorkerSpan::present_account();
   int window_ = 1 << 14;
   std::int64_t insertions_ = 0;

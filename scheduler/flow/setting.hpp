@@ -27,6 +27,7 @@ struct FlowSetting {
   FlowTally* tally = nullptr;
   bool synchronous = false;  ///< Wait for each task on a device.
   SavedTexts* texts = nullptr;
+  int ranks_on_node = 1;
 };
 
 }  // namespace selvage

@@ -222,7 +222,10 @@ TEST(Scattering, RefusesBadSettings) {
       {sound + "<incidence><count>0</count></incidence>", "<count> cannot be 0"},
       {sound + "<observation><last>400</last></observation>", "<last> cannot be 400"},
       {sound + "<tolerance>0</tolerance>", "<tolerance> cannot be 0"},
-      {sound + "<solver>dense</solver><tile_rows>0</tile_rows>", "<tile_rows> cannot be 0"}};
+      {sound + "<solver>dense</solver><tile_rows>0</tile_rows>", "<tile_rows> cannot be 0"},
+      {"<sphere><divisions>15</divisions></sphere><wavenumber>1</wavenumber><solver>dense</solver>"
+       "<tile_rows>1</tile_rows>",
+       "Enlarge <tile_rows>"}};
   for (const auto& [block, fault] : cases) {
     const Verdict verdict = scattering_verdict(block, ascii_stl(sides_of_cube(1)));
     ASSERT_EQ(verdict.faults.size(), 1U) << fault << testing::PrintToString(verdict.faults);
@@ -234,6 +237,7 @@ TEST(Scattering, TellsOfResonancesCoarseMeshesAndIdleTags) {
   const std::vector<std::pair<std::string, std::string>> cases{
       {"<wavenumber>3.1416</wavenumber>", "resonates at the wavenumber 3.142"},
       {"<wavenumber>12</wavenumber>", "a wavelength is 4."},
+      {"<wavenumber>1 2</wavenumber>", "need 2 steps"},
       {"<wavenumber>1</wavenumber><solver>dense</solver><tolerance>1</tolerance>", "no effect"}};
   for (const auto& [block, notice] : cases) {
     const Verdict verdict = scattering_verdict("<sphere/>" + block);

@@ -205,6 +205,20 @@ TEST(Compression, NamesTheTileOfATinyPivotOrOfAnEntryThatIsNotFinite) {
   }
 }
 
+TEST(Compression, RefusesEntriesWhoseSquaresUnderflow) {
+  const Clusters clusters(bent_sheet(100));
+  const Entries entries = [](int row, int column, MatrixView<Complex> block) {
+    for (int j = 0; j < block.columns; ++j) {
+      for (int i = 0; i < block.rows; ++i) block(i, j) = row + i == column + j ? 1e-170 : 1e-173;
+    }
+  };
+  const auto factor = [&](Flow& flow) {
+    CompressedFactors(flow, "A", clusters, entries, 1e-4).bytes();
+  };
+  EXPECT_TRUE(
+      refuses<std::runtime_error>([&] { run_flow({}, factor); }, {"A(0,0)", "Scale them up"}));
+}
+
 TEST(Compression, RefusesWhatDoesNotFit) {
   run_flow({}, [](Flow& flow) {
     const std::vector<Ball> balls = bent_sheet(20);

@@ -269,7 +269,7 @@ TEST(Dense, RefusesShapesThatDoNotFit) {
     EXPECT_TRUE(refuses<Wrong>([&] { matrix({4, 5, 2, true}); }, {"cannot be symmetric"}));
     EXPECT_TRUE(refuses<Wrong>([&] { matrix({50'000, 50'000, 1}); }, {"Enlarge"}));
     EXPECT_TRUE(refuses<std::runtime_error>([&] { matrix({1 << 25, 1 << 25, 1 << 20}); },
-                                            {"GiB a rank", "more nodes"}));
+                                            {"needs 8388608.0 GiB on a node", "more nodes"}));
     EXPECT_TRUE(refuses<Wrong>([&] { matrix({4, 4, 2, true}).tile(0, 1); }, {"no tile (0,1)"}));
     EXPECT_TRUE(refuses<Wrong>([&] { Factors(matrix({4, 5, 2})); }, {"must be square"}));
 

@@ -241,10 +241,9 @@ TEST(Insertion, MemoryGoesWithTheCopiesAndTheLastHandle) {
     flow.insert({.name = "make"}, [](Site&, Counted&) {}, write(survivor));
   });
   EXPECT_EQ(Counted::alive, 0);
-  run_flow({}, [&](Flow& flow) {
-    EXPECT_TRUE(refuses<std::invalid_argument>([&] { flow.drop_copies(survivor); },
-                                               {"'survivor'", "another flow"}));
-  });
+  const auto reuse = [&](Flow& flow) { flow.drop_copies(survivor); };
+  EXPECT_TRUE(
+      refuses<std::runtime_error>([&] { run_flow({}, reuse); }, {"'survivor'", "another flow"}));
 }
 
 TEST(Insertion, MoreMessagesThanTagsOnALargeGrid) {
@@ -327,6 +326,14 @@ TEST(FlowErrors, AWrongCallNamesTheThingAndARemedy) {
       {"'set'", "'x' is an object"});
   check([](Flow& flow) { flow.insert({.name = "nest", .rank = 0}, [&](Site&) { flow.wait(); }); },
         {"'nest'", "from within a task", "Flow::local"});
+  check(
+      [](Flow& flow) {
+        Group group;
+        group.spawn([&] { flow.set_window(9); });
+        group.wait();
+      },
+      {"or a group"});
+  check([](Flow& flow) { EXPECT_THROW(flow.set_window(0), std::invalid_argument); }, {"window"});
   if (world().size() == 1) return;
   check([](Flow& flow) { flow.create<int>("mine", flow.rank()); }, {"same calls"});
 }

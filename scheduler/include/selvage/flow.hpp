@@ -99,7 +99,8 @@ class Flow {
 
   int rank() const;
   int ranks() const;
-  /// These two are this rank's, so what is inserted must not depend on them.
+  /// These three are this rank's, so what is inserted must not depend on them.
+  int ranks_on_node() const;
   int workers() const;
   int devices() const;
   std::int64_t step() const;
