@@ -38,6 +38,12 @@ void check_memory(const std::string& name, const MatrixShape& shape, double entr
                   name, needed / (1 << 30), present / (1 << 30)));
 }
 
+/// In a triangle, the work of a row grows with its square, and that of a column falls off towards
+/// both ends. So columns dealt in turn balance far better, and get the grid's longer side.
+int owner_of(const MatrixShape& shape, int i, int j, int ranks) {
+  return shape.is_symmetric ? dense::owner_of_tile(j, i, ranks) : dense::owner_of_tile(i, j, ranks);
+}
+
 }  // namespace
 
 void require_blas() { dense::openblas(); }
@@ -57,7 +63,7 @@ TiledMatrix<T>::TiledMatrix(Flow& flow, std::string name, const MatrixShape& sha
       if (!shape.has_tile(i, j)) continue;
       handle = flow.create<T[]>(fmt::format("{}({},{})", name_, i, j),
                                 static_cast<std::size_t>(shape.height(i)) * shape.width(j),
-                                dense::owner_of_tile(i, j, flow.ranks()));
+                                owner_of(shape, i, j, flow.ranks()));
     }
   }
 }
