@@ -1,6 +1,6 @@
-add_library(selvage_components STATIC dense/dense.cpp euler/settings.cpp incompressible/settings.cpp
-            incompressible/sides.cpp mpm/seeding.cpp mpm/settings.cpp rmcrt/levels.cpp
-            rmcrt/settings.cpp scattering/near_field.cpp scattering/scattering.cpp
+add_library(selvage_components STATIC dense/dense.cpp euler/settings.cpp euler/start.cpp
+            incompressible/settings.cpp incompressible/sides.cpp mpm/seeding.cpp mpm/settings.cpp
+            rmcrt/levels.cpp rmcrt/settings.cpp scattering/near_field.cpp scattering/scattering.cpp
             scattering/series.cpp scattering/settings.cpp scattering/single_layer.cpp
             scattering/solution.cpp scattering/stl.cpp scattering/surface.cpp)
 selvage_kernel_sources(selvage_components burger/burger.cpp burgers3d/burgers3d.cpp

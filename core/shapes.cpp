@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <memory>
 
 #include "refusal.hpp"
 
@@ -15,6 +16,11 @@ constexpr std::array uintahs_other_shapes{"cone",         "ellipsoid",  "torus",
                                           "polyhedron",   "tri",        "file",  "smoothcyl",
                                           "smoothsphere", "corrugated", "shell", "null",
                                           "line_segment"};
+
+/// Shared, since a copy for each of a shape's functions would double with each level of nesting.
+using Parts = std::shared_ptr<const std::vector<Shape>>;
+
+double length_of(Vec3 v) { return std::sqrt(dot(v, v)); }
 
 double read_radius(const Input& shape) {
   const auto radius = shape.non_negative<double>("radius");
@@ -30,7 +36,12 @@ Shape read_box_shape(const Input& box) {
     box.child("max").fail(fmt::format("this <box> has no thickness along {}", "xyz"[axis]),
                           "Put <max> above <min>");
   }
-  return {lower, upper, [](Vec3 /*point*/) { return true; }};
+  const auto depth = [=](Vec3 point) {
+    const Vec3 above = point - lower;
+    const Vec3 below = upper - point;
+    return std::min({above[0], above[1], above[2], below[0], below[1], below[2]});
+  };
+  return {lower, upper, [](Vec3 /*point*/) { return true; }, depth};
 }
 
 // The bounds of round shapes are generous, so that only their own rounding decides.
@@ -40,7 +51,8 @@ Shape read_sphere(const Input& sphere) {
   const double radius = read_radius(sphere);
   const Vec3 reach = Vec3::filled(1.001 * radius);
   return {centre - reach, centre + reach,
-          [=](Vec3 point) { return dot(point - centre, point - centre) <= radius * radius; }};
+          [=](Vec3 point) { return dot(point - centre, point - centre) <= radius * radius; },
+          [=](Vec3 point) { return radius - length_of(point - centre); }};
 }
 
 Shape read_cylinder(const Input& cylinder) {
@@ -57,40 +69,71 @@ Shape read_cylinder(const Input& cylinder) {
     lower[axis] = std::min(bottom[axis], top[axis]) - 1.001 * radius;
     upper[axis] = std::max(bottom[axis], top[axis]) + 1.001 * radius;
   }
-  return {lower, upper, [=](Vec3 point) {
-            const Vec3 q = point - bottom;
-            const Vec3 across{a[1] * q[2] - a[2] * q[1], a[2] * q[0] - a[0] * q[2],
-                              a[0] * q[1] - a[1] * q[0]};
-            return dot(q, a) >= 0 && dot(q, a) <= dot(a, a) &&
-                   dot(across, across) / dot(a, a) <= radius * radius;
-          }};
+  const auto squared_distance_from_axis = [=](Vec3 q) {
+    const Vec3 across{a[1] * q[2] - a[2] * q[1], a[2] * q[0] - a[0] * q[2],
+                      a[0] * q[1] - a[1] * q[0]};
+    return dot(across, across) / dot(a, a);
+  };
+  const auto contains = [=](Vec3 point) {
+    const Vec3 q = point - bottom;
+    return dot(q, a) >= 0 && dot(q, a) <= dot(a, a) &&
+           squared_distance_from_axis(q) <= radius * radius;
+  };
+  const auto depth = [=, length = length_of(a)](Vec3 point) {
+    const Vec3 q = point - bottom;
+    const double height = dot(q, a) / length;
+    return std::min({height, length - height, radius - std::sqrt(squared_distance_from_axis(q))});
+  };
+  return {lower, upper, contains, depth};
 }
 
-Shape union_of(const std::vector<Shape>& parts) {
+Shape union_of(const Parts& parts) {
   Vec3 lower = Vec3::filled(INFINITY);
   Vec3 upper = -lower;
-  for (const Shape& part : parts) {
+  for (const Shape& part : *parts) {
     for (int axis = 0; axis < 3; ++axis) {
       lower[axis] = std::min(lower[axis], part.lower()[axis]);
       upper[axis] = std::max(upper[axis], part.upper()[axis]);
     }
   }
-  return {lower, upper, [parts](Vec3 point) {
-            return std::any_of(parts.begin(), parts.end(),
-                               [&](const Shape& part) { return part.contains(point); });
-          }};
+  const auto contains = [parts](Vec3 point) {
+    return std::any_of(parts->begin(), parts->end(),
+                       [&](const Shape& part) { return part.contains(point); });
+  };
+  const auto depth = [parts](Vec3 point) {
+    double deepest = -INFINITY;
+    for (const Shape& part : *parts) deepest = std::max(deepest, part.depth(point));
+    return deepest;
+  };
+  return {lower, upper, contains, depth};
 }
 
-Shape intersection_of(const std::vector<Shape>& parts) {
-  return {parts.front().lower(), parts.front().upper(), [parts](Vec3 point) {
-            return std::all_of(parts.begin(), parts.end(),
-                               [&](const Shape& part) { return part.contains(point); });
-          }};
+Shape intersection_of(const Parts& parts) {
+  const auto contains = [parts](Vec3 point) {
+    return std::all_of(parts->begin(), parts->end(),
+                       [&](const Shape& part) { return part.contains(point); });
+  };
+  const auto depth = [parts](Vec3 point) {
+    double shallowest = INFINITY;
+    for (const Shape& part : *parts) shallowest = std::min(shallowest, part.depth(point));
+    return shallowest;
+  };
+  return {parts->front().lower(), parts->front().upper(), contains, depth};
 }
 
-Shape difference_of(const Shape& whole, const Shape& hole) {
-  return {whole.lower(), whole.upper(),
-          [whole, hole](Vec3 point) { return whole.contains(point) && !hole.contains(point); }};
+/// The first part without the last.
+Shape difference_of(const Parts& parts) {
+  const auto contains = [parts](Vec3 point) {
+    return parts->front().contains(point) && !parts->back().contains(point);
+  };
+  const auto depth = [parts](Vec3 point) {
+    return std::min(parts->front().depth(point), -parts->back().depth(point));
+  };
+  return {parts->front().lower(), parts->front().upper(), contains, depth};
+}
+
+Parts share(std::vector<Shape> parts) {
+  return std::make_shared<const std::vector<Shape>>(std::move(parts));
 }
 
 }  // namespace
@@ -121,7 +164,7 @@ void Shape::seed(const Grid& grid, Int3 cell, Int3 resolution,
   }
 }
 
-Shape ShapeReader::read(const Input& parent) { return union_of(read_children(parent)); }
+Shape ShapeReader::read(const Input& parent) { return union_of(share(read_children(parent))); }
 
 std::vector<Shape> ShapeReader::read_children(const Input& parent) {
   detail::Element& element = detail::Element::of(parent);
@@ -145,7 +188,7 @@ std::vector<Shape> ShapeReader::read_children(const Input& parent) {
   }
   const std::size_t least = element.read_as() == "difference" ? 2 : 1;
   // What was refused has been reported, and reading goes on without it.
-  while (has_lost_one && shapes.size() < least) shapes.push_back(union_of({}));
+  while (has_lost_one && shapes.size() < least) shapes.push_back(union_of(share({})));
   if (shapes.size() < least || (least == 2 && shapes.size() > least)) {
     parent.fail(fmt::format("this {} has {} shapes", element.described(), shapes.size()),
                 least == 2 ? "Give it two" : "Add a <box>, a <sphere> or a <cylinder>");
@@ -180,8 +223,8 @@ Shape ShapeReader::read_new(const Input& element, const std::string& kind) {
   if (kind == "box") return read_box_shape(element);
   if (kind == "sphere") return read_sphere(element);
   if (kind == "cylinder") return read_cylinder(element);
-  const std::vector<Shape> parts = read_children(element);
-  if (kind == "difference") return difference_of(parts[0], parts[1]);
+  const Parts parts = share(read_children(element));
+  if (kind == "difference") return difference_of(parts);
   return kind == "union" ? union_of(parts) : intersection_of(parts);
 }
 

@@ -6,6 +6,7 @@
 
 #include "components.hpp"
 #include "godunov.hpp"
+#include "start.hpp"
 
 namespace selvage::components {
 namespace gas {

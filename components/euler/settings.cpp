@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numbers>
 
 namespace selvage::components::gas {
 namespace {
@@ -49,12 +48,6 @@ std::vector<Object> read_objects(const Input& block, const Medium& ambient) {
   return objects;
 }
 
-Conserved conserved(const Medium& medium, double gamma) {
-  const Vec3 momentum = medium.density * medium.velocity;
-  return {medium.density, momentum[0], momentum[1], momentum[2],
-          medium.pressure / (gamma - 1) + 0.5 * dot(momentum, medium.velocity)};
-}
-
 }  // namespace
 
 Settings::Settings(const Input& block)
@@ -79,85 +72,6 @@ Settings::Settings(const Input& block)
   }
   density_floor = read_positive(block, "density_floor", floor_share * density_floor);
   pressure_floor = read_positive(block, "pressure_floor", floor_share * pressure_floor);
-}
-
-template <class Visit>
-void Start::sample(Int3 cell, const Visit& visit) const {
-  const Vec3 corner = grid_.position(cell, Centring::node);
-  const Vec3 pitch = grid_.spacing * (1.0 / settings_->samples);
-  for_each_index({{}, Int3::filled(settings_->samples)}, [&](Int3 part) {
-    Vec3 point = corner;
-    for (int axis = 0; axis < 3; ++axis) point[axis] += pitch[axis] * (part[axis] + 0.5);
-    const auto& objects = settings_->objects;
-    const auto last = std::find_if(objects.rbegin(), objects.rend(),
-                                   [&](const Object& each) { return each.shape.contains(point); });
-    visit(last == objects.rend() ? nullptr : &*last);
-  });
-}
-
-Start::Start(const Settings& settings, const Grid& grid) : settings_(&settings), grid_(grid) {
-  for (const Object& object : settings.objects) {
-    Medium medium = object.medium;
-    if (object.energy) medium.pressure = (settings.gamma - 1) * *object.energy / volume_of(object);
-    bounds_.push_back(cells_around(object.shape));
-    states_.push_back(conserved(medium, settings.gamma));
-  }
-}
-
-Box Start::cells_around(const Shape& shape) const {
-  Box box;
-  for (int axis = 0; axis < 3; ++axis) {
-    const auto index_at = [&](Vec3 point, int shift) {
-      const double index = std::floor((point[axis] - grid_.origin[axis]) / grid_.spacing[axis]);
-      return static_cast<int>(
-          std::clamp<double>(index + shift, grid_.cells.lo[axis], grid_.cells.hi[axis]));
-    };
-    box.lo[axis] = index_at(shape.lower(), 0);
-    box.hi[axis] = index_at(shape.upper(), 1);
-  }
-  return box;
-}
-
-double Start::volume_of(const Object& object) const {
-  double count = 0;
-  for_each_index(cells_around(object.shape), [&](Int3 cell) {
-    sample(cell, [&](const Object* owner) { count += owner == &object ? 1 : 0; });
-  });
-  require(count > 0, object.entry, "energy", "has nowhere to go: no sample lies in its object",
-          "Enlarge the object, move it into the domain and from under later ones, or raise "
-          "<samples>");
-  const Vec3 pitch = grid_.spacing * (1.0 / settings_->samples);
-  return count * pitch[0] * pitch[1] * pitch[2];
-}
-
-Conserved Start::ambient_mean_of(Int3 cell) const {
-  Medium medium = settings_->ambient;
-  double amplitude = settings_->wave.amplitude;
-  if (amplitude == 0) return conserved(medium, settings_->gamma);
-  double phase = 0;
-  for (int axis = 0; axis < 3; ++axis) {
-    const double half_cell =
-        std::numbers::pi * settings_->wave.periods[axis] / grid_.cells.extent()[axis];
-    phase += half_cell * (2.0 * (cell[axis] - grid_.cells.lo[axis]) + 1);
-    if (half_cell != 0) amplitude *= std::sin(half_cell) / half_cell;
-  }
-  medium.density += amplitude * std::sin(phase);
-  return conserved(medium, settings_->gamma);
-}
-
-Conserved Start::mean_of(Int3 cell) const {
-  const Conserved ambient = ambient_mean_of(cell);
-  const auto holds_cell = [&](const Box& box) { return box.contains(cell); };
-  if (std::none_of(bounds_.begin(), bounds_.end(), holds_cell)) return ambient;
-  // By shares, so that a cell within one object gets its state exactly.
-  std::vector<int> counts(states_.size() + 1);
-  sample(cell, [&](const Object* owner) {
-    ++(owner == nullptr ? counts.back() : counts[owner - settings_->objects.data()]);
-  });
-  const double all = std::pow(settings_->samples, 3);
-  Conserved mean = ambient * (counts.back() / all);
-  for (std::size_t n = 0; n < states_.size(); ++n) mean += states_[n] * (counts[n] / all);
-  return mean;
 }
 
 }  // namespace selvage::components::gas

@@ -1,4 +1,4 @@
-// What the input says about the gas, and the state from which it starts.
+// What the input says about the gas.
 #pragma once
 
 #include <selvage/shapes.hpp>
@@ -40,28 +40,6 @@ struct Settings {
   double pressure_floor;
   double density_jump;
   double pressure_jump;
-};
-
-/// The first state of one level.
-class Start {
- public:
-  /// Measures the objects that have an energy by this level's samples, so that it gets all of it.
-  Start(const Settings& settings, const Grid& grid);
-
-  Conserved mean_of(Int3 cell) const;
-
- private:
-  Box cells_around(const Shape& shape) const;
-  /// Calls `visit` for each sample of a cell, with the last object that holds it or else null.
-  template <class Visit>
-  void sample(Int3 cell, const Visit& visit) const;
-  double volume_of(const Object& object) const;
-  Conserved ambient_mean_of(Int3 cell) const;
-
-  const Settings* settings_;
-  Grid grid_;
-  std::vector<Box> bounds_;  // of each object
-  std::vector<Conserved> states_;
 };
 
 }  // namespace selvage::components::gas

@@ -89,6 +89,33 @@ TEST(Euler, LaterObjectsLieOverEarlierOnesAndCellsHoldTheirMeans) {
   }
 }
 
+TEST(Euler, CellsWithinAndAcrossObjectsGetWhatEachSampleSays) {
+  const Workspace workspace;
+  const Problem problem{R"(<density>1</density><pressure>1</pressure><samples>2</samples>
+      <geom_object><sphere><origin>.5 .5 .5</origin><radius>.45</radius></sphere><density>2</density>
+      <energy>7</energy></geom_object>
+      <geom_object><sphere><origin>.75 .5 .5</origin><radius>.2</radius></sphere><density>4</density>
+      </geom_object>)",
+                        1e-6,
+                        {16, 12, 20}};
+  problem.run(workspace);
+  const Values density = workspace.values("density", {"--step", "0"});
+  double share_of_charge = 0;
+  for (const auto& [cell, value] : density) {
+    double mean = 0;
+    const Int3 first = 2 * Int3{cell[0], cell[1], cell[2]};
+    for_each_index({first, first + Int3::filled(2)}, [&](Int3 at) {
+      const Vec3 x{(at[0] + 0.5) / 32 - 0.5, (at[1] + 0.5) / 24 - 0.5, (at[2] + 0.5) / 40 - 0.5};
+      const bool is_on_top = std::hypot(x[0] - 0.25, x[1], x[2]) < 0.2;
+      const bool is_charge = !is_on_top && std::hypot(x[0], x[1], x[2]) < 0.45;
+      mean += (1 + (is_on_top ? 3 : 0) + (is_charge ? 1 : 0)) / 8.0;
+      share_of_charge += is_charge ? 1.0 / (32 * 24 * 40) : 0;
+    });
+    ASSERT_EQ(value, mean);
+  }
+  EXPECT_NEAR(workspace.reduction("TotalEnergy")[0], 7 + 2.5 * (1 - share_of_charge), 1e-11);
+}
+
 TEST(Euler, GivesTheSameBitsOnAnyLayout) {
   Problem problem = Blast{.charge_radius = 0.7, .end = 0.5}.on(1);
   problem.cells = {19, 11, 7};

@@ -2,6 +2,7 @@
 
 #include <numbers>
 
+#include "checks.hpp"
 #include "inputs.hpp"
 
 namespace selvage::test {
@@ -45,6 +46,30 @@ TEST(Shapes, HoldTheirSurfacesButNotWhereTheyAreCut) {
   EXPECT_FALSE(shape_from(lower_half).contains({1, 0, std::nextafter(0.5, 1)}));
   EXPECT_FALSE(
       shape_from("<difference>" + ball + lower_half + "</difference>").contains({0.5, 0.5, 0.5}));
+}
+
+TEST(Shapes, HaveNoSurfaceNearerThanTheirDepth) {
+  const std::string rod =
+      "<cylinder><bottom>.3 .3 .3</bottom><top>.7 .6 .7</top><radius>.2</radius></cylinder>";
+  Dice dice(1);
+  const auto share = [&] { return (dice.between(0, 9999) + 0.5) / 10000; };
+  const auto anywhere = [&] { return Vec3{share(), share(), share()}; };
+  const std::string both = ball + lower_half;
+  for (const std::string& text :
+       {ball, rod, lower_half, both, "<intersection>" + both + "</intersection>",
+        "<difference><union>" + both + "</union>" + rod + "</difference>"}) {
+    const Shape shape = shape_from(text);
+    for (int trial = 0; trial < 5000; ++trial) {
+      const Vec3 point = anywhere();
+      const Vec3 way = anywhere() - Vec3::filled(0.5);
+      const double depth = shape.depth(point);
+      const Vec3 near = point + way * (0.999 * depth / std::sqrt(dot(way, way)));
+      ASSERT_EQ(shape.contains(near), depth > 0) << text;
+    }
+  }
+  EXPECT_EQ(shape_from(ball).depth({0.5, 0.5, 0.25}), 0.125);
+  EXPECT_EQ(shape_from(lower_half).depth({0.5, 0.5, 0.75}), -0.25);
+  EXPECT_NEAR(shape_from(rod).depth({0.5, 0.45, 0.5}), 0.2, 1e-15);
 }
 
 TEST(Shapes, AreSeededWithZFastest) {

@@ -11,13 +11,16 @@ namespace selvage {
 /// A part of space. Its surface belongs to it, but for where a difference cuts. It is for the host.
 class Shape {
  public:
-  /// `contains` is asked only from `lower` to `upper`.
-  Shape(Vec3 lower, Vec3 upper, std::function<bool(Vec3)> contains)
-      : lower_(lower), upper_(upper), contains_(std::move(contains)) {}
+  /// `contains` is asked only from `lower` to `upper`. Without a `depth`, that is 0 everywhere.
+  Shape(Vec3 lower, Vec3 upper, std::function<bool(Vec3)> contains,
+        std::function<double(Vec3)> depth = {})
+      : lower_(lower), upper_(upper), contains_(std::move(contains)), depth_(std::move(depth)) {}
 
   Vec3 lower() const { return lower_; }
   Vec3 upper() const { return upper_; }
   bool contains(Vec3 point) const;
+  /// The surface is at least this far away. It is negative outside.
+  double depth(Vec3 point) const { return depth_ ? depth_(point) : 0; }
 
   /// Calls `visit` with each seed in the shape. A cell's seeds are the centres of its `resolution`
   /// equal parts, z fastest.
@@ -28,6 +31,7 @@ class Shape {
   Vec3 lower_;
   Vec3 upper_;
   std::function<bool(Vec3)> contains_;
+  std::function<double(Vec3)> depth_;
 };
 
 /// Reads shapes in the order of the file, and remembers their labels.
