@@ -136,9 +136,9 @@ std::string describe_refinement(const RefinementRules& rules) {
 std::string describe_levels(const RunFacts& facts, const Outcome& outcome) {
   std::string line = fmt::format("levels: {} cells", fmt::join(cells_by_level(facts.layout), ", "));
   if (!facts.problem.refinement().regridder) return line;
-  return fmt::format("{} after {}; flagging and regridding took {}", line,
-                     count_of(outcome.regridding.regrids, "regrid"),
-                     format_duration(outcome.regridding.seconds));
+  const double share =
+      outcome.seconds_per_step > 0 ? outcome.regrid_seconds_per_step / outcome.seconds_per_step : 0;
+  return line + " after " + describe(outcome.regridding, share);
 }
 
 /// All ranks call it together.

@@ -24,7 +24,7 @@ selvage_test_program(unit_tests
           loadbalancer/forecast_test.cpp loadbalancer/partition_test.cpp loadbalancer/shares_test.cpp
           scheduler/arena_test.cpp scheduler/gpu_map_test.cpp scheduler/ledger_test.cpp scheduler/policies_test.cpp
           scheduler/pool_test.cpp scheduler/timeline_test.cpp simulation/device_options_test.cpp
-          simulation/inspect/scale_test.cpp
+          simulation/inspect/scale_test.cpp simulation/regridder_test.cpp
   KERNELS core/math_test.cpp taskgraph/compiler_test.cpp taskgraph/program_test.cpp
           taskgraph/loops_and_levels_test.cpp taskgraph/refinement_test.cpp taskgraph/scratchpad_test.cpp
   USES selvage_simulation Selvage::selvage GTest::gtest_main)

@@ -1,5 +1,8 @@
 #include "refinement/regridder.hpp"
 
+#include <fmt/format.h>
+
+#include "console.hpp"
 #include "refinement/nesting.hpp"
 #include "stopwatch.hpp"
 
@@ -117,6 +120,14 @@ void Regridder::check(Calendar& calendar) {
     }
   }
   tally_.seconds += watch.seconds();
+}
+
+std::string describe(const Regridder::Tally& tally, double share) {
+  std::string text = fmt::format("{}; flagging and regridding took {}",
+                                 count_of(tally.regrids, "regrid"), format_duration(tally.seconds));
+  if (tally.regrids < 2 || share < 0.25) return text;
+  return fmt::format("{}, {:.0f}% of a step. A larger <cell_regrid_dilation> makes regrids rarer",
+                     text, 100 * share);
 }
 
 }  // namespace selvage

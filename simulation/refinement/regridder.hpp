@@ -50,4 +50,7 @@ class Regridder {
   Tally tally_;
 };
 
+/// For the summary. Regridding took that share of the timed steps.
+std::string describe(const Regridder::Tally& tally, double share);
+
 }  // namespace selvage
