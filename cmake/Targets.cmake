@@ -15,6 +15,10 @@ target_compile_features(selvage_arithmetic INTERFACE cxx_std_20)
 selvage_host_options(selvage_arithmetic INTERFACE -ffp-contract=off -fno-math-errno
                      -fno-trapping-math)
 target_compile_options(selvage_arithmetic INTERFACE $<$<COMPILE_LANGUAGE:CUDA>:--fmad=false>)
+# These versions still fuse a b - c with a neighbouring d e + f, when they pack the two in a vector.
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION MATCHES "^12\\.[0-2]\\.")
+  selvage_host_options(selvage_arithmetic INTERFACE -fno-tree-slp-vectorize)
+endif()
 # A project that names no build type would otherwise get kernels that are not optimised.
 target_compile_options(selvage_arithmetic INTERFACE $<$<NOT:$<BOOL:$<CONFIG>>>:-O3>)
 if(SELVAGE_CPU)

@@ -8,8 +8,13 @@ selvage_kernel_sources(selvage_components burger/burger.cpp burgers3d/burgers3d.
                        incompressible/incompressible.cpp lulesh/lulesh.cpp lulesh/regions.cpp
                        lulesh/step_size.cpp mpm/mpm.cpp poisson/poisson.cpp rmcrt/rmcrt.cpp
                        solvertest/solvertest.cpp tracers/tracers.cpp wave/wave.cpp)
-if(SELVAGE_BACKEND STREQUAL "cuda") # Rays wait for memory, so more threads beat more registers.
-  set_source_files_properties(rmcrt/rmcrt.cpp PROPERTIES COMPILE_OPTIONS --maxrregcount=128)
+# On a GPU rays wait for memory, so more threads beat more registers. On a core their lanes must be
+# packed into vectors, which fuses nothing, since all lanes do the same.
+if(SELVAGE_BACKEND STREQUAL "cuda")
+  set_property(SOURCE rmcrt/rmcrt.cpp PROPERTY COMPILE_OPTIONS --maxrregcount=128
+               -Xcompiler=-ftree-slp-vectorize)
+elseif(NOT SELVAGE_SANITIZERS)
+  set_property(SOURCE rmcrt/rmcrt.cpp PROPERTY COMPILE_OPTIONS -ftree-slp-vectorize)
 endif()
 target_include_directories(selvage_components PUBLIC .)
 target_link_libraries(selvage_components PUBLIC Selvage::selvage)

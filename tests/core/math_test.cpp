@@ -33,5 +33,29 @@ TEST(Math, IsWithinFourUnitsAndTheSameAtAnyWidth) {
   }
 }
 
+[[gnu::noinline]] void turn(const double* __restrict point, double cosine, double sine,
+                            double* __restrict turned) {
+  turned[0] = point[0] * cosine - point[1] * sine;
+  turned[1] = point[1] * cosine + point[0] * sine;
+}
+
+TEST(Math, RoundsEachProductOfARotation) {
+  Dice dice(6);
+  const auto any = [&] { return 1.0 / dice.between(1, 1000); };
+  const auto rounded = [](double product) {
+    const volatile double stored = product;
+    return stored;
+  };
+  for (int trial = 0; trial < 100; ++trial) {
+    const std::array point{any(), any()};
+    const double cosine = any();
+    const double sine = any();
+    std::array<double, 2> turned{};
+    turn(point.data(), cosine, sine, turned.data());
+    ASSERT_EQ(turned[0], rounded(point[0] * cosine) - rounded(point[1] * sine));
+    ASSERT_EQ(turned[1], rounded(point[1] * cosine) + rounded(point[0] * sine));
+  }
+}
+
 }  // namespace
 }  // namespace selvage::test
