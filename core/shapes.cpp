@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <memory>
 
 #include "refusal.hpp"
@@ -101,7 +102,7 @@ Shape union_of(const Parts& parts) {
                        [&](const Shape& part) { return part.contains(point); });
   };
   const auto depth = [parts](Vec3 point) {
-    double deepest = -INFINITY;
+    double deepest = -std::numeric_limits<double>::infinity();
     for (const Shape& part : *parts) deepest = std::max(deepest, part.depth(point));
     return deepest;
   };
@@ -114,7 +115,7 @@ Shape intersection_of(const Parts& parts) {
                        [&](const Shape& part) { return part.contains(point); });
   };
   const auto depth = [parts](Vec3 point) {
-    double shallowest = INFINITY;
+    double shallowest = std::numeric_limits<double>::infinity();
     for (const Shape& part : *parts) shallowest = std::min(shallowest, part.depth(point));
     return shallowest;
   };

@@ -55,9 +55,9 @@ TEST(Shapes, HaveNoSurfaceNearerThanTheirDepth) {
   const auto share = [&] { return (dice.between(0, 9999) + 0.5) / 10000; };
   const auto anywhere = [&] { return Vec3{share(), share(), share()}; };
   const std::string both = ball + lower_half;
-  for (const std::string& text :
-       {ball, rod, lower_half, both, "<intersection>" + both + "</intersection>",
-        "<difference><union>" + both + "</union>" + rod + "</difference>"}) {
+  const std::string common = "<intersection>" + both + "</intersection>";
+  const std::string drilled = "<difference><union>" + both + "</union>" + rod + "</difference>";
+  for (const std::string& text : {ball, rod, lower_half, both, common, drilled}) {
     const Shape shape = shape_from(text);
     for (int trial = 0; trial < 5000; ++trial) {
       const Vec3 point = anywhere();
