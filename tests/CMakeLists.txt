@@ -55,6 +55,12 @@ if(SELVAGE_HAS_BLAS)
       COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks} $<TARGET_FILE:dense_tests>)
     set_tests_properties(Dense.On${ranks}Ranks PROPERTIES TIMEOUT 600)
   endforeach()
+  selvage_test_program(fenced_tests
+    SOURCES dense/fenced_test.cpp
+    USES selvage_dense selvage_scheduler GTest::gtest_main)
+  if(NOT SELVAGE_SANITIZERS) # They have an allocator of their own.
+    add_test(NAME Dense.WithinItsOperands COMMAND fenced_tests)
+  endif()
 endif()
 
 selvage_add_program(probe simulation/probe.cpp)

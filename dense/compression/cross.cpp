@@ -23,9 +23,9 @@ class CrossSide {
     entries(range_.first, other.range_.first + index, line);
     other.is_used_[index] = true;
     if (rank > 0) {
-      const Matrix weights = transposed(rows_of(other.factor(rank), index, 1));
-      gemv('N', range_.size, rank, Complex(-1), room_.view().data, range_.size, weights.view().data,
-           1, Complex(1), line.data, 1);
+      const Scratch weights(rows_of(other.factor(rank), index, 1));
+      gemv('N', range_.size, rank, Complex(-1), room_.view().data, range_.size, weights.data(), 1,
+           Complex(1), line.data, 1);
     }
     return line;
   }

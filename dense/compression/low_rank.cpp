@@ -11,24 +11,6 @@ namespace {
 
 using Lapack = dense::Routine<Complex>;
 
-/// A copy for LAPACK to overwrite. Some of OpenBLAS's zgemv read one stride past a row's end.
-class Scratch {
- public:
-  explicit Scratch(ConstView a) : Scratch(a.rows, a.columns) { assign(a, view_); }
-  Scratch(int rows, int columns)
-      : padded_(rows, columns + 1), view_(padded_.view().block(0, 0, rows, columns)) {}
-  Scratch(const Scratch&) = delete;
-  Scratch& operator=(const Scratch&) = delete;
-  ~Scratch() = default;
-
-  View view() const { return view_; }
-  Complex* data() const { return view_.data; }
-
- private:
-  Matrix padded_;
-  View view_;
-};
-
 constexpr int panel = 8;
 
 /// R^T of a = Q R.

@@ -49,4 +49,23 @@ Matrix product(ConstView a, Op op_a, ConstView b, Op op_b);
 /// The sum of the squared magnitudes.
 double squared_norm(ConstView a);
 
+/// A matrix with a spare column, since some of OpenBLAS's zgemv read one stride past a vector's
+/// end. Whatever goes to gemv as a vector, or to LAPACK, must be one of these.
+class Scratch {
+ public:
+  explicit Scratch(ConstView a) : Scratch(a.rows, a.columns) { assign(a, view_); }
+  Scratch(int rows, int columns)
+      : padded_(rows, columns + 1), view_(padded_.view().block(0, 0, rows, columns)) {}
+  Scratch(const Scratch&) = delete;
+  Scratch& operator=(const Scratch&) = delete;
+  ~Scratch() = default;
+
+  View view() const { return view_; }
+  Complex* data() const { return view_.data; }
+
+ private:
+  Matrix padded_;
+  View view_;
+};
+
 }  // namespace selvage::compression
