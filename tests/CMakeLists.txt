@@ -129,3 +129,6 @@ configure_file(environment.cmake.in environment.cmake @ONLY)
 set_property(DIRECTORY APPEND PROPERTY TEST_INCLUDE_FILES ${CMAKE_CURRENT_BINARY_DIR}/environment.cmake)
 
 add_subdirectory(package)
+if(SELVAGE_SANITIZERS MATCHES "address")
+  add_subdirectory(sanitizers)
+endif()
