@@ -36,8 +36,8 @@ class Hindsight {
   enum class Verdict : std::uint8_t { fine, wait, undo };
 
   void moved(double seconds_before, double forecast_gain) {
-    *this = {};
     before_ = seconds_before;
+    after_ = undone_ = discount_ = 0;
     forecast_gain_ = forecast_gain;
   }
 
@@ -49,7 +49,11 @@ class Hindsight {
         tried > 0 && seconds > (1 - least_loss / 2) * tried) {
       discount_ = 0;
     }
-    if (before_ > 0 && seconds <= (1 + least_loss) * before_) before_ = 0;
+    if (--checks_discounted_ == 0) discount_ = 0;
+    if (before_ > 0 && seconds <= (1 + least_loss) * before_) {
+      before_ = 0;
+      next_term_ = first_term;
+    }
     if (before_ == 0) return Verdict::fine;
     if (after_ == 0) {
       after_ = seconds;
@@ -57,18 +61,24 @@ class Hindsight {
     }
     undone_ = std::min(after_, seconds);
     discount_ = forecast_gain_ + undone_ / std::exchange(before_, 0) - 1;
+    checks_discounted_ = std::exchange(next_term_, 2 * next_term_);
     return Verdict::undo;
   }
 
-  /// By how much the last move from this layout fell short of its forecast gain.
+  /// By how much the last move from this layout fell short of its forecast gain. That may have been
+  /// noise, so it lapses: after twice as many checks for each failure in a row.
   double discount() const { return discount_; }
 
  private:
+  static constexpr std::int64_t first_term = 8;
+
   double before_ = 0;  // These three are seconds a step, or zero where they do not apply.
   double after_ = 0;
   double undone_ = 0;
   double forecast_gain_ = 0;
   double discount_ = 0;
+  std::int64_t checks_discounted_ = 0;  // that are left
+  std::int64_t next_term_ = first_term;
 };
 
 struct Prospect {

@@ -116,6 +116,22 @@ TEST(Worth, AMoveThatSlowsTheRunIsUndoneAndNotRepeated) {
   EXPECT_EQ(judged({13, 12.5, 13}), std::pair(std::vector{wait, undo, fine}, 0.0));
 }
 
+TEST(Worth, TheDiscountOfAnUndoneMoveLapsesLaterEachTime) {
+  Hindsight hindsight;
+  const auto checks_discounted_after_a_failure = [&] {
+    hindsight.moved(10, 0.125);
+    hindsight.judge(13);
+    EXPECT_EQ(hindsight.judge(13), Hindsight::Verdict::undo);
+    int checks = 0;
+    for (; hindsight.discount() > 0 && checks < 1000; ++checks) hindsight.judge(10);
+    return checks;
+  };
+  for (const int checks : {8, 16, 32}) EXPECT_EQ(checks_discounted_after_a_failure(), checks);
+  hindsight.moved(10, 0.125);
+  hindsight.judge(9);
+  EXPECT_EQ(checks_discounted_after_a_failure(), 8);
+}
+
 TEST(Worth, AMoveMustRepayItself) {
   const Prospect good{
       .gain = 0.1, .step_seconds = 1, .move_seconds = 2, .steps_since_move = 21, .steps_left = 21};
