@@ -10,6 +10,32 @@
 namespace selvage {
 namespace {
 
+// NOLINTBEGIN(concurrency-mt-unsafe): no other thread runs yet
+bool has_launcher() {
+  constexpr std::array marks{"PMIX_RANK", "PMI_RANK", "SLURM_STEP_ID", "ALPS_APP_PE"};
+  return std::any_of(marks.begin(), marks.end(),
+                     [](const char* name) { return std::getenv(name) != nullptr; });
+}
+
+/// The settings are for Open MPI 4, and yield to the user's.
+void start_mpi(int& argc, char**& argv) {
+  // Without mpirun, it would start a daemon that only spawning needs.
+  setenv("OMPI_MCA_ess_singleton_isolated", "1", 0);
+  // Its own MPI-IO hangs all ranks if one cannot create a lock, so ROMIO goes first.
+  setenv("OMPI_MCA_io_ompio_priority", "1", 0);
+  // Lone processes would all share one session folder, and remove it under each other.
+  const char* folders = "OMPI_MCA_orte_create_session_dirs";
+  const bool needs_no_folder = !has_launcher() && std::getenv(folders) == nullptr;
+  if (needs_no_folder) {
+    setenv(folders, "0", 0);
+    setenv("OMPI_MCA_sharedfp", "^sm", 0);  // which would look for it
+  }
+  int provided = 0;
+  MPI_Init_thread(&argc, &argv, MPI_THREAD_MULTIPLE, &provided);
+  if (needs_no_folder) unsetenv(folders);  // An mpirun that is started from here does need one.
+}
+// NOLINTEND(concurrency-mt-unsafe)
+
 int thread_support() {
   int provided = 0;
   MPI_Query_thread(&provided);
@@ -64,12 +90,7 @@ MpiSession::MpiSession(int& argc, char**& argv) {
   int running = 0;
   MPI_Initialized(&running);
   if (running == 0) {
-    // Without mpirun, Open MPI 4 would start a daemon that only spawning needs.
-    setenv("OMPI_MCA_ess_singleton_isolated", "1", 0);  // NOLINT(concurrency-mt-unsafe)
-    // Its own MPI-IO hangs all ranks if one cannot create a lock, so ROMIO goes first.
-    setenv("OMPI_MCA_io_ompio_priority", "1", 0);  // NOLINT(concurrency-mt-unsafe)
-    int provided = 0;
-    MPI_Init_thread(&argc, &argv, MPI_THREAD_MULTIPLE, &provided);
+    start_mpi(argc, argv);
     started_here_ = true;
   }
   if (thread_support() < MPI_THREAD_SERIALIZED) {

@@ -15,6 +15,14 @@ function(selvage_test_program name)
   endif()
 endfunction()
 
+# Jobs of Open MPI 4 that share a folder may remove it under each other.
+function(selvage_own_mpi_folder)
+  foreach(test IN LISTS ARGN)
+    set_property(TEST ${test} APPEND PROPERTY ENVIRONMENT
+                 OMPI_MCA_orte_tmpdir_base=${CMAKE_CURRENT_BINARY_DIR}/mpi/${test})
+  endforeach()
+endfunction()
+
 selvage_test_program(unit_tests
   SOURCES core/accumulator_test.cpp core/box_set_test.cpp core/encoding_test.cpp core/fuzz_test.cpp
           core/hierarchy_test.cpp core/input_test.cpp core/layout_test.cpp core/level_test.cpp core/mpi_gpu_support_test.cpp
@@ -125,6 +133,8 @@ add_test(NAME Flows.OnALargeGrid
   COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 2 $<TARGET_FILE:flow_tests>
           --gtest_filter=${slow_flows})
 set_tests_properties(Flows.OnALargeGrid PROPERTIES TIMEOUT 600)
+get_directory_property(named_tests TESTS)
+selvage_own_mpi_folder(${named_tests})
 configure_file(environment.cmake.in environment.cmake @ONLY)
 set_property(DIRECTORY APPEND PROPERTY TEST_INCLUDE_FILES ${CMAKE_CURRENT_BINARY_DIR}/environment.cmake)
 

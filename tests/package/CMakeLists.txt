@@ -11,6 +11,7 @@ function(selvage_package_test name script)
   set_tests_properties(Package.${name} PROPERTIES
     FIXTURES_SETUP ${name} FIXTURES_REQUIRED "${ARGN}" SKIP_RETURN_CODE 77 TIMEOUT 900
     ENVIRONMENT SELVAGE_SETTINGS=${CMAKE_CURRENT_BINARY_DIR}/settings)
+  selvage_own_mpi_folder(Package.${name})
 endfunction()
 
 selvage_package_test(InstallsAndMoves install)

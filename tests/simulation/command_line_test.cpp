@@ -68,6 +68,14 @@ TEST(CommandLine, TheCoresGiveWhatTheDevicesDo) {
   EXPECT_TRUE(results("none") == results("all"));
 }
 
+// Runs side by side would share that folder, and fail now and then.
+TEST(CommandLine, ARunWithoutALauncherNeedsNoFolderOfMpi) {
+  const Workspace workspace;
+  workspace.write(workspace.mpi_folder(), "a file in its way");
+  const Finished run = workspace.simulate(shipped_input("diffusion"), {"Time/max_Timesteps=1"});
+  EXPECT_EQ(run.errors, "");
+}
+
 TEST(CommandLine, HelpAndVersionSucceed) {
   const Workspace workspace;
   EXPECT_TRUE(mentions(workspace.run({"--help"}).out, {"--threads", "extract"}));

@@ -83,8 +83,10 @@ Running Workspace::start(const Arguments& arguments, int ranks) const {
 }
 
 Finished Workspace::run_each(const std::vector<Arguments>& by_rank) const {
-  // A run that hangs ends with status 124.
-  std::string command = "cd" + for_shell(path_) + " && timeout 300";
+  // Jobs of Open MPI 4 that share a folder may remove it under each other.
+  std::string command = "cd" + for_shell(path_) + " && env" +
+                        for_shell("OMPI_MCA_orte_tmpdir_base=" + mpi_folder().string());
+  command += " timeout 300";  // A run that hangs ends with status 124.
   if (by_rank.size() > 1) command += for_shell(setting("MPIEXEC", "mpirun"));
   for (const Arguments& arguments : by_rank) {
     if (by_rank.size() > 1) command += &arguments == by_rank.data() ? " -np 1" : " : -np 1";

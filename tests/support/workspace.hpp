@@ -31,6 +31,7 @@ class Workspace {
   ~Workspace();
 
   const std::filesystem::path& path() const { return path_; }
+  std::filesystem::path mpi_folder() const { return path_.parent_path() / "mpi"; }
   void write(const std::string& file, const std::string& text) const;
   std::string read(const std::string& file) const { return contents_of(path_ / file); }
   Arguments list(const std::string& folder = ".") const;
