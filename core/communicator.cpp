@@ -1,11 +1,16 @@
 #include "communicator.hpp"
 
+#include <fmt/format.h>
+#include <selvage/errors.hpp>
+
 #include <algorithm>
 #include <array>
 #include <cstdlib>
 #include <mutex>
 #include <numeric>
 #include <stdexcept>
+
+#include "text.hpp"
 
 namespace selvage {
 namespace {
@@ -17,22 +22,41 @@ bool has_launcher() {
                      [](const char* name) { return std::getenv(name) != nullptr; });
 }
 
+struct Launch {
+  const char* variable;
+  std::int64_t processes;
+};
+
+/// Slurm comes last, since an mpirun may run within a step of its.
+std::optional<Launch> launch_of_this_process() {
+  for (const char* name :
+       {"OMPI_COMM_WORLD_SIZE", "MV2_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"}) {
+    if (const char* text = std::getenv(name)) return Launch{name, parse_integer(text).value_or(1)};
+  }
+  return std::nullopt;
+}
+
 /// The settings are for Open MPI 4, and yield to the user's.
-void start_mpi(int& argc, char**& argv) {
+void start_mpi(int& argc, char**& argv, int thread_level) {
   // Without mpirun, it would start a daemon that only spawning needs.
   setenv("OMPI_MCA_ess_singleton_isolated", "1", 0);
   // Its own MPI-IO hangs all ranks if one cannot create a lock, so ROMIO goes first.
   setenv("OMPI_MCA_io_ompio_priority", "1", 0);
+  std::vector<const char*> set_for_now;
+  const auto set_if_alone = [&](const char* name, const char* value) {
+    if (has_launcher() || std::getenv(name) != nullptr) return;
+    setenv(name, value, 0);
+    set_for_now.push_back(name);
+  };
   // Lone processes would all share one session folder, and remove it under each other.
-  const char* folders = "OMPI_MCA_orte_create_session_dirs";
-  const bool needs_no_folder = !has_launcher() && std::getenv(folders) == nullptr;
-  if (needs_no_folder) {
-    setenv(folders, "0", 0);
-    setenv("OMPI_MCA_sharedfp", "^sm", 0);  // which would look for it
-  }
+  set_if_alone("OMPI_MCA_orte_create_session_dirs", "0");
+  if (!set_for_now.empty()) setenv("OMPI_MCA_sharedfp", "^sm", 0);  // which would look for it
+  // Probing for networks takes longer than the rest of the start.
+  set_if_alone("OMPI_MCA_pml", "ob1");
+  set_if_alone("OMPI_MCA_btl", "self");
   int provided = 0;
-  MPI_Init_thread(&argc, &argv, MPI_THREAD_MULTIPLE, &provided);
-  if (needs_no_folder) unsetenv(folders);  // An mpirun that is started from here does need one.
+  MPI_Init_thread(&argc, &argv, thread_level, &provided);
+  for (const char* name : set_for_now) unsetenv(name);  // They would not suit an mpirun from here.
 }
 // NOLINTEND(concurrency-mt-unsafe)
 
@@ -40,6 +64,18 @@ int thread_support() {
   int provided = 0;
   MPI_Query_thread(&provided);
   return provided;
+}
+
+void refuse_lone_copy(const Launch& launch) {
+  int ranks = 0;
+  MPI_Comm_size(MPI_COMM_WORLD, &ranks);
+  if (ranks > 1 || launch.processes <= 1) return;
+  MPI_Finalize();
+  throw InputError(fmt::format(
+      "the launcher has started {} processes, but MPI finds each alone, so all would do the same "
+      "run. Use the mpirun of the MPI that Selvage was built with, or give srun the right --mpi "
+      "(see srun --mpi=list). For runs that are meant to be separate, unset {}.",
+      launch.processes, launch.variable));
 }
 
 std::unique_lock<std::mutex> take_turn() {
@@ -86,11 +122,13 @@ void start_reduction(std::span<std::int64_t> values, MPI_Op operation, MPI_Comm 
 
 }  // namespace
 
-MpiSession::MpiSession(int& argc, char**& argv) {
+MpiSession::MpiSession(int& argc, char**& argv, bool serializes) {
   int running = 0;
   MPI_Initialized(&running);
   if (running == 0) {
-    start_mpi(argc, argv);
+    const std::optional<Launch> launch = launch_of_this_process();
+    start_mpi(argc, argv, serializes ? MPI_THREAD_SERIALIZED : MPI_THREAD_MULTIPLE);
+    if (launch) refuse_lone_copy(*launch);
     started_here_ = true;
   }
   if (thread_support() < MPI_THREAD_SERIALIZED) {

@@ -14,7 +14,10 @@ namespace selvage {
 /// Starts MPI, unless the program already has, and ends what it started.
 class MpiSession {
  public:
-  MpiSession(int& argc, char**& argv);
+  /// Asked for concurrent calls, Open MPI drops a transport that takes none, and does not grant
+  /// less. Throws an `InputError` if a launcher has started several processes, and MPI finds only
+  /// this one.
+  MpiSession(int& argc, char**& argv, bool serializes = false);
   MpiSession(const MpiSession&) = delete;
   MpiSession& operator=(const MpiSession&) = delete;
   ~MpiSession();

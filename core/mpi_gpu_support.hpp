@@ -11,9 +11,13 @@ struct MpiProbes {
   int (*query_gpu_support)(int type, int* supported) = nullptr;  ///< MPICH and its heirs.
   int (*query_cuda_support)() = nullptr;
   std::function<std::string(const char*)> environment;
+  bool has_ucx_for_cuda = false;  ///< UCX has loaded its CUDA transports into this process.
 
   static MpiProbes of_this_library();
 };
+
+/// Whether the environment tells the library to take GPU memory. It may be asked before MPI starts.
+bool is_switched_to_gpus(const MpiProbes& mpi);
 
 /// True only if the library is sure to take GPU memory now, since a wrong guess ends in a signal.
 bool is_gpu_aware(const MpiProbes& mpi);

@@ -64,6 +64,14 @@ void Watch::check(Int3 index, const void* address) const {
   }
 }
 
+void Watch::check_component(int component) const {
+  if (variable == nullptr || (component >= 0 && component < variable->components)) return;
+  throw std::out_of_range(
+      fmt::format("{} it {} component {} of '{}', which has {}, counted from 0. Correct the index.",
+                  describe(points), is_computed ? "writes" : "reads", component, variable->name,
+                  variable->components));
+}
+
 void Watch::poison(void* address) const {
   const std::uint64_t wide = poison_of(variable->scalar);
   const auto narrow = static_cast<std::uint32_t>(wide);

@@ -7,9 +7,31 @@
 
 namespace selvage::dense {
 
-/// The first call loads it and confines it to the calling threads, since tasks fill the cores.
-/// Throws an `InputError` where it is absent.
-const SharedLibrary& openblas();
+/// Keeps OpenBLAS to the threads that call it, since tasks fill the cores.
+class SerialBlas {
+ public:
+  explicit SerialBlas(SharedLibrary library);
+
+  const SharedLibrary& library() const { return library_; }
+
+  /// A build with OpenMP asks that for a count in each call, and OpenMP keeps one for each thread.
+  template <class Call>
+  void run(const Call& call) const {
+    if (set_threads_ == nullptr) return call();
+    const int before = get_threads_();
+    set_threads_(1);
+    call();
+    set_threads_(before);
+  }
+
+ private:
+  SharedLibrary library_;
+  int (*get_threads_)() = nullptr;
+  void (*set_threads_)(int) = nullptr;
+};
+
+/// The first call loads it. Throws an `InputError` where it is absent.
+const SerialBlas& openblas();
 
 /// A Fortran routine for `float`, `double` or `Complex`, named without its first letter. It takes
 /// scalars by value, and arrays and results as pointers. Nothing checks their types.
@@ -18,7 +40,7 @@ class Routine {
  public:
   explicit Routine(const std::string& name) : Routine(name, name) {}
   Routine(const std::string& real_name, const std::string& complex_name)
-      : function_(openblas().function<void()>(
+      : function_(openblas().library().function<void()>(
             prefix + (std::floating_point<T> ? real_name : complex_name) + '_')) {}
 
   template <class... Arguments>
@@ -45,7 +67,7 @@ class Routine {
 
   template <class... Arguments>
   void call(Arguments... arguments) const {
-    reinterpret_cast<void (*)(Arguments...)>(function_)(arguments...);
+    openblas().run([&] { reinterpret_cast<void (*)(Arguments...)>(function_)(arguments...); });
   }
 
   void (*function_)();

@@ -39,17 +39,17 @@ void ask_for_huge_pages([[maybe_unused]] void* data, [[maybe_unused]] std::size_
 #endif
 }
 
-/// Allocates through Kokkos, so that its tools see the label.
+/// Not through Kokkos, which from 3.7 on waits for all devices whenever it frees.
 Memory allocate_on_host(const std::string& label, std::int64_t bytes) {
-  using Space = Kokkos::HostSpace;
-  try {
-    return {static_cast<std::byte*>(Kokkos::kokkos_malloc<Space>(label, bytes)),
-            [](std::byte* data) { Kokkos::kokkos_free<Space>(data); }};
-  } catch (const std::exception&) {
+  constexpr std::align_val_t cache_line{64};
+  auto* data = static_cast<std::byte*>(operator new(bytes, cache_line, std::nothrow));
+  if (data == nullptr) {
     throw std::runtime_error("no room in the host's memory for '" + label + "' (" +
                              format_bytes(static_cast<double>(bytes)) +
                              "). Use a smaller grid, or more nodes.");
   }
+  return labelled({data, [](std::byte* first) { operator delete(first, cache_line); }}, "Host",
+                  label, bytes);
 }
 
 }  // namespace
@@ -64,9 +64,11 @@ std::string Backend::name() {
 #ifdef SELVAGE_BACKEND_CUDA
 bool Backend::has_gpus() { return true; }
 std::vector<std::string> Backend::visible_gpus() { return list_cuda_devices(); }
+void Backend::select_gpu(int gpu) { select_cuda_device(gpu); }
 #else
 bool Backend::has_gpus() { return false; }
 std::vector<std::string> Backend::visible_gpus() { return {}; }
+void Backend::select_gpu(int /*gpu*/) { throw std::logic_error("this build has no GPU backend"); }
 #endif
 
 #ifdef SELVAGE_BACKEND_OPENMP
@@ -107,8 +109,7 @@ Backend::Backend(const Options& options) : session_(options) {
     devices_.push_back(make_emulated_device(number, options.emulation, options.device_memory));
   }
 #ifdef SELVAGE_BACKEND_OPENMP
-  // A user who has told OpenMP where to put its threads knows best.
-  if (options.pin_thread && omp_get_proc_bind() == omp_proc_bind_false) {
+  if (options.pin_thread) {
 #pragma omp parallel num_threads(options.threads)
     options.pin_thread(omp_get_thread_num());
   }

@@ -29,6 +29,8 @@ class Backend {
   static bool drives_several_gpus();
   /// Their bus addresses. Throws if the backend has GPUs and none is visible.
   static std::vector<std::string> visible_gpus();
+  /// Makes it the calling thread's, and opens its context.
+  static void select_gpu(int gpu);
   /// Unless this is called before any other use of a GPU, its streams share 8 hardware queues and
   /// not 32. The others take 250 MiB of the host's memory.
   static void ask_for_many_streams();

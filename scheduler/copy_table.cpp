@@ -122,10 +122,10 @@ void CopyTable::launch(Queue& queue) const {
   const int count = static_cast<int>(copies_.size());
   if (queue.emulate) {
     const detail::SweepPiece all{.box = {}, .copy_count = count};
-    queue.emulate({&label, &queue, {}, {&all, 1}, nullptr, copies_.data()}, 0,
-                  [count](const detail::Sweep& sweep) {
-                    for (int n = 0; n < count; ++n) HostCopies{sweep.copies}(n);
-                  });
+    queue.launch_emulated({&label, &queue, {}, {&all, 1}, nullptr, copies_.data()}, 0,
+                          [count](const detail::Sweep& sweep) {
+                            for (int n = 0; n < count; ++n) HostCopies{sweep.copies}(n);
+                          });
     return;
   }
 #ifdef SELVAGE_BACKEND_CUDA

@@ -42,7 +42,7 @@ class CudaDevice final : public Device {
   CudaDevice(int ordinal, std::optional<int> part, std::optional<std::int64_t> cap)
       : Device(cuda_side_streams, cap), ordinal_(ordinal), part_(part) {
     enable_peers(ordinal);
-    activate();
+    make_current();
     int least = 0;
     int greatest = 0;
     check(cudaDeviceGetStreamPriorityRange(&least, &greatest));
@@ -50,7 +50,7 @@ class CudaDevice final : public Device {
       const bool hurries = index == static_cast<int>(Stream::urgent);
       check(cudaStreamCreateWithPriority(&streams_.emplace_back(), cudaStreamNonBlocking,
                                          hurries ? greatest : least));
-      queues_.emplace_back();
+      queues_.emplace_back().make_current = [this] { make_current(); };
       if (index < static_cast<int>(Stream::side)) open(static_cast<Stream>(index));
     }
     check(cudaStreamCreateWithFlags(&clock_stream_, cudaStreamNonBlocking));
@@ -62,6 +62,7 @@ class CudaDevice final : public Device {
   }
 
   ~CudaDevice() override {
+    cudaSetDevice(ordinal_);
     queues_.clear();
     for (cudaStream_t stream : streams_) cudaStreamDestroy(stream);
     cudaStreamDestroy(clock_stream_);
@@ -76,30 +77,29 @@ class CudaDevice final : public Device {
   bool is_emulated() const override { return false; }
 
   Queue& queue(Stream stream) override { return queues_[static_cast<int>(stream)]; }
-  void* native(Stream stream) override { return use(stream); }
+  void* native_stream(Stream stream) override { return stream_of(stream); }
 
-  void copy(Stream stream, void* to, const void* from, std::int64_t bytes) override {
-    check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, use(stream)));
+  void copy_bytes(Stream stream, void* to, const void* from, std::int64_t bytes) override {
+    check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream_of(stream)));
   }
-  void fill(Stream stream, void* to, std::byte value, std::int64_t bytes) override {
-    check(cudaMemsetAsync(to, static_cast<int>(value), bytes, use(stream)));
+  void fill_bytes(Stream stream, void* to, std::byte value, std::int64_t bytes) override {
+    check(cudaMemsetAsync(to, static_cast<int>(value), bytes, stream_of(stream)));
   }
 
-  Event create_event(bool timed) override {
-    activate();
+  Event new_event(bool timed) override {
     cudaEvent_t event = nullptr;
     check(cudaEventCreateWithFlags(&event, timed ? cudaEventDefault : cudaEventDisableTiming));
-    return {event, cudaEventDestroy};
+    return {event, releaser(cudaEventDestroy)};
   }
-  void record(Stream stream, const Event& event) override {
+  void record_event(Stream stream, const Event& event) override {
     // Kokkos does not check its launches, and one that was refused would pass for finished.
     if (const cudaError_t last = cudaGetLastError(); last != cudaErrorNotReady) check(last);
-    check(cudaEventRecord(handle(event), use(stream)));
+    check(cudaEventRecord(handle(event), stream_of(stream)));
   }
-  void wait(Stream stream, const Event& event) override {
-    check(cudaStreamWaitEvent(use(stream), handle(event)));
+  void wait_for_event(Stream stream, const Event& event) override {
+    check(cudaStreamWaitEvent(stream_of(stream), handle(event)));
   }
-  bool reached(const Event& event) override {
+  bool query_event(const Event& event) override {
     const cudaError_t status = cudaEventQuery(handle(event));
     if (status == cudaErrorNotReady) return false;
     check(status);
@@ -107,7 +107,7 @@ class CudaDevice final : public Device {
   }
 
   /// CUDA gives differences in single precision, so they are taken from an anchor that moves on.
-  double time_of(const Event& event) override {
+  double event_time(const Event& event) override {
     constexpr double longest_span = 0.5;
     const std::scoped_lock lock(clock_mutex_);
     if (anchor_is_moving_ && reached(next_anchor_)) {
@@ -117,7 +117,6 @@ class CudaDevice final : public Device {
     }
     const double seconds = since_anchor(event);
     if (seconds > longest_span && !anchor_is_moving_) {
-      activate();
       check(cudaEventRecord(handle(next_anchor_), clock_stream_));
       anchor_is_moving_ = true;
     }
@@ -126,10 +125,16 @@ class CudaDevice final : public Device {
 
  private:
   static cudaEvent_t handle(const Event& event) { return static_cast<cudaEvent_t>(event.get()); }
-  void activate() const { check(cudaSetDevice(ordinal_)); }
-  cudaStream_t use(Stream stream) const {
-    activate();
-    return streams_[static_cast<int>(stream)];
+  void make_current() const override { check(cudaSetDevice(ordinal_)); }
+  cudaStream_t stream_of(Stream stream) const { return streams_[static_cast<int>(stream)]; }
+
+  /// Whichever thread drops the last owner would otherwise open a context on GPU 0.
+  template <class Handle>
+  std::function<void(Handle)> releaser(cudaError_t (*release)(Handle)) const {
+    return [ordinal = ordinal_, release](Handle handle) {
+      cudaSetDevice(ordinal);
+      release(handle);
+    };
   }
 
   double since_anchor(const Event& event) const {
@@ -139,34 +144,31 @@ class CudaDevice final : public Device {
   }
 
   void open(Stream stream) override {
-    if (!queue(stream).device) queue(stream).device.emplace(use(stream));
+    if (!queue(stream).device) queue(stream).device.emplace(stream_of(stream));
   }
 
-  std::int64_t free_bytes() const override {
-    activate();
+  std::int64_t query_free_bytes() const override {
     std::size_t free = 0;
     std::size_t total = 0;
     check(cudaMemGetInfo(&free, &total));
     return static_cast<std::int64_t>(free);
   }
 
-  static Memory adopt(cudaError_t status, void* data, cudaError_t (*release)(void*)) {
+  Memory adopt(cudaError_t status, void* data, cudaError_t (*release)(void*)) const {
     if (status == cudaErrorMemoryAllocation) {
       cudaGetLastError();
       return nullptr;
     }
     check(status);
-    return {static_cast<std::byte*>(data), release};
+    return {static_cast<std::byte*>(data), releaser(release)};
   }
   // Kokkos 4 allocates from stream-ordered pools, which some MPI libraries cannot send from.
   Memory try_allocate(std::int64_t bytes) override {
-    activate();
     void* data = nullptr;
     const cudaError_t status = cudaMalloc(&data, bytes);
     return adopt(status, data, cudaFree);
   }
   Memory try_allocate_pinned(std::int64_t bytes) override {
-    activate();
     void* data = nullptr;
     const cudaError_t status = cudaHostAlloc(&data, bytes, cudaHostAllocPortable);
     return adopt(status, data, cudaFreeHost);
@@ -184,26 +186,27 @@ class CudaDevice final : public Device {
     copy.dstPtr = pitched(to);
     copy.extent = make_cudaExtent(box.extent()[0] * size, box.extent()[1], box.extent()[2]);
     copy.kind = cudaMemcpyDefault;
-    check(cudaMemcpy3DAsync(&copy, use(stream)));
+    check(cudaMemcpy3DAsync(&copy, stream_of(stream)));
   }
-  void synchronize(Stream stream) override { check(cudaStreamSynchronize(use(stream))); }
+  void synchronize(Stream stream) override { check(cudaStreamSynchronize(stream_of(stream))); }
 
   std::shared_ptr<void> capture_graph(const std::function<void()>& work) override {
     // Relaxed, since other threads go on launching and polling on the other streams.
-    check(cudaStreamBeginCapture(use(Stream::capture), cudaStreamCaptureModeRelaxed));
+    check(cudaStreamBeginCapture(stream_of(Stream::capture), cudaStreamCaptureModeRelaxed));
     work();
+    make_current();
     check(cudaGetLastError());
     cudaGraph_t graph = nullptr;
-    check(cudaStreamEndCapture(use(Stream::capture), &graph));
+    check(cudaStreamEndCapture(stream_of(Stream::capture), &graph));
     const std::shared_ptr<void> owner(graph, cudaGraphDestroy);
     cudaGraphExec_t executable = nullptr;
     check(cudaGraphInstantiateWithFlags(&executable, graph, 0));
-    std::shared_ptr<void> result(executable, cudaGraphExecDestroy);
-    check(cudaGraphUpload(executable, use(Stream::capture)));
+    std::shared_ptr<void> result(executable, releaser(cudaGraphExecDestroy));
+    check(cudaGraphUpload(executable, stream_of(Stream::capture)));
     return result;
   }
   void launch_graph(Stream stream, const std::shared_ptr<void>& graph) override {
-    check(cudaGraphLaunch(static_cast<cudaGraphExec_t>(graph.get()), use(stream)));
+    check(cudaGraphLaunch(static_cast<cudaGraphExec_t>(graph.get()), stream_of(stream)));
   }
 
   int ordinal_;
@@ -233,6 +236,8 @@ std::vector<std::string> list_cuda_devices() {
   for (int ordinal = 0; ordinal < count; ++ordinal) addresses.push_back(bus_address(ordinal));
   return addresses;
 }
+
+void select_cuda_device(int ordinal) { check(cudaSetDevice(ordinal)); }
 
 std::unique_ptr<Device> make_cuda_device(int ordinal, std::optional<int> part,
                                          std::optional<std::int64_t> cap) {

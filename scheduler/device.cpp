@@ -1,6 +1,7 @@
 #include "device.hpp"
 
 #include <selvage/detail/queue.hpp>
+#include <selvage/patch.hpp>
 
 #include "text.hpp"
 
@@ -9,7 +10,10 @@ namespace {
 
 std::string size_text(std::int64_t bytes) { return format_bytes(static_cast<double>(bytes)); }
 
-/// Shows an allocation to Kokkos Tools, and calls `released` when it goes.
+}  // namespace
+
+void detail::make_current(Queue& queue) { queue.make_current(); }
+
 Memory labelled(Memory memory, const char* space, const std::string& label, std::int64_t bytes,
                 std::function<void()> released) {
   const auto handle = Kokkos::Tools::make_space_handle(space);
@@ -21,13 +25,17 @@ Memory labelled(Memory memory, const char* space, const std::string& label, std:
           }};
 }
 
-}  // namespace
-
 Device::Stream Device::side_stream(int patch) {
   if (side_streams_ == 0) return Stream::bulk;
   const auto stream = static_cast<Stream>(static_cast<int>(Stream::side) + patch % side_streams_);
+  make_current();
   open(stream);
   return stream;
+}
+
+std::int64_t Device::free_bytes() const {
+  make_current();
+  return query_free_bytes();
 }
 
 std::int64_t Device::room() const {
@@ -35,6 +43,7 @@ std::int64_t Device::room() const {
 }
 
 Memory Device::allocate(const std::string& label, std::int64_t bytes) {
+  make_current();
   const bool over_cap = cap_ && used_ + bytes > *cap_;
   Memory memory = over_cap ? nullptr : try_allocate(bytes);
   if (!memory) {
@@ -52,39 +61,85 @@ Memory Device::allocate(const std::string& label, std::int64_t bytes) {
 }
 
 Memory Device::allocate_pinned(const std::string& label, std::int64_t bytes) {
+  make_current();
   Memory memory = try_allocate_pinned(bytes);
   if (!memory) {
     throw std::runtime_error(size_text(bytes) + " of host memory cannot be pinned for '" + label +
                              "'. Use a smaller grid, or more nodes.");
   }
   ++allocations_;
-  return labelled(std::move(memory), is_emulated() ? "Host" : "CudaHostPinned", label, bytes, {});
+  return labelled(std::move(memory), is_emulated() ? "Host" : "CudaHostPinned", label, bytes);
+}
+
+void* Device::native(Stream stream) {
+  make_current();
+  return native_stream(stream);
+}
+
+void Device::copy(Stream stream, void* to, const void* from, std::int64_t bytes) {
+  make_current();
+  copy_bytes(stream, to, from, bytes);
+}
+
+void Device::fill(Stream stream, void* to, std::byte value, std::int64_t bytes) {
+  make_current();
+  fill_bytes(stream, to, value, bytes);
 }
 
 void Device::copy_box(Stream stream, const detail::Binding& to, const detail::Binding& from,
                       const Box& box, int scalar_bytes) {
   copied_bytes_ += box.volume() * scalar_bytes;
+  make_current();
   copy_rows(stream, to, from, box, scalar_bytes);
 }
 
 void Device::finish(Stream stream) {
   ++waits_;
+  make_current();
   synchronize(stream);
 }
 
 void Device::call(Stream stream, std::function<void(void*)> work) {
   ++queue(stream).launches;
+  make_current();
   run_call(stream, std::move(work));
+}
+
+Device::Event Device::create_event(bool timed) {
+  make_current();
+  return new_event(timed);
+}
+
+void Device::record(Stream stream, const Event& event) {
+  make_current();
+  record_event(stream, event);
+}
+
+void Device::wait(Stream stream, const Event& event) {
+  make_current();
+  wait_for_event(stream, event);
+}
+
+bool Device::reached(const Event& event) {
+  make_current();
+  return query_event(event);
+}
+
+double Device::time_of(const Event& event) {
+  make_current();
+  return event_time(event);
 }
 
 Device::Recording Device::capture(const std::function<void()>& work) {
   const std::scoped_lock lock(capturing_);
+  make_current();
   Recording recording{capture_graph(work)};
   recording.launches = queue(Stream::capture).launches.exchange(0);
   return recording;
 }
 
 void Device::replay(Stream stream, const Recording& recording) {
+  make_current();
   launch_graph(stream, recording.graph);
   queue(stream).launches += recording.launches;
   ++replays_;

@@ -13,9 +13,13 @@ namespace selvage {
 using detail::Queue;
 using Memory = std::shared_ptr<std::byte>;
 
+/// Shows an allocation to Kokkos Tools, and calls `released` when it goes.
+Memory labelled(Memory memory, const char* space, const std::string& label, std::int64_t bytes,
+                std::function<void()> released = nullptr);
+
 /// The vendor's calls. Work on one stream runs in order, and nothing here waits but `finish`.
-/// Any thread may call. Copies reach all of a rank's memories; kernels reach their own device's
-/// and pinned memory.
+/// Any thread may call, and each call makes this that thread's current device. Copies reach all of
+/// a rank's memories; kernels reach their own device's and pinned memory.
 class Device {
  public:
   /// The side streams, for general tasks, are numbered on from `side`. Flows alone use
@@ -52,7 +56,7 @@ class Device {
   Stream side_stream(int patch);
 
   /// What can still be allocated: in all, and within the cap.
-  virtual std::int64_t free_bytes() const = 0;
+  std::int64_t free_bytes() const;
   std::int64_t room() const;
   /// Throws, with the sizes and a remedy, if there is no room.
   Memory allocate(const std::string& label, std::int64_t bytes);
@@ -60,24 +64,24 @@ class Device {
   Memory allocate_pinned(const std::string& label, std::int64_t bytes);
 
   virtual Queue& queue(Stream stream) = 0;
-  /// The vendor's handle, if there is one. It also makes this the calling thread's device.
-  virtual void* native(Stream stream) = 0;
-  virtual void copy(Stream stream, void* to, const void* from, std::int64_t bytes) = 0;
+  /// The vendor's handle, if there is one.
+  void* native(Stream stream);
+  void copy(Stream stream, void* to, const void* from, std::int64_t bytes);
   /// Copies a box of one component.
   void copy_box(Stream stream, const detail::Binding& to, const detail::Binding& from,
                 const Box& box, int scalar_bytes);
-  virtual void fill(Stream stream, void* to, std::byte value, std::int64_t bytes) = 0;
+  void fill(Stream stream, void* to, std::byte value, std::int64_t bytes);
   void finish(Stream stream);
   /// Runs `work(native stream)`: at once if it can launch on that, and otherwise in its turn.
   void call(Stream stream, std::function<void(void*)> work);
 
-  virtual Event create_event(bool timed) = 0;
-  virtual void record(Stream stream, const Event& event) = 0;
+  Event create_event(bool timed);
+  void record(Stream stream, const Event& event);
   /// Waits for the event's newest record, on whichever device. Without one, it does nothing.
-  virtual void wait(Stream stream, const Event& event) = 0;
-  virtual bool reached(const Event& event) = 0;
+  void wait(Stream stream, const Event& event);
+  bool reached(const Event& event);
   /// When a timed event was reached, as `seconds_now` counts.
-  virtual double time_of(const Event& event) = 0;
+  double time_of(const Event& event);
 
   /// Records, and does not run, what `work` puts on the capture stream.
   Recording capture(const std::function<void()>& work);
@@ -91,7 +95,19 @@ class Device {
   std::int64_t used_bytes() const { return used_; }
 
  private:
+  virtual void make_current() const = 0;
+
+  // The device is current whenever one of these is called.
   virtual void open(Stream /*stream*/) {}
+  virtual std::int64_t query_free_bytes() const = 0;
+  virtual void* native_stream(Stream stream) = 0;
+  virtual void copy_bytes(Stream stream, void* to, const void* from, std::int64_t bytes) = 0;
+  virtual void fill_bytes(Stream stream, void* to, std::byte value, std::int64_t bytes) = 0;
+  virtual Event new_event(bool timed) = 0;
+  virtual void record_event(Stream stream, const Event& event) = 0;
+  virtual void wait_for_event(Stream stream, const Event& event) = 0;
+  virtual bool query_event(const Event& event) = 0;
+  virtual double event_time(const Event& event) = 0;
   /// These two return null if there is no room.
   virtual Memory try_allocate(std::int64_t bytes) = 0;
   virtual Memory try_allocate_pinned(std::int64_t bytes) = 0;

@@ -102,17 +102,19 @@ class DeferredSweep {
   std::function<void(const Sweep&)> body_;
 };
 
+thread_local const Device* current_device = nullptr;
+
 class EmulatedDevice final : public Device {
  public:
   EmulatedDevice(int number, const Emulation& emulation, std::optional<std::int64_t> cap)
       : Device(0, cap), number_(number), emulation_(emulation) {
     for (int index = 0; index < stream_count(); ++index) {
+      queues_[index].make_current = [this] { make_current(); };
       queues_[index].emulate = [this, index](const Sweep& sweep, int arity, auto body) {
         DeferredSweep launch(sweep, arity, std::move(body));
         if (!launch.is_in_reach_of(this)) {
           throw std::logic_error("a kernel on " + name() + " was given memory beyond its reach");
         }
-        ++queues_[index].launches;
         start(static_cast<Stream>(index), std::move(launch));
       };
     }
@@ -122,32 +124,39 @@ class EmulatedDevice final : public Device {
   bool is_emulated() const override { return true; }
 
   Queue& queue(Stream stream) override { return queues_[static_cast<int>(stream)]; }
-  void* native(Stream /*stream*/) override { return nullptr; }
+  void* native_stream(Stream /*stream*/) override { return nullptr; }
 
-  void copy(Stream stream, void* to, const void* from, std::int64_t bytes) override {
+  void copy_bytes(Stream stream, void* to, const void* from, std::int64_t bytes) override {
     start(stream, [=] { std::memcpy(to, from, bytes); });
   }
-  void fill(Stream stream, void* to, std::byte value, std::int64_t bytes) override {
+  void fill_bytes(Stream stream, void* to, std::byte value, std::int64_t bytes) override {
     start(stream, [=] { std::memset(to, static_cast<int>(value), bytes); });
   }
 
-  Event create_event(bool /*timed*/) override { return std::make_shared<Marker>(); }
-  void record(Stream stream, const Event& event) override {
+  Event new_event(bool /*timed*/) override {
+    require_current();
+    return std::make_shared<Marker>();
+  }
+  void record_event(Stream stream, const Event& event) override {
     const auto marker = std::static_pointer_cast<Marker>(event);
     const std::scoped_lock lock(marker->mutex);
     marker->place = {&runner(stream),
                      runner(stream).submit([marker] { marker->time = seconds_now(); })};
   }
-  void wait(Stream stream, const Event& event) override {
+  void wait_for_event(Stream stream, const Event& event) override {
     const Place place = place_of(event);
     if (place.stream != nullptr)
       runner(stream).submit([place] { place.stream->await(place.count); });
   }
-  bool reached(const Event& event) override {
+  bool query_event(const Event& event) override {
+    require_current();
     const Place place = place_of(event);
     return place.stream == nullptr || place.stream->has_done(place.count);
   }
-  double time_of(const Event& event) override { return static_cast<Marker*>(event.get())->time; }
+  double event_time(const Event& event) override {
+    require_current();
+    return static_cast<Marker*>(event.get())->time;
+  }
 
  private:
   struct Place {
@@ -167,10 +176,21 @@ class EmulatedDevice final : public Device {
     return marker->place;
   }
 
-  EmulatedStream& runner(Stream stream) { return runners_.at(static_cast<int>(stream)); }
+  void make_current() const override { current_device = this; }
+  /// A GPU would fail here only if the rank had another than the first.
+  void require_current() const {
+    if (current_device == this) return;
+    throw std::logic_error(name() + " was called by a thread whose current device is another");
+  }
+
+  EmulatedStream& runner(Stream stream) {
+    require_current();
+    return runners_.at(static_cast<int>(stream));
+  }
 
   void start(Stream stream, Operation operation) {
     if (stream == Stream::capture) {
+      require_current();
       captured_.push_back(std::move(operation));
       return;
     }
@@ -181,9 +201,10 @@ class EmulatedDevice final : public Device {
     });
   }
 
-  std::int64_t free_bytes() const override { return emulation_.capacity - used_bytes(); }
+  std::int64_t query_free_bytes() const override { return emulation_.capacity - used_bytes(); }
   Memory try_allocate(std::int64_t bytes) override {
-    return bytes > free_bytes() ? nullptr : AddressBook::of_process().allocate(this, bytes);
+    require_current();
+    return bytes > query_free_bytes() ? nullptr : AddressBook::of_process().allocate(this, bytes);
   }
   Memory try_allocate_pinned(std::int64_t bytes) override {
     return AddressBook::of_process().allocate(nullptr, bytes);

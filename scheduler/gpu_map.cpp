@@ -14,7 +14,9 @@ class GpuDealer {
   explicit GpuDealer(const std::vector<GpuView>& views) : views_(views), shares_(views.size()) {
     for (int rank = 0; rank < std::ssize(views); ++rank) {
       by_choices_[views[rank].size()].push_back(rank);
-      for (const VisibleGpu& gpu : views[rank]) users_[gpu.address] = 0;
+      for (const VisibleGpu& gpu : views[rank]) users_.try_emplace(gpu.address, 0);
+      const auto taken = std::ranges::find(views[rank], true, &VisibleGpu::is_taken);
+      if (taken != views[rank].end()) give(rank, taken);
     }
   }
 
@@ -39,9 +41,12 @@ class GpuDealer {
     const auto gpu = std::find_if(view.begin(), view.end(), [&](const VisibleGpu& each) {
       return users_[each.address] < most_users && (each.is_near || !only_near);
     });
-    if (gpu == view.end()) return;
+    if (gpu != view.end()) give(rank, gpu);
+  }
+
+  void give(int rank, GpuView::const_iterator gpu) {
     ++users_[gpu->address];
-    shares_[rank].push_back(static_cast<int>(gpu - view.begin()));
+    shares_[rank].push_back(static_cast<int>(gpu - views_[rank].begin()));
   }
 
   const std::vector<GpuView>& views_;
@@ -83,11 +88,18 @@ std::optional<LocalRank> launchers_local_rank() {
   return LocalRank{*rank, std::max(size.value_or(0), *rank + 1)};
 }
 
+std::optional<int> gpu_before_mpi(const GpuView& view, int launched_rank, bool needs_gpu) {
+  const int place = launched_rank % static_cast<int>(view.size());
+  const bool has_nearer = !view[place].is_near && std::ranges::any_of(view, &VisibleGpu::is_near);
+  return has_nearer && !needs_gpu ? std::nullopt : std::optional(place);
+}
+
 std::vector<int> choose_gpus(std::vector<GpuView> views, int rank_on_node,
                              std::optional<LocalRank> launched, bool several) {
   if (views.size() == 1 && launched && launched->size > 1) {
     // The others' views are unknown, so all must deal as if no GPU were nearer than another.
-    for (VisibleGpu& gpu : views.front()) gpu.is_near = true;
+    // That gives each the GPU of its number, which is the one that it may have taken.
+    for (VisibleGpu& gpu : views.front()) gpu = {gpu.address, true};
     views.resize(launched->size, GpuView(views.front()));
     rank_on_node = launched->rank;
   }

@@ -8,8 +8,9 @@
 namespace selvage {
 
 struct VisibleGpu {
-  std::string address;  ///< The same for every rank, whatever its number there.
-  bool is_near;         ///< It hangs on a processor that the rank runs on.
+  std::string address;    ///< The same for every rank, whatever its number there.
+  bool is_near;           ///< It hangs on a processor that the rank runs on.
+  bool is_taken = false;  ///< The rank chose it before MPI started.
 };
 using GpuView = std::vector<VisibleGpu>;
 
@@ -23,6 +24,10 @@ struct LocalRank {
   int size;
 };
 std::optional<LocalRank> launchers_local_rank();
+
+/// What a rank takes before it can talk to the others: the GPU of its number on the node. It waits
+/// for a nearer one, unless MPI `needs_gpu` when it starts.
+std::optional<int> gpu_before_mpi(const GpuView& view, int launched_rank, bool needs_gpu);
 
 /// One rank's share. Some MPI libraries see each rank alone on its node, and then `launched`
 /// counts.

@@ -1,5 +1,6 @@
 #include "placement.hpp"
 
+#include <dlfcn.h>
 #include <hwloc.h>
 
 #include <algorithm>
@@ -7,7 +8,31 @@
 #include <fstream>
 #include <limits>
 
+#include "backend.hpp"
+
 namespace selvage {
+namespace {
+
+/// Any library may have brought OpenMP into the process.
+template <class Function>
+Function* openmp_function(const char* name) {
+  return reinterpret_cast<Function*>(dlsym(RTLD_DEFAULT, name));
+}
+
+/// Under OMP_PROC_BIND, libgomp binds the first thread as soon as it is loaded. Only its places
+/// still tell what the launcher allowed. Returns false if OpenMP binds nothing.
+bool add_openmp_places(hwloc_bitmap_t mask) {
+  const auto binding = openmp_function<int()>("omp_get_proc_bind");
+  if (binding == nullptr || binding() == 0) return false;
+  for (int place = 0; place < openmp_function<int()>("omp_get_num_places")(); ++place) {
+    std::vector<int> processors(openmp_function<int(int)>("omp_get_place_num_procs")(place));
+    openmp_function<void(int, int*)>("omp_get_place_proc_ids")(place, processors.data());
+    for (const int processor : processors) hwloc_bitmap_set(mask, processor);
+  }
+  return true;
+}
+
+}  // namespace
 
 struct Placement::Topology {
   explicit Topology(bool finds_gpus) {
@@ -18,6 +43,7 @@ struct Placement::Topology {
       throw std::runtime_error("hwloc cannot read this machine's topology.");
     }
     if (hwloc_get_cpubind(machine, allowed, HWLOC_CPUBIND_PROCESS) != 0) hwloc_bitmap_fill(allowed);
+    openmp_binds = add_openmp_places(allowed);
     hwloc_bitmap_and(allowed, allowed, hwloc_topology_get_allowed_cpuset(machine));
     const int depth = hwloc_get_type_or_below_depth(machine, HWLOC_OBJ_CORE);
     for (unsigned n = 0; n < hwloc_get_nbobjs_by_depth(machine, depth); ++n) {
@@ -32,7 +58,15 @@ struct Placement::Topology {
     hwloc_topology_destroy(machine);
   }
 
+  bool is_near(const std::string& address, hwloc_const_cpuset_t processors) const {
+    hwloc_obj_t device = hwloc_get_pcidev_by_busidstring(machine, address.c_str());
+    if (device == nullptr) return true;
+    return hwloc_bitmap_intersects(hwloc_get_non_io_ancestor_obj(machine, device)->cpuset,
+                                   processors) != 0;
+  }
+
   hwloc_topology_t machine = nullptr;
+  bool openmp_binds = false;
   hwloc_bitmap_t allowed = hwloc_bitmap_alloc();
   std::vector<hwloc_const_cpuset_t> cores;  // within the mask; neighbours share caches
 };
@@ -51,12 +85,25 @@ Placement::Placement(const Communicator& ranks, bool finds_gpus)
   // A container may see many cores but get the time of a few, on which all ranks must run.
   const double granted = std::ceil(container_limit("/sys/fs/cgroup/cpu.max") / node.size());
   share_ = static_cast<int>(std::max(std::min<double>(cores_, granted), 1.0));
+  // A user who has placed the team knows best, but ranks with one mask would all get its first
+  // cores.
+  leaves_pinning_to_openmp_ = topology_->openmp_binds && Backend::has_team() && sharers == 1;
+  if (!leaves_pinning_to_openmp_) release_from_openmp();
 }
 
 Placement::~Placement() = default;
 
+void Placement::release_from_openmp() const {
+  if (!topology_->openmp_binds) return;
+  hwloc_set_cpubind(topology_->machine, topology_->allowed, HWLOC_CPUBIND_THREAD);
+}
+
 void Placement::pin(int thread, int threads) const {
-  if (threads != cores_) return;
+  if (leaves_pinning_to_openmp_) return;
+  if (threads != cores_) {
+    release_from_openmp();
+    return;
+  }
   const std::unique_ptr<hwloc_bitmap_s, decltype(&hwloc_bitmap_free)> core(hwloc_bitmap_alloc(),
                                                                            hwloc_bitmap_free);
   hwloc_bitmap_and(core.get(), topology_->cores[first_core_ + thread], topology_->allowed);
@@ -80,12 +127,19 @@ std::int64_t Placement::cache_bytes() const {
 }
 
 bool Placement::is_near(const std::string& address) const {
-  hwloc_obj_t device = hwloc_get_pcidev_by_busidstring(topology_->machine, address.c_str());
-  if (device == nullptr) return true;
-  hwloc_const_cpuset_t beside = hwloc_get_non_io_ancestor_obj(topology_->machine, device)->cpuset;
   // Ranks that share a mask each take a stretch of it.
-  if (cores_ > 0) return hwloc_bitmap_intersects(beside, topology_->cores[first_core_]) != 0;
-  return hwloc_bitmap_intersects(beside, topology_->allowed) != 0;
+  return topology_->is_near(address,
+                            cores_ > 0 ? topology_->cores[first_core_] : topology_->allowed);
+}
+
+std::vector<bool> Placement::are_near_mask(const std::vector<std::string>& addresses) {
+  std::vector<bool> near(addresses.size(), true);
+  if (addresses.size() == 1) return near;
+  const Topology topology(true);
+  for (std::size_t n = 0; n < near.size(); ++n) {
+    near[n] = topology.is_near(addresses[n], topology.allowed);
+  }
+  return near;
 }
 
 int Placement::gpus_on_node() const {

@@ -25,6 +25,8 @@ class Placement {
 
   /// Whether the device at a bus address hangs on a processor of this rank's, or nobody knows.
   bool is_near(const std::string& address) const;
+  /// Likewise before MPI has started, when a rank knows only its own mask.
+  static std::vector<bool> are_near_mask(const std::vector<std::string>& addresses);
   /// NVIDIA's, whether this rank may use them or not.
   int gpus_on_node() const;
 
@@ -36,11 +38,14 @@ class Placement {
  private:
   struct Topology;
 
+  void release_from_openmp() const;
+
   std::unique_ptr<Topology> topology_;
   std::string mask_;
   int first_core_ = 0;  // of the share, counted within the mask
   int cores_ = 0;
   int share_ = 1;
+  bool leaves_pinning_to_openmp_ = false;
 };
 
 /// Reads a control group's limit, such as memory.max or cpu.max. Infinite if there is none.

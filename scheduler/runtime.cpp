@@ -306,10 +306,11 @@ std::span<const double> Runtime::result(int variable, std::int64_t step) {
 }
 
 double Runtime::proposed_step(const StepEnd& end) {
-  if (program_.step_reduction) {
-    return program_.step_rule(end, result(*program_.step_reduction, end.step));
+  double least = program_.constant_step.value_or(std::numeric_limits<double>::infinity());
+  for (const auto& [reduction, rule] : program_.step_rules) {
+    least = lesser_step(least, rule(end, result(reduction, end.step)));
   }
-  return program_.constant_step.value_or(std::numeric_limits<double>::infinity());
+  return least;
 }
 
 void Runtime::prepare_output(std::int64_t step) {

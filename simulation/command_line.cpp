@@ -51,6 +51,11 @@ bool parse_offload(const std::string& text) {
   return text == "sync";
 }
 
+bool parse_mpi_threads(const std::string& text) {
+  if (text != "multiple" && text != "serialized") throw InputError("use multiple or serialized");
+  return text == "serialized";
+}
+
 std::vector<CLI::Option*> add_device_options(CLI::App& app, DeviceOptions& devices) {
   return {
       add_parsed(app, "--devices", devices.request, parse_devices,
@@ -123,6 +128,9 @@ Command parse_command_line(int argc, const char* const* argv,
       app.add_option("--threads", run.threads,
                      "Workers per rank (default: its share of the cores, or 1 if a GPU does all)")
           ->check(CLI::Range(1, most_threads)),
+      add_parsed(app, "--mpi-threads", run.serializes_mpi, parse_mpi_threads,
+                 "multiple (the default), or serialized for a transport that takes no threads")
+          ->type_name("LEVEL"),
       app.add_option("--set", run.overrides, "Override an input value, as in Time/maxTime=2")
           ->type_name("PATH=VALUE")
           ->allow_extra_args(false),

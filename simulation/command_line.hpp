@@ -17,6 +17,7 @@ struct RunOptions {
   std::optional<std::int64_t> scratchpad;
   std::optional<bool> check_access;
   bool reuse = true;
+  bool serializes_mpi = false;
   bool check_only = false;
   std::filesystem::path report;
   std::filesystem::path graph;

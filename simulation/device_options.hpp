@@ -29,6 +29,7 @@ struct DeviceOptions {
   std::optional<HostShare> host_share;
   bool synchronous = false;
   std::optional<bool> gpu_aware_mpi;  ///< Detected, if it is not given.
+  std::optional<int> gpu_before_mpi;  ///< The GPU that this rank has taken by then, if any.
 };
 
 /// Each of these throws `InputError`, with what it would have taken.

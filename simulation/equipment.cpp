@@ -58,19 +58,23 @@ std::vector<int> candidates_of(const DeviceRequest& request, int visible) {
 
 std::vector<GpuView> views_of_node(const GpuView& own, const Communicator& node) {
   std::string text;
-  for (const VisibleGpu& gpu : own) text += fmt::format("@{} {:d} ", gpu.address, gpu.is_near);
+  for (const VisibleGpu& gpu : own) {
+    text += fmt::format("@{} {:d} {:d} ", gpu.address, gpu.is_near, gpu.is_taken);
+  }
   std::vector<GpuView> views;
   for (const std::string& each : node.gather_all(text)) {
     GpuView& view = views.emplace_back();
     std::istringstream words(each);
-    for (VisibleGpu gpu{}; words >> gpu.address >> gpu.is_near;) view.push_back(gpu);
+    for (VisibleGpu gpu{}; words >> gpu.address >> gpu.is_near >> gpu.is_taken;)
+      view.push_back(gpu);
   }
   return views;
 }
 
 /// Ranks that want none take part too.
-void take_gpus(const DeviceRequest& request, const Placement& placement, bool check_only,
+void take_gpus(const DeviceOptions& options, const Placement& placement, bool check_only,
                const Communicator& ranks, Equipment& equipment) {
+  const DeviceRequest& request = options.request;
   std::vector<int> candidates;
   GpuView view;
   together(ranks, [&] {
@@ -78,7 +82,8 @@ void take_gpus(const DeviceRequest& request, const Placement& placement, bool ch
     const std::vector<std::string> addresses = addresses_of_gpus(request, check_only);
     candidates = candidates_of(request, static_cast<int>(addresses.size()));
     for (const int gpu : candidates) {
-      view.push_back({addresses[gpu], placement.is_near(addresses[gpu])});
+      view.push_back(
+          {addresses[gpu], placement.is_near(addresses[gpu]), gpu == options.gpu_before_mpi});
     }
   });
   if (!Backend::has_gpus()) return;
@@ -104,11 +109,36 @@ void take_gpus(const DeviceRequest& request, const Placement& placement, bool ch
 
 }  // namespace
 
+void take_gpu_before_mpi(DeviceOptions& options) {
+  const std::optional<LocalRank> launched = launchers_local_rank();
+  const DeviceRequest& request = options.request;
+  if (!Backend::has_gpus() || !launched || request.kind == Kind::none || is_emulated(request))
+    return;
+  Backend::ask_for_many_streams();  // The input, which might not need them, is not known yet.
+  std::vector<std::string> addresses;
+  std::vector<int> candidates;
+  try {
+    addresses = Backend::visible_gpus();
+    candidates = candidates_of(request, static_cast<int>(addresses.size()));
+  } catch (const std::runtime_error&) {
+    return;  // All ranks will meet that again, and report it together.
+  }
+  const std::vector<bool> near = Placement::are_near_mask(addresses);
+  GpuView view;
+  for (const int gpu : candidates) view.push_back({addresses[gpu], near[gpu]});
+  const bool needs_gpu =
+      options.gpu_aware_mpi.value_or(false) || is_switched_to_gpus(MpiProbes::of_this_library());
+  if (const std::optional<int> place = gpu_before_mpi(view, launched->rank, needs_gpu)) {
+    options.gpu_before_mpi = candidates[*place];
+    Backend::select_gpu(candidates[*place]);
+  }
+}
+
 Equipment choose_equipment(const DeviceOptions& options, const Placement& placement,
                            bool check_only, const Communicator& ranks) {
   Equipment equipment;
   if (is_emulated(options.request)) equipment.emulated = options.request.count;
-  take_gpus(options.request, placement, check_only, ranks, equipment);
+  take_gpus(options, placement, check_only, ranks, equipment);
   if (options.gpu_aware_mpi) {
     equipment.gpu_aware_mpi = *options.gpu_aware_mpi;
   } else if (!equipment.gpus.empty() && ranks.size() > 1) {

@@ -7,6 +7,9 @@
 
 namespace selvage {
 
+/// Some MPI libraries keep to the GPU that is current when they start.
+void take_gpu_before_mpi(DeviceOptions& options);
+
 /// The devices that one rank will use.
 struct Equipment {
   std::vector<int> gpus = {};  ///< By device, as `Backend::Options` takes them.

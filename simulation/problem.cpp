@@ -292,7 +292,7 @@ std::vector<std::string> Problem::saved_names(Review& review) const {
 }
 
 void Problem::check_step_size() const {
-  if (program_->step_reduction) return;
+  if (!program_->step_rules.empty()) return;
   const double proposal = program_->constant_step.value_or(std::numeric_limits<double>::infinity());
   // The clamps at the start and the end of the run do not help in between.
   TimeRules lasting = time_;

@@ -45,7 +45,7 @@ int run(int argc, char** argv, const std::vector<ComponentType>& components) {
 int run(int argc, char** argv, const std::vector<ComponentType>& components,
         const std::vector<DevicePolicy>& policies) {
   try {
-    const Command command = parse_command_line(argc, argv, policies);
+    Command command = parse_command_line(argc, argv, policies);
     if (const auto* reply = std::get_if<Reply>(&command); reply != nullptr && !reply->is_error) {
       std::cout << reply->text;
       return 0;
@@ -54,7 +54,9 @@ int run(int argc, char** argv, const std::vector<ComponentType>& components,
     const Stopwatch since_start;
     const Signals signals;
     hdf5::start();
-    const MpiSession mpi(argc, argv);
+    auto* options = std::get_if<RunOptions>(&command);
+    if (options != nullptr && !options->check_only) take_gpu_before_mpi(options->devices);
+    const MpiSession mpi(argc, argv, options != nullptr && options->serializes_mpi);
     return simulate(command, components, policies, since_start);
   } catch (const InputError& error) {
     report_error(error.what());

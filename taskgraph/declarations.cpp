@@ -124,21 +124,17 @@ Tasks Tasks::coarsened(Int3 ratio) const {
 
 void Tasks::step_size(double constant, double stable) {
   const int substeps = declarations_->levels_.substeps(level());
-  const double* coarser = level() > 0 ? std::get_if<double>(&declarations_->step_size_) : nullptr;
-  const bool is_first = coarser == nullptr;
-  declarations_->step_size_ =
-      is_first ? constant * substeps : std::min(constant * substeps, *coarser);
-  declarations_->stable_step_ =
-      is_first ? stable * substeps : std::min(stable * substeps, declarations_->stable_step_);
+  std::optional<double>& least = declarations_->constant_step_;
+  least = lesser_step(least.value_or(constant * substeps), constant * substeps);
+  declarations_->stable_step_ = std::min(stable * substeps, declarations_->stable_step_);
 }
 
 void Tasks::step_size(const Min<>& reduction) {
   step_size(reduction, [](const StepEnd& /*end*/, double least) { return least; });
 }
 
-void Tasks::set_step_rule(const detail::Variable& reduction, detail::StepRule rule) {
-  declarations_->step_size_ = reduction;
-  declarations_->step_rule_ = std::move(rule);
+void Tasks::add_step_rule(const detail::Variable& reduction, detail::StepRule rule) {
+  declarations_->step_rules_.emplace_back(reduction, std::move(rule));
 }
 
 void Tasks::mesh(const NodeField<Vec3>& positions) {

@@ -2,10 +2,10 @@
 
 #include <selvage/refinement.hpp>
 
+#include <cmath>
 #include <map>
 #include <memory>
 #include <set>
-#include <variant>
 
 #include "boundary_conditions.hpp"
 #include "hierarchy.hpp"
@@ -13,6 +13,8 @@
 namespace selvage {
 /// Listings leave such a variable out.
 inline bool is_hidden(std::string_view name) { return name.starts_with('.'); }
+/// A NaN in either is kept, so that it ends the run.
+inline double lesser_step(double a, double b) { return b < a || std::isnan(b) ? b : a; }
 }  // namespace selvage
 
 namespace selvage::detail {
@@ -34,8 +36,6 @@ struct LoopDeclaration {
 /// What a component has declared, as it declared it.
 class Declarations {
  public:
-  using StepSize = std::variant<std::monostate, double, Variable>;
-
   using Declare = std::function<void(Tasks&)>;
 
   /// Calls `initialize` and then `advance` for each of the input's levels, and on a refined grid
@@ -60,8 +60,9 @@ class Declarations {
   const std::vector<LoopDeclaration>& stepping_loops() const { return stepping_loops_; }
   const std::vector<SourceDeclaration>& initial_sources() const { return initial_sources_; }
   const std::vector<SourceDeclaration>& stepping_sources() const { return stepping_sources_; }
-  const StepSize& step_size() const { return step_size_; }
-  const StepRule& step_rule() const { return step_rule_; }
+  /// The least of the constant proposals, as a step of level 0.
+  std::optional<double> constant_step() const { return constant_step_; }
+  const std::vector<std::pair<Variable, StepRule>>& step_rules() const { return step_rules_; }
   double stable_step() const { return stable_step_; }
   const std::optional<Variable>& work_counter() const { return work_counter_; }
   const Weights& weights() const { return weights_; }
@@ -93,8 +94,8 @@ class Declarations {
   std::vector<SourceDeclaration> initial_sources_;
   std::vector<SourceDeclaration> stepping_sources_;
   int stage_ = 0;
-  StepSize step_size_;
-  StepRule step_rule_;
+  std::optional<double> constant_step_;
+  std::vector<std::pair<Variable, StepRule>> step_rules_;
   double stable_step_ = std::numeric_limits<double>::infinity();
   std::optional<Variable> work_counter_;
   Weights weights_;

@@ -22,7 +22,7 @@ Affine reflection(const Walls::Wall& wall, const Variable& variable, int compone
   bool normal = variable.components == 1 && stagger(variable.centring) == unit(axis);
   if (variable.components == 3) normal = component == axis;
   if (variable.components == 9) normal = (component / 3 == axis) != (component % 3 == axis);
-  if (wall.vector_start) normal = component == *wall.vector_start + axis;
+  if (wall.vector) normal = axis < wall.vector->size && component == wall.vector->start + axis;
   return {normal ? -1.0 : 1.0};
 }
 

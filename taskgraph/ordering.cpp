@@ -33,11 +33,12 @@ void check_producers(const Program& program) {
              "Compute it in advance, or in initialize if it carries over");
     }
   }
-  if (program.step_reduction && !program.initialize.computes(*program.step_reduction)) {
+  for (const auto& [reduction, rule] : program.step_rules) {
+    if (program.initialize.computes(reduction)) continue;
     throw DeclarationError(
         fmt::format("step_size needs '{}', which no task computes for step 1. Compute it in "
                     "initialize too.",
-                    program.variables[*program.step_reduction].name));
+                    program.variables[reduction].name));
   }
 }
 

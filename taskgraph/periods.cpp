@@ -21,10 +21,10 @@ bool is_needed_between(const Program& program, int variable, std::int64_t period
 }
 
 /// In the steps between, the proposal would be the minimum of nothing.
-void check_step_is_proposed(const Program& program) {
+void check_step_is_proposed(const Program& program, int reduction) {
   const Task* rare = nullptr;
   for (const Task& task : program.advance.tasks) {
-    if (!task.writes(program.step_reduction.value_or(-1))) continue;
+    if (!task.writes(reduction)) continue;
     if (task.period == 1) return;
     rare = &task;
   }
@@ -44,7 +44,9 @@ void check_periods(const Program& program) {
     if (task.period < 1)
       refuse(task, fmt::format("has the period {}", task.period), "Use 1 or more");
   }
-  check_step_is_proposed(program);
+  for (const auto& [reduction, rule] : program.step_rules) {
+    check_step_is_proposed(program, reduction);
+  }
   for (const Task& task : program.advance.tasks) {
     for (const Use& use : task.uses) {
       const Variable& variable = program.variables[use.variable];

@@ -122,7 +122,7 @@ void refuse(const Task& task, std::string_view cause, std::string_view remedy) {
 void drop_unused_tasks(Program& program) {
   std::set<int> live = program.read_between_steps();
   live.insert(program.saved.begin(), program.saved.end());
-  if (program.step_reduction) live.insert(*program.step_reduction);
+  for (const auto& [reduction, rule] : program.step_rules) live.insert(reduction);
   if (program.work_counter) live.insert(*program.work_counter);
   for (const Task& task : program.advance.tasks) {
     for (const Use& use : task.uses) {

@@ -285,8 +285,8 @@ struct Program {
   /// The variables that later steps and their outputs take from a step: what a checkpoint holds.
   std::vector<int> state = {};
   std::optional<double> constant_step = std::nullopt;
-  std::optional<int> step_reduction = std::nullopt;
-  detail::StepRule step_rule = nullptr;
+  /// Each with the reduction that it is given. The least of all proposals counts.
+  std::vector<std::pair<int, detail::StepRule>> step_rules = {};
   std::optional<int> work_counter = std::nullopt;
   Weights weights = nullptr;
   /// The positions of the nodes, if they move and any field is saved. They are then saved too.

@@ -334,11 +334,9 @@ Program resolve(detail::Declarations& declarations, const std::vector<std::strin
     program.advance.loops.push_back(resolver.resolve(loop));
   }
   if (program.is_refined()) resolve_refinement(program, declarations, resolver);
-  if (const auto* constant = std::get_if<double>(&declarations.step_size())) {
-    program.constant_step = *constant;
-  } else if (const auto* reduction = std::get_if<detail::Variable>(&declarations.step_size())) {
-    program.step_reduction = resolver.table().add(*reduction, "step_size");
-    program.step_rule = declarations.step_rule();
+  program.constant_step = declarations.constant_step();
+  for (const auto& [reduction, rule] : declarations.step_rules()) {
+    program.step_rules.emplace_back(resolver.table().add(reduction, "step_size"), rule);
   }
   if (const std::optional<detail::Variable>& counter = declarations.work_counter()) {
     program.work_counter = resolver.table().add(*counter, "work");

@@ -22,7 +22,7 @@ std::set<int> state_of(const Program& program) {
   for (const int saved : program.saved) {
     if (!program.advance.computes(saved)) state.insert(saved);
   }
-  if (program.step_reduction) state.insert(*program.step_reduction);
+  for (const auto& [reduction, rule] : program.step_rules) state.insert(reduction);
   for (const ParticleSet& set : program.particles) {
     state.insert({set.position, set.id});
     for (const int derived : {set.fates, set.bins}) state.erase(derived);

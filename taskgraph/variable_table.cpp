@@ -32,7 +32,9 @@ std::string describe(const detail::Variable& variable) {
     const Walls::Wall& wall = (*variable.walls)[face];
     text += fmt::format(" {}({})", wall_kinds[static_cast<int>(wall.kind)],
                         fmt::join(wall.value, ", "));
-    if (wall.vector_start) text += fmt::format(" with a vector at {}", *wall.vector_start);
+    if (wall.vector) {
+      text += fmt::format(" with a vector of {} at {}", wall.vector->size, wall.vector->start);
+    }
   }
   return text;
 }
@@ -46,7 +48,7 @@ Walls::Wall read_wall(const BoundaryCondition& condition, const Variable& variab
   const std::string kind = condition.entry.choice("@var", {"Dirichlet", "Neumann", "symmetry"});
   if (kind == "symmetry") {
     for (const char* name : {"value", "@value"}) condition.entry.ignore(name, "symmetry has none");
-    return {Walls::Kind::symmetry, {0.0}, declared.vector_start};
+    return {Walls::Kind::symmetry, {0.0}, declared.vector};
   }
   const auto value = variable.components == 1 ? std::vector{condition.value<double>()}
                                               : condition.value<std::vector<double>>();
@@ -93,9 +95,9 @@ int VariableTable::add(const detail::Variable& declared, const std::string& user
       if (!fits((*declared.walls)[face].value, declared.components)) {
         refuse(". Give each wall one value, or one for each component");
       }
-      const std::optional<int> start = (*declared.walls)[face].vector_start;
-      if (start && (*start < 0 || *start + 3 > declared.components)) {
-        refuse(". Let the vector lie within its components");
+      const auto [start, size] = (*declared.walls)[face].vector.value_or(Walls::Vector{0, 0});
+      if (start < 0 || size < 0 || size > 3 || start + size > declared.components) {
+        refuse(". Let the vector lie within its components, and have at most three");
       }
     }
     read_walls(variable, *declared.walls);

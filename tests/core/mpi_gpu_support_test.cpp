@@ -14,10 +14,24 @@ int must_not_be_asked() {
 std::string unset(const char* /*name*/) { return ""; }
 
 TEST(GpuAwareMpi, OpenMpiIsBelievedFromVersion5) {
-  EXPECT_TRUE(is_gpu_aware({"Open MPI v5.0.10, package", nullptr, says_yes, unset}));
-  EXPECT_FALSE(is_gpu_aware({"Open MPI v5.0.10, package", nullptr, says_no, unset}));
-  EXPECT_FALSE(is_gpu_aware({"Open MPI v4.1.6, package", nullptr, says_yes, unset}));
-  EXPECT_FALSE(is_gpu_aware({"Open MPI v5.0.10, package", nullptr, nullptr, unset}));
+  EXPECT_TRUE(is_gpu_aware({"Open MPI v5.0.10, package", nullptr, says_yes, unset, true}));
+  EXPECT_FALSE(is_gpu_aware({"Open MPI v5.0.10, package", nullptr, says_no, unset, true}));
+  EXPECT_FALSE(is_gpu_aware({"Open MPI v4.1.6, package", nullptr, says_yes, unset, true}));
+  EXPECT_FALSE(is_gpu_aware({"Open MPI v5.0.10, package", nullptr, nullptr, unset, true}));
+}
+
+TEST(GpuAwareMpi, OpenMpiNeedsATransportThatTakesGpuMemory) {
+  const auto is_aware = [](bool has_ucx_for_cuda, std::string variable, std::string value) {
+    const auto environment = [=](const char* name) { return name == variable ? value : ""; };
+    return is_gpu_aware({"Open MPI v5.0.10", nullptr, says_yes, environment, has_ucx_for_cuda});
+  };
+  EXPECT_FALSE(is_aware(false, "", ""));
+  EXPECT_FALSE(is_aware(false, "OMPI_MCA_pml", "ucx"));
+  EXPECT_TRUE(is_aware(false, "OMPI_MCA_pml", "ob1"));
+  EXPECT_FALSE(is_aware(true, "UCX_TLS", "rc,sm"));
+  EXPECT_FALSE(is_aware(true, "UCX_TLS", "^cuda"));
+  EXPECT_TRUE(is_aware(true, "UCX_TLS", "rc,cuda_copy"));
+  EXPECT_TRUE(is_aware(true, "UCX_TLS", "^tcp"));
 }
 
 TEST(GpuAwareMpi, MpichIsAskedInTheWayThatCannotAssert) {

@@ -1,6 +1,8 @@
 // Steps that stay on their devices: replay, and what the host does meanwhile.
 #include <selvage/selvage.hpp>
 
+#include <future>
+#include <numeric>
 #include <set>
 
 #include "copy_table.hpp"
@@ -175,6 +177,76 @@ TEST(KokkosTools, SeeEachKernelAndAllocationByItsLabel) {
     tools::set_allocate_data_callback(nullptr);
     for (const char* label : {"zero", "tick", "u", "v"}) EXPECT_TRUE(labels_seen.contains(label));
   }
+}
+
+struct AddFromTable {
+  static constexpr int rows = 700;  // which take more than 4 KiB
+  double table[rows];
+  KOKKOS_FUNCTION void operator()(Point p, In<double> u, Out<double> next) const {
+    next[p] = u[p] + table[(p[0] + 50 * p.step()) % rows];
+  }
+};
+
+TEST(Replay, KeepsALargeFunctor) {
+  const std::vector<std::string> names{"u", "v", "w"};
+  const auto start = [&](Tasks& tasks) {
+    for (const std::string& name : names)
+      tasks.kernel("zero", Zeroed{}, computes(CellField<double>(name)));
+  };
+  const auto advance = [&](Tasks& tasks) {
+    AddFromTable add{};
+    std::iota(std::begin(add.table), std::end(add.table), 0);
+    for (const std::string& name : names) {
+      const CellField<double> u(name);
+      tasks.kernel("add", add, reads(old(u)), computes(u));
+    }
+  };
+  const Model model(level_of({12, 8, 8}, {3, 2, 2}), start, advance, {});
+  // With several blocks, the pieces share a launch.
+  Rig rig = plain_rig(model.level(), {{0}}, devices_of_the_build(1));
+  const std::vector<Block> whole = rig.blocks;
+  rig.blocks = random_rig(model.level(), 1).blocks;
+  for (Block& block : rig.blocks) block.home = {0};
+  for (const std::vector<Block>& blocks : {std::vector(rig.blocks), whole}) {
+    rig.blocks = blocks;
+    Trial trial(model, rig);
+    constexpr int steps = 300;
+    trial.advance(steps);
+    trial.expect_field("u", [](Int3 p, int) {
+      int sum = 0;
+      for (int step = 1; step <= steps; ++step) sum += (p[0] + 50 * step) % AddFromTable::rows;
+      return sum;
+    });
+    EXPECT_GT(world().max(static_cast<double>(trial.runtime().tally().replays)), 0);
+  }
+}
+
+TEST(Devices, AreMadeCurrentByEveryCallAndOnAnyThread) {
+  const Backend backend({.emulated_devices = 2});
+  Device& device = backend.device(1);
+  constexpr auto stream = Device::Stream::bulk;
+  const std::string label = "nothing";
+  const detail::SweepPiece piece{};
+  const detail::Sweep sweep{&label, nullptr, {}, {&piece, 1}, nullptr};
+  const auto body = [](const detail::Sweep& /*sweep*/) {};
+  Device::Event event;
+  Memory memory;
+  const std::vector<std::function<void()>> calls{
+      [&] { event = device.create_event(true); },
+      [&] { memory = device.allocate(label, 16); },
+      [&] { device.fill(stream, memory.get(), {}, 16); },
+      [&] { device.copy(stream, memory.get(), memory.get() + 8, 8); },
+      [&] { device.queue(stream).launch_emulated(sweep, 0, body); },
+      [&] { device.record(stream, event); },
+      [&] { device.wait(stream, event); },
+      [&] { device.reached(event); },
+      [&] { device.finish(stream); },
+      [&] { device.time_of(event); }};
+  for (const auto& call : calls) EXPECT_NO_THROW(std::async(std::launch::async, call).get());
+
+  backend.device(0).finish(stream);
+  EXPECT_TRUE(refuses<std::logic_error>([&] { device.queue(stream).emulate(sweep, 0, body); },
+                                        {"current device is another"}));
 }
 
 }  // namespace

@@ -40,5 +40,24 @@ TEST(GpuMap, SharingIsWorseBesideAnIdleGpu) {
   EXPECT_TRUE(mentions(sharing_warning({"a ", "a "}, 4), {"share a GPU", "3 GPUs that none"}));
 }
 
+TEST(GpuMap, ARankTakesTheGpuOfItsNumberBeforeMpiUnlessAnotherIsNearer) {
+  EXPECT_EQ(gpu_before_mpi(from_left, 1, false), 1);
+  EXPECT_EQ(gpu_before_mpi(from_right, 7, false), 3);
+  EXPECT_EQ(gpu_before_mpi(from_right, 1, false), std::nullopt);
+  EXPECT_EQ(gpu_before_mpi(from_right, 1, true), 1);
+  EXPECT_EQ(gpu_before_mpi({{"a", false}}, 2, false), 0);
+}
+
+TEST(GpuMap, AGpuThatWasTakenBeforeMpiIsKept) {
+  std::vector views{from_left, from_right, from_left, from_right};
+  views[0][0].is_taken = views[3][3].is_taken = true;
+  EXPECT_EQ(deal_gpus(views, true), (Shares{{0}, {2}, {1}, {3}}));
+  views = {from_left, from_right};
+  views[0][0].is_taken = views[1][1].is_taken = true;
+  const Shares shares = deal_gpus(views, true);
+  EXPECT_EQ(shares[0].at(0), 0);
+  EXPECT_EQ(shares[1], (std::vector{1, 2}));
+}
+
 }  // namespace
 }  // namespace selvage::test

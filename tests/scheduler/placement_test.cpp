@@ -1,14 +1,17 @@
 #include "placement.hpp"
 
+#include <sched.h>
 #include <unistd.h>
 #include <selvage/detail/sweep.hpp>
 
 #include <cmath>
 #include <fstream>
 #include <map>
+#include <sstream>
 
 #include "box_set.hpp"
 #include "checks.hpp"
+#include "world.hpp"
 
 namespace selvage::test {
 namespace {
@@ -22,6 +25,18 @@ TEST(Placement, ReadsTheLimitsOfAContainer) {
   }
   std::remove(file.c_str());
   EXPECT_EQ(container_limit(file), INFINITY);
+}
+
+// CTest also runs this with OMP_PROC_BIND, under which libgomp binds the first thread on loading.
+TEST(Placement, KeepsAllProcessorsOfTheProcessThatStartedIt) {
+  cpu_set_t allowed;
+  ASSERT_EQ(sched_getaffinity(getppid(), sizeof allowed, &allowed), 0);
+  int processors = 0;
+  std::istringstream ranges(Placement(world(), false).mask());
+  for (std::string range; std::getline(ranges, range, ',');) {
+    processors += std::stoi(range.substr(range.find('-') + 1)) - std::stoi(range) + 1;
+  }
+  EXPECT_EQ(processors, CPU_COUNT(&allowed));
 }
 
 TEST(ThreadMap, DividesExactly) {

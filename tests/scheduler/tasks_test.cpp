@@ -133,5 +133,97 @@ TEST(Lines, AreRecomputedEachStepOnEveryBlock) {
   trial.expect_field("u", [](Int3 p, int) { return 3 * p[1]; });
 }
 
+template <class Parameter>
+struct Takes {
+  void operator()(Point /*p*/, double /*result*/, Parameter /*contribution*/) const {}
+};
+struct TakesAnyCopy {
+  void operator()(Point /*p*/, double /*result*/, auto /*contribution*/) const {}
+};
+struct TakesAnyReference {
+  void operator()(Point /*p*/, double /*result*/, auto&& /*contribution*/) const {}
+};
+template <class Kernel, class T = double>
+constexpr bool loses_contribution = detail::copies_result_at<Kernel, 2, Point, double, T&>();
+
+static_assert(loses_contribution<Takes<double>> && loses_contribution<Takes<const double&>> &&
+              loses_contribution<Takes<float>> && loses_contribution<Takes<Vec3>, Vec3> &&
+              loses_contribution<Takes<bool>, bool> && loses_contribution<TakesAnyCopy>);
+static_assert(!loses_contribution<Takes<double&>> && !loses_contribution<Takes<Vec3&>, Vec3> &&
+              !loses_contribution<TakesAnyReference>);
+
+struct Propose {
+  double step;
+  KOKKOS_FUNCTION void operator()(Point p, double& least) const { least = step + p[0]; }
+};
+
+TEST(StepSize, IsTheLeastOfAllProposals) {
+  const Min<> sound{"sound"};
+  const Min<> flow{"flow"};
+  const auto step_of = [&](Vec<double, 4> steps) {
+    const auto propose = [&](Tasks& tasks) {
+      tasks.kernel("sound", Propose{steps[0]}, computes(sound));
+      tasks.kernel("flow", Propose{2 * steps[1]}, computes(flow));
+    };
+    const auto advance = [&](Tasks& tasks) {
+      propose(tasks);
+      tasks.step_size(sound);
+      tasks.step_size(steps[2]);
+      tasks.step_size(flow, [](const StepEnd& /*end*/, double least) { return least / 2; });
+      tasks.step_size(steps[3]);
+    };
+    const Model model(level_of({4, 4, 4}, {2, 2, 2}), propose, advance, {});
+    return Trial(model, 1).runtime().proposed_step({});
+  };
+  for (int least = 0; least < 4; ++least) {
+    auto steps = Vec<double, 4>::filled(3);
+    steps[least] = 0.25;
+    EXPECT_EQ(step_of(steps), 0.25) << least;
+    steps[least] = NAN;
+    EXPECT_TRUE(std::isnan(step_of(steps))) << least;
+  }
+}
+
+template <int N>
+struct Ones {
+  KOKKOS_FUNCTION void operator()(Point p, Out<Vec<double, N>> u) const {
+    u[p] = Vec<double, N>::filled(1);
+  }
+};
+struct BeyondCorner {
+  template <class T>
+  KOKKOS_FUNCTION void operator()(Point p, In<T> u, T& mirrored) const {
+    for (int axis = 0; axis < 3; ++axis) mirrored += u[p - unit(axis)] * double(1 << axis);
+  }
+};
+
+/// For each component: 7, less 2, 4 or 8 if the wall of x, y or z negates it.
+template <int N>
+std::vector<double> mirror_images(const Walls& walls, const std::string& conditions = "") {
+  const CellField<Vec<double, N>> u{"u", walls};
+  const Sum<Vec<double, N>> mirrored{"mirrored"};
+  const auto declare = [&](Tasks& tasks) {
+    tasks.kernel("ones", Ones<N>{}, computes(u));
+    tasks.kernel("look", BeyondCorner{}, reads(u, halo::faces(1)), computes(mirrored));
+  };
+  const Model model(level_of({1, 1, 1}, {1, 1, 1}), declare, nothing, {"mirrored"}, conditions);
+  return Trial(model, 1).result("mirrored");
+}
+
+TEST(Symmetry, NegatesWhatIsSaidToBeAVector) {
+  using Images = std::vector<double>;
+  EXPECT_EQ(mirror_images<3>(walls::symmetry()), (Images{5, 3, -1}));
+  EXPECT_EQ(mirror_images<3>(walls::symmetry().of_scalars()), (Images{7, 7, 7}));
+  EXPECT_EQ(mirror_images<3>(walls::symmetry().of_vector(1, 2)), (Images{7, 5, 3}));
+  EXPECT_EQ(
+      mirror_images<3>(walls::neumann(0).of_vector(0, 2).with(Face::y_minus, walls::symmetry())),
+      (Images{7, 3, 7}));
+  EXPECT_EQ(mirror_images<3>(walls::neumann(0).of_vector(2, 1),
+                             "<Face side='x-'><BCType id='all' label='u' var='symmetry'/></Face>"),
+            (Images{7, 7, 5}));
+  EXPECT_TRUE(refuses<DeclarationError>([] { mirror_images<3>(walls::symmetry().of_vector(2, 2)); },
+                                        {"within its components"}));
+}
+
 }  // namespace
 }  // namespace selvage::test

@@ -137,5 +137,33 @@ TEST(CheckedAccess, NamesTheTaskTheVariableAndTheIndex) {
   }
 }
 
+struct StrayComponent {
+  int read;
+  int written;
+  KOKKOS_FUNCTION void operator()(Point p, In<double> u, Out<Vec3> next) const {
+    next[p] = Vec3{};
+    next[p][written] = u.component(p, read);
+  }
+};
+
+TEST(CheckedAccess, NamesAComponentThatIsOutOfRange) {
+  if (world().size() > 1) GTEST_SKIP() << "a fault on one rank would leave the others waiting";
+  const auto run = [](StrayComponent stray) {
+    const auto declare = [&](Tasks& tasks) {
+      tasks.kernel("start", Pattern{}, computes(source));
+      tasks.kernel("stray", stray, reads(source), computes(CellField<Vec3>("flow")));
+    };
+    const Model model(level_of({2, 2, 2}, {1, 1, 1}), declare, [](Tasks& /*tasks*/) {}, {"flow"});
+    Rig rig = plain_rig(model.level(), {{host}}, {});
+    rig.runtime.kernels.check_access = true;
+    const Trial trial(model, rig);
+  };
+  EXPECT_NO_THROW(run({0, 2}));
+  EXPECT_TRUE(refuses<std::runtime_error>([&] { run({1, 0}); }, {"reads component 1 of 'source'"}));
+  EXPECT_TRUE(
+      refuses<std::runtime_error>([&] { run({0, 3}); }, {"writes component 3 of 'flow'", "has 3"}));
+  EXPECT_TRUE(refuses<std::runtime_error>([&] { run({0, -1}); }, {"component -1"}));
+}
+
 }  // namespace
 }  // namespace selvage::test

@@ -155,9 +155,9 @@ TEST(LevelDeclarations, RefuseWhatALevelLacks) {
       {"one centring"}));
   EXPECT_TRUE(is_refused_as(
       [](Tasks& tasks) {
-        const CellField<double> bare{"bare"};
-        tasks.host_kernel("make", Inert{}, computes(bare));
-        tasks.coarsened({3, 1, 1}).host_kernel("look", Inert{}, reads(finer(bare)),
+        const CellField<double> unwalled{"bare"};
+        tasks.host_kernel("make", Inert{}, computes(unwalled));
+        tasks.coarsened({3, 1, 1}).host_kernel("look", Inert{}, reads(finer(unwalled)),
                                                computes(passing));
       },
       {"reads 'bare' at [8, 0, 0], beyond the boundary"}));

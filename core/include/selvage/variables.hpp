@@ -14,10 +14,15 @@ namespace selvage {
 class Walls {
  public:
   enum class Kind : std::uint8_t { dirichlet, neumann, symmetry, constant };
+  /// The components that a mirror treats as those of a vector along x, y and z.
+  struct Vector {
+    int start;
+    int size;
+  };
   struct Wall {
     Kind kind;
     std::vector<double> value;  ///< One for all components, or one for each.
-    std::optional<int> vector_start = std::nullopt;
+    std::optional<Vector> vector = std::nullopt;
   };
 
   explicit Walls(const Wall& wall) : faces_{wall, wall, wall, wall, wall, wall} {}
@@ -25,7 +30,8 @@ class Walls {
   /// These walls, with one face as in `other`.
   Walls with(Face face, const Walls& other) const {
     Walls changed = *this;
-    changed.faces_[index_of(face)] = other[face];
+    Wall& wall = changed.faces_[index_of(face)] = other[face];
+    if (!wall.vector) wall.vector = (*this)[face].vector;
     return changed;
   }
   /// These walls, overridden by the input's `BCType`s of this label, not of the field's name.
@@ -34,6 +40,17 @@ class Walls {
     changed.label_ = std::move(label);
     return changed;
   }
+
+  /// These walls, for a `Vec` whose `size` components from `start` on are a vector along x, y and
+  /// z, and whose others are scalars. Unless told, three components are a vector, nine are a
+  /// tensor, and any other number are scalars.
+  Walls of_vector(int start, int size) const {
+    Walls changed = *this;
+    for (Wall& wall : changed.faces_) wall.vector = Vector{start, size};
+    return changed;
+  }
+  /// These walls, for a `Vec` that holds no vector, such as three concentrations.
+  Walls of_scalars() const { return of_vector(0, 0); }
 
   /// These walls, which no input overrides.
   Walls fixed() const { return labelled(""); }
@@ -54,12 +71,10 @@ inline Walls dirichlet(Vec3 value) {
 }
 /// The derivative along the inward normal: ghost = mirror image - gradient x distance.
 inline Walls neumann(double gradient) { return Walls({Walls::Kind::neumann, {gradient}}); }
-/// The mirror image, with components normal to the wall negated.
+/// The mirror image, with the component of a vector that is normal to the wall negated.
 inline Walls symmetry() { return Walls({Walls::Kind::symmetry, {0.0}}); }
 /// Likewise for a longer `Vec`, whose three components from `start` on are a vector.
-inline Walls symmetry_with_vector_at(int start) {
-  return Walls({Walls::Kind::symmetry, {0.0}, start});
-}
+inline Walls symmetry_with_vector_at(int start) { return symmetry().of_vector(start, 3); }
 /// Every ghost holds `value`.
 inline Walls constant(double value) { return Walls({Walls::Kind::constant, {value}}); }
 }  // namespace walls

@@ -89,22 +89,34 @@ SELVAGE_FUNCTION T load_constant(const T* address) {
 #endif
 }
 
+constexpr void check_component([[maybe_unused]] const Watch* watch,
+                               [[maybe_unused]] int component) {
+#ifndef __CUDA_ARCH__
+  if (watch != nullptr) [[unlikely]]
+    watch->check_component(component);
+#endif
+}
+
 /// Stands for one point of a vector field, whose components lie in separate arrays.
 template <class T, int N>
 class VecReference {
  public:
-  constexpr VecReference(T* first, std::int64_t stride) : first_(first), stride_(stride) {}
+  constexpr VecReference(T* first, std::int64_t stride, const Watch* watch = nullptr)
+      : first_(first), stride_(stride), watch_(watch) {}
   constexpr VecReference(const VecReference&) = default;
   ~VecReference() = default;
 
-  constexpr T& operator[](int n) const { return first_[n * stride_]; }
+  constexpr T& operator[](int n) const {
+    check_component(watch_, n);
+    return first_[n * stride_];
+  }
   constexpr operator Vec<T, N>() const {  // NOLINT(google-explicit-constructor)
     Vec<T, N> value{};
-    for (int n = 0; n < N; ++n) value[n] = (*this)[n];
+    for (int n = 0; n < N; ++n) value[n] = first_[n * stride_];
     return value;
   }
   constexpr VecReference& operator=(const Vec<T, N>& value) {
-    for (int n = 0; n < N; ++n) (*this)[n] = value[n];
+    for (int n = 0; n < N; ++n) first_[n * stride_] = value[n];
     return *this;
   }
   constexpr VecReference& operator=(const VecReference& other) {  // NOLINT(bugprone-unhandled-*)
@@ -118,6 +130,7 @@ class VecReference {
  private:
   T* first_;
   std::int64_t stride_;
+  const Watch* watch_;
 };
 
 template <class T>
@@ -143,6 +156,7 @@ class ArrayView {
 
  protected:
   constexpr ComponentOf<T>* locate(Int3 index, int component) const {
+    check_component(approach_.watch, component);
     Component* address = binding_.at<Component>(index) + component * binding_.component;
 #ifndef __CUDA_ARCH__
     if (approach_.watch != nullptr) [[unlikely]]
@@ -198,7 +212,7 @@ class Out : public detail::ArrayView<T> {
       return *address(index);
     } else {
       return detail::VecReference<detail::ComponentOf<T>, detail::components_of<T>>(
-          address(index), this->binding().component);
+          address(index), this->binding().component, this->watch());
     }
   }
   constexpr detail::ComponentOf<T>* address(Int3 index, int component = 0) const {

@@ -221,6 +221,8 @@ struct FlowParameter<Contribution<Reduction<T, How>>> {
 template <class Function, class... Views>
 void Tasks::flow(std::string name, const Function& function,
                  const detail::Argument<Views>&... arguments) {
+  static_assert(detail::keeps_contributions<Function, Flow&,
+                                            typename detail::KernelParameter<Views>::Type...>());
   const auto bind = [&]<std::size_t... N>(std::index_sequence<N...> /*order*/) {
     return [function](Flow& flow, [[maybe_unused]] double* const* values) {
       [[maybe_unused]] std::tuple<detail::FlowParameter<Views>...> parameters{values[N]...};

@@ -18,6 +18,8 @@ class Contribution {
 
 namespace detail {
 
+void make_current(Queue& queue);
+
 struct PatchContext {
   const std::string* label;
   Queue* queue;
@@ -54,8 +56,10 @@ class Patch {
   std::int64_t step() const { return context_->frame.step; }
 
   bool on_device() const { return context_->on_device; }
-  /// The `cudaStream_t` that orders this task's device work, or null if it is not on a GPU.
+  /// The `cudaStream_t` that orders this task's device work, or null if it is not on a GPU. It also
+  /// makes that GPU the calling thread's, so ask again after a wait.
   void* stream() const {
+    if (on_device()) detail::make_current(*context_->queue);
     announce_device_work();
     return context_->stream;
   }

@@ -141,8 +141,8 @@ class Tasks {
   /// The input's boundary conditions do not reach there.
   Tasks coarsened(Int3 ratio) const;
 
-  /// Proposes the size of every step. Without a proposal, the input's `delt_max` is used.
-  /// The user is told if the step comes out above `stable`.
+  /// Proposes the size of every step. The least of all proposals counts, and without one the
+  /// input's `delt_max`. An input whose step comes out above `stable` is refused.
   void step_size(double constant, double stable = std::numeric_limits<double>::infinity());
   /// Proposes each step's size by a reduction, which `initialize` and `advance` both compute. On
   /// a refined grid, that is the step of level 0, while a constant is each level's own.
@@ -150,7 +150,7 @@ class Tasks {
   /// Likewise, by `rule(const StepEnd&, T result)`, which the host calls between steps.
   template <class T, class Rule>
   void step_size(const Min<T>& reduction, const Rule& rule) {
-    set_step_rule(reduction.variable(), [rule](const StepEnd& end, std::span<const double> result) {
+    add_step_rule(reduction.variable(), [rule](const StepEnd& end, std::span<const double> result) {
       return rule(end, detail::value_of<T>(result.data()));
     });
   }
@@ -188,7 +188,7 @@ class Tasks {
 
   void add(detail::TaskDeclaration task);
   void add_source(detail::SourceDeclaration source);
-  void set_step_rule(const detail::Variable& reduction, detail::StepRule rule);
+  void add_step_rule(const detail::Variable& reduction, detail::StepRule rule);
 
   detail::Declarations* declarations_;
   int level_ = 0;

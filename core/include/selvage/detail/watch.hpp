@@ -21,6 +21,8 @@ struct Watch {
   /// Throws if `index` is beyond the halo, or if the task needs a value at `address` that no task
   /// has written. A line's index lies along x.
   void check(Int3 index, const void* address) const;
+  /// Throws if the variable has no such component.
+  void check_component(int component) const;
   /// Marks a value as not written yet.
   void poison(void* address) const;
 };

@@ -171,9 +171,10 @@ void sweep_pair(const Kernel& kernel, const Sweep& sweep) {
   std::copy_n(sweep.pair->walls, 6, paired.walls);
   const Int3 groups =
       Tiles::counts(paired.box.extent(), {Paired::width - 2, Paired::height - 2, Paired::march});
-  ++sweep.queue->launches;
-  paired_sweep<<<dim3(groups[0], groups[1], groups[2]), dim3(Paired::width, Paired::height), 0,
-                 sweep.queue->device->cuda_stream()>>>(paired);
+  const dim3 grid(groups[0], groups[1], groups[2]);
+  sweep.queue->launch_plain(*sweep.label, [&](cudaStream_t stream) {
+    paired_sweep<<<grid, dim3(Paired::width, Paired::height), 0, stream>>>(paired);
+  });
 }
 
 }  // namespace selvage::detail

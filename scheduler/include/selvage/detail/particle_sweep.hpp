@@ -55,6 +55,8 @@ struct OverParticles {
       "A kernel over particles takes the Point of a cell, a Particle, and then one parameter for "
       "each argument, in order: ParticleIn<T>, ParticleOut<T> or ParticleInOut<T> for their "
       "fields.");
+  static_assert(
+      keeps_contributions<Kernel, Point, Particle, typename KernelParameter<Views>::Type...>());
 
   static constexpr HeavyKernel on_gpu{.registers = heavy_settings<Kernel>().registers};
   Kernel kernel;

@@ -120,8 +120,9 @@ void capture_sweep(const Kernel& kernel, const Sweep& sweep) {
   const auto groups = [](unsigned count, unsigned size) { return (count + size - 1) / size; };
   const dim3 grid(groups(threads.x, group.x), groups(threads.y, group.y),
                   groups(threads.z, group.z));
-  ++sweep.queue->launches;
-  replayed_sweep<<<grid, group, 0, sweep.queue->device->cuda_stream()>>>(replayed);
+  sweep.queue->launch_plain(*sweep.label, [&](cudaStream_t stream) {
+    replayed_sweep<<<grid, group, 0, stream>>>(replayed);
+  });
 }
 
 }  // namespace selvage::detail

@@ -17,6 +17,7 @@ struct HostKernelBody {
       "A kernel's operator() is const, and takes a Point and then one parameter for each argument, "
       "in order: In<T> for reads, Out<T> for computes, InOut<T> for modifies, T& for a reduction "
       "that it computes and T for one that it reads.");
+  static_assert(keeps_contributions<Kernel, Point, typename KernelParameter<Views>::Type...>());
   static_assert(is_register_limit(heavy_settings<Kernel>().registers),
                 "on_gpu.registers is 32, 40, 48, 56, 64, 72, 80, 96, 128, 168 or 255.");
   Kernel kernel;
@@ -26,7 +27,8 @@ struct HostKernelBody {
 template <class... Views, class Kernel>
 void run_sweep(const Kernel& kernel, const Sweep& sweep) {
   if (sweep.queue->emulate) {
-    return sweep.queue->emulate(sweep, sizeof...(Views), HostKernelBody<Kernel, Views...>{kernel});
+    return sweep.queue->launch_emulated(sweep, sizeof...(Views),
+                                        HostKernelBody<Kernel, Views...>{kernel});
   }
 #ifdef SELVAGE_BACKEND_CUDA
   if (sweep.queue->device) return sweep_on_device<Views...>(kernel, sweep);

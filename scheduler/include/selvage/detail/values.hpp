@@ -4,6 +4,8 @@
 #include <selvage/access.hpp>
 
 #include <limits>
+#include <tuple>
+#include <utility>
 
 namespace selvage::detail {
 
@@ -78,5 +80,41 @@ template <class T, Combine How>
 struct KernelParameter<Contribution<Reduction<T, How>>> {
   using Type = T&;
 };
+
+/// Only a generic reference takes it.
+struct Uncopyable {
+  Uncopyable(const Uncopyable&) = delete;
+};
+
+template <class Function, std::size_t Place, class Probe, class... Parameters, std::size_t... N>
+constexpr bool takes_at(std::index_sequence<N...> /*order*/) {
+  return std::is_invocable_v<const Function&, std::conditional_t<N == Place, Probe, Parameters>...>;
+}
+
+template <class Function, std::size_t Place, class... Parameters>
+constexpr bool copies_result_at() {
+  using Parameter = std::tuple_element_t<Place, std::tuple<Parameters...>>;
+  using Value = std::remove_reference_t<Parameter>;
+  constexpr std::index_sequence_for<Parameters...> order;
+  if constexpr (Place > 0 && std::is_reference_v<Parameter>) {
+    if constexpr (takes_at<Function, Place, Value, Parameters...>(order)) {
+      return !takes_at<Function, Place, Uncopyable&, Parameters...>(order);
+    }
+  }
+  return false;
+}
+
+/// After the first of `Parameters`, the references are contributions to reductions. A function that
+/// took a copy of one would compile, and contribute nothing.
+template <class Function, class... Parameters>
+constexpr bool keeps_contributions() {
+  constexpr bool copies_one = []<std::size_t... N>(std::index_sequence<N...> /*order*/) {
+    return (copies_result_at<Function, N, Parameters...>() || ...);
+  }(std::index_sequence_for<Parameters...>{});
+  static_assert(!copies_one,
+                "A reduction that the task computes must be taken by reference, as in double&. A "
+                "copy of it would contribute nothing.");
+  return true;
+}
 
 }  // namespace selvage::detail

@@ -1,0 +1,47 @@
+// Instantiates each way of launching a kernel, so that a machine without a GPU at least compiles
+// it.
+#include <selvage/selvage.hpp>
+
+namespace selvage::test {
+namespace {
+
+/// It goes by columns, replayed, in pairs of steps and in tiles.
+struct Stencil {
+  KOKKOS_FUNCTION void operator()(Point p, In<double> u, Out<double> next) const {
+    next[p] = u[p] + laplacian(u, p);
+  }
+};
+
+struct Heavy {
+  static constexpr HeavyKernel on_gpu{.writes_past_cache = true, .planes_ahead = 1};
+  KOKKOS_FUNCTION void operator()(Point p, In<double> u, Out<Vec3> flow, double& sum) const {
+    flow[p] = p.position();
+    sum = u[p];
+  }
+};
+
+/// It is too large to go through Kokkos.
+struct Table {
+  double values[600];
+  KOKKOS_FUNCTION void operator()(Point p, double& most) const { most = values[p[0]]; }
+};
+
+struct Drift {
+  KOKKOS_FUNCTION void operator()(Point cell, Particle p, ParticleInOut<Vec3> position) const {
+    position[p] += cell.spacing();
+  }
+};
+
+}  // namespace
+
+void declare_each_launch(Tasks& tasks) {
+  const CellField<double> u{"u"};
+  const Particles dust{"dust"};
+  tasks.kernel("stencil", Stencil{}, reads(old(u), halo::faces(1)), computes(u));
+  tasks.kernel("heavy", Heavy{}, reads(u), computes(CellField<Vec3>("flow")),
+               computes(Sum<>("sum")));
+  tasks.kernel("table", Table{}, computes(Max<>("most")));
+  tasks.kernel("drift", Drift{}, over(dust), modifies(dust.position()));
+}
+
+}  // namespace selvage::test
