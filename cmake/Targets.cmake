@@ -67,5 +67,5 @@ function(selvage_public_library)
       $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/${layer}/include>)
   endforeach()
   target_link_libraries(selvage_public INTERFACE $<LINK_ONLY:selvage_solver> $<LINK_ONLY:selvage_dense>
-                        $<LINK_ONLY:selvage_simulation> selvage_arithmetic selvage_kokkos)
+                        $<LINK_ONLY:selvage_cli> selvage_arithmetic selvage_kokkos)
 endfunction()

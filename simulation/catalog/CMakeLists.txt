@@ -1,2 +1,2 @@
-target_sources(selvage_simulation PRIVATE commands.cpp describe.cpp rehearsal.cpp survey.cpp
+target_sources(selvage_cli PRIVATE commands.cpp describe.cpp rehearsal.cpp survey.cpp
                wording.cpp)

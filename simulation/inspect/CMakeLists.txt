@@ -8,16 +8,16 @@ if(NOT STB_INCLUDE_DIR OR NOT SELVAGE_FONT)
                       "fonts-dejavu-core). Install them, or set STB_INCLUDE_DIR and SELVAGE_FONT.")
 endif()
 
-target_sources(selvage_simulation PRIVATE
+target_sources(selvage_cli PRIVATE
   commands.cpp compare.cpp compare_fields.cpp compare_series.cpp cut.cpp extract.cpp findings.cpp
   output_file.cpp plot_curves.cpp plot_patches.cpp plot_slice.cpp quantity.cpp run_folder.cpp
   compare_particles.cpp plot_particles.cpp series.cpp stored_field.cpp stored_particles.cpp tally.cpp
   drawing/colours.cpp drawing/figure.cpp drawing/font.cpp drawing/image.cpp drawing/scale.cpp)
-target_link_libraries(selvage_simulation PRIVATE PNG::PNG)
-target_include_directories(selvage_simulation SYSTEM PRIVATE ${STB_INCLUDE_DIR})
+target_link_libraries(selvage_cli PRIVATE PNG::PNG)
+target_include_directories(selvage_cli SYSTEM PRIVATE ${STB_INCLUDE_DIR})
 
 # Compiler caches pass over a file that embeds another, so it stays out of a unity build.
-set_source_files_properties(drawing/font.cpp TARGET_DIRECTORY selvage_simulation PROPERTIES
+set_source_files_properties(drawing/font.cpp TARGET_DIRECTORY selvage_cli PROPERTIES
   COMPILE_DEFINITIONS "SELVAGE_FONT=\"${SELVAGE_FONT}\""
   OBJECT_DEPENDS "${SELVAGE_FONT}"
   SKIP_UNITY_BUILD_INCLUSION ON)

@@ -8,7 +8,7 @@ foreach(name CMakeLists.txt README.md starter.cpp starter.ups)
 endforeach()
 configure_file(embedded.cpp.in embedded.cpp @ONLY)
 
-target_sources(selvage_simulation PRIVATE commands.cpp new_project.cpp project_name.cpp
+target_sources(selvage_cli PRIVATE commands.cpp new_project.cpp project_name.cpp
                ${CMAKE_CURRENT_BINARY_DIR}/embedded.cpp)
 
 # Nothing links this. It puts the template into the compilation database, for editors and linters.

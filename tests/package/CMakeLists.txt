@@ -28,6 +28,8 @@ if(SELVAGE_BACKEND STREQUAL "cpu")
   selvage_package_test(Tutorial tutorial InstallsAndMoves)
   selvage_package_test(Archive archive InstallsAndMoves)
   selvage_package_test(FetchContent fetch-content)
+  set_tests_properties(Package.NewFindsItsSelvage Package.SaysWhatIsMissing Package.Tutorial
+    Package.HeadersCompileAlone Package.Archive Package.FetchContent PROPERTIES LABELS full)
   # It is the longest by far, so it starts first.
   set_tests_properties(Package.FetchContent PROPERTIES COST 1000)
 endif()

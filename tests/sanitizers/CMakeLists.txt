@@ -9,4 +9,4 @@ selvage_warnings(leaking)
 
 add_test(NAME LeakCheck.FindsALeakBesideAnAwkwardThreadLocalBlock COMMAND leaking)
 set_tests_properties(LeakCheck.FindsALeakBesideAnAwkwardThreadLocalBlock PROPERTIES
-  PASS_REGULAR_EXPRESSION "Direct leak of 1234 byte")
+  LABELS leaking PASS_REGULAR_EXPRESSION "Direct leak of 1234 byte")
