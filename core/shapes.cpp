@@ -88,25 +88,11 @@ Shape read_cylinder(const Input& cylinder) {
   return {lower, upper, contains, depth};
 }
 
-Shape union_of(const Parts& parts) {
-  Vec3 lower = Vec3::filled(INFINITY);
-  Vec3 upper = -lower;
-  for (const Shape& part : *parts) {
-    for (int axis = 0; axis < 3; ++axis) {
-      lower[axis] = std::min(lower[axis], part.lower()[axis]);
-      upper[axis] = std::max(upper[axis], part.upper()[axis]);
-    }
-  }
-  const auto contains = [parts](Vec3 point) {
-    return std::any_of(parts->begin(), parts->end(),
-                       [&](const Shape& part) { return part.contains(point); });
-  };
-  const auto depth = [parts](Vec3 point) {
-    double deepest = -std::numeric_limits<double>::infinity();
-    for (const Shape& part : *parts) deepest = std::max(deepest, part.depth(point));
-    return deepest;
-  };
-  return {lower, upper, contains, depth};
+Shape union_of(std::vector<Shape> parts) {
+  if (parts.size() == 1) return parts.front();
+  const auto set = std::make_shared<const ShapeSet>(std::move(parts));
+  return {set->lower(), set->upper(), [set](Vec3 point) { return set->contains(point); },
+          [set](Vec3 point) { return set->depth(point); }};
 }
 
 Shape intersection_of(const Parts& parts) {
@@ -165,7 +151,47 @@ void Shape::seed(const Grid& grid, Int3 cell, Int3 resolution,
   }
 }
 
-Shape ShapeReader::read(const Input& parent) { return union_of(share(read_children(parent))); }
+bool Shape::has_seed(const Grid& grid, const Box& cells, Int3 resolution) const {
+  const Vec3 low = grid.position(cells.lo, Centring::node);
+  const Vec3 high = grid.position(cells.hi, Centring::node);
+  int longest = 0;
+  for (int axis = 0; axis < 3; ++axis) {
+    if (low[axis] > upper_[axis] || high[axis] < lower_[axis]) return false;
+    if (cells.extent()[axis] > cells.extent()[longest]) longest = axis;
+  }
+  if (depth(0.5 * (low + high)) < -0.5 * length_of(high - low)) return false;
+  if (cells.extent()[longest] == 1) {
+    bool is_found = false;
+    seed(grid, cells.lo, resolution, [&](Vec3 /*point*/) { is_found = true; });
+    return is_found;
+  }
+  const int middle = cells.lo[longest] + cells.extent()[longest] / 2;
+  Box first = cells.sliced(longest, cells.lo[longest], middle);
+  Box second = cells.sliced(longest, middle, cells.hi[longest]);
+  // The deeper half first, or the search would go along a surface that just misses the seeds.
+  const auto depth_of = [&](const Box& half) {
+    return depth(0.5 *
+                 (grid.position(half.lo, Centring::node) + grid.position(half.hi, Centring::node)));
+  };
+  if (depth_of(second) > depth_of(first)) std::swap(first, second);
+  return has_seed(grid, first, resolution) || has_seed(grid, second, resolution);
+}
+
+void Shape::require_seed(const Grid& grid, Int3 resolution, const Input& element,
+                         std::string_view name) const {
+  if (has_seed(grid, grid.cells, resolution)) return;
+  for (int axis = 0; axis < 3; ++axis) {
+    if (lower_[axis] < grid.upper()[axis] && upper_[axis] > grid.lower()[axis]) continue;
+    element.fail(fmt::format("{} gets no particle: it lies outside the domain, which spans {:g} to "
+                             "{:g} along {}",
+                             name, grid.lower()[axis], grid.upper()[axis], "xyz"[axis]),
+                 "Check its place and its units");
+  }
+  element.fail(fmt::format("{} gets no particle: no seed in the domain falls inside it", name),
+               "Check its shape, or refine the grid");
+}
+
+Shape ShapeReader::read(const Input& parent) { return union_of(read_children(parent)); }
 
 std::vector<Shape> ShapeReader::read_children(const Input& parent) {
   detail::Element& element = detail::Element::of(parent);
@@ -189,7 +215,7 @@ std::vector<Shape> ShapeReader::read_children(const Input& parent) {
   }
   const std::size_t least = element.read_as() == "difference" ? 2 : 1;
   // What was refused has been reported, and reading goes on without it.
-  while (has_lost_one && shapes.size() < least) shapes.push_back(union_of(share({})));
+  while (has_lost_one && shapes.size() < least) shapes.push_back(union_of({}));
   if (shapes.size() < least || (least == 2 && shapes.size() > least)) {
     parent.fail(fmt::format("this {} has {} shapes", element.described(), shapes.size()),
                 least == 2 ? "Give it two" : "Add a <box>, a <sphere> or a <cylinder>");
@@ -224,9 +250,9 @@ Shape ShapeReader::read_new(const Input& element, const std::string& kind) {
   if (kind == "box") return read_box_shape(element);
   if (kind == "sphere") return read_sphere(element);
   if (kind == "cylinder") return read_cylinder(element);
+  if (kind == "union") return read(element);
   const Parts parts = share(read_children(element));
-  if (kind == "difference") return difference_of(parts);
-  return kind == "union" ? union_of(parts) : intersection_of(parts);
+  return kind == "difference" ? difference_of(parts) : intersection_of(parts);
 }
 
 }  // namespace selvage

@@ -1,7 +1,9 @@
 // Uintah's burger: du/dt = -u (du/dx + du/dy + du/dz) on nodes, by central differences.
 #include <selvage/selvage.hpp>
 
+#include <algorithm>
 #include <cmath>
+#include <numbers>
 
 #include "components.hpp"
 
@@ -16,13 +18,27 @@ struct Sines {
   }
 };
 
+/// The exact solution never exceeds its start, which never exceeds this.
+double amplitude_on(const Grid& grid) {
+  double sum = 0;
+  for (int axis = 0; axis < 3; ++axis) {
+    const double furthest = std::max(-grid.lower()[axis], grid.upper()[axis]);
+    sum += std::min(1.0, (axis + 1) * std::numbers::pi * furthest);
+  }
+  return sum;
+}
+
+/// Central differences are unstable at any step, and blow up soon after a shock has formed. A value
+/// above `most` then overflows at once, so that the run ends as one that is not finite.
 struct Advect {
+  double most;
   KOKKOS_FUNCTION void operator()(Point p, In<double> u, Out<double> next) const {
     Vec3 slope{};
     for (int axis = 0; axis < 3; ++axis) {
       slope[axis] = (u[p + unit(axis)] - u[p - unit(axis)]) / (2 * p.spacing()[axis]);
     }
-    next[p] = u[p] + (-u[p] * p.dt()) * (slope[0] + slope[1] + slope[2]);
+    const double value = u[p] + (-u[p] * p.dt()) * (slope[0] + slope[1] + slope[2]);
+    next[p] = std::abs(value) > most ? INFINITY : value;
   }
 };
 
@@ -43,8 +59,8 @@ class Burger : public Component {
 
   void advance(Tasks& tasks) override {
     tasks.step_size(dt_);
-    tasks.kernel("advect", Advect{}, on(region::interior()), reads(old(u_), halo::faces(1)),
-                 computes(u_));
+    tasks.kernel("advect", Advect{1.5 * amplitude_on(tasks.grid())}, on(region::interior()),
+                 reads(old(u_), halo::faces(1)), computes(u_));
     // The first sides copy from edges that only the later ones set, so those need some value.
     tasks.kernel("keep boundary", Keep{}, on(region::boundary()), reads(old(u_)), computes(u_));
     for (const Face face : all_faces) {

@@ -6,6 +6,7 @@
 #include <numbers>
 
 #include "components.hpp"
+#include "stability.hpp"
 
 namespace selvage::components {
 namespace {
@@ -41,9 +42,7 @@ class Diffusion : public Component {
   }
 
   void advance(Tasks& tasks) override {
-    const Vec3 dx = tasks.grid().spacing;
-    const Vec3 inverse{1 / dx[0], 1 / dx[1], 1 / dx[2]};
-    const double limit = 1 / (2 * diffusivity_ * dot(inverse, inverse));
+    const double limit = diffusion_limit(tasks.grid(), diffusivity_);
     tasks.step_size(input_.non_negative<double>("delt", 0.9 * limit), limit);
     tasks.kernel("diffuse", Diffuse{diffusivity_}, reads(old(temperature_), halo::faces(1)),
                  computes(temperature_));

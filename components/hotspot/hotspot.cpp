@@ -6,6 +6,7 @@
 #include <numbers>
 
 #include "components.hpp"
+#include "stability.hpp"
 
 namespace selvage::components {
 namespace {
@@ -94,9 +95,7 @@ class HotSpot : public Component {
 
   void advance(Tasks& tasks) override {
     const Grid& grid = tasks.grid();
-    const Vec3 inverse{1 / grid.spacing[0], 1 / grid.spacing[1], 1 / grid.spacing[2]};
-    tasks.step_size(input_.non_negative<double>("delt"),
-                    1 / (2 * burn_.diffusivity * dot(inverse, inverse)));
+    tasks.step_size(input_.non_negative<double>("delt"), diffusion_limit(grid, burn_.diffusivity));
     burn_.torch.middle = 0.5 * (grid.lower() + grid.upper());
     tasks.kernel("burn", burn_, reads(old(temperature_), halo::faces(1)), computes(temperature_),
                  modifies(fuel_), computes(work_));

@@ -5,6 +5,7 @@
 #include "components.hpp"
 #include "measures.hpp"
 #include "sides.hpp"
+#include "stability.hpp"
 #include "stages.hpp"
 
 namespace selvage::components::flow {
@@ -121,6 +122,8 @@ class Incompressible : public Component {
     declare_stage(tasks, {"3", {2.0 / 3}, second, state}, state, solver);
     declare_step_size(tasks, sides, state);
     declare_measures(tasks, state);
+    tasks.kernel("check step", CheckStep{1 / StableStep::safety}, on_few_cells(tasks.grid()),
+                 reads(old(stable_step_)), computes(stable_step_));
     tasks.step_size(stable_step_);
   }
 
@@ -224,7 +227,7 @@ class Incompressible : public Component {
   Settings settings_;
   Convergence convergence_;
   CellField<double> stage_pressure_{"stage_pressure", walls::neumann(0).fixed()};
-  Min<> stable_step_{"stable_step"};
+  Min<> stable_step_{"stable_step", checked_step};
 };
 
 }  // namespace

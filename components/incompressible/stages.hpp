@@ -125,6 +125,7 @@ struct EddyViscosity {
 };
 
 struct StableStep {
+  static constexpr double safety = 0.9;
   Vec3 inverse_spacing;
   Fluid fluid;
   Vec3 wall_speed;
@@ -133,7 +134,6 @@ struct StableStep {
     // How far the scheme is stable along the imaginary and the negative real axis.
     constexpr double advection_limit = 1.73;
     constexpr double diffusion_limit = 2.51;
-    constexpr double safety = 0.9;
     const double advection = crossings<0>(u, p) + crossings<1>(v, p) + crossings<2>(w, p);
     // The eddy stress is quadratic in the strain, so a disturbance meets twice the viscosity.
     const double mixing = std::fmax(fluid.viscosity + 2 * eddy[p],

@@ -38,6 +38,11 @@ double StepRule::operator()(const StepEnd& last, Limits limits) const {
   const double multiplier = last.multiplier;  // The rule is for the steps as they will be taken.
   double dt = multiplier * first;
   if (last.step > 0) {
+    if (last.dt > courant) {
+      throw std::runtime_error(
+          "the step is longer than the Courant limit, and so unstable. Set <timestep_multiplier> "
+          "to 1 or less, and <delt_min> to 0.");
+    }
     // This is not the smaller of the two candidates.
     const double wanted = by_volume < courant / 2 ? by_volume * 2 / 3 : courant / 2;
     dt = std::min(step_after(last.dt, multiplier * wanted), longest);

@@ -1,7 +1,10 @@
 // The explicit material point method, as Uintah has it. docs/mpm.md gives the steps.
 #include <selvage/selvage.hpp>
 
+#include <algorithm>
+
 #include "components.hpp"
+#include "energy_balance.hpp"
 #include "seeding.hpp"
 #include "to_nodes.hpp"
 #include "to_particles.hpp"
@@ -27,6 +30,32 @@ Vec3 inverse_spacing_of(const Grid& grid) {
   return {1 / grid.spacing[0], 1 / grid.spacing[1], 1 / grid.spacing[2]};
 }
 
+/// Uintah proposes the time in which a wave crosses a cell, and leaves it to the multiplier to make
+/// that stable, which free surfaces are only up to about 0.6. A larger one scales a stable step.
+double proposed_step(const StepEnd& last, double crossing_time) {
+  return last.multiplier <= 0.6 ? crossing_time : 0.4 * crossing_time;
+}
+
+/// For a run that has blown up. No step is small enough for a node that linear barely reaches.
+std::string cure_for(const Settings& settings) {
+  return settings.is_gimp ? "Lower <timestep_multiplier> to 0.3 or less, or refine the grid"
+                          : "Use <interpolator>gimp</interpolator>: linear is unstable where "
+                            "particles cross into empty cells, whatever the step";
+}
+
+Min<> step_size_for(const Settings& settings) {
+  return Min<>("stable_step", [cure = cure_for(settings)](double proposal) {
+    if (proposal != energy_gained) return checked_step(proposal);
+    throw std::runtime_error(
+        "the run has blown up: the bodies have gained energy that no force has supplied. " + cure +
+        ".");
+  });
+}
+
+double first_stiffness_of(const Substance& substance) {
+  return std::visit([](const auto& solid) { return solid.first_stiffness(); }, substance.model);
+}
+
 class MaterialPoints : public Component {
  public:
   explicit MaterialPoints(Input input) : settings_(input), rim_{settings_.is_gimp ? 1 : 0} {
@@ -41,15 +70,15 @@ class MaterialPoints : public Component {
       const Variables& own = variables_[material];
       const Substance& substance = settings_.materials[material];
       declare_seeding(tasks, settings_, material, own);
-      const double stiffness =
-          std::visit([](const auto& solid) { return solid.first_stiffness(); }, substance.model);
+      const double stiffness = first_stiffness_of(substance);
       tasks.kernel("first step", FirstStep{std::sqrt(stiffness / substance.density)},
                    over(own.particles), reads(own.velocity), computes(step_size_));
     }
+    tasks.kernel("open budget", OpenBudget{}, on_few_cells(tasks.grid()), computes(budget_));
   }
 
   void advance(Tasks& tasks) override {
-    tasks.step_size(step_size_);
+    tasks.step_size(step_size_, proposed_step);
     std::vector<NodeWalls> walls;
     for (int material = 0; material < count(); ++material) {
       walls.emplace_back(tasks, material, rim_.layers);
@@ -77,6 +106,7 @@ class MaterialPoints : public Component {
                  settings_.materials[material].model);
     }
     if (count() > 1) add_up_masses(tasks);
+    check_stability(tasks);
   }
 
  private:
@@ -105,15 +135,17 @@ class MaterialPoints : public Component {
   /// Gives the materials of each contact the velocity of their centre of mass.
   void touch(Tasks& tasks, NodeField<Vec3> Variables::* velocity) const {
     for (std::size_t number = 0; number < settings_.contacts.size(); ++number) {
+      const Contact& contact = settings_.contacts[number];
+      if (velocity == &Variables::node_velocity && !contact.acts_twice) continue;
       const NodeField<Pool> pool{
           ".pool " + std::to_string(number) + (variables_[0].*velocity).name(), ExtraCells{0}};
       tasks.kernel("contact", Clear<Pool>{}, computes(pool));
-      for (const int material : settings_.contacts[number]) {
+      for (const int material : contact.materials) {
         const Variables& own = variables_[material];
         tasks.kernel("contact", AddToPool{}, reads(own.node_mass), reads(own.*velocity),
                      modifies(pool));
       }
-      for (const int material : settings_.contacts[number]) {
+      for (const int material : contact.materials) {
         tasks.kernel("contact", TakeFromPool{}, reads(pool),
                      modifies(variables_[material].*velocity));
       }
@@ -127,20 +159,37 @@ class MaterialPoints : public Component {
       const Advance<Weights, Solid> kernel{
           {weights, tasks.grid().origin, inverse_spacing_of(tasks.grid())},
           solid,
-          settings_.least_subcycles,
-          settings_.least_particle_mass};
+          settings_.least_subcycles};
       const Halo nodes = halo::all(Weights::reach);
-      tasks.kernel(
-          "move", kernel, over(own.particles), reads(own.next_velocity, nodes),
-          reads(own.acceleration, nodes), reads(own.resolution), reads(own.mass),
-          modifies(own.position), modifies(own.velocity), modifies(own.deformation),
-          modifies(own.volume), modifies(own.stress),
-          modifies(own.particles,
-                   "has turned inside out. Lower <timestep_multiplier>, or refine the grid"),
-          computes(step_size_));
+      tasks.kernel("move", kernel, over(own.particles), reads(own.next_velocity, nodes),
+                   reads(own.acceleration, nodes), reads(own.resolution), reads(own.mass),
+                   modifies(own.position), modifies(own.velocity), modifies(own.deformation),
+                   modifies(own.volume), modifies(own.stress),
+                   modifies(own.particles, "has turned inside out. " + cure_for(settings_)),
+                   computes(step_size_), computes(energy_));
     });
     measure(tasks, own, solid, [](const auto& sum) { return sum; });
     if (count() > 1) measure(tasks, own, solid, [&](const auto& sum) { return own.own(sum); });
+  }
+
+  void check_stability(Tasks& tasks) const {
+    const Grid& grid = tasks.grid();
+    const Sum<> work(".work");
+    tasks.kernel("check step", CheckStep{1}, on_few_cells(grid), reads(old(step_size_)),
+                 computes(step_size_));
+    double stiffness = 0;
+    for (int material = 0; material < count(); ++material) {
+      const Variables& own = variables_[material];
+      stiffness = std::max(stiffness, first_stiffness_of(settings_.materials[material]));
+      tasks.kernel("work", ExternalWork{}, on(region::all()), reads(own.node_mass),
+                   reads(own.acceleration), reads(own.force), reads(own.next_velocity),
+                   computes(work));
+    }
+    const Vec3 size = grid.upper() - grid.lower();
+    const CheckEnergy check{settings_.is_gimp ? CheckEnergy::fluttering : CheckEnergy::wavering,
+                            1e-14 * stiffness * size[0] * size[1] * size[2]};
+    tasks.kernel("check energy", check, on_few_cells(grid), reads(energy_), reads(work),
+                 reads(old(budget_)), computes(budget_), computes(step_size_));
   }
 
   /// These run only if they are saved.
@@ -186,7 +235,9 @@ class MaterialPoints : public Component {
   Settings settings_;
   ExtraCells rim_;
   std::vector<Variables> variables_;
-  Min<> step_size_{"stable_step"};
+  Min<> step_size_ = step_size_for(settings_);
+  Sum<Energies> energy_{".energy"};
+  Max<Budget> budget_{".budget"};
 };
 
 }  // namespace

@@ -23,31 +23,66 @@ bool has_steady_temperature(const Tasks& tasks, const Settings& settings) {
   return is_even || !settings.conducts_heat;
 }
 
+double particle_volume(const Body& body, const Grid& grid) {
+  return grid.spacing[0] * grid.spacing[1] * grid.spacing[2] /
+         static_cast<double>(Box{{}, body.resolution}.volume());
+}
+
+void check_bodies(const Settings& settings, int material, const Grid& grid) {
+  const Substance& substance = settings.materials[material];
+  const std::string name =
+      "this <geom_object> of material " +
+      (substance.name ? "'" + *substance.name + "'" : std::to_string(material));
+  for (const Body& body : substance.bodies) {
+    body.shape.require_seed(grid, body.resolution, body.element, name);
+    if (substance.density * particle_volume(body, grid) > settings.least_particle_mass) continue;
+    body.element.fail(name + " would lose all its particles to <minimum_particle_mass>",
+                      "Lower that, or remove it");
+  }
+}
+
+/// The bodies of the materials up to this one, since those of a cell share its particles' numbers.
+std::vector<const Body*> bodies_up_to(const Settings& settings, int material) {
+  std::vector<const Body*> bodies;
+  for (int each = 0; each <= material; ++each) {
+    for (const Body& body : settings.materials[each].bodies) bodies.push_back(&body);
+  }
+  return bodies;
+}
+
+ShapeSet shapes_of(const std::vector<const Body*>& bodies) {
+  std::vector<Shape> shapes;
+  shapes.reserve(bodies.size());
+  for (const Body* body : bodies) shapes.push_back(body->shape);
+  return ShapeSet(std::move(shapes));
+}
+
 struct Seeds {
   static constexpr int most_in_a_cell = 1 << 16;  // that `particle_id` tells apart
 
   const Settings* settings;
   int material;
   Grid grid;
+  std::vector<const Body*> bodies = bodies_up_to(*settings, material);
+  ShapeSet shapes = shapes_of(bodies);
 
-  /// Calls `visit(id, position, body, volume)`. The materials of a cell share its numbers.
+  /// Calls `visit(id, position, body, volume)`.
   template <class Visit>
   void in(Int3 cell, const Visit& visit) const {
+    const auto first_own = std::ssize(bodies) - std::ssize(settings->materials[material].bodies);
+    const Vec3 corner = grid.position(cell, Centring::node);
     int number = 0;
-    for (int each = 0; each <= material; ++each) {
-      for (const Body& body : settings->materials[each].bodies) {
-        const double volume = grid.spacing[0] * grid.spacing[1] * grid.spacing[2] /
-                              static_cast<double>(Box{{}, body.resolution}.volume());
-        body.shape.seed(grid, cell, body.resolution, [&](Vec3 position) {
-          if (number == most_in_a_cell) {
-            throw std::runtime_error(
-                "over 65536 particles start in one cell. Lower <res>, or let fewer bodies "
-                "overlap.");
-          }
-          if (each == material) visit(particle_id(cell, number), position, body, volume);
-          ++number;
-        });
-      }
+    for (const int each : shapes.near(corner, corner + grid.spacing)) {
+      const Body& body = *bodies[each];
+      const double volume = particle_volume(body, grid);
+      body.shape.seed(grid, cell, body.resolution, [&](Vec3 position) {
+        if (number == most_in_a_cell) {
+          throw std::runtime_error(
+              "over 65536 particles start in one cell. Lower <res>, or let fewer bodies overlap.");
+        }
+        if (each >= first_own) visit(particle_id(cell, number), position, body, volume);
+        ++number;
+      });
     }
   }
 };
@@ -75,6 +110,7 @@ void create_with(Tasks& tasks, const Seeds& seeds, const Variables& own, const V
 }  // namespace
 
 void declare_seeding(Tasks& tasks, const Settings& settings, int material, const Variables& own) {
+  check_bodies(settings, material, tasks.grid());
   const Seeds seeds{&settings, material, tasks.grid()};
   const auto colour = [](const Body& body) { return std::tuple(body.colour); };
   if (has_steady_temperature(tasks, settings)) {

@@ -87,36 +87,44 @@ Body read_body(const Input& block, bool has_colour, ShapeReader& shapes) {
   }
   ignore_tags(block, {"density", "pressure"}, "the material has the density");
   if (!has_colour) block.ignore("color", "<withColor> is false");
-  return {shapes.read(block), resolution, block.get<Vec3>("velocity"),
-          block.non_negative<double>("temperature", 0), has_colour ? block.get("color", 0.0) : 0};
+  return {block,
+          shapes.read(block),
+          resolution,
+          block.get<Vec3>("velocity"),
+          block.non_negative<double>("temperature", 0),
+          has_colour ? block.get("color", 0.0) : 0};
 }
 
 Substance read_substance(const Input& block, bool has_colour, ShapeReader& shapes) {
-  block.find<std::string>("@name");  // for the reader of the file
   refuse_if_true(block, {"is_rigid"});
   block.refuse("damage_model", "damage");
   block.refuse("erosion", "erosion");
   block.refuse("linear_thermal_expansion_coef", "thermal expansion");
   ignore_tags(block, {"thermal_conductivity", "specific_heat", "room_temp", "melt_temp"},
               "no heat is conducted");
-  Substance substance{
-      positive(block, "density"), read_one_of(block, static_cast<const Model*>(nullptr)), {}};
+  Substance substance{block.find<std::string>("@name"),
+                      positive(block, "density"),
+                      read_one_of(block, static_cast<const Model*>(nullptr)),
+                      {}};
   for (const Input& body : block.children("geom_object")) {
     substance.bodies.push_back(read_body(body, has_colour, shapes));
   }
   return substance;
 }
 
-std::vector<int> read_contact(const Input& block, int materials) {
+Contact read_contact(const Input& block, int materials) {
   const bool acts = supported(block, "type", {"null", "single_velocity"}) == "single_velocity";
-  ignore_tags(
-      block,
-      {"direction", "filename", "master_material", "mu", "OneOrTwoStep", "separation_factor",
-       "stop_time", "variable_friction", "vel_fields", "velocity_after_stop", "volume_constraint"},
-      "this type of contact does not use it");
+  ignore_tags(block,
+              {"direction", "filename", "master_material", "mu", "separation_factor", "stop_time",
+               "variable_friction", "vel_fields", "velocity_after_stop", "volume_constraint"},
+              "this type of contact does not use it");
   if (!acts) {
-    block.ignore("materials", "there is no contact");
+    ignore_tags(block, {"materials", "OneOrTwoStep"}, "there is no contact");
     return {};
+  }
+  const int passes = block.get("OneOrTwoStep", 2);
+  if (passes != 1 && passes != 2) {
+    block.child("OneOrTwoStep").fail("<OneOrTwoStep> is out of range", "Use 1 or 2");
   }
   std::vector<double> all(materials);
   std::iota(all.begin(), all.end(), 0);
@@ -130,7 +138,7 @@ std::vector<int> read_contact(const Input& block, int materials) {
     if (std::count(chosen.begin(), chosen.end(), number) == 0)
       chosen.push_back(static_cast<int>(number));
   }
-  return chosen;
+  return {chosen, passes == 2};
 }
 
 void pass_over_analysis(const Input& root) {
@@ -171,7 +179,7 @@ Settings::Settings(const Input& input)
       has_colour(input.get("withColor", false)),
       conducts_heat(input.get("DoExplicitHeatConduction", true)),
       damping(input.non_negative<double>("artificial_damping_coeff", 0)),
-      least_particle_mass(input.non_negative<double>("minimum_particle_mass", 3e-15)),
+      least_particle_mass(input.non_negative<double>("minimum_particle_mass", 0)),
       least_node_mass(input.non_negative<double>("minimum_mass_for_acc", 0)),
       least_subcycles(input.get("minimum_subcycles_for_F", 1)) {
   if (least_subcycles < 1) input.refuse("minimum_subcycles_for_F", "a series for the deformation");
@@ -192,8 +200,8 @@ Settings::Settings(const Input& input)
     materials.push_back(read_substance(material, has_colour, shapes));
   }
   for (const Input& contact : block.children("contact")) {
-    const std::vector<int> chosen = read_contact(contact, static_cast<int>(materials.size()));
-    if (chosen.size() > 1) contacts.push_back(chosen);
+    const Contact chosen = read_contact(contact, static_cast<int>(materials.size()));
+    if (chosen.materials.size() > 1) contacts.push_back(chosen);
   }
 }
 

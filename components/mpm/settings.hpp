@@ -9,6 +9,7 @@ namespace selvage::components::solids {
 
 /// A <geom_object>.
 struct Body {
+  Input element;
   Shape shape;
   Int3 resolution;
   Vec3 velocity;
@@ -17,9 +18,16 @@ struct Body {
 };
 
 struct Substance {
+  std::optional<std::string> name;
   double density;
   Model model;
   std::vector<Body> bodies;
+};
+
+/// Materials that move with a single velocity where they meet.
+struct Contact {
+  std::vector<int> materials;
+  bool acts_twice = true;  ///< Before the nodes' step too, and not only after it.
 };
 
 struct Settings {
@@ -35,7 +43,7 @@ struct Settings {
   int least_subcycles;
   Vec3 gravity{};
   std::vector<Substance> materials;
-  std::vector<std::vector<int>> contacts;  ///< The materials of each that has a single velocity.
+  std::vector<Contact> contacts;
 };
 
 }  // namespace selvage::components::solids

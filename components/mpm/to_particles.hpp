@@ -23,6 +23,9 @@ KOKKOS_FORCEINLINE_FUNCTION double crossing_time(Vec3 spacing, Vec3 velocity, do
   return least;
 }
 
+/// Kinetic, and of the strain.
+using Energies = Vec<double, 2>;
+
 struct Flow {
   Vec3 velocity;
   Vec3 acceleration;
@@ -96,29 +99,30 @@ struct Advance {
   Sampling<Weights> sampling;
   Solid solid;
   int least_subcycles;
-  double least_mass;
 
   KOKKOS_FUNCTION void operator()(Point cell, Particle p, In<Vec3> node_velocity,
                                   In<Vec3> node_acceleration, ParticleIn<Vec3> resolution,
                                   ParticleIn<double> mass, ParticleInOut<Vec3> position,
                                   ParticleInOut<Vec3> velocity, ParticleInOut<Tensor> deformation,
                                   ParticleInOut<double> volume, ParticleInOut<Tensor> stress,
-                                  Fates fates, double& step_size) const {
+                                  Fates fates, double& step_size, Energies& energies) const {
     const Vec3 x = position[p];
     const Flow flow = sampling.at(cell, p, x, resolution, node_velocity, node_acceleration);
     const Vec3 old_velocity = velocity[p];
     position[p] = x + cell.dt() * flow.velocity;
-    velocity[p] = old_velocity + cell.dt() * flow.acceleration;
+    const Vec3 new_velocity = old_velocity + cell.dt() * flow.acceleration;
+    velocity[p] = new_velocity;
 
     const Tensor before = deformation[p];
     const Tensor after = deformed(before, flow.gradient, cell.dt());
     const Strain strain = strain_of(after);
-    if (mass[p] <= least_mass) fates.remove(p);
     if (!(strain.j > 0)) {
       fates.fail(p);
       return;
     }
     const double new_volume = volume[p] * (strain.j / determinant(before));
+    energies = {0.5 * mass[p] * dot(new_velocity, new_velocity),
+                solid.energy(strain) * (new_volume / strain.j)};
     const Response response = solid.respond(strain);
     deformation[p] = after;
     volume[p] = new_volume;

@@ -35,18 +35,22 @@ struct CountTracers {
 class Tracers : public Component {
  public:
   explicit Tracers(Input input)
-      : spin_(input.get("spin", 1.0)), shape_(ShapeReader().read(input)) {}
+      : input_(input), spin_(input.get("spin", 1.0)), shape_(ShapeReader().read(input)) {}
 
   void initialize(Tasks& tasks) override {
+    shape_.require_seed(tasks.grid(), resolution, input_, "the shape in <Tracers>");
     const auto seed = [this, grid = tasks.grid()](const Point& cell, Births<double> births) {
       int number = 0;
-      shape_.seed(grid, cell, {2, 2, 1},
+      shape_.seed(grid, cell, resolution,
                   [&](Vec3 x) { births.add(particle_id(cell, number++), x, 0.0); });
     };
     tasks.create("seed", seed, over(tracers_), path_);
   }
 
   void advance(Tasks& tasks) override {
+    // The midpoint rule spirals outwards: at this step, by under a thousandth in each turn.
+    const double limit = 0.1 / std::abs(spin_);
+    tasks.step_size(limit, limit);
     const Vec3 centre = 0.5 * (tasks.grid().lower() + tasks.grid().upper());
     tasks.kernel("count", CountTracers{}, reads(tracers_), computes(count_));
     tasks.kernel("carry", Carry{centre, spin_}, over(tracers_), modifies(tracers_.position()),
@@ -54,6 +58,9 @@ class Tracers : public Component {
   }
 
  private:
+  static constexpr Int3 resolution{2, 2, 1};
+
+  Input input_;
   double spin_;
   Shape shape_;
   Particles tracers_{"tracer"};

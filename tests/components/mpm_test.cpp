@@ -1,8 +1,11 @@
+#include <fmt/format.h>
+
 #include <nlohmann/json.hpp>
 
 #include <cmath>
 
 #include "backend.hpp"
+#include "changed_input.hpp"
 #include "resuming.hpp"
 
 namespace selvage::test::solids {
@@ -218,7 +221,8 @@ TEST(Mpm, ForcesThatAMirrorTakesDoNotPassThroughContact) {
 
 TEST(Mpm, AnInvertedParticleEndsTheRunAndIsNamed) {
   const Arguments unstable =
-      with_changes({"Grid/Level/Box/resolution=12 12 4", "Time/timestep_multiplier=3"});
+      with_changes({"Grid/Level/Box/resolution=12 12 4", "Time/max_Timesteps=1",
+                    "Grid/BoundaryConditions/Face[1]/BCType/@value=0 1e9 0"});
   const Finished one = Workspace().run(Arguments{shipped_input("mpm")} + unstable);
   const Finished three = Workspace().run(Arguments{shipped_input("mpm")} + unstable, 3);
   EXPECT_EQ(one.status, 1);
@@ -226,6 +230,60 @@ TEST(Mpm, AnInvertedParticleEndsTheRunAndIsNamed) {
   ASSERT_TRUE(
       mentions(one.errors, {"error: in step", ", particle ", " at [", "has turned inside out"}));
   EXPECT_TRUE(mentions(three.errors, {one.errors.substr(one.errors.find("error: in step"))}));
+}
+
+/// Powers of two change no rounding. The particles then weigh under 1e-20.
+TEST(Mpm, GivesTheSameResultInOtherUnits) {
+  const auto kinetic_energy = [](double length) {
+    const auto scaled = [&](double x, double y, double z) {
+      return fmt::format("{} {} {}", x * length, y * length, z * length);
+    };
+    const Workspace workspace;
+    workspace.simulate(
+        shipped_input("mpm"),
+        block_alone() + Arguments{"Grid/Level/Box/resolution=6 6 2", "Time/max_Timesteps=20",
+                                  "Grid/Level/Box/upper=" + scaled(1, 1, 0.5),
+                                  alone + "geom_object/box/min=" + scaled(0.1, 0, 0),
+                                  alone + "geom_object/box/max=" + scaled(0.9, 0.3, 0.3),
+                                  alone + "geom_object/velocity=1 -2 0",
+                                  fmt::format("PhysicalConstants/gravity=0 {} 0", -9.81 / length)});
+    return workspace.reduction("KineticEnergy").back() / (length * length * length);
+  };
+  const double in_metres = kinetic_energy(1);
+  EXPECT_GT(in_metres, 1);
+  EXPECT_DOUBLE_EQ(kinetic_energy(0x1p-24), in_metres);
+}
+
+TEST(Mpm, RefusesABodyThatWouldHaveNoParticle) {
+  const std::string box = block + "geom_object/box/";
+  const std::vector<std::pair<Arguments, Arguments>> cases{
+      {{box + "min=10 0 0", box + "max=90 30 30"}, {"'block' gets no particle", "along x"}},
+      {{box + "min=0 0 -2", box + "max=1 1 0"}, {"'block' gets no particle", "along z"}},
+      {{box + "max=0.9 0.01 0.3", block + "@name="}, {"material 1 gets no particle", "no seed"}},
+      {{ball + "geom_object/difference/sphere[2]/radius=0.3"}, {"'ball' gets no particle"}},
+      {{"MPM/minimum_particle_mass=0.009"}, {"'block' would lose all its particles"}}};
+  for (const auto& [changes, parts] : cases) {
+    EXPECT_TRUE(mentions(faults_of_changed("mpm", changes), parts));
+  }
+  EXPECT_EQ(faults_of_changed("mpm", {box + "max=0.115 0.011 0.011"}), "");
+}
+
+/// Two bodies in one place move against each other. Particles take what the nodes gain after the
+/// first pass, so only without that pass do they get the common velocity.
+TEST(Mpm, OneOrTwoStepChoosesThePassesOfContact) {
+  for (const int passes : {1, 2}) {
+    const Workspace workspace;
+    workspace.simulate(shipped_input("mpm"),
+                       {"Grid/BoundaryConditions=", "Grid/Level/periodic=1 1 1",
+                        "Grid/Level/Box/resolution=2 2 2", "PhysicalConstants/gravity=0 0 0",
+                        "Time/max_Timesteps=1", ball + "geom_object/difference=",
+                        ball + "geom_object/box/min=0 0 0", ball + "geom_object/box/max=1 1 1",
+                        block + "geom_object/box/min=0 0 0", block + "geom_object/box/max=1 1 1",
+                        "MaterialProperties/MPM/contact/OneOrTwoStep=" + std::to_string(passes)});
+    EXPECT_NEAR(column_of(workspace, "p.velocity_1", 1).at(0), passes == 1 ? 0.55 : 0, 1e-14);
+  }
+  EXPECT_TRUE(mentions(faults_of_changed("mpm", {"MaterialProperties/MPM/contact/OneOrTwoStep=3"}),
+                       {"Use 1 or 2"}));
 }
 
 TEST(Mpm, RefusesPhysicsThatItLacksAndPassesOverAnalysis) {

@@ -6,6 +6,7 @@
 #include <numbers>
 
 #include "../simulation/inspect/picture.hpp"
+#include "changed_input.hpp"
 #include "resuming.hpp"
 
 namespace selvage::test {
@@ -49,6 +50,11 @@ TEST(Tracers, ThatLeaveTheDomainAreCountedAndToldOf) {
   EXPECT_EQ(report["particles"], 0);
   EXPECT_EQ(report["particles_outside"], 64);
   EXPECT_EQ(workspace.csv("tracer.path"), "id,tracer.path\n");
+}
+
+TEST(Tracers, AShapeThatGetsNoneIsRefused) {
+  EXPECT_TRUE(mentions(faults_of_changed("tracers", {"Tracers/difference/cylinder/radius=0.02"}),
+                       {"the shape in <Tracers> gets no particle"}));
 }
 
 TEST(Tracers, AreComparedByTheirIdentifiers) {

@@ -3,8 +3,10 @@
 
 #include <selvage/input.hpp>
 
+#include <cmath>
 #include <functional>
 #include <map>
+#include <span>
 
 namespace selvage {
 
@@ -26,12 +28,53 @@ class Shape {
   /// equal parts, z fastest.
   void seed(const Grid& grid, Int3 cell, Int3 resolution,
             const std::function<void(Vec3)>& visit) const;
+  /// Refuses `element`, as `name`, if no cell of the grid has a seed in the shape.
+  void require_seed(const Grid& grid, Int3 resolution, const Input& element,
+                    std::string_view name) const;
 
  private:
+  bool has_seed(const Grid& grid, const Box& cells, Int3 resolution) const;
+
   Vec3 lower_;
   Vec3 upper_;
   std::function<bool(Vec3)> contains_;
   std::function<double(Vec3)> depth_;
+};
+
+/// Many shapes in a tree of their bounds, so that a query looks only at those nearby.
+class ShapeSet {
+ public:
+  explicit ShapeSet(std::vector<Shape> shapes);
+
+  /// The numbers, in order, of the shapes whose bounds meet this box.
+  std::vector<int> near(Vec3 lower, Vec3 upper) const;
+
+  /// These four are of the union.
+  Vec3 lower() const { return branches_[1].bounds.lower; }
+  Vec3 upper() const { return branches_[1].bounds.upper; }
+  bool contains(Vec3 point) const;
+  double depth(Vec3 point) const;
+
+ private:
+  struct Bounds {
+    Vec3 lower = Vec3::filled(INFINITY);
+    Vec3 upper = Vec3::filled(-INFINITY);
+
+    double gap_to(const Bounds& other) const;  // the widest along an axis; positive if apart
+    void include(const Bounds& other);
+  };
+  struct Branch {
+    Bounds bounds;
+    int shape = -1;  // of a leaf
+  };
+
+  void build(std::size_t branch, std::span<int> numbers);
+  template <class Test>
+  bool any_near(std::size_t branch, const Bounds& window, const Test& test) const;
+  double deepest_in(std::size_t branch, Vec3 point, double so_far) const;
+
+  std::vector<Shape> shapes_;
+  std::vector<Branch> branches_;  // 1 is the root, and n has the children 2n and 2n + 1
 };
 
 /// Reads shapes in the order of the file, and remembers their labels.
