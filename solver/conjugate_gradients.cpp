@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <cmath>
 
 #include "multigrid.hpp"
@@ -117,7 +118,9 @@ struct HasConverged {
     using enum Convergence::RelativeTo;
     double scale = wanted.relative_to == nothing ? 1 : of_start;
     if (wanted.relative_to == right_side && of_right_side > 0) scale = of_right_side;
-    return residual <= wanted.tolerance * scale || of_start < wanted.initial_tolerance;
+    constexpr double underflow = 1e-140;  // The products of such residuals are lost.
+    return residual <= std::max(wanted.tolerance * scale, underflow) ||
+           of_start < wanted.initial_tolerance;
   }
 };
 

@@ -80,7 +80,7 @@ std::optional<Input> parameters_for(const std::vector<Input>& blocks, const std:
 Convergence read_convergence(const Input& block, const std::string& variable) {
   const std::optional<Input> solver = block.root().find_child("Solver");
   const bool is_hypre = solver && word_of(*solver, "@type", {"CGSolver", "hypre"}) == "hypre";
-  Convergence convergence{.initial_tolerance = 1e-15};  // Uintah's
+  Convergence convergence;
   if (is_hypre) {
     solver->notice("Selvage's conjugate gradients with multigrid stand in for hypre");
     convergence = {

@@ -1,4 +1,6 @@
 // The component incompressible against exact solutions, invariants and published figures.
+#include <fmt/format.h>
+
 #include <cmath>
 #include <numbers>
 
@@ -370,6 +372,23 @@ TEST(Incompressible, RefusesBadInput) {
     EXPECT_EQ(run.status, 2) << complaint;
     EXPECT_TRUE(mentions(run.errors, {complaint}));
   }
+}
+
+/// A power of two changes no rounding.
+TEST(Incompressible, ASlowFlowIsAFastOneInOtherUnits) {
+  const auto measures = [](double speed) {
+    const Workspace workspace;
+    workspace.simulate(shipped_input("taylor_green"),
+                       on_cells(16, 16) + for_steps(5) +
+                           Arguments{fmt::format("{}speed={}", fluid, speed), fluid + "drift=",
+                                     fmt::format("{}viscosity={}", fluid, 0.02 * speed),
+                                     fluid + "diffusivity=0", "Time/delt_max=0"});
+    return std::pair(workspace.reduction("max_divergence").back() / speed,
+                     workspace.reduction("velocity_error").back() / speed);
+  };
+  const auto slow = measures(0x1p-40);
+  EXPECT_LT(slow.first, 1e-12);
+  EXPECT_EQ(slow, measures(1));
 }
 
 }  // namespace
