@@ -17,8 +17,12 @@ struct Enclosure {
   /// Distances to faces are multiples of this power of two. Their sums are then exact, so rounding
   /// cannot carry a ray past the boundary.
   double quantum;
-  double range;      ///< No ray goes further.
-  double threshold;  ///< Nor on from the boundary, unless its weight is above this.
+  double range;  ///< No ray goes further, but for its `detour`.
+  /// A ray almost parallel to the walls may add the way to both of them, up to this length.
+  double detour;
+  Vec3 round_trip;   ///< That way in cells, which is infinite on a periodic axis.
+  bool is_bounded;   ///< By the input: no light comes from beyond the range.
+  double threshold;  ///< A ray with less weight plays Russian roulette at the boundary.
   bool reflects;
 };
 
@@ -51,7 +55,8 @@ class Bundle {
   /// Only the first `rays` lanes travel. `strides` are the medium's.
   KOKKOS_FORCEINLINE_FUNCTION Bundle(const Enclosure& enclosure, Int3 cell,
                                      Vec<std::int64_t, 3> strides, const Start& start, int rays)
-      : range_(by_lane([&](int lane) { return lane < rays ? enclosure.range : 0.0; })) {
+      : lot_(start.lot) {
+    Reals detour = in_all_lanes(enclosure.detour);
     for (int axis = 0; axis < 3; ++axis) {
       const Mask backwards = start.direction[axis] < 0;
       const Reals speed = magnitude(start.direction[axis]) + 1e-100;  // never 0
@@ -61,7 +66,10 @@ class Bundle {
       pitch_[axis] = rounded(enclosure.spacing[axis] / speed, enclosure.quantum);
       face_[axis] = rounded(pitch_[axis] * start.to_face[axis], enclosure.quantum);
       boundary_[axis] = face_[axis] + cells_ahead * pitch_[axis];
+      detour = least(enclosure.round_trip[axis] * pitch_[axis], detour);
     }
+    range_ =
+        by_lane([&](int lane) { return lane < rays ? 1.0 : 0.0; }) * (enclosure.range + detour);
   }
 
   /// About how many cells the first leg crosses.
@@ -131,14 +139,23 @@ class Bundle {
     }
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION Reals intensity() const { return intensity_; }
+  /// A ray that has come to the end of its range has crossed the domain so often that the rest of
+  /// its way would be as bright as the part that it has seen.
+  KOKKOS_FORCEINLINE_FUNCTION Reals intensity(const Enclosure& enclosure) const {
+    return enclosure.is_bounded || count(absorbed_ < 1) == 0 ? intensity_ : mean_emission();
+  }
 
  private:
   KOKKOS_FORCEINLINE_FUNCTION Reals leg() const { return least(least(boundary_), range_); }
 
   KOKKOS_FORCEINLINE_FUNCTION void collect(Reals share, Reals emission) {
-    intensity_ = multiply_add(share * emission, weight_, intensity_);
-    weight_ = multiply_add(-share, weight_, weight_);
+    const Reals taken = multiply_add(-share, absorbed_, share);
+    intensity_ = multiply_add(taken, emission, intensity_);
+    absorbed_ += taken;
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION Reals mean_emission() const {
+    return intensity_ / (absorbed_ > 0 ? absorbed_ : in_all_lanes(1));
   }
 
   /// Returns how many faces the rays crossed. A leg lies half a quantum back, so that no face is at
@@ -205,10 +222,22 @@ class Bundle {
   KOKKOS_FORCEINLINE_FUNCTION void meet_wall(const Enclosure& enclosure, const Medium& medium,
                                              Offsets to_wall) {
     const Matter<Reals> wall = medium[cell_ + to_wall];
-    const Mask matters = weight_ > enclosure.threshold;
     collect(to_wall != 0 ? least(wall.absorption, in_all_lanes(1)) : Reals{}, wall.emission);
-    range_ = matters && weight_ > 0 ? range_ : Reals{};
-    if (!enclosure.reflects) range_ = to_wall == 0 ? range_ : Reals{};
+    if (!enclosure.reflects) absorbed_ = to_wall == 0 ? absorbed_ : in_all_lanes(1);
+    const Mask is_faint = range_ > 0 && absorbed_ < 1 && 1 - absorbed_ < enclosure.threshold;
+    if (count(is_faint) > 0) play_roulette(is_faint, enclosure.threshold);
+    range_ = absorbed_ < 1 ? range_ : Reals{};
+  }
+
+  /// A ray goes on with the threshold for its weight, or ends with none, so that its expected
+  /// weight stays. The difference counts at the mean emission so far. That adds no bias, and in an
+  /// isothermal enclosure no noise.
+  KOKKOS_FORCEINLINE_FUNCTION void play_roulette(Mask plays, double threshold) {
+    const Reals chance = plays ? (1 - absorbed_) / threshold : in_all_lanes(1);
+    const Reals absorbed = lot_ < chance ? in_all_lanes(1 - threshold) : in_all_lanes(1);
+    intensity_ = plays ? mean_emission() * absorbed : intensity_;
+    absorbed_ = plays ? absorbed : absorbed_;
+    lot_ /= chance;  // A survivor's is again evenly spread.
   }
 
   // Distances are along the ray, from the start of its leg.
@@ -218,7 +247,10 @@ class Bundle {
   Reals range_;        // to its end at the latest, or 0 once it has ended
   Offsets stride_[3];  // what crossing a face adds to its cell
   Offsets cell_{};
-  Reals weight_ = in_all_lanes(1);  // the share of the light from here that reaches its start
+  Reals lot_;
+  // 1 less its weight, the share of the light from here that reaches its start. In thin gas the
+  // weight itself would round to 1.
+  Reals absorbed_{};
   Reals intensity_{};
 };
 

@@ -26,7 +26,7 @@ struct OneLevel {
     KOKKOS_FORCEINLINE_FUNCTION Light follow(Int3 cell, const Start& start, int rays) const {
       Bundle bundle(domain, cell, strides, start, rays);
       const std::int64_t steps = bundle.trace(domain, medium);
-      return {sum(bundle.intensity()), steps};
+      return {sum(bundle.intensity(domain)), steps};
     }
   };
 
@@ -89,7 +89,7 @@ struct Onion {
                        layers[n + 1].strides);
       }
       steps += bundle.trace(here, layers[shells].medium);
-      return {sum(bundle.intensity()), steps};
+      return {sum(bundle.intensity(domain)), steps};
     }
 
     /// It keeps the finest spacing, which only a new bundle looks at.

@@ -15,15 +15,26 @@ Vec3 size_of(const Grid& grid) { return grid.upper() - grid.lower(); }
 double diagonal_of(const Grid& grid) { return std::sqrt(dot(size_of(grid), size_of(grid))); }
 
 Enclosure enclosure_of(const Settings& settings, const Grid& grid, double longest_leg) {
-  const double furthest =
-      1000 * diagonal_of(grid);  // This ends a ray in clear gas between mirrors.
-  return {.cells = grid.cells,
-          .spacing = grid.spacing,
-          .periodic = grid.periodic,
-          .quantum = std::ldexp(1.0, std::ilogb(longest_leg) - 50),
-          .range = std::min(settings.range.value_or(furthest), furthest),
-          .threshold = settings.threshold,
-          .reflects = settings.reflects};
+  // In clear gas between mirrors, nothing else ends a ray.
+  const double furthest = 1000 * diagonal_of(grid);
+  const double longest_detour = 1000 * furthest;
+  const bool is_bounded = settings.range.value_or(INFINITY) < longest_detour;
+  Vec3 round_trip{};
+  for (int axis = 0; axis < 3; ++axis) {
+    round_trip[axis] = grid.periodic[axis] == 0 ? 2.0 * grid.cells.extent()[axis] : INFINITY;
+  }
+  return {
+      .cells = grid.cells,
+      .spacing = grid.spacing,
+      .periodic = grid.periodic,
+      .quantum = std::ldexp(1.0, std::ilogb(longest_leg) - 50),
+      .range = is_bounded ? settings.range.value_or(0) : furthest,
+      .detour = is_bounded || grid.periodic == Int3::filled(1) ? 0 : longest_detour,
+      .round_trip = round_trip,
+      .is_bounded = is_bounded,
+      // Smaller weights are lost in rounding, and larger ones leave too little to take a mean of.
+      .threshold = std::clamp(settings.threshold, 1e-12, 0.5),
+      .reflects = settings.reflects};
 }
 
 template <class Medium>
@@ -86,6 +97,7 @@ class RayTracing : public RefinedComponent {
     tasks.kernel("gas", FillWithGas{Gas(settings_, tasks.grid())}, on(region::all()),
                  computes(temperature_), computes(absorption_), computes(type_));
     for (const Face face : all_faces) {  // Where sides meet, the later one wins.
+      if (settings_.averages_walls) check_uniform_wall(tasks, face);
       set_wall_temperature(tasks, face);
       set_wall_emissivity(tasks, face);
       set_wall_type(tasks, face);
@@ -215,6 +227,19 @@ class RayTracing : public RefinedComponent {
             .fail("this benchmark does not define the gas beyond a unit cube",
                   "Use a smaller domain, or benchmark 0");
       }
+    }
+  }
+
+  /// Each level takes its walls from the conditions, which is their average only if they are even.
+  void check_uniform_wall(const Tasks& tasks, Face face) const {
+    for (const char* label : {"color", "abskg"}) {
+      const std::vector<BoundaryZone> zones = tasks.boundary_zones(label, face, Centring::cell);
+      if (zones.empty() || (zones.size() == 1 && zones[0].condition.kind == "Dirichlet")) continue;
+      block_.child("algorithm")
+          .child("coarsenExtraCells")
+          .fail(
+              "averaging the walls is not supported where a side has shapes or a Neumann condition",
+              "Use false: each level takes the conditions");
     }
   }
 

@@ -12,6 +12,7 @@ namespace selvage::components::radiation {
 struct Start {
   Reals direction[3];
   Reals to_face[3];  ///< The share of the cell that lies ahead, along each axis.
+  Reals lot;         ///< Between 0 and 1, for Russian roulette.
 };
 
 struct Sampler {
@@ -36,6 +37,10 @@ struct Sampler {
       });
       start.to_face[axis] = from_centre ? in_all_lanes(0.5) : (part + 0.5) * 0x1p-21;
     }
+    // All the bits are taken, but this hash of them has nothing to do with the path.
+    start.lot = by_lane([&](int lane) {
+      return (static_cast<int>(draws[lane].place * 0x9E3779B97F4A7C15U >> 33) + 0.5) * 0x1p-31;
+    });
     return start;
   }
 

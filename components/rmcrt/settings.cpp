@@ -90,21 +90,16 @@ void read_algorithm(const Input& block, Settings& settings) {
       algorithm->choice("@type", {"singleLevel", "RMCRT_coarseLevel", "dataOnion"}, "singleLevel");
   if (type == "singleLevel") {
     settings.range = read_range(*algorithm);
-  } else if (type == "RMCRT_coarseLevel") {
+    algorithm->ignore("coarsenExtraCells", "there is one level");
+    return;
+  }
+  settings.averages_walls = algorithm->get("coarsenExtraCells", false);
+  if (type == "RMCRT_coarseLevel") {
     settings.algorithm = Algorithm::coarse_level;
     settings.interpolates_linearly = read_interpolation(*algorithm);
   } else {
     settings.algorithm = Algorithm::data_onion;
     read_halo(*algorithm, settings);
-  }
-}
-
-void read_coarse_walls(const Input& block, Algorithm algorithm) {
-  if (algorithm == Algorithm::single_level) {
-    block.ignore("coarsenExtraCells", "there is one level");
-  } else if (block.get("coarsenExtraCells", false)) {
-    block.child("coarsenExtraCells")
-        .fail("averaging the walls is not supported", "Use false: each level takes the conditions");
   }
 }
 
@@ -128,7 +123,6 @@ Settings::Settings(const Input& block) {
   reflects = block.get("allowReflect", true);
   threshold = block.non_negative<double>("Threshold", 0.01);
   read_algorithm(block, *this);
-  read_coarse_walls(block, algorithm);
   refuse_other_physics(block);
 }
 

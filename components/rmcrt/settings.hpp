@@ -35,6 +35,7 @@ struct Settings {
 
   Algorithm algorithm = Algorithm::single_level;
   std::optional<double> range;
+  bool averages_walls = false;
   bool interpolates_linearly = true;
   Int3 halo_cells{};
   std::optional<double> halo_length;  ///< In place of `halo_cells`.

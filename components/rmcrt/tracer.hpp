@@ -91,6 +91,7 @@ class Tracer {
       start.direction[axis] = pick([&](const Start& s) -> auto& { return s.direction[axis]; });
       start.to_face[axis] = pick([&](const Start& s) -> auto& { return s.to_face[axis]; });
     }
+    start.lot = pick([](const Start& s) -> auto& { return s.lot; });
     return start;
   }
 

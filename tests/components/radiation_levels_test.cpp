@@ -75,6 +75,21 @@ TEST(RadiationLevels, InUniformGasTheOnionGivesWhatOneLevelDoes) {
   }
 }
 
+TEST(RadiationLevels, AnIsothermalEnclosureIsInBalanceInThickAndThinGas) {
+  for (const Arguments& algorithm : {onion("haloCells=1 1 1"), on_coarse_level(0)}) {
+    for (const Arguments& scene :
+         {uniform_gas(900, 5) + all_walls(900, 0.3), uniform_gas(900, 1e-5) + all_walls(0, 0)}) {
+      const Values incident =
+          traced_on(1,
+                    scene + one_trace("2 2 2", 3) + finer_levels({"4 4 4"}, "0 1 0") + algorithm +
+                        Arguments{"RMCRT/algorithm/coarsenExtraCells=true"},
+                    "radiationVolq");
+      EXPECT_EQ(incident.size(), 64U);
+      for (const auto& entry : incident) ASSERT_NEAR(entry.second / sigma_t4(900), 4, 1e-10);
+    }
+  }
+}
+
 TEST(RadiationLevels, TheOnionNearsOneLevelAsItsHaloGrows) {
   for (const char* precision : {"RMCRT/@type=double", "RMCRT/@type=float"}) {
     const Arguments scene{"benchmark=3", precision};
@@ -163,7 +178,9 @@ TEST(RadiationLevels, RefusesBadInput) {
       {two + onion("haloCells=1 -1 1"), "from 0 to 256"},
       {two + onion("haloLength=1e30"), "Shorten it"},
       {two + onion("ROI_extents/@type=dynamic"), "Use patch_based"},
-      {good + Arguments{"RMCRT/coarsenExtraCells=true"}, "averaging the walls"},
+      {good + Arguments{"RMCRT/algorithm/coarsenExtraCells=true",
+                        condition(Face::y_plus, 1) + "@var=Neumann"},
+       "averaging the walls"},
       {good + Arguments{"AMR/useLockStep=false"}, "Add <useLockStep>"},
       {good + Arguments{"Grid/Level[2]/Box/upper=0.5 1 1"}, "only part of the domain"},
       {good + finer_levels({"8 8 8", "8 8 16", "8 16 16", "16 16 16"}), "on 5 levels"}};

@@ -42,15 +42,16 @@ TEST(Radiation, NoiseFallsWithTheSquareRootOfTheRays) {
 }
 
 TEST(Radiation, AnIsothermalEnclosureIsInBalance) {
-  const Arguments enclosure = one_trace("6 5 4", 7) + uniform_gas(900, 0.7) + all_walls(900, 0.3) +
-                              Arguments{"RMCRT/Threshold=1e-14"};
+  const Arguments enclosure = one_trace("6 5 4", 7) + uniform_gas(900, 0.7) + all_walls(900, 0.3);
   Arguments insulated;
   for (const Face face : all_faces) {
     insulated =
         insulated + Arguments{condition(face, 1) + "@var=Neumann", condition(face, 1) + "@value=0"};
   }
-  for (const Arguments& variant : {Arguments{}, insulated, Arguments{"RMCRT/@type=float"},
-                                   Arguments{"Grid/Level/periodic=1 0 1"}}) {
+  for (const Arguments& variant :
+       {Arguments{}, insulated, Arguments{"RMCRT/@type=float"},
+        Arguments{"Grid/Level/periodic=1 0 1"}, Arguments{"RMCRT/Threshold=0"},
+        Arguments{"RMCRT/Threshold=7"}}) {
     for (const auto& [index, value] : traced(enclosure + variant)) {
       ASSERT_NEAR(value, 0, 1e-12 * sigma_t4(900)) << testing::PrintToString(variant);
     }
@@ -83,6 +84,50 @@ TEST(Radiation, SolvesAGreySlabBetweenMirroringWalls) {
   for (const auto& [index, value] : incident) {
     EXPECT_NEAR(value / exact((index[2] + 0.5) / 8), 1, 2e-4);
   }
+}
+
+/// The integral of mu^(order - 2) exp(-depth / mu) over the directions: the exponential integral.
+double exponential_integral(int order, double depth) {
+  double value = -std::expint(-depth);
+  for (int n = 1; n < order; ++n) value = (std::exp(-depth) - depth * value) / n;
+  return value;
+}
+
+Arguments slab(int rays, double depth) {
+  return one_trace("10 1 1", rays) + uniform_gas(1000, depth) +
+         Arguments{"Grid/Level/Box/upper=1 0.1 0.1", "Grid/Level/periodic=0 1 1"};
+}
+
+TEST(Radiation, ASlabLosesItsExactHeatAtAnyThreshold) {
+  for (const auto& [depth, threshold] : {std::pair{50.0, "0.01"}, {3.0, "0.5"}}) {
+    double loss = 0;
+    for (const auto& entry :
+         traced(slab(50000, depth) + Arguments{std::string("RMCRT/Threshold=") + threshold})) {
+      loss -= 0.1 * entry.second;
+    }
+    EXPECT_NEAR(loss / (2 * sigma_t4(1000) * (1 - 2 * exponential_integral(3, depth))), 1, 0.02);
+  }
+}
+
+TEST(Radiation, ThinGasWithoutLossesIsInEquilibrium) {
+  for (const std::string axes : {"1 1 1", "0 1 0", "0 0 0"}) {
+    for (const std::string absorption : {"1e-4", "1e-30"}) {
+      const Arguments thin = one_trace("2 2 2", 3) + uniform_gas(500, 0) + all_walls(0, 0) +
+                             Arguments{"Grid/Level/periodic=" + axes, "abskg=" + absorption};
+      for (const auto& entry : traced(thin, "radiationVolq")) {
+        ASSERT_NEAR(entry.second / sigma_t4(500), 4, 1e-10) << axes << ", " << absorption;
+      }
+    }
+  }
+}
+
+// Rays that graze the walls go very far, and still do not find the gas opaque.
+TEST(Radiation, AThinSlabBetweenColdWallsStaysDark) {
+  const Values incident = traced(
+      slab(20000, 1e-5) + Arguments{"RMCRT/rayDirSampleAlgo=LatinHyperCube"}, "radiationVolq");
+  double mean = 0;
+  for (const auto& entry : incident) mean += entry.second / 10 / sigma_t4(1000);
+  EXPECT_NEAR(mean / (4 - (2 - 4 * exponential_integral(3, 1e-5)) / 1e-5), 1, 0.25);
 }
 
 TEST(Radiation, ARayEndsAtItsLength) {
@@ -129,10 +174,11 @@ struct PlainTracer {
       const double ahead = (static_cast<double>(place >> (21 * axis) & 0x1FFFFF) + 0.5) / (1 << 21);
       position[axis] = (cell[axis] + (heading[axis] > 0 ? 1 - ahead : ahead)) / cells[axis];
     }
-    return 4 * follow(cell, position, heading);
+    const double lot = (static_cast<double>(place * 0x9E3779B97F4A7C15U >> 33) + 0.5) * 0x1p-31;
+    return 4 * follow(cell, position, heading, lot);
   }
 
-  double follow(Int3 cell, Vec3 position, Vec3 heading) const {
+  double follow(Int3 cell, Vec3 position, Vec3 heading, double lot) const {
     double light = 0;
     for (double weight = 1;;) {
       std::array<double, 3> distances{};
@@ -151,8 +197,14 @@ struct PlainTracer {
         continue;
       }
       light += weight * emissivity(face) * sigma_t4(wall_temperature(face));
-      if (!reflects || weight <= 0.01) return light;
+      if (!reflects) return light;
       weight *= 1 - emissivity(face);
+      if (weight < 0.01) {
+        lot /= weight / 0.01;
+        if (lot >= 1) return light / (1 - weight);
+        light *= 0.99 / (1 - weight);
+        weight = 0.01;
+      }
       heading[axis] = -heading[axis];
     }
   }
