@@ -10,6 +10,7 @@ TEST(UintahCorpus, EachInputIsValidOrToldWhatIsUnsupported) {
   const std::filesystem::path folder = source_folder() / "../shared/uintah/corpus";
   if (!std::filesystem::exists(folder)) GTEST_SKIP() << folder << " is absent";
   std::set<std::string> kinds;
+  std::set<std::string> valid;
   for (const auto& entry : std::filesystem::recursive_directory_iterator(folder)) {
     if (entry.path().extension() != ".ups") continue;
     // These differ only in their sizes, and the large ones take seconds to plan.
@@ -22,6 +23,7 @@ TEST(UintahCorpus, EachInputIsValidOrToldWhatIsUnsupported) {
       EXPECT_FALSE(mentions(fault, {"is unknown"})) << fault;
       kind += fault.substr(fault.find(": "));
     }
+    if (kind.empty()) valid.insert(name);
     const std::string verdict =
         mentions(kind, {"mpm computes no"}) ? "computes no" : "not supported";
     EXPECT_TRUE(kind.empty() || mentions(kind, {verdict})) << kind;
@@ -32,6 +34,10 @@ TEST(UintahCorpus, EachInputIsValidOrToldWhatIsUnsupported) {
     EXPECT_TRUE(mentions(run.out + run.errors, {kind.empty() ? "is valid" : verdict}));
   }
   EXPECT_GT(kinds.size(), 2U);
+  EXPECT_EQ(valid, (std::set<std::string>{
+                       "RMCRT_1L_reflect", "RMCRT_DO_perf", "RMCRT_ML", "RMCRT_bm1_1L",
+                       "RMCRT_bm1_DO_medium_perf", "burger_4patch", "disks", "disks2mat4patch",
+                       "disks_sulsky", "periodic_spheres3D", "poisson1", "poisson2", "wave"}));
 }
 
 }  // namespace

@@ -68,9 +68,10 @@ TEST_P(UintahCase, RunsUnchangedAndAgrees) {
   std::map<int, double> times;
   for (const auto& row : rows_of("steps.csv")) times[std::stoi(row[0])] = number_in(row[1]);
   for (const auto& [step, time] : workspace_.outputs()) EXPECT_EQ(time, times.at(step));
-  for (const auto& row : rows_of("stats.csv")) {
-    if (row[4] == "interior") expect_statistics(row);
-  }
+  Table statistics = rows_of("stats.csv");
+  std::erase_if(statistics, [](const auto& row) { return row.at(4) != "interior"; });
+  ASSERT_FALSE(statistics.empty()) << "stats.csv is missing or empty";
+  for (const auto& row : statistics) expect_statistics(row);
   expect_line("line.csv", "0");
   if (std::filesystem::exists(folder() / "line_L1.csv")) expect_line("line_L1.csv", "1");
   const std::vector<double> residuals = workspace_.reduction("residual");
