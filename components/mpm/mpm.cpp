@@ -32,9 +32,14 @@ Vec3 inverse_spacing_of(const Grid& grid) {
 
 /// Uintah proposes the time in which a wave crosses a cell, and leaves it to the multiplier to make
 /// that stable, which free surfaces are only up to about 0.6. A larger one scales a stable step.
-double proposed_step(const StepEnd& last, double crossing_time) {
-  return last.multiplier <= 0.6 ? crossing_time : 0.4 * crossing_time;
-}
+struct StepRule {
+  double damping;  ///< A step of over 1 / this would reverse the velocity.
+
+  double operator()(const StepEnd& last, double crossing_time) const {
+    const double share = last.multiplier <= 0.6 ? 1 : 0.4;
+    return std::min(share * crossing_time, 1 / (damping * last.multiplier));
+  }
+};
 
 /// For a run that has blown up. No step is small enough for a node that linear barely reaches.
 std::string cure_for(const Settings& settings) {
@@ -78,7 +83,7 @@ class MaterialPoints : public Component {
   }
 
   void advance(Tasks& tasks) override {
-    tasks.step_size(step_size_, proposed_step);
+    tasks.step_size(step_size_, StepRule{settings_.damping});
     std::vector<NodeWalls> walls;
     for (int material = 0; material < count(); ++material) {
       walls.emplace_back(tasks, material, rim_.layers);

@@ -23,18 +23,18 @@ Enclosure enclosure_of(const Settings& settings, const Grid& grid, double longes
   for (int axis = 0; axis < 3; ++axis) {
     round_trip[axis] = grid.periodic[axis] == 0 ? 2.0 * grid.cells.extent()[axis] : INFINITY;
   }
-  return {
-      .cells = grid.cells,
-      .spacing = grid.spacing,
-      .periodic = grid.periodic,
-      .quantum = std::ldexp(1.0, std::ilogb(longest_leg) - 50),
-      .range = is_bounded ? settings.range.value_or(0) : furthest,
-      .detour = is_bounded || grid.periodic == Int3::filled(1) ? 0 : longest_detour,
-      .round_trip = round_trip,
-      .is_bounded = is_bounded,
-      // Smaller weights are lost in rounding, and larger ones leave too little to take a mean of.
-      .threshold = std::clamp(settings.threshold, 1e-12, 0.5),
-      .reflects = settings.reflects};
+  return {.cells = grid.cells,
+          .spacing = grid.spacing,
+          .periodic = grid.periodic,
+          .quantum = std::ldexp(1.0, std::ilogb(longest_leg) - 50),
+          .range = is_bounded ? settings.range.value_or(0) : furthest,
+          .detour = is_bounded || grid.periodic == Int3::filled(1) ? 0 : longest_detour,
+          .round_trip = round_trip,
+          .is_bounded = is_bounded,
+          // From 4 times the input's, rays take about as long as if they were cut at that. Weights
+          // below 1e-12 are lost in rounding, and above 0.5 too little has been seen for a mean.
+          .threshold = std::clamp(4 * settings.threshold, 1e-12, 0.5),
+          .reflects = settings.reflects};
 }
 
 template <class Medium>

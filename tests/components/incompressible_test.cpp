@@ -378,11 +378,12 @@ TEST(Incompressible, RefusesBadInput) {
 TEST(Incompressible, ASlowFlowIsAFastOneInOtherUnits) {
   const auto measures = [](double speed) {
     const Workspace workspace;
-    workspace.simulate(shipped_input("taylor_green"),
-                       on_cells(16, 16) + for_steps(5) +
-                           Arguments{fmt::format("{}speed={}", fluid, speed), fluid + "drift=",
-                                     fmt::format("{}viscosity={}", fluid, 0.02 * speed),
-                                     fluid + "diffusivity=0", "Time/delt_max=0"});
+    workspace.simulate(
+        shipped_input("taylor_green"),
+        on_cells(16, 16) + for_steps(5) +
+            Arguments{fmt::format("{}speed={}", fluid, speed),
+                      fluid + "drift=", fmt::format("{}viscosity={}", fluid, 0.02 * speed),
+                      fluid + "diffusivity=0", fluid + "Parameters=", "Time/delt_max=0"});
     return std::pair(workspace.reduction("max_divergence").back() / speed,
                      workspace.reduction("velocity_error").back() / speed);
   };

@@ -199,11 +199,11 @@ struct PlainTracer {
       light += weight * emissivity(face) * sigma_t4(wall_temperature(face));
       if (!reflects) return light;
       weight *= 1 - emissivity(face);
-      if (weight < 0.01) {
-        lot /= weight / 0.01;
+      if (weight < 0.04) {
+        lot /= weight / 0.04;
         if (lot >= 1) return light / (1 - weight);
-        light *= 0.99 / (1 - weight);
-        weight = 0.01;
+        light *= 0.96 / (1 - weight);
+        weight = 0.04;
       }
       heading[axis] = -heading[axis];
     }

@@ -114,6 +114,13 @@ TEST(Stability, MpmsOwnStepIsStable) {
   expect_no_gain(bounce() + Arguments{"Time/timestep_multiplier=1", body + "res=5 5 1"});
 }
 
+TEST(Stability, MpmsStrongDampingStopsABody) {
+  const Workspace workspace;
+  workspace.simulate(shipped_input("mpm"), bounce() + Arguments{"MPM/artificial_damping_coeff=1e5",
+                                                                "Time/max_Timesteps=9"});
+  EXPECT_LT(energies_in(workspace).back(), 1e-10);
+}
+
 TEST(Stability, MpmsLinearWeightsEndTheRunAtAnyStepAndGimpCuresThem) {
   for (const std::string multiplier : {"0.4", "0.1"}) {
     const Arguments changes = bounce() + Arguments{"Time/timestep_multiplier=" + multiplier};
