@@ -71,7 +71,9 @@ void read_checkpoints(const Input& checkpoint, OutputRules& rules) {
   const auto interval = checkpoint.non_negative<double>("@interval", 0);
   const auto steps = checkpoint.non_negative<int>("@timestepInterval", 0);
   rules.checkpoints = {{interval, interval}, steps, std::int64_t{steps} + 1};
-  const double wall_interval = read_wall_time(checkpoint, "@walltimeInterval").value_or(0);
+  const std::optional<double> given_interval = read_wall_time(checkpoint, "@walltimeInterval");
+  const double wall_interval = given_interval.value_or(0);
+  rules.automatic_checkpoints = !given_interval;
   const std::optional<double> wall_start = read_wall_time(checkpoint, "@walltimeStart");
   if (wall_interval > 0) {
     rules.wall_checkpoints = {wall_interval, wall_start.value_or(wall_interval)};
@@ -80,9 +82,6 @@ void read_checkpoints(const Input& checkpoint, OutputRules& rules) {
   }
   rules.last_checkpoint = checkpoint.get("@lastTimestep", false);
   rules.kept_checkpoints = checkpoint.non_negative<int>("@cycle", rules.kept_checkpoints);
-  if (!rules.checkpoints.enabled() && wall_interval == 0 && !rules.last_checkpoint) {
-    checkpoint.notice("<checkpoint> sets no interval, so only a run that is stopped writes one");
-  }
 }
 
 }  // namespace
@@ -99,7 +98,13 @@ bool OutputRules::Saved::takes(int material, int materials) const {
 
 Recurrence::Phase Recurrence::Phase::after(double time) const {
   if (!due(time)) return *this;
-  return {interval, next_time + (std::floor((time - next_time) / interval) * interval + interval)};
+  return {interval, (std::floor(time / interval) + 1) * interval};
+}
+
+double automatic_checkpoint_interval(double elapsed, double cost, bool urgent) {
+  constexpr double run_over_checkpoints = 50;
+  const double by_age = urgent ? 5 : std::clamp(elapsed / 10, 30.0, 1800.0);
+  return std::max(by_age, run_over_checkpoints * cost);
 }
 
 OutputRules read_output_rules(const Input& archiver) {

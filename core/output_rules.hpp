@@ -14,7 +14,7 @@ struct Recurrence {
     double next_time = 0;
 
     bool due(double time) const { return interval > 0 && time >= next_time; }
-    /// Once a step has ended at `time`.
+    /// Once a step has ended at `time`: the next time is then the first multiple past it.
     Phase after(double time) const;
   };
 
@@ -50,6 +50,8 @@ struct OutputRules {
 
   Recurrence checkpoints;
   Recurrence::Phase wall_checkpoints;
+  bool automatic_checkpoints =
+      true;  ///< By wall time, unless the input gives an interval for that.
   bool last_checkpoint = false;
   int kept_checkpoints = 2;  ///< Zero keeps all.
 
@@ -58,6 +60,10 @@ struct OutputRules {
   std::int64_t line_interval = 1;
   std::int64_t line_phase = 0;
 };
+
+/// The seconds between automatic checkpoints that each take `cost` to write, `elapsed` into a run.
+/// It is `urgent` if a signal would not leave it the time to finish its step.
+double automatic_checkpoint_interval(double elapsed, double cost, bool urgent);
 
 OutputRules read_output_rules(const Input& archiver);
 

@@ -1,5 +1,9 @@
 #include "time_rules.hpp"
 
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
 #include "refusal.hpp"
 
 namespace selvage {
@@ -14,8 +18,17 @@ TimeRules::Clamp read_clamp(const Input& time, std::string_view name, bool requi
 
 }  // namespace
 
-TimeRules::Choice TimeRules::choose(double proposal, double time, double previous,
-                                    double landing) const {
+double TimeRules::rounding(std::int64_t step, double time) const {
+  const double unit =
+      std::numeric_limits<double>::epsilon() * std::max(std::abs(start), std::abs(time));
+  const auto steps = static_cast<double>(std::max<std::int64_t>(step, 1));
+  // However long the sum, a real part of a step never counts as rounding.
+  constexpr double most_of_a_step = 0.01;
+  return 4 * unit + std::min(steps * unit, most_of_a_step * std::abs(time - start) / steps);
+}
+
+TimeRules::Choice TimeRules::choose(double proposal, double time, double previous, double landing,
+                                    std::int64_t step) const {
   Choice choice{proposal * multiplier};
   const auto apply = [&](const Clamp& clamp, bool exceeded, double bound) {
     if (clamp.value == 0 || !exceeded) return false;
@@ -28,9 +41,15 @@ TimeRules::Choice TimeRules::choose(double proposal, double time, double previou
   apply(growth, previous > 0 && choice.dt > grown, grown);
   choice.raised = apply(smallest, choice.dt < smallest.value, smallest.value);
   apply(largest, choice.dt > largest.value, largest.value);
-  apply(initial, time <= initial_until && choice.dt > initial.value, initial.value);
-  if (land_on_outputs && landing > time && time + choice.dt > landing) choice.dt = landing - time;
-  if (end_exactly && end > 0 && time + choice.dt > end) choice.dt = end - time;
+  apply(initial, time - rounding(step, time) <= initial_until && choice.dt > initial.value,
+        initial.value);
+  choice.unshortened = choice.dt;
+  const auto land_on = [&](double target) {
+    if (target > time && time + choice.dt + rounding(step + 1, target) >= target)
+      choice.dt = target - time;
+  };
+  if (land_on_outputs && std::isfinite(landing)) land_on(landing);
+  if (end_exactly && end > 0) land_on(end);
   return choice;
 }
 

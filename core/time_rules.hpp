@@ -17,6 +17,7 @@ struct TimeRules {
     bool raised = false;  ///< The proposal was below `delt_min`.
     bool asks_for_output = false;
     bool asks_for_checkpoint = false;
+    double unshortened = dt;  ///< Before it was fitted to a landing or to the end.
   };
 
   double start = 0;
@@ -34,13 +35,17 @@ struct TimeRules {
   bool land_on_outputs = false;
   double restart_step = 0;  ///< If not zero, the size of the first step after a restart.
 
-  /// The size of the step from `time`, after one of size `previous`. `landing` is the next time at
-  /// which something is written, or zero.
-  Choice choose(double proposal, double time, double previous, double landing) const;
+  /// The size of the step from `time`, where `step` has ended. `previous` is that one's unshortened
+  /// size, and `landing` the next time at which something is written.
+  Choice choose(double proposal, double time, double previous, double landing,
+                std::int64_t step = 0) const;
 
-  /// No tolerance is applied, so that a run takes as many steps as it does in Uintah.
+  /// How far rounding may have taken `time`, a sum of so many steps, from its exact value. Times
+  /// that differ by no more are the same time.
+  double rounding(std::int64_t step, double time) const;
+
   bool finished(std::int64_t step, double time) const {
-    return (end > 0 && time >= end) || (last_step > 0 && step >= last_step);
+    return (end > 0 && time + rounding(step, time) >= end) || (last_step > 0 && step >= last_step);
   }
 };
 

@@ -3,7 +3,8 @@ selvage_layer(simulation
           device_options.cpp equipment.cpp field_file.cpp files.cpp flaws.cpp hdf5.cpp
           host_share.cpp lookout.cpp memory_check.cpp mesh_writer.cpp origin.cpp
           particle_writer.cpp problem.cpp run.cpp
-          scribe.cpp signals.cpp simulation.cpp simulation_move.cpp simulation_run.cpp
+          scribe.cpp series_file.cpp signals.cpp simulation.cpp simulation_move.cpp
+          simulation_restart.cpp simulation_run.cpp single_precision.cpp
           snapshot_format.cpp snapshot_writer.cpp summary.cpp time_loop.cpp together.cpp trace.cpp
           uintah_blocks.cpp uintah_flags.cpp usage.cpp watchdog.cpp
   USES selvage_loadbalancer selvage_scheduler)

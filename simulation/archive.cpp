@@ -7,10 +7,10 @@
 #include <utility>
 
 #include "checkpoint/writer.hpp"
-#include "console.hpp"
 #include "files.hpp"
 #include "mesh_writer.hpp"
 #include "particle_writer.hpp"
+#include "single_precision.hpp"
 #include "snapshot_format.hpp"
 
 namespace selvage {
@@ -20,6 +20,9 @@ namespace fs = std::filesystem;
 
 constexpr const char* field_series = "fields.vtkhdf.series";
 constexpr const char* mesh_series = "mesh.vtkhdf.series";
+
+constexpr double guessed_bytes_per_second = 2e8;
+constexpr double longest_guess = 30;
 
 std::string particle_series(const std::string& set) {
   return "particles_" + set + ".vtkhdf.series";
@@ -37,7 +40,8 @@ void flush_all(const std::vector<fs::path>& paths) {
 
 }  // namespace
 
-Archive::Archive(fs::path folder, const Problem& problem, Origin origin, const FieldWriter& writer)
+Archive::Archive(fs::path folder, const Problem& problem, Origin origin, const FieldWriter& writer,
+                 const Backend& backend)
     : folder_(std::move(folder)),
       problem_(problem),
       program_(problem.program()),
@@ -45,7 +49,25 @@ Archive::Archive(fs::path folder, const Problem& problem, Origin origin, const F
       origin_(std::move(origin)),
       writer_(writer),
       scribe_(writer.scribe),
-      is_root_(scribe_.ranks().is_root()) {}
+      is_root_(scribe_.ranks().is_root()),
+      scan_(backend),
+      checkpoint_seconds_(std::min(bytes_of_state() / guessed_bytes_per_second, longest_guess)) {}
+
+/// This rank's, roughly.
+double Archive::bytes_of_state() const {
+  const Layout& layout = writer_.layout;
+  double bytes = 0;
+  for (const int index : program_.state) {
+    const Variable& variable = program_.variables[index];
+    std::int64_t values = 0;
+    if (variable.particle_set >= 0)
+      values = writer_.storage.particles().count(variable.particle_set);
+    for (const int block : layout.owned_by(scribe_.ranks().rank(), variable.level))
+      values += variable.is_field() ? layout[block].cells.volume() : 0;
+    bytes += static_cast<double>(values) * variable.components * bytes_of(variable.scalar);
+  }
+  return bytes;
+}
 
 bool Archive::exists_at(int variable, std::int64_t step) const {
   return step > 0 || program_.initialize.computes(variable);
@@ -75,13 +97,20 @@ std::vector<Snapshot::Particles> Archive::saved_particles(const Runtime& runtime
 }
 
 void Archive::write_fields(Runtime& runtime, std::int64_t step, double time) {
-  Snapshot snapshot{step, time, {}, rules_.single_precision, saved_particles(runtime, step)};
+  Snapshot snapshot{step, time, {}, saved_particles(runtime, step)};
+  std::vector<int> variables;
   for (const int saved : program_.saved) {
     const Variable& variable = program_.variables[saved];
-    if (variable.is_field() && exists_at(saved, step)) snapshot.fields.push_back(&variable);
+    if (variable.kind == VariableKind::reduction || !exists_at(saved, step)) continue;
+    variables.push_back(saved);
+    if (variable.is_field()) snapshot.fields.push_back(&variable);
   }
   if (snapshot.fields.empty() && snapshot.particles.empty()) return;
   runtime.prepare_output(step);
+  if (rules_.single_precision) {
+    snapshot.narrowed = fit_for_single_precision(variables, step, program_, writer_.layout,
+                                                 scribe_.ranks().rank(), runtime, scan_);
+  }
   scribe_.wait_for_job(last_output_job_);
 
   const Stopwatch watch;
@@ -122,7 +151,7 @@ void Archive::write_in_series(FieldFile file, const std::string& series, double 
   const std::string name = unflushed_.emplace_back(file.path).filename();
   const std::int64_t bytes = writer_.write(std::move(file));
   scribe_.post([this, series, name, time, bytes] {
-    if (is_root_) add_to_series(series, name, time);
+    if (is_root_) series_.try_emplace(series, folder_ / series).first->second.add(name, time);
     tally_.bytes += bytes;
   });
 }
@@ -141,11 +170,20 @@ std::vector<fs::path> Archive::take_unflushed() {
   return paths;
 }
 
-void Archive::write_checkpoint(Runtime& runtime, const Calendar& calendar) {
+bool Archive::has_room_for_checkpoint(Runtime& runtime) const {
+  std::error_code error;
+  const auto room = static_cast<double>(fs::space(folder_, error).available);
+  std::int64_t is_full = !error && room < 2 * bytes_of_state() * scribe_.ranks().size() ? 1 : 0;
+  runtime.agree_on_max({&is_full, 1});
+  return is_full == 0;
+}
+
+void Archive::write_checkpoint(Runtime& runtime, const Calendar& calendar, bool is_automatic) {
   const Moment& now = calendar.now();
   const fs::path path = folder_ / checkpoint::folder_name / checkpoint::file_name(now.step);
   runtime.wait(now.step);
   scribe_.wait_for_job(last_checkpoint_job_);
+  since_origin_ = {};
   scribe_.post([this, path, earlier = take_unflushed()] {
     std::error_code error;
     if (is_root_) fs::create_directory(path.parent_path(), error);
@@ -155,61 +193,47 @@ void Archive::write_checkpoint(Runtime& runtime, const Calendar& calendar) {
     scribe_.ranks().barrier();
   });
   writer_.write(checkpoint::file_of(path, problem_, writer_.layout, runtime, now, scribe_.ranks()));
-  scribe_.post([this, path] {
-    if (is_root_) drop_old_checkpoints(path);
+  scribe_.post([this, path, is_automatic, watch = since_origin_] {
+    if (is_root_) drop_old_checkpoints(path, is_automatic);
+    checkpoint_seconds_ = watch.seconds();
   });
   last_checkpoint_job_ = scribe_.posted();
   origin_ = {calendar, path, writer_.layout.cover()};
 }
 
-void Archive::drop_old_checkpoints(const fs::path& newest) {
+void Archive::drop_old_checkpoints(const fs::path& newest, bool is_automatic) {
   flush_all({newest.parent_path()});
+  std::error_code ignored;
+  fs::remove(std::exchange(automatic_checkpoint_, is_automatic ? newest : ""), ignored);
+  if (is_automatic) return;
   checkpoints_.push_back(newest);
   if (rules_.kept_checkpoints == 0 || std::ssize(checkpoints_) <= rules_.kept_checkpoints) return;
-  std::error_code ignored;
   fs::remove(checkpoints_.front(), ignored);
   checkpoints_.pop_front();
 }
 
 Archive::Tally Archive::finish() {
+  scribe_.post([this] {
+    for (auto& series : series_) series.second.trim();
+  });
   scribe_.finish();
   return tally_;
 }
 
-void Archive::add_to_series(const std::string& series, const std::string& file, double time) {
-  std::string& entries = series_[series];
-  entries += fmt::format("{}\n    {{\"name\": \"{}\", \"time\": {}}}", entries.empty() ? "" : ",",
-                         file, time);
-  const fs::path index = folder_ / series;
-  write_text(
-      unfinished(index),
-      fmt::format("{{\n  \"file-series-version\": \"1.0\",\n  \"files\": [{}\n  ]\n}}\n", entries));
-  fs::rename(unfinished(index), index);
-}
-
 void Archive::write_texts(Runtime& runtime, std::int64_t step) {
   if (!is_root_) return;
-  for (const auto& [name, text] : runtime.take_texts(step)) {
-    const fs::path& path = unflushed_.emplace_back(folder_ / name);
-    try {
-      write_text(unfinished(path), text);
-    } catch (const std::runtime_error&) {
-      std::error_code ignored;
-      fs::remove(unfinished(path), ignored);
-      throw;
-    }
-    fs::rename(unfinished(path), path);
-  }
+  for (const auto& [name, text] : runtime.take_texts(step))
+    replace_text(unflushed_.emplace_back(folder_ / name), text);
 }
 
-/// A minimum or a maximum of nothing is infinite by right.
 void Archive::check_result(const Variable& reduction, std::span<const double> result,
                            std::int64_t step) {
   for (const double value : result) {
-    const bool is_flawed =
-        reduction.combine == detail::Combine::sum ? !std::isfinite(value) : std::isnan(value);
-    if (!is_flawed || std::exchange(has_seen_a_flaw_, true)) continue;
-    warn(fmt::format("the reduction '{}' is {} after step {}.", reduction.name, value, step));
+    const bool is_of_nothing = (reduction.combine == detail::Combine::min && value > 0) ||
+                               (reduction.combine == detail::Combine::max && value < 0);
+    if (std::isfinite(value) || is_of_nothing || flawed_reduction_) continue;
+    flawed_reduction_ = Flaw{step, fmt::format("the reduction '{}' is {}", reduction.name,
+                                               std::isnan(value) ? std::abs(value) : value)};
   }
 }
 

@@ -1,10 +1,13 @@
 #pragma once
 
+#include <atomic>
 #include <fstream>
 
 #include "field_file.hpp"
+#include "flaws.hpp"
 #include "origin.hpp"
 #include "runtime.hpp"
+#include "series_file.hpp"
 #include "snapshot_writer.hpp"
 
 namespace selvage {
@@ -21,12 +24,15 @@ class Archive {
   };
 
   Archive(std::filesystem::path folder, const Problem& problem, Origin origin,
-          const FieldWriter& writer);
+          const FieldWriter& writer, const Backend& backend);
 
   /// These two take the runtime's newest step, and return once they have copied it.
   void write_fields(Runtime& runtime, std::int64_t step, double time);
-  /// It appears only after all that was written before it is on the disk.
-  void write_checkpoint(Runtime& runtime, const Calendar& calendar);
+  /// It appears only after all that was written before it is on the disk. An automatic one
+  /// does not count in the input's cycle, and goes when any later one is whole.
+  void write_checkpoint(Runtime& runtime, const Calendar& calendar, bool is_automatic);
+  /// Whether the disk would still have room for the run's other files.
+  bool has_room_for_checkpoint(Runtime& runtime) const;
   void write_reductions(Runtime& runtime, std::int64_t step, double time, bool is_last);
   /// Those that the step's flows have saved.
   void write_texts(Runtime& runtime, std::int64_t step);
@@ -35,6 +41,12 @@ class Archive {
 
   const std::filesystem::path& folder() const { return folder_; }
   const Origin& newest_origin() const { return origin_; }
+  /// Of wall time: the work that a kill would lose.
+  double seconds_since_origin() const { return since_origin_.seconds(); }
+  /// How long the last took until it was whole, or before the first a guess.
+  double checkpoint_seconds() const { return checkpoint_seconds_; }
+  /// The first saved reduction that was not finite. Only the root knows.
+  const std::optional<Flaw>& flawed_reduction() const { return flawed_reduction_; }
 
  private:
   bool exists_at(int variable, std::int64_t step) const;
@@ -44,8 +56,8 @@ class Archive {
   std::vector<Snapshot::Particles> saved_particles(const Runtime& runtime, std::int64_t step) const;
   void write_mesh(const Snapshot& snapshot, const Variable& positions);
   void write_in_series(FieldFile file, const std::string& series, double time);
-  void add_to_series(const std::string& series, const std::string& file, double time);
-  void drop_old_checkpoints(const std::filesystem::path& newest);
+  double bytes_of_state() const;
+  void drop_old_checkpoints(const std::filesystem::path& newest, bool is_automatic);
 
   std::filesystem::path folder_;
   const Problem& problem_;
@@ -55,9 +67,12 @@ class Archive {
   FieldWriter writer_;
   Scribe& scribe_;
   bool is_root_;
+  FiniteScan scan_;
+  Stopwatch since_origin_;
+  std::atomic<double> checkpoint_seconds_;
 
   std::map<int, std::ofstream> tables_;  // the .dat files, by variable
-  bool has_seen_a_flaw_ = false;
+  std::optional<Flaw> flawed_reduction_;
   std::vector<std::filesystem::path> unflushed_;
   std::string hexahedra_;  // the newest such file, and the blocks that it describes
   std::vector<Box> hexahedra_blocks_;
@@ -66,8 +81,9 @@ class Archive {
 
   // The scribe's thread has these.
   Tally tally_;
-  std::map<std::string, std::string> series_;  // the entries, by the name of the file
+  std::map<std::string, SeriesFile> series_;  // by name
   std::deque<std::filesystem::path> checkpoints_;
+  std::filesystem::path automatic_checkpoint_;
 };
 
 }  // namespace selvage

@@ -20,6 +20,7 @@ struct Moment {
   /// The `override_restart_delt` that has acted, and must not again when this run is resumed.
   double spent_restart_step = 0;
   std::int64_t regrid_step = 0;  ///< The first after the newest regrid.
+  double unshortened_dt = 0;     ///< What `max_delt_increase` counts from; 0 if it is not known.
 };
 
 /// What the input asks for at each step, and how long the next one is. It knows no wall clock, so a
@@ -43,17 +44,21 @@ class Calendar {
   Agenda agenda() const;
   /// The next step, from the component's proposal.
   TimeRules::Choice choose(double proposal) const;
-  void advance(double dt);
+  void advance(const TimeRules::Choice& choice);
+  /// Scales the next proposal, which was computed under other settings.
+  void scale_next_proposal(double factor) { proposal_factor_ = factor; }
   void note_regrid() { now_.regrid_step = now_.step + 1; }
 
  private:
-  bool is_scheduled_checkpoint() const;
+  /// The latest time that is the same as now.
+  double reached() const { return now_.time + time_->rounding(now_.step, now_.time); }
   double landing() const;
 
   const TimeRules* time_;
   const OutputRules* output_;
   Moment now_;
   double forced_step_ = 0;
+  double proposal_factor_ = 1;
 };
 
 }  // namespace selvage

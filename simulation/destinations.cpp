@@ -3,10 +3,13 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include <cstdlib>
+
 #include "checkpoint/format.hpp"
 #include "console.hpp"
 #include "files.hpp"
 #include "text.hpp"
+#include "together.hpp"
 
 namespace selvage {
 namespace {
@@ -23,6 +26,41 @@ std::int64_t first_unused_number(const fs::path& filebase) {
     next = std::max(next, parse_integer(name.substr(prefix.size())).value_or(-1) + 1);
   }
   return next;
+}
+
+/// With `first` or else the next number that is free.
+fs::path create_numbered_folder(const fs::path& filebase, std::optional<int> first) {
+  fs::path folder = filebase;
+  try {
+    if (filebase.has_parent_path()) fs::create_directories(filebase.parent_path());
+    // Another run may take a number between the look and the creation.
+    std::int64_t number = first ? *first : first_unused_number(filebase);
+    do {
+      folder = fmt::format("{}.{:03}", filebase.string(), number++);
+    } while (!fs::create_directory(folder));
+  } catch (const fs::filesystem_error& error) {
+    refuse_write(folder, error.code().message());
+  }
+  return folder;
+}
+
+/// A copy that follows links leaves a run's folder in the link's place, where every restart would
+/// find it again. It gets a number like any other.
+void make_way_for_link(const fs::path& link, fs::path& checkpoint) {
+  std::error_code error;
+  if (fs::is_symlink(link, error) || !fs::exists(link / "input.xml", error)) return;
+  const bool holds_checkpoint =
+      !checkpoint.empty() &&
+      fs::equivalent(checkpoint.parent_path(), link / checkpoint::folder_name, error);
+  const fs::path numbered = create_numbered_folder(link, std::nullopt);
+  fs::rename(link, numbered, error);
+  if (error) {
+    fs::remove(numbered, error);
+    return;
+  }
+  if (holds_checkpoint) checkpoint = numbered / checkpoint::folder_name / checkpoint.filename();
+  notify(fmt::format("the folder {} is now {}, so that its name can lead to the newest run.",
+                     link.string(), numbered.string()));
 }
 
 /// The link is a convenience, so the run goes on without it.
@@ -45,16 +83,44 @@ bool belongs_to_a_run(const fs::path& file) {
          (!is_own_kind && fs::exists(file.parent_path() / "input.xml", ignored));
 }
 
-void check_output_folder(const Problem& problem) {
-  fs::path parent = fs::absolute(problem.output().filebase).parent_path();
+/// The nearest that exists. It is relative if the filebase is.
+fs::path folder_above_output(const Problem& problem) {
+  fs::path parent = problem.output().filebase.parent_path();
   std::error_code ignored;
   while (parent.has_relative_path() && !fs::exists(parent, ignored)) parent = parent.parent_path();
+  return parent.empty() ? "." : parent;
+}
+
+[[noreturn]] void refuse_filebase(const Problem& problem, std::string_view cause,
+                                  std::string_view remedy) {
+  problem.document().root().child("DataArchiver").child("filebase").fail(cause, remedy);
+}
+
+void check_output_folder(const Problem& problem) {
+  const fs::path parent = folder_above_output(problem);
   if (is_writable_folder(parent)) return;
-  problem.document()
-      .root()
-      .child("DataArchiver")
-      .child("filebase")
-      .fail(fmt::format("no folder can be made in {}", parent.string()), "Name another place");
+  refuse_filebase(problem,
+                  fmt::format("no folder can be made in {}", fs::weakly_canonical(parent).string()),
+                  "Name another place");
+}
+
+void write_trial_file(const Problem& problem, const fs::path& folder, const Communicator& ranks) {
+  std::error_code ignored;
+  together(ranks, [&] {
+    if (fs::is_directory(folder, ignored)) return;
+    refuse_filebase(problem, "this rank does not see the files that rank 0 makes at <filebase>",
+                    "All ranks write one file, so name a place on a file system that they share");
+  });
+  together(ranks, [&] {
+    try {
+      hdf5::Object file = hdf5::Object::create_file(folder / "trial.h5", ranks);
+      file.create_table("Rank", {0}, 1, ranks.is_root());
+      file.close();
+    } catch (const std::runtime_error& error) {
+      refuse_filebase(problem, fmt::format("MPI-IO cannot write at <filebase>: {}", error.what()),
+                      "Name another place");
+    }
+  });
 }
 
 }  // namespace
@@ -91,20 +157,34 @@ void check_destinations(const RunOptions& options, const Problem& problem) {
   check_output_folder(problem);
 }
 
-fs::path create_output_folder(const Problem& problem, std::optional<int> suffix,
-                              const fs::path& checkpoint) {
-  const fs::path& filebase = problem.output().filebase;
-  fs::path folder = filebase;
+void check_shared_folder(const Problem& problem, const Communicator& ranks) {
+  if (ranks.size() == 1) return;
+  std::string folder;
+  together(ranks, [&] {
+    if (!ranks.is_root()) return;
+    folder = folder_above_output(problem) / ".selvage-XXXXXX";
+    if (mkdtemp(folder.data()) == nullptr) refuse_write(folder, system_error_text());
+  });
+  folder = ranks.broadcast(folder);
+  const auto remove = [&] {
+    std::error_code ignored;
+    if (ranks.is_root()) fs::remove_all(folder, ignored);
+    ranks.barrier();  // The first rank to end in failure takes the others with it.
+  };
   try {
-    if (filebase.has_parent_path()) fs::create_directories(filebase.parent_path());
-    // Another run may take a number between the look and the creation.
-    std::int64_t number = suffix ? *suffix : first_unused_number(filebase);
-    do {
-      folder = fmt::format("{}.{:03}", filebase.string(), number++);
-    } while (!fs::create_directory(folder));
-  } catch (const fs::filesystem_error& error) {
-    refuse_write(folder, error.code().message());
+    write_trial_file(problem, folder, ranks);
+  } catch (const SetUpFailed&) {
+    remove();
+    throw;
   }
+  remove();
+}
+
+fs::path create_output_folder(const Problem& problem, std::optional<int> suffix,
+                              fs::path& checkpoint) {
+  const fs::path& filebase = problem.output().filebase;
+  make_way_for_link(filebase, checkpoint);
+  fs::path folder = create_numbered_folder(filebase, suffix);
   for (const auto& [name, contents] : problem.document().named_files())
     write_text(folder / name, contents);
   write_text(folder / "input.xml", problem.document().to_xml());

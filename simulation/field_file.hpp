@@ -16,6 +16,16 @@ decltype(auto) with_scalar(detail::Scalar scalar, const Visit& visit) {
   return visit(double{});
 }
 
+/// Those of a block's own particles, with the components of each side by side.
+template <class T>
+std::vector<T> particle_values(const Storage& storage, const Variable& variable, std::int64_t step,
+                               int block) {
+  const particles::BlockParticles& held = storage.particles().on(variable.particle_set, block);
+  std::vector<T> values(held.count() * variable.components);
+  if (!values.empty()) held.read(variable, step, values.data());
+  return values;
+}
+
 /// Where one rank's particles lie among those of all.
 struct ParticleRows {
   std::int64_t first;

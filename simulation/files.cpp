@@ -17,6 +17,17 @@ void write_text(const std::filesystem::path& path, std::string_view text) {
   if (!file) refuse_write(path, system_error_text());
 }
 
+void replace_text(const std::filesystem::path& path, std::string_view text) {
+  try {
+    write_text(unfinished(path), text);
+  } catch (const std::runtime_error&) {
+    std::error_code ignored;
+    std::filesystem::remove(unfinished(path), ignored);
+    throw;
+  }
+  std::filesystem::rename(unfinished(path), path);
+}
+
 void flush_to_disk(const std::filesystem::path& path) {
   const int file = open(path.c_str(), O_RDONLY | O_CLOEXEC);  // NOLINT(*-vararg)
   if (file < 0 && errno == ENOENT) return;                    // Its user has moved it away.

@@ -7,6 +7,8 @@ namespace selvage {
 
 /// Writes a text file, and throws if that fails.
 void write_text(const std::filesystem::path& path, std::string_view text);
+/// Likewise, but the file appears or changes only when the text is whole.
+void replace_text(const std::filesystem::path& path, std::string_view text);
 /// Waits until what this node has written to a file or a folder is on the disk.
 void flush_to_disk(const std::filesystem::path& path);
 /// Whether `folder` is one that files can be made in.

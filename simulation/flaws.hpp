@@ -21,15 +21,17 @@ class FlawFinder {
              const Communicator& ranks);
 
   /// In the fields that outlive `step`, which is the newest and complete: the first by their order,
-  /// and then by z, y and x.
-  std::optional<Flaw> scan(std::int64_t step) const;
+  /// and then by z, y and x, or by the particles' identifiers.
+  std::optional<Flaw> scan(std::int64_t step, bool only_saved = false) const;
   /// Steps on from `calendar`, where the runtime stands, and scans each step after `sound_step` up
-  /// to that of `known`.
-  Flaw first_flaw(Calendar calendar, Regridder* regridder, std::int64_t sound_step,
-                  const Flaw& known) const;
+  /// to that of `known`, for at most so many `seconds`. It raises `sound_step` as it goes.
+  Flaw first_flaw(Calendar calendar, Regridder* regridder, std::int64_t& sound_step,
+                  const Flaw& known, double seconds) const;
 
  private:
   std::optional<std::vector<double>> first_in(int variable, std::int64_t step, int block) const;
+  std::optional<std::vector<double>> first_among_particles(int variable, std::int64_t step,
+                                                           int block) const;
 
   const Program& program_;
   const Layout& layout_;

@@ -1,5 +1,8 @@
 #include "hdf5.hpp"
 
+#include <fcntl.h>
+#include <unistd.h>
+
 #include <algorithm>
 #include <array>
 #include <exception>
@@ -38,6 +41,36 @@ Status check(Status status) {
 
 void report_errors_by_exception() { H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr); }
 
+/// Files get their names only when they are whole, so they need no locks, which some file systems
+/// refuse.
+hid_t access_without_locks() {
+  const hid_t access = check(H5Pcreate(H5P_FILE_ACCESS));
+  check(H5Pset_file_locking(access, false, true));
+  return access;
+}
+
+/// A name without a colon for a file whose folder may have one. ROMIO takes all before a colon for
+/// the type of the file system.
+class NameForMpi {
+ public:
+  explicit NameForMpi(const std::filesystem::path& path) : name_(path) {
+    if (path.parent_path().string().find(':') == std::string::npos) return;
+    folder_ = ::open(path.parent_path().c_str(), O_RDONLY | O_CLOEXEC);  // NOLINT(*-vararg)
+    if (folder_ >= 0) name_ = "/proc/self/fd" / (std::to_string(folder_) / path.filename());
+  }
+  NameForMpi(const NameForMpi&) = delete;
+  NameForMpi& operator=(const NameForMpi&) = delete;
+  ~NameForMpi() {
+    if (folder_ >= 0) ::close(folder_);
+  }
+
+  const char* c_str() const { return name_.c_str(); }
+
+ private:
+  std::filesystem::path name_;
+  int folder_ = -1;
+};
+
 Object dataspace(std::array<hsize_t, 2> shape) {
   return Object(H5Screate_simple(shape[1] == 1 ? 1 : 2, shape.data(), nullptr));
 }
@@ -63,16 +96,18 @@ void Object::close() { check(H5Idec_ref(std::exchange(id_, H5I_INVALID_HID))); }
 
 Object Object::create_file(const std::filesystem::path& path, const Communicator& ranks) {
   report_errors_by_exception();
-  const Object access(H5Pcreate(H5P_FILE_ACCESS));
+  const Object access(access_without_locks());
   if (ranks.size() > 1) check(H5Pset_fapl_mpio(access.id_, ranks.handle(), MPI_INFO_NULL));
-  Object file(H5Fcreate(path.c_str(), H5F_ACC_EXCL, H5P_DEFAULT, access.id_));
+  Object file(H5Fcreate(ranks.size() > 1 ? NameForMpi(path).c_str() : path.c_str(), H5F_ACC_EXCL,
+                        H5P_DEFAULT, access.id_));
   file.collective_ = ranks.size() > 1;
   return file;
 }
 
 Object Object::open_file(const std::filesystem::path& path) {
   report_errors_by_exception();
-  return Object(H5Fopen(path.c_str(), H5F_ACC_RDONLY, H5P_DEFAULT));
+  const Object access(access_without_locks());
+  return Object(H5Fopen(path.c_str(), H5F_ACC_RDONLY, access.id_));
 }
 
 Object Object::create_group(const std::string& name) const {
@@ -153,6 +188,10 @@ void Object::set(const std::string& attribute, const std::string& text) const {
   check(H5Tset_size(type.id_, text.size()));
   check(H5Tset_strpad(type.id_, H5T_STR_NULLPAD));
   set(attribute, type.id_, text.data(), 1);
+}
+
+bool Object::has_attribute(const std::string& attribute) const {
+  return H5Aexists(id_, attribute.c_str()) > 0;
 }
 
 std::string Object::text(const std::string& attribute) const {

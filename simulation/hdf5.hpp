@@ -59,6 +59,7 @@ class Object {
   void set(const std::string& attribute, const std::vector<T>& values) const {
     set(attribute, native<T>(), values.data(), values.size());
   }
+  bool has_attribute(const std::string& attribute) const;
   std::string text(const std::string& attribute) const;
   std::int64_t integer(const std::string& attribute) const;
   std::vector<double> reals(const std::string& attribute) const;

@@ -1,7 +1,6 @@
 #pragma once
 
-#include "problem.hpp"
-#include "runtime.hpp"
+#include "archive.hpp"
 
 namespace selvage {
 
@@ -14,14 +13,16 @@ class Lookout {
     bool out_of_wall_time = false;
     bool checkpoint = false;
     bool scan = false;  ///< It is time to look for values that are not finite.
+    bool automatic_checkpoint = false;
+    bool may_be_killed = false;  ///< The launcher has given its warning.
   };
 
-  Lookout(const Problem& problem, Runtime& runtime, const Communicator& ranks,
-          const Stopwatch& since_start);
+  Lookout(const Problem& problem, Runtime& runtime, const Archive& archive,
+          const Communicator& ranks, const Stopwatch& since_start);
 
   /// Call once after each step is submitted, on all ranks. If the run `pauses` there anyway, they
   /// confer at once, which keeps later conferences between rounds of fused steps.
-  News news(bool pauses);
+  News news(std::int64_t step, bool pauses);
   /// Whether a pause now would break up no round of fused steps.
   bool is_between_rounds() const { return steps_since_ % round_ == 0; }
   /// Call on all ranks when the plans have changed.
@@ -30,16 +31,21 @@ class Lookout {
   void scan_took(double seconds);
 
  private:
-  News own_news(double now) const;
-  void confer(News& news, double now);
+  News own_news(double now, double pace) const;
+  void confer(News& news, double pace);
 
   const Problem& problem_;
   Runtime& runtime_;
+  const Archive& archive_;
   const Communicator& ranks_;
   bool is_alone_;
   Stopwatch since_start_;
   double next_checkpoint_;
   double next_scan_ = 0;
+  double last_automatic_ = 0;   // when it was called for: it may have been left out
+  bool has_long_steps_ = true;  // until one has been timed
+  bool has_stepped_ = false;
+  bool has_called_for_scan_ = false;  // because of a reduction
 
   std::int64_t round_ = 1;  // Conferring within a round of fused steps would break it up.
   std::int64_t interval_ = 1;

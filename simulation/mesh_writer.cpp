@@ -105,7 +105,7 @@ FieldFile hexahedra_file(const std::filesystem::path& path, const Layout& layout
 FieldFile mesh_file(const std::filesystem::path& path, const Snapshot& snapshot,
                     const Variable& positions, const std::string& hexahedra, const Layout& layout) {
   FieldFile file{path, snapshot.step};
-  FieldDataset points = dataset_on(Centring::node, positions, layout, snapshot.single_precision);
+  FieldDataset points = dataset_on(Centring::node, positions, layout, snapshot.narrows(positions));
   const std::string saved_points = std::exchange(points.path, "/VTKHDF/Points");
   // The saved nodes at the end of a period are those of its start, a whole domain away.
   const bool is_periodic = layout.level().grid().periodic != Int3{};

@@ -5,8 +5,7 @@
 namespace selvage {
 
 Origin find_origin(const Problem& problem, const std::filesystem::path& checkpoint) {
-  const Input root = problem.document().root();
-  const Input time = root.child("Time");
+  const Input time = problem.document().root().child("Time");
   const double restart_step = problem.time().restart_step;
   if (checkpoint.empty()) {
     if (restart_step > 0) time.ignore("override_restart_delt", "this run is not a restart");
@@ -23,12 +22,7 @@ Origin find_origin(const Problem& problem, const std::filesystem::path& checkpoi
         "the checkpoint is at the end of the run. To go on, raise <maxTime> or <max_Timesteps> "
         "with --set");
   }
-  if (reader.settings() != checkpoint::settings_of(problem)) {
-    root.notice(
-        "the model's settings have changed. That acts on later steps only: the start, and all that "
-        "step 0 computed, come from the checkpoint");
-  }
-  return {calendar, checkpoint, reader.cover()};
+  return {calendar, checkpoint, reader.cover(), checkpoint::changes_since(checkpoint, problem)};
 }
 
 }  // namespace selvage

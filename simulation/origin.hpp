@@ -1,7 +1,7 @@
 #pragma once
 
 #include "calendar.hpp"
-#include "problem.hpp"
+#include "checkpoint/changes.hpp"
 
 namespace selvage {
 
@@ -10,6 +10,7 @@ struct Origin {
   Calendar calendar;
   std::filesystem::path checkpoint;
   Cover cover = {};
+  checkpoint::Changes changes = {};  ///< Of the input, since the checkpoint was written.
 };
 
 /// Checks that the problem can go on from there, and adds a notice for each setting that the

@@ -130,8 +130,15 @@ double bytes_of_fields(const Program& program) {
 
 Problem::Problem(Document input, const std::vector<ComponentType>& components,
                  const Context& context)
-    : document_(std::move(input)) {
+    : document_(std::move(input)), ranks_(context.ranks) {
   document_.review([&](Review& review) { read(review, components, context); });
+}
+
+std::unique_ptr<Problem> Problem::read_earlier(Document input) const {
+  const Context context{.ranks = ranks_,
+                        .read_others = [](Document& document) { document.skip("Scheduler"); },
+                        .takes_steps = false};
+  return std::make_unique<Problem>(std::move(input), std::vector{type_}, context);
 }
 
 void Problem::read(Review& review, const std::vector<ComponentType>& components,
@@ -177,7 +184,8 @@ void Problem::read(Review& review, const std::vector<ComponentType>& components,
     if (program_->weights) notice_weights(*block, balancing_);
     notice_particles(*block, balancing_, !program_->particles.empty());
   }
-  review.stage([&] { check_step_size(); }, std::max({of_time, of_grid, of_component}));
+  if (context.takes_steps)
+    review.stage([&] { check_step_size(); }, std::max({of_time, of_grid, of_component}));
   review.stage(
       [&] {
         constexpr double most_bytes = 0x1p60;

@@ -19,6 +19,7 @@ class Problem {
     double memory = 0x1p50;  ///< More bytes than a field can have.
     /// Reads the blocks that are not the problem's, so that their faults are listed with the rest.
     std::function<void(Document&)> read_others = nullptr;
+    bool takes_steps = true;  ///< Otherwise their size is not checked.
   };
 
   /// Throws an `InputError` that lists all the faults of the input, or a `DeclarationError`.
@@ -26,6 +27,9 @@ class Problem {
   Problem(const Problem&) = delete;
   Problem& operator=(const Problem&) = delete;
   ~Problem() = default;
+
+  /// Another input for this component, of which only step 0 is to be run.
+  std::unique_ptr<Problem> read_earlier(Document input) const;
 
   const Document& document() const { return document_; }
   const std::string& component_name() const { return type_.name; }
@@ -46,6 +50,7 @@ class Problem {
   void check_step_size() const;
 
   Document document_;
+  int ranks_;
   ComponentType type_;
   TimeRules time_;
   OutputRules output_;

@@ -1,13 +1,13 @@
 #pragma once
 
-#include <array>
 #include <csignal>
-#include <string_view>
+#include <map>
+#include <string>
 
 namespace selvage {
 
-/// While it lasts, SIGTERM and SIGUSR1 only ask the run to stop, and a file that passes the limit
-/// on its size is an error that can be reported.
+/// While it lasts, a signal that would end the process only asks the run to stop, and a second one
+/// ends it. A file that passes the limit on its size is an error that can be reported.
 class Signals {
  public:
   Signals();
@@ -15,14 +15,17 @@ class Signals {
   Signals& operator=(const Signals&) = delete;
   ~Signals();
 
-  /// From now on, the first two end the process as usual.
+  /// From now on, the first signal ends the process.
   static void stop_listening();
   /// The signal that has asked for a stop, or 0.
   static int received();
-  static std::string_view name_of(int signal);
+  /// Whether the launcher has sent SIGCONT since the last call. Open MPI's does so a second before
+  /// SIGTERM, and two before SIGKILL.
+  static bool take_warning();
+  static std::string name_of(int signal);
 
  private:
-  std::array<struct sigaction, 3> before_{};
+  std::map<int, struct sigaction> before_;
 };
 
 }  // namespace selvage

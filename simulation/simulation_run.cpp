@@ -1,7 +1,6 @@
 // The course of a simulation that has been set up: its steps, its files and its summaries.
 #include <fmt/format.h>
 
-#include "checkpoint/reader.hpp"
 #include "console.hpp"
 #include "destinations.hpp"
 #include "dot.hpp"
@@ -17,7 +16,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr double salvage_seconds = 3;
-constexpr double noticeable_seconds = 10;
+constexpr double least_search_seconds = 30;
 
 }  // namespace
 
@@ -46,11 +45,6 @@ RunFacts Simulation::facts(const LoopPasses& passes) const {
 
 std::optional<Regridder> Simulation::take_up(const Origin& origin) {
   const Moment& moment = origin.calendar.now();
-  if (!origin.checkpoint.empty()) {
-    together(ranks_, [&] {
-      checkpoint::Reader(origin.checkpoint, *problem_).load(*layout_, ranks_, runtime_->storage());
-    });
-  }
   const Watchdog watchdog(*runtime_, scribe_, options_.stall_seconds);
   if (origin.checkpoint.empty()) {
     runtime_->initialize(moment.time);
@@ -65,6 +59,7 @@ std::optional<Regridder> Simulation::take_up(const Origin& origin) {
 }
 
 fs::path Simulation::create_files() {
+  if (!options_.check_only) check_shared_folder(*problem_, ranks_);
   fs::path folder;
   together(ranks_, [&] {
     if (!ranks_.is_root()) return;
@@ -80,6 +75,7 @@ fs::path Simulation::create_files() {
     }
     if (options_.graph_in_folder) write_text(folder / "taskgraph.dot", to_dot(problem_->program()));
   });
+  origin_->checkpoint = ranks_.broadcast(origin_->checkpoint);
   return ranks_.broadcast(folder);
 }
 
@@ -90,7 +86,7 @@ Outcome Simulation::step_through(const Stopwatch& since_start) {
     watch = {};
     const FlawFinder finder(problem_->program(), *layout_, *runtime_, *backend_, ranks_);
     const Watchdog watchdog(*runtime_, scribe_, options_.stall_seconds);
-    Lookout lookout(*problem_, *runtime_, ranks_, since_start);
+    Lookout lookout(*problem_, *runtime_, *archive_, ranks_, since_start);
     std::optional<Balancer> balancer = make_balancer();
     scribe_.on_failure([this](const std::string& cause) { runtime_->fail(cause); });
     const Stewards stewards{options_.allows_non_finite ? nullptr : &finder,
@@ -110,30 +106,41 @@ void Simulation::end_with(const std::string& error) const {
   throw SetUpFailed(1);
 }
 
+/// The run has taken so many `seconds`.
 void Simulation::report_flaw(const FlawFound& found, double seconds) {
-  archive_->finish();
+  const bool may_be_earlier = found.flaw.step > found.sound_step + 1;
+  const Origin& origin = archive_->newest_origin();
+  const double patience = ranks_.max(std::max(least_search_seconds, seconds / 10));
+  const bool searches = may_be_earlier && ranks_.max(archive_->seconds_since_origin()) < patience;
+  if (searches && ranks_.is_root()) {
+    warn(fmt::format(
+        "{} after step {}. To find the first such value, the run is repeated from step {}.",
+        found.flaw.what, found.flaw.step, origin.calendar.now().step));
+  }
+  std::int64_t sound_step = found.sound_step;
   Flaw flaw = found.flaw;
-  if (flaw.step > found.sound_step + 1) {
-    const Origin& origin = archive_->newest_origin();
-    if (ranks_.is_root() && seconds > noticeable_seconds) {
-      warn(fmt::format(
-          "{} after step {}. To find the first such value, the run is repeated from step {}.",
-          flaw.what, flaw.step, origin.calendar.now().step));
-    }
+  if (searches) {
+    archive_->finish();
     Signals::stop_listening();
     runtime_.reset();
     if (problem_->refinement().regridder) adopt(with_levels(origin.cover));
     start_runtime(false);
+    load(origin);
     std::optional<Regridder> regridder = take_up(origin);
-    flaw =
-        FlawFinder(problem_->program(), *layout_, *runtime_, *backend_, ranks_)
-            .first_flaw(origin.calendar, regridder ? &*regridder : nullptr, found.sound_step, flaw);
+    flaw = FlawFinder(problem_->program(), *layout_, *runtime_, *backend_, ranks_)
+               .first_flaw(origin.calendar, regridder ? &*regridder : nullptr, sound_step, flaw,
+                           2 * patience);
   }
-  if (!found.broken_loop.empty() && flaw.step == found.flaw.step) end_with(found.broken_loop);
-  end_with(
-      fmt::format("{} after step {}, the first value that is not finite. Check the step size and "
-                  "the model, or give --allow-non-finite.",
-                  flaw.what, flaw.step));
+  const bool is_first = flaw.step <= sound_step + 1;
+  const std::string error = fmt::format(
+      "{} after step {}, {}. Check the step size and the model, or give --allow-non-finite.",
+      flaw.what, flaw.step,
+      is_first ? "the first value that is not finite"
+               : fmt::format("and all was finite after step {}", sound_step));
+  const bool is_the_loops = !found.broken_loop.empty() && flaw.step == found.flaw.step;
+  if (ranks_.is_root()) report_error(is_the_loops ? found.broken_loop : error);
+  archive_->finish();
+  throw SetUpFailed(1);
 }
 
 void Simulation::close(const RunFacts& known, const Outcome& outcome, const TraceLanes& lanes) {
@@ -160,10 +167,13 @@ void Simulation::salvage() { scribe_.try_to_finish(salvage_seconds); }
 void Simulation::run(const Stopwatch& since_start) {
   if (options_.check_only) {
     memory_check().without_run(*plans_, options_.devices.memory);
+    check_changes();
   } else {
     try {
       start();
-    } catch (const StepFailed& failure) {  // in a trial step
+      check_changes();
+      load(*origin_);                      // before anything is written, since it may refuse
+    } catch (const StepFailed& failure) {  // in a trial
       end_with(failure.what());
     }
   }
@@ -185,7 +195,7 @@ void Simulation::run(const Stopwatch& since_start) {
     }
     const FieldWriter writer{*layout_, runtime_->storage(), scribe_, output_memory(),
                              problem_->output().compressed};
-    archive_ = std::make_unique<Archive>(folder, *problem_, origin, writer);
+    archive_ = std::make_unique<Archive>(folder, *problem_, origin, writer, *backend_);
     ranks_.barrier();
     const TraceLanes lanes{seconds_now(), workers(), known.devices};
     outcome = step_through(since_start);

@@ -102,17 +102,17 @@ FieldFile snapshot_file(const std::filesystem::path& path, const Snapshot& snaps
   FieldFile file{path, snapshot.step};
   for (const Variable* field : snapshot.fields) {
     if (field->level >= levels_in(layout)) continue;
-    file.datasets.push_back(dataset_on(field->centring, *field, layout, snapshot.single_precision));
+    file.datasets.push_back(dataset_on(field->centring, *field, layout, snapshot.narrows(*field)));
     if (field->centring == Centring::cell || field->centring == Centring::node) continue;
     // VTK knows no face data, so it is shown the mean of each cell's two faces.
-    file.datasets.push_back(dataset_on(Centring::cell, *field, layout, snapshot.single_precision));
+    file.datasets.push_back(dataset_on(Centring::cell, *field, layout, snapshot.narrows(*field)));
   }
   for (const Snapshot::Particles& set : snapshot.particles) {
     for (const Variable* variable : set.variables) {
       file.datasets.push_back({.path = snapshot::particle_group(set.name) + '/' + variable->name,
                                .variable = variable,
                                .boxes = {},
-                               .narrowed = snapshot.single_precision,
+                               .narrowed = snapshot.narrows(*variable),
                                .particles = set.rows});
     }
   }

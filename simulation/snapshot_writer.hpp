@@ -16,8 +16,10 @@ struct Snapshot {
   std::int64_t step;
   double time;
   std::vector<const Variable*> fields;
-  bool single_precision;
   std::vector<Particles> particles = {};
+  std::set<std::string> narrowed = {};  ///< The plain names of what is stored in single precision.
+
+  bool narrows(const Variable& variable) const { return narrowed.contains(variable.plain_name()); }
 };
 
 /// A field as a snapshot holds it, block by block. A face field on cells is each cell's mean.

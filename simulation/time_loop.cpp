@@ -37,14 +37,14 @@ class TimeLoop {
         progress_(rules_, now_.step, now_.time) {}
 
   Outcome run() && {
-    for (std::optional<double> dt = close_step(); dt; dt = close_step()) {
+    for (auto next = close_step(); next; next = close_step()) {
       if (restarts_timing()) restart_timing();
-      balance(*dt);
+      balance(next->dt);
       regrid();
       timed_updates_ += updates_per_step_;
       const Moment before = now_;
-      calendar_.advance(*dt);
-      submit(before, *dt);
+      calendar_.advance(*next);
+      submit(before, next->dt);
       // Only now, with the next step under way, does the loop ask for the results of this one.
       record(before, false);
     }
@@ -70,38 +70,60 @@ class TimeLoop {
   }
 
   /// Writes what is due at the newest step. Returns the next one's size, unless the run is over.
-  std::optional<double> close_step() {
+  std::optional<TimeRules::Choice> close_step() {
     Calendar::Agenda agenda = calendar_.agenda();
     const Lookout::News news =
-        lookout_.news(agenda.output || agenda.checkpoint || restarts_timing());
+        lookout_.news(now_.step, agenda.output || agenda.checkpoint || restarts_timing());
     if (news.scan) scan();
-    std::optional<double> dt;
+    std::optional<TimeRules::Choice> next;
     if (!agenda.is_last) {
-      const TimeRules::Choice choice = choose_step();
-      agenda.output |= choice.asks_for_output;
-      agenda.checkpoint |= choice.asks_for_checkpoint || news.checkpoint;
-      dt = choice.dt;
+      next = choose_step();
+      agenda.output |= next->asks_for_output;
+      agenda.checkpoint |= next->asks_for_checkpoint || news.checkpoint;
     }
     // After a signal, the two runs together write just what one would have.
-    if (dt && (news.signal != 0 || news.out_of_wall_time)) {
+    if (next && (news.signal != 0 || news.out_of_wall_time)) {
       outcome_.stopped_by = news.out_of_wall_time ? "max_wall_time" : Signals::name_of(news.signal);
       agenda = {news.out_of_wall_time,
                 agenda.output || (news.out_of_wall_time && output_.last_step), true};
-      dt.reset();
+      next.reset();
       if (is_root_) say(fmt::format("stopping after step {}, with a checkpoint", now_.step));
     }
-    if (now_.step == inherited_step_) return dt;
-    if (agenda.output || agenda.checkpoint || !dt) write(agenda);
-    return dt;
+    if (now_.step == inherited_step_) return next;
+    if (agenda.output || agenda.checkpoint || !next) write(agenda);
+    if (next && !agenda.checkpoint && (news.automatic_checkpoint || news.may_be_killed))
+      write_automatic_checkpoint();
+    if (news.may_be_killed) stalled([&] { archive_.finish(); });  // The writer gets the cores.
+    return next;
   }
 
   void write(const Calendar::Agenda& agenda) {
     runtime_.wait(now_.step);
     record(now_, agenda.is_last);
     if (agenda.output) stalled([&] { archive_.write_fields(runtime_, now_.step, now_.time); });
-    if (!agenda.checkpoint) return;
+    if (agenda.checkpoint) {
+      write_checkpoint(false);
+    } else if (agenda.output && finder_ != nullptr && sound_step_ != now_.step) {
+      meet();  // A saved field may be finite again by the next scan.
+      if (finder_->scan(now_.step, true)) scan();
+    }
+  }
+
+  void write_checkpoint(bool is_automatic) {
     scan();  // A flawed checkpoint must not displace a sound one.
-    stalled([&] { archive_.write_checkpoint(runtime_, calendar_); });
+    stalled([&] { archive_.write_checkpoint(runtime_, calendar_, is_automatic); });
+  }
+
+  /// Nobody has asked for it, so it must not be what fills the disk.
+  void write_automatic_checkpoint() {
+    runtime_.wait(now_.step);
+    record(now_, false);
+    if (archive_.has_room_for_checkpoint(runtime_)) {
+      write_checkpoint(true);
+    } else if (is_root_ && !std::exchange(has_lacked_room_, true)) {
+      warn(fmt::format("after step {}, the disk has no room for a checkpoint. The run goes on.",
+                       now_.step));
+    }
   }
 
   void balance(double dt) {
@@ -130,17 +152,23 @@ class TimeLoop {
   }
 
   void scan() {
-    if (finder_ == nullptr || sound_step_ == now_.step) {
-      lookout_.scan_took(last_scan_seconds_);
-      return;
+    if (finder_ != nullptr) {
+      runtime_.wait(now_.step);
+      const std::optional<Flaw>& reduction = archive_.flawed_reduction();
+      std::int64_t flawed_step = reduction ? reduction->step : -1;
+      runtime_.agree_on_max({&flawed_step, 1});
+      if (sound_step_ != now_.step) scan_fields();
+      // Only the root has its name, and only the root speaks.
+      if (flawed_step >= 0) throw FlawFound(reduction.value_or(Flaw{flawed_step, {}}), flawed_step);
     }
-    runtime_.wait(now_.step);
-    meet();
+    lookout_.scan_took(last_scan_seconds_);
+  }
+
+  void scan_fields() {
     const Stopwatch watch;
     if (std::optional<Flaw> flaw = finder_->scan(now_.step)) throw FlawFound(*flaw, sound_step_);
     sound_step_ = now_.step;
     last_scan_seconds_ = watch.seconds();
-    lookout_.scan_took(last_scan_seconds_);
   }
 
   /// Afterwards, a blocking call can hold up no other rank's messages.
@@ -256,6 +284,7 @@ class TimeLoop {
   Progress progress_;
   bool has_warned_ = false;
   bool has_lost_particles_ = false;
+  bool has_lacked_room_ = false;
 
   Stopwatch timer_;
   std::optional<std::int64_t> untimed_steps_;

@@ -1,1 +1,2 @@
-target_sources(selvage_simulation PRIVATE choice.cpp format.cpp reader.cpp seal.cpp writer.cpp)
+target_sources(selvage_simulation PRIVATE changes.cpp choice.cpp format.cpp initial_state.cpp
+               reader.cpp seal.cpp writer.cpp)

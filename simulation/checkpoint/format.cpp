@@ -12,6 +12,8 @@
 namespace selvage::checkpoint {
 namespace {
 
+constexpr const char* unshortened_name = "UnshortenedStepSize";  // It is optional.
+
 template <class Visit>
 void for_each_time(auto& moment, const Visit& visit) {
   visit("Time", moment.time);
@@ -30,14 +32,8 @@ std::string text_of(Vec3 vector) {
 }
 
 uLong add_settings(const detail::Element& element, uLong checksum) {
-  constexpr std::array of_the_run{"Meta",      "Time",         "DataArchiver",
-                                  "Scheduler", "LoadBalancer", "Level"};
-  const bool is_near_top = element.parent != nullptr &&
-                           (element.parent->parent == nullptr || element.parent->name == "Grid");
-  if (element.implied ||
-      (is_near_top && std::count(of_the_run.begin(), of_the_run.end(), element.name) > 0)) {
-    return checksum;
-  }
+  const bool is_level = element.name == "Level" && element.parent->name == "Grid";
+  if (element.implied || is_level || is_about_the_run(element)) return checksum;
   const std::string text =
       fmt::format("<{}>{}", element.name, element.file_contents.value_or(element.text));
   checksum = crc32_z(checksum, reinterpret_cast<const Bytef*>(text.data()), text.size());
@@ -62,12 +58,35 @@ void write_moment(const hdf5::Object& group, const Moment& moment) {
   group.set("Step", std::vector{moment.step});
   for_each_time(moment,
                 [&](const char* name, double value) { group.set(name, std::vector{value}); });
+  group.set(unshortened_name, std::vector{moment.unshortened_dt});
 }
 
 Moment read_moment(const hdf5::Object& group) {
   Moment moment{group.integer("Step")};
   for_each_time(moment, [&](const char* name, double& value) { value = group.reals(name).at(0); });
+  if (group.has_attribute(unshortened_name))
+    moment.unshortened_dt = group.reals(unshortened_name).at(0);
   return moment;
+}
+
+void write_input(const hdf5::Object& group, const Problem& problem, bool is_root) {
+  const std::string text = problem.document().to_xml();
+  const hid_t type = hdf5::native<std::uint8_t>();
+  const hdf5::Object bytes = group.create_dataset("Input", type, std::ssize(text), 1, false);
+  if (is_root) bytes.write(0, std::ssize(text), type, text.data());
+}
+
+std::optional<std::string> read_input(const hdf5::Object& group) {
+  if (!group.has("Input")) return std::nullopt;
+  const hdf5::Object stored = group.open("Input");
+  const std::vector<std::uint8_t> bytes = stored.read<std::uint8_t>(0, stored.rows());
+  return std::string(bytes.begin(), bytes.end());
+}
+
+bool is_about_the_run(const detail::Element& element) {
+  constexpr std::array blocks{"Meta", "Time", "DataArchiver", "Scheduler", "LoadBalancer"};
+  return element.parent != nullptr && element.parent->parent == nullptr &&
+         std::count(blocks.begin(), blocks.end(), element.name) > 0;
 }
 
 std::map<std::string, std::string> identity_of(const Problem& problem) {

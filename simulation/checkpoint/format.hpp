@@ -18,6 +18,11 @@ std::optional<std::int64_t> step_of(const std::filesystem::path& file);
 
 void write_moment(const hdf5::Object& group, const Moment& moment);
 Moment read_moment(const hdf5::Object& group);
+void write_input(const hdf5::Object& group, const Problem& problem, bool is_root);
+/// Its text, which a checkpoint need not hold.
+std::optional<std::string> read_input(const hdf5::Object& group);
+/// Whether it is a block that says how the model is run and written.
+bool is_about_the_run(const detail::Element& element);
 
 /// All that a resumed run must have in common with the first, as named texts.
 std::map<std::string, std::string> identity_of(const Problem& problem);

@@ -2,16 +2,34 @@
 
 #include <fmt/format.h>
 
+#include "box_tree.hpp"
+#include "changes.hpp"
 #include "field_file.hpp"
 #include "snapshot_format.hpp"
 
 namespace selvage::checkpoint {
 namespace {
 
-std::vector<Box> boxes_of(const hdf5::Object& group) {
+struct StoredBoxes {
+  std::vector<Box> boxes;
+  std::vector<std::int64_t> first_rows;
+};
+
+/// Each box once: all blocks that share a stretch of a line have stored it.
+StoredBoxes boxes_of(const hdf5::Object& group) {
   const hdf5::Object table = group.open("Boxes");
   if (table.rows() == 0) return {};
-  return snapshot::from_rows(table.read<int>(0, table.rows()));
+  StoredBoxes stored;
+  std::set<std::vector<int>> seen;
+  std::int64_t first_row = 0;
+  for (const Box& box : snapshot::from_rows(table.read<int>(0, table.rows()))) {
+    if (seen.insert(snapshot::to_rows({box})).second) {
+      stored.boxes.push_back(box);
+      stored.first_rows.push_back(first_row);
+    }
+    first_row += box.volume();
+  }
+  return stored;
 }
 
 /// Copies the part `wanted` of one stored box to a block, a plane at a time.
@@ -45,7 +63,10 @@ struct Loading {
 }  // namespace
 
 Reader::Reader(std::filesystem::path path, const Problem& problem)
-    : path_(std::move(path)), program_(problem.program()), file_(hdf5::Object::open_file(path_)) {
+    : path_(std::move(path)),
+      problem_(problem),
+      program_(problem.program()),
+      file_(hdf5::Object::open_file(path_)) {
   const hdf5::Object own = file_.open("Selvage");
   if (own.integer("CheckpointVersion") > format_version) {
     throw InputError(fmt::format("{}: its format is newer than this program. Use a later Selvage.",
@@ -76,9 +97,7 @@ void Reader::read_levels(const RefinementRules& rules) {
 }
 
 void Reader::refuse(std::string_view cause) const {
-  throw InputError(
-      fmt::format("this input cannot go on from {}: {}. Undo that change, or start a new run.",
-                  path_.string(), cause));
+  refuse_changes(path_, changes_since(path_, problem_), cause);
 }
 
 void Reader::check_variable(int index) const {
@@ -121,36 +140,48 @@ void Reader::load_particles(int set, const Communicator& ranks, particles::Store
   }
 }
 
-void Reader::load(const Layout& layout, const Communicator& ranks, const Storage& storage) const {
+/// Returns a point that the checkpoint lacks, if there is one.
+std::optional<Int3> Reader::load_field(int index, const Layout& layout, int rank,
+                                       const Storage& storage) const {
+  const Variable& variable = program_.variables[index];
+  const StoredBoxes stored = boxes_of(file_.open("Variables/" + variable.name));
+  const BoxTree tree(stored.boxes, 0);
+  const hdf5::Object values = values_of(index);
+  const Loading loading{values, variable, moment_.step, storage};
+  for (const int block : layout.owned_by(rank, variable.level)) {
+    BoxSet missing = program_.held_by(layout[block], index, moment_.step);
+    if (missing.empty()) continue;
+    std::vector<int> near;
+    tree.search(missing.bounds(), near);
+    for (const int n : near) {
+      for (const Box& wanted : missing& stored.boxes[n]) {
+        with_scalar(variable.scalar, [&]<class T>(T) {
+          loading.load<T>(stored.boxes[n], stored.first_rows[n], block, wanted);
+        });
+      }
+      missing -= stored.boxes[n];
+    }
+    if (!missing.empty()) return missing.begin()->lo;
+  }
+  return std::nullopt;
+}
+
+std::optional<std::string> Reader::load(const Layout& layout, const Communicator& ranks,
+                                        const Storage& storage) const {
   for (int set = 0; set < std::ssize(program_.particles); ++set) {
     load_particles(set, ranks, storage.particles());
   }
   for (const int index : program_.state) {
     const Variable& variable = program_.variables[index];
     if (variable.kind == VariableKind::particle) continue;
-    const hdf5::Object group = file_.open("Variables/" + variable.name);
     if (variable.kind == VariableKind::reduction) {
-      storage.write_result(variable, moment_.step, group.reals("Result"));
-      continue;
-    }
-    const std::vector<Box> boxes = boxes_of(group);
-    const hdf5::Object values = values_of(index);
-    const Loading loading{values, variable, moment_.step, storage};
-    for (const int block : layout.owned_by(ranks.rank(), variable.level)) {
-      BoxSet missing = program_.held_by(layout[block], index, moment_.step);
-      std::int64_t first_row = 0;
-      for (const Box& stored : boxes) {
-        for (const Box& wanted : missing& stored) {
-          with_scalar(variable.scalar,
-                      [&]<class T>(T) { loading.load<T>(stored, first_row, block, wanted); });
-        }
-        missing -= stored;
-        first_row += stored.volume();
-      }
-      if (missing.empty()) continue;
-      refuse(fmt::format("it holds no '{}' at {}", variable.name, to_string(missing.begin()->lo)));
+      storage.write_result(variable, moment_.step,
+                           file_.open("Variables/" + variable.name).reals("Result"));
+    } else if (const std::optional<Int3> gap = load_field(index, layout, ranks.rank(), storage)) {
+      return fmt::format("it holds no '{}' at {}", variable.name, to_string(*gap));
     }
   }
+  return std::nullopt;
 }
 
 }  // namespace selvage::checkpoint

@@ -8,24 +8,28 @@ namespace selvage::checkpoint {
 /// A sound checkpoint, open for a problem that can go on from it.
 class Reader {
  public:
-  /// Throws `InputError` if the two do not fit together.
+  /// All ranks call it together. Throws `InputError` if the two do not fit.
   Reader(std::filesystem::path path, const Problem& problem);
 
   const Moment& moment() const { return moment_; }
   const Cover& cover() const { return cover_; }
-  std::string settings() const { return file_.open("Selvage").text("Settings"); }
   /// Fills this rank's blocks, without their ghosts, and the reductions. Each rank takes an equal
-  /// share of the particles, which resuming then brings to their blocks.
-  void load(const Layout& layout, const Communicator& ranks, const Storage& storage) const;
+  /// share of the particles, which resuming then brings to their blocks. Returns what this rank
+  /// needs and the checkpoint lacks, if anything.
+  [[nodiscard]] std::optional<std::string> load(const Layout& layout, const Communicator& ranks,
+                                                const Storage& storage) const;
 
  private:
   void read_levels(const RefinementRules& rules);
   void check_variable(int index) const;
   hdf5::Object values_of(int variable) const;
+  std::optional<Int3> load_field(int index, const Layout& layout, int rank,
+                                 const Storage& storage) const;
   void load_particles(int set, const Communicator& ranks, particles::Store& store) const;
   [[noreturn]] void refuse(std::string_view cause) const;
 
   std::filesystem::path path_;
+  const Problem& problem_;
   const Program& program_;
   hdf5::Object file_;
   Moment moment_;

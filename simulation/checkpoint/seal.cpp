@@ -76,7 +76,7 @@ std::optional<std::string> damage_of(const fs::path& file, const Communicator& r
     return "it is cut short, or its end is damaged";
   }
   const std::optional<std::uint32_t> checksum = checksum_of(file, bytes, ranks);
-  if (!checksum) return "it cannot be read";
+  if (!checksum) return ranks.size() > 1 ? "not all ranks can read it" : "it cannot be read";
   if (found != seal_for(bytes, *checksum)) return "its checksum is wrong";
   return std::nullopt;
 }

@@ -19,6 +19,7 @@ void describe(const hdf5::Object& file, const Problem& problem, const Moment& mo
   own.set("CheckpointVersion", std::vector{format_version});
   own.set("Settings", settings_of(problem));
   write_moment(own, moment);
+  write_input(own, problem, is_root);
   const hdf5::Object identity = file.create_group("Identity");
   for (const auto& [name, text] : identity_of(problem)) identity.set(name, text);
 
