@@ -1,19 +1,53 @@
 // How a simulation goes on from a checkpoint.
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
+#include <algorithm>
+
+#include "checkpoint/choice.hpp"
 #include "checkpoint/initial_state.hpp"
 #include "checkpoint/reader.hpp"
 #include "console.hpp"
 #include "simulation.hpp"
 
 namespace selvage {
+namespace {
+
+/// The cases of a study share a link, which leads to the one that started last.
+void refuse_other_case(const RunOptions& options, const Origin& origin, const Problem& problem) {
+  namespace fs = std::filesystem;
+  const fs::path link =
+      options.restart.has_filename() ? options.restart : options.restart.parent_path();
+  std::error_code ignored;
+  if (!fs::is_symlink(link, ignored) || fs::equivalent(options.input, link / "input.xml", ignored))
+    return;
+  for (const fs::path& run : checkpoint::unrelated_runs(link)) {
+    if (!checkpoint::has_same_model(run, problem)) continue;
+    checkpoint::refuse_changes(origin.checkpoint, origin.changes,
+                               fmt::format("it is the input of {}, and {} leads to another run",
+                                           run.string(), link.string()));
+  }
+}
+
+void refuse_lost_changes(const Origin& origin, const std::set<std::string>& variables) {
+  if (variables.empty()) return;
+  const auto shown = std::ranges::find_if_not(variables, is_hidden);
+  checkpoint::refuse_changes(
+      origin.checkpoint, origin.changes,
+      fmt::format("it changes the initial '{}'{}, which a restart does not compute again",
+                  shown != variables.end() ? *shown : *variables.begin(),
+                  variables.size() > 1 ? " and more" : ""));
+}
+
+}  // namespace
 
 void Simulation::check_changes() {
   const Origin resumed = *origin_;
   if (resumed.changes.empty()) return;
   together(ranks_, [&] {
     earlier_problem_ = checkpoint::earlier_problem(resumed.checkpoint, *problem_, resumed.changes);
+  });
+  together(ranks_, [&] {
+    if (ranks_.is_root()) refuse_other_case(options_, resumed, *problem_);
   });
   if (options_.check_only) {
     if (!ranks_.is_root()) return;
@@ -49,14 +83,7 @@ void Simulation::check_changes() {
   const checkpoint::InitialState after = initial_state();
   earlier_problem_.reset();
 
-  together(ranks_, [&] {
-    const std::set<std::string> lost = after.differences_from(before);
-    if (lost.empty()) return;
-    checkpoint::refuse_changes(
-        resumed.checkpoint, resumed.changes,
-        fmt::format("it starts with another '{}', which a restart does not compute again",
-                    fmt::join(lost, "', '")));
-  });
+  together(ranks_, [&] { refuse_lost_changes(resumed, after.differences_from(before)); });
   set_up_at(resumed, !options_.trace.empty());
   // The checkpoint's proposal knows nothing of a stiffer or more viscous material.
   if (const double ratio = after.proposed_step() / before.proposed_step(); ratio > 0 && ratio < 1)

@@ -94,6 +94,18 @@ Changes changes_since(const fs::path& checkpoint, const Problem& problem) {
   return changes;
 }
 
+bool has_same_model(const fs::path& folder, const Problem& problem) {
+  try {
+    const Document other(folder / "input.xml");
+    Changes changes;
+    compare_elements(Element::of(other.root()), Element::of(problem.document().root()), "",
+                     changes);
+    return changes.empty();
+  } catch (const InputError&) {
+    return false;
+  }
+}
+
 std::unique_ptr<Problem> earlier_problem(const fs::path& checkpoint, const Problem& problem,
                                          const Changes& changes) {
   const std::string stored = stored_settings(checkpoint);

@@ -16,6 +16,9 @@ Changes changes_since(const std::filesystem::path& checkpoint, const Problem& pr
 std::unique_ptr<Problem> earlier_problem(const std::filesystem::path& checkpoint,
                                          const Problem& problem, const Changes& changes);
 
+/// Whether the run in `folder` had this model and grid.
+bool has_same_model(const std::filesystem::path& folder, const Problem& problem);
+
 /// The first few.
 std::string listed(const Changes& changes);
 [[noreturn]] void refuse_changes(const std::filesystem::path& checkpoint, const Changes& changes,

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <set>
 #include <sstream>
 
@@ -28,6 +29,13 @@ std::vector<fs::path> checkpoints_in(const fs::path& folder, std::int64_t last_s
   return files;
 }
 
+/// The checkpoint that the run resumed from. If there is none, that is no checkpoint's name.
+fs::path origin_of(const fs::path& folder) {
+  const std::string line = read_file(folder / origin_name).value_or("");
+  std::error_code ignored;
+  return fs::weakly_canonical(folder / line.substr(0, line.rfind('\n')), ignored);
+}
+
 /// In the order in which to try them.
 std::vector<fs::path> candidates(fs::path folder, std::optional<int> position) {
   std::int64_t last_step = std::numeric_limits<std::int64_t>::max();
@@ -40,8 +48,7 @@ std::vector<fs::path> candidates(fs::path folder, std::optional<int> position) {
       if (*position >= std::ssize(files)) return {};
       return {files[files.size() - 1 - *position]};
     }
-    const std::string line = read_file(folder / origin_name).value_or("");
-    const fs::path origin = fs::weakly_canonical(folder / line.substr(0, line.rfind('\n')), error);
+    const fs::path origin = origin_of(folder);
     if (!step_of(origin)) break;
     last_step = std::min(last_step, step_of(origin).value_or(0));
     folder = fs::proximate(origin.parent_path().parent_path(), error);
@@ -50,6 +57,24 @@ std::vector<fs::path> candidates(fs::path folder, std::optional<int> position) {
 }
 
 }  // namespace
+
+std::vector<fs::path> unrelated_runs(const fs::path& link) {
+  std::error_code ignored;
+  std::set<fs::path> related;
+  for (fs::path folder = fs::weakly_canonical(link, ignored); related.insert(folder).second;) {
+    const fs::path origin = origin_of(folder);
+    if (step_of(origin)) folder = origin.parent_path().parent_path();
+  }
+  std::vector<fs::path> runs;
+  for (const auto& entry : fs::directory_iterator(fs::absolute(link).parent_path(), ignored)) {
+    if (entry.path().stem() == link.filename() &&
+        !related.contains(fs::weakly_canonical(entry.path(), ignored))) {
+      runs.push_back(link.parent_path() / entry.path().filename());
+    }
+  }
+  std::ranges::sort(runs, std::greater());
+  return runs;
+}
 
 fs::path choose(const fs::path& folder, std::optional<int> position, const Communicator& ranks) {
   std::error_code ignored;

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <optional>
+#include <vector>
 
 #include "communicator.hpp"
 
@@ -12,5 +13,8 @@ namespace selvage::checkpoint {
 /// own, from 0 for the oldest. All ranks call this together. Throws `InputError` if there is none.
 std::filesystem::path choose(const std::filesystem::path& folder, std::optional<int> position,
                              const Communicator& ranks);
+
+/// The folders LINK.NNN, newest first, but for the linked run and those that it came from.
+std::vector<std::filesystem::path> unrelated_runs(const std::filesystem::path& link);
 
 }  // namespace selvage::checkpoint

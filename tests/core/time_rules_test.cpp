@@ -1,5 +1,7 @@
 #include "time_rules.hpp"
 
+#include <algorithm>
+
 #include "checks.hpp"
 #include "inputs.hpp"
 #include "output_rules.hpp"
@@ -41,7 +43,7 @@ TEST(TimeRules, AClampMayAskForOutput) {
   EXPECT_FALSE(rules.choose(0.5, 0, 0, 0).asks_for_output);
 }
 
-TEST(TimeRules, TheEndHasNoTolerance) {
+TEST(TimeRules, TheEndIsReachedWithinRounding) {
   const auto steps = [](const std::vector<std::string>& overrides, double dt) {
     const TimeRules rules = rules_with(overrides);
     int step = 0;
@@ -49,7 +51,10 @@ TEST(TimeRules, TheEndHasNoTolerance) {
     for (; !rules.finished(step, time); ++step) time += dt;
     return step;
   };
-  EXPECT_EQ(steps({"maxTime=0.1"}, 0.01), 11);
+  EXPECT_EQ(steps({"maxTime=0.1"}, 0.01), 10);
+  EXPECT_EQ(steps({"maxTime=0.100000001"}, 0.01), 11);
+  EXPECT_EQ(steps({"maxTime=1e-21"}, 1e-22), 10);
+  EXPECT_EQ(steps({"maxTime=10"}, 1e-5), 1'000'000);
   EXPECT_EQ(steps({"maxTime=1"}, 0.01), 100);
   EXPECT_EQ(steps({"maxTime=0", "max_Timesteps=7"}, 100), 7);
 }
@@ -62,6 +67,20 @@ TEST(TimeRules, RefuseWhatCannotRun) {
 
 OutputRules archiver(const std::string& content) {
   return read_output_rules(document_of("<filebase>f</filebase>" + content).root());
+}
+
+TEST(OutputRules, CheckpointByWallTimeUnlessToldOtherwise) {
+  const std::string none = "<outputInterval>0</outputInterval>";
+  EXPECT_TRUE(archiver(none).automatic_checkpoints);
+  EXPECT_TRUE(archiver(none + "<checkpoint timestepInterval='9'/>").automatic_checkpoints);
+  EXPECT_FALSE(archiver(none + "<checkpoint walltimeInterval='0'/>").automatic_checkpoints);
+  EXPECT_FALSE(archiver(none + "<checkpoint walltimeIntervalHours='2'/>").automatic_checkpoints);
+  for (const double elapsed : {0.0, 1e3, 1e6}) {
+    EXPECT_LE(automatic_checkpoint_interval(elapsed, 0.1, false),
+              std::clamp(elapsed, 30.0, 1800.0));
+    for (const bool urgent : {false, true})
+      EXPECT_GE(0.02 * automatic_checkpoint_interval(elapsed, 100, urgent), 100);
+  }
 }
 
 TEST(OutputRules, RefuseWhatWouldLoseOutput) {

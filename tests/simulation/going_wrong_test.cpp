@@ -27,17 +27,22 @@ TEST(NonFinite, TheFirstIsNamedOnAnyDecomposition) {
   }
 }
 
-TEST(NonFinite, AnUnstableRunIsTracedToTheStepThatAnOutputShows) {
+TEST(NonFinite, AnOverflowIsTracedToTheStepThatAnOutputShows) {
   const Workspace workspace;
-  const Arguments unstable =
+  const std::string wall = "Grid/BoundaryConditions/Face/";
+  const Arguments heated =
       Arguments{shipped_input("diffusion")} +
-      with_changes({"Grid/Level/Box/resolution=8 8 8", "Diffusion/delt=1e20", "Time/delt_max=0",
-                    "Time/maxTime=0", "Time/max_Timesteps=40", "DataArchiver/outputInterval=1e20",
-                    "DataArchiver/filebase=out"});
-  const Finished run = workspace.run(unstable, 2);
+      with_changes({"Grid/Level/Box/resolution=8 8 8", "Grid/Level/Box/upper=8 8 8",
+                    "Grid/BoundaryConditions/DefaultMaterial=0", wall + "@side=x+",
+                    wall + "BCType/@label=temperature", wall + "BCType/@var=Neumann",
+                    wall + "BCType/@value=-1e308", "Time/delt_max=0", "Time/maxTime=0",
+                    "Time/max_Timesteps=40", "DataArchiver/filebase=out"});
+  const Finished run = workspace.run(heated + with_changes({"DataArchiver/outputInterval=1e9"}), 2);
   EXPECT_EQ(run.status, 1);
+  EXPECT_TRUE(mentions(run.errors, {"warning: 'temperature' is ", "is repeated from step 0"}));
 
-  succeed(workspace, unstable + Arguments{"--allow-non-finite"});
+  succeed(workspace,
+          heated + Arguments{"--allow-non-finite", "--set", "DataArchiver/outputInterval=1e-9"});
   for (const auto& output : workspace.outputs()) {
     const std::string step = std::to_string(output.first);
     for (const auto& row : table_of(workspace.csv("temperature", {"--step", step}), ',')) {
@@ -51,11 +56,33 @@ TEST(NonFinite, AnUnstableRunIsTracedToTheStepThatAnOutputShows) {
   FAIL() << "the run stayed finite";
 }
 
-TEST(NonFinite, ASumThatOverflowsGetsAWarning) {
-  const Finished run = Workspace().simulate(
-      shipped_input("poisson1"),
-      {"Time/max_Timesteps=2", "Grid/BoundaryConditions/Face[1]/BCType/@value=1e200"});
-  EXPECT_TRUE(mentions(run.errors, {"'residual' is inf after step 1"}));
+TEST(NonFinite, ASumThatOverflowsEndsTheRun) {
+  const Workspace workspace;
+  const Arguments overflowing =
+      Arguments{shipped_input("poisson1")} +
+      with_changes({"Time/max_Timesteps=2", "Grid/BoundaryConditions/Face[1]/BCType/@value=1e200"});
+  for (const int ranks : {1, 2}) {
+    const Finished run = workspace.run(overflowing, ranks);
+    EXPECT_EQ(run.status, 1);
+    EXPECT_TRUE(mentions(run.errors, {"error: the reduction 'residual' is inf after step 1"}));
+  }
+  succeed(workspace, overflowing + Arguments{"--allow-non-finite"});
+}
+
+TEST(NonFinite, IsFoundOnParticles) {
+  const std::string material = "MaterialProperties/MPM/material";
+  const Arguments heavy =
+      Arguments{shipped_input("mpm")} +
+      with_changes({material + "[1]=", material + "/density=1e308",
+                    "Grid/Level/Box/resolution=4 4 4", material + "/geom_object/box/max=40 20 40",
+                    "Grid/Level/Box/upper=40 40 40"});
+  const Finished one = Workspace().run(heavy);
+  const Finished two = Workspace().run(heavy, 2);
+  EXPECT_EQ(one.status, 1);
+  EXPECT_EQ(two.status, 1);
+  const std::size_t start = one.errors.find("'p.mass' is inf on particle ");
+  ASSERT_NE(start, std::string::npos) << one.errors;
+  EXPECT_TRUE(mentions(two.errors, {one.errors.substr(start), "after step 0"}));
 }
 
 TEST(Stall, EachRankSaysWhatItWaitsFor) {

@@ -81,6 +81,57 @@ TEST(Interruption, ASignalToAnyRankCheckpointsAndStopsAll) {
   }
 }
 
+TEST(Interruption, EverySignalThatWouldEndTheRunLeavesACheckpoint) {
+  for (const int signal : {SIGINT, SIGHUP, SIGQUIT, SIGXCPU, SIGUSR2, SIGALRM, SIGPIPE, SIGRTMIN}) {
+    const auto before = std::signal(signal, SIG_DFL);  // A run inherits what is ignored here.
+    const Workspace workspace("probe");
+    Running run = workspace.start(endless_run() + with_changes({"DataArchiver/checkpoint="}));
+    ASSERT_TRUE(run.reaches("out/total.dat"));
+    run.signal(signal);
+    EXPECT_EQ(run.wait().status, 0) << signal;
+    EXPECT_EQ(steps_in(workspace, "out/checkpoints").size(), 1U) << signal;
+    static_cast<void>(std::signal(signal, before));
+  }
+}
+
+/// Rank 1 stays in step 2 until the file "go on" exists.
+Running start_long_step(const Workspace& workspace, const Arguments& changes) {
+  return workspace.start(Arguments{source_folder() / "tests/simulation/probe.ups",
+                                   "--stall-seconds", "0.1", "--set", "Probe/fault=stall"} +
+                             with_changes(changes),
+                         2);
+}
+
+bool reaches_long_step(const Running& run) {
+  return run.reaches([&] { return mentions(run.errors_so_far(), {"'sabotage' in step 2"}); });
+}
+
+TEST(Interruption, ASecondSignalEndsTheRunAtOnceButARepeatingOneDoesNot) {
+  for (const int signal : {SIGTERM, SIGXCPU}) {
+    const Workspace workspace("probe");
+    Running run = start_long_step(workspace, {"Time/maxTime=0"});
+    ASSERT_TRUE(reaches_long_step(run));
+    run.signal(signal);
+    std::this_thread::sleep_for(std::chrono::milliseconds(400));
+    run.signal(signal);
+    if (signal == SIGXCPU) workspace.write("go on", "");
+    EXPECT_EQ(run.wait().status, signal == SIGXCPU ? 0 : 128 + SIGTERM);
+    EXPECT_EQ(steps_in(workspace, "out/checkpoints").size(), signal == SIGXCPU ? 1U : 0U);
+  }
+}
+
+TEST(Interruption, ARunWithALongStepCheckpointsUnasked) {
+  const Workspace workspace("probe");
+  Running run = start_long_step(workspace, {});
+  ASSERT_TRUE(reaches_long_step(run));
+  std::this_thread::sleep_for(std::chrono::seconds(5));
+  workspace.write("go on", "");
+  EXPECT_EQ(run.wait().status, 0);
+  EXPECT_EQ(steps_in(workspace, "out/checkpoints").size(), 1U);
+  succeed(workspace, {"--restart", "out"});
+  succeed(workspace, {"compare", "out.000", "out.001", "--common-steps"});
+}
+
 TEST(Interruption, TheWallTimeCheckpointsAndStopsAll) {
   const Workspace workspace("probe");
   const Arguments changes = with_changes({"DataArchiver/checkpoint=", "Time/max_wall_time=1"});

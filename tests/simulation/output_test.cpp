@@ -1,4 +1,7 @@
+#include <nlohmann/json.hpp>
+
 #include "hdf5.hpp"
+#include "series_file.hpp"
 #include "workspace.hpp"
 
 namespace selvage::test {
@@ -86,6 +89,52 @@ TEST_F(Output, ExtractPrintsEachPointOnceAtFullPrecision) {
 TEST_F(Output, MayBeStoredInSinglePrecision) {
   simulate({"DataArchiver/outputDoubleAsFloat=true"});
   EXPECT_EQ(workspace_.values("place").at({0, 0, 0}), 0.05F);
+}
+
+TEST(SinglePrecision, LeavesAsDoublesWhatItCannotHold) {
+  const Workspace workspace;
+  workspace.simulate(
+      shipped_input("sod"),
+      {"Time/max_Timesteps=1", "DataArchiver/outputDoubleAsFloat=true",
+       "Euler/geom_object/pressure=1e40", "Euler/density=1e-50", "Euler/geom_object/density=3e-50"},
+      2);
+  EXPECT_DOUBLE_EQ(workspace.values("pressure", {"--step", "0"}).at({0, 0, 0}), 1e40);
+  EXPECT_DOUBLE_EQ(workspace.values("density", {"--step", "0"}).at({0, 0, 0}), 3e-50);
+
+  workspace.simulate(shipped_input("mpm"),
+                     {"Time/max_Timesteps=1", "DataArchiver/outputDoubleAsFloat=true",
+                      "Grid/Level/Box/resolution=8 8 4", "DataArchiver/save[1]/@label=p.mass",
+                      "MaterialProperties/MPM/material[1]/density=1e60"});
+  const auto file = hdf5::Object::open_file(workspace.path() / "out/step_000001.vtkhdf");
+  const hdf5::Object sets = file.open("Selvage/Particles");
+  const hdf5::Object ball = sets.open(sets.names().at(0));
+  EXPECT_DOUBLE_EQ(ball.open("p.mass_0").read<double>(0, 1).at(0), 1e60 / 4096);
+  const double height = ball.open("p.x_0").read<double>(0, 1).at(1);
+  EXPECT_EQ(height, static_cast<float>(height));
+}
+
+TEST(SeriesFile, IsAlwaysValidAndRewrittenOnlyAsItDoubles) {
+  const Workspace workspace;
+  const fs::path path = workspace.path() / "a.series";
+  const fs::path earlier = workspace.path() / "earlier";
+  SeriesFile series(path);
+  std::uintmax_t rewritten = 0;
+  for (std::size_t entries = 1; entries <= 1000; ++entries) {
+    series.add("step_" + std::to_string(entries), static_cast<double>(entries) / 7);
+    if (entries == 1 || !fs::equivalent(path, earlier)) {
+      rewritten += fs::file_size(path);
+      fs::remove(earlier);
+      fs::create_hard_link(path, earlier);
+    }
+    if (entries > 20 && entries % 97 != 0) continue;
+    const auto files = nlohmann::json::parse(contents_of(path))["files"];
+    ASSERT_EQ(files.size(), entries);
+    EXPECT_EQ(files.back()["time"], static_cast<double>(entries) / 7);
+  }
+  const auto before = nlohmann::json::parse(contents_of(path));
+  series.trim();
+  EXPECT_EQ(nlohmann::json::parse(contents_of(path)), before);
+  EXPECT_LT(rewritten, 5 * fs::file_size(path));
 }
 
 TEST_F(Output, IsTheSameCompressedOrInLittleMemory) {

@@ -1,4 +1,9 @@
 // Checkpoints, and runs that go on from them.
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <sys/file.h>
+#include <unistd.h>
+
 #include "resuming.hpp"
 
 namespace selvage::test {
@@ -91,10 +96,10 @@ TEST(Restart, TakesChangedRules) {
   EXPECT_TRUE(mentions(again.errors, {"has acted at an earlier restart"}));
   expect_rest_of(workspace, "out.001", "out.002", 9, 5);
 
-  EXPECT_FALSE(mentions(again.errors, {"settings have changed"}));
+  EXPECT_FALSE(mentions(again.errors, {"changes act"}));
 
   const Finished pushed = succeed(workspace, {"--restart", "out.000", "--set", "Memory/push=1"});
-  EXPECT_TRUE(mentions(pushed.errors, {"later steps only"}));
+  EXPECT_TRUE(mentions(pushed.errors, {"changes act from step 18 on: Memory"}));
   EXPECT_NE(table_of(workspace.read("out/total.dat"), '\t').back(),
             table_of(workspace.read("out.000/total.dat"), '\t').back());
 }
@@ -146,6 +151,31 @@ TEST(Restart, WarnsIfTheSameCommandWouldRepeatItsWork) {
       {"still leads to the earlier run", "--restart next.000"}));
 }
 
+TEST(Restart, GoesOnWhereACopyHasPutAFolderInPlaceOfTheLink) {
+  const Workspace workspace("probe");
+  workspace.simulate(memory_input(), {"Time/max_Timesteps=5"});
+  fs::remove(workspace.path() / "out");
+  fs::rename(workspace.path() / "out.000", workspace.path() / "out");
+  for (const auto& [from, to] : {std::pair("5", "9"), {"9", "13"}}) {
+    const Finished run =
+        succeed(workspace, {"--restart", "out", "--set", std::string("Time/max_Timesteps=") + to});
+    EXPECT_TRUE(mentions(run.out, {std::string("after step ") + from}));
+  }
+  EXPECT_EQ(workspace.list(), (Arguments{"out", "out.000", "out.001", "out.002"}));
+  EXPECT_EQ(steps_in(workspace, "out.000/checkpoints"), Steps{5});
+}
+
+TEST(Restart, TakesAColonInTheFolderAndNeedsNoFileLock) {
+  const Workspace workspace("probe");
+  succeed(workspace, {memory_input(), "--set", "DataArchiver/filebase=12:00/a:b"}, 2);
+  const fs::path newest = workspace.path() / "12:00/a:b/checkpoints/step_000017.h5";
+  const int file = open(newest.c_str(), O_RDONLY | O_CLOEXEC);  // NOLINT(*-vararg)
+  ASSERT_EQ(flock(file, LOCK_EX), 0);                           // Any other lock now fails.
+  succeed(workspace, {"--restart", "12:00/a:b"}, 2);
+  close(file);
+  expect_rest_of(workspace, "12:00/a:b.000", "12:00/a:b.001", 17);
+}
+
 TEST(Restart, TakesUintahsFlags) {
   const Workspace workspace("probe");
   const Finished first =
@@ -168,14 +198,21 @@ TEST(Restart, TakesUintahsFlags) {
 TEST(FormatVersion1, StillOpensAndResumes) {
   const Workspace workspace("probe");
   const std::string stored = source_folder() / "tests/fixtures/version_1";
-  succeed(workspace, {memory_input()});
+  const std::string at_the_end = "DataArchiver/checkpoint/@lastTimestep=";
+  workspace.simulate(memory_input(), {"Time/max_Timesteps=4", at_the_end + "true"});
   EXPECT_TRUE(mentions(succeed(workspace, {"compare", stored, "out.000", "--common-steps"}).out,
                        {"flow: equal in 720 values"}));
+  // The stored run's step 5 grew from the shortened step 4, so this one is given that size.
+  const Table lines = table_of(workspace.read("out/total.dat"), '\t');
+  const double fifth = 1.5 * (std::stod(lines.at(3).at(0)) - std::stod(lines.at(2).at(0)));
+  succeed(workspace, Arguments{"--restart", "out"} +
+                         with_changes({"Time/max_Timesteps=20", at_the_end + "false",
+                                       fmt::format("Time/override_restart_delt={}", fifth)}));
   succeed(workspace,
           {"--restart", stored, "--set", "Time/max_Timesteps=20", "--set",
            "DataArchiver/outputLastTimestep=false"},
           2);
-  expect_rest_of(workspace, "out.000", "out.001", 5);
+  expect_rest_of(workspace, "out.001", "out.002", 5, 4);
 }
 
 }  // namespace
