@@ -199,20 +199,20 @@ TEST(FormatVersion1, StillOpensAndResumes) {
   const Workspace workspace("probe");
   const std::string stored = source_folder() / "tests/fixtures/version_1";
   const std::string at_the_end = "DataArchiver/checkpoint/@lastTimestep=";
-  workspace.simulate(memory_input(), {"Time/max_Timesteps=4", at_the_end + "true"});
+  workspace.simulate(memory_input(), {"Time/max_Timesteps=3", at_the_end + "true"});
   EXPECT_TRUE(mentions(succeed(workspace, {"compare", stored, "out.000", "--common-steps"}).out,
                        {"flow: equal in 720 values"}));
-  // The stored run's step 5 grew from the shortened step 4, so this one is given that size.
+  // The stored run's step 4 grew from the shortened step 3, so this one is given that size.
   const Table lines = table_of(workspace.read("out/total.dat"), '\t');
-  const double fifth = 1.5 * (std::stod(lines.at(3).at(0)) - std::stod(lines.at(2).at(0)));
+  const double fourth = 1.5 * (std::stod(lines.at(2).at(0)) - std::stod(lines.at(1).at(0)));
   succeed(workspace, Arguments{"--restart", "out"} +
                          with_changes({"Time/max_Timesteps=20", at_the_end + "false",
-                                       fmt::format("Time/override_restart_delt={}", fifth)}));
+                                       fmt::format("Time/override_restart_delt={}", fourth)}));
   succeed(workspace,
           {"--restart", stored, "--set", "Time/max_Timesteps=20", "--set",
            "DataArchiver/outputLastTimestep=false"},
           2);
-  expect_rest_of(workspace, "out.001", "out.002", 5, 4);
+  expect_rest_of(workspace, "out.001", "out.002", 5, 3);
 }
 
 }  // namespace
