@@ -31,7 +31,11 @@ class Simulation {
   void start();
   void start_backend();
   void start_runtime(bool tracing);
-  /// Returns the regridder, if there is one.
+  /// Refuses a restart whose input has a change that would not act.
+  void check_changes();
+  /// Reads the origin's checkpoint, if it has one.
+  void load(const Origin& origin);
+  /// Initialises, or resumes what was loaded. Returns the regridder, if there is one.
   std::optional<Regridder> take_up(const Origin& origin);
   std::filesystem::path create_files();
   std::optional<Balancer> make_balancer();
@@ -62,6 +66,7 @@ class Simulation {
   Usage usage_;
 
   std::unique_ptr<Problem> problem_;
+  std::unique_ptr<Problem> earlier_problem_;  // the checkpoint's, while the changes are checked
   std::unique_ptr<Origin> origin_;
   std::unique_ptr<Layout> layout_;
   std::unique_ptr<Plans> plans_;
