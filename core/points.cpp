@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <functional>
 
+#include "box_tree.hpp"
+
 namespace selvage {
 namespace {
 
@@ -43,16 +45,33 @@ Points::Points(const Level& level, Centring centring, Int3 extra)
 }
 
 void Points::claim(Int3 layers) {
+  std::vector<Box> reaches;
+  for (const GridBox& box : level_->boxes()) {
+    reaches.push_back(box.cells.grown(layers, layers + stagger(centring_)));
+  }
+  const BoxTree tree(reaches, 0);
+  const Box around = level_->grid().cells.grown(layers, layers + stagger(centring_));
+  const auto unclaimed_of = [&](const Box& part) {
+    BoxSet unclaimed = part;
+    for (const Int3 shift : level_->periodic_shifts(around, part)) {
+      std::vector<int> near;
+      tree.search(part.shifted(-shift), near);
+      std::ranges::sort(near);
+      for (const int other : near) unclaimed -= owned_[other].shifted(shift);
+    }
+    return unclaimed;
+  };
   for (const Int3 corner : corners_of_a_cell(centring_)) {
     for (std::size_t box = 0; box < owned_.size(); ++box) {
       const Box wanted = level_->boxes()[box].cells.grown(layers).shifted(corner);
       for (const Box& part : split_by_period(*level_, wanted)) {
-        const BoxSet unclaimed = part - level_->images(all_, part);
-        (owned_[box] |= unclaimed).coalesce();
-        (all_ |= unclaimed).coalesce();
+        (owned_[box] |= unclaimed_of(part)).coalesce();
       }
     }
   }
+  std::vector<Box> all;
+  for (const BoxSet& owned : owned_) all.insert(all.end(), owned.begin(), owned.end());
+  all_ = BoxSet::of_disjoint(std::move(all)).coalesce();
 }
 
 // This is Uintah's rule for a patch, applied to each cell: a cell speaks for its low corner, and

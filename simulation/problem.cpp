@@ -324,10 +324,18 @@ void Problem::check_step_size() const {
         .fail(fmt::format("a step of {} is lost in rounding at this time", dt),
               "Start nearer to 0, or take larger steps");
   }
-  if (dt > declarations_->stable_step()) {
-    time.notice(fmt::format("the step is {:g}, but {} is stable only up to {:g}", dt, type_.name,
-                            declarations_->stable_step()));
-  }
+  const double stable = declarations_->stable_step();
+  const auto require_stable = [&](double step, const Input& element, std::string_view remedy) {
+    if (step <= stable * (1 + 1e-12)) return;
+    element.fail(
+        fmt::format("the step is {:g}, but {} is stable only up to {:g}", step, type_.name, stable),
+        remedy);
+  };
+  require_stable(dt, time,
+                 time_.smallest.value > stable
+                     ? "Lower <delt_min>"
+                     : "Lower <delt_max>, <timestep_multiplier> or the component's own step");
+  require_stable(time_.restart_step, time, "Lower <override_restart_delt>");
 }
 
 }  // namespace selvage

@@ -60,6 +60,12 @@ struct Loading {
   }
 };
 
+/// A hidden reduction is a component's own bookkeeping, which an older checkpoint may lack.
+bool starts_from_zero(const Variable& variable, const hdf5::Object& stored) {
+  return variable.kind == VariableKind::reduction && variable.name.starts_with('.') &&
+         !stored.has(variable.name);
+}
+
 }  // namespace
 
 Reader::Reader(std::filesystem::path path, const Problem& problem)
@@ -103,6 +109,7 @@ void Reader::refuse(std::string_view cause) const {
 void Reader::check_variable(int index) const {
   const Variable& variable = program_.variables[index];
   const hdf5::Object variables = file_.open("Variables");
+  if (starts_from_zero(variable, variables)) return;
   if (!variables.has(variable.name)) refuse(fmt::format("it holds no '{}'", variable.name));
   const hdf5::Object group = variables.open(variable.name);
   if (group.text("Type") != type_of(variable)) {
@@ -174,6 +181,10 @@ std::optional<std::string> Reader::load(const Layout& layout, const Communicator
   for (const int index : program_.state) {
     const Variable& variable = program_.variables[index];
     if (variable.kind == VariableKind::particle) continue;
+    if (starts_from_zero(variable, file_.open("Variables"))) {
+      storage.write_result(variable, moment_.step, std::vector<double>(variable.components));
+      continue;
+    }
     if (variable.kind == VariableKind::reduction) {
       storage.write_result(variable, moment_.step,
                            file_.open("Variables/" + variable.name).reals("Result"));

@@ -82,7 +82,6 @@ TEST(BadInput, IncludesRunsThatCouldNotGetUnderWay) {
 
 TEST(DoubtfulInput, GetsAWord) {
   const std::map<std::string, std::string> cases{
-      {"Diffusion/delt=0.5", "stable only up to 4.06901e-05"},
       {"Time/initial_delt_range=1", "there is no <delt_init>"},
       {"DataArchiver/outputInterval=0", "<outputInitTimestep> has no effect"},
       {"Grid/Level/Box/resolution=40000 40000 40000", "cannot run here"}};
