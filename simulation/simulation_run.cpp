@@ -133,7 +133,8 @@ void Simulation::report_flaw(const FlawFound& found, double seconds) {
   }
   const bool is_first = flaw.step <= sound_step + 1;
   const std::string error = fmt::format(
-      "{} after step {}, {}. Check the step size and the model, or give --allow-non-finite.",
+      "{} after step {}, {}. Check the step size and the model. --check-access finds a kernel that "
+      "reads beyond its halo, and --allow-non-finite lets the run go on.",
       flaw.what, flaw.step,
       is_first ? "the first value that is not finite"
                : fmt::format("and all was finite after step {}", sound_step));

@@ -50,9 +50,7 @@ class Poisson : public Component {
     tasks.kernel("zero", Zero{}, computes(phi_), computes(residual_));
     for (const Face face : all_faces) {  // Where sides meet, the later one wins.
       for (const auto& [region, condition] : tasks.boundary_zones("Phi", face, Centring::node)) {
-        if (condition.kind != "Dirichlet") {
-          condition.entry.notice("as in Uintah, this holds phi at its value, whatever 'var' says");
-        }
+        condition.entry.choice("@var", {"Dirichlet"});  // Uintah would take any other for this.
         tasks.kernel("set " + std::string(name_of(face)), Set{condition.value<double>()},
                      on(region), modifies(phi_));
       }

@@ -55,6 +55,7 @@ TEST(BadInput, GetsFileLineCauseAndRemedy) {
   refused("</Diffusion>", "<delt>0</delt></Diffusion>", {"in.ups:13", "positive step"});
   refused("</Time>", "</Tim>", {"in.ups:16", "not well-formed"});
   refused("<Grid>", "<AMR/><Grid>", {"in.ups:29", "Regridder"});
+  expect_bad_input(edited("poisson1", R"(var="Dirichlet")", R"(var="Neumann")"), {}, {"'Neumann'"});
   expect_bad_input(edited("poisson1", R"(y+"><BCType id="all")", R"(y+"><BCType id="1")"), {},
                    {"face y+ has no boundary condition labelled 'Phi'"});
 }
