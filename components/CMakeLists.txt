@@ -2,7 +2,8 @@ add_library(selvage_components STATIC dense/dense.cpp euler/settings.cpp euler/s
             incompressible/settings.cpp incompressible/sides.cpp mpm/seeding.cpp mpm/settings.cpp
             rmcrt/levels.cpp rmcrt/settings.cpp scattering/near_field.cpp scattering/scattering.cpp
             scattering/series.cpp scattering/settings.cpp scattering/single_layer.cpp
-            scattering/solution.cpp scattering/stl.cpp scattering/surface.cpp)
+            scattering/solution.cpp scattering/surface.cpp scattering/mesh_file.cpp
+            scattering/assimp_reader.cpp scattering/gmsh_reader.cpp)
 selvage_kernel_sources(selvage_components burger/burger.cpp burgers3d/burgers3d.cpp
                        diffusion/diffusion.cpp euler/euler.cpp hotspot/hotspot.cpp
                        incompressible/incompressible.cpp lulesh/lulesh.cpp lulesh/regions.cpp
@@ -16,6 +17,30 @@ if(SELVAGE_BACKEND STREQUAL "cuda")
 elseif(NOT SELVAGE_SANITIZERS)
   set_property(SOURCE rmcrt/rmcrt.cpp PROPERTY COMPILE_OPTIONS -ftree-slp-vectorize)
 endif()
+
+# A reader of meshes is loaded at its first use, so the program starts and runs without it.
+function(selvage_mesh_library name header formats)
+  string(TOUPPER SELVAGE_${name} macro)
+  find_path(${macro}_INCLUDE ${header})
+  find_library(${macro}_LIBRARY ${CMAKE_SHARED_LIBRARY_PREFIX}${name}${CMAKE_SHARED_LIBRARY_SUFFIX})
+  if(NOT ${macro}_INCLUDE OR NOT ${macro}_LIBRARY)
+    message(NOTICE "No shared ${name} was found, so scattering reads no ${formats} files. Install "
+                   "it (Debian: lib${name}-dev), or add its prefix to CMAKE_PREFIX_PATH.")
+    return()
+  endif()
+  # Elsewhere the loader seeks it by the name that has the version of its interface.
+  set(file ${${macro}_LIBRARY})
+  if(IS_SYMLINK ${file})
+    file(READ_SYMLINK ${file} file)
+  endif()
+  cmake_path(GET file FILENAME file)
+  target_include_directories(selvage_components SYSTEM PRIVATE ${${macro}_INCLUDE})
+  set_property(SOURCE scattering/${name}_reader.cpp PROPERTY COMPILE_DEFINITIONS
+               ${macro}="${${macro}_LIBRARY}" ${macro}_FILE="${file}")
+endfunction()
+selvage_mesh_library(assimp assimp/cimport.h "STL, OBJ, PLY or OFF")
+selvage_mesh_library(gmsh gmshc.h "MSH")
+
 target_include_directories(selvage_components PUBLIC .)
 target_link_libraries(selvage_components PUBLIC Selvage::selvage)
 selvage_warnings(selvage_components)

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <regex>
 
-#include "encoding.hpp"
+#include "printable.hpp"
 #include "text.hpp"
 #include "xml_parser.hpp"
 

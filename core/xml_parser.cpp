@@ -5,7 +5,6 @@
 
 #include <algorithm>
 
-#include "encoding.hpp"
 #include "text.hpp"
 
 namespace selvage {
@@ -19,6 +18,18 @@ std::string text_of(const xmlChar* text) {
   return text == nullptr ? "" : reinterpret_cast<const char*>(text);
 }
 
+bool is_of_encoding(const xmlError& error) {
+  // Its decoder of ASCII stops without a word, so the text seems to end there.
+  const auto* parser = static_cast<const xmlParserCtxt*>(error.ctxt);
+  const xmlParserInput* input =
+      error.domain == XML_FROM_PARSER && parser != nullptr ? parser->input : nullptr;
+  const bool has_stalled = input != nullptr && input->cur == input->end && input->buf != nullptr &&
+                           input->buf->raw != nullptr && xmlBufUse(input->buf->raw) > 0;
+  const std::string_view message = error.message == nullptr ? "" : error.message;
+  return has_stalled || error.domain == XML_FROM_I18N || error.code == XML_ERR_INVALID_ENCODING ||
+         error.code == XML_ERR_UNSUPPORTED_ENCODING || message.find("UTF-8") != std::string::npos;
+}
+
 class Parser {
  public:
   Parser(std::string file, int& elements) : file_(std::move(file)), elements_(elements) {}
@@ -28,27 +39,18 @@ class Parser {
       throw InputError(fmt::format("{}: the file is larger than {}. Is it an input file?", file_,
                                    format_bytes(most_file_bytes)));
     }
-    const std::optional<std::string> text = decode_xml(bytes);
-    if (!text) {
-      throw InputError(fmt::format(
-          "{}: this is not a text file: it has a zero byte, or broken UTF-16. Is it an input file?",
-          file_));
-    }
-    if (text->find_first_not_of(" \t\n") == std::string::npos) {
+    if (bytes.find_first_not_of(" \t\r\n") == std::string::npos) {
       throw InputError(place(1) + ": the file is empty. Start from an example in inputs/.");
     }
     xmlSetStructuredErrorFunc(this, [](void* parser, auto* error) {
       static_cast<Parser*>(parser)->keep_first_error(*error);
     });
     const std::unique_ptr<xmlDoc, decltype(&xmlFreeDoc)> document(
-        xmlReadMemory(text->data(), static_cast<int>(text->size()), nullptr, "UTF-8",
+        xmlReadMemory(bytes.data(), static_cast<int>(bytes.size()), nullptr, nullptr,
                       XML_PARSE_NONET | XML_PARSE_BIG_LINES),
         xmlFreeDoc);
     xmlSetStructuredErrorFunc(nullptr, nullptr);
-    if (!document || !error_.empty()) {
-      throw InputError(fmt::format("{}. Correct the XML.",
-                                   error_.empty() ? place(1) + ": not well-formed XML" : error_));
-    }
+    if (!document || !error_.empty()) refuse(bytes);
     const xmlNode& top = *xmlDocGetRootElement(document.get());
     auto root = std::make_unique<Element>();
     root->name = text_of(top.name);
@@ -63,7 +65,30 @@ class Parser {
  private:
   std::string place(long line) const { return fmt::format("{}:{}", file_, line); }
 
+  [[noreturn]] void refuse(std::string_view bytes) const {
+    constexpr const char* declare_it =
+        R"(Save it as UTF-8, or name its true encoding in its first line, as in <?xml version="1.0" encoding="ISO-8859-1"?>)";
+    if (bytes.find('\0') != std::string_view::npos && !has_read_text_) {
+      throw InputError(fmt::format(
+          "{}: this is not a text file, or it is in UTF-16 or UTF-32 and its byte-order mark or "
+          "declared encoding does not say so. {}.",
+          file_, declare_it));
+    }
+    if (undecodable_line_ > 0) {
+      throw InputError(fmt::format(
+          "{}: the text is not in the declared encoding, which by default is UTF-8. {}.",
+          place(undecodable_line_), declare_it));
+    }
+    throw InputError(fmt::format("{}. Correct the XML.",
+                                 error_.empty() ? place(1) + ": not well-formed XML" : error_));
+  }
+
   void keep_first_error(const xmlError& error) {
+    if (error_.empty() && is_of_encoding(error)) undecodable_line_ = std::max(error.line, 1);
+    if (error_.empty()) {
+      has_read_text_ = error.line > 1 && error.code != XML_ERR_INVALID_CHAR &&
+                       error.code != XML_ERR_DOCUMENT_EMPTY;
+    }
     if (error.code == XML_WAR_UNDECLARED_ENTITY && error.str1 != nullptr && error_.empty()) {
       // The file names a DTD, so libxml2 would go on without the entity.
       error_ = fmt::format("{}: the entity &{}; is not expanded", place(error.line), error.str1);
@@ -115,6 +140,8 @@ class Parser {
   std::string file_;
   int& elements_;
   std::string error_;
+  bool has_read_text_ = false;  // before that error
+  int undecodable_line_ = 0;
 };
 
 }  // namespace

@@ -1,6 +1,6 @@
 # Like a component, the dense solver sees only the public headers.
 selvage_layer(dense SOURCES backward_error.cpp blas.cpp factoring.cpp host_kernels.cpp
-                            shared_library.cpp substitution.cpp tiled_matrix.cpp)
+                            substitution.cpp tiled_matrix.cpp)
 add_subdirectory(compression)
 foreach(layer core taskgraph scheduler simulation)
   target_include_directories(selvage_dense PRIVATE ${PROJECT_SOURCE_DIR}/${layer}/include)

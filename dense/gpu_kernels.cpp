@@ -7,7 +7,7 @@
 #include <map>
 #include <stdexcept>
 
-#include "shared_library.hpp"
+#include <selvage/shared_library.hpp>
 
 namespace selvage::dense {
 namespace {

@@ -1,6 +1,6 @@
 #include <fmt/format.h>
-#include <unistd.h>
 #include <selvage/dense.hpp>
+#include <selvage/memory_limits.hpp>
 
 #include "blas.hpp"
 #include "rank_grid.hpp"
@@ -29,13 +29,16 @@ void check_shape(const std::string& name, const MatrixShape& shape) {
 void check_memory(const std::string& name, const MatrixShape& shape, double entry_bytes,
                   const Flow& flow) {
   const double entries = shape.rows * (shape.is_symmetric ? 0.5 : 1) * shape.columns;
-  const double needed = entries * entry_bytes / flow.ranks() * flow.ranks_on_node();
-  const double present =
-      static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE));
-  if (present <= 0 || needed <= present) return;
-  throw std::runtime_error(
-      fmt::format("matrix '{}' needs {:.1f} GiB on a node that has {:.1f} GiB. Use more nodes.",
-                  name, needed / (1 << 30), present / (1 << 30)));
+  static const std::vector<MemoryLimit> limits = memory_limits();
+  for (const MemoryLimit& limit : limits) {
+    // A cgroup may hold one rank or all of a node.
+    const int sharers = limit.kind == MemoryLimit::Kind::node ? flow.ranks_on_node() : 1;
+    const double needed = entries * entry_bytes / flow.ranks() * sharers;
+    if (needed <= limit.bytes) continue;
+    throw std::runtime_error(
+        fmt::format("matrix '{}' needs {:.1f} GiB {} that has {:.1f} GiB. Use more nodes.", name,
+                    needed / (1 << 30), limit.place(), limit.bytes / (1 << 30)));
+  }
 }
 
 /// In a triangle, the work of a row grows with its square, and that of a column falls off towards
@@ -66,6 +69,25 @@ TiledMatrix<T>::TiledMatrix(Flow& flow, std::string name, const MatrixShape& sha
                                 owner_of(shape, i, j, flow.ranks()));
     }
   }
+}
+
+template <class T>
+double TiledMatrix<T>::bytes_on(const MatrixShape& shape, int rank, int ranks) {
+  constexpr double bytes_of_handle = 128;  // which every rank has of every tile
+  // A tile's owner is the sum of those of its row's first tile and its column's.
+  std::vector<int> row_owners(shape.tile_rows());
+  for (int i = 0; i < shape.tile_rows(); ++i) row_owners[i] = owner_of(shape, i, 0, ranks);
+  double bytes = 0;
+  for (int j = 0; j < shape.tile_columns(); ++j) {
+    const int wanted = rank - owner_of(shape, 0, j, ranks);
+    const int first = shape.is_symmetric ? j : 0;
+    double rows = 0;
+    for (int i = first; i < shape.tile_rows(); ++i) {
+      if (row_owners[i] == wanted) rows += shape.height(i);
+    }
+    bytes += rows * shape.width(j) * sizeof(T) + (shape.tile_rows() - first) * bytes_of_handle;
+  }
+  return bytes;
 }
 
 template <class T>

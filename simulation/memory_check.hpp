@@ -1,8 +1,11 @@
 #pragma once
 
-#include "backend.hpp"
+#include <selvage/memory_limits.hpp>
+
 #include "equipment.hpp"
+#include "origin.hpp"
 #include "problem.hpp"
+#include "storage.hpp"
 
 namespace selvage {
 
@@ -11,25 +14,64 @@ std::int64_t field_bytes_of(const Program& program, const Layout& layout, int ra
                             std::optional<int> memory = std::nullopt);
 
 /// More bytes than the job can hold, whatever its nodes and devices. This needs no layout.
-double memory_beyond_reach(double node_memory, const Communicator& ranks);
+double memory_beyond_reach(const Communicator& ranks);
 
-/// Refuses what cannot fit, before anything is allocated. All ranks call these together.
-struct MemoryCheck {
-  const Problem& problem;
-  const Layout& layout;
-  const Equipment& equipment;
-  const Communicator& ranks;
-  double node_memory;
+/// Gives the `std::bad_alloc` of a failed `new` a message with a remedy, in the whole process.
+void explain_failed_allocations();
 
-  void before_run(const Backend& backend) const;
-  /// Whether the run can change to another layout.
-  bool has_room_for(const Layout& next, const Backend& backend) const;
+/// Refuses what cannot fit, before it is compiled or allocated. Ranks that share a node, a cgroup
+/// or a GPU count together, so all ranks make the same calls.
+class MemoryCheck {
+ public:
+  MemoryCheck(const Problem& problem, const Equipment& equipment, const Communicator& ranks,
+              std::vector<MemoryLimit> limits = memory_limits());
+
+  /// Finds what a run needs on this layout, for the next three.
+  void count(const Layout& layout, const Origin& origin);
+  void require_room_on_host() const;
+  void require_room_on_devices(const Backend& backend) const;
   /// An input is often checked on a smaller machine than it is meant for, so that gets only a
-  /// warning.
-  void without_run(const Plans& plans, std::optional<std::int64_t> cap) const;
+  /// warning. Returns whether it fits on all ranks.
+  bool warn_of_shortage() const;
+
+  /// Refuses a cap on the devices that is too small to stream through.
+  void check_cap(const Layout& layout, const Plans& plans, std::int64_t cap) const;
+  /// Whether a run that is under way can change its layout.
+  bool has_room_for(const Layout& next, const Layout& present, const Storage& storage,
+                    const Backend& backend) const;
+  /// This rank's share of the host's memory that the run leaves free.
+  double spare_bytes() const;
 
  private:
-  std::int64_t sharers_of(const Backend& backend, int device) const;
+  /// What all the ranks that share some memory need of it.
+  struct Load {
+    double bytes = 0;
+    int users = 0;
+  };
+  struct Shortage {
+    Input cause;
+    std::string text;
+    std::string remedy;
+  };
+
+  std::vector<Load> loads_of(const std::vector<std::string>& names,
+                             const std::vector<double>& bytes) const;
+  /// By limit.
+  std::vector<Load> loads_on_host(double bytes) const;
+  /// Both by device.
+  std::vector<Load> loads_on_devices(const std::vector<double>& bytes) const;
+  std::optional<Shortage> shortage_on_host() const;
+  /// Emulated devices are in the host's memory.
+  bool is_on_host(int memory) const { return memory == host || equipment_.emulated > 0; }
+
+  const Problem& problem_;
+  const Equipment& equipment_;
+  const Communicator& ranks_;
+  Communicator node_;
+  std::vector<MemoryLimit> limits_;
+  std::vector<MemoryNeed> on_host_;
+  double stated_bytes_ = 0;  // by the component
+  std::vector<double> on_devices_;
 };
 
 }  // namespace selvage

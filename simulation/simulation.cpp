@@ -94,7 +94,8 @@ Simulation::Simulation(RunOptions options, const std::vector<ComponentType>& com
     for (const std::string& notice : equipment_.notices) notify(notice);
   }
   const double share = options_.devices.host_share.value_or(HostShare{}).fraction;
-  compile(share);
+  memory_ = std::make_unique<MemoryCheck>(*problem_, equipment_, ranks_);
+  partition(share);
   const Census census = census_of(*layout_, ranks_.rank());
   if (ranks_.is_root() && share > 0 && census.cells > 0 && census.host_cells == 0) {
     notify("the cores' share comes to less than half a patch, so they get none. Use more patches.");
@@ -108,9 +109,7 @@ void Simulation::read_input(const std::vector<ComponentType>& components,
   Problem::Context context{.ranks = ranks_.size(), .read_others = [&](Document& input) {
                              read_scheduler_block(input, policies, options_.devices);
                            }};
-  if (!options_.check_only && placement_.node_memory() > 0) {
-    context.memory = memory_beyond_reach(placement_.node_memory(), ranks_);
-  }
+  if (!options_.check_only) context.memory = memory_beyond_reach(ranks_);
   const Stopwatch watch;
   problem_ = std::make_unique<Problem>(std::move(document), components, context);
   analysis_seconds_ = watch.seconds();
@@ -142,7 +141,7 @@ void Simulation::choose_kernel_options() {
   if (kind == Asked::all) kind = Asked::none;
 }
 
-void Simulation::compile(double host_share) {
+void Simulation::partition(double host_share) {
   offers_ = offers_of_all(
       {equipment_.devices(), host_share, options_.devices.memory, equipment_.emulated > 0}, ranks_);
   const Stopwatch watch;
@@ -172,10 +171,16 @@ void Simulation::compile(double host_share) {
   });
   *layout_ =
       program.is_refined() ? with_levels(origin_->cover) : with_deep_halos(*layout_, target_);
-  together(ranks_, [&] {
-    plans_ = std::make_unique<Plans>(selvage::compile(program, *layout_, ranks_.rank(), target_));
-  });
   compile_seconds_ = analysis_seconds_ + watch.seconds();
+}
+
+void Simulation::compile() {
+  const Stopwatch watch;
+  together(ranks_, [&] {
+    plans_ = std::make_unique<Plans>(
+        selvage::compile(problem_->program(), *layout_, ranks_.rank(), target_));
+  });
+  compile_seconds_ += watch.seconds();
 }
 
 /// All ranks agree on the steps that overlap, and note them in `target`.
@@ -186,18 +191,25 @@ Layout Simulation::with_deep_halos(const Layout& layout, Target& target) const {
   return lay_out(program, layout.blocks(), target.overlapped_steps);
 }
 
-MemoryCheck Simulation::memory_check() const {
-  return {*problem_, *layout_, equipment_, ranks_, placement_.node_memory()};
-}
-
-/// By default, the ranks of a node share a quarter of what their fields leave.
+/// By default, a quarter of what the run leaves free.
 std::int64_t Simulation::output_memory() const {
   constexpr double least = 0x1p24;
-  const Communicator node = ranks_.node();
-  const double fields = node.sum(
-      static_cast<double>(field_bytes_of(problem_->program(), *layout_, ranks_.rank(), host)));
-  const double share = (placement_.node_memory() - fields) / 4 / node.size();
+  const double share = memory_->spare_bytes() / 4;
   return options_.output_memory.value_or(static_cast<std::int64_t>(std::max(share, least)));
+}
+
+bool Simulation::check() {
+  memory_->count(*layout_, *origin_);
+  const bool fits = memory_->warn_of_shortage();
+  if (!fits) {  // Small pieces would take long to link, and show no further fault.
+    target_.piece_cells = problem_->level().cells().volume();
+    target_.reuse_bytes.reset();
+  }
+  compile();
+  together(ranks_, [&] {
+    if (options_.devices.memory) memory_->check_cap(*layout_, *plans_, *options_.devices.memory);
+  });
+  return fits;
 }
 
 void Simulation::start_backend() {
@@ -212,7 +224,6 @@ void Simulation::start_backend() {
 }
 
 void Simulation::start_runtime(bool tracing) {
-  memory_check().before_run(*backend_);
   RuntimeOptions options{.workers = workers(),
                          .policy = policy_,
                          .tracing = tracing,
@@ -234,8 +245,15 @@ void Simulation::start() {
   const bool measures = equipment_.devices() > 0 && asked.is_measured;
   const bool has_trial = ranks_.max(measures ? 1 : 0) > 0;
   const std::int64_t patches = census_of(*layout_, ranks_.rank()).patches;
-  if (has_trial) compile(measures ? trial_host_share(patches) : asked.fraction);
-  start_backend();
+  const auto compile_what_fits = [&] {
+    memory_->count(*layout_, *origin_);
+    memory_->require_room_on_host();
+    if (!backend_) start_backend();
+    memory_->require_room_on_devices(*backend_);
+    compile();
+  };
+  if (has_trial) partition(measures ? trial_host_share(patches) : asked.fraction);
+  compile_what_fits();
   if (!equipment_.gpus.empty() && ranks_.is_root()) {
     notify_of_cut_budget(problem_->program(), kernels_);
   }
@@ -244,7 +262,8 @@ void Simulation::start() {
     const double share =
         measure_host_share(*problem_, *layout_, ranks_.rank(), workers(), *runtime_);
     runtime_.reset();
-    compile(measures ? share : asked.fraction);
+    partition(measures ? share : asked.fraction);
+    compile_what_fits();
   }
   start_runtime(!options_.trace.empty());
 }

@@ -11,7 +11,7 @@ namespace selvage {
 /// One run, from the command line to the closing summary. All ranks make the same calls.
 class Simulation {
  public:
-  /// Reads, checks, partitions and compiles. It writes nothing.
+  /// Reads, checks and partitions. It writes nothing.
   Simulation(RunOptions options, const std::vector<ComponentType>& components,
              const std::vector<DevicePolicy>& policies, const Communicator& ranks);
 
@@ -24,7 +24,10 @@ class Simulation {
   void read_input(const std::vector<ComponentType>& components,
                   const std::vector<DevicePolicy>& policies);
   void choose_kernel_options();
-  void compile(double host_share);
+  void partition(double host_share);
+  void compile();
+  /// In place of `start`, for --check. Returns whether the run would fit into memory here.
+  bool check();
   Layout with_deep_halos(const Layout& layout, Target& target) const;
   Layout with_levels(Cover cover) const;
   void adopt(Layout layout);
@@ -42,7 +45,6 @@ class Simulation {
   void close(const RunFacts& known, const Outcome& outcome, const TraceLanes& lanes);
 
   int workers() const { return target_.team ? 1 : target_.threads; }
-  MemoryCheck memory_check() const;
   std::int64_t output_memory() const;
   RunFacts facts(const LoopPasses& passes = {}) const;
   /// All ranks call it together.
@@ -63,6 +65,7 @@ class Simulation {
 
   std::unique_ptr<Problem> problem_;
   std::unique_ptr<Origin> origin_;
+  std::unique_ptr<MemoryCheck> memory_;
   std::unique_ptr<Layout> layout_;
   std::unique_ptr<Plans> plans_;
   std::unique_ptr<Backend> backend_;

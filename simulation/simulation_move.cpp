@@ -27,7 +27,7 @@ bool Simulation::move_to(std::vector<Block> blocks, std::int64_t step) {
   Target target = target_;
   Layout next = with_deep_halos({problem_->level(), std::move(blocks)}, target);
   if (would_stream_particles(problem_->program(), next) ||
-      !memory_check().has_room_for(next, *backend_)) {
+      !memory_->has_room_for(next, *layout_, runtime_->storage(), *backend_)) {
     if (ranks_.is_root() && !std::exchange(has_lacked_room_, true)) {
       warn("a better balance would not fit into memory, so the patches stay where they are.");
     }
@@ -55,7 +55,7 @@ Layout Simulation::with_levels(Cover cover) const {
 
 void Simulation::regrid(Cover cover, std::int64_t step) {
   Layout next = with_levels(std::move(cover));
-  if (!memory_check().has_room_for(next, *backend_)) {
+  if (!memory_->has_room_for(next, *layout_, runtime_->storage(), *backend_)) {
     throw StepFailed(fmt::format("after step {}, levels of {} cells do not fit into memory. Flag "
                                  "fewer cells, or use fewer levels or more nodes or devices.",
                                  step, fmt::join(cells_by_level(next), ", ")),

@@ -12,7 +12,9 @@ struct SetUpFailed : std::exception {
   int status;
 };
 
-/// Runs one stage of the set-up, so that all ranks pass it or all fail, with one message.
+/// Runs one stage of the set-up, so that all ranks pass it or all fail, with one message. If a
+/// rank fails and the others do not get to the stage's end, as when they wait for it in a
+/// collective call, it ends the job.
 void together(const Communicator& ranks, const std::function<void()>& stage);
 
 }  // namespace selvage

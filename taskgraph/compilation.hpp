@@ -17,11 +17,12 @@ struct Compilation {
   Atlas& atlas;
   Cut cut = Cut::plain;
   int step = 0;  ///< Within a plan of several.
+  Reaches reaches = Reaches(phase);
 
   /// The cells that a task of this step covers in a block.
   Box cells_of(int block, int task) const {
     if (cut != Cut::overlapped) return layout[block].cells;
-    return cells_with_margin(program, layout[block], task, target.overlapped_steps - step);
+    return cells_with_margin(program, reaches, layout[block], task, target.overlapped_steps - step);
   }
 };
 

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "encoding.hpp"
+#include "printable.hpp"
 
 namespace selvage {
 namespace {

@@ -39,29 +39,31 @@ int steps_worth_overlapping(const Program& program, const Layout& layout, int ra
   if (blocks.empty()) return std::numeric_limits<int>::max();
   if (blocks.size() == layout.blocks().size() || !can_overlap(program, layout)) return 1;
   const int steps = plan_reuse(program, layout, rank, target).steps;
+  const Reaches reaches(program.advance);
   double own = 0;
   double computed = 0;
   for (const int block : blocks) {
     own += static_cast<double>(steps * layout[block].cells.volume());
     for (int left = 1; left <= steps; ++left) {
-      computed += static_cast<double>(cells_with_margin(program, layout[block], 0, left).volume());
+      computed +=
+          static_cast<double>(cells_with_margin(program, reaches, layout[block], 0, left).volume());
     }
   }
   return computed <= (1 + most_repeated_work) * own ? steps : 1;
 }
 
 Layout lay_out(const Program& program, std::vector<Block> blocks, int steps, Cover cover) {
+  const Reaches reaches(program.advance);
   for (Block& block : blocks) {
-    block.widest = steps == 1 ? Box{} : cells_with_margin(program, block, 0, steps);
+    block.widest = steps == 1 ? Box{} : cells_with_margin(program, reaches, block, 0, steps);
   }
   return {*program.levels, std::move(blocks), std::move(cover)};
 }
 
 /// The last task leaves enough for a halo, so that a single step may follow.
-Box cells_with_margin(const Program& program, const Block& block, int task, int steps_left) {
-  const Phase& phase = program.advance;
-  const Int3 margin = reach_of_step(phase) * steps_left -
-                      reach_through(phase, phase.tasks[task].depth) + longest_reach(phase);
+Box cells_with_margin(const Program& program, const Reaches& reaches, const Block& block, int task,
+                      int steps_left) {
+  const Int3 margin = reaches.of_step * steps_left - reaches.through[task] + reaches.longest;
   return block.cells.grown(margin) & program.level->grid().cells;
 }
 

@@ -5,7 +5,7 @@
 // Those are the same kernels on the same values, so no bit can change.
 #pragma once
 
-#include "plan.hpp"
+#include "reuse.hpp"
 
 namespace selvage {
 
@@ -22,7 +22,8 @@ int steps_worth_overlapping(const Program& program, const Layout& layout, int ra
 Layout lay_out(const Program& program, std::vector<Block> blocks, int steps = 1, Cover cover = {});
 
 /// The cells that a task covers in a block, when `steps_left` steps remain, its own included.
-Box cells_with_margin(const Program& program, const Block& block, int task, int steps_left);
+Box cells_with_margin(const Program& program, const Reaches& reaches, const Block& block, int task,
+                      int steps_left);
 
 /// The exchange that opens a round: all that the first step takes from the one before.
 Exchange opening_exchange(const Program& program);

@@ -39,11 +39,12 @@ Int3 longest_reach(const Phase& phase) {
   return reach;
 }
 
-Int3 reach_through(const Phase& phase, int depth) {
+Reaches::Reaches(const Phase& phase) : longest(longest_reach(phase)) {
+  const std::vector<Task>& tasks = phase.tasks;
   Int3 before{};  // the depth of `task`
   Int3 widest{};  // at that depth
-  for (auto task = phase.tasks.begin(); task != phase.tasks.end() && task->depth <= depth; ++task) {
-    if (task != phase.tasks.begin()) {
+  for (auto task = tasks.begin(); task != tasks.end(); ++task) {
+    if (task != tasks.begin()) {
       const Task& last = *std::prev(task);
       if (task->depth != last.depth) before += std::exchange(widest, {});
       if (task->stage != last.stage || task->level != last.level) before = {};
@@ -51,14 +52,16 @@ Int3 reach_through(const Phase& phase, int depth) {
     for (const Use& use : task->uses) {
       widest = largest(widest, largest(use.reach.below, use.reach.above));
     }
+    if (task + 1 != tasks.end() && task[1].depth == task->depth) continue;
+    through.resize(task + 1 - tasks.begin(), before + widest);
+    of_step = largest(of_step, through.back());
   }
-  return before + widest;
 }
 
-Int3 reach_of_step(const Phase& phase) {
-  Int3 reach{};
-  for (const Task& task : phase.tasks) reach = largest(reach, reach_through(phase, task.depth));
-  return reach;
+Int3 Reaches::skew_of(int task, int step) const {
+  Int3 skew = of_step * step + through[task];
+  skew[0] = 0;  // Rows stay whole and aligned.
+  return skew;
 }
 
 bool steps_can_follow(const Program& program) {
@@ -92,7 +95,7 @@ Reuse plan_reuse(const Program& program, const Layout& layout, int rank, const T
     return {.piece_cells = target.piece_cells};
   }
 
-  const Int3 reach = reach_of_step(program.advance);
+  const Int3 reach = Reaches(program.advance).of_step;
   const int skew = std::max({reach[1], reach[2], 1});
   // Short rows need more of them, or scheduling the pieces would cost what they gain.
   const auto enough_rows = static_cast<int>(target.piece_cells / 2 / planes / row);
@@ -142,12 +145,6 @@ std::optional<Walling> walls_of_pair(const Program& program, const Plan& plan) {
     walls[index_of(*face)] = transfer.map;
   }
   return walls;
-}
-
-Int3 skew_of(const Phase& phase, int task, int step) {
-  Int3 skew = reach_of_step(phase) * step + reach_through(phase, phase.tasks[task].depth);
-  skew[0] = 0;  // Rows stay whole and aligned.
-  return skew;
 }
 
 }  // namespace selvage

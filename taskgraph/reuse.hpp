@@ -25,13 +25,20 @@ Reuse plan_reuse(const Program& program, const Layout& layout, int rank, const T
 bool steps_can_follow(const Program& program);
 /// The widest halo of any task.
 Int3 longest_reach(const Phase& phase);
-/// The widest halo among the tasks at each depth up to this one, added up. Nothing follows a piece
-/// into another stage or level, so the sum starts anew there.
-Int3 reach_through(const Phase& phase, int depth);
-Int3 reach_of_step(const Phase& phase);
 
-/// How far back the pieces of a task lie, in that step of a plan.
-Int3 skew_of(const Phase& phase, int task, int step);
+/// How the halos of a phase's tasks add up.
+struct Reaches {
+  explicit Reaches(const Phase& phase);
+
+  /// How far back the pieces of a task lie, in that step of a plan.
+  Int3 skew_of(int task, int step) const;
+
+  Int3 longest;
+  /// By task: the widest halo among the tasks at each depth up to its own, added up. Nothing
+  /// follows a piece into another stage or level, so the sum starts anew there.
+  std::vector<Int3> through;
+  Int3 of_step{};  ///< The largest of those.
+};
 
 /// By face: how the ghosts follow from the points beside them, where any are read.
 using Walling = std::array<std::optional<Affine>, 6>;

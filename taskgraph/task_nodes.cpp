@@ -76,7 +76,7 @@ class TaskNodes {
     if (placed.visit == Visit::to_host) return local.tiling_for_host(context_.layout[block].cells);
     const bool is_skewed = local.reuse().is_on && context_.layout[block].home.device == host;
     return local.tilings().at(block).skewed(
-        is_skewed ? skew_of(context_.phase, index_, context_.step) : Int3{});
+        is_skewed ? context_.reaches.skew_of(index_, context_.step) : Int3{});
   }
 
   void add_pieces(int block) {

@@ -14,7 +14,8 @@ int read_count(Input input, std::string_view name, std::optional<int> fallback =
 class Dense : public Component {
  public:
   explicit Dense(Input input)
-      : order_(read_count(input, "order")),
+      : input_(input),
+        order_(read_count(input, "order")),
         tile_(read_count(input, "tile", MatrixShape{}.tile)),
         right_sides_(read_count(input, "right_sides", 1)),
         is_symmetric_(input.choice("kind", {"llt", "lu"}, "llt") == "llt"),
@@ -38,6 +39,17 @@ class Dense : public Component {
     tasks.flow("solve", solve, computes(error_));
   }
 
+  std::vector<MemoryNeed> memory_needs(int rank, int ranks) const override {
+    const auto bytes_of = [&](const MatrixShape& shape) {
+      return is_complex_ ? TiledMatrix<Complex>::bytes_on(shape, rank, ranks)
+                         : TiledMatrix<double>::bytes_on(shape, rank, ranks);
+    };
+    return {
+        {"the matrix", bytes_of({order_, order_, tile_, is_symmetric_}), input_, "Lower <order>"},
+        {"the right-hand sides, solutions and residuals",
+         3 * bytes_of({order_, right_sides_, tile_}), input_, "Lower <right_sides>"}};
+  }
+
  private:
   template <class T>
   double solve_in(Flow& flow) const {
@@ -57,6 +69,7 @@ class Dense : public Component {
     return backward_error(a, x, b);
   }
 
+  Input input_;
   int order_;
   int tile_;
   int right_sides_;

@@ -22,7 +22,7 @@ void add_csv_row(std::string& table, std::initializer_list<double> values) {
 
 class Scattering : public Component {
  public:
-  explicit Scattering(Input input) : settings_(bem::read_settings(input)) {}
+  explicit Scattering(Input input) : input_(input), settings_(bem::read_settings(input)) {}
 
   void initialize(Tasks& /*tasks*/) override {}
 
@@ -43,10 +43,30 @@ class Scattering : public Component {
     tasks.flow("solve", on_sphere, computes(residual_), computes(bytes_), computes(error_));
   }
 
+  std::optional<std::int64_t> fixed_step_count() const override {
+    return std::ssize(settings_.wavenumbers);
+  }
+
+  std::vector<MemoryNeed> memory_needs(int rank, int ranks) const override {
+    const bem::SolveBytes bytes = bem::bytes_to_solve(settings_, rank, ranks);
+    const std::string coarsen = "Use fewer triangles";
+    const MemoryNeed surface{"the triangles", bytes.surface, input_, coarsen};
+    const double far_field = bytes.far_field + (rank == 0 ? static_cast<double>(table_bytes()) : 0);
+    if (far_field > bytes.factor + bytes.sources)
+      return {surface, {"the far field and its table", far_field, input_, "Use fewer angles"}};
+    return {surface,
+            {settings_.tolerance ? "the compressed matrix" : "the matrix", bytes.factor, input_,
+             coarsen + (settings_.tolerance ? "" : " or the compressed solver")},
+            {"the sources of all incidences", bytes.sources, input_, "Use fewer incidences"}};
+  }
+
  private:
-  double wavenumber(const Flow& flow) const {
-    const std::vector<double>& all = settings_.wavenumbers;
-    return all[std::min<std::int64_t>(flow.step(), std::ssize(all)) - 1];
+  double wavenumber(const Flow& flow) const { return settings_.wavenumbers.at(flow.step() - 1); }
+
+  /// About what far_field.csv takes.
+  std::size_t table_bytes() const {
+    constexpr std::size_t row_bytes = 112;
+    return row_bytes * settings_.incidence.size() * settings_.observation.size();
   }
 
   bem::Solution solve_and_save(Flow& flow, double& residual, double& bytes) const {
@@ -59,6 +79,7 @@ class Scattering : public Component {
 
     std::string by_angle = "wavenumber,incidence,cross_section,total_cross_section\n";
     std::string by_pair = "wavenumber,incidence,observation,cross_section,real,imaginary\n";
+    by_pair.reserve(table_bytes());
     auto amplitude = solution.observed.begin();
     for (int n = 0; n < settings_.incidence.size(); ++n) {
       const double incidence = settings_.incidence.degrees[n];
@@ -89,6 +110,7 @@ class Scattering : public Component {
     return std::sqrt(squared_error / squared_size);
   }
 
+  Input input_;
   bem::Settings settings_;
   Max<> residual_{"solve_residual"};
   Max<> bytes_{"factor_bytes"};

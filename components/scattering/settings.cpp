@@ -6,8 +6,8 @@
 #include <numbers>
 #include <sstream>
 
+#include "mesh_file.hpp"
 #include "series.hpp"
-#include "stl.hpp"
 
 namespace selvage::components::bem {
 namespace {
@@ -32,7 +32,12 @@ void read_surface(const Input& input, Settings& settings) {
   if (input.find<std::string>("mesh")) {
     const Input mesh = input.child("mesh");
     try {
-      settings.surface = read_stl(mesh.file_contents());
+      Mesh read = read_mesh(mesh.file_contents(), mesh.value<std::string>());
+      settings.mesh = std::move(read.surface);
+      if (read.left_out > 0) {
+        mesh.notice(sentence("triangles that have no area or repeat another are left out: ",
+                             read.left_out, " of ", read.left_out + settings.mesh.size()));
+      }
     } catch (const BadMesh& fault) {
       mesh.fail(mesh.value<std::string>() + ": " + fault.what(), fault.remedy);
     }
@@ -43,7 +48,7 @@ void read_surface(const Input& input, Settings& settings) {
   const double radius = given.get("radius", 1.0);
   if (radius < 1e-50 || radius > 1e50)
     given.child("radius").fail(sentence("<radius> cannot be ", radius), "Use 1e-50 to 1e50");
-  settings.surface = geodesic_sphere(radius, count_up_to(500, given, "divisions", 12));
+  settings.divisions = count_up_to(500, given, "divisions", 12);
   settings.sphere_radius = radius;
 }
 
@@ -72,11 +77,10 @@ Fan read_fan(const std::optional<Input>& input) {
   return fan;
 }
 
-void check_wavenumber(const Input& tag, double wavenumber, const Settings& settings) {
+void check_wavenumber(const Input& tag, double wavenumber, double longest,
+                      const Settings& settings) {
   if (wavenumber < 1e-100)
     tag.fail(sentence("a wavenumber cannot be ", wavenumber), "Use a positive one");
-  double longest = 0;
-  for (const Triangle& each : settings.surface) longest = std::max(longest, each.longest_edge());
   const double edges = 2 * std::numbers::pi / wavenumber / longest;
   const std::string resolution = sentence("at the wavenumber ", wavenumber, ", a wavelength is ",
                                           edges, " of the longest edge");
@@ -110,8 +114,8 @@ void read_solver(const Input& input, Settings& settings) {
 }
 
 void check_dense_tiles(const Input& input, const Settings& settings) {
-  const int most_rows = std::max({static_cast<int>(settings.surface.size()),
-                                  settings.incidence.size(), settings.observation.size()});
+  const int most_rows =
+      std::max({settings.triangles(), settings.incidence.size(), settings.observation.size()});
   const int least = (most_rows - 1) / MatrixShape::most_tiles + 1;
   if (settings.dense_tile < least) {
     input.fail("the tiles are too many", sentence("Enlarge <tile_rows> to ", least, " or more"));
@@ -128,14 +132,13 @@ Settings read_settings(const Input& input) {
   read_solver(input, settings);
   read_surface(input, settings);
   if (!settings.tolerance) check_dense_tiles(input, settings);
-  if (const std::size_t count = settings.wavenumbers.size(); count > 1) {
-    input.child("wavenumber")
-        .notice(sentence("each step solves for one wavenumber, so these need ", count, " steps"));
-  }
   if (settings.wavenumbers.empty())
     input.child("wavenumber").fail("the list is empty", "Give a number");
+  const double longest = settings.sphere_radius
+                             ? longest_edge_of_sphere(*settings.sphere_radius, settings.divisions)
+                             : longest_edge_of(settings.mesh);
   for (const double wavenumber : settings.wavenumbers)
-    check_wavenumber(input.child("wavenumber"), wavenumber, settings);
+    check_wavenumber(input.child("wavenumber"), wavenumber, longest, settings);
   return settings;
 }
 

@@ -13,12 +13,11 @@ using Sums = std::array<Complex, 2>;
 /// It gets a part of a column, and where that starts.
 using Adder = std::function<void(int row, int column, std::span<const Complex>, Sums&)>;
 
-Clusters clusters_of(const Settings& settings) {
+Clusters clusters_of(const Surface& surface, int most_tiles) {
   std::vector<Ball> balls;
-  balls.reserve(settings.surface.size());
-  for (const Triangle& each : settings.surface)
-    balls.push_back({each.centre(), SingleLayer::reach(each)});
-  return Clusters(balls, settings.most_tiles);
+  balls.reserve(surface.size());
+  for (const Triangle& each : surface) balls.push_back({each.centre(), SingleLayer::reach(each)});
+  return Clusters(balls, most_tiles);
 }
 
 Entries entries_of(const Operator& layer) {
@@ -122,10 +121,27 @@ double solve_compressed(const Operator& layer, const Clusters& clusters, double 
 
 }  // namespace
 
+SolveBytes bytes_to_solve(const Settings& settings, int rank, int ranks) {
+  constexpr double bytes_per_triangle = 2 * sizeof(Triangle) + 10 * sizeof(double);
+  const int size = settings.triangles();
+  const auto share_of = [&](int rows) {
+    return static_cast<double>(rows) * settings.incidence.size() * sizeof(Complex) / ranks;
+  };
+  const double factor = settings.tolerance
+                            ? CompressedFactors::least_bytes(size, *settings.tolerance) / ranks
+                            : Tiled::bytes_on({size, size, settings.dense_tile, true}, rank, ranks);
+  return {.surface = bytes_per_triangle * size,
+          .factor = factor,
+          .sources = share_of(size),
+          .far_field = share_of(settings.observation.size()) * ranks};
+}
+
 Solution solve(Flow& flow, const Settings& settings, double wavenumber) {
-  const Clusters clusters = clusters_of(settings);
+  const Surface surface = settings.surface();
+  const Clusters clusters = clusters_of(surface, settings.most_tiles);
   Surface renumbered;
-  for (const int index : clusters.order()) renumbered.push_back(settings.surface[index]);
+  renumbered.reserve(surface.size());
+  for (const int index : clusters.order()) renumbered.push_back(surface[index]);
   const auto layer = std::make_shared<const SingleLayer>(std::move(renumbered), wavenumber);
 
   const int tile = settings.tolerance ? clusters.tile() : settings.dense_tile;

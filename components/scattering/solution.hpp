@@ -16,6 +16,15 @@ struct Solution {
   double factor_bytes = 0;
 };
 
+/// What one rank takes. The factor is freed before the far field is made.
+struct SolveBytes {
+  double surface;
+  double factor;
+  double sources;
+  double far_field;
+};
+SolveBytes bytes_to_solve(const Settings& settings, int rank, int ranks);
+
 /// Every rank gets all of it.
 Solution solve(Flow& flow, const Settings& settings, double wavenumber);
 

@@ -25,6 +25,21 @@ Surface icosahedron() {
   return faces;
 }
 
+void add_divided(const Triangle& face, double radius, int divisions, Surface& surface) {
+  const auto corner = [&](int i, int j) {
+    const Vec3 flat =
+        face.corners[0] * (divisions - i - j) + face.corners[1] * i + face.corners[2] * j;
+    return flat * (radius / length(flat));
+  };
+  for (int i = 0; i < divisions; ++i) {
+    for (int j = 0; i + j < divisions; ++j) {
+      surface.push_back({{corner(i, j), corner(i + 1, j), corner(i, j + 1)}});
+      if (i + j + 1 < divisions)
+        surface.push_back({{corner(i + 1, j), corner(i + 1, j + 1), corner(i, j + 1)}});
+    }
+  }
+}
+
 }  // namespace
 
 double Triangle::longest_edge() const {
@@ -40,21 +55,21 @@ double Triangle::radius() const {
 
 Surface geodesic_sphere(double radius, int divisions) {
   Surface surface;
-  for (const Triangle& face : icosahedron()) {
-    const auto corner = [&](int i, int j) {
-      const Vec3 flat =
-          face.corners[0] * (divisions - i - j) + face.corners[1] * i + face.corners[2] * j;
-      return flat * (radius / length(flat));
-    };
-    for (int i = 0; i < divisions; ++i) {
-      for (int j = 0; i + j < divisions; ++j) {
-        surface.push_back({{corner(i, j), corner(i + 1, j), corner(i, j + 1)}});
-        if (i + j + 1 < divisions)
-          surface.push_back({{corner(i + 1, j), corner(i + 1, j + 1), corner(i, j + 1)}});
-      }
-    }
-  }
+  surface.reserve(std::size_t{20} * divisions * divisions);
+  for (const Triangle& face : icosahedron()) add_divided(face, radius, divisions, surface);
   return surface;
+}
+
+double longest_edge_of_sphere(double radius, int divisions) {
+  Surface face;
+  add_divided(icosahedron().front(), radius, divisions, face);
+  return longest_edge_of(face);
+}
+
+double longest_edge_of(const Surface& surface) {
+  double longest = 0;
+  for (const Triangle& each : surface) longest = std::max(longest, each.longest_edge());
+  return longest;
 }
 
 }  // namespace selvage::components::bem

@@ -30,5 +30,8 @@ using Surface = std::vector<Triangle>;
 /// An icosahedron around the origin, with each edge cut into `divisions` and all corners moved onto
 /// the sphere. It has 20 divisions^2 triangles.
 Surface geodesic_sphere(double radius, int divisions);
+/// Of that sphere, without making all of it.
+double longest_edge_of_sphere(double radius, int divisions);
+double longest_edge_of(const Surface& surface);
 
 }  // namespace selvage::components::bem

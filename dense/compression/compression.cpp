@@ -39,6 +39,13 @@ CompressedFactors::CompressedFactors(Flow& flow, const std::string& name, const 
   tiles_->factor();
 }
 
+/// A row has its part of a full leaf, and on each level of clusters a rank that grows with the
+/// digits. The factors are below what plates and spheres take at the longest waves.
+double CompressedFactors::least_bytes(int unknowns, double tolerance) {
+  const double levels = std::max(std::log2(unknowns / 100.0), 0.0);
+  return unknowns * (std::min(8.0 * unknowns, 800.0) - 100 * std::log10(tolerance) * levels);
+}
+
 void CompressedFactors::solve(const TiledMatrix<Complex>& sides) const { tiles_->solve(sides); }
 
 std::int64_t CompressedFactors::bytes() const { return tiles_->bytes(); }

@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-#include "encoding.hpp"
+#include "printable.hpp"
 #include "survey.hpp"
 #include "text.hpp"
 #include "wording.hpp"
@@ -13,28 +13,59 @@
 namespace selvage {
 namespace {
 
-std::string aligned(Listing rows, std::string_view indent) {
+constexpr std::size_t line_width = 100;
+
+/// Breaks a line at blanks, or within a word that is too long. Further lines are indented.
+std::string wrapped(std::string line, std::size_t indent) {
+  std::string text;
+  while (line.size() > line_width) {
+    std::size_t end = line.rfind(' ', line_width);
+    if (end == std::string::npos || end <= indent) {
+      end = line_width;
+      while ((static_cast<unsigned char>(line[end]) & 0xc0U) == 0x80) --end;  // within a letter
+    }
+    text += line.substr(0, line.find_last_not_of(' ', end - 1) + 1) + '\n';
+    line = std::string(indent, ' ') + line.substr(line.find_first_not_of(' ', end));
+  }
+  return text + line + '\n';
+}
+
+std::string line_of(const ListingRow& row, const std::vector<std::size_t>& widths) {
+  std::string line;
+  std::size_t column = 2;
+  for (std::size_t cell = 0; cell < row.size(); ++cell) {
+    if (!row[cell].empty()) {
+      line.resize(std::max(line.size() + 2, column), ' ');
+      line += row[cell];
+    }
+    if (widths[cell] > 0) column += widths[cell] + 2;
+  }
+  return line;
+}
+
+/// A long cell does not widen its column, and a long row gives up the columns.
+std::string aligned(Listing rows) {
+  constexpr std::size_t widest_column = 40;
   std::vector<std::size_t> widths(rows.front().size());
   for (ListingRow& row : rows) {
     for (std::size_t cell = 0; cell < row.size(); ++cell) {
       row[cell] = printable(squeeze_blanks(row[cell]));
-      widths[cell] = std::max(widths[cell], row[cell].size());
+      if (row[cell].size() <= widest_column)
+        widths[cell] = std::max(widths[cell], row[cell].size());
     }
   }
   std::string text;
   for (const ListingRow& row : rows) {
-    text += indent;
-    for (std::size_t cell = 0; cell < row.size(); ++cell) {
-      if (widths[cell] > 0) text += fmt::format("{:{}}", row[cell], widths[cell] + 2);
-    }
-    text.erase(text.find_last_not_of(' ') + 1);
-    text += '\n';
+    std::vector<std::size_t> kept = widths;
+    for (std::size_t cell = kept.size(); cell > 0 && line_of(row, kept).size() > line_width;)
+      kept[--cell] = 0;
+    text += wrapped(line_of(row, kept), 6);
   }
   return text;
 }
 
 std::string titled(std::string_view title, const Listing& rows) {
-  return fmt::format("\n{}\n{}", title, rows.empty() ? "  none\n" : aligned(rows, "  "));
+  return fmt::format("\n{}\n{}", title, rows.empty() ? "  none\n" : aligned(rows));
 }
 
 const ComponentType& type_named(const std::string& name, const std::vector<ComponentType>& types) {
@@ -47,29 +78,34 @@ const ComponentType& type_named(const std::string& name, const std::vector<Compo
                                suggestion(name, names), fmt::join(names, ", ")));
 }
 
-ListingRow summary_of(const ComponentType& type) {
+std::string summary_of(const ComponentType& type) {
   const Rehearsal seen = survey(type);
   std::vector<std::string> inputs;
   for (const ListingRow& row : seen.inputs) {
     if (row[listing_cell::input_default].empty()) continue;  // It has no effect.
-    inputs.push_back(
-        row[0].substr(row[0].starts_with(type.block + "/") ? type.block.size() + 1 : 0));
+    const std::string path =
+        row[0].substr(row[0].starts_with(type.block + "/") ? type.block.size() + 1 : 0);
+    if (path.find('/') == std::string::npos) inputs.push_back(path);
   }
   std::vector<std::string> savable;
   for (const ListingRow& row : seen.variables) {
     if (!row[listing_cell::variable_savable].empty()) savable.push_back(row[0]);
   }
   if (seen.obstacle) savable.emplace_back("...");
-  return {type.name, fmt::format("<{}>", type.block), fmt::to_string(fmt::join(inputs, ", ")),
-          fmt::to_string(fmt::join(savable, ", "))};
+  const auto listed = [](std::string_view title, const std::vector<std::string>& names) {
+    const std::string list = printable(squeeze_blanks(fmt::to_string(fmt::join(names, ", "))));
+    return wrapped(fmt::format("  {:10}{}", title, names.empty() ? "none" : list), 12);
+  };
+  return wrapped(printable(fmt::format("{} <{}>", type.name, type.block)), 6) +
+         listed("Inputs:", inputs) + listed("Can save:", savable);
 }
 
 }  // namespace
 
 std::string list_components(const std::vector<ComponentType>& components) {
-  Listing rows{{"Component", "Block", "Inputs", "Can save"}};
-  for (const ComponentType& type : components) rows.push_back(summary_of(type));
-  return aligned(rows, "");
+  std::string text;
+  for (const ComponentType& type : components) text += summary_of(type);
+  return text;
 }
 
 std::string describe_component(const DescribeOptions& options,
@@ -87,10 +123,11 @@ std::string describe_component(const DescribeOptions& options,
   text += titled("Tasks of step 0", seen.initial_tasks);
   text += titled("Tasks of each later step", seen.stepping_tasks);
   if (seen.obstacle) {
-    text += fmt::format(
-        "\nThis may be incomplete, since the set-up stopped: {}\nGive it what it needs with "
-        "--set.\n",
-        *seen.obstacle);
+    text += "\n" +
+            wrapped(printable(squeeze_blanks("This may be incomplete, since the set-up stopped: " +
+                                             *seen.obstacle)),
+                    0) +
+            "Give it what it needs with --set.\n";
   }
   return text;
 }

@@ -9,7 +9,7 @@ struct DescribeOptions {
   std::vector<std::string> overrides;  ///< For a component that no stand-in satisfies.
 };
 
-/// A table with a line for each component.
+/// For each component: its block, its outermost tags and what it can save.
 std::string list_components(const std::vector<ComponentType>& components);
 /// Tables of one component's inputs, variables and tasks. Throws `InputError` if there is none
 /// such.

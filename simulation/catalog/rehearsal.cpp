@@ -7,6 +7,7 @@
 
 #include "declarations.hpp"
 #include "document.hpp"
+#include "refusal.hpp"
 #include "text.hpp"
 #include "wording.hpp"
 
@@ -58,6 +59,30 @@ std::vector<std::string> options_of(const detail::Request& request) {
   return {""};  // Being there may be what counts.
 }
 
+std::optional<std::string> departure_of(const detail::Request& request) {
+  if (!request.no_effect.empty() || !request.choices.empty()) return std::nullopt;
+  if (request.type.empty()) return "";
+  if (request.type == "boolean") return request.fallback == "true" ? "false" : "true";
+  const std::optional<double> number = parse_real(request.fallback.value_or(""));
+  return number ? std::optional(fmt::to_string(*number + 1)) : std::nullopt;
+}
+
+std::string path_to(const Element& element) {
+  if (element.parent == nullptr || element.parent->parent == nullptr) return element.name;
+  return path_to(*element.parent) + "/" + element.name;
+}
+
+std::unique_ptr<Component> construct(const ComponentType& type, const Input& block,
+                                     Rehearsal& seen) {
+  try {
+    return type.make(block);
+  } catch (const Refusal& refusal) {
+    if (refusal.complaint().ends_with("not supported"))
+      seen.unsupported.insert(path_to(refusal.element()));
+    throw;
+  }
+}
+
 void note_requests(const Element& element, std::vector<std::string> path, Rehearsal& seen) {
   for (const auto& [name, request] : element.requests) {
     const Element* given = nullptr;
@@ -77,6 +102,8 @@ void note_requests(const Element& element, std::vector<std::string> path, Rehear
       const bool adds_nothing = option.empty() && (given != nullptr || request.fallback);
       if (!adds_nothing) seen.alternatives.push_back({path, option});
     }
+    if (const auto value = departure_of(request); value && given == nullptr)
+      seen.departures.push_back({path, *value});
     if (given != nullptr && request.holds.empty()) note_requests(*given, path, seen);
     path.pop_back();
   }
@@ -151,7 +178,7 @@ Rehearsal rehearse(const ComponentType& type, const std::vector<std::string>& ov
     });
   };
   const auto set_up = [&](Review& review) {
-    review.stage([&] { component = type.make(document.block(type.block)); });
+    review.stage([&] { component = construct(type, document.block(type.block), seen); });
     if (!component || declare(review) == Doubt::everything) return;
     // Only now is it known which conditions the tasks on the sides need.
     std::set<std::string> labels;

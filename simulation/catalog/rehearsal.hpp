@@ -3,6 +3,8 @@
 
 #include <selvage/component.hpp>
 
+#include <set>
+
 namespace selvage {
 
 /// A value for the element at a path below the root. An empty one only adds the element.
@@ -30,6 +32,10 @@ struct Rehearsal {
 
   /// What could make the component read or declare something else.
   std::vector<Setting> alternatives;
+  /// For each input, a setting that departs from its default.
+  std::vector<Setting> departures;
+  /// Paths of the inputs that the component refused as not supported.
+  std::set<std::string> unsupported;
   /// Why the set-up did not get to its end.
   std::optional<std::string> obstacle;
   /// Paths of the overrides that it did not read.

@@ -75,6 +75,29 @@ std::vector<Case> explore(const ComponentType& type, const std::vector<std::stri
 
 std::string path_of(const Setting& setting) { return fmt::to_string(fmt::join(setting.path, "/")); }
 
+/// The inputs that are read only to refuse all but their default, or their absence.
+std::vector<std::string> refused_inputs(const ComponentType& type,
+                                        const std::vector<std::string>& overrides,
+                                        const std::vector<Case>& cases) {
+  std::set<std::string> settled;
+  std::vector<std::string> refused;
+  for (const Case& each : cases) {
+    for (const Setting& departure : each.seen.departures) {
+      const std::string path = path_of(departure);
+      if (settled.contains(path)) continue;
+      std::vector<Setting> settings = each.settings;
+      settings.push_back(departure);
+      const Rehearsal seen = rehearse(type, overrides, settings, samples[0]);
+      if (seen.unsupported.contains(path)) refused.push_back(path);
+      // Under these settings, another fault may have taken it away unread.
+      const auto is_absent = [&](const Setting& other) { return other.path == departure.path; };
+      if (std::none_of(seen.departures.begin(), seen.departures.end(), is_absent))
+        settled.insert(path);
+    }
+  }
+  return refused;
+}
+
 std::string setting_in_words(const Setting& setting) {
   return setting.path.back() + (setting.value.empty() ? "" : "=" + setting.value);
 }
@@ -131,6 +154,10 @@ Rehearsal survey(const ComponentType& type, const std::vector<std::string>& over
   }
   std::sort(all.inputs.begin(), all.inputs.end());
   std::erase_if(all.inputs, [&](const ListingRow& row) { return row[0] == type.block; });
+  for (const std::string& path : refused_inputs(type, overrides, cases)) {
+    std::erase_if(all.inputs,
+                  [&](const ListingRow& row) { return (row[0] + "/").starts_with(path + "/"); });
+  }
 
   all.unread = cases[0].seen.unread;
   for (const Case& each : cases) {

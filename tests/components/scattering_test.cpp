@@ -1,50 +1,17 @@
-#include <bit>
-#include <numbers>
-#include <sstream>
+#include <selvage/compression.hpp>
 
+#include <numbers>
+
+#include "meshes.hpp"
 #include "problems.hpp"
 #include "scattering/near_field.hpp"
 #include "scattering/series.hpp"
 #include "scattering/single_layer.hpp"
-#include "scattering/stl.hpp"
 
 namespace selvage::test {
 namespace {
 
-namespace bem = components::bem;
-
 constexpr double whole_sphere = 4 * std::numbers::pi;
-
-std::string ascii_stl(const bem::Surface& surface) {
-  std::ostringstream text;
-  text.precision(17);
-  text << "solid a name\n";
-  for (const bem::Triangle& triangle : surface) {
-    text << "facet normal 0 0 0\n outer loop\n";
-    for (const Vec3& at : triangle.corners)
-      text << "  vertex " << at[0] << ' ' << at[1] << ' ' << at[2] << '\n';
-    text << " endloop\nendfacet\n";
-  }
-  return text.str() + "endsolid a name\n";
-}
-
-std::string binary_stl(const bem::Surface& surface) {
-  std::string bytes = "solid, as some programs begin a binary file";
-  bytes.resize(80, ' ');
-  const auto put = [&](std::uint32_t word) {
-    for (int n = 0; n < 4; ++n) bytes += static_cast<char>(word >> 8 * n & 255);
-  };
-  put(surface.size());
-  for (const bem::Triangle& triangle : surface) {
-    bytes.append(12, '\0');
-    for (const Vec3& at : triangle.corners) {
-      for (const double value : at.values)
-        put(std::bit_cast<std::uint32_t>(static_cast<float>(value)));
-    }
-    bytes.append(2, '\0');
-  }
-  return bytes;
-}
 
 /// Each triangle becomes four.
 bem::Surface quartered(const bem::Surface& surface) {
@@ -55,23 +22,6 @@ bem::Surface quartered(const bem::Surface& surface) {
     finer.push_back({{middle(0), middle(1), middle(2)}});
   }
   return finer;
-}
-
-/// The first `count` sides of the unit cube.
-bem::Surface sides_of_cube(int count) {
-  bem::Surface surface;
-  for (int side = 0; side < count; ++side) {
-    const auto at = [side](double a, double b) {
-      Vec3 point{};
-      point[side % 3] = side < 3 ? 0 : 1;
-      point[(side + 1) % 3] = a;
-      point[(side + 2) % 3] = b;
-      return point;
-    };
-    surface.insert(surface.end(),
-                   {{{at(0, 0), at(1, 0), at(1, 1)}}, {{at(0, 0), at(1, 1), at(0, 1)}}});
-  }
-  return surface;
 }
 
 std::vector<Complex> matrix_of(const bem::Surface& surface, double wavenumber) {
@@ -142,27 +92,6 @@ TEST(SingleLayer, IsSymmetricAndItsTwoFormulasAgree) {
   }
 }
 
-TEST(Stl, ReadsWhatExportersWrite) {
-  const bem::Surface read = bem::read_stl(
-      "\xef\xbb\xbf SOLID\r\nFACET NORMAL -1.#IND nan 0\r\n\tOUTER LOOP VERTEX +1.0E+00 0 0 VERTEX "
-      "0 "
-      "2 0 VERTEX 0 0 -.5 ENDLOOP ENDFACET ENDSOLID\r\n" +
-      ascii_stl(sides_of_cube(6)));
-  ASSERT_EQ(read.size(), 13U);
-  EXPECT_EQ(read[0].centre(), (Vec3{1, 2, -0.5}) * (1.0 / 3));
-  EXPECT_EQ(ascii_stl(bem::read_stl(binary_stl(sides_of_cube(6)))), ascii_stl(sides_of_cube(6)));
-}
-
-TEST(Stl, RefusesEveryTruncation) {
-  const std::string text = ascii_stl(sides_of_cube(1));
-  for (const std::string& whole :
-       {text.substr(0, text.rfind(" a name")), binary_stl(sides_of_cube(1))}) {
-    EXPECT_EQ(bem::read_stl(whole).size(), 2U);
-    for (std::size_t size = 0; size < whole.size(); ++size)
-      EXPECT_THROW(bem::read_stl(whole.substr(0, size)), bem::BadMesh) << size;
-  }
-}
-
 /// The shipped input with this block.
 std::string scattering_input(const std::string& block) {
   std::string text = contents_of(shipped_input("scattering_sphere"));
@@ -185,21 +114,21 @@ TEST(Scattering, RefusesABadMesh) {
     return bem::Surface{square[0], square[1], third};
   };
   const auto& [a, b, c] = square[1].corners;
+  const Vec3 far = Vec3::filled(1e6);
   const std::string text = ascii_stl(square);
   const std::vector<std::pair<std::string, std::string>> cases{
       {"", "is empty"},
       {ascii_stl({}), "no triangles"},
       {binary_stl({}), "no triangles"},
-      {"v 0 0 0\n", "neither starts with 'solid'"},
-      {text.substr(0, 150), "truncated: it ends in line 1"},
+      {"v 0 0 0\n", "let its name end in .obj"},
+      {text.substr(0, 150), "truncated after 1 triangles"},
       {binary_stl(square).substr(0, 150), "announces 2 triangles, which take 184 bytes"},
-      {binary_stl(square) + "more", "too long"},
-      {std::string(text).replace(text.find("x 0 0 0"), 3, "x 0,5"), "line 4 of the file has '0,5'"},
+      {binary_stl(square) + binary_stl(square).substr(84), "miscounts"},
+      {std::string(text).replace(text.find("x 0 0 0"), 3, "x one"), "Assimp cannot read it"},
       {ascii_stl(with({{a, b, Vec3::filled(std::nan(""))}})), "triangle 3 has a coordinate"},
       {binary_stl(with({{a, b, Vec3::filled(HUGE_VAL)}})), "triangle 3 has a coordinate"},
-      {ascii_stl(with({{a, b, b * 2.0}})), "triangle 3 is degenerate"},
-      {ascii_stl(with({{a, a, a}})), "triangle 3 is degenerate"},
-      {binary_stl(with({{c, b, a}})), "triangle 3 repeats triangle 2"}};
+      {ascii_stl({{{a, c, c * 2.0}}}), "no triangles with an area"},
+      {ascii_stl({{{a + far, b + far, c + far}}}), "far from the origin"}};
   for (const auto& [stl, fault] : cases) {
     const Verdict verdict =
         scattering_verdict("<wavenumber>0.1</wavenumber><mesh>body.stl</mesh>", stl);
@@ -237,7 +166,7 @@ TEST(Scattering, TellsOfResonancesCoarseMeshesAndIdleTags) {
   const std::vector<std::pair<std::string, std::string>> cases{
       {"<wavenumber>3.1416</wavenumber>", "resonates at the wavenumber 3.142"},
       {"<wavenumber>12</wavenumber>", "a wavelength is 4."},
-      {"<wavenumber>1 2</wavenumber>", "need 2 steps"},
+      {"<wavenumber>1 2</wavenumber>", "this input takes 2 steps"},
       {"<wavenumber>1</wavenumber><solver>dense</solver><tolerance>1</tolerance>", "no effect"}};
   for (const auto& [block, notice] : cases) {
     const Verdict verdict = scattering_verdict("<sphere/>" + block);
@@ -369,23 +298,53 @@ TEST(Scattering, AnOpenCornerIsReciprocalAndReflectsOnlyFromItsFront) {
   EXPECT_GT(backward[0], 5 * backward[2]);
 }
 
+TEST(Scattering, SolvesEachWavenumberOnceWhateverTimeSays) {
+  for (const Arguments& time :
+       {Arguments{"Time/max_Timesteps=1"}, Arguments{"Time/max_Timesteps=0", "Time/maxTime=0.5"},
+        Arguments{"Time/max_Timesteps=7"}}) {
+    Arguments changes = small_sphere("0.5 1 1.5", time);
+    changes.emplace_back("Scattering/sphere/divisions=2");
+    const Workspace workspace;
+    workspace.simulate(shipped_input("scattering_sphere"), changes);
+    EXPECT_EQ(workspace.reduction("far_field_error").size(), 3U);
+    for (int step = 1; step <= 3; ++step) {
+      const std::string file = "cross_section_00000" + std::to_string(step) + ".csv";
+      EXPECT_EQ(csv_column(workspace, file, "wavenumber").at(0), 0.5 * step);
+    }
+  }
+}
+
+TEST(Scattering, AFactorIsLargerThanItsLowEstimate) {
+  const Workspace workspace;
+  bem::Surface plate = sides_of_cube(1);
+  for (int n = 0; n < 5; ++n) plate = quartered(plate);
+  workspace.write("plate.stl", binary_stl(plate));
+  workspace.write("in.ups",
+                  scattering_input("<mesh>plate.stl</mesh><wavenumber>1e-3</wavenumber>"));
+  workspace.simulate("in.ups", {"Scattering/incidence/count=1", "Scattering/residual_rows=10"});
+  const double ratio =
+      workspace.reduction("factor_bytes").at(0) / CompressedFactors::least_bytes(2048, 1e-4);
+  EXPECT_TRUE(ratio > 1 && ratio < 2) << ratio;
+}
+
 TEST(Scattering, ResumesElsewhereWithTheSameBitsAndWithoutItsMesh) {
   const Workspace workspace;
   workspace.write("ball.stl", binary_stl(bem::geodesic_sphere(1, 4)));
-  workspace.write("in.ups", scattering_input("<mesh>ball.stl</mesh><wavenumber>1 2</wavenumber>"));
-  workspace.simulate("in.ups", {"Time/max_Timesteps=2"}, 1, {"--threads", "1"});
-  workspace.simulate("in.ups", {"DataArchiver/checkpoint/@lastTimestep=true"}, 2);
+  workspace.write("in.ups",
+                  scattering_input("<mesh>ball.stl</mesh><wavenumber>1 1.5 2</wavenumber>"));
+  workspace.simulate("in.ups", {}, 1, {"--threads", "1"});
+  workspace.simulate("in.ups", {"DataArchiver/checkpoint/@timestepInterval=1"}, 2);
   std::filesystem::remove(workspace.path() / "ball.stl");
   const Finished resumed =
-      workspace.run({"--restart", "out", "--set", "Time/max_Timesteps=2", "--threads", "2"}, 3);
+      workspace.run({"--restart", "out", "--checkpoint", "0", "--threads", "2"}, 3);
   ASSERT_EQ(resumed.status, 0) << resumed.errors;
   EXPECT_FALSE(mentions(resumed.errors, {"setting"}));
-  EXPECT_EQ(csv_column(workspace, "cross_section_000002.csv", "wavenumber").at(0), 2);
+  EXPECT_EQ(csv_column(workspace, "cross_section_000003.csv", "wavenumber").at(0), 2);
   for (const std::string table : {"/cross_section_00000", "/far_field_00000"}) {
     EXPECT_EQ(workspace.read("out.001" + table + "1.csv"),
               workspace.read("out.000" + table + "1.csv"));
-    EXPECT_EQ(workspace.read("out.002" + table + "2.csv"),
-              workspace.read("out.000" + table + "2.csv"));
+    EXPECT_EQ(workspace.read("out.002" + table + "3.csv"),
+              workspace.read("out.000" + table + "3.csv"));
   }
 }
 

@@ -1,4 +1,4 @@
-#include "encoding.hpp"
+#include "printable.hpp"
 
 #include "checks.hpp"
 #include "inputs.hpp"
@@ -28,20 +28,9 @@ Encode widened(const std::string& mark, std::size_t zeros_before, std::size_t ze
   };
 }
 
-std::map<std::string, Encode> encodings() {
-  return {{"Latin-1", widened("", 0, 0)},
-          {"UTF-8", as_utf8},
-          {"UTF-8, marked", [](const std::string& text) { return "\xef\xbb\xbf" + as_utf8(text); }},
-          {"UTF-16LE", widened("", 0, 1)},
-          {"UTF-16BE", widened("", 1, 0)},
-          {"UTF-16LE, marked", widened("\xff\xfe", 0, 1)},
-          {"UTF-16BE, marked", widened("\xfe\xff", 1, 0)},
-          {"UTF-32LE, marked", widened({"\xff\xfe\0\0", 4}, 0, 3)}};
-}
-
 void expect_clean_reading(const Encode& encode, const std::string& start, const std::string& end) {
   const auto file = [&](const std::string& top, const std::string& body) {
-    return encode(end + " " + end + start + end + "<" + top + ">" + end + body + "</" + top + ">");
+    return encode(start + end + " " + end + end + "<" + top + ">" + end + body + "</" + top + ">");
   };
   const std::string values = "<name>caf\xe9" + end + "\xb5m</name><n a=' 2 '>1<!-- , -->2</n>";
   const Document document =
@@ -56,30 +45,57 @@ void expect_clean_reading(const Encode& encode, const std::string& start, const 
   }
 }
 
-TEST(Encoding, TheBytesDecideWhateverIsDeclared) {
-  for (const auto& [name, encode] : encodings()) {
-    for (const char* start :
-         {"", "<?xml version='1.0'?>", R"(<?xml version="1.0" encoding="UTF-8"?>)",
-          "<?xml version='1.0' encoding = 'iso-8859-1' ?>",
-          "<?xml version='1.0' encoding='UTF-16'?>", "<!-- ?> --><?xml version='1.0'?>"}) {
-      for (const char* line_end : {"\n", "\r\n", "\r"}) {
-        SCOPED_TRACE(name + ", " + start);
-        expect_clean_reading(encode, start, line_end);
-      }
-    }
+std::string declaring(const std::string& encoding) {
+  return "<?xml version='1.0' encoding='" + encoding + "'?>";
+}
+
+TEST(Encoding, FollowsTheMarkAndTheDeclaration) {
+  const Encode marked = [](const std::string& text) { return "\xef\xbb\xbf" + as_utf8(text); };
+  const std::vector<std::pair<Encode, std::string>> cases{
+      {as_utf8, ""},
+      {as_utf8, "<?xml version='1.0'?>"},
+      {as_utf8, declaring("UTF-8")},
+      {marked, ""},
+      {marked, declaring("utf-8")},
+      {widened("", 0, 0), declaring("iso-8859-1")},
+      {widened("\xff\xfe", 0, 1), ""},
+      {widened("\xff\xfe", 0, 1), declaring("UTF-8")},
+      {widened("\xfe\xff", 1, 0), declaring("UTF-16")},
+      {widened("", 0, 1), declaring("UTF-16")},
+      {widened("", 1, 0), declaring("UTF-16")}};
+  for (const auto& [encode, start] : cases) {
+    SCOPED_TRACE(testing::PrintToString(encode("\xe9" + start)));
+    for (const char* line_end : {"\n", "\r\n"}) expect_clean_reading(encode, start, line_end);
   }
 }
 
-TEST(Encoding, ADeclaredCodePageCounts) {
-  const std::string text =
-      decode_xml("<?xml version='1.0' encoding='windows-1252'?>\x80").value_or("");
-  EXPECT_TRUE(text.ends_with(" \xe2\x82\xac")) << text;
+std::string named(const std::string& name) {
+  return "\n<Uintah_specification>\n<name>" + name + "</name></Uintah_specification>";
 }
 
-TEST(Encoding, OtherBytesAreNoText) {
-  for (const std::string& bytes :
-       {std::string("\x89HDF\r\n\x1a\n\0\0", 10), std::string("\xff\xfe<\0a", 5)}) {
-    EXPECT_TRUE(refuses([&] { read_files({{"in.ups", bytes}}); }, {"in.ups", "not a text file"}));
+TEST(Encoding, ADeclaredCodePageCounts) {
+  EXPECT_EQ(read_files({{"in.ups", declaring("windows-1252") + named("\x80")}})
+                .root()
+                .get<std::string>("name"),
+            "\xe2\x82\xac");
+}
+
+TEST(Encoding, BytesThatAreAmbiguousAreToldHowToDeclareIt) {
+  const std::vector<std::pair<std::string, std::string>> cases{
+      {named("caf\xe9"), "in.ups:3: the text is not in the declared encoding"},
+      {declaring("UTF-8") + named("caf\xe9"), "in.ups:3: the text is not in the declared encoding"},
+      {declaring("US-ASCII") + named("caf\xe9"), "not in the declared encoding"},
+      {declaring("UTF-16") + named("a"), "not in the declared encoding"},
+      {declaring("Klingon") + named("a"), "not in the declared encoding"},
+      {widened("", 0, 1)(named("a")), "UTF-16"},
+      {widened("\xff\xfe", 0, 1)(declaring("iso-8859-1") + named(std::string(900, 'a'))), "UTF-16"},
+      {widened({"\xff\xfe\0\0", 4}, 0, 3)(named("a")), "UTF-32"},
+      {std::string("\x89HDF\r\n\x1a\n\0\0", 10), "not a text file"},
+      {std::string("\xff\xfe<\0a", 5), "not a text file"}};
+  for (const auto& [bytes, cause] : cases) {
+    EXPECT_TRUE(refuses([&file = bytes] { read_files({{"in.ups", file}}); },
+                        {"in.ups", cause, "Save it as UTF-8", "encoding="}))
+        << testing::PrintToString(bytes.substr(0, 60));
   }
 }
 

@@ -5,8 +5,8 @@
 #include <regex>
 
 #include "checks.hpp"
-#include "encoding.hpp"
 #include "inputs.hpp"
+#include "printable.hpp"
 #include "value_forms.hpp"
 
 namespace selvage::test {

@@ -309,7 +309,7 @@ TEST(DenseKernels, DivideByEveryTriangleAsBlasDoes) {
 }
 
 TEST(DenseKernels, SayHowToGetALibraryThatIsMissing) {
-  EXPECT_TRUE(refuses([] { dense::SharedLibrary("/absent/libnone.so", "libnone.so", "Get it"); },
+  EXPECT_TRUE(refuses([] { SharedLibrary("/absent/libnone.so", "libnone.so", "Get it"); },
                       {"libnone.so", "Get it."}));
   EXPECT_TRUE(refuses([] { dense::Routine<double>("none"); }, {"dnone_", "libopenblas-dev"}));
 }

@@ -4,22 +4,36 @@
 namespace selvage::test {
 namespace {
 
-/// What a program prints, with one blank between columns and a slash between lines.
+/// What a program prints, with one blank between columns and a slash between rows.
 std::string listing(const std::string& program, const Arguments& arguments) {
   const Finished run = Workspace(program).run(arguments);
   EXPECT_EQ(run.status, 0) << run.errors;
-  std::string text = "/";
-  for (const auto& row : table_of(run.out, '\n'))
-    text += row.empty() ? "" : squeeze_blanks(row[0]) + "/";
-  return text;
+  std::string text;
+  for (const auto& row : table_of(run.out, '\n')) {
+    if (row.empty()) continue;
+    EXPECT_LE(row[0].size(), 100U) << row[0];
+    text += (row[0].starts_with("      ") ? " " : "/") + squeeze_blanks(row[0]);
+  }
+  return text + "/";
 }
 
 TEST(Catalog, ListsEachComponent) {
-  EXPECT_TRUE(mentions(listing("selvage", {"components"}),
-                       {"/poisson1 <Poisson> delt phi, residual/",
-                        "/diffusion <Diffusion> delt, diffusivity temperature/"}));
-  EXPECT_TRUE(mentions(listing("probe", {"components"}),
-                       {"/probe <probe> fault, first_weight, growth place, big"}));
+  const std::string all = listing("selvage", {"components"});
+  EXPECT_TRUE(
+      mentions(all, {"/poisson1 <Poisson>/Inputs: delt/Can save: phi, residual/",
+                     "/diffusion <Diffusion>/Inputs: delt, diffusivity/Can save: temperature/"}));
+  EXPECT_FALSE(mentions(all, {"XPIC2"}));
+  EXPECT_TRUE(
+      mentions(listing("probe", {"components"}),
+               {"/probe <probe>/Inputs: fault, first_weight, growth/Can save: place, big"}));
+}
+
+TEST(Catalog, LeavesOutWhatIsReadOnlyToBeRefused) {
+  const std::string text =
+      listing("selvage", {"describe", "mpm"}) + listing("selvage", {"describe", "RMCRT_Test"});
+  EXPECT_TRUE(mentions(text, {"/withColor boolean", "/minimum_subcycles_for_F", "/allowReflect"}));
+  for (const char* tag : {"axisymmetric", "is_rigid", "usePlasticity", "Radiometer", "sigmaScat"})
+    EXPECT_FALSE(mentions(text, {tag})) << tag;
 }
 
 TEST(Catalog, DescribesEachOptionOfAChoice) {

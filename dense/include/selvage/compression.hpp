@@ -42,6 +42,10 @@ class CompressedFactors {
   static constexpr double least_tolerance = 1e-12;
   static constexpr double most_tolerance = 0.1;
 
+  /// A low estimate of `bytes()`, for `Component::memory_needs`. The true size follows from the
+  /// entries, and is known only once they are factored.
+  static double least_bytes(int unknowns, double tolerance);
+
   /// Assembles and factors the matrix, numbered as `clusters.order()`. Each block of L L^T is
   /// within about `tolerance` of the matrix's, relative to its norm. A tiny pivot fails its task.
   CompressedFactors(Flow& flow, const std::string& name, const Clusters& clusters, Entries entries,

@@ -40,6 +40,9 @@ class TiledMatrix {
 
   TiledMatrix(Flow& flow, std::string name, const MatrixShape& shape);
 
+  /// What one rank holds of such a matrix, for `Component::memory_needs`.
+  static double bytes_on(const MatrixShape& shape, int rank, int ranks);
+
   Flow& flow() const { return *flow_; }
   const std::string& name() const { return name_; }
   const MatrixShape& shape() const { return shape_; }

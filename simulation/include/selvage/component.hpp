@@ -10,6 +10,14 @@
 
 namespace selvage {
 
+/// Memory that a component will take on the host, beside its variables.
+struct MemoryNeed {
+  std::string what;    ///< A noun for messages, such as "the matrix".
+  double bytes;        ///< On one rank.
+  Input cause;         ///< The tag at which a refusal points.
+  std::string remedy;  ///< Such as "Lower <order>".
+};
+
 /// A model: its constructor takes an `Input`, and these two functions declare its tasks. They are
 /// called once for each plan, not once a step, so all that changes must live in variables.
 class Component {
@@ -23,6 +31,12 @@ class Component {
   virtual void initialize(Tasks& tasks) = 0;
   /// The tasks of every later step.
   virtual void advance(Tasks& tasks) = 0;
+
+  /// What its tasks will allocate at once on this rank, so that a run that cannot fit is refused
+  /// before it starts. Fields and particles are counted without this.
+  virtual std::vector<MemoryNeed> memory_needs(int /*rank*/, int /*ranks*/) const { return {}; }
+  /// For a model whose steps work through a list: the run takes so many, whatever <Time> says.
+  virtual std::optional<std::int64_t> fixed_step_count() const { return std::nullopt; }
 };
 
 /// A model that also runs on a refined grid. All three functions are then called for each level.
