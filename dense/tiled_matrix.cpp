@@ -2,6 +2,8 @@
 #include <selvage/dense.hpp>
 #include <selvage/memory_limits.hpp>
 
+#include <cstdlib>
+
 #include "blas.hpp"
 #include "rank_grid.hpp"
 
@@ -49,7 +51,12 @@ int owner_of(const MatrixShape& shape, int i, int j, int ranks) {
 
 }  // namespace
 
-void require_blas() { dense::openblas(); }
+void require_blas() {
+  // Or it starts a thread for each core as it loads, and each takes a buffer.
+  [[maybe_unused]] static const int once =
+      setenv("OPENBLAS_NUM_THREADS", "1", 1);  // NOLINT(concurrency-mt-unsafe)
+  dense::openblas();
+}
 
 template <class T>
 TiledMatrix<T>::TiledMatrix(Flow& flow, std::string name, const MatrixShape& shape)

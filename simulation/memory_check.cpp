@@ -117,7 +117,7 @@ MemoryCheck::MemoryCheck(const Problem& problem, const Equipment& equipment,
       node_(ranks.node()),
       limits_(std::move(limits)) {}
 
-void MemoryCheck::count(const Layout& layout, const Origin& origin) {
+void MemoryCheck::count(const Layout& layout, const Origin& origin, int threads) {
   const Program& program = problem_.program();
   const Input grid = problem_.document().root().child("Grid");
   together(ranks_, [&] {
@@ -135,6 +135,11 @@ void MemoryCheck::count(const Layout& layout, const Origin& origin) {
     }
     on_host_ = problem_.component().memory_needs(ranks_.rank(), ranks_.size());
     stated_bytes_ = total_of(on_host_);
+    constexpr double stack_and_heap = 72 << 20;  // as glibc reserves them
+    reserved_bytes_ = 0;
+    for (const MemoryNeed& need : on_host_) reserved_bytes_ += threads * need.reserved_by_thread;
+    // Threads can do without heaps of their own, but take them first.
+    if (reserved_bytes_ > 0) reserved_bytes_ += (threads + 2) * stack_and_heap;
     on_host_.insert(on_host_.end(), {of_fields, of_particles});
   });
 }
@@ -165,7 +170,7 @@ std::vector<MemoryCheck::Load> MemoryCheck::loads_on_host(double bytes) const {
   std::vector<double> own;
   for (const MemoryLimit& limit : limits_) {
     names.push_back(limit.identity);
-    own.push_back(limit.used + bytes);
+    own.push_back(limit.used + bytes + (limit.identity.empty() ? reserved_bytes_ : 0));
   }
   return loads_of(names, own);
 }

@@ -27,7 +27,7 @@ class MemoryCheck {
               std::vector<MemoryLimit> limits = memory_limits());
 
   /// Finds what a run needs on this layout, for the next three.
-  void count(const Layout& layout, const Origin& origin);
+  void count(const Layout& layout, const Origin& origin, int threads = 1);
   void require_room_on_host() const;
   void require_room_on_devices(const Backend& backend) const;
   /// An input is often checked on a smaller machine than it is meant for, so that gets only a
@@ -70,7 +70,8 @@ class MemoryCheck {
   Communicator node_;
   std::vector<MemoryLimit> limits_;
   std::vector<MemoryNeed> on_host_;
-  double stated_bytes_ = 0;  // by the component
+  double stated_bytes_ = 0;    // by the component
+  double reserved_bytes_ = 0;  // by its threads
   std::vector<double> on_devices_;
 };
 

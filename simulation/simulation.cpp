@@ -199,7 +199,7 @@ std::int64_t Simulation::output_memory() const {
 }
 
 bool Simulation::check() {
-  memory_->count(*layout_, *origin_);
+  memory_->count(*layout_, *origin_, target_.threads);
   const bool fits = memory_->warn_of_shortage();
   if (!fits) {  // Small pieces would take long to link, and show no further fault.
     target_.piece_cells = problem_->level().cells().volume();
@@ -246,7 +246,7 @@ void Simulation::start() {
   const bool has_trial = ranks_.max(measures ? 1 : 0) > 0;
   const std::int64_t patches = census_of(*layout_, ranks_.rank()).patches;
   const auto compile_what_fits = [&] {
-    memory_->count(*layout_, *origin_);
+    memory_->count(*layout_, *origin_, target_.threads);
     memory_->require_room_on_host();
     if (!backend_) start_backend();
     memory_->require_room_on_devices(*backend_);

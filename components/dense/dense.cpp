@@ -44,10 +44,10 @@ class Dense : public Component {
       return is_complex_ ? TiledMatrix<Complex>::bytes_on(shape, rank, ranks)
                          : TiledMatrix<double>::bytes_on(shape, rank, ranks);
     };
-    return {
-        {"the matrix", bytes_of({order_, order_, tile_, is_symmetric_}), input_, "Lower <order>"},
-        {"the right-hand sides, solutions and residuals",
-         3 * bytes_of({order_, right_sides_, tile_}), input_, "Lower <right_sides>"}};
+    return {{"the matrix", bytes_of({order_, order_, tile_, is_symmetric_}), input_,
+             "Lower <order>", blas_buffer_bytes},
+            {"the right-hand sides, solutions and residuals",
+             3 * bytes_of({order_, right_sides_, tile_}), input_, "Lower <right_sides>"}};
   }
 
  private:

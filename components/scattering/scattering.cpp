@@ -50,7 +50,7 @@ class Scattering : public Component {
   std::vector<MemoryNeed> memory_needs(int rank, int ranks) const override {
     const bem::SolveBytes bytes = bem::bytes_to_solve(settings_, rank, ranks);
     const std::string coarsen = "Use fewer triangles";
-    const MemoryNeed surface{"the triangles", bytes.surface, input_, coarsen};
+    const MemoryNeed surface{"the triangles", bytes.surface, input_, coarsen, blas_buffer_bytes};
     const double far_field = bytes.far_field + (rank == 0 ? static_cast<double>(table_bytes()) : 0);
     if (far_field > bytes.factor + bytes.sources)
       return {surface, {"the far field and its table", far_field, input_, "Use fewer angles"}};

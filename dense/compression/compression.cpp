@@ -40,10 +40,10 @@ CompressedFactors::CompressedFactors(Flow& flow, const std::string& name, const 
 }
 
 /// A row has its part of a full leaf, and on each level of clusters a rank that grows with the
-/// digits. The factors are below what plates and spheres take at the longest waves.
+/// digits. The factors are below what even a thin strip takes at the longest waves.
 double CompressedFactors::least_bytes(int unknowns, double tolerance) {
   const double levels = std::max(std::log2(unknowns / 100.0), 0.0);
-  return unknowns * (std::min(8.0 * unknowns, 800.0) - 100 * std::log10(tolerance) * levels);
+  return unknowns * (std::min(8.0 * unknowns, 800.0) - 50 * std::log10(tolerance) * levels);
 }
 
 void CompressedFactors::solve(const TiledMatrix<Complex>& sides) const { tiles_->solve(sides); }

@@ -324,7 +324,7 @@ TEST(Scattering, AFactorIsLargerThanItsLowEstimate) {
   workspace.simulate("in.ups", {"Scattering/incidence/count=1", "Scattering/residual_rows=10"});
   const double ratio =
       workspace.reduction("factor_bytes").at(0) / CompressedFactors::least_bytes(2048, 1e-4);
-  EXPECT_TRUE(ratio > 1 && ratio < 2) << ratio;
+  EXPECT_TRUE(ratio > 1 && ratio < 3) << ratio;
 }
 
 TEST(Scattering, ResumesElsewhereWithTheSameBitsAndWithoutItsMesh) {

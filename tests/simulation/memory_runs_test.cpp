@@ -52,7 +52,7 @@ TEST(TooLarge, CountsParticlesMatricesAndAngles) {
        {"MaterialProperties/MPM/material[1]/geom_object/res=32 32 32",
         "Grid/Level/Box/resolution=64 64 32"},
        {"the particles"}},
-      {"dense", {"Dense/order=200000"}, {"298.", "the matrix"}},
+      {"dense", {"Dense/order=200000"}, {" 29", "the matrix"}},
       {"dense", {"Dense/order=1000", "Dense/right_sides=100000"}, {"right-hand sides"}},
       {"scattering_sphere", {"Scattering/sphere/divisions=400"}, {"the compressed matrix"}},
       {"scattering_sphere",

@@ -12,6 +12,9 @@ namespace selvage {
 /// Throws an `InputError` where BLAS is absent. Called in `advance`, it refuses such a run at once.
 void require_blas();
 
+/// What OpenBLAS reserves in each thread that calls it. If it cannot, it tries for ever.
+inline constexpr double blas_buffer_bytes = 129 << 20;
+
 struct MatrixShape {
   static constexpr int most_tiles = 4096;  ///< Along a side, since every rank lists them all.
 

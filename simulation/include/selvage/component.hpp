@@ -16,6 +16,8 @@ struct MemoryNeed {
   double bytes;        ///< On one rank.
   Input cause;         ///< The tag at which a refusal points.
   std::string remedy;  ///< Such as "Lower <order>".
+  /// Bytes that each thread reserves and hardly uses, which count only under `ulimit`.
+  double reserved_by_thread = 0;
 };
 
 /// A model: its constructor takes an `Input`, and these two functions declare its tasks. They are
