@@ -5,10 +5,10 @@
 
 #include <algorithm>
 #include <cmath>
-#include <fstream>
 #include <limits>
 
 #include "backend.hpp"
+#include "cgroups.hpp"
 
 namespace selvage {
 namespace {
@@ -30,6 +30,22 @@ bool add_openmp_places(hwloc_bitmap_t mask) {
     for (const int processor : processors) hwloc_bitmap_set(mask, processor);
   }
   return true;
+}
+
+/// A job may see many cores but get the time of a few, which the ranks in its cgroup share.
+double granted_cores(const Communicator& node) {
+  const std::vector<CpuQuota> quotas = cpu_quotas();
+  std::string own = " ";
+  for (const CpuQuota& quota : quotas) own += quota.identity + ' ';
+  const std::vector<std::string> of_ranks = node.gather_all(own);
+  double cores = std::numeric_limits<double>::infinity();
+  for (const CpuQuota& quota : quotas) {
+    const auto sharers = std::ranges::count_if(of_ranks, [&](const std::string& its) {
+      return its.find(' ' + quota.identity + ' ') != std::string::npos;
+    });
+    cores = std::min(cores, std::ceil(quota.cores / static_cast<double>(sharers)));
+  }
+  return cores;
 }
 
 }  // namespace
@@ -82,9 +98,7 @@ Placement::Placement(const Communicator& ranks, bool finds_gpus)
   const auto before = std::count(masks.begin(), masks.begin() + node.rank(), mask_);
   cores_ = static_cast<int>(std::ssize(topology_->cores) / sharers);
   first_core_ = static_cast<int>(before) * cores_;
-  // A container may see many cores but get the time of a few, on which all ranks must run.
-  const double granted = std::ceil(container_limit("/sys/fs/cgroup/cpu.max") / node.size());
-  share_ = static_cast<int>(std::max(std::min<double>(cores_, granted), 1.0));
+  share_ = static_cast<int>(std::max(std::min<double>(cores_, granted_cores(node)), 1.0));
   // A user who has placed the team knows best, but ranks with one mask would all get its first
   // cores.
   leaves_pinning_to_openmp_ = topology_->openmp_binds && Backend::has_team() && sharers == 1;
@@ -152,19 +166,6 @@ int Placement::gpus_on_node() const {
     if (pci.vendor_id == nvidia && pci.class_id >> 8 == display_class) ++count;
   }
   return count;
-}
-
-double Placement::node_memory() const {
-  return std::min(static_cast<double>(hwloc_get_root_obj(topology_->machine)->total_memory),
-                  container_limit("/sys/fs/cgroup/memory.max"));
-}
-
-double container_limit(const std::string& file) {
-  std::ifstream words(file);
-  double amount = 0;
-  double period = 0;
-  if (!(words >> amount)) return std::numeric_limits<double>::infinity();
-  return words >> period ? amount / period : amount;
 }
 
 }  // namespace selvage

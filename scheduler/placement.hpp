@@ -32,8 +32,6 @@ class Placement {
 
   /// What one core can count on in the last level of cache.
   std::int64_t cache_bytes() const;
-  /// In bytes; 0 if unknown.
-  double node_memory() const;
 
  private:
   struct Topology;
@@ -47,8 +45,5 @@ class Placement {
   int share_ = 1;
   bool leaves_pinning_to_openmp_ = false;
 };
-
-/// Reads a control group's limit, such as memory.max or cpu.max. Infinite if there is none.
-double container_limit(const std::string& file);
 
 }  // namespace selvage

@@ -60,7 +60,8 @@ void Simulation::check_changes() {
   const auto set_up_at = [&](const Origin& origin, bool tracing) {
     runtime_.reset();
     *origin_ = origin;
-    compile(offers_[ranks_.rank()].host_share);
+    partition(offers_[ranks_.rank()].host_share);
+    compile();
     start_runtime(tracing);
   };
   const auto fresh_origin = [&] {

@@ -4,8 +4,8 @@ include(Programs.cmake)
 selvage_test_program(unit_tests
   SOURCES core/accumulator_test.cpp core/box_set_test.cpp core/encoding_test.cpp core/fuzz_test.cpp
           core/hierarchy_test.cpp core/input_test.cpp core/layout_test.cpp core/level_test.cpp
-          core/mpi_gpu_support_test.cpp core/points_test.cpp core/random_test.cpp
-          core/review_test.cpp core/shapes_test.cpp core/time_rules_test.cpp
+          core/memory_limits_test.cpp core/mpi_gpu_support_test.cpp core/points_test.cpp core/random_test.cpp
+          core/review_test.cpp core/shape_set_test.cpp core/shapes_test.cpp core/time_rules_test.cpp
           core/xml_reader_test.cpp loadbalancer/balance_rules_test.cpp
           loadbalancer/bottleneck_test.cpp loadbalancer/costs_test.cpp loadbalancer/dealing_test.cpp
           loadbalancer/forecast_test.cpp loadbalancer/partition_test.cpp loadbalancer/shares_test.cpp
@@ -32,7 +32,7 @@ set(scheduler_sources
           scheduler/heavy_test.cpp scheduler/levels_test.cpp scheduler/loops_test.cpp
           scheduler/particles_test.cpp scheduler/refined_test.cpp scheduler/tasks_test.cpp
           scheduler/tiles_test.cpp scheduler/visits_test.cpp scheduler/wholes_test.cpp
-          solver/solver_test.cpp
+          simulation/memory_check_test.cpp solver/solver_test.cpp
   USES trials selvage_solver)
 selvage_test_program(scheduler_tests ${scheduler_sources} OPTIMIZE -O1)
 
@@ -107,11 +107,15 @@ selvage_test_program(program_tests
           simulation/output_test.cpp simulation/plan_test.cpp simulation/problem_test.cpp
           simulation/refinement_test.cpp simulation/restart_test.cpp simulation/study_test.cpp
           simulation/tiles_test.cpp simulation/trace_test.cpp simulation/users_text_test.cpp
+          components/stability_test.cpp components/uintah_numbers_test.cpp
+          simulation/calendar_test.cpp simulation/memory_runs_test.cpp
+          simulation/released_fixtures_test.cpp simulation/restart_changes_test.cpp
           support/running.cpp support/workspace.cpp
   USES selvage_components selvage_cli HDF5::HDF5 nlohmann_json::nlohmann_json PNG::PNG
        GTest::gtest_main)
 if(SELVAGE_HAS_BLAS)
-  target_sources(program_tests PRIVATE components/dense_runs_test.cpp components/scattering_test.cpp)
+  target_sources(program_tests PRIVATE components/dense_runs_test.cpp components/mesh_file_test.cpp
+                 components/scattering_test.cpp)
 endif()
 add_dependencies(program_tests awkward probe selvage)
 

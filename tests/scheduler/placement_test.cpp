@@ -4,9 +4,6 @@
 #include <unistd.h>
 #include <selvage/detail/sweep.hpp>
 
-#include <cmath>
-#include <fstream>
-#include <map>
 #include <sstream>
 
 #include "box_set.hpp"
@@ -15,17 +12,6 @@
 
 namespace selvage::test {
 namespace {
-
-TEST(Placement, ReadsTheLimitsOfAContainer) {
-  const std::string file = testing::TempDir() + "selvage-limit-" + std::to_string(getpid());
-  for (const auto& [text, limit] : std::map<std::string, double>{
-           {"250000 100000\n", 2.5}, {"8589934592\n", 0x1p33}, {"max 100000\n", INFINITY}}) {
-    std::ofstream(file) << text;
-    EXPECT_EQ(container_limit(file), limit);
-  }
-  std::remove(file.c_str());
-  EXPECT_EQ(container_limit(file), INFINITY);
-}
 
 // CTest also runs this with OMP_PROC_BIND, under which libgomp binds the first thread on loading.
 TEST(Placement, KeepsAllProcessorsOfTheProcessThatStartedIt) {
