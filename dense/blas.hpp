@@ -2,8 +2,7 @@
 #pragma once
 
 #include <selvage/matrix_view.hpp>
-
-#include "shared_library.hpp"
+#include <selvage/shared_library.hpp>
 
 namespace selvage::dense {
 

@@ -46,6 +46,7 @@ Runtime::Runtime(const Program& program, const Layout& layout, const Plans& plan
       for_jobs_(ranks.handle()),
       for_caller_(ranks.handle()),
       for_flows_(ranks.handle()),
+      ranks_on_node_(for_flows_.node().size()),
       storage_(make_storage()),
       modes_(program, backend, options_.kernels),
       pools_(make_pools()),
@@ -59,7 +60,7 @@ Runtime::Runtime(const Program& program, const Layout& layout, const Plans& plan
                timeline_,
                options_,
                {&for_flows_, &backend, &timeline_, options_.policy, &flow_tally_,
-                options_.synchronous, &saved_texts_, for_flows_.node().size()}} {
+                options_.synchronous, &saved_texts_, ranks_on_node_}} {
   bind_plans();
   if (options_.measures_costs) {
     timeline_.listen([this](const Timeline::Settled& steps) { ledger_.add(steps); },

@@ -113,6 +113,7 @@ class Runtime {
   Communicator for_jobs_;
   Communicator for_caller_;  // so that its collectives cannot get between those of the jobs
   Communicator for_flows_;
+  int ranks_on_node_;  // Collective calls come before all that may fail on one rank.
   Storage storage_;
   KernelModes modes_;
   Pools pools_;

@@ -5,7 +5,7 @@ selvage_layer(simulation
           particle_writer.cpp problem.cpp scribe.cpp series_file.cpp signals.cpp simulation.cpp
           simulation_move.cpp simulation_restart.cpp simulation_run.cpp single_precision.cpp
           snapshot_format.cpp snapshot_writer.cpp summary.cpp time_loop.cpp together.cpp trace.cpp
-          uintah_blocks.cpp usage.cpp watchdog.cpp
+          fixed_step_count.cpp particle_estimate.cpp uintah_blocks.cpp usage.cpp watchdog.cpp
   USES selvage_loadbalancer selvage_scheduler)
 target_link_libraries(selvage_simulation PRIVATE HDF5::HDF5 nlohmann_json::nlohmann_json ZLIB::ZLIB)
 target_compile_definitions(selvage_simulation PRIVATE SELVAGE_VERSION="${PROJECT_VERSION}")

@@ -7,6 +7,7 @@
 #include <cmath>
 #include <limits>
 
+#include "fixed_step_count.hpp"
 #include "refinement/nesting.hpp"
 #include "refusal.hpp"
 #include "resampling.hpp"
@@ -179,6 +180,8 @@ void Problem::read(Review& review, const std::vector<ComponentType>& components,
     root.child("Time").ignore("clamp_time_to_output", "nothing is written by simulated time");
   }
   if (!has_type) return;
+  if (const auto steps = component_->fixed_step_count(); steps && of_time == Doubt::none)
+    fix_step_count(root.child("Time"), *steps, time_);
   if (const auto block = root.find_child("LoadBalancer"); block && program_) {
     if (program_->is_refined()) keep_to_first_partition(*block, balancing_);
     if (program_->weights) notice_weights(*block, balancing_);

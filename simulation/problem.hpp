@@ -32,6 +32,7 @@ class Problem {
   std::unique_ptr<Problem> read_earlier(Document input) const;
 
   const Document& document() const { return document_; }
+  const Component& component() const { return *component_; }
   const std::string& component_name() const { return type_.name; }
   const TimeRules& time() const { return time_; }
   const OutputRules& output() const { return output_; }

@@ -44,6 +44,7 @@ int run(int argc, char** argv, const std::vector<ComponentType>& components) {
 
 int run(int argc, char** argv, const std::vector<ComponentType>& components,
         const std::vector<DevicePolicy>& policies) {
+  explain_failed_allocations();
   try {
     Command command = parse_command_line(argc, argv, policies);
     if (const auto* reply = std::get_if<Reply>(&command); reply != nullptr && !reply->is_error) {

@@ -166,8 +166,9 @@ void Simulation::close(const RunFacts& known, const Outcome& outcome, const Trac
 void Simulation::salvage() { scribe_.try_to_finish(salvage_seconds); }
 
 void Simulation::run(const Stopwatch& since_start) {
+  bool fits = true;
   if (options_.check_only) {
-    memory_check().without_run(*plans_, options_.devices.memory);
+    fits = check();
     check_changes();
   } else {
     try {
@@ -203,7 +204,8 @@ void Simulation::run(const Stopwatch& since_start) {
     close(known, outcome, lanes);
   } else if (ranks_.is_root()) {
     if (!options_.trace.empty()) notify("--trace has no effect: --check runs nothing.");
-    say(fmt::format("{} is valid", options_.input.string()));
+    say(fmt::format("{} is valid{}", options_.input.string(),
+                    fits ? "" : ", but needs more memory than there is here"));
   }
   if (options_.report.empty()) return;
   const std::string report = make_report(facts(outcome.passes_per_step), outcome, usage_, ranks_);

@@ -45,7 +45,11 @@ void check_producers(const Program& program) {
 class Sorter {
  public:
   Sorter(const Program& program, Phase& phase)
-      : program_(program), phase_(phase), state_(phase.tasks.size(), State::fresh) {}
+      : program_(program), phase_(phase), state_(phase.tasks.size(), State::fresh) {
+    for (int task = 0; task < std::ssize(phase.tasks); ++task) {
+      for (const Use& use : phase.tasks[task].uses) users_[use.variable].insert(task);
+    }
+  }
 
   void sort() {
     int deepest = -1;
@@ -83,13 +87,23 @@ class Sorter {
     return declared_earlier && (first.mode == Mode::modifies || second.mode == Mode::modifies);
   }
 
+  std::set<int> tasks_that_may_precede(const Task& task) {
+    std::set<int> tasks;
+    for (const Use& use : task.uses) {
+      for (const int variable : {use.variable, program_.variables[use.variable].coarser}) {
+        tasks.insert(users_[variable].begin(), users_[variable].end());
+      }
+    }
+    return tasks;
+  }
+
   void visit(int index) {
     if (state_[index] == State::done) return;
     if (state_[index] == State::open) refuse_cycle(index);
     state_[index] = State::open;
     Task& task = phase_.tasks[index];
     task.depth = phase_.opening_depths.back() + 1;
-    for (int other = 0; other < std::ssize(phase_.tasks); ++other) {
+    for (const int other : tasks_that_may_precede(task)) {
       for (const Use& theirs : phase_.tasks[other].uses) {
         for (const Use& mine : task.uses) {
           if (!must_precede(theirs, mine, other < index)) continue;
@@ -133,6 +147,7 @@ class Sorter {
 
   const Program& program_;
   Phase& phase_;
+  std::map<int, std::set<int>> users_;  // the tasks, by variable
   std::vector<State> state_;
   std::vector<Wait> path_;
 };

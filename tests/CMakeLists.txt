@@ -107,6 +107,7 @@ selvage_test_program(program_tests
           simulation/output_test.cpp simulation/plan_test.cpp simulation/problem_test.cpp
           simulation/refinement_test.cpp simulation/restart_test.cpp simulation/study_test.cpp
           simulation/tiles_test.cpp simulation/trace_test.cpp simulation/users_text_test.cpp
+          components/euler_objects_test.cpp components/euler_robustness_test.cpp
           components/stability_test.cpp components/uintah_numbers_test.cpp
           simulation/calendar_test.cpp simulation/memory_runs_test.cpp
           simulation/released_fixtures_test.cpp simulation/restart_changes_test.cpp

@@ -12,6 +12,9 @@ class Reader {
   Reader(std::filesystem::path path, const Problem& problem);
 
   const Moment& moment() const { return moment_; }
+  std::int64_t particle_count(int set) const {
+    return values_of(program_.particles[set].id).rows();
+  }
   const Cover& cover() const { return cover_; }
   /// Fills this rank's blocks, without their ghosts, and the reductions. Each rank takes an equal
   /// share of the particles, which resuming then brings to their blocks. Returns what this rank

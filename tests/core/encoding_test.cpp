@@ -56,6 +56,7 @@ TEST(Encoding, FollowsTheMarkAndTheDeclaration) {
       {as_utf8, "<?xml version='1.0'?>"},
       {as_utf8, declaring("UTF-8")},
       {marked, ""},
+      {marked, " <!-- ?> --> <?xml version='1.0'?>"},
       {marked, declaring("utf-8")},
       {widened("", 0, 0), declaring("iso-8859-1")},
       {widened("\xff\xfe", 0, 1), ""},

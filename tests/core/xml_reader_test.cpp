@@ -15,7 +15,7 @@ TEST(Xml, ReadsFilesAsEditorsSaveThem) {
   const std::string body = main_file("<!-- \xe9 --><a>1<!-- c -->2</a>");
   std::string utf16 = "\xff\xfe";
   for (const char letter : main_file("<a>12</a>")) utf16 += {letter, '\0'};
-  for (const std::string& bytes : {"<?xml version='1.0' encoding='iso-8859-1'?>\r\n" + body,
+  for (const std::string& bytes : {"\n <?xml version='1.0' encoding='iso-8859-1'?>\r\n" + body,
                                    "\xef\xbb\xbf" + main_file("<a><![CDATA[12]]></a>"), utf16}) {
     EXPECT_EQ(read_files({{"in.ups", bytes}}).root().get<int>("a"), 12);
   }
