@@ -27,6 +27,7 @@ struct RefinementRules {
   std::vector<FinerLevel> finer = {};  ///< From level 1 on.
   bool lock_step = false;
   std::optional<Regridder> regridder = std::nullopt;
+  bool needs_lock_step = false;  ///< The component does, whatever the input says.
 
   int levels() const { return static_cast<int>(finer.size()) + 1; }
   /// With a regridder, its levels start empty.
@@ -35,5 +36,8 @@ struct RefinementRules {
 
 /// `root` is the top of the input, and `base` its level 0.
 RefinementRules read_refinement_rules(const Input& root, const Level& base, int ranks);
+/// For a component that needs lock step. Levels without edges have no ghosts from the level before,
+/// so they stay as they are.
+void require_lock_step(const Input& root, RefinementRules& rules);
 
 }  // namespace selvage

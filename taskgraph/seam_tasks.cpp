@@ -68,14 +68,18 @@ Task SeamTasks::blank(std::string_view verb, int field, Seam seam) const {
   return task;
 }
 
-Task SeamTasks::interpolation(Task task, Use fine, const Use& first, const Use& second,
+Task SeamTasks::interpolation(Task task, int field, Use fine, const Use& first, const Use& second,
                               double weight) {
   const Int3 ratio = ratio_of(fine.variable);
   const Variable& coarse = program_.variables[first.variable];
   task.uses = {fine, across_levels(first.variable, first.old, slope_reach, {.coarser_by = ratio}),
                across_levels(second.variable, second.old, slope_reach, {.coarser_by = ratio})};
-  task.kernel = kernels_({Resampling::Kind::interpolation, coarse.scalar, coarse.components, ratio,
-                          known_cells(coarse), coarse.points->all().bounds(), weight});
+  const Resampling how{
+      Resampling::Kind::interpolation, coarse.scalar, coarse.components, ratio, known_cells(coarse),
+      coarse.points->all().bounds(),   weight};
+  const auto& tested = program_.hooks.interpolations;
+  const auto own = tested.find({program_.variables[field].plain_name(), task.level});
+  task.kernel = own == tested.end() ? kernels_(how) : own->second(how);
   const Int3 ghosts = largest(task.seam.reach.below, task.seam.reach.above);
   require_nesting(task.level, slope_reach.below - coarse_index(-ghosts, ratio));
   return task;
@@ -89,12 +93,13 @@ Task SeamTasks::fringe(const Task& reader, const Use& use, const Use& first, con
   task.points = reader.points;
   task.region = reader.region;
   task.period = reader.period;
-  return interpolation(task, {use.variable, Mode::modifies, use.old, {}}, first, second, weight);
+  return interpolation(task, field, {use.variable, Mode::modifies, use.old, {}}, first, second,
+                       weight);
 }
 
 Task SeamTasks::fresh(int field, int coarse) {
   const Use source{coarse, Mode::reads, false, {}};
-  return interpolation(blank("prolong", field, {Seam::Kind::fresh}),
+  return interpolation(blank("prolong", field, {Seam::Kind::fresh}), field,
                        {field, Mode::modifies, false, {}}, source, source, 0);
 }
 

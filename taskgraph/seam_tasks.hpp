@@ -32,7 +32,8 @@ class SeamTasks {
 
  private:
   Task blank(std::string_view verb, int field, Seam seam) const;
-  Task interpolation(Task task, Use fine, const Use& first, const Use& second, double weight);
+  Task interpolation(Task task, int field, Use fine, const Use& first, const Use& second,
+                     double weight);
   /// One for the mean of a field, and one for each face.
   int shadow_of(int field, std::optional<Face> face);
   Int3 ratio_of(int field) const;

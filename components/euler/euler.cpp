@@ -1,12 +1,12 @@
 // Compressible flow of an ideal gas, on one level or on a refined grid.
 #include <selvage/selvage.hpp>
 
-#include <algorithm>
-#include <map>
+#include <optional>
 
 #include "components.hpp"
 #include "godunov.hpp"
 #include "start.hpp"
+#include "step_size.hpp"
 
 namespace selvage::components {
 namespace gas {
@@ -14,20 +14,13 @@ namespace {
 
 struct Fill {
   const Start* start;
+  int level;
 
-  void operator()(Point p, Out<Conserved> state) const { state[p] = start->mean_of(p); }
+  void operator()(Point p, Out<Conserved> state) const { state[p] = start->mean_of(level, p); }
 };
 
-struct ProposeStep {
-  Gas gas;
-  Vec3 weights;
-
-  KOKKOS_FUNCTION void operator()(Point p, In<Conserved> state, double& step) const {
-    const Primitive w = gas.primitive(state[p]);
-    const double sound = std::sqrt(gas.gamma * w[4] * (1 / w[0]));
-    step = 1 / ((std::abs(w[1]) + sound) * weights[0] + (std::abs(w[2]) + sound) * weights[1] +
-                (std::abs(w[3]) + sound) * weights[2]);
-  }
+struct MarkInside {
+  KOKKOS_FUNCTION void operator()(Point p, Out<double> inside) const { inside[p] = 1; }
 };
 
 struct Show {
@@ -74,45 +67,34 @@ struct HasJump {
   }
 };
 
+/// Interpolating each component alone can make a pressure negative. A ghost must also stay near the
+/// coarse cell, which pays for the flux that the ghost sends and has to remain positive.
+struct IsNearCoarse {
+  KOKKOS_FUNCTION bool operator()(const Conserved& coarse, const Conserved& fine) const {
+    constexpr double share = 0.7;
+    return positivity(fine - share * coarse) > 0 && positivity(coarse - share * fine) > 0;
+  }
+};
+
+bool is_outflow(const Tasks& tasks, Face face) {
+  const std::optional<BoundaryCondition> condition = tasks.side_condition("gas", face);
+  if (!condition) return false;
+  for (const char* name : {"value", "@value"}) condition->entry.ignore(name, "a side has none");
+  return condition->entry.choice("@var", {"reflecting", "outflow"}) == "outflow";
+}
+
 CellField<Conserved> state_of(const Tasks& tasks) {
   Walls sides = walls::symmetry_with_vector_at(1).fixed();
   for (const Face face : all_faces) {
-    const std::optional<BoundaryCondition> condition = tasks.side_condition("gas", face);
-    if (!condition) continue;
-    for (const char* name : {"value", "@value"}) condition->entry.ignore(name, "a side has none");
-    if (condition->entry.choice("@var", {"reflecting", "outflow"}) == "outflow") {
-      sides = sides.with(face, walls::neumann(0));
-    }
+    if (is_outflow(tasks, face)) sides = sides.with(face, walls::neumann(0));
   }
   return {"state", sides};
-}
-
-/// The most cells, on any level there may be, that a unit speed crosses in one of that level's
-/// steps, for a unit step of level 0. Nothing varies along a periodic axis of one cell.
-Vec3 cells_crossed(const Tasks& tasks) {
-  Vec3 most{};
-  for (const GridLevel& level : tasks.levels()) {
-    for (int axis = 0; axis < 3; ++axis) {
-      if (level.grid.periodic[axis] != 0 && level.grid.cells.extent()[axis] == 1) continue;
-      most[axis] = std::max(most[axis], 1 / (level.grid.spacing[axis] * level.substeps));
-    }
-  }
-  return most;
-}
-
-/// The waves that a jump in the first state sets off are faster than any of its cells tells.
-double eased_in(const StepEnd& end, double step) {
-  constexpr double steps_to_full_size = 5;
-  return step * std::min(1.0, static_cast<double>(end.step + 1) / steps_to_full_size);
 }
 
 class Euler : public RefinedComponent {
  public:
   explicit Euler(const Input& input)
-      : block_(input),
-        settings_(input),
-        gas_{settings_.gamma, 1 / (settings_.gamma - 1), settings_.density_floor,
-             settings_.pressure_floor} {}
+      : block_(input), settings_(input), gas_{settings_.gamma, 1 / (settings_.gamma - 1)} {}
 
   void initialize(Tasks& tasks) override {
     if (!tasks.levels().back().is_regridded) {
@@ -120,30 +102,57 @@ class Euler : public RefinedComponent {
         block_.ignore(name, "nothing regrids");
       }
     }
-    const Start& start = starts_.try_emplace(tasks.level(), settings_, tasks.grid()).first->second;
-    tasks.host_kernel("fill", Fill{&start}, computes(state_of(tasks)));
+    if (!start_) start_.emplace(settings_, tasks.levels());
+    tasks.host_kernel("fill", Fill{&*start_, tasks.level()}, computes(state_of(tasks)));
     measure(tasks);
   }
 
   void advance(Tasks& tasks) override {
     const CellField<Conserved> state = state_of(tasks);
-    tasks.kernel("step", Step{gas_}, reads(old(state), halo::all(2)), computes(state));
+    if (tasks.count(Centring::cell) == tasks.grid().cells.volume()) {
+      tasks.kernel("step", Step{scheme_on(tasks)}, reads(old(state), halo::all(2)),
+                   computes(state));
+    } else {
+      step_within_walls(tasks);
+    }
     measure(tasks);
+    if (tasks.level() > 0) return;
+    const Int3 cell = tasks.levels().front().boxes.front().lo;
+    tasks.kernel("check step", CheckStep{settings_.cfl},
+                 on(region::within({Box{cell, cell + Int3::filled(1)}}), Centring::cell),
+                 reads(old(step_)), computes(step_));
   }
 
   void refine(Refinement& refinement) override {
-    const CellField<Conserved> state = state_of(refinement.tasks());
-    refinement.conserve(state, Flux{gas_}, reads(old(state), halo::all(2)));
+    const Tasks& tasks = refinement.tasks();
+    const CellField<Conserved> state = state_of(tasks);
+    refinement.conserve(state, Flux{scheme_on(tasks)}, reads(old(state), halo::all(2)));
+    refinement.interpolate_where(state, IsNearCoarse{});
     refinement.flag(HasJump{gas_, settings_.density_jump, settings_.pressure_jump},
                     reads(state, halo::faces(1)));
+    refinement.flag_at_start([this, level = tasks.level()](const Box& cells) {
+      return start_ && start_->holds_surface(level, cells);
+    });
   }
 
  private:
+  Scheme scheme_on(const Tasks& tasks) const { return {gas_, cells_in_a_length(tasks.grid())}; }
+
+  void step_within_walls(Tasks& tasks) const {
+    const CellField<Conserved> state = state_of(tasks);
+    const CellField<double> inside{".inside", walls::constant(0).fixed()};
+    Vec<double, 6> mirrors{};
+    for (const Face face : all_faces) mirrors[index_of(face)] = is_outflow(tasks, face) ? 1 : -1;
+    tasks.kernel("mark inside", MarkInside{}, computes(inside));
+    tasks.kernel("step", StepWithinWalls{scheme_on(tasks), mirrors},
+                 reads(old(state), halo::all(2)), reads(inside, halo::all(2)), computes(state));
+  }
+
   void measure(Tasks& tasks) const {
     const CellField<Conserved> state = state_of(tasks);
     tasks.kernel("propose step", ProposeStep{gas_, cells_crossed(tasks) * (1 / settings_.cfl)},
                  reads(state), computes(step_));
-    tasks.step_size(step_, &eased_in);
+    tasks.step_size(step_, &next_step);
     tasks.kernel("show", Show{gas_}, reads(state), computes(density_), computes(velocity_),
                  computes(pressure_));
     if (tasks.level() > 0) return;  // Level 0 holds the means of the others.
@@ -153,7 +162,7 @@ class Euler : public RefinedComponent {
   Input block_;
   Settings settings_;
   Gas gas_;
-  std::map<int, Start> starts_;  // by level
+  std::optional<Start> start_;
   CellField<double> density_{"density", ExtraCells{0}};
   CellField<Vec3> velocity_{"velocity", ExtraCells{0}};
   CellField<double> pressure_{"pressure", ExtraCells{0}};

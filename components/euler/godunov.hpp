@@ -1,107 +1,111 @@
-// The unsplit MUSCL-Hancock step, and the flux that it lets through one face.
+// The unsplit Godunov step, and the flux that it lets through one face.
 #pragma once
 
 #include <selvage/selvage.hpp>
 
-#include "gas.hpp"
+#include "fluxes.hpp"
+#include "profile.hpp"
 
 namespace selvage::components::gas {
 
-/// Half the change across a cell, by the monotonised central limiter.
-KOKKOS_FORCEINLINE_FUNCTION double half_slope(double before, double here, double after) {
-  const double behind = here - before;
-  const double ahead = after - here;
-  const double central = 0.25 * (after - before);
-  const double one_sided = std::abs(behind) < std::abs(ahead) ? behind : ahead;
-  const double least = std::abs(central) < std::abs(one_sided) ? central : one_sided;
-  return behind * ahead > 0 ? least : 0;
-}
-
-/// The step over the spacing, without a division.
-KOKKOS_FORCEINLINE_FUNCTION double reach(const Point& p, int axis) {
-  return p.dt() * (p.spacing()[axis] * p.inverse_spacing_squared()[axis]);
-}
-
-/// The linear primitives of a cell, half a step on. It reads the cell and its six neighbours.
-class Profile {
- public:
-  KOKKOS_FORCEINLINE_FUNCTION Profile(const Gas& gas, const In<Conserved>& state, const Point& p,
-                                      Int3 offset) {
-    const Primitive w = gas.primitive(state[p + offset]);
-    const double volume = math::reciprocal(w[0]);
-    const double stiffness = gas.gamma * w[4];
-    SELVAGE_UNROLL
-    for (int n = 0; n < 5; ++n) centre_[n] = w[n];
-    SELVAGE_UNROLL
-    for (int axis = 0; axis < 3; ++axis) {
-      const Primitive before = gas.primitive(state[p + offset - unit(axis)]);
-      const Primitive after = gas.primitive(state[p + offset + unit(axis)]);
-      const double weight = reach(p, axis);
-      const double drift = weight * w[1 + axis];
-      SELVAGE_UNROLL
-      for (int n = 0; n < 5; ++n) {
-        slopes_[axis][n] = half_slope(before[n], w[n], after[n]);
-        centre_[n] -= drift * slopes_[axis][n];
-      }
-      const double expansion = weight * slopes_[axis][1 + axis];
-      centre_[0] -= w[0] * expansion;
-      centre_[1 + axis] -= weight * volume * slopes_[axis][4];
-      centre_[4] -= stiffness * expansion;
-    }
-    least_density_ = least_share * w[0];
-    least_pressure_ = least_share * w[4];
-  }
-
-  KOKKOS_FORCEINLINE_FUNCTION Primitive at_face(int axis, bool high) const {
-    Primitive w{};
-    SELVAGE_UNROLL
-    for (int n = 0; n < 5; ++n) {
-      const double slope = pick(axis, slopes_[0][n], slopes_[1][n], slopes_[2][n]);
-      w[n] = high ? centre_[n] + slope : centre_[n] - slope;
-    }
-    return {larger(w[0], least_density_), w[1], w[2], w[3], larger(w[4], least_pressure_)};
-  }
-
- private:
-  /// A face keeps this much of the cell's density and pressure, which bounds its speed of sound.
-  static constexpr double least_share = 0.1;
-
-  Primitive centre_;
-  Primitive slopes_[3];
-  double least_density_;
-  double least_pressure_;
-};
-
-/// Through the low face of a cell.
-struct Flux {
+struct Scheme {
   Gas gas;
+  Vec3 inverse_spacing;  ///< 0 along an axis on which nothing varies.
 
-  KOKKOS_FUNCTION Conserved operator()(Point p, int axis, In<Conserved> state) const {
-    return gas.flux(Profile(gas, state, p, -unit(axis)).at_face(axis, true),
-                    Profile(gas, state, p, {}).at_face(axis, false), axis);
+  /// The step over the spacing.
+  KOKKOS_FORCEINLINE_FUNCTION Vec3 reach(const Point& p) const {
+    return {p.dt() * inverse_spacing[0], p.dt() * inverse_spacing[1], p.dt() * inverse_spacing[2]};
   }
 };
+
+/// The greatest speed at which a cell's neighbours close in on it across `axis`.
+template <class Cells>
+KOKKOS_FORCEINLINE_FUNCTION double compression_across(const Cells& cells, Int3 cell, int axis) {
+  double most = 0;
+  SELVAGE_UNROLL
+  for (int turn = 1; turn < 3; ++turn) {
+    const int across = axis + turn < 3 ? axis + turn : axis + turn - 3;
+    most = larger(
+        most, speed_beside(cells, cell, across, false) - speed_beside(cells, cell, across, true));
+  }
+  return most;
+}
+
+/// Through one face of a cell. The cell on its other side finds the same bits.
+template <class Cells>
+KOKKOS_FORCEINLINE_FUNCTION Conserved flux_through(const Gas& gas, const Cells& cells,
+                                                   const Profile& own, Int3 cell, int axis,
+                                                   bool high, const Vec3& reach) {
+  Int3 next = next_to(cell, axis, high);
+  const bool counts = cells.counts(next);
+  const Profile other(gas, cells, next, reach);
+  const Primitive near = own.at_face(axis, high);
+  const Primitive far =
+      either(counts, other.at_face(axis, !high), image(near, axis, cells.mirror(axis, high)));
+  const Primitive& below = high ? near : far;
+  const Primitive& above = high ? far : near;
+
+  const double sound = greater_sound(gas, below, above);
+  Conserved flux = hllc(gas, below, above, sound, axis);
+  if (larger(own.roughness(), counts ? other.roughness() : 0) > 0) {
+    const double beyond = compression_across(cells, next, axis);
+    const double compression = larger(compression_across(cells, cell, axis), counts ? beyond : 0);
+    const Primitive w = gas.primitive(cells.state[cell]);
+    const Primitive beside = neighbour(gas, cells, w, cell, axis, high);
+    damp_in_shocks(gas, flux, below, above, sound, compression, axis);
+    keep_positive(gas, flux, high ? w : beside, high ? beside : w, reach, axis);
+  }
+  return {flux[0], flux[1], flux[2], flux[3], flux[4]};
+}
 
 /// Each cell works out all six of its fluxes, so nothing but the state passes through memory.
+template <class Cells>
+KOKKOS_FORCEINLINE_FUNCTION void take_step(const Scheme& scheme, const Cells& cells, const Point& p,
+                                           const Out<Conserved>& next) {
+  const Vec3 reach = scheme.reach(p);
+  const Profile own(scheme.gas, cells, p, reach);
+
+  Conserved gain{};
+  SELVAGE_UNROLL_ON_CORES
+  for (int axis = 0; axis < 3; ++axis) {
+    const Conserved in = flux_through(scheme.gas, cells, own, p, axis, false, reach);
+    const Conserved out = flux_through(scheme.gas, cells, own, p, axis, true, reach);
+    const double weight = pick(axis, reach[0], reach[1], reach[2]);
+    SELVAGE_UNROLL
+    for (int n = 0; n < 5; ++n) gain[n] += weight * (in[n] - out[n]);
+  }
+  next[p] = cells.state[p] + gain;
+}
+
 struct Step {
   static constexpr HeavyKernel on_gpu{.registers = 168, .writes_past_cache = true};
-  Gas gas;
+  Scheme scheme;
 
   KOKKOS_FUNCTION void operator()(Point p, In<Conserved> state, Out<Conserved> next) const {
-    const Profile own(gas, state, p, {});
+    take_step(scheme, CellsOfBox{state}, p, next);
+  }
+};
 
-    Conserved gain{};
-    SELVAGE_UNROLL_ON_CORES
-    for (int axis = 0; axis < 3; ++axis) {
-      const Conserved in = gas.flux(Profile(gas, state, p, -unit(axis)).at_face(axis, true),
-                                    own.at_face(axis, false), axis);
-      const Conserved out = gas.flux(own.at_face(axis, true),
-                                     Profile(gas, state, p, unit(axis)).at_face(axis, false), axis);
-      const double weight = pick(axis, reach(p, 0), reach(p, 1), reach(p, 2));
-      SELVAGE_UNROLL
-      for (int n = 0; n < 5; ++n) gain[n] += weight * (in[n] - out[n]);
-    }
-    next[p] = state[p] + gain;
+struct StepWithinWalls {
+  static constexpr HeavyKernel on_gpu{.writes_past_cache = true};
+  Scheme scheme;
+  Vec<double, 6> mirrors;
+
+  KOKKOS_FUNCTION void operator()(Point p, In<Conserved> state, In<double> inside,
+                                  Out<Conserved> next) const {
+    take_step(scheme, CellsWithinWalls{state, inside, mirrors}, p, next);
+  }
+};
+
+/// Through the low face of a cell. A refined domain is always a box.
+struct Flux {
+  Scheme scheme;
+
+  KOKKOS_FUNCTION Conserved operator()(Point p, int axis, In<Conserved> state) const {
+    const CellsOfBox cells{state};
+    const Vec3 reach = scheme.reach(p);
+    return flux_through(scheme.gas, cells, Profile(scheme.gas, cells, p, reach), p, axis, false,
+                        reach);
   }
 };
 

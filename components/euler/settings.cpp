@@ -1,13 +1,9 @@
 #include "settings.hpp"
 
-#include <algorithm>
 #include <cmath>
 
 namespace selvage::components::gas {
 namespace {
-
-constexpr int most_samples = 64;
-constexpr double floor_share = 1e-10;
 
 void require(bool holds, const Input& parent, const std::string& name, const std::string& fault,
              std::string_view remedy) {
@@ -48,6 +44,13 @@ std::vector<Object> read_objects(const Input& block, const Medium& ambient) {
   return objects;
 }
 
+void check_multiplier(const Input& block, double cfl) {
+  const std::optional<Input> time = block.root().find_child("Time");
+  const std::optional<Input> entry = time ? time->find_child("timestep_multiplier") : std::nullopt;
+  if (!entry || entry->value<double>() * cfl <= 1) return;
+  entry->fail("<timestep_multiplier> times <cfl> is above 1, which is unstable", "Lower either");
+}
+
 }  // namespace
 
 Settings::Settings(const Input& block)
@@ -57,21 +60,17 @@ Settings::Settings(const Input& block)
               read_positive(block, "pressure")},
       wave(read_wave(block, ambient.density)),
       objects(read_objects(block, ambient)),
-      samples(block.get("samples", 4)),
-      density_floor(ambient.density),
-      pressure_floor(ambient.pressure),
+      samples(block.find<int>("samples")),
       density_jump(block.non_negative<double>("density_jump", 0.2)),
       pressure_jump(block.non_negative<double>("pressure_jump", 0.2)) {
   require(gamma > 1, block, "gamma", "is not above 1", "Use, for example, 1.4 for air");
   require(cfl <= 1, block, "cfl", "is above 1, which is unstable", "Use 1 or less");
-  require(samples >= 1 && samples <= most_samples, block, "samples", "is out of range",
-          "Use 1 to " + std::to_string(most_samples));
-  for (const Object& object : objects) {
-    density_floor = std::min(density_floor, object.medium.density);
-    pressure_floor = std::min(pressure_floor, object.medium.pressure);
+  require(!samples || (samples >= 1 && samples <= most_samples), block, "samples",
+          "is out of range", "Use 1 to " + std::to_string(most_samples));
+  check_multiplier(block, cfl);
+  for (const char* name : {"density_floor", "pressure_floor"}) {
+    block.ignore(name, "the scheme keeps the density and pressure positive");
   }
-  density_floor = read_positive(block, "density_floor", floor_share * density_floor);
-  pressure_floor = read_positive(block, "pressure_floor", floor_share * pressure_floor);
 }
 
 }  // namespace selvage::components::gas

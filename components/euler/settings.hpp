@@ -8,6 +8,9 @@ namespace selvage::components::gas {
 /// The density, momentum and total energy of a unit of volume, or their flux.
 using Conserved = Vec<double, 5>;
 
+/// Along each side of a cell.
+inline constexpr int most_samples = 64;
+
 struct Medium {
   double density;
   Vec3 velocity;
@@ -35,9 +38,7 @@ struct Settings {
   Medium ambient;
   DensityWave wave;
   std::vector<Object> objects;
-  int samples;
-  double density_floor;
-  double pressure_floor;
+  std::optional<int> samples;
   double density_jump;
   double pressure_jump;
 };

@@ -1,34 +1,46 @@
 #pragma once
 
-#include "settings.hpp"
+#include <selvage/tasks.hpp>
+
+#include "samples.hpp"
 
 namespace selvage::components::gas {
 
-/// The first state of one level.
+/// The first state of all levels.
 class Start {
  public:
-  /// Measures the objects that have an energy by this level's samples, so that it gets all of it.
-  Start(const Settings& settings, const Grid& grid);
+  /// Refuses an object in which no sample lies.
+  Start(const Settings& settings, std::vector<GridLevel> levels);
+  Start(const Start&) = delete;
+  Start& operator=(const Start&) = delete;
+  ~Start() = default;
 
-  Conserved mean_of(Int3 cell) const;
+  Conserved mean_of(int level, Int3 cell) const;
+  /// Whether an object ends within these cells, by the samples of the finest level.
+  bool holds_surface(int level, const Box& cells) const;
 
  private:
-  /// A sample belongs to the last object that holds it. These are by object, and then for none.
-  using Counts = std::vector<double>;
+  /// Cells that no finer level covers. Where a regridder will refine all surfaces, the whole finest
+  /// level stands for the grid.
+  struct Leaf {
+    int level;
+    Box cells;
+  };
 
-  Box cells_around(const Shape& shape) const;
-  std::size_t owner_of(Vec3 point) const;
-  std::optional<std::size_t> sole_owner_of(const Box& cells) const;
-  void add_samples(const Box& cells, Counts& counts) const;
-  Counts samples_in(const Box& cells) const;
-  double volume_of(std::size_t object) const;
-  Conserved ambient_mean_of(Int3 cell) const;
+  void find_leaves();
+  void place_samples(int a_side);
+  int samples_for_small_objects() const;
+  /// An object's samples in the leaves. Returns false if the visitor has.
+  bool visit_samples(std::size_t object,
+                     const std::function<bool(int level, double count)>& visitor) const;
+  Conserved ambient_mean_of(const Grid& grid, Int3 cell) const;
 
   const Settings* settings_;
-  Grid grid_;
-  Vec3 pitch_;               // of the samples
-  std::vector<Box> bounds_;  // of each object
-  std::vector<Conserved> states_;
+  std::vector<GridLevel> levels_;
+  ShapeSet tree_;
+  std::vector<Leaf> leaves_;
+  std::vector<Samples> samples_;   // by level
+  std::vector<Conserved> states_;  // by object
 };
 
 }  // namespace selvage::components::gas

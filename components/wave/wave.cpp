@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 
 #include "components.hpp"
 
@@ -90,6 +91,29 @@ struct IsCurved {
   KOKKOS_FUNCTION bool operator()(Point p, Read phi) const { return curvature(phi, p) > threshold; }
 };
 
+/// Of the discrete Laplacian's waves. Nothing varies along a periodic axis of one cell.
+double highest_frequency(const Grid& grid) {
+  double sum = 0;
+  for (int axis = 0; axis < 3; ++axis) {
+    if (grid.periodic[axis] != 0 && grid.cells.extent()[axis] == 1) continue;
+    sum += 4 / (grid.spacing[axis] * grid.spacing[axis]);
+  }
+  return std::sqrt(sum);
+}
+
+/// Forward Euler amplifies a wave by sqrt(1 + (frequency dt)^2) in each step, however short. This
+/// is the longest step with which none grows over tenfold before the run ends, or 0 if it has no
+/// end.
+double euler_limit(double frequency, const Input& time, int substeps) {
+  const double exponent = 2 * std::log(10.0);
+  const double end = time.get<double>("maxTime");
+  const double span = end - time.get<double>("initTime");
+  const auto steps = static_cast<double>(time.get<std::int64_t>("max_Timesteps", 0)) * substeps;
+  if (end > 0 && span <= 0) return std::numeric_limits<double>::infinity();
+  const double by_steps = steps > 0 ? std::sqrt(std::expm1(exponent / steps)) / frequency : 0;
+  return std::max(by_steps, end > 0 ? exponent / (frequency * frequency * span) : 0);
+}
+
 class Wave : public RefinedComponent {
  public:
   explicit Wave(Input input)
@@ -112,8 +136,7 @@ class Wave : public RefinedComponent {
   }
 
   void advance(Tasks& tasks) override {
-    const Vec3 dx = tasks.grid().spacing;
-    tasks.step_size(std::min({dx[0], dx[1], dx[2]}));
+    propose_step(tasks);
     tasks.kernel("clear outer layer", Clear{}, on(region::extra()), computes(phi_));
     if (euler_) {
       tasks.kernel("euler", Euler{}, reads(old(phi_), halo::faces(1)), reads(old(pi_)),
@@ -129,20 +152,33 @@ class Wave : public RefinedComponent {
     refinement.flag(IsCurved{threshold_ / (dx[0] * dx[1] * dx[2])}, reads(phi_, halo::faces(1)));
   }
 
+  bool needs_lock_step() const override { return !euler_; }
+
  private:
+  /// Uintah's step, the smallest cell size, wherever the multiplier makes that stable.
+  void propose_step(Tasks& tasks) const {
+    const Input time = block_.root().child("Time");
+    const int substeps = tasks.levels()[tasks.level()].substeps;
+    const double frequency = highest_frequency(tasks.grid());
+    const double limit =
+        euler_ ? euler_limit(frequency, time, substeps) : std::sqrt(8.0) / frequency;
+    if (limit == 0) {
+      block_.child("integration")
+          .fail("with Euler every wave grows, and nothing ends this run",
+                "Use RK4, or give <maxTime> or <max_Timesteps>");
+    }
+    const double multiplier = std::min(time.get<double>("timestep_multiplier"), 1.0);
+    const Vec3 dx = tasks.grid().spacing;
+    constexpr double margin = 0.99;
+    tasks.step_size(std::min({dx[0], dx[1], dx[2], margin * limit / multiplier}), limit);
+  }
+
   static CellField<double> f(int stage) {
     return {"phi" + std::to_string(stage), walls::constant(0).fixed()};
   }
   static CellField<double> g(int stage) { return CellField<double>("pi" + std::to_string(stage)); }
 
   void declare_rk4(Tasks& tasks) const {
-    const GridLevel level = tasks.levels()[tasks.level()];
-    if (!level.covers_domain && level.substeps > tasks.levels()[tasks.level() - 1].substeps) {
-      block_.child("integration")
-          .notice(
-              "with RK4 and subcycling, pi does not converge where a finer level ends. "
-              "With <useLockStep> it does");
-    }
     tasks.kernel("stage 1", Stage{0.5, 1.0 / 6}, reads(old(phi_), halo::faces(1)), reads(old(pi_)),
                  computes(f(1)), computes(g(1)), computes(phi_), computes(pi_));
     for (const int n : {2, 3}) {
@@ -152,7 +188,7 @@ class Wave : public RefinedComponent {
     }
     // Uintah's fourth stage steps ahead by nothing. A task of its own for that runs only if its
     // results are saved, but it would not see the start of the last substep.
-    if (level.substeps > 1) {
+    if (tasks.levels()[tasks.level()].substeps > 1) {
       tasks.kernel("stage 4", LastStage{}, reads(f(3), halo::faces(1)), reads(g(3)), modifies(phi_),
                    modifies(pi_), reads(old(phi_)), reads(old(pi_)), computes(f(4)),
                    computes(g(4)));

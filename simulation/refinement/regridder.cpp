@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "console.hpp"
 #include "refinement/nesting.hpp"
 #include "stopwatch.hpp"
@@ -73,12 +75,32 @@ bool Regridder::has_stray_flags(std::int64_t step) {
   return strays != 0;
 }
 
+/// By halving, so that the work follows the cells that are flagged.
+void Regridder::add_first_flags(int level, const Box& cells, TileSet& tiles) const {
+  if (!run_.program.hooks.first_flags.at(level)(cells)) return;
+  const Int3 extent = cells.extent();
+  if (extent == Int3::filled(1)) {
+    tiles.add(
+        run_.program.levels->map(level, level + 1)(cells.grown(rules_.stability + rules_.reserve)));
+    return;
+  }
+  const auto axis =
+      static_cast<int>(std::max_element(extent.values, extent.values + 3) - extent.values);
+  const int middle = cells.lo[axis] + extent[axis] / 2;
+  add_first_flags(level, cells.sliced(axis, cells.lo[axis], middle), tiles);
+  add_first_flags(level, cells.sliced(axis, middle, cells.hi[axis]), tiles);
+}
+
 Cover Regridder::next_cover(std::int64_t step) const {
   Tiles tiles = no_tiles();
   for (const int index : run_.program.flags) {
     const Variable& flags = run_.program.variables[index];
     for (const Int3 tile : flagged_tiles(flags, step, rules_.stability + rules_.reserve)) {
       tiles[flags.level].add_tile(tile);
+    }
+    if (step > 0 || !run_.program.hooks.first_flags.contains(flags.level)) continue;
+    for (const int block : run_.layout.owned_by(run_.ranks.rank(), flags.level)) {
+      add_first_flags(flags.level, run_.layout[block].cells, tiles[flags.level]);
     }
   }
   std::int64_t nothing = 0;

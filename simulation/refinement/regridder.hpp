@@ -42,6 +42,7 @@ class Regridder {
   std::vector<Int3> flagged_tiles(const Variable& flags, std::int64_t step, Int3 margin) const;
   void move(Cover cover, std::int64_t step);
   bool has_stray_flags(std::int64_t step);
+  void add_first_flags(int level, const Box& cells, TileSet& tiles) const;
   Cover next_cover(std::int64_t step) const;
 
   Run run_;

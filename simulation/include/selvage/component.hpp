@@ -29,6 +29,9 @@ class Component {
 class RefinedComponent : public Component {
  public:
   virtual void refine(Refinement& refinement) = 0;
+  /// True if it reads ghosts of values within a step, such as the stages of a Runge-Kutta method.
+  /// Levels that can have edges then all take one step size, since those ghosts hold for no other.
+  virtual bool needs_lock_step() const { return false; }
 };
 
 struct ComponentType {

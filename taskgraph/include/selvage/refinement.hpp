@@ -3,6 +3,8 @@
 
 #include <selvage/tasks.hpp>
 
+#include <map>
+
 namespace selvage {
 namespace detail {
 
@@ -25,6 +27,29 @@ struct FluxDeclaration {
   int level = 0;
 };
 
+/// One of the framework's own kernels between two levels.
+struct Resampling {
+  /// The first takes the fine field and two coarse ones, and the second the coarse and the fine.
+  enum class Kind : std::uint8_t { interpolation, mean };
+
+  Kind kind;
+  Scalar scalar;
+  int components;
+  Int3 ratio;
+  Box known = {};     ///< Beyond these coarse cells, the nearest of them counts.
+  Box stored = {};    ///< With the extra cells, from which alone the fine ones take their values.
+  double weight = 0;  ///< Of the second coarse field.
+};
+
+/// What a component adds to the framework's own handling of the levels.
+struct RefinementHooks {
+  /// By level: whether any of some cells must be refined in the first grid.
+  std::map<int, std::function<bool(const Box&)>> first_flags;
+  /// By the field's name and the finer level: the kernel that interpolates it.
+  std::map<std::pair<std::string, int>, std::function<KernelCall(const Resampling&)>>
+      interpolations;
+};
+
 inline CellField<std::int32_t> flag_field() { return {".flags", ExtraCells{0}}; }
 
 }  // namespace detail
@@ -41,6 +66,19 @@ class Refinement {
   /// steps, and `reads(field)` gives what the last one has left.
   template <class Functor, class... Views>
   void flag(const Functor& functor, const detail::Argument<Views>&... arguments);
+
+  /// The first grid also refines the cells of this level that hold something which they may be too
+  /// coarse to show. The host calls `holds_any(cells)` on ever smaller boxes, while that is true.
+  void flag_at_start(std::function<bool(const Box& cells)> holds_any) {
+    hooks().first_flags[tasks_.level()] = std::move(holds_any);
+  }
+
+  /// Keeps this level's ghosts and new cells among the values that make sense, such as those of
+  /// positive pressure. Unless `test(coarse, interpolated)` is true at all corners of a coarse
+  /// cell, its fine cells take its own value, `coarse`. The values that pass must form a convex
+  /// set.
+  template <std::floating_point T, int N, class Test>
+  void interpolate_where(const CellField<Vec<T, N>>& field, const Test& test);
 
   /// Wherever this level lies, the next coarser one takes the mean of its cells, after
   /// `initialize` and after each of its own steps.
@@ -64,6 +102,7 @@ class Refinement {
  private:
   void add_average(const detail::Variable& field);
   void add_flux(detail::FluxDeclaration flux);
+  detail::RefinementHooks& hooks();
 
   Tasks tasks_;
 };

@@ -1,6 +1,7 @@
 // The members of Refinement that instantiate kernels, and so need Kokkos.
 #pragma once
 
+#include <selvage/detail/interpolation.hpp>
 #include <selvage/detail/task_bodies.hpp>
 #include <selvage/refinement.hpp>
 
@@ -69,6 +70,15 @@ template <class Functor, class... Views>
 void Refinement::flag(const Functor& functor, const detail::Argument<Views>&... arguments) {
   using Kernel = detail::Flagging<Functor, typename detail::KernelParameter<Views>::Type...>;
   tasks_.kernel("flag", Kernel{functor}, computes(detail::flag_field()), arguments...);
+}
+
+template <std::floating_point T, int N, class Test>
+void Refinement::interpolate_where(const CellField<Vec<T, N>>& field, const Test& test) {
+  using Value = Vec<T, N>;
+  using Body = detail::KernelBody<detail::TestedInterpolation<T, N, Test>, InOut<Value>, In<Value>,
+                                  In<Value>>;
+  hooks().interpolations[{field.name(), tasks_.level()}] =
+      [test](const detail::Resampling& how) -> detail::KernelCall { return Body{{how, test}}; };
 }
 
 template <class T, class Flux, class... Views>

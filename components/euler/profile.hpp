@@ -1,0 +1,129 @@
+// The MUSCL-Hancock reconstruction: what a cell offers to each of its faces, half a step on.
+#pragma once
+
+#include <bit>
+#include <cstdint>
+
+#include "cells.hpp"
+
+namespace selvage::components::gas {
+
+/// The linear primitives of a cell.
+class Profile {
+ public:
+  template <class Cells>
+  KOKKOS_FORCEINLINE_FUNCTION Profile(const Gas& gas, const Cells& cells, Int3 cell,
+                                      const Vec3& reach) {
+    const Primitive w = gas.primitive(cells.state[cell]);
+    Primitive variation = Primitive::filled(-0.0);  // Adding to this costs nothing.
+    double room = 0;
+    SELVAGE_UNROLL
+    for (int axis = 0; axis < 3; ++axis) {
+      const Primitive before = neighbour(gas, cells, w, cell, axis, false);
+      const Primitive after = neighbour(gas, cells, w, cell, axis, true);
+      SELVAGE_UNROLL
+      for (int n = 0; n < 5; ++n) {
+        const double behind = w[n] - before[n];
+        const double ahead = after[n] - w[n];
+        const double bound = minmod(behind, ahead);
+        // Half the change across the cell, by the monotonised central limiter.
+        slopes_[axis][n] = nearer_zero(0.25 * (behind + ahead), bound);
+        variation[n] += std::abs(behind) + std::abs(ahead);
+        if (n == 0) room = larger(room, std::abs(bound));
+      }
+    }
+    roughness_ = roughness_of(w, variation);
+    bound_density(gas, w, reach, room);
+    predict(gas, w, reach);
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION Primitive at_face(int axis, bool high) const {
+    Primitive w{};
+    SELVAGE_UNROLL
+    for (int n = 0; n < 5; ++n) {
+      const double slope = pick(axis, slopes_[0][n], slopes_[1][n], slopes_[2][n]);
+      w[n] = high ? centre_[n] + slope : centre_[n] - slope;
+    }
+    return {larger(w[0], least_density_), w[1], w[2], w[3], larger(w[4], least_pressure_)};
+  }
+
+  /// Above 0 if the neighbours differ enough for a shock, or to endanger positivity.
+  KOKKOS_FORCEINLINE_FUNCTION double roughness() const { return roughness_; }
+
+ private:
+  /// A face keeps this much of the cell's density and pressure, which bounds its speed of sound.
+  static constexpr double least_share = 0.1;
+
+  KOKKOS_FORCEINLINE_FUNCTION static double nearer_zero(double a, double b) {
+    return std::abs(a) < std::abs(b) ? a : b;
+  }
+  /// Comparing the signs as integers spares a GPU's scarcer floating-point units.
+  KOKKOS_FORCEINLINE_FUNCTION static double minmod(double a, double b) {
+    const double least = nearer_zero(a, b);
+    return (std::bit_cast<std::int64_t>(a) ^ std::bit_cast<std::int64_t>(b)) < 0 ? 0 : least;
+  }
+
+  /// `variation` sums the differences from all six neighbours.
+  KOKKOS_FORCEINLINE_FUNCTION static double roughness_of(const Primitive& w,
+                                                         const Primitive& variation) {
+    constexpr double share = 0.2;
+    const double speed = variation[1] + variation[2] + variation[3];
+    return larger(variation[0] - share * w[0],
+                  larger(variation[4], 3 * w[0] * speed * speed) - share * w[4]);
+  }
+
+  /// Limiting each axis alone lets an oblique flow carry a new extreme to a face. So the density's
+  /// slopes shrink together until no downwind face is further than `room` from the mean, nor takes
+  /// more than the test of positivity allows: that would disturb the pressure at a contact.
+  KOKKOS_FORCEINLINE_FUNCTION void bound_density(const Gas& gas, const Primitive& w,
+                                                 const Vec3& reach, double room) {
+    Vec3 carried{};
+    Vec3 rest{};
+    SELVAGE_UNROLL
+    for (int axis = 0; axis < 3; ++axis) {
+      carried[axis] = std::abs(reach[axis] * w[1 + axis] * slopes_[axis][0]);
+      rest[axis] = std::abs(slopes_[axis][0]) - 2 * carried[axis];
+    }
+    const double farthest =
+        larger(larger(rest[0], rest[1]), rest[2]) + (carried[0] + carried[1] + carried[2]);
+    if (farthest > smaller(room, least_share * w[0])) {
+      const double sound = gas.sound(w);
+      const double number = courant(w, sound, reach);
+      const double speed = larger(larger(std::abs(w[1]), std::abs(w[2])), std::abs(w[3]));
+      const double spare = 0.75 * (larger(1 - number, 0) * speed + 0.5 * sound);
+      const double share =
+          spare * math::reciprocal(larger(number * speed, spare * (1 / (1 - least_share))));
+      const double allowed = smaller(room, larger(share, least_share) * w[0]);
+      // A true division, since a difference may be too small for `reciprocal`.
+      const double scale = smaller(allowed / farthest, 1);
+      SELVAGE_UNROLL
+      for (int axis = 0; axis < 3; ++axis) slopes_[axis][0] *= scale;
+    }
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void predict(const Gas& gas, const Primitive& w, const Vec3& reach) {
+    const double volume = math::reciprocal(w[0]);
+    const double expansion =
+        reach[0] * slopes_[0][1] + reach[1] * slopes_[1][2] + reach[2] * slopes_[2][3];
+    SELVAGE_UNROLL
+    for (int n = 0; n < 5; ++n) {
+      centre_[n] = w[n] - (reach[0] * w[1] * slopes_[0][n] + reach[1] * w[2] * slopes_[1][n] +
+                           reach[2] * w[3] * slopes_[2][n]);
+    }
+    SELVAGE_UNROLL
+    for (int axis = 0; axis < 3; ++axis)
+      centre_[1 + axis] -= reach[axis] * volume * slopes_[axis][4];
+    centre_[0] -= w[0] * expansion;
+    centre_[4] -= gas.gamma * w[4] * expansion;
+    least_density_ = least_share * w[0];
+    least_pressure_ = least_share * w[4];
+  }
+
+  Primitive centre_;
+  Primitive slopes_[3];
+  double roughness_;
+  double least_density_;
+  double least_pressure_;
+};
+
+}  // namespace selvage::components::gas
