@@ -48,18 +48,4 @@ KOKKOS_FORCEINLINE_FUNCTION Primitive neighbour(const Gas& gas, const Cells& cel
                 image(w, axis, cells.mirror(axis, high)));
 }
 
-KOKKOS_FORCEINLINE_FUNCTION double speed_of(const In<Conserved>& state, Int3 cell, int axis) {
-  return state.component(cell, 1 + axis) * math::reciprocal(state.component(cell, 0));
-}
-
-/// Just a neighbour's velocity along `axis`.
-template <class Cells>
-KOKKOS_FORCEINLINE_FUNCTION double speed_beside(const Cells& cells, Int3 cell, int axis,
-                                                bool high) {
-  Int3 next = next_to(cell, axis, high);
-  const double real = speed_of(cells.state, next, axis);
-  const double mirrored = cells.mirror(axis, high) * speed_of(cells.state, cell, axis);
-  return cells.counts(next) ? real : mirrored;
-}
-
 }  // namespace selvage::components::gas

@@ -25,13 +25,15 @@ struct MarkInside {
 
 struct Show {
   Gas gas;
+  double density_floor;
+  double pressure_floor;
 
   KOKKOS_FUNCTION void operator()(Point p, In<Conserved> state, Out<double> density,
                                   Out<Vec3> velocity, Out<double> pressure) const {
     const Primitive w = gas.primitive(state[p]);
-    density[p] = w[0];
+    density[p] = larger(w[0], density_floor);
     velocity[p] = Vec3{w[1], w[2], w[3]};
-    pressure[p] = w[4];
+    pressure[p] = larger(w[4], pressure_floor);
   }
 };
 
@@ -109,12 +111,13 @@ class Euler : public RefinedComponent {
 
   void advance(Tasks& tasks) override {
     const CellField<Conserved> state = state_of(tasks);
-    if (tasks.count(Centring::cell) == tasks.grid().cells.volume()) {
+    if (tasks.levels().size() == 1) {
+      step_by_stored_fluxes(tasks);
+    } else {
       tasks.kernel("step", Step{scheme_on(tasks)}, reads(old(state), halo::all(2)),
                    computes(state));
-    } else {
-      step_within_walls(tasks);
     }
+    if (tasks.count(Centring::cell) < tasks.grid().cells.volume()) step_near_walls(tasks);
     measure(tasks);
     if (tasks.level() > 0) return;
     const Int3 cell = tasks.levels().front().boxes.front().lo;
@@ -138,14 +141,37 @@ class Euler : public RefinedComponent {
  private:
   Scheme scheme_on(const Tasks& tasks) const { return {gas_, cells_in_a_length(tasks.grid())}; }
 
-  void step_within_walls(Tasks& tasks) const {
+  void step_by_stored_fluxes(Tasks& tasks) const {
+    const CellField<Conserved> state = state_of(tasks);
+    const Scheme scheme = scheme_on(tasks);
+    const auto flux = [](int axis) {
+      return CellField<Conserved>(std::string(".flux ") + "xyz" [axis], ExtraCells { 1 });
+    };
+    tasks.kernel("fluxes", LowFluxes{scheme},
+                 reads(old(state), Halo{Int3::filled(2), Int3::filled(1), true}), computes(flux(0)),
+                 computes(flux(1)), computes(flux(2)));
+    for (int axis = 0; axis < 3; ++axis) {
+      const Face face = face_of(axis, true);
+      tasks.kernel("flux through " + std::string(name_of(face)), SideFlux{{scheme}, axis},
+                   on(region::extra(face)),
+                   reads(old(state), Halo{Int3::filled(1) + unit(axis), Int3::filled(1), true}),
+                   computes(flux(axis)));
+    }
+    const auto at_both_faces = [&](int axis) {
+      return reads(flux(axis), halo::toward(face_of(axis, true), 1));
+    };
+    tasks.kernel("step", ApplyFluxes{scheme}, reads(old(state)), at_both_faces(0), at_both_faces(1),
+                 at_both_faces(2), computes(state));
+  }
+
+  void step_near_walls(Tasks& tasks) const {
     const CellField<Conserved> state = state_of(tasks);
     const CellField<double> inside{".inside", walls::constant(0).fixed()};
     Vec<double, 6> mirrors{};
     for (const Face face : all_faces) mirrors[index_of(face)] = is_outflow(tasks, face) ? 1 : -1;
     tasks.kernel("mark inside", MarkInside{}, computes(inside));
-    tasks.kernel("step", StepWithinWalls{scheme_on(tasks), mirrors},
-                 reads(old(state), halo::all(2)), reads(inside, halo::all(2)), computes(state));
+    tasks.kernel("step near walls", StepNearWalls{scheme_on(tasks), mirrors},
+                 reads(old(state), halo::all(2)), reads(inside, halo::all(2)), modifies(state));
   }
 
   void measure(Tasks& tasks) const {
@@ -153,8 +179,8 @@ class Euler : public RefinedComponent {
     tasks.kernel("propose step", ProposeStep{gas_, cells_crossed(tasks) * (1 / settings_.cfl)},
                  reads(state), computes(step_));
     tasks.step_size(step_, &next_step);
-    tasks.kernel("show", Show{gas_}, reads(state), computes(density_), computes(velocity_),
-                 computes(pressure_));
+    tasks.kernel("show", Show{gas_, settings_.density_floor, settings_.pressure_floor},
+                 reads(state), computes(density_), computes(velocity_), computes(pressure_));
     if (tasks.level() > 0) return;  // Level 0 holds the means of the others.
     tasks.kernel("add up", AddUp{}, reads(state), computes(mass_), computes(energy_));
   }

@@ -3,8 +3,9 @@
 
 #include <selvage/selvage.hpp>
 
-#include "fluxes.hpp"
+#include "hllc.hpp"
 #include "profile.hpp"
+#include "rough_flow.hpp"
 
 namespace selvage::components::gas {
 
@@ -18,86 +19,34 @@ struct Scheme {
   }
 };
 
-/// The greatest speed at which a cell's neighbours close in on it across `axis`.
-template <class Cells>
-KOKKOS_FORCEINLINE_FUNCTION double compression_across(const Cells& cells, Int3 cell, int axis) {
-  double most = 0;
-  SELVAGE_UNROLL
-  for (int turn = 1; turn < 3; ++turn) {
-    const int across = axis + turn < 3 ? axis + turn : axis + turn - 3;
-    most = larger(
-        most, speed_beside(cells, cell, across, false) - speed_beside(cells, cell, across, true));
-  }
-  return most;
-}
-
 /// Through one face of a cell. The cell on its other side finds the same bits.
 template <class Cells>
 KOKKOS_FORCEINLINE_FUNCTION Conserved flux_through(const Gas& gas, const Cells& cells,
                                                    const Profile& own, Int3 cell, int axis,
                                                    bool high, const Vec3& reach) {
+  // GCC keeps a const struct in memory, and then does not vectorise.
   Int3 next = next_to(cell, axis, high);
   const bool counts = cells.counts(next);
-  const Profile other(gas, cells, next, reach);
-  const Primitive near = own.at_face(axis, high);
-  const Primitive far =
+  Profile other(gas, cells, next, reach);
+  Primitive near = own.at_face(axis, high);
+  Primitive far =
       either(counts, other.at_face(axis, !high), image(near, axis, cells.mirror(axis, high)));
-  const Primitive& below = high ? near : far;
-  const Primitive& above = high ? far : near;
-
-  const double sound = greater_sound(gas, below, above);
-  Conserved flux = hllc(gas, below, above, sound, axis);
+  Conserved flux = hllc(gas, either(high, near, far), either(high, far, near), axis);
+  // The only branch, since each keeps a GPU from overlapping its loads with its arithmetic. On a
+  // core GCC turns it into selections, with the same bits.
   if (larger(own.roughness(), counts ? other.roughness() : 0) > 0) {
-    const double beyond = compression_across(cells, next, axis);
-    const double compression = larger(compression_across(cells, cell, axis), counts ? beyond : 0);
-    const Primitive w = gas.primitive(cells.state[cell]);
-    const Primitive beside = neighbour(gas, cells, w, cell, axis, high);
-    damp_in_shocks(gas, flux, below, above, sound, compression, axis);
-    keep_positive(gas, flux, high ? w : beside, high ? beside : w, reach, axis);
+    Primitive w = gas.primitive(cells.state[cell]);
+    Primitive beside = neighbour(gas, cells, w, cell, axis, high);
+    RoughCell below(gas, either(high, w, beside), reach);
+    RoughCell above(gas, either(high, beside, w), reach);
+    const double compression =
+        larger(own.compression_across(axis), counts ? other.compression_across(axis) : 0);
+    safeguard_flux(gas, flux, below, above, compression, axis);
   }
   return {flux[0], flux[1], flux[2], flux[3], flux[4]};
 }
 
-/// Each cell works out all six of its fluxes, so nothing but the state passes through memory.
-template <class Cells>
-KOKKOS_FORCEINLINE_FUNCTION void take_step(const Scheme& scheme, const Cells& cells, const Point& p,
-                                           const Out<Conserved>& next) {
-  const Vec3 reach = scheme.reach(p);
-  const Profile own(scheme.gas, cells, p, reach);
-
-  Conserved gain{};
-  SELVAGE_UNROLL_ON_CORES
-  for (int axis = 0; axis < 3; ++axis) {
-    const Conserved in = flux_through(scheme.gas, cells, own, p, axis, false, reach);
-    const Conserved out = flux_through(scheme.gas, cells, own, p, axis, true, reach);
-    const double weight = pick(axis, reach[0], reach[1], reach[2]);
-    SELVAGE_UNROLL
-    for (int n = 0; n < 5; ++n) gain[n] += weight * (in[n] - out[n]);
-  }
-  next[p] = cells.state[p] + gain;
-}
-
-struct Step {
-  static constexpr HeavyKernel on_gpu{.registers = 168, .writes_past_cache = true};
-  Scheme scheme;
-
-  KOKKOS_FUNCTION void operator()(Point p, In<Conserved> state, Out<Conserved> next) const {
-    take_step(scheme, CellsOfBox{state}, p, next);
-  }
-};
-
-struct StepWithinWalls {
-  static constexpr HeavyKernel on_gpu{.writes_past_cache = true};
-  Scheme scheme;
-  Vec<double, 6> mirrors;
-
-  KOKKOS_FUNCTION void operator()(Point p, In<Conserved> state, In<double> inside,
-                                  Out<Conserved> next) const {
-    take_step(scheme, CellsWithinWalls{state, inside, mirrors}, p, next);
-  }
-};
-
-/// Through the low face of a cell. A refined domain is always a box.
+/// Through the low face of a cell, in a domain that is a box.
 struct Flux {
   Scheme scheme;
 
@@ -106,6 +55,102 @@ struct Flux {
     const Vec3 reach = scheme.reach(p);
     return flux_through(scheme.gas, cells, Profile(scheme.gas, cells, p, reach), p, axis, false,
                         reach);
+  }
+};
+
+/// On one level, each flux is found once and stored with the cell above its face.
+struct LowFluxes {
+  static constexpr HeavyKernel on_gpu{.registers = 168};
+  Scheme scheme;
+
+  KOKKOS_FUNCTION void operator()(Point p, In<Conserved> state, Out<Conserved> x, Out<Conserved> y,
+                                  Out<Conserved> z) const {
+    CellsOfBox cells{state};
+    Vec3 reach = scheme.reach(p);
+    Profile own(scheme.gas, cells, p, reach);
+    x[p] = flux_through(scheme.gas, cells, own, p, 0, false, reach);
+    y[p] = flux_through(scheme.gas, cells, own, p, 1, false, reach);
+    z[p] = flux_through(scheme.gas, cells, own, p, 2, false, reach);
+  }
+};
+
+/// Likewise for the extra cells beyond one high side.
+struct SideFlux {
+  static constexpr HeavyKernel on_gpu{};
+  Flux flux;
+  int axis;
+
+  KOKKOS_FUNCTION void operator()(Point p, In<Conserved> state, Out<Conserved> stored) const {
+    stored[p] = flux(p, axis, state);
+  }
+};
+
+struct ApplyFluxes {
+  static constexpr HeavyKernel on_gpu{.registers = 128};
+  Scheme scheme;
+
+  KOKKOS_FUNCTION void operator()(Point p, In<Conserved> state, In<Conserved> x, In<Conserved> y,
+                                  In<Conserved> z, Out<Conserved> next) const {
+    Vec3 reach = scheme.reach(p);
+    next[p] = state[p] + (reach[0] * (x[p] - x[p + unit(0)]) + reach[1] * (y[p] - y[p + unit(1)]) +
+                          reach[2] * (z[p] - z[p + unit(2)]));
+  }
+};
+
+template <class Cells>
+KOKKOS_FORCEINLINE_FUNCTION void add_gain(const Gas& gas, const Cells& cells, const Profile& own,
+                                          Int3 cell, int axis, const Vec3& reach, Conserved& gain) {
+  Conserved in = flux_through(gas, cells, own, cell, axis, false, reach);
+  Conserved out = flux_through(gas, cells, own, cell, axis, true, reach);
+  const double weight = pick(axis, reach[0], reach[1], reach[2]);
+  SELVAGE_UNROLL
+  for (int n = 0; n < 5; ++n) gain[n] += weight * (in[n] - out[n]);
+}
+
+/// A refined level has no cell beyond its edge to store a flux with, so each cell works out all
+/// six.
+struct Step {
+  static constexpr HeavyKernel on_gpu{.registers = 168, .writes_past_cache = true};
+  Scheme scheme;
+
+  KOKKOS_FUNCTION void operator()(Point p, In<Conserved> state, Out<Conserved> next) const {
+    CellsOfBox cells{state};
+    Vec3 reach = scheme.reach(p);
+    Profile own(scheme.gas, cells, p, reach);
+    Conserved gain{};
+    SELVAGE_UNROLL_ON_CORES
+    for (int axis = 0; axis < 3; ++axis) add_gain(scheme.gas, cells, own, p, axis, reach, gain);
+    next[p] = state[p] + gain;
+  }
+};
+
+/// In a domain that is no box, takes the step again for the cells that have read a ghost.
+struct StepNearWalls {
+  static constexpr HeavyKernel on_gpu{};
+  Scheme scheme;
+  Vec<double, 6> mirrors;
+
+  KOKKOS_FUNCTION static bool is_near_wall(Int3 cell, const In<double>& inside) {
+    double least = 1;
+    for (int first = 0; first < 6; ++first) {
+      const Int3 next = cell + outward(static_cast<Face>(first));
+      least = smaller(least, inside[next]);
+      for (int second = first; second < 6; ++second) {
+        least = smaller(least, inside[next + outward(static_cast<Face>(second))]);
+      }
+    }
+    return least == 0;
+  }
+
+  KOKKOS_FUNCTION void operator()(Point p, In<Conserved> state, In<double> inside,
+                                  InOut<Conserved> next) const {
+    if (!is_near_wall(p, inside)) return;
+    const CellsWithinWalls cells{state, inside, mirrors};
+    const Vec3 reach = scheme.reach(p);
+    const Profile own(scheme.gas, cells, p, reach);
+    Conserved gain{};
+    for (int axis = 0; axis < 3; ++axis) add_gain(scheme.gas, cells, own, p, axis, reach, gain);
+    next[p] = state[p] + gain;
   }
 };
 

@@ -29,11 +29,12 @@ class Profile {
         // Half the change across the cell, by the monotonised central limiter.
         slopes_[axis][n] = nearer_zero(0.25 * (behind + ahead), bound);
         variation[n] += std::abs(behind) + std::abs(ahead);
+        if (n == 1 + axis) compression_[axis] = -(behind + ahead);
         if (n == 0) room = larger(room, std::abs(bound));
       }
     }
     roughness_ = roughness_of(w, variation);
-    bound_density(gas, w, reach, room);
+    bound_density(w, reach, room);
     predict(gas, w, reach);
   }
 
@@ -49,6 +50,11 @@ class Profile {
 
   /// Above 0 if the neighbours differ enough for a shock, or to endanger positivity.
   KOKKOS_FORCEINLINE_FUNCTION double roughness() const { return roughness_; }
+  /// The greatest speed at which its neighbours close in on it across `axis`.
+  KOKKOS_FORCEINLINE_FUNCTION double compression_across(int axis) const {
+    const Vec3& c = compression_;
+    return larger(pick(axis, c[1], c[0], c[0]), pick(axis, c[2], c[2], c[1]));
+  }
 
  private:
   /// A face keeps this much of the cell's density and pressure, which bounds its speed of sound.
@@ -63,42 +69,40 @@ class Profile {
     return (std::bit_cast<std::int64_t>(a) ^ std::bit_cast<std::int64_t>(b)) < 0 ? 0 : least;
   }
 
-  /// `variation` sums the differences from all six neighbours.
+  /// `variation` sums the differences from all six neighbours. Those of a smooth cell add up to
+  /// less than its own density and pressure, and than about half its speed of sound.
   KOKKOS_FORCEINLINE_FUNCTION static double roughness_of(const Primitive& w,
                                                          const Primitive& variation) {
-    constexpr double share = 0.2;
     const double speed = variation[1] + variation[2] + variation[3];
-    return larger(variation[0] - share * w[0],
-                  larger(variation[4], 3 * w[0] * speed * speed) - share * w[4]);
+    return larger(variation[0] - w[0], larger(variation[4], 3 * w[0] * speed * speed) - w[4]);
   }
 
   /// Limiting each axis alone lets an oblique flow carry a new extreme to a face. So the density's
-  /// slopes shrink together until no downwind face is further than `room` from the mean, nor takes
-  /// more than the test of positivity allows: that would disturb the pressure at a contact.
-  KOKKOS_FORCEINLINE_FUNCTION void bound_density(const Gas& gas, const Primitive& w,
-                                                 const Vec3& reach, double room) {
-    Vec3 carried{};
+  /// slopes shrink together until no downwind face is further than `room` from the mean. Nor may
+  /// they drain the cell faster than `RoughCell::safety` allows, whose fallback would disturb a
+  /// contact.
+  KOKKOS_FORCEINLINE_FUNCTION void bound_density(const Primitive& w, const Vec3& reach,
+                                                 double room) {
+    constexpr double most_drained = 0.14;
+    Vec3 drift{};
+    Vec3 moved{};
     Vec3 rest{};
     SELVAGE_UNROLL
     for (int axis = 0; axis < 3; ++axis) {
-      carried[axis] = std::abs(reach[axis] * w[1 + axis] * slopes_[axis][0]);
-      rest[axis] = std::abs(slopes_[axis][0]) - 2 * carried[axis];
+      drift[axis] = std::abs(reach[axis] * w[1 + axis]);
+      moved[axis] = drift[axis] * std::abs(slopes_[axis][0]);
+      rest[axis] = std::abs(slopes_[axis][0]) - 2 * moved[axis];
     }
     const double farthest =
-        larger(larger(rest[0], rest[1]), rest[2]) + (carried[0] + carried[1] + carried[2]);
-    if (farthest > smaller(room, least_share * w[0])) {
-      const double sound = gas.sound(w);
-      const double number = courant(w, sound, reach);
-      const double speed = larger(larger(std::abs(w[1]), std::abs(w[2])), std::abs(w[3]));
-      const double spare = 0.75 * (larger(1 - number, 0) * speed + 0.5 * sound);
-      const double share =
-          spare * math::reciprocal(larger(number * speed, spare * (1 / (1 - least_share))));
-      const double allowed = smaller(room, larger(share, least_share) * w[0]);
-      // A true division, since a difference may be too small for `reciprocal`.
-      const double scale = smaller(allowed / farthest, 1);
-      SELVAGE_UNROLL
-      for (int axis = 0; axis < 3; ++axis) slopes_[axis][0] *= scale;
-    }
+        larger(larger(rest[0], rest[1]), rest[2]) + (moved[0] + moved[1] + moved[2]);
+    const double number = larger(drift[0] + drift[1] + drift[2], most_drained / (1 - least_share));
+    const double allowed = smaller(number * room, most_drained * w[0]);
+    const double wanted = number * farthest;
+    // Without slopes this is no number, and is not taken.
+    const double ratio = allowed * math::reciprocal(wanted);
+    const double scale = wanted > allowed ? ratio : 1;
+    SELVAGE_UNROLL
+    for (int axis = 0; axis < 3; ++axis) slopes_[axis][0] *= scale;
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void predict(const Gas& gas, const Primitive& w, const Vec3& reach) {
@@ -121,6 +125,7 @@ class Profile {
 
   Primitive centre_;
   Primitive slopes_[3];
+  Vec3 compression_;
   double roughness_;
   double least_density_;
   double least_pressure_;

@@ -61,6 +61,8 @@ Settings::Settings(const Input& block)
       wave(read_wave(block, ambient.density)),
       objects(read_objects(block, ambient)),
       samples(block.find<int>("samples")),
+      density_floor(block.non_negative<double>("density_floor", 0)),
+      pressure_floor(block.non_negative<double>("pressure_floor", 0)),
       density_jump(block.non_negative<double>("density_jump", 0.2)),
       pressure_jump(block.non_negative<double>("pressure_jump", 0.2)) {
   require(gamma > 1, block, "gamma", "is not above 1", "Use, for example, 1.4 for air");
@@ -68,9 +70,6 @@ Settings::Settings(const Input& block)
   require(!samples || (samples >= 1 && samples <= most_samples), block, "samples",
           "is out of range", "Use 1 to " + std::to_string(most_samples));
   check_multiplier(block, cfl);
-  for (const char* name : {"density_floor", "pressure_floor"}) {
-    block.ignore(name, "the scheme keeps the density and pressure positive");
-  }
 }
 
 }  // namespace selvage::components::gas

@@ -39,6 +39,8 @@ struct Settings {
   DensityWave wave;
   std::vector<Object> objects;
   std::optional<int> samples;
+  double density_floor;  ///< These two bound only what is shown.
+  double pressure_floor;
   double density_jump;
   double pressure_jump;
 };

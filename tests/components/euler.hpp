@@ -18,6 +18,29 @@ std::string spelled(Vec<T, 3> v) {
   return fmt::format("[{}, {}, {}]", v[0], v[1], v[2]);
 }
 
+inline std::string grid_box(Vec3 lower, Vec3 upper, Int3 cells, Int3 patches = {1, 1, 1}) {
+  return fmt::format(
+      "<Box><lower>{}</lower><upper>{}</upper><resolution>{}</resolution>"
+      "<patches>{}</patches></Box>",
+      spelled(lower), spelled(upper), spelled(cells), spelled(patches));
+}
+
+/// A <geom_object>: a circle in each plane of z, with these tags.
+inline std::string disc(double x, double y, double radius, const std::string& tags) {
+  return fmt::format(
+      "<geom_object><cylinder><bottom>[{0}, {1}, -1]</bottom><top>[{0}, {1}, 2]</top>"
+      "<radius>{2}</radius></cylinder>{3}</geom_object>",
+      x, y, radius, tags);
+}
+
+inline std::string regridder(int levels, Int3 ratio, Int3 tile) {
+  return fmt::format(
+      R"(<AMR><Regridder type="Tiled"><max_levels>{}</max_levels>
+<cell_refinement_ratio>[{}]</cell_refinement_ratio><min_patch_size>[{}]</min_patch_size>
+<min_boundary_cells>[1, 1, 1]</min_boundary_cells></Regridder></AMR>)",
+      levels, spelled(ratio), spelled(tile));
+}
+
 /// A run in the unit cube that saves everything at its first and last step.
 struct Problem {
   std::string gas;  ///< What <Euler> holds.
@@ -28,6 +51,7 @@ struct Problem {
   Int3 patches{1, 1, 1};
   std::string finer_levels = {};  ///< Further <Level> elements.
   std::string blocks = {};        ///< Further top-level blocks, such as <AMR>.
+  std::string boxes = {};         ///< The <Box> elements of level 0, in place of the unit cube.
 
   std::string text() const {
     return fmt::format(
@@ -40,10 +64,10 @@ struct Problem {
 <save label="density"/><save label="velocity"/><save label="pressure"/><save label="state"/>
 <save label="TotalMass"/><save label="TotalEnergy"/></DataArchiver>
 <Euler>{}</Euler>
-<Grid><Level><Box><lower>[0, 0, 0]</lower><upper>[1, 1, 1]</upper><resolution>{}</resolution>
-<patches>{}</patches></Box><periodic>{}</periodic></Level>{}
+<Grid><Level>{}<periodic>{}</periodic></Level>{}
 <BoundaryConditions>{}</BoundaryConditions></Grid>{}</Uintah_specification>)",
-        end, gas, spelled(cells), spelled(patches), spelled(periodic), finer_levels, sides, blocks);
+        end, gas, boxes.empty() ? grid_box({}, Vec3::filled(1), cells, patches) : boxes,
+        spelled(periodic), finer_levels, sides, blocks);
   }
 
   /// Expects success. The output is then in "out".
@@ -65,6 +89,20 @@ inline double drift_of(const Workspace& workspace, const std::string& total) {
   double most = 0;
   for (const double value : values) most = std::max(most, std::abs(value / values[0] - 1));
   return values.size() > 1 && std::isfinite(values.back()) ? most : INFINITY;
+}
+
+inline void expect_conservation(const Workspace& workspace) {
+  EXPECT_LT(drift_of(workspace, "TotalMass"), 1e-12);
+  EXPECT_LT(drift_of(workspace, "TotalEnergy"), 1e-12);
+}
+
+/// The least and the greatest.
+inline std::pair<double, double> range_of(const Values& values) {
+  std::pair<double, double> range{INFINITY, -INFINITY};
+  for (const auto& [at, value] : values) {
+    range = {std::min(range.first, value), std::max(range.second, value)};
+  }
+  return range;
 }
 
 /// The mean distance of some cells' values from `exact(Int3 cell)`.

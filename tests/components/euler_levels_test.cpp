@@ -8,19 +8,6 @@ Values density_on(int level, const Workspace& workspace) {
   return workspace.values("density", {"--level", std::to_string(level)});
 }
 
-void expect_conservation(const Workspace& workspace) {
-  EXPECT_LT(drift_of(workspace, "TotalMass"), 1e-12);
-  EXPECT_LT(drift_of(workspace, "TotalEnergy"), 1e-12);
-}
-
-std::string regridder(int levels, Int3 ratio, Int3 tile) {
-  return fmt::format(
-      R"(<AMR><Regridder type="Tiled"><max_levels>{}</max_levels>
-<cell_refinement_ratio>[{}]</cell_refinement_ratio><min_patch_size>[{}]</min_patch_size>
-<min_boundary_cells>[1, 1, 1]</min_boundary_cells></Regridder></AMR>)",
-      levels, spelled(ratio), spelled(tile));
-}
-
 /// Of each level, when the wave runs through a finer square in the middle of the box.
 std::array<double, 2> wave_errors(int cells, const Arguments& changes) {
   const Wave wave;

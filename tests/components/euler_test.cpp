@@ -150,6 +150,7 @@ TEST(Euler, RefusesBadInput) {
   const std::map<std::string, std::string> cases{
       {"Euler/gamma=1", "<gamma> is not above 1"},
       {"Euler/cfl=1.5", "unstable"},
+      {"Time/timestep_multiplier=1.3", "times <cfl> is above 1"},
       {"Euler/density=0", "<density> is not positive"},
       {"Euler/samples=0", "Use 1 to 64"},
       {"Euler/pressure_jump=-1", "negative"},

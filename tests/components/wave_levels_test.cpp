@@ -1,4 +1,4 @@
-// Uintah's wave on a level that covers only the pulse.
+// Uintah's wave: its step, and levels that cover only the pulse.
 #include <cmath>
 
 #include "resuming.hpp"
@@ -37,13 +37,56 @@ TEST(WaveLevels, ALevelThatFollowsThePulseActsLikeAWholeOne) {
   for (const auto& [cell, value] : found) EXPECT_NEAR(value, expected.at(cell), 1e-4 * height);
 }
 
-TEST(WaveLevels, SubcycledStagesGetANotice) {
-  for (const bool is_locked : {false, true}) {
-    const Arguments changes{"Wave/refine_threshold=1",
-                            is_locked ? "AMR/useLockStep=true" : "AMR/useLockStep=false"};
-    const Finished run =
-        Workspace().simulate(shipped_input("wave"), regridded_pulse() + changes, 1, {"--check"});
-    EXPECT_EQ(run.errors.find("does not converge") == std::string::npos, is_locked);
+TEST(WaveLevels, RK4HasItsFullOrderAtTheirEdges) {
+  const Workspace workspace;
+  std::string input = contents_of(shipped_input("wave"));
+  input.insert(input.find("</Grid>"),
+               "<Level><Box><lower>-0.125 -0.125 0</lower><upper>0.125 0.125 1</upper>"
+               "<resolution>16 16 1</resolution></Box><periodic>1 1 1</periodic></Level>");
+  workspace.write("in.ups", input);
+  const auto pi_with = [&](double multiplier, const std::string& stepping) {
+    workspace.simulate("in.ups",
+                       flat_pulse("32 32 1") +
+                           Arguments{"AMR/@type=StaticGridML", stepping, "Time/maxTime=0.125",
+                                     "Time/timestep_multiplier=" + std::to_string(multiplier)});
+    return workspace.values("pi", {"--level", "1"});
+  };
+  const auto distance = [](const Values& a, const Values& b) {
+    double sum = 0;
+    for (const auto& [cell, value] : a) sum += std::abs(value - b.at(cell));
+    return sum;
+  };
+  const std::string by_default = "AMR/@type=StaticGridML";
+  const Values coarse = pi_with(0.5, by_default);
+  const Values middle = pi_with(0.25, by_default);
+  const Values fine = pi_with(0.125, by_default);
+  EXPECT_GT(std::log2(distance(coarse, middle) / distance(middle, fine)), 3.5);
+  EXPECT_EQ(pi_with(0.5, "AMR/useLockStep=false"), coarse);
+}
+
+TEST(WaveLevels, ItsOwnStepIsStable) {
+  const Workspace workspace;
+  for (const auto& [method, end] : {std::pair("RK4", "20"), std::pair("Euler", "2")}) {
+    workspace.simulate(
+        shipped_input("wave"),
+        {"Grid/Level/Box/resolution=16 16 8", "Time/timestep_multiplier=1",
+         std::string("Time/maxTime=") + end, std::string("Wave/integration=") + method,
+         "DataArchiver/outputTimestepInterval=100000", "DataArchiver/outputLastTimestep=true"});
+    const double height = std::pow(0.15, -3);
+    for (const auto& [cell, value] : workspace.values("phi"))
+      ASSERT_LT(std::abs(value), height) << method;
+  }
+}
+
+TEST(WaveLevels, AnUnstableStepIsRefused) {
+  for (const Arguments& changes :
+       {Arguments{"Time/timestep_multiplier=1.1"}, Arguments{"Time/delt_min=0.026"},
+        Arguments{"Wave/integration=Euler", "Time/delt_min=0.01"},
+        Arguments{"Wave/integration=Euler", "Time/maxTime=0"}}) {
+    const Finished run = Workspace().run(Arguments{shipped_input("wave")} + with_changes(changes));
+    EXPECT_EQ(run.status, 2) << changes.back();
+    EXPECT_TRUE(mentions(run.errors, {changes.back() == "Time/maxTime=0" ? "every wave grows"
+                                                                         : "stable only up to"}));
   }
 }
 
