@@ -65,6 +65,11 @@ struct Gas {
   KOKKOS_FORCEINLINE_FUNCTION double sound(const Primitive& w) const {
     return math::square_root(gamma * w[4] * math::reciprocal(w[0]));
   }
+  /// With one root.
+  KOKKOS_FORCEINLINE_FUNCTION double greater_sound(const Primitive& a, const Primitive& b) const {
+    return math::square_root(gamma * larger(a[4] * b[0], b[4] * a[0]) *
+                             math::reciprocal(a[0] * b[0]));
+  }
 };
 
 /// The Courant number, summed over the axes. `reach` is the step over the spacing.

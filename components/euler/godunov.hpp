@@ -35,13 +35,12 @@ KOKKOS_FORCEINLINE_FUNCTION Conserved flux_through(const Gas& gas, const Cells& 
   // The only branch, since each keeps a GPU from overlapping its loads with its arithmetic. On a
   // core GCC turns it into selections, with the same bits.
   if (larger(own.roughness(), counts ? other.roughness() : 0) > 0) {
-    Primitive w = gas.primitive(cells.state[cell]);
-    Primitive beside = neighbour(gas, cells, w, cell, axis, high);
-    RoughCell below(gas, either(high, w, beside), reach);
-    RoughCell above(gas, either(high, beside, w), reach);
     const double compression =
         larger(own.compression_across(axis), counts ? other.compression_across(axis) : 0);
-    safeguard_flux(gas, flux, below, above, compression, axis);
+    damp_in_shocks(gas, flux, either(high, near, far), either(high, far, near), compression, axis);
+    Primitive w = gas.primitive(cells.state[cell]);
+    Primitive beside = neighbour(gas, cells, w, cell, axis, high);
+    keep_positive(gas, flux, either(high, w, beside), either(high, beside, w), reach, axis);
   }
   return {flux[0], flux[1], flux[2], flux[3], flux[4]};
 }

@@ -5,12 +5,10 @@
 
 namespace selvage::components::gas {
 
-/// The HLLC flux along `axis`. The outer waves run at the greater of the two speeds of sound, which
-/// takes one root.
+/// The HLLC flux along `axis`. The outer waves run at the greater of the two speeds of sound.
 KOKKOS_FORCEINLINE_FUNCTION Conserved hllc(const Gas& gas, const Primitive& low,
                                            const Primitive& high, int axis) {
-  const double sound = math::square_root(gas.gamma * larger(low[4] * high[0], high[4] * low[0]) *
-                                         math::reciprocal(low[0] * high[0]));
+  const double sound = gas.greater_sound(low, high);
   const double low_speed = pick(axis, low[1], low[2], low[3]);
   const double high_speed = pick(axis, high[1], high[2], high[3]);
   // The speed of the outer waves through their gas, and the mass that each sweeps up.

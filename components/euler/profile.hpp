@@ -79,7 +79,7 @@ class Profile {
 
   /// Limiting each axis alone lets an oblique flow carry a new extreme to a face. So the density's
   /// slopes shrink together until no downwind face is further than `room` from the mean. Nor may
-  /// they drain the cell faster than `RoughCell::safety` allows, whose fallback would disturb a
+  /// they drain the cell faster than `keep_positive` allows, whose fallback would disturb a
   /// contact.
   KOKKOS_FORCEINLINE_FUNCTION void bound_density(const Primitive& w, const Vec3& reach,
                                                  double room) {

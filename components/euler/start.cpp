@@ -127,8 +127,9 @@ void Start::place_samples(int a_side) {
   }
 }
 
-/// Enough for each object to get its volume to about a thousandth, while that takes little time.
+/// Enough for an object of a few cells to get its volume, while that takes little time.
 int Start::samples_for_small_objects() const {
+  constexpr double few_cells = 8;
   constexpr double wanted_across = 128;
   constexpr double most_on_surfaces = 1 << 18;
   const Grid& grid = levels_.back().grid;
@@ -143,6 +144,7 @@ int Start::samples_for_small_objects() const {
       narrowest = std::min(narrowest, size[axis] / grid.spacing[axis]);
     }
   }
+  if (narrowest >= few_cells) return usual_samples;
   int count = usual_samples;
   while (count < most_samples && count * narrowest < wanted_across &&
          4 * surfaces * count * count <= most_on_surfaces) {
