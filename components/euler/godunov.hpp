@@ -1,106 +1,154 @@
-// The unsplit MUSCL-Hancock step, and the flux that it lets through one face.
+// The unsplit Godunov step, and the flux that it lets through one face.
 #pragma once
 
 #include <selvage/selvage.hpp>
 
-#include "gas.hpp"
+#include "hllc.hpp"
+#include "profile.hpp"
+#include "rough_flow.hpp"
 
 namespace selvage::components::gas {
 
-/// Half the change across a cell, by the monotonised central limiter.
-KOKKOS_FORCEINLINE_FUNCTION double half_slope(double before, double here, double after) {
-  const double behind = here - before;
-  const double ahead = after - here;
-  const double central = 0.25 * (after - before);
-  const double one_sided = std::abs(behind) < std::abs(ahead) ? behind : ahead;
-  const double least = std::abs(central) < std::abs(one_sided) ? central : one_sided;
-  return behind * ahead > 0 ? least : 0;
-}
+struct Scheme {
+  Gas gas;
+  Vec3 inverse_spacing;  ///< 0 along an axis on which nothing varies.
 
-/// The step over the spacing, without a division.
-KOKKOS_FORCEINLINE_FUNCTION double reach(const Point& p, int axis) {
-  return p.dt() * (p.spacing()[axis] * p.inverse_spacing_squared()[axis]);
-}
-
-/// The linear primitives of a cell, half a step on. It reads the cell and its six neighbours.
-class Profile {
- public:
-  KOKKOS_FORCEINLINE_FUNCTION Profile(const Gas& gas, const In<Conserved>& state, const Point& p,
-                                      Int3 offset) {
-    const Primitive w = gas.primitive(state[p + offset]);
-    const double volume = math::reciprocal(w[0]);
-    const double stiffness = gas.gamma * w[4];
-    SELVAGE_UNROLL
-    for (int n = 0; n < 5; ++n) centre_[n] = w[n];
-    SELVAGE_UNROLL
-    for (int axis = 0; axis < 3; ++axis) {
-      const Primitive before = gas.primitive(state[p + offset - unit(axis)]);
-      const Primitive after = gas.primitive(state[p + offset + unit(axis)]);
-      const double weight = reach(p, axis);
-      const double drift = weight * w[1 + axis];
-      SELVAGE_UNROLL
-      for (int n = 0; n < 5; ++n) {
-        slopes_[axis][n] = half_slope(before[n], w[n], after[n]);
-        centre_[n] -= drift * slopes_[axis][n];
-      }
-      const double expansion = weight * slopes_[axis][1 + axis];
-      centre_[0] -= w[0] * expansion;
-      centre_[1 + axis] -= weight * volume * slopes_[axis][4];
-      centre_[4] -= stiffness * expansion;
-    }
-    least_density_ = least_share * w[0];
-    least_pressure_ = least_share * w[4];
+  /// The step over the spacing.
+  KOKKOS_FORCEINLINE_FUNCTION Vec3 reach(const Point& p) const {
+    return {p.dt() * inverse_spacing[0], p.dt() * inverse_spacing[1], p.dt() * inverse_spacing[2]};
   }
-
-  KOKKOS_FORCEINLINE_FUNCTION Primitive at_face(int axis, bool high) const {
-    Primitive w{};
-    SELVAGE_UNROLL
-    for (int n = 0; n < 5; ++n) {
-      const double slope = pick(axis, slopes_[0][n], slopes_[1][n], slopes_[2][n]);
-      w[n] = high ? centre_[n] + slope : centre_[n] - slope;
-    }
-    return {larger(w[0], least_density_), w[1], w[2], w[3], larger(w[4], least_pressure_)};
-  }
-
- private:
-  /// A face keeps this much of the cell's density and pressure, which bounds its speed of sound.
-  static constexpr double least_share = 0.1;
-
-  Primitive centre_;
-  Primitive slopes_[3];
-  double least_density_;
-  double least_pressure_;
 };
 
-/// Through the low face of a cell.
+/// Through one face of a cell. The cell on its other side finds the same bits.
+template <class Cells>
+KOKKOS_FORCEINLINE_FUNCTION Conserved flux_through(const Gas& gas, const Cells& cells,
+                                                   const Profile& own, Int3 cell, int axis,
+                                                   bool high, const Vec3& reach) {
+  // GCC keeps a const struct in memory, and then does not vectorise.
+  Int3 next = next_to(cell, axis, high);
+  const bool counts = cells.counts(next);
+  Profile other(gas, cells, next, reach);
+  Primitive near = own.at_face(axis, high);
+  Primitive far =
+      either(counts, other.at_face(axis, !high), image(near, axis, cells.mirror(axis, high)));
+  Conserved flux = hllc(gas, either(high, near, far), either(high, far, near), axis);
+  // The only branch, since each keeps a GPU from overlapping its loads with its arithmetic. On a
+  // core GCC turns it into selections, with the same bits.
+  if (larger(own.roughness(), counts ? other.roughness() : 0) > 0) {
+    const double compression =
+        larger(own.compression_across(axis), counts ? other.compression_across(axis) : 0);
+    damp_in_shocks(gas, flux, either(high, near, far), either(high, far, near), compression, axis);
+    Primitive w = gas.primitive(cells.state[cell]);
+    Primitive beside = neighbour(gas, cells, w, cell, axis, high);
+    keep_positive(gas, flux, either(high, w, beside), either(high, beside, w), reach, axis);
+  }
+  return {flux[0], flux[1], flux[2], flux[3], flux[4]};
+}
+
+/// Through the low face of a cell, in a domain that is a box.
 struct Flux {
-  Gas gas;
+  Scheme scheme;
 
   KOKKOS_FUNCTION Conserved operator()(Point p, int axis, In<Conserved> state) const {
-    return gas.flux(Profile(gas, state, p, -unit(axis)).at_face(axis, true),
-                    Profile(gas, state, p, {}).at_face(axis, false), axis);
+    const CellsOfBox cells{state};
+    const Vec3 reach = scheme.reach(p);
+    return flux_through(scheme.gas, cells, Profile(scheme.gas, cells, p, reach), p, axis, false,
+                        reach);
   }
 };
 
-/// Each cell works out all six of its fluxes, so nothing but the state passes through memory.
+/// On one level, each flux is found once and stored with the cell above its face.
+struct LowFluxes {
+  static constexpr HeavyKernel on_gpu{.registers = 168};
+  Scheme scheme;
+
+  KOKKOS_FUNCTION void operator()(Point p, In<Conserved> state, Out<Conserved> x, Out<Conserved> y,
+                                  Out<Conserved> z) const {
+    CellsOfBox cells{state};
+    Vec3 reach = scheme.reach(p);
+    Profile own(scheme.gas, cells, p, reach);
+    x[p] = flux_through(scheme.gas, cells, own, p, 0, false, reach);
+    y[p] = flux_through(scheme.gas, cells, own, p, 1, false, reach);
+    z[p] = flux_through(scheme.gas, cells, own, p, 2, false, reach);
+  }
+};
+
+/// Likewise for the extra cells beyond one high side.
+struct SideFlux {
+  static constexpr HeavyKernel on_gpu{};
+  Flux flux;
+  int axis;
+
+  KOKKOS_FUNCTION void operator()(Point p, In<Conserved> state, Out<Conserved> stored) const {
+    stored[p] = flux(p, axis, state);
+  }
+};
+
+struct ApplyFluxes {
+  static constexpr HeavyKernel on_gpu{.registers = 128};
+  Scheme scheme;
+
+  KOKKOS_FUNCTION void operator()(Point p, In<Conserved> state, In<Conserved> x, In<Conserved> y,
+                                  In<Conserved> z, Out<Conserved> next) const {
+    Vec3 reach = scheme.reach(p);
+    next[p] = state[p] + (reach[0] * (x[p] - x[p + unit(0)]) + reach[1] * (y[p] - y[p + unit(1)]) +
+                          reach[2] * (z[p] - z[p + unit(2)]));
+  }
+};
+
+template <class Cells>
+KOKKOS_FORCEINLINE_FUNCTION void add_gain(const Gas& gas, const Cells& cells, const Profile& own,
+                                          Int3 cell, int axis, const Vec3& reach, Conserved& gain) {
+  Conserved in = flux_through(gas, cells, own, cell, axis, false, reach);
+  Conserved out = flux_through(gas, cells, own, cell, axis, true, reach);
+  const double weight = pick(axis, reach[0], reach[1], reach[2]);
+  SELVAGE_UNROLL
+  for (int n = 0; n < 5; ++n) gain[n] += weight * (in[n] - out[n]);
+}
+
+/// A refined level has no cell beyond its edge to store a flux with, so each cell works out all
+/// six.
 struct Step {
   static constexpr HeavyKernel on_gpu{.registers = 168, .writes_past_cache = true};
-  Gas gas;
+  Scheme scheme;
 
   KOKKOS_FUNCTION void operator()(Point p, In<Conserved> state, Out<Conserved> next) const {
-    const Profile own(gas, state, p, {});
-
+    CellsOfBox cells{state};
+    Vec3 reach = scheme.reach(p);
+    Profile own(scheme.gas, cells, p, reach);
     Conserved gain{};
     SELVAGE_UNROLL_ON_CORES
-    for (int axis = 0; axis < 3; ++axis) {
-      const Conserved in = gas.flux(Profile(gas, state, p, -unit(axis)).at_face(axis, true),
-                                    own.at_face(axis, false), axis);
-      const Conserved out = gas.flux(own.at_face(axis, true),
-                                     Profile(gas, state, p, unit(axis)).at_face(axis, false), axis);
-      const double weight = pick(axis, reach(p, 0), reach(p, 1), reach(p, 2));
-      SELVAGE_UNROLL
-      for (int n = 0; n < 5; ++n) gain[n] += weight * (in[n] - out[n]);
+    for (int axis = 0; axis < 3; ++axis) add_gain(scheme.gas, cells, own, p, axis, reach, gain);
+    next[p] = state[p] + gain;
+  }
+};
+
+/// In a domain that is no box, takes the step again for the cells that have read a ghost.
+struct StepNearWalls {
+  static constexpr HeavyKernel on_gpu{};
+  Scheme scheme;
+  Vec<double, 6> mirrors;
+
+  KOKKOS_FUNCTION static bool is_near_wall(Int3 cell, const In<double>& inside) {
+    double least = 1;
+    for (int first = 0; first < 6; ++first) {
+      const Int3 next = cell + outward(static_cast<Face>(first));
+      least = smaller(least, inside[next]);
+      for (int second = first; second < 6; ++second) {
+        least = smaller(least, inside[next + outward(static_cast<Face>(second))]);
+      }
     }
+    return least == 0;
+  }
+
+  KOKKOS_FUNCTION void operator()(Point p, In<Conserved> state, In<double> inside,
+                                  InOut<Conserved> next) const {
+    if (!is_near_wall(p, inside)) return;
+    const CellsWithinWalls cells{state, inside, mirrors};
+    const Vec3 reach = scheme.reach(p);
+    const Profile own(scheme.gas, cells, p, reach);
+    Conserved gain{};
+    for (int axis = 0; axis < 3; ++axis) add_gain(scheme.gas, cells, own, p, axis, reach, gain);
     next[p] = state[p] + gain;
   }
 };
