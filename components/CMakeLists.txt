@@ -1,4 +1,5 @@
 add_library(selvage_components STATIC dense/dense.cpp euler/settings.cpp euler/start.cpp
+            euler/samples.cpp
             incompressible/settings.cpp incompressible/sides.cpp mpm/seeding.cpp mpm/settings.cpp
             rmcrt/levels.cpp rmcrt/settings.cpp scattering/near_field.cpp scattering/scattering.cpp
             scattering/series.cpp scattering/settings.cpp scattering/single_layer.cpp

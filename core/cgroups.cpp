@@ -47,7 +47,8 @@ void add_cgroups_of_mount(const fs::path& root, const std::string& line,
     if (below.empty() || *below.begin() == "..") return;
     const fs::path folder = root / fs::path(words[4]).relative_path() / below;
     if (struct stat status{}; stat(folder.c_str(), &status) == 0) {
-      const std::string identity = std::to_string(status.st_dev) + ':' + std::to_string(status.st_ino);
+      const std::string identity =
+          std::to_string(status.st_dev) + ':' + std::to_string(status.st_ino);
       if (std::ranges::count(groups, identity, &Cgroup::identity) == 0)
         groups.push_back({group, folder, is_version_2, identity});
     }

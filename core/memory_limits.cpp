@@ -27,7 +27,8 @@ std::vector<MemoryLimit> memory_limits(const std::filesystem::path& root) {
   std::vector<MemoryLimit> limits{
       {Kind::node, static_cast<double>(sysconf(_SC_PHYS_PAGES)) * page, resident, "node"}};
   for (const Cgroup& group : cgroups_of("memory", root)) {
-    std::ifstream file(group.folder / (group.is_version_2 ? "memory.max" : "memory.limit_in_bytes"));
+    std::ifstream file(group.folder /
+                       (group.is_version_2 ? "memory.max" : "memory.limit_in_bytes"));
     // No limit is "max" in version 2, and nearly 2^63 in version 1.
     if (double bytes = 0; file >> bytes && bytes < 0x1p62)
       limits.push_back({Kind::cgroup, bytes, resident, group.identity, group.path});

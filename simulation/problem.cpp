@@ -267,6 +267,9 @@ void Problem::collect_declarations() {
                    fmt::format("mesh refinement is not supported by {}", type_.name),
                    "Use one level");
   }
+  if (refined != nullptr && refined->needs_lock_step()) {
+    require_lock_step(document_.root(), refinement_);
+  }
   declarations_ = std::make_unique<detail::Declarations>(
       Hierarchy(*level_, refinement_), *conditions_,
       [this](Tasks& tasks) { component_->initialize(tasks); },

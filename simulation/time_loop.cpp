@@ -80,6 +80,8 @@ class TimeLoop {
       next = choose_step();
       agenda.output |= next->asks_for_output;
       agenda.checkpoint |= next->asks_for_checkpoint || news.checkpoint;
+    } else {
+      runtime_.proposed_step(calendar_.step_end());  // A rule may find that the last step failed.
     }
     // After a signal, the two runs together write just what one would have.
     if (next && (news.signal != 0 || news.out_of_wall_time)) {

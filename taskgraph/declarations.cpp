@@ -161,6 +161,9 @@ std::vector<GridLevel> Tasks::levels() const {
   for (int level = 0; level < all.rules().levels(); ++level) {
     given.push_back({all[level].grid(), all.map(0, level).finer_by, all.substeps(level),
                      all.covers_domain(level), level > 0 && all.rules().regridder.has_value()});
+    for (const GridBox& box : level == 0 ? all[0].boxes() : all.rules().finer[level - 1].boxes) {
+      given.back().boxes.push_back(box.cells);
+    }
   }
   return given;
 }
@@ -204,6 +207,8 @@ void Refinement::add_average(const detail::Variable& field) {
     averages.emplace_back(field, tasks_.level_);
   }
 }
+
+detail::RefinementHooks& Refinement::hooks() { return tasks_.declarations_->hooks_; }
 
 void Refinement::add_flux(detail::FluxDeclaration flux) {
   flux.level = tasks_.level_;

@@ -55,6 +55,7 @@ class Declarations {
   /// Each field with the finer of its two levels.
   const std::vector<std::pair<Variable, int>>& averages() const { return averages_; }
   const std::vector<FluxDeclaration>& fluxes() const { return fluxes_; }
+  const RefinementHooks& hooks() const { return hooks_; }
   /// Inner loops come before those around them.
   const std::vector<LoopDeclaration>& initial_loops() const { return initial_loops_; }
   const std::vector<LoopDeclaration>& stepping_loops() const { return stepping_loops_; }
@@ -89,6 +90,7 @@ class Declarations {
   std::vector<TaskDeclaration> flagging_;
   std::vector<std::pair<Variable, int>> averages_;
   std::vector<FluxDeclaration> fluxes_;
+  RefinementHooks hooks_;
   std::vector<LoopDeclaration> initial_loops_;
   std::vector<LoopDeclaration> stepping_loops_;
   std::vector<SourceDeclaration> initial_sources_;

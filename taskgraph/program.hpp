@@ -296,6 +296,7 @@ struct Program {
 
   std::vector<int> averaged = {};  ///< The finer of each pair of fields.
   std::vector<Flux> fluxes = {};
+  detail::RefinementHooks hooks = {};
   std::vector<int> flags = {};  ///< By ascending level, where the component flags.
   /// By refined level: how many cells of the one before the tasks need around it.
   std::map<int, Int3> nesting = {};
@@ -326,19 +327,7 @@ struct Program {
   }
 };
 
-/// One of the framework's own kernels between two levels.
-struct Resampling {
-  /// The first takes the fine field and two coarse ones, and the second the coarse and the fine.
-  enum class Kind : std::uint8_t { interpolation, mean };
-
-  Kind kind;
-  detail::Scalar scalar;
-  int components;
-  Int3 ratio;
-  Box known = {};     ///< Beyond these coarse cells, the nearest of them counts.
-  Box stored = {};    ///< With the extra cells, from which alone the fine ones take their values.
-  double weight = 0;  ///< Of the second coarse field.
-};
+using detail::Resampling;
 using ResamplingKernels = std::function<detail::KernelCall(const Resampling&)>;
 
 /// Checks the declarations, drops what `saved` and the next step do not need, and plans exchanges

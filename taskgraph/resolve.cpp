@@ -252,6 +252,7 @@ void resolve_refinement(Program& program, const detail::Declarations& declaratio
     program.fluxes.push_back(
         {resolver.table().add(flux.field, "conserve", flux.level), flux.add_up, flux.correct});
   }
+  program.hooks = declarations.hooks();
   resolver.table().link_levels();
 }
 

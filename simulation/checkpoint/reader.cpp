@@ -90,7 +90,10 @@ Reader::Reader(std::filesystem::path path, const Problem& problem)
 void Reader::read_levels(const RefinementRules& rules) {
   const std::string stored =
       file_.has("Levels") ? file_.open("Levels").text("Refinement") : refinement_of({});
-  if (stored != refinement_of(rules))
+  // Where the input has no say in the stepping, it cannot match the checkpoint's.
+  RefinementRules subcycled = rules;
+  subcycled.lock_step = rules.lock_step && !rules.needs_lock_step;
+  if (stored != refinement_of(rules) && stored != refinement_of(subcycled))
     refuse(fmt::format("its refinement is {}, not {}", stored, refinement_of(rules)));
   cover_ = rules.first_cover();
   if (!rules.regridder) return;

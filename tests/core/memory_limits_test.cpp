@@ -48,13 +48,14 @@ TEST(CpuQuotas, ComeFromEveryAncestorInEitherVersion) {
                         {"cg/job/step/cpu.max", "max 100000"},
                         {"cg/job/step/task/cpu.max", "250000 100000"}}),
             (std::vector{2.5, 8.0}));
-  EXPECT_EQ(cores_with({{"proc/self/cgroup", "6:cpuset:/other\n5:cpu,cpuacct:/job/step"},
-                        {"proc/self/mountinfo", "37 36 0:33 / /cg rw - cgroup cgroup rw,cpu,cpuacct"},
-                        {"cg/job/cpu.cfs_quota_us", "150000"},
-                        {"cg/job/cpu.cfs_period_us", "50000"},
-                        {"cg/job/step/cpu.cfs_quota_us", "-1"},
-                        {"cg/job/step/cpu.cfs_period_us", "50000"}}),
-            std::vector{3.0});
+  EXPECT_EQ(
+      cores_with({{"proc/self/cgroup", "6:cpuset:/other\n5:cpu,cpuacct:/job/step"},
+                  {"proc/self/mountinfo", "37 36 0:33 / /cg rw - cgroup cgroup rw,cpu,cpuacct"},
+                  {"cg/job/cpu.cfs_quota_us", "150000"},
+                  {"cg/job/cpu.cfs_period_us", "50000"},
+                  {"cg/job/step/cpu.cfs_quota_us", "-1"},
+                  {"cg/job/step/cpu.cfs_period_us", "50000"}}),
+      std::vector{3.0});
 }
 
 TEST(MemoryLimits, ComeFromEveryAncestorInVersion2) {

@@ -39,7 +39,8 @@ TEST(NonFinite, AnOverflowIsTracedToTheStepThatAnOutputShows) {
                     "Time/max_Timesteps=40", "DataArchiver/filebase=out"});
   const Finished run = workspace.run(heated + with_changes({"DataArchiver/outputInterval=1e9"}), 2);
   EXPECT_EQ(run.status, 1);
-  EXPECT_TRUE(mentions(run.errors, {"warning: 'temperature' is ", "is repeated from step 0", "--check-access"}));
+  EXPECT_TRUE(mentions(
+      run.errors, {"warning: 'temperature' is ", "is repeated from step 0", "--check-access"}));
 
   succeed(workspace,
           heated + Arguments{"--allow-non-finite", "--set", "DataArchiver/outputInterval=1e-9"});

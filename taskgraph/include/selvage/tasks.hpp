@@ -45,11 +45,12 @@ using Weights = std::function<double(const Box& cells, double time)>;
 
 /// One level of the input's grid, or one that the regridder may make.
 struct GridLevel {
-  Grid grid;           ///< The whole domain, in this level's cells.
-  Int3 ratio;          ///< Its cells along each side of a cell of level 0.
-  int substeps;        ///< Its steps in each step of level 0.
-  bool covers_domain;  ///< All of it, and for the whole run.
-  bool is_regridded;   ///< It follows the flags of the level before.
+  Grid grid;                    ///< The whole domain, in this level's cells.
+  Int3 ratio;                   ///< Its cells along each side of a cell of level 0.
+  int substeps;                 ///< Its steps in each step of level 0.
+  bool covers_domain;           ///< All of it, and for the whole run.
+  bool is_regridded;            ///< It follows the flags of the level before.
+  std::vector<Box> boxes = {};  ///< Its cells, unless it is regridded.
 };
 
 /// Where a run stands after a step.
