@@ -72,6 +72,10 @@ Start::Start(const Settings& settings, std::vector<GridLevel> levels)
   find_leaves();
   place_samples(settings.samples.value_or(usual_samples));
   if (!settings.samples) place_samples(samples_for_small_objects());
+}
+
+void Start::find_states() const {
+  const Settings& settings = *settings_;
   for (std::size_t n = 0; n < settings.objects.size(); ++n) {
     const Object& object = settings.objects[n];
     Medium medium = object.medium;
@@ -189,6 +193,7 @@ Conserved Start::ambient_mean_of(const Grid& grid, Int3 cell) const {
 }
 
 Conserved Start::mean_of(int level, Int3 cell) const {
+  std::call_once(has_states_, [this] { find_states(); });
   const Samples& samples = samples_[level];
   std::map<std::size_t, double> counts;
   samples.visit({cell, cell + Int3::filled(1)}, [&](std::size_t owner, double count) {

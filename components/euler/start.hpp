@@ -2,6 +2,8 @@
 
 #include <selvage/tasks.hpp>
 
+#include <mutex>
+
 #include "samples.hpp"
 
 namespace selvage::components::gas {
@@ -29,6 +31,8 @@ class Start {
 
   void find_leaves();
   void place_samples(int a_side);
+  /// It takes long on a large grid, so it waits until that is known to fit.
+  void find_states() const;
   int samples_for_small_objects() const;
   /// An object's samples in the leaves. Returns false if the visitor has.
   bool visit_samples(std::size_t object,
@@ -39,8 +43,9 @@ class Start {
   std::vector<GridLevel> levels_;
   ShapeSet tree_;
   std::vector<Leaf> leaves_;
-  std::vector<Samples> samples_;   // by level
-  std::vector<Conserved> states_;  // by object
+  std::vector<Samples> samples_;  // by level
+  mutable std::once_flag has_states_;
+  mutable std::vector<Conserved> states_;  // by object
 };
 
 }  // namespace selvage::components::gas
