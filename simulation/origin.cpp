@@ -16,6 +16,8 @@ Origin find_origin(const Problem& problem, const std::filesystem::path& checkpoi
   const Calendar calendar(problem.time(), problem.output(), moment);
   if (restart_step > 0 && restart_step == moment.spent_restart_step) {
     time.ignore("override_restart_delt", "this value has acted at an earlier restart");
+  } else {
+    problem.require_stable(restart_step, "Lower <override_restart_delt>");
   }
   if (calendar.agenda().is_last) {
     time.notice(

@@ -133,6 +133,14 @@ Problem::Problem(Document input, const std::vector<ComponentType>& components,
                  const Context& context)
     : document_(std::move(input)), ranks_(context.ranks) {
   document_.review([&](Review& review) { read(review, components, context); });
+  // Only now, since the stand-in for a refused value says nothing about stability.
+  if (const std::optional<double> dt = constant_step();
+      dt && context.takes_steps && context.is_for_a_run) {
+    require_stable(*dt,
+                   time_.smallest.value > stable_step()
+                       ? "Lower <delt_min>"
+                       : "Lower <delt_max>, <timestep_multiplier> or the component's own step");
+  }
 }
 
 std::unique_ptr<Problem> Problem::read_earlier(Document input) const {
@@ -305,14 +313,20 @@ std::vector<std::string> Problem::saved_names(Review& review) const {
   return names;
 }
 
-void Problem::check_step_size() const {
-  if (!program_->step_rules.empty()) return;
-  const double proposal = program_->constant_step.value_or(std::numeric_limits<double>::infinity());
+std::optional<double> Problem::constant_step() const {
+  if (!program_->step_rules.empty()) return std::nullopt;
   // The clamps at the start and the end of the run do not help in between.
   TimeRules lasting = time_;
   lasting.initial = {};
   lasting.end_exactly = false;
-  const double dt = lasting.choose(proposal, time_.start, 0, 0).dt;
+  const double proposal = program_->constant_step.value_or(std::numeric_limits<double>::infinity());
+  return lasting.choose(proposal, time_.start, 0, 0).dt;
+}
+
+void Problem::check_step_size() const {
+  const std::optional<double> constant = constant_step();
+  if (!constant) return;
+  const double dt = *constant;
   const Input time = document_.root().child("Time");
   if (std::isinf(dt)) {
     time.child("delt_max")
@@ -322,7 +336,7 @@ void Problem::check_step_size() const {
   if (!(dt > 0)) {
     time.child("delt_min")
         .fail(fmt::format("{} proposes a step of {}, and <delt_min> does not raise it", type_.name,
-                          proposal),
+                          program_->constant_step.value_or(dt)),
               "Give a positive step size");
   }
   if (time_.start + dt == time_.start) {
@@ -330,18 +344,14 @@ void Problem::check_step_size() const {
         .fail(fmt::format("a step of {} is lost in rounding at this time", dt),
               "Start nearer to 0, or take larger steps");
   }
-  const double stable = declarations_->stable_step();
-  const auto require_stable = [&](double step, const Input& element, std::string_view remedy) {
-    if (step <= stable * (1 + 1e-12)) return;
-    element.fail(
-        fmt::format("the step is {:g}, but {} is stable only up to {:g}", step, type_.name, stable),
-        remedy);
-  };
-  require_stable(dt, time,
-                 time_.smallest.value > stable
-                     ? "Lower <delt_min>"
-                     : "Lower <delt_max>, <timestep_multiplier> or the component's own step");
-  require_stable(time_.restart_step, time, "Lower <override_restart_delt>");
+}
+
+void Problem::require_stable(double step, std::string_view remedy) const {
+  if (step <= stable_step() * (1 + 1e-12)) return;
+  document_.root().child("Time").fail(
+      fmt::format("the step is {:g}, but {} is stable only up to {:g}", step, type_.name,
+                  stable_step()),
+      remedy);
 }
 
 }  // namespace selvage

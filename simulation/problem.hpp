@@ -19,7 +19,8 @@ class Problem {
     double memory = 0x1p50;  ///< More bytes than a field can have.
     /// Reads the blocks that are not the problem's, so that their faults are listed with the rest.
     std::function<void(Document&)> read_others = nullptr;
-    bool takes_steps = true;  ///< Otherwise their size is not checked.
+    bool takes_steps = true;   ///< Otherwise their size is not checked.
+    bool is_for_a_run = true;  ///< A prediction needs no stable step.
   };
 
   /// Throws an `InputError` that lists all the faults of the input, or a `DeclarationError`.
@@ -40,6 +41,8 @@ class Problem {
   const Level& level() const { return *level_; }
   const RefinementRules& refinement() const { return refinement_; }
   const Program& program() const { return *program_; }
+  double stable_step() const { return declarations_->stable_step(); }
+  void require_stable(double step, std::string_view remedy) const;
 
  private:
   void read(Review& review, const std::vector<ComponentType>& components, const Context& context);
@@ -48,6 +51,8 @@ class Problem {
   void collect_declarations();
   void check_refinement() const;
   std::vector<std::string> saved_names(Review& review) const;
+  /// The size of the steps, unless it varies.
+  std::optional<double> constant_step() const;
   void check_step_size() const;
 
   Document document_;

@@ -121,7 +121,7 @@ endif()
 add_dependencies(program_tests awkward probe selvage)
 
 include(Full.cmake)
-selvage_discover_tests(unit_tests FULL ${full_unit_tests})
+selvage_discover_tests(unit_tests)
 selvage_discover_tests(program_tests FULL ${full_program_tests})
 
 # Other people's readers open the output. Every backend writes it alike, so one is enough.

@@ -1,4 +1,21 @@
 # The long studies, as filters of GoogleTest. They get the label `full`, which tools/test leaves out
-# unless it is given --full. A test belongs here if it takes more than about two seconds.
-set(full_unit_tests)
-set(full_program_tests)
+# unless it is given --full. A test belongs here if it takes several seconds, and a shorter one
+# reaches the same code.
+set(full_program_tests
+  Balancing.ChangesNoBitOfAnyShippedInput
+  Balancing.EveryCostAlgorithmSharesTheHotSpotAndChangesNoBit
+  Balancing.SixteenRanksGiveTheBitsOfOne
+  Burgers3D.ReproducesItsTable
+  EulerLevels.TheBitsAreTheSameOnAnyLayoutAndAcrossARestart
+  Interruption.ARunWithALongStepCheckpointsUnasked
+  Interruption.FiftyKillsCostNoBitAndNoFile
+  Lulesh.GivesTheOriginalsResultsAtItsDefaultSize
+  Mpm.ABodyFallsFreelyThroughPeriodicSides
+  Radiation.RunsUintahsCasesUnchanged
+  Refinement.FindsTheFirstValueThatIsNotFiniteAcrossRegrids
+  SameBits.Burger*
+  SameBits.PoissonOnSeveralBoxes
+  SameBits.Wave
+  UintahCorpus.*
+  MpmUintahCase.*/mpm_disks
+  *OnALargeGrid)

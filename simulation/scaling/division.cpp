@@ -164,9 +164,10 @@ RankCounts count_rank(const Program& program, const Layout& layout, int rank, Ta
 
 std::unique_ptr<Problem> Reader::read(const Source& source, int ranks, Words* notices) const {
   DeviceOptions devices;
-  const Problem::Context context{.ranks = ranks, .read_others = [&](Document& input) {
-                                   read_scheduler_block(input, with_built_in(policies), devices);
-                                 }};
+  Problem::Context context{.ranks = ranks, .read_others = [&](Document& input) {
+                             read_scheduler_block(input, with_built_in(policies), devices);
+                           }};
+  context.is_for_a_run = false;
   auto problem = std::make_unique<Problem>(source.read(), components, context);
   if (problem->program().is_refined()) {
     problem->document().root().child("Grid").fail(

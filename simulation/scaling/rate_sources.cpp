@@ -84,8 +84,11 @@ class Trial {
 
   RunReport run(std::int64_t steps, double most_seconds) const {
     const ScratchFolder folder(std::filesystem::temp_directory_path() / "selvage-trial");
-    const Source timed = source_.with(
+    Source timed = source_.with(
         {"Time/maxTime=0", "Time/max_wall_time=0", "Time/max_Timesteps=" + std::to_string(steps)});
+    if (const double stable = problem_->stable_step(); std::isfinite(stable)) {
+      timed = timed.with({"Time/delt_min=0", fmt::format("Time/delt_max={}", stable)});
+    }
     Child child{.command = confined_run(timed.file, timed.with(quiet()).overrides, 1, folder),
                 .log = folder / "log",
                 .logs_errors = true,

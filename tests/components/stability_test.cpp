@@ -23,7 +23,6 @@ TEST(Stability, AConstantStepAboveTheLimitIsRefused) {
       {"diffusion", {"Diffusion/delt=1e-3"}},
       {"diffusion", {"Time/timestep_multiplier=1.2"}},
       {"diffusion", {"Time/delt_min=1e-3"}},
-      {"diffusion", {"Time/override_restart_delt=1e-3"}},
       {"burgers3d", {"Burgers3D/delt=0.1"}},
       {"hotspot", {"HotSpot/delt=0.01"}},
       {"tracers", {"Time/delt_max=0.5", "Time/timestep_multiplier=9"}}};
@@ -31,6 +30,16 @@ TEST(Stability, AConstantStepAboveTheLimitIsRefused) {
     EXPECT_TRUE(mentions(faults_of_changed(input, changes), {input + " is stable only up to"}));
   }
   EXPECT_TRUE(mentions(faults_of_changed("diffusion", {"Diffusion/delt=0.5"}), {"4.06901e-05"}));
+}
+
+TEST(Stability, SoIsAFirstStepAfterARestart) {
+  const Workspace workspace;
+  workspace.simulate(shipped_input("diffusion"),
+                     {"Time/max_Timesteps=1", "DataArchiver/checkpoint/@lastTimestep=true"});
+  const Finished run = workspace.run({"--restart", "out", "--set", "Time/max_Timesteps=2", "--set",
+                                      "Time/override_restart_delt=1e-3"});
+  EXPECT_EQ(run.status, 2);
+  EXPECT_TRUE(mentions(run.errors, {"stable only up to", "<override_restart_delt>"}));
 }
 
 TEST(Stability, WhatCountsIsTheStepAsItIsTaken) {

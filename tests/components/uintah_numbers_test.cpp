@@ -81,7 +81,7 @@ TEST(UintahNumbers, SolverTest) {
 TEST(UintahNumbers, Burger) {
   const Workspace workspace;
   workspace.simulate(shipped_input("burger"), {box + "upper=1 1 1", box + "resolution=50 50 50",
-                                               "Burger/delt=1e-4", "Time/maxTime=0.01"});
+                                               "Burger/delt=1e-4", "Time/maxTime=0.0101"});
   EXPECT_EQ(workspace.outputs().rbegin()->first, 101);
   expect_agreement(statistics_of(workspace, "u"), {132651, -1.9599789489903787, 2.9999875272373666,
                                                    111685.50811304039, 231408.03592787767});

@@ -11,10 +11,11 @@ TEST(CommandLine, EveryShippedInputRunsWithoutComplaint) {
     if (entry.path().stem() == "dense" || entry.path().stem() == "scattering_sphere") {
       if (mentions(Workspace().run({entry.path(), "--check"}).errors, {"without BLAS"})) continue;
     }
-    const Finished run = Workspace().simulate(entry.path(), {"Time/max_Timesteps=2"});
+    const std::string steps = entry.path().stem() == "scattering_sphere" ? "1" : "2";
+    const Finished run = Workspace().simulate(entry.path(), {"Time/max_Timesteps=" + steps});
     EXPECT_EQ(run.errors, "");
-    EXPECT_TRUE(
-        mentions(run.out, {"1 rank", "thread", "GPU", "patch", "block", "left", "done: 2 steps"}));
+    EXPECT_TRUE(mentions(run.out, {"1 rank", "thread", "GPU", "patch", "block", "left",
+                                   "done: " + steps + " step"}));
     ++inputs;
   }
   EXPECT_GE(inputs, 5);

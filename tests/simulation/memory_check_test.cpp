@@ -22,10 +22,10 @@ class Hoarder : public Component {
   Hoarder(Input input, InCell in_cell) : input_(input), in_cell_(std::move(in_cell)) {}
 
   void initialize(Tasks& tasks) override {
-    const auto source = [this](const Point& cell, const auto& births) {
+    const auto seed = [this](const Point& cell, const auto& births) {
       for (int n = in_cell_(cell); n > 0; --n) births.add(particle_id(cell, n), cell.position());
     };
-    tasks.create("seed", source, over(dust_));
+    tasks.create("seed", seed, over(dust_));
     tasks.general("fill", [](Patch&, Out<double>) {}, computes(field_));
   }
   void advance(Tasks& tasks) override {
