@@ -8,7 +8,7 @@
 namespace selvage {
 
 double ShapeSet::Bounds::gap_to(const Bounds& other) const {
-  double gap = -INFINITY;
+  double gap = -HUGE_VAL;
   for (int axis = 0; axis < 3; ++axis) {
     gap = std::max({gap, lower[axis] - other.upper[axis], other.lower[axis] - upper[axis]});
   }
@@ -73,7 +73,7 @@ bool ShapeSet::contains(Vec3 point) const {
 }
 
 double ShapeSet::depth(Vec3 point) const {
-  return shapes_.empty() ? -INFINITY : deepest_in(1, point, -INFINITY);
+  return shapes_.empty() ? -HUGE_VAL : deepest_in(1, point, -HUGE_VAL);
 }
 
 double ShapeSet::deepest_in(std::size_t branch, Vec3 point, double so_far) const {

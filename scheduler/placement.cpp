@@ -158,7 +158,7 @@ std::vector<bool> Placement::are_near_mask(const std::vector<std::string>& addre
 
 int Placement::gpus_on_node() const {
   constexpr unsigned nvidia = 0x10de;
-  constexpr unsigned display_class = 0x03;
+  constexpr int display_class = 0x03;
   int count = 0;
   for (hwloc_obj_t device = hwloc_get_next_pcidev(topology_->machine, nullptr); device != nullptr;
        device = hwloc_get_next_pcidev(topology_->machine, device)) {

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <numbers>
 
 #include "components.hpp"
 
@@ -105,8 +106,8 @@ double highest_frequency(const Grid& grid) {
 /// is the longest step with which none grows over tenfold before the run ends, or 0 if it has no
 /// end.
 double euler_limit(double frequency, const Input& time, int substeps) {
-  const double exponent = 2 * std::log(10.0);
-  const double end = time.get<double>("maxTime");
+  const double exponent = 2 * std::numbers::ln10;
+  const auto end = time.get<double>("maxTime");
   const double span = end - time.get<double>("initTime");
   const auto steps = static_cast<double>(time.get<std::int64_t>("max_Timesteps", 0)) * substeps;
   if (end > 0 && span <= 0) return std::numeric_limits<double>::infinity();

@@ -18,7 +18,7 @@ class Locator {
     for (int axis = 0; axis < 3; ++axis) {
       double& x = position[axis];
       const bool is_beyond = x < lower_[axis] || x >= upper_[axis];
-      if (grid_.periodic[axis] == 0 || !is_beyond || x - x != 0) continue;
+      if (grid_.periodic[axis] == 0 || !is_beyond || !std::isfinite(x)) continue;
       const double period = upper_[axis] - lower_[axis];
       x -= period * std::floor((x - lower_[axis]) / period);
       // Rounding may leave it just outside, which is next to the periodic face.

@@ -83,12 +83,17 @@ std::unique_ptr<Component> construct(const ComponentType& type, const Input& blo
   }
 }
 
+const Element* last_child(const Element& element, const std::string& name) {
+  const Element* last = nullptr;
+  for (const auto& child : element.children) {
+    if (child->name == name) last = child.get();
+  }
+  return last;
+}
+
 void note_requests(const Element& element, std::vector<std::string> path, Rehearsal& seen) {
   for (const auto& [name, request] : element.requests) {
-    const Element* given = nullptr;
-    for (const auto& child : element.children) {
-      if (child->name == name) given = child.get();
-    }
+    const Element* given = last_child(element, name);
     const bool is_root = path.empty();
     if (is_root && name == "Grid") continue;
     path.push_back(name);

@@ -40,6 +40,16 @@ bool is_compared(const Element& element) {
   return !element.implied && !divides_a_box && !is_about_the_run(element);
 }
 
+auto children_by_name(Element& earlier, Element& now) {
+  std::map<std::string, std::array<std::vector<Element*>, 2>> by_name;
+  for (Element* parent : {&earlier, &now}) {
+    for (const auto& child : parent->children) {
+      if (is_compared(*child)) by_name[child->name][parent == &now ? 1 : 0].push_back(child.get());
+    }
+  }
+  return by_name;
+}
+
 void compare_elements(Element& earlier, Element& now, const std::string& path, Changes& changes) {
   if (now.file_contents) {
     if (Input(earlier).file_contents() != *now.file_contents)
@@ -48,13 +58,7 @@ void compare_elements(Element& earlier, Element& now, const std::string& path, C
     changes.push_back(
         fmt::format("{} ({}, now {})", path, abridged(earlier.text), abridged(now.text)));
   }
-  std::map<std::string, std::array<std::vector<Element*>, 2>> by_name;
-  for (Element* parent : {&earlier, &now}) {
-    for (const auto& child : parent->children) {
-      if (is_compared(*child)) by_name[child->name][parent == &now ? 1 : 0].push_back(child.get());
-    }
-  }
-  for (const auto& [name, both] : by_name) {
+  for (const auto& [name, both] : children_by_name(earlier, now)) {
     const auto& [before, after] = both;
     const std::string below = path.empty() ? name : fmt::format("{}/{}", path, name);
     if (before.empty() || after.empty()) {

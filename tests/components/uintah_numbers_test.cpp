@@ -20,7 +20,7 @@ struct Statistics {
 /// Of the last output.
 Statistics statistics_of(const Workspace& workspace, const std::string& field) {
   const std::string text = workspace.csv(field);
-  Statistics all{0, INFINITY, -INFINITY, 0, 0};
+  Statistics all{0, HUGE_VAL, -HUGE_VAL, 0, 0};
   for (std::size_t end = text.find('\n', text.find('\n') + 1); end != std::string::npos;
        end = text.find('\n', end + 1)) {
     const double value = std::strtod(&text[text.rfind(',', end) + 1], nullptr);

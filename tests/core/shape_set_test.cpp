@@ -28,7 +28,7 @@ TEST(ShapeSet, AnswersAsAllItsShapesDoButAsksFew) {
   int asked_by_set = 0;
   for (int trial = 0; trial < 100; ++trial) {
     const Vec3 point{1.2 * share(), share(), share()};
-    double deepest = -INFINITY;
+    double deepest = -HUGE_VAL;
     std::vector<int> near;
     for (int n = 0; n < std::ssize(shapes); ++n) {
       deepest = std::max(deepest, shapes[n].depth(point));

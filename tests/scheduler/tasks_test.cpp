@@ -193,7 +193,8 @@ struct Ones {
 struct BeyondCorner {
   template <class T>
   KOKKOS_FUNCTION void operator()(Point p, In<T> u, T& mirrored) const {
-    for (int axis = 0; axis < 3; ++axis) mirrored += u[p - unit(axis)] * double(1 << axis);
+    for (int axis = 0; axis < 3; ++axis)
+      mirrored += u[p - unit(axis)] * static_cast<double>(1 << axis);
   }
 };
 

@@ -57,8 +57,8 @@ class ShapeSet {
 
  private:
   struct Bounds {
-    Vec3 lower = Vec3::filled(INFINITY);
-    Vec3 upper = Vec3::filled(-INFINITY);
+    Vec3 lower = Vec3::filled(HUGE_VAL);
+    Vec3 upper = Vec3::filled(-HUGE_VAL);
 
     double gap_to(const Bounds& other) const;  // the widest along an axis; positive if apart
     void include(const Bounds& other);
