@@ -138,7 +138,7 @@ struct Takes {
   void operator()(Point /*p*/, double /*result*/, Parameter /*contribution*/) const {}
 };
 struct TakesAnyCopy {
-  void operator()(Point /*p*/, double /*result*/, auto /*contribution*/) const {}
+  [[maybe_unused]] void operator()(Point /*p*/, double /*result*/, auto /*contribution*/) const {}
 };
 struct TakesAnyReference {
   void operator()(Point /*p*/, double /*result*/, auto&& /*contribution*/) const {}
