@@ -220,15 +220,16 @@ void Runtime::submit(Step step) {
     step.timed = timeline_.times(step.number);
     gathered_ = step;
   }
+  const Step gathered = *gathered_;
   after_gathered_ = step.next();
   if (!program_.particles.empty()) {
     wait(step.number);
     relocate(step, true);
     return;
   }
-  const int replayed = gathered_->timed ? 1 : stepping_->batch();
+  const int replayed = gathered.timed ? 1 : stepping_->batch();
   const int fused = fusing().fused_steps();
-  if (gathered_->count == (fused > 1 ? fused : replayed)) launch_gathered();
+  if (gathered.count == (fused > 1 ? fused : replayed)) launch_gathered();
 }
 
 void Runtime::launch_gathered() {

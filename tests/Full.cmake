@@ -11,11 +11,16 @@ set(full_program_tests
   Interruption.FiftyKillsCostNoBitAndNoFile
   Lulesh.GivesTheOriginalsResultsAtItsDefaultSize
   Mpm.ABodyFallsFreelyThroughPeriodicSides
+  Output.IsTheSameCompressedOrInLittleMemory
   Radiation.RunsUintahsCasesUnchanged
+  RadiationLevels.TheBitsAreTheSameOnAnyLayoutAndAcrossARestart
   Refinement.FindsTheFirstValueThatIsNotFiniteAcrossRegrids
+  Refinement.RestartsToTheSameBits
   SameBits.Burger*
   SameBits.PoissonOnSeveralBoxes
   SameBits.Wave
+  SolverTest.GivesTheSameBitsOnAnyDecomposition
+  UintahCase.*/burger
   UintahCorpus.*
   MpmUintahCase.*/mpm_disks
   *OnALargeGrid)

@@ -40,8 +40,8 @@ function(selvage_test_on_ranks name program)
     set(test ${name}.On${ranks}Ranks)
     add_test(NAME ${test} COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks}
                                   $<TARGET_FILE:${program}> ${test_FILTER})
-    # They are long, so they start first.
-    set_tests_properties(${test} PROPERTIES TIMEOUT 900 COST 100 LABELS ${program})
+    # They are long, so they start first. Their ranks poll, and waste what they share with others.
+    set_tests_properties(${test} PROPERTIES TIMEOUT 900 COST 100 LABELS ${program} PROCESSORS ${ranks})
     if(ranks IN_LIST test_FULL_RANKS)
       set_property(TEST ${test} APPEND PROPERTY LABELS full)
     endif()

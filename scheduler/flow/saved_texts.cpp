@@ -20,7 +20,7 @@ void SavedTexts::add(std::int64_t step, const std::string& name, std::string tex
         "a flow cannot save '{}'. Use letters, digits, '_' and '-', and then .csv, .json or .txt.",
         name));
   }
-  const std::lock_guard lock(mutex_);
+  const std::scoped_lock lock(mutex_);
   if (!by_step_[step]
            .emplace(fmt::format("{}_{:06}{}", stem, step, suffix), std::move(text))
            .second) {
@@ -30,7 +30,7 @@ void SavedTexts::add(std::int64_t step, const std::string& name, std::string tex
 }
 
 SavedTexts::Files SavedTexts::take(std::int64_t step) {
-  const std::lock_guard lock(mutex_);
+  const std::scoped_lock lock(mutex_);
   auto found = by_step_.extract(step);
   return found ? std::move(found.mapped()) : Files();
 }
