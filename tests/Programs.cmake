@@ -16,7 +16,9 @@ function(selvage_test_sources name)
     set(test_OPTIMIZE -O0)
     set_target_properties(${name} PROPERTIES SELVAGE_RUNS_BRIEFLY ON)
   endif()
-  target_compile_options(${name} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:${test_OPTIMIZE}>)
+  if(NOT SELVAGE_SANITIZERS) # which have levels of their own
+    target_compile_options(${name} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:${test_OPTIMIZE}>)
+  endif()
 endfunction()
 
 function(selvage_test_program name)

@@ -106,18 +106,23 @@ class Euler : public RefinedComponent {
     }
     if (!start_) start_.emplace(settings_, tasks.levels());
     tasks.host_kernel("fill", Fill{&*start_, tasks.level()}, computes(state_of(tasks)));
+    propose_step(tasks);
     measure(tasks);
   }
 
   void advance(Tasks& tasks) override {
     const CellField<Conserved> state = state_of(tasks);
-    if (tasks.levels().size() == 1) {
-      step_by_stored_fluxes(tasks);
+    const bool is_uniform = tasks.levels().size() == 1;
+    const bool is_box = tasks.count(Centring::cell) == tasks.grid().cells.volume();
+    if (is_uniform) {
+      step_by_stored_fluxes(tasks, is_box);
     } else {
       tasks.kernel("step", Step{scheme_on(tasks)}, reads(old(state), halo::all(2)),
                    computes(state));
     }
-    if (tasks.count(Centring::cell) < tasks.grid().cells.volume()) step_near_walls(tasks);
+    if (!is_box) step_near_walls(tasks);
+    if (!is_uniform || !is_box) propose_step(tasks);
+    tasks.step_size(step_, &next_step);
     measure(tasks);
     if (tasks.level() > 0) return;
     const Int3 cell = tasks.levels().front().boxes.front().lo;
@@ -141,7 +146,7 @@ class Euler : public RefinedComponent {
  private:
   Scheme scheme_on(const Tasks& tasks) const { return {gas_, cells_in_a_length(tasks.grid())}; }
 
-  void step_by_stored_fluxes(Tasks& tasks) const {
+  void step_by_stored_fluxes(Tasks& tasks, bool is_final) const {
     const CellField<Conserved> state = state_of(tasks);
     const Scheme scheme = scheme_on(tasks);
     const auto flux = [](int axis) {
@@ -160,8 +165,9 @@ class Euler : public RefinedComponent {
     const auto at_both_faces = [&](int axis) {
       return reads(flux(axis), halo::toward(face_of(axis, true), 1));
     };
-    tasks.kernel("step", ApplyFluxes{scheme}, reads(old(state)), at_both_faces(0), at_both_faces(1),
-                 at_both_faces(2), computes(state));
+    tasks.kernel("step", ApplyFluxes{scheme, proposal_on(tasks), is_final}, reads(old(state)),
+                 at_both_faces(0), at_both_faces(1), at_both_faces(2), computes(state),
+                 computes(step_));
   }
 
   void step_near_walls(Tasks& tasks) const {
@@ -174,11 +180,16 @@ class Euler : public RefinedComponent {
                  reads(old(state), halo::all(2)), reads(inside, halo::all(2)), modifies(state));
   }
 
+  ProposeStep proposal_on(const Tasks& tasks) const {
+    return {gas_, cells_crossed(tasks) * (1 / settings_.cfl)};
+  }
+
+  void propose_step(Tasks& tasks) const {
+    tasks.kernel("propose step", proposal_on(tasks), reads(state_of(tasks)), computes(step_));
+  }
+
   void measure(Tasks& tasks) const {
     const CellField<Conserved> state = state_of(tasks);
-    tasks.kernel("propose step", ProposeStep{gas_, cells_crossed(tasks) * (1 / settings_.cfl)},
-                 reads(state), computes(step_));
-    tasks.step_size(step_, &next_step);
     tasks.kernel("show", Show{gas_, settings_.density_floor, settings_.pressure_floor},
                  reads(state), computes(density_), computes(velocity_), computes(pressure_));
     if (tasks.level() > 0) return;  // Level 0 holds the means of the others.

@@ -6,6 +6,7 @@
 #include "hllc.hpp"
 #include "profile.hpp"
 #include "rough_flow.hpp"
+#include "step_size.hpp"
 
 namespace selvage::components::gas {
 
@@ -84,15 +85,23 @@ struct SideFlux {
   }
 };
 
+/// It waits for memory, so it proposes the next step for free, unless a later task changes the
+/// state.
 struct ApplyFluxes {
   static constexpr HeavyKernel on_gpu{.registers = 128};
   Scheme scheme;
+  ProposeStep proposal;
+  bool is_final;
 
   KOKKOS_FUNCTION void operator()(Point p, In<Conserved> state, In<Conserved> x, In<Conserved> y,
-                                  In<Conserved> z, Out<Conserved> next) const {
+                                  In<Conserved> z, Out<Conserved> next, double& step) const {
     Vec3 reach = scheme.reach(p);
-    next[p] = state[p] + (reach[0] * (x[p] - x[p + unit(0)]) + reach[1] * (y[p] - y[p + unit(1)]) +
-                          reach[2] * (z[p] - z[p + unit(2)]));
+    Conserved after =
+        state[p] + (reach[0] * (x[p] - x[p + unit(0)]) + reach[1] * (y[p] - y[p + unit(1)]) +
+                    reach[2] * (z[p] - z[p + unit(2)]));
+    next[p] = after;
+    const double size = proposal.step_for(after);
+    step = is_final ? size : HUGE_VAL;
   }
 };
 

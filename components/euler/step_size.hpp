@@ -18,11 +18,14 @@ struct ProposeStep {
   Gas gas;
   Vec3 weights;
 
-  KOKKOS_FUNCTION void operator()(Point p, In<Conserved> state, double& step) const {
-    const Primitive w = gas.primitive(state[p]);
+  KOKKOS_FORCEINLINE_FUNCTION double step_for(const Conserved& state) const {
+    const Primitive w = gas.primitive(state);
     const double longest = 1 / courant(w, std::sqrt(gas.gamma * w[4] * (1 / w[0])), weights);
     const double size = smaller(w[0], w[4]) > 0 ? longest : not_positive;
-    step = size > 0 ? size : not_positive;
+    return size > 0 ? size : not_positive;
+  }
+  KOKKOS_FUNCTION void operator()(Point p, In<Conserved> state, double& step) const {
+    step = step_for(state[p]);
   }
 };
 

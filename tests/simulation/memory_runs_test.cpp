@@ -1,6 +1,7 @@
 // Runs that do not fit into memory, and ranks that fail alone.
 #include <sys/resource.h>
 
+#include "backend.hpp"
 #include "resuming.hpp"
 
 namespace selvage::test {
@@ -36,13 +37,22 @@ Finished run_within(int resource, const std::string& input, const Arguments& cha
   return run;
 }
 
+/// The program itself counts too, and with CUDA's libraries that is some GiB of addresses.
+void expect_gibibytes_needed(const Finished& run, double least) {
+  const double needed = std::stod(
+      run.errors.substr(run.errors.find_first_of("0123456789", run.errors.find(" need"))));
+  EXPECT_GE(needed, least) << run.errors;
+  EXPECT_LT(needed, least + (Backend::has_gpus() ? 5 : 1)) << run.errors;
+}
+
 TEST(TooLarge, IsRefusedUnderUlimitWithItsSize) {
   const Arguments grid{"Grid/Level/Box/resolution=640 640 640"};  // two fields of 1.95 GiB
   for (const auto& [resource, name] :
        {std::pair<int, std::string>{RLIMIT_AS, "ulimit -v"}, {RLIMIT_DATA, "ulimit -d"}}) {
     const Finished run = run_within(resource, "diffusion", grid);
     EXPECT_EQ(run.status, 2);
-    EXPECT_TRUE(mentions(run.errors, {"the fields", " 4.", name, "has 2.0 GiB"}));
+    EXPECT_TRUE(mentions(run.errors, {"the fields", name, "has 2.0 GiB"}));
+    expect_gibibytes_needed(run, 3.9);
   }
 }
 
@@ -52,7 +62,7 @@ TEST(TooLarge, CountsParticlesMatricesAndAngles) {
        {"MaterialProperties/MPM/material[1]/geom_object/res=32 32 32",
         "Grid/Level/Box/resolution=64 64 32"},
        {"the particles"}},
-      {"dense", {"Dense/order=200000"}, {" 29", "the matrix"}},
+      {"dense", {"Dense/order=200000"}, {"the matrix"}},
       {"dense", {"Dense/order=1000", "Dense/right_sides=100000"}, {"right-hand sides"}},
       {"scattering_sphere", {"Scattering/sphere/divisions=400"}, {"the compressed matrix"}},
       {"scattering_sphere",
@@ -66,6 +76,7 @@ TEST(TooLarge, CountsParticlesMatricesAndAngles) {
     if (mentions(run.errors, {"without BLAS"})) continue;
     EXPECT_EQ(run.status, 2);
     EXPECT_TRUE(mentions(run.errors, words + Arguments{"the run needs at least"}));
+    if (changes.front() == "Dense/order=200000") expect_gibibytes_needed(run, 298.5);
   }
   const Finished check = run_within(RLIMIT_DATA, "mpm", std::get<1>(cases[0]), {"--check"});
   EXPECT_TRUE(mentions(check.errors, {"the particles", "cannot run here"}));
