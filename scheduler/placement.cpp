@@ -81,6 +81,18 @@ struct Placement::Topology {
                                    processors) != 0;
   }
 
+  int gpus() const {
+    constexpr unsigned nvidia = 0x10de;
+    constexpr int display_class = 0x03;
+    int count = 0;
+    for (hwloc_obj_t device = hwloc_get_next_pcidev(machine, nullptr); device != nullptr;
+         device = hwloc_get_next_pcidev(machine, device)) {
+      const auto& pci = device->attr->pcidev;
+      if (pci.vendor_id == nvidia && pci.class_id >> 8 == display_class) ++count;
+    }
+    return count;
+  }
+
   hwloc_topology_t machine = nullptr;
   bool openmp_binds = false;
   hwloc_bitmap_t allowed = hwloc_bitmap_alloc();
@@ -156,16 +168,8 @@ std::vector<bool> Placement::are_near_mask(const std::vector<std::string>& addre
   return near;
 }
 
-int Placement::gpus_on_node() const {
-  constexpr unsigned nvidia = 0x10de;
-  constexpr int display_class = 0x03;
-  int count = 0;
-  for (hwloc_obj_t device = hwloc_get_next_pcidev(topology_->machine, nullptr); device != nullptr;
-       device = hwloc_get_next_pcidev(topology_->machine, device)) {
-    const auto& pci = device->attr->pcidev;
-    if (pci.vendor_id == nvidia && pci.class_id >> 8 == display_class) ++count;
-  }
-  return count;
-}
+int Placement::gpus_on_node() const { return topology_->gpus(); }
+
+int Placement::count_gpus() { return Topology(true).gpus(); }
 
 }  // namespace selvage

@@ -29,6 +29,8 @@ class Placement {
   static std::vector<bool> are_near_mask(const std::vector<std::string>& addresses);
   /// NVIDIA's, whether this rank may use them or not.
   int gpus_on_node() const;
+  /// Likewise before MPI or CUDA has started.
+  static int count_gpus();
 
   /// What one core can count on in the last level of cache.
   std::int64_t cache_bytes() const;

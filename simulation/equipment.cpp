@@ -114,7 +114,8 @@ void take_gpu_before_mpi(DeviceOptions& options) {
   const DeviceRequest& request = options.request;
   if (!Backend::has_gpus() || !launched || request.kind == Kind::none || is_emulated(request))
     return;
-  Backend::ask_for_many_streams();  // The input, which might not need them, is not known yet.
+  // The input, which might need them, is not known yet. But a shared GPU has too few for all.
+  if (launched->size <= Placement::count_gpus()) Backend::ask_for_many_streams();
   std::vector<std::string> addresses;
   std::vector<int> candidates;
   try {

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <limits>
 #include <new>
+#include <numeric>
 #include <sstream>
 
 #include "console.hpp"
@@ -212,7 +213,11 @@ void MemoryCheck::require_room_on_host() const {
   });
 }
 
-bool MemoryCheck::warn_of_shortage() const {
+bool MemoryCheck::warn_of_shortage() {
+  if (!equipment_.gpus.empty()) {  // None is opened, so the host's memory stands in for theirs.
+    on_host_.push_back({the_fields, std::accumulate(on_devices_.begin(), on_devices_.end(), 0.0),
+                        problem_.document().root().child("Grid"), "Use a coarser grid"});
+  }
   const std::optional<Shortage> shortage = shortage_on_host();
   const double first = -ranks_.max(shortage ? -ranks_.rank() : -ranks_.size());
   if (shortage && ranks_.rank() == first) warn(shortage->text + ", so it cannot run here.");

@@ -32,7 +32,7 @@ class MemoryCheck {
   void require_room_on_devices(const Backend& backend) const;
   /// An input is often checked on a smaller machine than it is meant for, so that gets only a
   /// warning. Returns whether it fits on all ranks.
-  bool warn_of_shortage() const;
+  bool warn_of_shortage();
 
   /// Refuses a cap on the devices that is too small to stream through.
   void check_cap(const Layout& layout, const Plans& plans, std::int64_t cap) const;
