@@ -1,4 +1,4 @@
-"""The Python of docs/inspecting.md runs as it is printed, and gives the run's values."""
+"""The Python of docs/guide/inspecting.md runs as it is printed, and gives the run's values."""
 
 import os
 import re
@@ -18,7 +18,7 @@ class TheManualsPython(ProgramTest):
     def run_manual(self):
         """Runs its examples on the run that they name, and returns their variables."""
         self.simulate(["Time/max_Timesteps=100"], 2, "selvage", "inputs/poisson1.ups")
-        manual = (SOURCE / "docs/inspecting.md").read_text()
+        manual = (SOURCE / "docs/guide/inspecting.md").read_text()
         variables = {}
         self.addCleanup(os.chdir, os.getcwd())
         os.chdir(self.folder)
