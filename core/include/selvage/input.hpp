@@ -1,3 +1,5 @@
+/// @file
+/// How a component reads its settings.
 #pragma once
 
 #include <selvage/errors.hpp>
@@ -14,14 +16,14 @@ namespace detail {
 struct Element;
 }  // namespace detail
 
-/// One element of the input file.
+/// One element of the input file. A component's constructor gets its own block.
 ///
 /// A `name` is a child's tag, or an attribute if it starts with '@'. Values are `double`, `int`,
-/// `std::int64_t`, `bool`, `std::string`, `Vec3`, `Int3` or `std::vector<double>`. Whatever nobody
-/// has read when set-up ends is refused as unknown, so a setting is never silently ignored.
+/// `std::int64_t`, `bool`, `std::string`, `Vec3`, `Int3` or `std::vector<double>`. A tag that has
+/// not been read when set-up ends is an error, so a setting is never silently ignored.
 ///
-/// A fault throws `InputError`. To find the further faults of a refused input, and for `selvage
-/// describe`, a component is constructed several times, with stand-ins for bad or absent values.
+/// An error throws `InputError`. To find all errors of a bad input, and for `selvage describe`, a
+/// component is constructed several times, with placeholders for bad or missing values.
 class Input {
  public:
   explicit Input(detail::Element& element) : element_(&element) {}
@@ -31,12 +33,13 @@ class Input {
   T get(std::string_view name) const {
     return child(name).value<T>();
   }
-  /// An optional value.
+  /// An optional value, or `fallback` if it is absent.
   template <class T>
   T get(std::string_view name, T fallback) const {
     record<T>(name, &fallback);
     return find<T>(name).value_or(std::move(fallback));
   }
+  /// An optional value, or nothing if it is absent.
   template <class T>
   std::optional<T> find(std::string_view name) const {
     record<T>(name, nullptr);
@@ -54,17 +57,20 @@ class Input {
   /// This element's own text.
   template <class T>
   T value() const;
-  /// The bytes of the file that this element's text names, beside the input or else in the working
-  /// directory. The run keeps a copy, which its `input.xml` names.
+  /// The contents of the file that this element's text names, of at most 1 GiB. It is looked for
+  /// beside the input, and then in the working directory. The run's folder keeps a copy.
   const std::string& file_contents() const;
 
-  /// One of the words in `choices`. Without a `fallback` it is required.
+  /// One of `choices`, spelled as there, whatever its letter case in the input. Without a
+  /// `fallback` it is required.
   std::string choice(std::string_view name, const std::vector<std::string>& choices,
                      const std::optional<std::string>& fallback = std::nullopt) const;
-  /// Whether an empty element such as `<outputInitTimestep/>` is present.
+  /// Whether an element such as `<outputInitTimestep/>` is present, and is empty or says true.
   bool flag(std::string_view name) const;
 
+  /// A required child. It is an error if the tag is missing or repeated.
   Input child(std::string_view name) const;
+  /// An optional child. It is an error if the tag is repeated.
   std::optional<Input> find_child(std::string_view name) const;
   /// All children with this tag, in the file's order.
   std::vector<Input> children(std::string_view name) const;
@@ -73,13 +79,13 @@ class Input {
 
   /// Accepts `name`, if present, with a notice that it has no effect because of `reason`.
   void ignore(std::string_view name, std::string_view reason) const;
-  /// Likewise for this element, unless someone asks for one of its tags.
+  /// Accepts this element with such a notice, unless one of its tags is asked for.
   void ignore_unless_read(std::string_view reason) const;
-  /// Refuses `name`, if present, as asking for a `feature` that is not supported.
+  /// Reports an error if `name` is present, saying that `feature` is not supported.
   void refuse(std::string_view name, std::string_view feature) const;
-  /// Tells the user something about this element, once, with its file and line.
+  /// Prints a notice about this element, once, with its file and line.
   void notice(std::string_view text) const;
-  /// Refuses the input at this element's file and line.
+  /// Reports an error at this element's file and line: what is wrong, and how to correct it.
   [[noreturn]] void fail(std::string_view cause, std::string_view remedy) const;
 
  private:

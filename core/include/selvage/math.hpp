@@ -1,5 +1,6 @@
-// Functions for kernels that, unlike the C library's, let the compiler vectorise a loop on the
-// host. They are within four units in the last place, and give the same bits at any vector width.
+/// @file
+/// Mathematical functions for kernels. Unlike the C library's, they let the compiler vectorise a
+/// loop on the host.
 #pragma once
 
 #include <selvage/detail/function.hpp>
@@ -10,6 +11,7 @@
 
 #include <cmath>
 
+/// @cond
 // The compiler then calls the versions for vectors, under the names that the x86-64 ABI gives them.
 #if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__) && !defined(__CUDA_ARCH__)
 #define SELVAGE_VECTOR_FUNCTION __attribute__((const, nothrow, simd("notinbranch")))
@@ -29,16 +31,22 @@ SELVAGE_VECTOR_FUNCTION double selvage_cos(double x);
 #else
 #define SELVAGE_MATH(name) selvage_##name
 #endif
+/// @endcond
 
+/// Call these by their qualified names, as in `math::exp(x)`.
 namespace selvage::math {
 
+///@{
+/// Accurate to four units in the last place, with the same bits at any vector width. A GPU uses
+/// CUDA's functions, whose bits can differ from the host's.
 SELVAGE_FUNCTION double exp(double x) { return SELVAGE_MATH(exp)(x); }
 SELVAGE_FUNCTION double log(double x) { return SELVAGE_MATH(log)(x); }
 SELVAGE_FUNCTION double sin(double x) { return SELVAGE_MATH(sin)(x); }
 SELVAGE_FUNCTION double cos(double x) { return SELVAGE_MATH(cos)(x); }
+///@}
 
-/// These two give the bits of `1 / x` and `std::sqrt(x)` for a size of x between 1e-290 and 1e290.
-/// On a GPU they lack the branch for other numbers, which stalls a kernel of few warps.
+/// The same bits as `1 / x`, for magnitudes from 1e-290 to 1e290 only. On a GPU it omits the branch
+/// for other numbers, which stalls a kernel of few warps.
 SELVAGE_FUNCTION double reciprocal(double x) {
 #ifdef __CUDA_ARCH__
   double guess = 0;
@@ -53,6 +61,7 @@ SELVAGE_FUNCTION double reciprocal(double x) {
 #endif
 }
 
+/// The same bits as `std::sqrt(x)`, from 1e-290 to 1e290 only, for the same reason. Do not pass 0.
 SELVAGE_FUNCTION double square_root(double x) {
 #ifdef __CUDA_ARCH__
   double inverse = 0;
@@ -66,7 +75,7 @@ SELVAGE_FUNCTION double square_root(double x) {
 #endif
 }
 
-/// For a positive number. It is plain arithmetic, so cores and GPUs give the same bits.
+/// `value` to the power -1/3, for a positive `value`. Cores and GPUs give the same bits.
 SELVAGE_FUNCTION double inverse_cube_root(double value) {
   // The bits of a double are nearly its logarithm, so minus a third of them is within 4%.
   std::uint64_t third = std::bit_cast<std::uint64_t>(value) >> 2;

@@ -1,4 +1,5 @@
-// What a kernel is handed of particles.
+/// @file
+/// The views through which a kernel reads and writes particles.
 #pragma once
 
 #include <selvage/views.hpp>
@@ -7,9 +8,9 @@
 
 namespace selvage {
 
-/// One particle, for as long as a kernel runs. It indexes the views of its set.
+/// The index of one particle in the views of its set. It is valid only while the kernel runs.
 struct Particle {
-  int place;
+  int place;  ///< Its position in the block's arrays. This is not its identifier.
 };
 
 namespace detail {
@@ -62,12 +63,13 @@ class ColumnView {
 
 }  // namespace detail
 
-/// A value of the particles that the task reads.
+/// The view of a particle field that the task reads.
 template <class T>
 class ParticleIn : public detail::ColumnView<T> {
  public:
   using detail::ColumnView<T>::ColumnView;
 
+  /// The particle's value.
   SELVAGE_FUNCTION T operator[](Particle p) const {
     if constexpr (std::is_arithmetic_v<T>) {
       return component(p, 0);
@@ -84,12 +86,14 @@ class ParticleIn : public detail::ColumnView<T> {
   }
 };
 
-/// One that it computes, for each particle.
+/// The view of a particle field that the task computes. A kernel writes only the particle that it
+/// is called for.
 template <class T>
 class ParticleOut : public detail::ColumnView<T> {
  public:
   using detail::ColumnView<T>::ColumnView;
 
+  /// A reference to the particle's value; for a `Vec`, a proxy as in `Out`.
   SELVAGE_FUNCTION decltype(auto) operator[](Particle p) const {
     if constexpr (std::is_arithmetic_v<T>) {
       return *this->locate(p);
@@ -100,41 +104,44 @@ class ParticleOut : public detail::ColumnView<T> {
   }
 };
 
-/// One that it modifies.
+/// The view of a particle field that the task modifies. It is indexed like `ParticleOut`.
 template <class T>
 class ParticleInOut : public ParticleOut<T> {
  public:
   using ParticleOut<T>::ParticleOut;
 };
 
-/// Both calls take effect when the step ends. Until then, tasks still see the particle.
+/// Lets a kernel remove a particle or report it as failed; see `modifies(particles)`. Both take
+/// effect when the step ends. Until then, tasks still see the particle.
 class Fates : detail::ColumnView<std::int32_t> {
  public:
   SELVAGE_FUNCTION explicit Fates(const detail::Binding& binding) : ColumnView(binding) {}
 
+  /// Deletes the particle.
   SELVAGE_FUNCTION void remove(Particle p) const {
     if (*locate(p) != detail::fate_failed) *locate(p) = detail::fate_gone;
   }
-  /// Ends the run, with the particle's identifier and position.
+  /// Ends the run with status 1, and reports the particle's identifier and position.
   SELVAGE_FUNCTION void fail(Particle p) const { *locate(p) = detail::fate_failed; }
 };
 
-/// The particles in the cells around a task's point.
+/// The particles of each cell within a task's halo; see `reads(particles, halo)`.
 class Bins {
  public:
   SELVAGE_FUNCTION explicit Bins(const detail::Binding& binding)
       : table_(*static_cast<const detail::BinTable*>(binding.data)) {}
 
+  /// The number of particles in a cell.
   SELVAGE_FUNCTION int count(Int3 cell) const {
     return detail::load_constant(&bin_of(cell)->count);
   }
-  /// They are numbered from 0, by their identifiers.
+  /// One of a cell's particles. They are numbered from 0, in the order of their identifiers.
   SELVAGE_FUNCTION Particle at(Int3 cell, int number) const {
     return in(detail::load_constant(&bin_of(cell)->first), number);
   }
 
-  /// Calls `visit(Int3 cell, Particle)` by z, y, x and identifier. That order does not depend on
-  /// the decomposition, so neither does a sum.
+  /// Calls `visit(Int3 cell, Particle)` for each particle in `cells`, ordered by z, y, x and
+  /// identifier. That order does not depend on the decomposition, so neither does a sum.
   template <class Visit>
   SELVAGE_FUNCTION void for_each(const Box& cells, const Visit& visit) const {
     for (int k = cells.lo[2]; k < cells.hi[2]; ++k) {

@@ -1,4 +1,5 @@
-// The handles by which a component names its particles, and the values that they carry.
+/// @file
+/// The handles by which a component names its sets of particles and their fields.
 #pragma once
 
 #include <selvage/variables.hpp>
@@ -7,27 +8,30 @@ namespace selvage {
 
 class Particles;
 
-/// A value on each particle of a set.
+/// A value on each particle of a set. Like a `Field`, it is a handle with a `name()`.
 template <FieldValue T>
 class ParticleField : public detail::Handle<T> {
  public:
+  /// A field of `particles`. The input saves it by `name`, such as "tracer.path".
   ParticleField(const Particles& particles, std::string name);
 };
 
 /// A set of particles. Each has a position and an identifier, and belongs to the cell that held its
-/// position when the last step ended.
+/// position when the previous step ended.
 class Particles {
  public:
-  /// With a `material`, the set and all its fields are that material's, as with `of_material`.
+  /// With a `material`, the set and all its fields belong to that material, as with `of_material`.
   explicit Particles(std::string name, std::optional<int> material = std::nullopt)
       : label_(std::move(name)), material_(material) {}
 
+  /// The set's name, without the material.
   const std::string& label() const { return label_; }
+  /// The material's number, if the set has one.
   std::optional<int> material() const { return material_; }
 
-  /// Saved as NAME.x.
+  /// The positions, saved as NAME.x. A task moves particles by writing this field.
   ParticleField<Vec3> position() const { return {*this, label_ + ".x"}; }
-  /// Saved as NAME.particleID. Tasks only read it.
+  /// The identifiers, saved as NAME.particleID. Tasks may only read them.
   ParticleField<std::int64_t> id() const { return {*this, label_ + ".particleID"}; }
 
  private:
@@ -42,7 +46,7 @@ ParticleField<T>::ParticleField(const Particles& particles, std::string name)
   if (const std::optional<int> material = particles.material()) this->belong_to(*material);
 }
 
-/// Uintah's identifier for the particle with this number among those that start in a cell. It is
+/// An identifier, in Uintah's format, for particle `number` of those that start in `cell`. It is
 /// unique for up to 32768 cells along each axis, and 65536 particles in a cell.
 constexpr std::int64_t particle_id(Int3 cell, int number) {
   const auto bits = [](int index, int shift) { return std::int64_t{index & 0xffff} << shift; };

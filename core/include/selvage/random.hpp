@@ -1,5 +1,6 @@
-// Counter-based random numbers for kernels. They depend on nothing but what they are keyed by, so
-// not on ranks, threads, patches or restarts, and they are the same on the host and on a device.
+/// @file
+/// Counter-based random numbers for kernels. They depend only on their arguments: not on ranks,
+/// threads, patches or restarts. The host and a device give the same numbers.
 #pragma once
 
 #include <selvage/detail/function.hpp>
@@ -29,12 +30,13 @@ SELVAGE_FUNCTION Vec<std::uint32_t, 4> philox(Vec<std::uint32_t, 4> counter,
 ///     kick[p] = random.uniform() - 0.5;
 class Random {
  public:
-  /// Only the low 32 bits of `stream` and of `seed` count.
+  /// Starts the stream of a point. Only the low 32 bits of `stream` and of `seed` are used. The
+  /// same arguments give the same numbers, so pass the step if each step needs new ones.
   SELVAGE_FUNCTION explicit Random(Int3 point, std::int64_t stream = 0, std::int64_t seed = 0)
       : counter_{word(point[0]), word(point[1]), word(point[2]), 0},
         key_{word(stream), word(seed)} {}
 
-  /// The next 32 bits. Every fourth call does the work of four.
+  /// The next 32 random bits. Every fourth call generates four such words.
   SELVAGE_FUNCTION std::uint32_t bits() {
     if (left_ == 0) {
       ready_ = philox(counter_, key_);

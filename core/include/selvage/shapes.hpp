@@ -1,4 +1,5 @@
-// Uintah's geometry objects, and its way to fill them with particles.
+/// @file
+/// Uintah's geometry objects, and its rule for filling them with particles. For host code only.
 #pragma once
 
 #include <selvage/input.hpp>
@@ -10,25 +11,31 @@
 
 namespace selvage {
 
-/// A part of space. Its surface belongs to it, but for where a difference cuts. It is for the host.
+/// A region of space. It includes its surface, except where a difference cuts it.
 class Shape {
  public:
-  /// `contains` is asked only from `lower` to `upper`. Without a `depth`, that is 0 everywhere.
+  /// A shape within the bounding box from `lower` to `upper`. `contains` is called only for points
+  /// in that box. Without a `depth` function, the depth is 0 everywhere.
   Shape(Vec3 lower, Vec3 upper, std::function<bool(Vec3)> contains,
         std::function<double(Vec3)> depth = {})
       : lower_(lower), upper_(upper), contains_(std::move(contains)), depth_(std::move(depth)) {}
 
+  ///@{
+  /// The corners of a bounding box, which need not be tight.
   Vec3 lower() const { return lower_; }
   Vec3 upper() const { return upper_; }
+  ///@}
+  /// Whether the point is in the shape.
   bool contains(Vec3 point) const;
-  /// The surface is at least this far away. It is negative outside.
+  /// A lower bound on the distance to the surface, with a negative sign outside the shape.
   double depth(Vec3 point) const { return depth_ ? depth_(point) : 0; }
 
-  /// Calls `visit` with each seed in the shape. A cell's seeds are the centres of its `resolution`
-  /// equal parts, z fastest.
+  /// Calls `visit` with each of a cell's seeds that lies in the shape, z fastest. The seeds are the
+  /// centres of the equal parts into which `resolution` divides the cell.
   void seed(const Grid& grid, Int3 cell, Int3 resolution,
             const std::function<void(Vec3)>& visit) const;
-  /// Refuses `element`, as `name`, if no cell of the grid has a seed in the shape.
+  /// Reports an error at `element` if no seed of the grid lies in the shape. The message calls the
+  /// shape `name`.
   void require_seed(const Grid& grid, Int3 resolution, const Input& element,
                     std::string_view name) const;
 
@@ -41,19 +48,22 @@ class Shape {
   std::function<double(Vec3)> depth_;
 };
 
-/// Many shapes in a tree of their bounds, so that a query looks only at those nearby.
+/// Many shapes in a tree of bounding boxes, so that a query tests only those nearby.
 class ShapeSet {
  public:
+  /// Builds the tree. The shapes are numbered from 0, in the order given.
   explicit ShapeSet(std::vector<Shape> shapes);
 
-  /// The numbers, in order, of the shapes whose bounds meet this box.
+  /// The numbers, in ascending order, of the shapes whose bounding boxes meet this box.
   std::vector<int> near(Vec3 lower, Vec3 upper) const;
 
-  /// These four are of the union.
+  ///@{
+  /// As in `Shape`, for the union of the shapes.
   Vec3 lower() const { return branches_[1].bounds.lower; }
   Vec3 upper() const { return branches_[1].bounds.upper; }
   bool contains(Vec3 point) const;
   double depth(Vec3 point) const;
+  ///@}
 
  private:
   struct Bounds {
@@ -77,10 +87,10 @@ class ShapeSet {
   std::vector<Branch> branches_;  // 1 is the root, and n has the children 2n and 2n + 1
 };
 
-/// Reads shapes in the order of the file, and remembers their labels.
+/// Reads shapes from the input, and remembers their labels so that later shapes can reuse them.
 class ShapeReader {
  public:
-  /// The union of the shapes among the children of an element, such as a <geom_object>.
+  /// The union of the shapes among the children of an element, such as a `<geom_object>`.
   Shape read(const Input& parent);
 
  private:

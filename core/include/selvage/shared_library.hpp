@@ -1,17 +1,21 @@
+/// @file
+/// Loading a library only in the runs that need it.
 #pragma once
 
 #include <string>
 
 namespace selvage {
 
-/// A library that is loaded while the program runs, and stays. Were they linked, OpenBLAS would
-/// start its threads and cuBLAS would map its kernels in every run, whatever the component.
+/// A library that is loaded at run time and never unloaded. If they were linked instead, OpenBLAS
+/// would start its threads and cuBLAS would map its kernels in every run, whatever the component.
 class SharedLibrary {
  public:
-  /// Tries the `path` at which the build found it, and then lets the loader look for `file`.
-  /// Throws an `InputError` that ends with `remedy` if neither is there.
+  /// Tries `path`, where the build found the library, and then lets the loader search for `file`.
+  /// Throws an `InputError` that ends with `remedy` if both fail.
   SharedLibrary(const std::string& path, const std::string& file, const std::string& remedy);
 
+  /// The function with this symbol name. Its type is not checked. Throws an `InputError` if the
+  /// library has none.
   template <class Function>
   Function* function(const std::string& name) const {
     return reinterpret_cast<Function*>(address(name));

@@ -1,14 +1,18 @@
+/// @file
+/// Loop unrolling in kernels.
 #pragma once
 
-/// Goes before a kernel's loop of a fixed count, up to 32. Unrolled, its arrays stay in registers,
-/// and GCC can vectorise the loop over the points.
+/// @def SELVAGE_UNROLL
+/// Put it before a kernel's loop with a fixed count of at most 32. The unrolled loop's arrays stay
+/// in registers, and GCC can vectorise the loop over the points.
 #if defined(__CUDA_ARCH__)
 #define SELVAGE_UNROLL _Pragma("unroll")
 #else
 #define SELVAGE_UNROLL _Pragma("GCC unroll 32")
 #endif
 
-/// Likewise for the cores alone. A GPU keeps the loop, whose turns then share their registers.
+/// @def SELVAGE_UNROLL_ON_CORES
+/// Unrolls only on the cores. A GPU keeps the loop, which saves registers if its body is long.
 #if defined(__CUDA_ARCH__)
 #define SELVAGE_UNROLL_ON_CORES _Pragma("unroll 1")
 #else

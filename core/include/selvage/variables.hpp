@@ -1,4 +1,6 @@
-// The handles by which a component names its variables. A variable is known by its name alone.
+/// @file
+/// The handles by which a component names its variables. A handle holds no data: two with the same
+/// name are the same variable.
 #pragma once
 
 #include <selvage/geometry.hpp>
@@ -10,52 +12,59 @@
 
 namespace selvage {
 
-/// What a halo finds beyond the boundary. Make one with the functions in `walls`.
+/// A field's boundary conditions, from which Selvage fills the ghost cells beyond the six sides of
+/// the domain. Make one with the functions in `walls`. The input's `<BCType>`s for the field's name
+/// override it.
 class Walls {
  public:
+  /// The rule for the ghost cells: that of the function in `walls` with the same name.
   enum class Kind : std::uint8_t { dirichlet, neumann, symmetry, constant };
-  /// The components that a mirror treats as those of a vector along x, y and z.
+  /// Which components of a `Vec` a symmetry wall treats as a vector along x, y and z.
   struct Vector {
-    int start;
-    int size;
+    int start;  ///< The component that points along x.
+    int size;   ///< The number of components, or 0 if there is no vector.
   };
+  /// The condition on one side.
   struct Wall {
-    Kind kind;
-    std::vector<double> value;  ///< One for all components, or one for each.
-    std::optional<Vector> vector = std::nullopt;
+    Kind kind;                  ///< Its rule.
+    std::vector<double> value;  ///< One number for all components, or one for each.
+    std::optional<Vector> vector = std::nullopt;  ///< Set by `of_vector`.
   };
 
+  /// The same condition on all six sides.
   explicit Walls(const Wall& wall) : faces_{wall, wall, wall, wall, wall, wall} {}
 
-  /// These walls, with one face as in `other`.
+  /// A copy that takes the condition on `face` from `other`.
   Walls with(Face face, const Walls& other) const {
     Walls changed = *this;
     Wall& wall = changed.faces_[index_of(face)] = other[face];
     if (!wall.vector) wall.vector = (*this)[face].vector;
     return changed;
   }
-  /// These walls, overridden by the input's `BCType`s of this label, not of the field's name.
+  /// A copy that the input's `<BCType>`s override by this label, instead of by the field's name.
   Walls labelled(std::string label) const {
     Walls changed = *this;
     changed.label_ = std::move(label);
     return changed;
   }
 
-  /// These walls, for a `Vec` whose `size` components from `start` on are a vector along x, y and
-  /// z, and whose others are scalars. Unless told, three components are a vector, nine are a
-  /// tensor, and any other number are scalars.
+  /// A copy for a `Vec` whose `size` components from `start` on are a vector along x, y and z, and
+  /// whose others are scalars. By default three components are a vector, nine are a tensor, and any
+  /// other number are scalars.
   Walls of_vector(int start, int size) const {
     Walls changed = *this;
     for (Wall& wall : changed.faces_) wall.vector = Vector{start, size};
     return changed;
   }
-  /// These walls, for a `Vec` that holds no vector, such as three concentrations.
+  /// A copy for a `Vec` that holds no vector, such as three concentrations.
   Walls of_scalars() const { return of_vector(0, 0); }
 
-  /// These walls, which no input overrides.
+  /// A copy that the input cannot override.
   Walls fixed() const { return labelled(""); }
 
+  /// The condition on one side, without the input's overrides.
   const Wall& operator[](Face face) const { return faces_[index_of(face)]; }
+  /// What `labelled` has set, if anything. It is an empty string after `fixed`.
   const std::optional<std::string>& label() const { return label_; }
 
  private:
@@ -63,25 +72,30 @@ class Walls {
   std::optional<std::string> label_;
 };
 
+/// The functions that make `Walls`, with the same condition on all six sides.
 namespace walls {
-/// ghost = 2 value - mirror image. Nodes on the boundary are no ghosts: a task must set those.
+///@{
+/// A given value on the wall: ghost = 2 value - mirror image. Nodes on the boundary are not ghosts,
+/// so a task must set them.
 inline Walls dirichlet(double value) { return Walls({Walls::Kind::dirichlet, {value}}); }
 inline Walls dirichlet(Vec3 value) {
   return Walls({Walls::Kind::dirichlet, {value[0], value[1], value[2]}});
 }
-/// The derivative along the inward normal: ghost = mirror image - gradient x distance.
+///@}
+/// A given derivative along the inward normal: ghost = mirror image - gradient * distance.
 inline Walls neumann(double gradient) { return Walls({Walls::Kind::neumann, {gradient}}); }
 /// The mirror image, with the component of a vector that is normal to the wall negated.
 inline Walls symmetry() { return Walls({Walls::Kind::symmetry, {0.0}}); }
-/// Likewise for a longer `Vec`, whose three components from `start` on are a vector.
+/// `symmetry()` for a longer `Vec`, whose three components from `start` on are a vector.
 inline Walls symmetry_with_vector_at(int start) { return symmetry().of_vector(start, 3); }
 /// Every ghost holds `value`.
 inline Walls constant(double value) { return Walls({Walls::Kind::constant, {value}}); }
 }  // namespace walls
 
-/// Gives a field this many layers beyond the boundary, whatever the input's `extraCells` says.
+/// Gives a field extra cells beyond the boundary, whatever the input's `extraCells` says. Unlike
+/// ghost cells, they are computed by tasks; see `region::extra`.
 struct ExtraCells {
-  int layers;
+  int layers;  ///< The number of layers beyond each boundary.
 };
 
 namespace detail {
@@ -170,61 +184,77 @@ class Handle {
 
 }  // namespace detail
 
-/// The values of a field: `double`, `float`, `std::int32_t`, `std::int64_t`, or a `Vec` of one.
+/// The types that a field can hold: `double`, `float`, `std::int32_t`, `std::int64_t`, or a `Vec`
+/// of one of them.
 template <class T>
 concept FieldValue = detail::scalar_of<T>() != detail::Scalar::boolean;
 
-/// A value at each point of the grid. Without walls, it has the input's extra cells.
+/// A value at each point of one centring. Declare it as a `CellField`, a `NodeField` or a face
+/// field. `name()` returns its name; listings omit a name that starts with a dot. A field that
+/// `advance` does not compute keeps its values from step to step.
 template <FieldValue T, Centring Where>
 class Field : public detail::Handle<T> {
  public:
+  /// A field with the input's extra cells beyond the boundary.
   explicit Field(std::string name)
       : detail::Handle<T>(std::move(name), detail::Variable::Kind::field, Where) {}
+  /// A field with ghost cells beyond the boundary, which Selvage fills from `walls`.
   Field(std::string name, const Walls& walls) : Field(std::move(name)) {
     this->variable_.walls = walls;
   }
+  /// A field with its own number of extra cells.
   Field(std::string name, ExtraCells extra) : Field(std::move(name)) {
     this->variable_.extra_layers = extra.layers;
   }
 };
 
+/// A value at the centre of each cell.
 template <class T>
 using CellField = Field<T, Centring::cell>;
+/// A value at each node. Node (i, j, k) is the low corner of cell (i, j, k).
 template <class T>
 using NodeField = Field<T, Centring::node>;
+///@{
+/// A value on each face normal to x, y or z. A face has the index of the cell on its high side.
 template <class T>
 using XFaceField = Field<T, Centring::x_face>;
 template <class T>
 using YFaceField = Field<T, Centring::y_face>;
 template <class T>
 using ZFaceField = Field<T, Centring::z_face>;
+///@}
 
 /// A value at each coordinate of one axis, such as a tabulated coefficient. Every block computes
-/// the stretch that it needs, so a line is never exchanged.
+/// the range that it needs, so a line is never sent in messages. `T` is a scalar.
 template <FieldValue T, int Axis, Centring Where>
 class Line : public detail::Handle<T> {
   static_assert(Axis >= 0 && Axis < 3 && detail::components_of<T> == 1);
 
  public:
+  /// The line with this name.
   explicit Line(std::string name)
       : detail::Handle<T>(std::move(name), detail::Variable::Kind::line, Where) {
     this->variable_.line_axis = Axis;
   }
 };
 
+///@{
+/// A line with a value for each cell, or for each node, along `Axis` (0, 1 or 2).
 template <class T, int Axis>
 using CellLine = Line<T, Axis, Centring::cell>;
 template <class T, int Axis>
 using NodeLine = Line<T, Axis, Centring::node>;
+///@}
 
-/// One value for the whole level, which does not depend on the order of its contributions.
+/// One value for the whole grid, combined from the contributions of all points and ranks. It does
+/// not depend on their order. Declare it as a `Sum`, `Min`, `Max`, `All` or `Any`.
 template <class T, detail::Combine How>
 class Reduction : public detail::Handle<T> {
   static_assert(std::is_same_v<detail::ComponentOf<T>, double> || std::is_same_v<T, bool>,
                 "a reduction holds a double, a Vec of doubles, or a bool");
 
  public:
-  /// `finish` is applied to each component of the result, to take a square root, say.
+  /// `finish` is applied to each component of the result, for example to take a square root.
   explicit Reduction(std::string name, std::function<double(double)> finish = nullptr)
       : detail::Handle<T>(std::move(name), detail::Variable::Kind::reduction, Centring::cell) {
     this->variable_.combine = How;
@@ -232,17 +262,23 @@ class Reduction : public detail::Handle<T> {
   }
 };
 
+///@{
+/// The sum, minimum or maximum of a `double`, or of each component of a `Vec` of doubles.
 template <class T = double>
 using Sum = Reduction<T, detail::Combine::sum>;
 template <class T = double>
 using Min = Reduction<T, detail::Combine::min>;
 template <class T = double>
 using Max = Reduction<T, detail::Combine::max>;
+///@}
+///@{
+/// Whether all contributions are true, or at least one.
 using All = Reduction<bool, detail::Combine::min>;
 using Any = Reduction<bool, detail::Combine::max>;
+///@}
 
-/// A field or a reduction of one material, which is a variable of its own: NAME_MATERIAL. The input
-/// saves those of all materials by NAME.
+/// The field or reduction of one material. It is a separate variable, named NAME_MATERIAL. The
+/// input saves those of all materials by NAME.
 template <class Handle>
 Handle of_material(int material, Handle handle) {
   handle.belong_to(material);

@@ -1,4 +1,6 @@
-// What a kernel is handed: its point, and views of its variables.
+/// @file
+/// The arguments of a kernel: its point, and views of its variables. Views are indexed by the
+/// level's indices, and are valid only while the task runs.
 #pragma once
 
 #include <selvage/detail/function.hpp>
@@ -45,30 +47,36 @@ struct Frame {
 
 }  // namespace detail
 
-/// The point that a kernel is called for. As an `Int3` it is the point's index on the level, so
-/// `u[p + unit(0)]` is the next value along x.
+/// The point that a kernel is called for. As an `Int3` it is the point's index on the level: `p[0]`
+/// is its index along x, and `u[p + unit(0)]` is the next value along x.
 class Point : public Int3 {
  public:
   constexpr Point(Int3 index, const detail::Frame& frame) : Int3(index), frame_(&frame) {}
 
-  /// Another point of the same level and step.
+  /// Another point of the same level, centring and step.
   constexpr Point at(Int3 index) const { return {index, *frame_}; }
 
+  ///@{
+  /// The point's position, along one axis or all three: a cell's centre, a node or a face's centre.
   constexpr double position(int axis) const {
     return (frame_->origin[axis] + frame_->spacing[axis] * values[axis]) +
            frame_->within_cell[axis];
   }
   constexpr Vec3 position() const { return {position(0), position(1), position(2)}; }
+  ///@}
+  /// The size of a cell of this level.
   constexpr Vec3 spacing() const { return by_element(frame_->spacing); }
+  /// 1 / spacing^2 along each axis, computed in advance.
   constexpr Vec3 inverse_spacing_squared() const {
     return by_element(frame_->inverse_spacing_squared);
   }
 
-  /// The time at the start of this step.
+  /// The time at the start of this step. With subcycling, it and `dt` refer to this level's step.
   constexpr double time() const { return frame_->time; }
   /// The size of this step: 0 during initialisation.
   constexpr double dt() const { return frame_->dt; }
-  /// 0 during initialisation, then 1, 2 and so on.
+  /// The number of this step: 0 during initialisation, then 1, 2 and so on. It counts the steps of
+  /// level 0.
   constexpr std::int64_t step() const { return frame_->step; }
 
  private:
@@ -175,12 +183,14 @@ class ArrayView {
 
 }  // namespace detail
 
-/// A field that the task reads, at its points and within its halo.
+/// The view of a field that the task reads. Reading beyond the declared halo makes results depend
+/// on the decomposition; `--check-access` finds it.
 template <class T>
 class In : public detail::ArrayView<T> {
  public:
   using detail::ArrayView<T>::ArrayView;
 
+  /// The value at an index.
   SELVAGE_FUNCTION T operator[](Int3 index) const {
     if constexpr (std::is_arithmetic_v<T>) {
       return this->load(address(index));
@@ -196,17 +206,21 @@ class In : public detail::ArrayView<T> {
   SELVAGE_FUNCTION detail::ComponentOf<T> component(Int3 index, int number) const {
     return this->load(address(index, number));
   }
+  /// The address of a value, for library calls. `strides()` gives the distances to its neighbours
+  /// along x, y and z, in scalars. Each component of a `Vec` is a separate array.
   constexpr const detail::ComponentOf<T>* address(Int3 index, int component = 0) const {
     return this->locate(index, component);
   }
 };
 
-/// A field that the task computes. It must write each of its own points, and no other.
+/// The view of a field that the task computes. It must write each of its own points, and no other.
 template <class T>
 class Out : public detail::ArrayView<T> {
  public:
   using detail::ArrayView<T>::ArrayView;
 
+  /// A reference to the value at an index. For a `Vec` it is a proxy with `=`, `+=`, `-=`, `*=` and
+  /// `[]` that converts to the `Vec`; `auto` would copy the proxy and not the value.
   constexpr decltype(auto) operator[](Int3 index) const {
     if constexpr (std::is_arithmetic_v<T>) {
       return *address(index);
@@ -215,33 +229,36 @@ class Out : public detail::ArrayView<T> {
           address(index), this->binding().component, this->watch());
     }
   }
+  /// The address of a value, as in `In`.
   constexpr detail::ComponentOf<T>* address(Int3 index, int component = 0) const {
     return this->locate(index, component);
   }
 };
 
-/// A field that the task modifies.
+/// The view of a field that the task modifies in place. It is indexed like `Out`.
 template <class T>
 class InOut : public Out<T> {
  public:
   using Out<T>::Out;
 };
 
-/// A line that the task reads. Only the index along its axis counts.
+/// The view of a line that the task reads.
 template <class T, int Axis>
 class InLine : public detail::ArrayView<T> {
  public:
   using detail::ArrayView<T>::ArrayView;
+  /// The value at `index[Axis]`. The other two indices are ignored.
   SELVAGE_FUNCTION T operator[](Int3 index) const {
     return this->load(this->locate({index[Axis], 0, 0}, 0));
   }
 };
 
-/// A line that the task computes.
+/// The view of a line that the task computes.
 template <class T, int Axis>
 class OutLine : public detail::ArrayView<T> {
  public:
   using detail::ArrayView<T>::ArrayView;
+  /// A reference to the value at `index[Axis]`.
   constexpr T& operator[](Int3 index) const { return *this->locate({index[Axis], 0, 0}, 0); }
 };
 

@@ -1,4 +1,6 @@
-// LL^T of a complex-symmetric matrix whose distant blocks are kept in low-rank form.
+/// @file
+/// L L^T factorisation of a complex-symmetric matrix whose distant blocks are kept in low-rank
+/// form.
 #pragma once
 
 #include <selvage/dense.hpp>
@@ -11,21 +13,23 @@ class ClusterTree;
 class Tiles;
 }  // namespace compression
 
-/// Where an unknown lies. If two balls do not meet, their entry must vary smoothly with both.
+/// Where an unknown lies. If two balls do not meet, their matrix entry must vary smoothly with both
+/// positions.
 struct Ball {
-  Vec3 centre;
-  double radius = 0;
+  Vec3 centre;        ///< The position of the unknown.
+  double radius = 0;  ///< It must cover all that gets a near-field formula.
 };
 
 /// Numbers the unknowns so that neighbours in space are neighbours in the matrix.
 class Clusters {
  public:
-  /// A side of the matrix gets up to `most_tiles` tiles, which are what the ranks share.
+  /// A side of the matrix gets at most `most_tiles` matrix tiles, which are divided among the
+  /// ranks.
   explicit Clusters(std::span<const Ball> unknowns, int most_tiles = 16);
 
   /// For each row of the matrix, its index in `unknowns`.
   std::span<const int> order() const;
-  /// The rows of each tile but the last.
+  /// The number of rows in each matrix tile but the last.
   int tile() const;
 
  private:
@@ -33,28 +37,34 @@ class Clusters {
   std::shared_ptr<const compression::ClusterTree> tree_;
 };
 
-/// Sets `block` to a matrix's entries from (row, column) on. Many threads call it at once.
+/// Fills `block` with a matrix's entries, starting at (`row`, `column`), on either side of the
+/// diagonal. Many threads call it at once.
 using Entries = std::function<void(int row, int column, MatrixView<Complex> block)>;
 
-/// All ranks make the same calls. They insert tasks, and only `bytes` waits for them.
+/// The compressed factors of a matrix. All ranks must make the same calls. The calls insert tasks
+/// into the flow, and only `bytes` waits for them.
 class CompressedFactors {
  public:
+  ///@{
+  /// The range of tolerances that is accepted.
   static constexpr double least_tolerance = 1e-12;
   static constexpr double most_tolerance = 0.1;
+  ///@}
 
   /// A low estimate of `bytes()`, for `Component::memory_needs`. The true size follows from the
   /// entries, and is known only once they are factored.
   static double least_bytes(int unknowns, double tolerance);
 
-  /// Assembles and factors the matrix, numbered as `clusters.order()`. Each block of L L^T is
-  /// within about `tolerance` of the matrix's, relative to its norm. A tiny pivot fails its task.
+  /// Assembles and factors the matrix, numbered as in `clusters.order()`. Each block of L L^T is
+  /// within about `tolerance` of the matrix's, relative to its norm. There is no pivoting, and a
+  /// tiny pivot fails the flow.
   CompressedFactors(Flow& flow, const std::string& name, const Clusters& clusters, Entries entries,
                     double tolerance);
 
-  /// Replaces the right-hand sides by the solutions. Their tile must be `clusters.tile()`.
+  /// Overwrites the right-hand sides with the solutions. Their tile size must be `clusters.tile()`.
   void solve(const TiledMatrix<Complex>& sides) const;
 
-  /// Of the factor's values, on all ranks together.
+  /// Waits, and returns the size of the factor's values, summed over all ranks.
   std::int64_t bytes() const;
 
  private:

@@ -1,4 +1,6 @@
-// Tasks that are inserted at run time, and whose order follows from the data that they name.
+/// @file
+/// Flows: tasks that are inserted at run time, and whose order follows from the data that they
+/// name.
 #pragma once
 
 #include <selvage/detail/flow_data.hpp>
@@ -12,27 +14,31 @@
 
 namespace selvage {
 
-/// Names data of one flow: `Handle<T[]>` an array, which may go to devices, and `Handle<T>` an
+/// Names data of one flow. `Handle<T[]>` is an array, which may go to devices, and `Handle<T>` an
 /// object, which stays on the host. Its memory is freed, on each rank and device, once the last
-/// copy of the handle has gone and the tasks that name it have ended.
+/// copy of the handle is destroyed and the tasks that name it have ended.
 template <class T>
 class Handle {
  public:
+  /// An empty handle. `Flow::create` makes one that names data.
   Handle() = default;
+  /// Whether it names data.
   explicit operator bool() const { return datum_ != nullptr; }
-  /// The elements of an array, or 1.
+  /// The number of elements of an array, or 1 for an object.
   std::size_t size() const { return size_; }
+  /// The rank that owns the data. By default, tasks that write it run there.
   int owner() const { return owner_; }
 
-  /// The task gets a `std::span<const T>` or a `const T&`.
+  /// For `Flow::insert`: the task reads the data, as a `std::span<const T>` or a `const T&`.
   friend detail::TypedUse<const T> read(const Handle& handle) {
     return {{handle.datum_.get(), true, false}, handle.size_};
   }
-  /// The task gets a `std::span<T>` or a `T&`.
+  /// The task reads and changes the data, as a `std::span<T>` or a `T&`.
   friend detail::TypedUse<T> modify(const Handle& handle) {
     return {{handle.datum_.get(), true, true}, handle.size_};
   }
-  /// Likewise, but the old value is not brought: an object is new, and all of an array must be set.
+  /// Like `modify`, but the old value is not fetched: an object is new, and the task must set all
+  /// of an array.
   friend detail::TypedUse<T> write(const Handle& handle) {
     return {{handle.datum_.get(), false, true}, handle.size_};
   }
@@ -47,46 +53,52 @@ class Handle {
   int owner_ = 0;
 };
 
-/// Where an inserted task has come to run.
+/// Where a flow task is running. It is the task's first argument.
 struct Site {
+  /// The kinds of processor, and what a task may do on each.
   enum class Kind : std::uint8_t {
-    core,      ///< It may use `Group` and `yield_until`.
-    emulated,  ///< It is called on the device's own thread, and works as on a core.
-    gpu,       ///< It must only put work on `stream`, and not wait. One is called at a time.
+    core,      ///< A CPU core. The task may use `Group` and `yield_until`.
+    emulated,  ///< An emulated device. The task computes as on a core, on the device's thread.
+    gpu,       ///< A GPU. Tasks are called one at a time, and only put work on `stream`, without
+               ///< waiting.
   };
-  Kind kind = Kind::core;
-  int device = -1;         ///< Among the rank's. A GPU is the calling thread's current one.
-  void* stream = nullptr;  ///< The `cudaStream_t`. Tasks on different ones may overlap.
+  Kind kind = Kind::core;  ///< The kind of processor.
+  int device = -1;  ///< Its index among the rank's devices. A GPU is the thread's current one.
+  void* stream = nullptr;  ///< The `cudaStream_t`. Tasks on different streams may overlap.
 };
 
-/// Where an inserted task may run. On a rank without devices, all run on the cores.
+/// Where a flow task may run. On a rank without devices, all run on the cores.
 enum class Runs : std::uint8_t {
-  on_cores,
-  on_devices,
-  /// On the devices, and on a core whenever they have enough else to do until it has finished.
+  on_cores,    ///< Only on the cores.
+  on_devices,  ///< Only on the devices.
+  /// On the devices, or on a core if the devices have enough other work until it would finish.
   anywhere,
 };
 
+/// The settings of one flow task, for `Flow::insert`.
 struct Insertion {
-  /// Of its kind, such as "update". Times are summed and forecast by it, so it holds no indices.
+  /// The kind of task, such as "update". Times are summed and forecast by name, so omit indices.
   std::string name;
   /// Of the tasks that are ready, the highest starts first, and among equals the earliest.
   int priority = 0;
+  /// Where it may run.
   Runs runs = Runs::on_cores;
-  /// It goes before all that are not, and on a device runs beside them, on the urgent stream.
+  /// An urgent task starts before all others. On a device it runs beside them, on its own stream.
   bool urgent = false;
-  /// By default, the owner of the first handle that it writes, or else of the first that it reads.
+  /// The rank that runs it. By default, the owner of the first handle that it writes, or else of
+  /// the first that it reads.
   std::optional<int> rank = std::nullopt;
 };
 
-/// An inserted task has thrown. It gives the task's name, what it writes, its rank and the message.
+/// A flow task has thrown. The text gives the task's name, what it writes, its rank and the
+/// message.
 class TaskFailed : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
 };
 
-/// Takes tasks, and gives the result that running them one by one would. All ranks make the same
-/// calls in the same order, and only from the function that was handed the flow.
+/// Takes tasks at run time, and gives the same result as running them one by one. All ranks must
+/// make the same calls in the same order, and only from the function given to `Tasks::flow`.
 class Flow {
  public:
   explicit Flow(detail::Inserter& inserter) : inserter_(&inserter) {}
@@ -94,21 +106,30 @@ class Flow {
   Flow& operator=(const Flow&) = delete;
   ~Flow() = default;
 
-  /// Within any task: a flow of one rank, on this rank's cores. It returns when all has ended.
+  /// Gives `function` a flow of its own, on this rank's cores alone. Any task may call it. It
+  /// returns when all of the flow's tasks have ended.
   static void local(const std::function<void(Flow&)>& function);
 
+  ///@{
+  /// This rank's number, from 0, and the number of ranks in the flow.
   int rank() const;
   int ranks() const;
-  /// These three are this rank's, so what is inserted must not depend on them.
+  ///@}
+  ///@{
+  /// The number of ranks on this node, and of this rank's worker threads and devices. They can
+  /// differ between ranks, so what is inserted must not depend on them.
   int ranks_on_node() const;
   int workers() const;
   int devices() const;
+  ///@}
+  /// The number of the current step.
   std::int64_t step() const;
-  /// How many bytes of arrays a device can hold: the least on any rank that has devices, or else 0.
-  /// It waits for the other ranks to ask.
+  /// The bytes of arrays that a device can hold: the minimum over the ranks that have devices, or
+  /// else 0. It waits until all ranks have called it.
   std::int64_t device_memory();
 
-  /// An array, which starts as zeros. Only the ranks that use it hold memory for it.
+  /// Creates an array of `size` zeros, as in `create<double[]>("x", 1000, 0)`, owned by the rank
+  /// `owner`. Only the ranks that use it hold memory for it.
   template <class T>
     requires std::is_unbounded_array_v<T>
   Handle<T> create(std::string name, std::size_t size, int owner) {
@@ -116,7 +137,8 @@ class Flow {
     static_assert(std::is_trivially_copyable_v<Item>, "An array is copied as bytes.");
     return {add(std::move(name), owner, size, sizeof(Item), nullptr), size, owner};
   }
-  /// An object, which starts as `T()`.
+  /// Creates an object, which starts as `T()`. It must be trivially copyable, or have the members
+  /// `std::vector<std::byte> pack() const` and `void unpack(std::span<const std::byte>)`.
   template <class T>
     requires(!std::is_array_v<T>)
   Handle<T> create(std::string name, int owner) {
@@ -146,11 +168,11 @@ class Flow {
     add(insertion, bind(std::index_sequence_for<T...>{}), list);
   }
 
-  /// Returns when the tasks of all ranks have ended, as the end of the flow does too. After a task
-  /// has thrown, its rank and those that need its results skip theirs, and this throws `TaskFailed`
-  /// on all ranks. The flow then takes no more.
+  /// Returns when the tasks of all ranks have ended. The end of the flow waits too. After a task
+  /// has thrown, its rank and those that need its results skip their tasks, and this throws
+  /// `TaskFailed` on all ranks. The flow then accepts no more tasks.
   void wait();
-  /// Waits, and gives every rank the value.
+  /// Waits, and gives every rank the value: a `std::vector` for an array.
   template <class T>
   auto get(const Handle<T>& handle) {
     std::conditional_t<std::is_array_v<T>, std::vector<std::remove_extent_t<T>>, T> value{};
@@ -168,18 +190,19 @@ class Flow {
     return value;
   }
 
-  /// A rank keeps what it has received until some task writes it. This lets all but the owner free
-  /// their copies, once the tasks inserted so far have read them.
+  /// A rank keeps its local copy of a handle until some task writes the handle. This lets all ranks
+  /// but the owner free theirs, once the tasks inserted so far have read them.
   template <class T>
   void drop_copies(const Handle<T>& handle) {
     drop(handle.datum_.get());
   }
 
-  /// When the step is written, "NAME.csv" appears in the run's folder as "NAME_STEP.csv"; likewise
-  /// ".json" and ".txt". Only rank 0's call counts, and the others need not make it.
+  /// Saves `text` with this step's output: "NAME.csv" becomes "NAME_STEP.csv" in the run's folder,
+  /// and likewise ".json" and ".txt". Only rank 0's call counts, and the others need not make it.
   void save(const std::string& name, std::string text);
 
-  /// `insert` waits while this rank has so many unfinished tasks and messages: at first, 16,384.
+  /// `insert` waits while this rank has this many unfinished tasks and messages. The default is
+  /// 16,384.
   void set_window(int tasks);
 
  private:

@@ -1,20 +1,22 @@
+/// @file
+/// GPU launch settings for large kernels.
 #pragma once
 
 namespace selvage {
 
-/// For a kernel of hundreds of operations or dozens of loads a point. With this member, a functor
-/// gets a GPU thread for each point, and not for a column of four:
+/// For a kernel with hundreds of operations or dozens of loads per point. A GPU thread normally
+/// computes a column of four points. A functor with this member gets a thread for each point:
 ///
 ///     static constexpr HeavyKernel on_gpu{.registers = 128};
 struct HeavyKernel {
-  /// The most that a thread may use: 32, 40, 48, 56, 64, 72, 80, 96, 128, 168 or 255. With fewer,
-  /// more threads hide the latency of memory, until values no longer fit. `nvcc -Xptxas -v` reports
-  /// those as spills.
+  /// The most registers that a thread may use: 32, 40, 48, 56, 64, 72, 80, 96, 128, 168 or 255.
+  /// With fewer, more threads hide the latency of memory, until values no longer fit.
+  /// `nvcc -Xptxas -v` reports those as spills.
   int registers = 255;
-  /// What it computes leaves the cache first, which keeps the room for what it reads. Such a kernel
-  /// is a task of its own, and not for `Patch::for_each`.
+  /// Whether its results are evicted from the cache first, to leave room for what it reads. Such a
+  /// kernel must be a task of its own: it cannot be passed to `Patch::for_each`.
   bool writes_past_cache = false;
-  /// Each thread asks the cache for what it would read so many planes further along z.
+  /// Each thread prefetches what it would read this many planes further along z.
   int planes_ahead = 0;
 };
 

@@ -1,15 +1,20 @@
-// What a general task is handed.
+/// @file
+/// The arguments of a general task, which is a host function that is called for each patch.
 #pragma once
 
 #include <selvage/detail/sweep.hpp>
 
 namespace selvage {
 
+/// A general task's argument for a reduction that it computes, such as `Contribution<Sum<>>`. Pass
+/// it to `Patch::contribute` or `Patch::for_each`.
 template <class Reduction>
 class Contribution {
  public:
+  /// The type of the reduction's value.
   using Value = typename Reduction::Value;
   constexpr explicit Contribution(const detail::Binding& binding) : binding_(binding) {}
+  /// For the runtime: where the contributions are stored.
   constexpr const detail::Binding& binding() const { return binding_; }
 
  private:
@@ -25,7 +30,7 @@ struct PatchContext {
   Queue* queue;
   bool on_device;
   void* stream;
-  /// If set, it starts the device's timer, which should not count the task's host work.
+  /// The patch's number, as Uintah assigns it.
   const std::function<void()>* before_device_work;
   Frame frame;
   int aligned_x;
@@ -47,17 +52,22 @@ class Patch {
 
   /// As Uintah numbers patches.
   std::int64_t id() const { return context_->id; }
+  /// The patch's cells, in the level's indices.
   const Box& cells() const { return context_->cells; }
   /// The points of the task's region that this patch owns.
   std::span<const Box> points() const { return context_->points; }
 
+  ///@{
+  /// The time at the start of this step, its size and its number, as in `Point`.
   double time() const { return context_->frame.time; }
   double dt() const { return context_->frame.dt; }
   std::int64_t step() const { return context_->frame.step; }
+  ///@}
 
+  /// Whether the task's views point into a device's memory.
   bool on_device() const { return context_->on_device; }
-  /// The `cudaStream_t` that orders this task's device work, or null if it is not on a GPU. It also
-  /// makes that GPU the calling thread's, so ask again after a wait.
+  /// The `cudaStream_t` that orders this task's device work, or null if it is not on a GPU. The
+  /// call also makes that GPU the thread's current one, so call it again after a wait.
   void* stream() const {
     if (on_device()) detail::make_current(*context_->queue);
     announce_device_work();
@@ -70,12 +80,12 @@ class Patch {
   void for_each(const Functor& functor, const Views&... views) const {
     for (const Box& box : points()) sweep(box, functor, views...);
   }
-  /// Likewise, over those of its points that lie in `window`.
+  /// The same, over only those of `points()` that lie in `window`.
   template <class Functor, class... Views>
   void for_each(const Box& window, const Functor& functor, const Views&... views) const {
     for (const Box& box : points()) sweep(box & window, functor, views...);
   }
-  /// Contributes one value that the host has worked out.
+  /// Contributes one value, computed on the host, to a reduction.
   template <class Reduction>
   void contribute(const Contribution<Reduction>& reduction,
                   const typename Reduction::Value& value) const;

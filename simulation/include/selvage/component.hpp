@@ -1,3 +1,5 @@
+/// @file
+/// The base class of a model, and the program that runs it.
 #pragma once
 
 #include <selvage/device_policy.hpp>
@@ -10,18 +12,19 @@
 
 namespace selvage {
 
-/// Memory that a component will take on the host, beside its variables.
+/// Host memory that a component will allocate in addition to its variables.
 struct MemoryNeed {
   std::string what;    ///< A noun for messages, such as "the matrix".
-  double bytes;        ///< On one rank.
-  Input cause;         ///< The tag at which a refusal points.
-  std::string remedy;  ///< Such as "Lower <order>".
-  /// Bytes that each thread reserves and hardly uses, which count only under `ulimit`.
+  double bytes;        ///< Its size on one rank.
+  Input cause;         ///< The tag at which the error is reported if it does not fit.
+  std::string remedy;  ///< Advice for that error, such as `Lower <order>`.
+  /// Bytes that each thread reserves but hardly uses. They count only against `ulimit`.
   double reserved_by_thread = 0;
 };
 
-/// A model: its constructor takes an `Input`, and these two functions declare its tasks. They are
-/// called once for each plan, not once a step, so all that changes must live in variables.
+/// The base class of a model. Its constructor takes an `Input`, and `initialize` and `advance`
+/// declare its tasks. They are called once for each level, not once per step, so whatever changes
+/// during a run must live in variables.
 class Component {
  public:
   Component() = default;
@@ -29,48 +32,54 @@ class Component {
   Component& operator=(const Component&) = delete;
   virtual ~Component() = default;
 
-  /// The tasks of step 0.
+  /// Declares the tasks of step 0, which compute the initial state.
   virtual void initialize(Tasks& tasks) = 0;
-  /// The tasks of every later step.
+  /// Declares the tasks of every later step.
   virtual void advance(Tasks& tasks) = 0;
 
-  /// What its tasks will allocate at once on this rank, so that a run that cannot fit is refused
-  /// before it starts. Fields and particles are counted without this.
+  /// What its tasks will have allocated at one time on this rank, so that a run that cannot fit
+  /// stops before its first step. Do not list fields and particles: Selvage counts those.
   virtual std::vector<MemoryNeed> memory_needs(int /*rank*/, int /*ranks*/) const { return {}; }
-  /// For a model whose steps work through a list: the run takes so many, whatever <Time> says.
+  /// For a model whose steps work through a list: the number of steps, which overrides `<Time>`.
   virtual std::optional<std::int64_t> fixed_step_count() const { return std::nullopt; }
 };
 
-/// A model that also runs on a refined grid. All three functions are then called for each level.
+/// A model that also runs on a refined grid. There, `initialize`, `advance` and `refine` are each
+/// called once for every level that may exist.
 class RefinedComponent : public Component {
  public:
+  /// Declares where to refine this level, and which fields to average down.
   virtual void refine(Refinement& refinement) = 0;
-  /// True if it reads ghosts of values within a step, such as the stages of a Runge-Kutta method.
-  /// Levels that can have edges then all take one step size, since those ghosts hold for no other.
+  /// Return true if it reads ghost cells of values computed within a step, such as the stages of a
+  /// Runge-Kutta method. Subcycling is then turned off wherever a coarse-fine interface can occur,
+  /// since those ghosts are not interpolated in time.
   virtual bool needs_lock_step() const { return false; }
 };
 
+/// A component that the input can select. Make one with `component`, and pass it to `run`.
 struct ComponentType {
-  std::string name;
-  std::string block;
+  std::string name;   ///< The `type` of `<SimulationComponent>` that selects it.
+  std::string block;  ///< The tag of its top-level block in the input.
+  /// Constructs the component from that block.
   std::function<std::unique_ptr<Component>(const Input&)> make;
 };
 
-/// Offers `C` as `<SimulationComponent type="name"/>`. Its constructor gets the top-level block
-/// called `block`, or by default `name`. Letter case counts in neither.
+/// Registers `C` as `<SimulationComponent type="name"/>`. Its constructor gets the top-level block
+/// called `block`, or by default `name`. Letter case is ignored in both.
 template <std::derived_from<Component> C>
 ComponentType component(const std::string& name, const std::string& block = "") {
   return {name, block.empty() ? name : block,
           [](const Input& input) { return std::make_unique<C>(input); }};
 }
 
-/// The whole `selvage` program, with these components. Returns its exit status.
+/// The whole `selvage` program, with these components. Call it from `main`, and return its result
+/// as the exit status.
 int run(int argc, char** argv, const std::vector<ComponentType>& components);
-/// Likewise, with further policies for `--device-policy`.
+/// The same, with further policies for `--device-policy`.
 int run(int argc, char** argv, const std::vector<ComponentType>& components,
         const std::vector<DevicePolicy>& policies);
 
-/// Likewise, with components and policies in any order after the first.
+/// The same, with components and policies as separate arguments, in any order after the first.
 template <class... Others>
   requires((std::same_as<Others, ComponentType> || std::same_as<Others, DevicePolicy>) && ...)
 int run(int argc, char** argv, const ComponentType& first, const Others&... others) {

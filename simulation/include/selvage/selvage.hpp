@@ -1,4 +1,5 @@
-// The header that a component includes. Nothing in selvage::detail is part of the interface.
+/// @file
+/// The header that a component includes. Nothing in `selvage::detail` is part of the interface.
 #pragma once
 
 #include <selvage/component.hpp>

@@ -1,4 +1,5 @@
-// Conjugate gradients with a multigrid preconditioner, as tasks.
+/// @file
+/// A linear solver for cell fields: conjugate gradients with a multigrid preconditioner, as tasks.
 #pragma once
 
 #include <selvage/tasks.hpp>
@@ -7,58 +8,71 @@
 
 namespace selvage {
 
-/// A coefficient on the faces of the cells.
+/// A coefficient with a value on each face of the cells. The component's tasks compute the fields.
 struct FaceFields {
-  XFaceField<double> x;
-  YFaceField<double> y;
-  ZFaceField<double> z;
+  XFaceField<double> x;  ///< On the faces normal to x.
+  YFaceField<double> y;  ///< On the faces normal to y.
+  ZFaceField<double> z;  ///< On the faces normal to z.
 };
 
-/// a u - div(k grad u) = f on the cells, in 7 points. Neither coefficient may be negative.
+/// The equation `a u - div(k grad u) = f` on the cells, with a 7-point stencil. Neither coefficient
+/// may be negative.
 struct Equation {
-  /// Its walls, as the input overrides them, are the boundary conditions.
+  /// The unknown. Its walls, with the input's overrides, are the boundary conditions.
   CellField<double> u;
   /// A constant for each axis, or a value on each face, those of the boundary included.
   std::variant<Vec3, FaceFields> k = Vec3::filled(1);
+  /// A constant, or a value in each cell.
   std::variant<double, CellField<double>> a = 0.0;
 };
 
 /// When a solve ends.
 struct Convergence {
+  /// How the residual r is measured. "Diagonal" is that of the matrix.
   enum class Norm : std::uint8_t {
     residual,    ///< The 2-norm of r, as in hypre.
     l2,          ///< The root of the sum of r^2 / diagonal.
     l1,          ///< The sum of |r| / diagonal.
-    l_infinity,  ///< The largest of those.
+    l_infinity,  ///< The maximum of |r| / diagonal.
   };
-  enum class RelativeTo : std::uint8_t { start, right_side, nothing };
+  /// What the tolerance is relative to.
+  enum class RelativeTo : std::uint8_t {
+    start,       ///< The norm of the initial residual.
+    right_side,  ///< The norm of f.
+    nothing,     ///< The tolerance is absolute.
+  };
 
+  /// A solve ends when the norm of the residual has fallen to this.
   double tolerance = 1e-8;
+  /// A solve that needs more iterations ends the run with status 1.
   int most_iterations = 75;
+  /// How the residual is measured.
   Norm norm = Norm::l2;
+  /// What `tolerance` is relative to.
   RelativeTo relative_to = RelativeTo::start;
   /// A solve that starts with a residual below this ends after one iteration.
   double initial_tolerance = 0;
 };
 
-/// From Uintah's top-level `<Solver>`, and the `<Parameters variable="...">` in `block`.
+/// Reads Uintah's top-level `<Solver>`, and the `<Parameters variable="...">` in it or in `block`.
 Convergence read_convergence(const Input& block, const std::string& variable);
 
-/// What a solve offers to later tasks and to the output, as NAME_iterations and NAME_residual.
+/// The reductions that a solve computes. Later tasks can read them, and the input can save them.
 struct Solved {
-  Max<> iterations;
-  Max<> residual;
+  Max<> iterations;  ///< The number of iterations, saved as NAME_iterations.
+  Max<> residual;    ///< The final residual, saved as NAME_residual.
 };
 
-/// It serves the call of `initialize` or `advance` that made it.
+/// Declares the tasks that solve an `Equation`. Use it only within the call of `initialize` or
+/// `advance` that made it.
 class Solver {
  public:
-  /// Declares the tasks that build the matrix on all grids.
+  /// Declares the tasks that build the matrix on all levels of the multigrid hierarchy.
   Solver(const Tasks& tasks, std::string name, Equation equation,
          const Convergence& convergence = {});
 
-  /// Declares a loop that modifies u, from its present values as the guess. If nothing fixes the
-  /// level of u, the mean of f is taken out, and u gets a mean of zero.
+  /// Declares a loop that modifies u, starting from its present values. If neither a Dirichlet wall
+  /// nor `a` makes the solution unique, the mean of f is subtracted, and u gets a mean of zero.
   Solved solve(const CellField<double>& f) const { return solve(f, name_); }
   /// Each further solve with the same matrix needs a name of its own.
   Solved solve(const CellField<double>& f, const std::string& name) const;

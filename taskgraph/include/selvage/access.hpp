@@ -1,4 +1,5 @@
-// How a task declares what it touches: reads, computes, modifies, halos and regions.
+/// @file
+/// How a task declares the variables that it reads and writes, its halos and its region.
 #pragma once
 
 #include <selvage/views.hpp>
@@ -10,21 +11,27 @@ namespace selvage {
 /// Between centrings a width is a distance in cells: with `halo::all(1)` a cell sees its own eight
 /// nodes, and a node the eight cells that touch it.
 struct Halo {
-  Int3 below{};
-  Int3 above{};
-  bool corners = false;
+  Int3 below{};          ///< The width towards lower indices, along each axis.
+  Int3 above{};          ///< The width towards higher indices.
+  bool corners = false;  ///< Whether it includes offsets along several axes at once.
 
+  /// Whether all members are equal.
   bool operator==(const Halo&) const = default;
 };
 
+/// The functions that make a `Halo`. A width is one number for all axes, or one for each.
 namespace halo {
-/// Along one axis at a time.
+///@{
+/// Offsets along one axis at a time, as in a 7-point stencil.
 constexpr Halo faces(Int3 widths) { return {widths, widths, false}; }
 constexpr Halo faces(int width) { return faces(Int3::filled(width)); }
-/// The whole box around the point, edges and corners included.
+///@}
+///@{
+/// The whole box around the point, edges and corners included, as in a 27-point stencil.
 constexpr Halo all(Int3 widths) { return {widths, widths, true}; }
 constexpr Halo all(int width) { return all(Int3::filled(width)); }
-/// In one direction only.
+///@}
+/// Offsets in one direction only, as in an upwind difference.
 constexpr Halo toward(Face face, int width) {
   const Int3 reach = unit(axis_of(face)) * width;
   return is_high(face) ? Halo{{}, reach, false} : Halo{reach, {}, false};
@@ -37,13 +44,14 @@ enum class Part : std::uint8_t { domain, interior, boundary, side, extra, beyond
 
 /// The points that a task runs over. Make one with the functions in `region`.
 struct Region {
-  detail::Part part = detail::Part::domain;
-  Face face = Face::x_minus;
-  std::vector<Box> boxes = {};
+  detail::Part part = detail::Part::domain;  ///< Which function of `region` made it.
+  Face face = Face::x_minus;                 ///< The face that `side` or `extra` was given.
+  std::vector<Box> boxes = {};               ///< The boxes that `within` was given.
 };
 
+/// The functions that make a `Region`, for `on`.
 namespace region {
-/// Every point but the extra ones. This is the default.
+/// Every point except the extra ones, which lie beyond the boundary. This is the default.
 inline Region domain() { return {detail::Part::domain}; }
 /// The nodes or faces that lie on the boundary itself. Cells have none.
 inline Region boundary() { return {detail::Part::boundary}; }
@@ -51,41 +59,45 @@ inline Region boundary() { return {detail::Part::boundary}; }
 inline Region interior() { return {detail::Part::interior}; }
 /// The domain's outermost layer towards `face`. A periodic axis has none.
 inline Region side(Face face) { return {detail::Part::side, face}; }
+///@{
 /// The extra points: all of them, or those beyond one face.
 inline Region extra() { return {detail::Part::extra}; }
 inline Region extra(Face face) { return {detail::Part::beyond, face}; }
+///@}
 /// The domain and the extra points.
 inline Region all() { return {detail::Part::all}; }
 /// The points that lie in any of these boxes of indices.
 inline Region within(std::vector<Box> boxes) { return {detail::Part::boxes, {}, std::move(boxes)}; }
 }  // namespace region
 
-/// Where a task runs. Its points have the centring of what it writes, or else of the first field
-/// that it reads, unless one is given here.
+/// Where and when a task runs. Make one with `on`, `in_scratchpad` or `every`.
 struct Where {
-  Region region;
-  std::optional<Centring> centring;
-  std::optional<std::int64_t> scratchpad = std::nullopt;
-  std::int64_t period = 1;
+  Region region;                     ///< Its points.
+  std::optional<Centring> centring;  ///< Their centring, if `on` was given one.
+  std::optional<std::int64_t> scratchpad =
+      std::nullopt;         ///< The bytes that `in_scratchpad` was given.
+  std::int64_t period = 1;  ///< The period that `every` was given.
 };
+/// Runs a task on a region. Without a `centring`, its points have that of what it writes, or else
+/// of the first field that it reads.
 inline Where on(Region region, std::optional<Centring> centring = std::nullopt) {
   return {std::move(region), centring};
 }
 
-/// Runs a kernel in tiles that take at most `bytes` with their halos, on copies of its data.
+/// Runs a kernel tile by tile, on copies of its data in a scratchpad. A tile with its ghost cells
+/// takes at most `bytes`.
 inline Where in_scratchpad(std::int64_t bytes, Where where = {}) {
   where.scratchpad = bytes;
   return where;
 }
 
-/// Runs a task in step 1 and in the steps that `period` divides. In the others, what it modifies
-/// stays as it is, and it adds nothing to a reduction.
+/// Runs a task only in step 1 and in the steps that are multiples of `period`. In the others, what
+/// it modifies stays as it is, and it adds nothing to a reduction.
 inline Where every(std::int64_t period, Where where = {}) {
   where.period = period;
   return where;
 }
 
-/// A general task's handle on a reduction that it computes, such as `Contribution<Sum<>>`.
 template <class Reduction>
 class Contribution;
 
@@ -138,14 +150,16 @@ struct Previous {
 
 }  // namespace detail
 
-/// The variable as the previous step left it.
+/// For `reads`: the variable as the previous step left it.
 template <class Handle>
 detail::Old<Handle> old(const Handle& handle) {
   return {handle.variable()};
 }
 
-/// A field at all the points of its level, extra ones included, but without ghosts or periodic
-/// images. Each rank and device holds a copy, which is gathered again only after a change.
+///@{
+/// For `reads`: a field at all points of its level, extra ones included, but without ghost cells or
+/// periodic images. Each rank and device holds a replica, which is gathered again only after the
+/// field has changed.
 template <class T, Centring C>
 detail::Whole<T> whole(const Field<T, C>& field) {
   return {field.variable(), false};
@@ -154,9 +168,12 @@ template <class T, Centring C>
 detail::Whole<T> whole(const detail::Old<Field<T, C>>& field) {
   return {field.variable, true};
 }
+///@}
 
-/// A field on the level from which the task's was coarsened. The task indexes it as that level
-/// does: cell `p` sees the cells from `p * ratio` that it covers, and the halo around those.
+///@{
+/// For `reads`: a field on the level from which the task's level was coarsened. The view has the
+/// finer level's indices: cell `p` sees the cells that it covers, which start at `p` times the
+/// ratio along each axis, and the halo around them.
 template <class T, Centring C>
 detail::OnOtherLevel<T> finer(const Field<T, C>& field) {
   return {field.variable(), false, std::nullopt};
@@ -165,9 +182,11 @@ template <class T, Centring C>
 detail::OnOtherLevel<T> finer(const detail::Old<Field<T, C>>& field) {
   return {field.variable, true, std::nullopt};
 }
+///@}
 
-/// A field on the level that is coarser by `ratio`: one of the input's, or what `coarsened(ratio)`
-/// makes. Cell `p` sees the cell `coarse_index(p, ratio)` that covers it, and the halo around that.
+///@{
+/// For `reads`: a field on the level that is coarser by `ratio`, from the input or from
+/// `Tasks::coarsened`. Cell `p` sees the cell `coarse_index(p, ratio)`, and the halo around it.
 template <class T, Centring C>
 detail::OnOtherLevel<T> coarser(const Field<T, C>& field, Int3 ratio) {
   return {field.variable(), false, ratio};
@@ -176,20 +195,25 @@ template <class T, Centring C>
 detail::OnOtherLevel<T> coarser(const detail::Old<Field<T, C>>& field, Int3 ratio) {
   return {field.variable, true, ratio};
 }
+///@}
 
-/// All of a field on level 0, from a refined level.
+/// For `reads` on a refined level: all of a field on level 0, as in `whole(coarser(f, ratio))`.
 template <class T>
 detail::Whole<T> whole(const detail::OnOtherLevel<T>& field) {
   return {field.variable, field.old, field.coarser_by.value_or(Int3{})};
 }
 
-/// Within a loop that computes it: a reduction's result in the pass before, or zero in the first.
+/// For `reads` in a loop that computes the reduction: its result in the previous pass, or zero in
+/// the first.
 template <class T, detail::Combine How>
 detail::Previous<T> previous(const Reduction<T, How>& reduction) {
   return {reduction.variable()};
 }
 
-/// The task gets an `In<T>`. It sees all that computes the field, and what modifies it earlier.
+///@{
+/// Declares that the task reads a field, at its points and within `halo`. It gets an `In<T>`.
+/// Without `old`, it runs after all tasks that compute the field, and after those that modify it
+/// and were declared earlier.
 template <class T, Centring C>
 detail::Argument<In<T>> reads(const Field<T, C>& field, Halo halo = {}) {
   return {{field.variable(), detail::Mode::reads, false, halo}};
@@ -215,17 +239,22 @@ detail::Argument<In<T>> reads(const detail::OnOtherLevel<T>& field, Halo halo = 
            .finer = !field.coarser_by,
            .coarser_by = field.coarser_by}};
 }
-/// The task gets an `Out<T>`. Several tasks may compute one field on regions that do not overlap.
+///@}
+/// Declares that the task writes a field at each of its points. It gets an `Out<T>`. Several tasks
+/// may compute one field on regions that do not overlap.
 template <class T, Centring C>
 detail::Argument<Out<T>> computes(const Field<T, C>& field) {
   return {{field.variable(), detail::Mode::computes}};
 }
-/// The task gets an `InOut<T>`. A halo must not reach the points that the task itself writes.
+/// Declares that the task changes a field in place. It gets an `InOut<T>`. A halo must not reach
+/// the points that the task itself writes.
 template <class T, Centring C>
 detail::Argument<InOut<T>> modifies(const Field<T, C>& field, Halo halo = {}) {
   return {{field.variable(), detail::Mode::modifies, false, halo}};
 }
 
+///@{
+/// Declares that the task reads or computes a line. It gets an `InLine` or an `OutLine`.
 template <class T, int Axis, Centring C>
 detail::Argument<InLine<T, Axis>> reads(const Line<T, Axis, C>& line) {
   return {{line.variable(), detail::Mode::reads}};
@@ -234,8 +263,10 @@ template <class T, int Axis, Centring C>
 detail::Argument<OutLine<T, Axis>> computes(const Line<T, Axis, C>& line) {
   return {{line.variable(), detail::Mode::computes}};
 }
+///@}
 
-/// The task gets the result, as a `T`.
+///@{
+/// Declares that the task reads a reduction's result, which it gets as a `T`.
 template <class T, detail::Combine How>
 detail::Argument<detail::Result<T>> reads(const Reduction<T, How>& reduction) {
   return {{reduction.variable(), detail::Mode::reads}};
@@ -248,8 +279,10 @@ template <class T>
 detail::Argument<detail::Result<T>> reads(const detail::Previous<T>& reduction) {
   return {{.variable = reduction.variable, .mode = detail::Mode::reads, .previous = true}};
 }
-/// A kernel gets a `T&` that starts at the identity, for its point's contribution; a general task
-/// gets a `Contribution`. Any number of tasks may contribute.
+///@}
+/// Declares that the task contributes to a reduction, as any number of tasks may. A kernel gets a
+/// `T&` for its point's contribution, which starts at the identity (0 for a sum). A general task
+/// gets a `Contribution`.
 template <class T, detail::Combine How>
 detail::Argument<Contribution<Reduction<T, How>>> computes(const Reduction<T, How>& reduction) {
   return {{reduction.variable(), detail::Mode::computes}};

@@ -1,4 +1,5 @@
-// How a task declares what it does with particles.
+/// @file
+/// How a task declares what it does with particles.
 #pragma once
 
 #include <selvage/access.hpp>
@@ -33,19 +34,22 @@ struct SourceDeclaration {
 
 }  // namespace detail
 
-/// For a kernel that is called for each of these particles, or for a source of them.
+/// Makes `Tasks::kernel` run for each of these particles, or `Tasks::create` add to them. `where`
+/// can give a region of cells or a period.
 inline detail::Over over(Particles particles, Where where = {}) {
   where.centring = Centring::cell;
   return {std::move(particles), std::move(where)};
 }
 
-/// Takes the new particles of a source, with a value for each of its fields.
+/// Receives the new particles in `Tasks::create`. `Values` are the types of the fields listed
+/// there.
 template <class... Values>
 class Births {
  public:
   explicit Births(const detail::Cradle& cradle) : cradle_(&cradle) {}
 
-  /// No two particles of a set may share an identifier. The position may be anywhere.
+  /// Adds a particle, with a value for each listed field. Its identifier must be unique in the set;
+  /// see `particle_id`. The position need not be in the current cell.
   void add(std::int64_t id, Vec3 position, const Values&... values) const {
     const void* const addresses[] = {&values..., nullptr};
     (*cradle_)(id, position, addresses);
@@ -55,20 +59,23 @@ class Births {
   const detail::Cradle* cradle_;
 };
 
-/// The task gets the `Bins` of the cells in the halo. Their particles have the values that they had
-/// at the start of the step, in each field of the set that the task reads.
+/// Declares that the task visits the particles in the cells of `halo`. It gets `Bins`. Ghost
+/// particles have the values of the step's start, so a task that sees them must read `old(f)`, or
+/// be declared before all tasks that write `f`.
 inline detail::Argument<Bins> reads(const Particles& particles, Halo halo = {}) {
   return {{detail::bins_of(particles), detail::Mode::reads, false, halo}};
 }
 
-/// A kernel over these particles gets their `Fates`. `complaint` says what is wrong with one that
-/// it lets fail, such as "has turned inside out".
+/// Declares that a kernel over these particles may remove them or let them fail. It gets `Fates`.
+/// `complaint` tells the user what is wrong with one that fails, such as "has turned inside out".
 inline detail::Argument<Fates> modifies(const Particles& particles, std::string complaint = {}) {
   return {{.variable = detail::fates_of(particles),
            .mode = detail::Mode::modifies,
            .complaint = std::move(complaint)}};
 }
 
+///@{
+/// Declares that the task reads a particle field. It gets a `ParticleIn<T>`.
 template <class T>
 detail::Argument<ParticleIn<T>> reads(const ParticleField<T>& field) {
   return {{field.variable(), detail::Mode::reads}};
@@ -77,10 +84,13 @@ template <class T>
 detail::Argument<ParticleIn<T>> reads(const detail::Old<ParticleField<T>>& field) {
   return {{field.variable, detail::Mode::reads, true}};
 }
+///@}
+/// Declares that the task writes a particle field. It gets a `ParticleOut<T>`.
 template <class T>
 detail::Argument<ParticleOut<T>> computes(const ParticleField<T>& field) {
   return {{field.variable(), detail::Mode::computes}};
 }
+/// Declares that the task changes a particle field in place. It gets a `ParticleInOut<T>`.
 template <class T>
 detail::Argument<ParticleInOut<T>> modifies(const ParticleField<T>& field) {
   return {{field.variable(), detail::Mode::modifies}};

@@ -1,4 +1,6 @@
-// What a component says about the levels of a refined grid: where to refine, and what must agree.
+/// @file
+/// What a component declares for a refined grid: where to refine, and how levels are kept
+/// consistent.
 #pragma once
 
 #include <selvage/tasks.hpp>
@@ -54,34 +56,36 @@ inline CellField<std::int32_t> flag_field() { return {".flags", ExtraCells{0}}; 
 
 }  // namespace detail
 
-/// Takes these declarations for one level.
+/// Takes the declarations of `RefinedComponent::refine` for one level.
 class Refinement {
  public:
+  /// For the level of `tasks`. Selvage constructs it.
   explicit Refinement(const Tasks& tasks) : tasks_(tasks) {}
 
-  /// For the level's grid, number and boundary conditions.
+  /// The level's `Tasks`, for its grid, number and boundary conditions.
   const Tasks& tasks() const { return tasks_; }
 
   /// The regridder refines the cells for which `functor(Point, views...)` is true. It runs between
-  /// steps, and `reads(field)` gives what the last one has left.
+  /// steps, and `reads(field)` gives the values that the last step left.
   template <class Functor, class... Views>
   void flag(const Functor& functor, const detail::Argument<Views>&... arguments);
 
-  /// The first grid also refines the cells of this level that hold something which they may be too
-  /// coarse to show. The host calls `holds_any(cells)` on ever smaller boxes, while that is true.
+  /// Also refines, in the first grid, the cells that hold a feature too small for this level to
+  /// show. The host calls `holds_any(cells)` on ever smaller boxes while it returns true, so it
+  /// must be true for every box around such a cell.
   void flag_at_start(std::function<bool(const Box& cells)> holds_any) {
     hooks().first_flags[tasks_.level()] = std::move(holds_any);
   }
 
-  /// Keeps this level's ghosts and new cells among the values that make sense, such as those of
+  /// Keeps this level's coarse-fine ghosts and new cells physically valid, for example with
   /// positive pressure. Unless `test(coarse, interpolated)` is true at all corners of a coarse
-  /// cell, its fine cells take its own value, `coarse`. The values that pass must form a convex
-  /// set.
+  /// cell, its fine cells copy its value, `coarse`. The values that pass must form a convex set.
   template <std::floating_point T, int N, class Test>
   void interpolate_where(const CellField<Vec<T, N>>& field, const Test& test);
 
-  /// Wherever this level lies, the next coarser one takes the mean of its cells, after
-  /// `initialize` and after each of its own steps.
+  ///@{
+  /// Averages a field down: the cells of the next coarser level that this level covers take the
+  /// mean of its cells, after `initialize` and after each of the coarser level's steps.
   template <std::floating_point T>
   void average(const CellField<T>& field) {
     add_average(field.variable());
@@ -90,11 +94,13 @@ class Refinement {
   void average(const CellField<Vec<T, N>>& field) {
     add_average(field.variable());
   }
+  ///@}
 
-  /// Averages a field, and corrects the coarse cells beside a finer level by the fine fluxes.
+  /// Averages a field down, and corrects the coarse cells at a coarse-fine interface with the fine
+  /// fluxes, so that the field's integral is conserved.
   ///
-  /// `flux(Point p, int axis, views...)` returns what `advance` lets through the low face of cell
-  /// `p`, for each unit of area and time. Each halo must cover both faces of a cell.
+  /// `flux(Point p, int axis, views...)` must return the flux that `advance` uses through the low
+  /// face of cell `p`, per unit area and time. Each halo must cover both faces of a cell.
   template <class T, class Flux, class... Views>
   void conserve(const CellField<T>& field, const Flux& flux,
                 const detail::Argument<Views>&... arguments);

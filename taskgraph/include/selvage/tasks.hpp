@@ -1,3 +1,5 @@
+/// @file
+/// How a component declares its tasks and its step size.
 #pragma once
 
 #include <selvage/access.hpp>
@@ -36,42 +38,48 @@ struct TaskDeclaration {
 
 /// A part of one side of the domain, with the condition that the input gives it.
 struct BoundaryZone {
-  Region region;
-  BoundaryCondition condition;
+  Region region;                ///< Its points, for `on`.
+  BoundaryCondition condition;  ///< The condition there.
 };
 
-/// What a patch with these cells costs at this time, in any unit.
+/// Returns the cost of a patch with these cells at this time, in any unit. See `Tasks::weights`.
 using Weights = std::function<double(const Box& cells, double time)>;
 
 /// One level of the input's grid, or one that the regridder may make.
 struct GridLevel {
   Grid grid;                    ///< The whole domain, in this level's cells.
-  Int3 ratio;                   ///< Its cells along each side of a cell of level 0.
-  int substeps;                 ///< Its steps in each step of level 0.
-  bool covers_domain;           ///< All of it, and for the whole run.
-  bool is_regridded;            ///< It follows the flags of the level before.
+  Int3 ratio;                   ///< The number of its cells along each side of a cell of level 0.
+  int substeps;                 ///< The number of its steps in each step of level 0.
+  bool covers_domain;           ///< Whether it covers the whole domain for the whole run.
+  bool is_regridded;            ///< Whether the regridder makes it from the coarser level's flags.
   std::vector<Box> boxes = {};  ///< Its cells, unless it is regridded.
 };
 
-/// Where a run stands after a step.
+/// The state of a run after a step, for a rule that chooses the next step size.
 struct StepEnd {
-  std::int64_t step = 0;
-  double time = 0;
-  double dt = 0;          ///< Of that step: 0 after initialisation.
+  std::int64_t step = 0;  ///< The number of the step that has ended.
+  double time = 0;        ///< The time at its end.
+  double dt = 0;          ///< Its size: 0 after initialisation.
   double max_time = 0;    ///< The input's `maxTime`: 0 for no limit.
-  double multiplier = 1;  ///< Its `timestep_multiplier`, which will scale the proposal.
+  double multiplier = 1;  ///< The input's `timestep_multiplier`, which will scale the proposal.
 };
 
 namespace detail {
 using StepRule = std::function<double(const StepEnd&, std::span<const double> result)>;
 }  // namespace detail
 
-/// Takes a component's declarations. Their order matters only to `modifies` and to loops.
+/// Takes a component's declarations for one level. A task's `arguments` are calls of `reads`,
+/// `computes` and `modifies`, from which Selvage derives the order of the tasks and their messages.
+/// The order of declaration matters only to `modifies` and to loops. A task whose results are
+/// neither needed nor saved does not run, unless it is a flow.
 class Tasks {
  public:
   explicit Tasks(detail::Declarations& declarations) : declarations_(&declarations) {}
 
-  /// Calls `functor(Point, views...)` for each point, with a view for each argument, in order.
+  ///@{
+  /// Declares a kernel: `functor(Point, views...)` is called for each point, with a view for each
+  /// argument, in order. The functor is copied, and its `operator()` is a const `KOKKOS_FUNCTION`.
+  /// It must have no side effects, since it may be called twice for a point.
   template <class Functor, class... Views>
   void kernel(std::string name, const Functor& functor, const Where& where,
               const detail::Argument<Views>&... arguments);
@@ -80,14 +88,17 @@ class Tasks {
               const detail::Argument<Views>&... arguments) {
     kernel(std::move(name), functor, Where{}, arguments...);
   }
+  ///@}
 
-  /// Calls `functor(Point cell, Particle, views...)` for each particle of `over(particles)`.
+  /// Declares a kernel over particles: `functor(Point cell, Particle, views...)` is called for each
+  /// particle of `over(particles)`.
   template <class Functor, class... Views>
   void kernel(std::string name, const Functor& functor, const detail::Over& over,
               const detail::Argument<Views>&... arguments);
 
-  /// Calls `function(Point cell, Births<T...>)` on the host for each cell: in `initialize` before
-  /// all other tasks, and in `advance` after them. Fields that are not listed start from zero.
+  /// Declares a source of particles: `function(Point cell, Births<T...>)` is called on the host for
+  /// each cell, in `initialize` before all other tasks, and in `advance` after them. Fields that
+  /// are not listed start from zero.
   template <class Function, class... T>
   void create(std::string name, const Function& function, const detail::Over& over,
               const ParticleField<T>&... fields) {
@@ -97,7 +108,9 @@ class Tasks {
     add_source({std::move(name), over, {fields.variable()...}, with_types});
   }
 
-  /// Calls `function(Patch&, views...)` on the host for each patch, from any worker thread.
+  ///@{
+  /// Declares a general task: `function(Patch&, views...)` is called on the host for each patch,
+  /// from any worker thread and for several patches at once.
   template <class Function, class... Views>
   void general(std::string name, const Function& function, const Where& where,
                const detail::Argument<Views>&... arguments);
@@ -106,9 +119,11 @@ class Tasks {
                const detail::Argument<Views>&... arguments) {
     general(std::move(name), function, Where{}, arguments...);
   }
+  ///@}
 
-  /// These two always run on the cores, so they may call any host code and index their views. If
-  /// the data lives on a device, Selvage brings it and takes the results back.
+  ///@{
+  /// Like `kernel` and `general`, but always on the cores, so they may call any host code and index
+  /// their views. If the data is on a device, Selvage copies it to the host and the results back.
   template <class Functor, class... Views>
   void host_kernel(std::string name, const Functor& functor, const Where& where,
                    const detail::Argument<Views>&... arguments);
@@ -125,30 +140,33 @@ class Tasks {
                     const detail::Argument<Views>&... arguments) {
     host_general(std::move(name), function, Where{}, arguments...);
   }
+  ///@}
 
-  /// Calls `function(Flow&, values...)` once on each rank, to insert tasks. It needs flow.hpp. The
-  /// arguments are reductions: it gets a `T` for one that it reads, and for one that it computes a
-  /// `T&` that starts at the identity, for this rank's contribution.
+  /// Declares a flow: `function(Flow&, values...)` is called on each rank, to insert tasks. Include
+  /// `<selvage/flow.hpp>`. The arguments must be reductions. The function gets a `T` for one that
+  /// it reads, and for one that it computes a `T&` for this rank's contribution, which starts at
+  /// the identity.
   template <class Function, class... Views>
   void flow(std::string name, const Function& function,
             const detail::Argument<Views>&... arguments);
 
-  /// The tasks that `body` declares run again and again within the step, at least once. They follow
-  /// all that was declared before, and precede all that is declared later.
+  /// Declares a loop within the step. `body` is called once, to declare its tasks. They run at
+  /// least once and until `until` ends the loop, after all tasks declared earlier and before all
+  /// declared later.
   void repeat(std::string name, const Until& until, const std::function<void()>& body);
 
-  /// Takes declarations for a coarser level, each of whose cells covers `ratio` of this one's. A
-  /// field that its tasks name is another variable than on this level; a reduction is the same.
-  /// The input's boundary conditions do not reach there.
+  /// Takes declarations for a coarser level, each of whose cells covers `ratio` cells of this one.
+  /// A field is a separate variable on each level; a reduction is shared. The input's boundary
+  /// conditions do not apply there.
   Tasks coarsened(Int3 ratio) const;
 
-  /// Proposes the size of every step. The least of all proposals counts, and without one the
-  /// input's `delt_max`. An input whose step comes out above `stable` is refused.
+  /// Proposes a constant step size. The smallest of all proposals is used, and without any, the
+  /// input's `delt_max`. It is an error if the input leads to a step above `stable`.
   void step_size(double constant, double stable = std::numeric_limits<double>::infinity());
-  /// Proposes each step's size by a reduction, which `initialize` and `advance` both compute. On
-  /// a refined grid, that is the step of level 0, while a constant is each level's own.
+  /// Proposes each step's size by a reduction, which `initialize` and `advance` must both compute.
+  /// On a refined grid it is the step of level 0, whereas a constant limits each level's own step.
   void step_size(const Min<>& reduction);
-  /// Likewise, by `rule(const StepEnd&, T result)`, which the host calls between steps.
+  /// The same, but proposes `rule(const StepEnd&, T result)`, which the host calls between steps.
   template <class T, class Rule>
   void step_size(const Min<T>& reduction, const Rule& rule) {
     add_step_rule(reduction.variable(), [rule](const StepEnd& end, std::span<const double> result) {
@@ -156,30 +174,32 @@ class Tasks {
     });
   }
 
-  /// Says that the nodes lie at these positions, so that the output shows the mesh as it moves.
+  /// Names the field that holds the positions of the nodes, so that the output shows a moving mesh.
   void mesh(const NodeField<Vec3>& positions);
-  /// What the closing summary calls the updates of cells that it counts, such as "zone-cycles".
+  /// Sets the word for cell updates in the closing summary, such as "zone-cycles".
   void speed_unit(std::string plural);
 
-  /// Names a field in which tasks count the work that each cell took, in any unit. The load
-  /// balancer divides those tasks' time among the patches by it, and not by their cells.
+  /// Names a field in which tasks count the work of each cell, in any unit. The load balancer
+  /// divides those tasks' time among the patches by this work, instead of by their number of cells.
   void work(const CellField<float>& counter);
   /// Gives the load balancer the cost of each patch, in place of its own forecast.
   void weights(Weights of_patch);
 
-  /// The input's levels, coarsest first, and the number of the one that takes these declarations.
+  /// The input's levels, coarsest first, including those that the regridder may make.
   std::vector<GridLevel> levels() const;
+  /// The index in `levels()` of the level that takes these declarations, or 0 after `coarsened`.
   int level() const;
 
+  /// The geometry of this level.
   const Grid& grid() const;
-  /// How many points of this centring the domain has.
+  /// The number of points of this centring in the domain, without the extra ones.
   std::int64_t count(Centring centring) const;
-  /// `region::side(face)`, split by the input's conditions for `label`. It refuses an input that
-  /// has none for that side.
+  /// `region::side(face)`, split by the input's conditions for `label`. It is an error if a part of
+  /// that side has none.
   std::vector<BoundaryZone> boundary_zones(const std::string& label, Face face,
                                            Centring centring) const;
-  /// The input's condition for `label` on a side, if it gives one and that side is not periodic. It
-  /// refuses a condition for only a part of the side.
+  /// The input's condition for `label` on a side, if it gives one and that side is not periodic. A
+  /// condition for only a part of the side is an error.
   std::optional<BoundaryCondition> side_condition(const std::string& label, Face face,
                                                   int material = 0) const;
 

@@ -1,4 +1,5 @@
-// When a loop within a step ends.
+/// @file
+/// When a loop within a step ends.
 #pragma once
 
 #include <selvage/variables.hpp>
@@ -21,32 +22,35 @@ struct Ending {
 
 }  // namespace detail
 
-/// Make one with `until`.
+/// The stopping rule of `Tasks::repeat`. Make one with `until`.
 class Until {
  public:
   explicit Until(detail::Ending ending) : ending_(std::move(ending)) {}
 
-  /// After so many passes the step goes on, done or not.
+  /// A copy that ends the loop after this many passes, converged or not. The step then continues.
   Until at_most(std::int64_t passes) const {
     Until limited = *this;
     limited.ending_.most_passes = passes;
     return limited;
   }
-  /// If so many passes do not end the loop, the run fails with the history of its first reduction.
+  /// A copy that ends the run with status 1, and prints the history of the first reduction, if the
+  /// loop has not ended after this many passes.
   Until or_fail_after(std::int64_t passes) const {
     Until limited = *this;
     limited.ending_.failing_passes = passes;
     return limited;
   }
 
+  /// For the runtime: the rule and its limits.
   const detail::Ending& ending() const { return ending_; }
 
  private:
   detail::Ending ending_;
 };
 
-/// After each pass, every rank calls `is_done` with the results of these reductions, and with
-/// nothing else to go by. The loop computes the first. If that is NaN, the run fails.
+/// Ends a loop when `is_done(results...)` is true. After each pass, every rank calls it with the
+/// results of these reductions, so it must depend on nothing else. The loop must compute the first
+/// reduction. If that is NaN, the run fails.
 template <class Done, class... Reductions>
   requires(sizeof...(Reductions) > 0 &&
            std::is_invocable_r_v<bool, const Done&, typename Reductions::Value...>)
