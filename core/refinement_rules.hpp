@@ -31,13 +31,11 @@ struct RefinementRules {
 
   int levels() const { return static_cast<int>(finer.size()) + 1; }
   /// With a regridder, its levels start empty.
-  Cover first_cover() const;
+  Cover first_cover() const {
+    Cover cover(1);
+    for (const FinerLevel& level : finer) cover.push_back(level.boxes);
+    return cover;
+  }
 };
-
-/// `root` is the top of the input, and `base` its level 0.
-RefinementRules read_refinement_rules(const Input& root, const Level& base, int ranks);
-/// For a component that needs lock step. Levels without edges have no ghosts from the level before,
-/// so they stay as they are.
-void require_lock_step(const Input& root, RefinementRules& rules);
 
 }  // namespace selvage

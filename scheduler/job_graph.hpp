@@ -8,20 +8,9 @@
 #include <string>
 #include <vector>
 
+#include "step.hpp"
+
 namespace selvage {
-
-struct Step {
-  std::int64_t number = 0;
-  double time = 0;  ///< At its start.
-  double dt = 0;
-  /// The round runs this many steps of that size, if its graph can.
-  int count = 1;
-  bool timed = false;
-  std::int64_t round = 0;  ///< The graph sets it.
-
-  int side() const { return static_cast<int>(number % 2); }
-  Step next() const { return {number + 1, time + dt, dt, count - 1, timed, round}; }
-};
 
 /// Something that the executor runs. It never blocks: what takes a while is started, then tested.
 class Job {

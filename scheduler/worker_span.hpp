@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "job_graph.hpp"
+#include "step.hpp"
 #include "stopwatch.hpp"
 #include "timeline.hpp"
 

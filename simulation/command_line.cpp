@@ -6,10 +6,6 @@
 #include <utility>
 
 #include "backend.hpp"
-#include "catalog/commands.hpp"
-#include "inspect/commands.hpp"
-#include "scaling/commands.hpp"
-#include "starter/commands.hpp"
 #include "text.hpp"
 #include "uintah_flags.hpp"
 
@@ -117,8 +113,7 @@ void settle_input(RunOptions& run, bool input_is_folder) {
 
 }  // namespace
 
-Command parse_command_line(int argc, const char* const* argv,
-                           const std::vector<DevicePolicy>& policies) {
+Command parse_command_line(int argc, const char* const* argv, const AddTools& add_tools) {
   constexpr int most_threads = 4096;
   RunOptions run;
   CLI::App app("Runs a simulation from a UPS input file.", "selvage");
@@ -151,12 +146,7 @@ Command parse_command_line(int argc, const char* const* argv,
   for (CLI::Option* option : add_long_run_options(app, run, input_is_folder))
     run_options.push_back(option);
 
-  std::vector<Tool> tools;
-  for (const std::vector<Tool>& group :
-       {add_catalog_tools(app), add_inspecting_tools(app), add_scaling_tools(app, policies),
-        add_starting_tools(app)}) {
-    tools.insert(tools.end(), group.begin(), group.end());
-  }
+  const std::vector<Tool> tools = add_tools ? add_tools(app) : std::vector<Tool>{};
   for (const Tool& tool : tools) {
     for (CLI::Option* option : run_options) tool.command->excludes(option);
   }

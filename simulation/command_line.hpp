@@ -1,37 +1,12 @@
 #pragma once
 
-#include <filesystem>
 #include <variant>
 #include <vector>
 
-#include "device_options.hpp"
+#include "run_options.hpp"
 #include "tool.hpp"
 
 namespace selvage {
-
-struct RunOptions {
-  std::filesystem::path input;
-  std::vector<std::string> overrides;
-  std::optional<int> threads;
-  DeviceOptions devices;
-  std::optional<std::int64_t> scratchpad;
-  std::optional<bool> check_access;
-  bool reuse = true;
-  bool serializes_mpi = false;
-  bool check_only = false;
-  std::filesystem::path report;
-  std::filesystem::path graph;
-  std::filesystem::path trace;
-  bool graph_in_folder = false;
-
-  std::filesystem::path restart;  ///< The folder, if the run resumes.
-  std::optional<int> checkpoint;
-  std::optional<int> suffix;
-  std::optional<std::int64_t> output_memory;
-  bool allows_non_finite = false;
-  double stall_seconds = 30;
-  std::vector<std::string> notices;
-};
 
 /// The command line asks only for this text, or is wrong for this reason.
 struct Reply {
@@ -41,7 +16,9 @@ struct Reply {
 
 using Command = std::variant<RunOptions, Tool, Reply>;
 
-Command parse_command_line(int argc, const char* const* argv,
-                           const std::vector<DevicePolicy>& policies = {});
+/// Adds subcommands to the parser.
+using AddTools = std::function<std::vector<Tool>(CLI::App&)>;
+
+Command parse_command_line(int argc, const char* const* argv, const AddTools& add_tools = nullptr);
 
 }  // namespace selvage

@@ -1,9 +1,9 @@
 // Where a run writes. Only the root calls these, unless they take the ranks.
 #pragma once
 
-#include "command_line.hpp"
 #include "communicator.hpp"
 #include "problem.hpp"
+#include "run_options.hpp"
 
 namespace selvage {
 

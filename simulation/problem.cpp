@@ -7,7 +7,9 @@
 #include <cmath>
 #include <limits>
 
+#include "analyse.hpp"
 #include "fixed_step_count.hpp"
+#include "read_refinement.hpp"
 #include "refinement/nesting.hpp"
 #include "refusal.hpp"
 #include "resampling.hpp"

@@ -2,12 +2,27 @@
 
 #include <iostream>
 
+#include "catalog/commands.hpp"
+#include "command_line.hpp"
 #include "console.hpp"
+#include "inspect/commands.hpp"
+#include "scaling/commands.hpp"
 #include "signals.hpp"
 #include "simulation.hpp"
+#include "starter/commands.hpp"
 
 namespace selvage {
 namespace {
+
+std::vector<Tool> add_tools(CLI::App& app, const std::vector<DevicePolicy>& policies) {
+  std::vector<Tool> tools;
+  for (const std::vector<Tool>& group :
+       {add_catalog_tools(app), add_inspecting_tools(app), add_scaling_tools(app, policies),
+        add_starting_tools(app)}) {
+    tools.insert(tools.end(), group.begin(), group.end());
+  }
+  return tools;
+}
 
 int simulate(const Command& command, const std::vector<ComponentType>& components,
              const std::vector<DevicePolicy>& policies, const Stopwatch& since_start) {
@@ -46,7 +61,8 @@ int run(int argc, char** argv, const std::vector<ComponentType>& components,
         const std::vector<DevicePolicy>& policies) {
   explain_failed_allocations();
   try {
-    Command command = parse_command_line(argc, argv, policies);
+    Command command =
+        parse_command_line(argc, argv, [&](CLI::App& app) { return add_tools(app, policies); });
     if (const auto* reply = std::get_if<Reply>(&command); reply != nullptr && !reply->is_error) {
       std::cout << reply->text;
       return 0;

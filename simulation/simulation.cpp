@@ -5,6 +5,7 @@
 
 #include "cacheless.hpp"
 #include "checkpoint/choice.hpp"
+#include "compiler.hpp"
 #include "console.hpp"
 #include "destinations.hpp"
 #include "host_share.hpp"

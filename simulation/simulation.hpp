@@ -1,7 +1,7 @@
 #pragma once
 
-#include "command_line.hpp"
 #include "memory_check.hpp"
+#include "run_options.hpp"
 #include "summary.hpp"
 #include "together.hpp"
 #include "trace.hpp"

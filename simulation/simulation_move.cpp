@@ -4,6 +4,7 @@
 
 #include <utility>
 
+#include "compiler.hpp"
 #include "console.hpp"
 #include "simulation.hpp"
 #include "step_failed.hpp"

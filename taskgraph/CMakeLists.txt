@@ -1,5 +1,5 @@
 selvage_layer(taskgraph
-  SOURCES batches.cpp compiler.cpp coverage.cpp declarations.cpp dependencies.cpp dot.cpp
+  SOURCES analyse.cpp batches.cpp compiler.cpp coverage.cpp declarations.cpp dependencies.cpp dot.cpp
           excerpts.cpp exchange_nodes.cpp exchanges.cpp gather_nodes.cpp gathers.cpp ghosts.cpp
           ordering.cpp overlap.cpp periods.cpp program.cpp resolve.cpp reuse.cpp runs.cpp
           scratchpad.cpp slots.cpp state.cpp task_nodes.cpp tiling.cpp touches.cpp

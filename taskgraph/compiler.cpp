@@ -1,3 +1,5 @@
+#include "compiler.hpp"
+
 #include "dependencies.hpp"
 
 namespace selvage {

@@ -2,24 +2,11 @@
 // periodic sides and walls, so all ghosts can be filled at once and corners need no order.
 #pragma once
 
-#include <cmath>
-
+#include "affine.hpp"
 #include "layout.hpp"
 #include "program.hpp"
 
 namespace selvage {
-
-/// ghost = source x scale + offset. Adding minus zero changes no bit.
-struct Affine {
-  double scale = 1;
-  double offset = -0.0;
-
-  /// The sign of a zero counts.
-  bool operator==(const Affine& other) const {
-    return scale == other.scale && offset == other.offset &&
-           std::signbit(offset) == std::signbit(other.offset);
-  }
-};
 
 struct GhostSource {
   Box ghosts;

@@ -3,7 +3,8 @@
 
 #include <algorithm>
 
-#include "ghosts.hpp"
+#include "affine.hpp"
+#include "program.hpp"
 
 namespace selvage {
 
@@ -185,8 +186,5 @@ struct Plans {
   /// The one that runs while nothing intervenes.
   const Plan& steady() const { return fused ? *fused : advance; }
 };
-
-/// Compiles a program for one rank, from its blocks and their neighbours alone.
-Plans compile(const Program& program, const Layout& layout, int rank, const Target& target);
 
 }  // namespace selvage

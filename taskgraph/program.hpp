@@ -330,11 +330,6 @@ struct Program {
 using detail::Resampling;
 using ResamplingKernels = std::function<detail::KernelCall(const Resampling&)>;
 
-/// Checks the declarations, drops what `saved` and the next step do not need, and plans exchanges
-/// and storage. A refined grid needs `kernels`. Throws `DeclarationError`.
-Program analyse(detail::Declarations& declarations, const std::vector<std::string>& saved,
-                const ResamplingKernels& kernels = nullptr);
-
 /// The memories in which a rank holds a replica: those where its readers may run.
 std::vector<int> memories_of_replica(const Program& program, int replica, const Layout& layout,
                                      int rank, int devices);

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "balancing/stated_costs.hpp"
+#include "compiler.hpp"
 #include "deployment.hpp"
 #include "memory_check.hpp"
 #include "overlap.hpp"

@@ -2,6 +2,7 @@
 
 #include <selvage/component.hpp>
 
+#include "analyse.hpp"
 #include "inputs.hpp"
 #include "resampling.hpp"
 

@@ -1,5 +1,6 @@
 #include "trial.hpp"
 
+#include "compiler.hpp"
 #include "deployment.hpp"
 #include "overlap.hpp"
 #include "partition.hpp"

@@ -1,6 +1,7 @@
 #include <selvage/selvage.hpp>
 
 #include "checks.hpp"
+#include "compiler.hpp"
 #include "deployment.hpp"
 #include "model.hpp"
 #include "partition.hpp"

@@ -2,6 +2,7 @@
 #include <selvage/selvage.hpp>
 
 #include "checks.hpp"
+#include "compiler.hpp"
 #include "dot.hpp"
 #include "model.hpp"
 #include "overlap.hpp"

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "analyse.hpp"
+#include "compiler.hpp"
 #include "partition.hpp"
 
 namespace selvage::bench {

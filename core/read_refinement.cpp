@@ -1,4 +1,4 @@
-#include "refinement_rules.hpp"
+#include "read_refinement.hpp"
 
 #include <fmt/format.h>
 
@@ -199,12 +199,6 @@ bool may_have_edges(const FinerLevel& level) {
 }
 
 }  // namespace
-
-Cover RefinementRules::first_cover() const {
-  Cover cover(1);
-  for (const FinerLevel& level : finer) cover.push_back(level.boxes);
-  return cover;
-}
 
 RefinementRules read_refinement_rules(const Input& root, const Level& base, int ranks) {
   RefinementRules rules;
