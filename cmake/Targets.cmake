@@ -45,12 +45,13 @@ function(selvage_compile_in_batches target)
   endif()
 endfunction()
 
-# One source folder. It sees the headers of the layers that it USES, and no others.
+# One top-level folder. It sees the public headers of the layers that it USES, and no others. Private
+# ones are included by their path from the root, and tools/check-layout says which may be.
 function(selvage_layer name)
   cmake_parse_arguments(PARSE_ARGV 1 layer "" "" "SOURCES;USES")
   add_library(selvage_${name} STATIC ${layer_SOURCES})
   target_include_directories(selvage_${name} PUBLIC
-    $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/.>
+    $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>
     $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
   target_link_libraries(selvage_${name} PUBLIC selvage_arithmetic ${layer_USES})
   selvage_warnings(selvage_${name})

@@ -1,11 +1,16 @@
 selvage_layer(core
-  SOURCES accumulator.cpp boundary_conditions.cpp box_set.cpp communicator.cpp document.cpp
-          auto_patch.cpp element.cpp printable.cpp refusal.cpp review.cpp xml_parser.cpp
-          face_shape.cpp input.cpp layout.cpp level.cpp math.cpp mpi_gpu_support.cpp
-          output_rules.cpp points.cpp read_level.cpp text.cpp time_rules.cpp watch.cpp
-          xml_reader.cpp box_tree.cpp coarse_blocks.cpp hierarchy.cpp read_refinement.cpp
-          cgroups.cpp memory_limits.cpp shape_set.cpp shapes.cpp shared_library.cpp
-          sparse_exchange.cpp
+  SOURCES
+    grid/auto_patch.cpp grid/box_set.cpp grid/box_tree.cpp grid/coarse_blocks.cpp grid/hierarchy.cpp
+    grid/layout.cpp grid/level.cpp grid/points.cpp
+    input/document.cpp input/element.cpp input/input.cpp input/refusal.cpp input/review.cpp
+    input/xml_parser.cpp input/xml_reader.cpp
+    numerics/accumulator.cpp numerics/math.cpp numerics/watch.cpp
+    parallel/communicator.cpp parallel/mpi_gpu_support.cpp parallel/sparse_exchange.cpp
+    settings/boundary_conditions.cpp settings/face_shape.cpp settings/output_rules.cpp
+    settings/read_level.cpp settings/read_refinement.cpp settings/shape_set.cpp settings/shapes.cpp
+    settings/time_rules.cpp
+    system/cgroups.cpp system/memory_limits.cpp system/shared_library.cpp
+    util/printable.cpp util/text.cpp
   USES MPI::MPI_CXX fmt::fmt)
 target_link_libraries(selvage_core PRIVATE LibXml2::LibXml2 m ${CMAKE_DL_LIBS})
 target_compile_options(selvage_core PRIVATE -fopenmp-simd)

@@ -1,7 +1,7 @@
 #include <cmath>
 
-#include "blas.hpp"
-#include "tile_tasks.hpp"
+#include "dense/blas.hpp"
+#include "dense/tile_tasks.hpp"
 
 namespace selvage {
 namespace dense {

@@ -1,4 +1,4 @@
-#include "blas.hpp"
+#include "dense/blas.hpp"
 
 #include <selvage/errors.hpp>
 

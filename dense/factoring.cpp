@@ -1,7 +1,7 @@
 // The tasks of a factorisation, and the order in which they are inserted.
 #include <cmath>
 
-#include "tile_tasks.hpp"
+#include "dense/tile_tasks.hpp"
 
 namespace selvage {
 namespace dense {

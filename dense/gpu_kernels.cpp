@@ -1,4 +1,4 @@
-#include "gpu_kernels.hpp"
+#include "dense/gpu_kernels.hpp"
 
 #include <cublas_v2.h>
 #include <cuda/std/complex>

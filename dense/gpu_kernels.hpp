@@ -2,7 +2,7 @@
 
 #include <mutex>
 
-#include "kernels.hpp"
+#include "dense/kernels.hpp"
 
 namespace selvage::dense {
 

@@ -1,9 +1,9 @@
-#include "host_kernels.hpp"
+#include "dense/host_kernels.hpp"
 
 #include <algorithm>
 #include <cmath>
 
-#include "blas.hpp"
+#include "dense/blas.hpp"
 
 namespace selvage::dense {
 namespace {

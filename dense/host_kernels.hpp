@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "kernels.hpp"
+#include "dense/kernels.hpp"
 
 namespace selvage::dense {
 

@@ -1,5 +1,5 @@
 // Solutions from the factors.
-#include "tile_tasks.hpp"
+#include "dense/tile_tasks.hpp"
 
 namespace selvage {
 namespace dense {

@@ -4,8 +4,8 @@
 #include <fmt/format.h>
 #include <selvage/dense.hpp>
 
-#include "gpu_kernels.hpp"
-#include "host_kernels.hpp"
+#include "dense/gpu_kernels.hpp"
+#include "dense/host_kernels.hpp"
 
 namespace selvage::dense {
 

@@ -4,8 +4,8 @@
 
 #include <cstdlib>
 
-#include "blas.hpp"
-#include "rank_grid.hpp"
+#include "dense/blas.hpp"
+#include "dense/rank_grid.hpp"
 
 namespace selvage {
 namespace {

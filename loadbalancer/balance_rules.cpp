@@ -1,6 +1,6 @@
-#include "balance_rules.hpp"
+#include "loadbalancer/balance_rules.hpp"
 
-#include "refusal.hpp"
+#include "core/input/refusal.hpp"
 
 namespace selvage {
 namespace {

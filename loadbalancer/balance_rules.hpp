@@ -2,7 +2,7 @@
 
 #include <selvage/input.hpp>
 
-#include "curve.hpp"
+#include "loadbalancer/curve.hpp"
 
 namespace selvage {
 

@@ -1,4 +1,4 @@
-#include "bottleneck.hpp"
+#include "loadbalancer/bottleneck.hpp"
 
 #include <algorithm>
 #include <limits>

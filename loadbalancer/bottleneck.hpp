@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "chain.hpp"
+#include "loadbalancer/chain.hpp"
 
 namespace selvage {
 

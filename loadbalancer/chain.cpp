@@ -1,4 +1,4 @@
-#include "chain.hpp"
+#include "loadbalancer/chain.hpp"
 
 #include <algorithm>
 #include <numeric>

@@ -1,4 +1,4 @@
-#include "cost_fit.hpp"
+#include "loadbalancer/cost_fit.hpp"
 
 #include <algorithm>
 #include <numeric>

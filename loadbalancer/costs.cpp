@@ -1,4 +1,4 @@
-#include "costs.hpp"
+#include "loadbalancer/costs.hpp"
 
 #include <cmath>
 #include <stdexcept>

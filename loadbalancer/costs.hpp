@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "level.hpp"
+#include "core/grid/level.hpp"
 
 namespace selvage {
 

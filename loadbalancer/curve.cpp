@@ -1,4 +1,4 @@
-#include "curve.hpp"
+#include "loadbalancer/curve.hpp"
 
 #include <utility>
 

@@ -1,9 +1,9 @@
-#include "cuts.hpp"
+#include "loadbalancer/cuts.hpp"
 
 #include <algorithm>
 #include <numeric>
 
-#include "bottleneck.hpp"
+#include "loadbalancer/bottleneck.hpp"
 
 namespace selvage {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "itinerary.hpp"
+#include "loadbalancer/itinerary.hpp"
 
 namespace selvage {
 

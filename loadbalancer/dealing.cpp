@@ -1,7 +1,7 @@
-#include "dealing.hpp"
+#include "loadbalancer/dealing.hpp"
 
-#include "itinerary.hpp"
-#include "merging.hpp"
+#include "loadbalancer/itinerary.hpp"
+#include "loadbalancer/merging.hpp"
 
 namespace selvage {
 namespace {

@@ -1,7 +1,7 @@
 // Ways to deal patches that ignore their costs. Each gives merged blocks, ordered by owner.
 #pragma once
 
-#include "layout.hpp"
+#include "core/grid/layout.hpp"
 
 namespace selvage {
 

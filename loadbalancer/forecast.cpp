@@ -1,11 +1,11 @@
-#include "forecast.hpp"
+#include "loadbalancer/forecast.hpp"
 
 #include <algorithm>
 #include <cmath>
 #include <functional>
 #include <limits>
 
-#include "cost_fit.hpp"
+#include "loadbalancer/cost_fit.hpp"
 
 namespace selvage {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "balance_rules.hpp"
+#include "loadbalancer/balance_rules.hpp"
 
 namespace selvage {
 

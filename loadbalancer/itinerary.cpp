@@ -1,10 +1,10 @@
-#include "itinerary.hpp"
+#include "loadbalancer/itinerary.hpp"
 
 #include <algorithm>
 #include <cstdlib>
 #include <numeric>
 
-#include "merging.hpp"
+#include "loadbalancer/merging.hpp"
 
 namespace selvage {
 namespace {

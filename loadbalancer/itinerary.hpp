@@ -1,9 +1,9 @@
 #pragma once
 
-#include "chain.hpp"
-#include "costs.hpp"
-#include "curve.hpp"
-#include "layout.hpp"
+#include "core/grid/layout.hpp"
+#include "loadbalancer/chain.hpp"
+#include "loadbalancer/costs.hpp"
+#include "loadbalancer/curve.hpp"
 
 namespace selvage {
 

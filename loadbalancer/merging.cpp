@@ -1,4 +1,4 @@
-#include "merging.hpp"
+#include "loadbalancer/merging.hpp"
 
 #include <algorithm>
 #include <tuple>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "layout.hpp"
+#include "core/grid/layout.hpp"
 
 namespace selvage {
 

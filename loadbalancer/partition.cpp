@@ -1,10 +1,10 @@
-#include "partition.hpp"
+#include "loadbalancer/partition.hpp"
 
 #include <algorithm>
 #include <cmath>
 #include <stdexcept>
 
-#include "cuts.hpp"
+#include "loadbalancer/cuts.hpp"
 
 namespace selvage {
 

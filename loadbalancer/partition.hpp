@@ -1,9 +1,9 @@
 #pragma once
 
-#include "costs.hpp"
-#include "curve.hpp"
-#include "layout.hpp"
-#include "merging.hpp"
+#include "core/grid/layout.hpp"
+#include "loadbalancer/costs.hpp"
+#include "loadbalancer/curve.hpp"
+#include "loadbalancer/merging.hpp"
 
 namespace selvage {
 

@@ -1,10 +1,10 @@
-#include "refined_level.hpp"
+#include "loadbalancer/refined_level.hpp"
 
 #include <algorithm>
 
-#include "bottleneck.hpp"
-#include "curve.hpp"
-#include "merging.hpp"
+#include "loadbalancer/bottleneck.hpp"
+#include "loadbalancer/curve.hpp"
+#include "loadbalancer/merging.hpp"
 
 namespace selvage {
 namespace {

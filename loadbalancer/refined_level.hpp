@@ -1,7 +1,7 @@
 // Balances a refined level, whose patches are few enough to list and change with every regrid.
 #pragma once
 
-#include "shares.hpp"
+#include "loadbalancer/shares.hpp"
 
 namespace selvage {
 

@@ -1,9 +1,9 @@
-#include "shares.hpp"
+#include "loadbalancer/shares.hpp"
 
 #include <algorithm>
 #include <numeric>
 
-#include "merging.hpp"
+#include "loadbalancer/merging.hpp"
 
 namespace selvage {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <span>
 
-#include "costs.hpp"
-#include "layout.hpp"
+#include "core/grid/layout.hpp"
+#include "loadbalancer/costs.hpp"
 
 namespace selvage {
 

@@ -1,8 +1,8 @@
-#include "luggage.hpp"
+#include "scheduler/luggage.hpp"
 
 #include <set>
 
-#include "copy_table.hpp"
+#include "scheduler/kernels/copy_table.hpp"
 
 namespace selvage {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "communicator.hpp"
-#include "storage.hpp"
+#include "core/parallel/communicator.hpp"
+#include "scheduler/memory/storage.hpp"
 
 namespace selvage {
 

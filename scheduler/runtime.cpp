@@ -1,12 +1,12 @@
-#include "runtime.hpp"
+#include "scheduler/runtime.hpp"
 
 #include <algorithm>
 #include <limits>
 #include <utility>
 
-#include "binding.hpp"
-#include "policies.hpp"
-#include "stopwatch.hpp"
+#include "core/util/stopwatch.hpp"
+#include "scheduler/device/policies.hpp"
+#include "scheduler/launch/binding.hpp"
 
 namespace selvage {
 namespace {

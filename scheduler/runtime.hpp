@@ -1,9 +1,9 @@
 #pragma once
 
-#include "course.hpp"
-#include "flow/saved_texts.hpp"
-#include "ledger.hpp"
-#include "luggage.hpp"
+#include "scheduler/flow/saved_texts.hpp"
+#include "scheduler/jobs/course.hpp"
+#include "scheduler/luggage.hpp"
+#include "scheduler/profile/ledger.hpp"
 
 namespace selvage {
 

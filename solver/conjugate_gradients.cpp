@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "multigrid.hpp"
+#include "solver/multigrid.hpp"
 
 namespace selvage::solver {
 namespace {

@@ -1,4 +1,4 @@
-#include "ladder.hpp"
+#include "solver/ladder.hpp"
 
 #include <algorithm>
 

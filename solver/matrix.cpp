@@ -1,4 +1,4 @@
-#include "matrix.hpp"
+#include "solver/matrix.hpp"
 
 #include <algorithm>
 #include <cmath>

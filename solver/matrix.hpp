@@ -4,7 +4,7 @@
 
 #include <selvage/selvage.hpp>
 
-#include "ladder.hpp"
+#include "solver/ladder.hpp"
 
 namespace selvage::solver {
 

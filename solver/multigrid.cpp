@@ -1,4 +1,4 @@
-#include "multigrid.hpp"
+#include "solver/multigrid.hpp"
 
 #include <cmath>
 #include <numbers>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "matrix.hpp"
+#include "solver/matrix.hpp"
 
 namespace selvage::solver {
 

@@ -1,8 +1,14 @@
 selvage_layer(taskgraph
-  SOURCES analyse.cpp batches.cpp compiler.cpp coverage.cpp declarations.cpp dependencies.cpp dot.cpp
-          excerpts.cpp exchange_nodes.cpp exchanges.cpp gather_nodes.cpp gathers.cpp ghosts.cpp
-          ordering.cpp overlap.cpp periods.cpp program.cpp resolve.cpp reuse.cpp runs.cpp
-          scratchpad.cpp slots.cpp state.cpp task_nodes.cpp tiling.cpp touches.cpp
-          loops.cpp particle_sets.cpp variable_table.cpp windows.cpp
-          atlas.cpp joining.cpp refined_checks.cpp seam_tasks.cpp
+  SOURCES
+    analysis/analyse.cpp analysis/coverage.cpp analysis/dot.cpp analysis/exchanges.cpp
+    analysis/gathers.cpp analysis/joining.cpp analysis/loops.cpp analysis/ordering.cpp
+    analysis/particle_sets.cpp analysis/periods.cpp analysis/refined_checks.cpp analysis/resolve.cpp
+    analysis/seam_tasks.cpp analysis/slots.cpp analysis/state.cpp analysis/variable_table.cpp
+    analysis/windows.cpp
+    locality/overlap.cpp locality/reuse.cpp locality/scratchpad.cpp locality/tiling.cpp
+    model/declarations.cpp model/program.cpp
+    planning/batches.cpp planning/compiler.cpp planning/dependencies.cpp planning/excerpts.cpp
+    planning/exchange_nodes.cpp planning/gather_nodes.cpp planning/runs.cpp planning/task_nodes.cpp
+    planning/touches.cpp
+    routes/atlas.cpp routes/ghosts.cpp
   USES selvage_core)

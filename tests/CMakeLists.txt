@@ -2,43 +2,55 @@ find_package(GTest REQUIRED)
 include(Programs.cmake)
 
 selvage_test_program(unit_tests
-  SOURCES core/accumulator_test.cpp core/box_set_test.cpp core/encoding_test.cpp core/fuzz_test.cpp
-          core/hierarchy_test.cpp core/input_test.cpp core/layout_test.cpp core/level_test.cpp
-          core/memory_limits_test.cpp core/mpi_gpu_support_test.cpp core/points_test.cpp core/random_test.cpp
-          core/review_test.cpp core/shape_set_test.cpp core/shapes_test.cpp core/time_rules_test.cpp
-          core/xml_reader_test.cpp loadbalancer/balance_rules_test.cpp
-          loadbalancer/bottleneck_test.cpp loadbalancer/costs_test.cpp loadbalancer/dealing_test.cpp
-          loadbalancer/forecast_test.cpp loadbalancer/partition_test.cpp loadbalancer/shares_test.cpp
-          scheduler/arena_test.cpp scheduler/gpu_map_test.cpp scheduler/ledger_test.cpp
-          scheduler/policies_test.cpp scheduler/pool_test.cpp scheduler/timeline_test.cpp
-          simulation/device_options_test.cpp simulation/regridder_test.cpp
-  KERNELS core/math_test.cpp taskgraph/compiler_test.cpp taskgraph/program_test.cpp
-          taskgraph/loops_and_levels_test.cpp taskgraph/refinement_test.cpp
-          taskgraph/scratchpad_test.cpp
+  SOURCES core/grid/box_set_test.cpp core/grid/hierarchy_test.cpp core/grid/layout_test.cpp
+          core/grid/level_test.cpp core/grid/points_test.cpp
+          core/input/encoding_test.cpp core/input/fuzz_test.cpp core/input/input_test.cpp
+          core/input/review_test.cpp core/input/xml_reader_test.cpp
+          core/numerics/accumulator_test.cpp core/numerics/random_test.cpp
+          core/parallel/mpi_gpu_support_test.cpp
+          core/settings/shape_set_test.cpp core/settings/shapes_test.cpp
+          core/settings/time_rules_test.cpp
+          core/system/memory_limits_test.cpp
+          loadbalancer/balance_rules_test.cpp loadbalancer/bottleneck_test.cpp
+          loadbalancer/costs_test.cpp loadbalancer/dealing_test.cpp loadbalancer/forecast_test.cpp
+          loadbalancer/partition_test.cpp loadbalancer/shares_test.cpp
+          scheduler/backend/gpu_map_test.cpp
+          scheduler/device/arena_test.cpp scheduler/device/policies_test.cpp
+          scheduler/memory/pool_test.cpp
+          scheduler/profile/ledger_test.cpp scheduler/profile/timeline_test.cpp
+          simulation/refinement/regridder_test.cpp
+          simulation/setup/device_options_test.cpp
+  KERNELS core/numerics/math_test.cpp
+          taskgraph/analysis/program_test.cpp taskgraph/analysis/refinement_test.cpp
+          taskgraph/locality/scratchpad_test.cpp
+          taskgraph/planning/compiler_test.cpp taskgraph/planning/loops_and_levels_test.cpp
   USES selvage_simulation selvage_kokkos GTest::gtest_main)
 if(NOT SELVAGE_SANITIZERS) # It compares a vector loop with its remainder.
-  set_source_files_properties(core/math_test.cpp PROPERTIES COMPILE_OPTIONS -O3)
+  set_source_files_properties(core/numerics/math_test.cpp PROPERTIES COMPILE_OPTIONS -O3)
 endif()
 
 # The runtime on random programs. It is the least that a backend or a sanitizer must build.
 selvage_test_program(runtime_tests
-  SOURCES scheduler/executor_test.cpp scheduler/placement_test.cpp
+  SOURCES scheduler/executor/executor_test.cpp scheduler/backend/placement_test.cpp
   KERNELS scheduler/random_programs_test.cpp scheduler/scenario.cpp
   OPTIMIZE -O1 USES trials)
 
 set(scheduler_sources
-  SOURCES simulation/scribe_test.cpp
-  KERNELS scheduler/devices_test.cpp scheduler/flows_test.cpp scheduler/halos_test.cpp
-          scheduler/heavy_test.cpp scheduler/levels_test.cpp scheduler/loops_test.cpp
-          scheduler/particles_test.cpp scheduler/refined_test.cpp scheduler/tasks_test.cpp
-          scheduler/tiles_test.cpp scheduler/visits_test.cpp scheduler/wholes_test.cpp
-          simulation/memory_check_test.cpp solver/solver_test.cpp
+  SOURCES simulation/io/scribe_test.cpp
+  KERNELS scheduler/devices_test.cpp scheduler/halos_test.cpp scheduler/levels_test.cpp
+          scheduler/refined_test.cpp scheduler/tasks_test.cpp scheduler/wholes_test.cpp
+          scheduler/flow/flows_test.cpp
+          scheduler/jobs/loops_test.cpp scheduler/jobs/visits_test.cpp
+          scheduler/launch/heavy_test.cpp scheduler/launch/tiles_test.cpp
+          scheduler/particles/particles_test.cpp
+          simulation/resources/memory_check_test.cpp
+          solver/solver_test.cpp
   USES trials selvage_solver)
 selvage_test_program(scheduler_tests ${scheduler_sources} OPTIMIZE -O1)
 
 selvage_test_program(flow_tests
-  SOURCES flow/groups_test.cpp flow/insertion_test.cpp flow/offload_test.cpp
-          flow/saved_texts_test.cpp
+  SOURCES scheduler/flow/groups_test.cpp scheduler/flow/insertion_test.cpp
+          scheduler/flow/offload_test.cpp scheduler/flow/saved_texts_test.cpp
   USES parallel_main)
 
 set(long_flows *OnALargeGrid*:*Converges*)
@@ -61,7 +73,7 @@ if(NOT SELVAGE_SANITIZERS AND NOT SELVAGE_BACKEND STREQUAL "cuda")
 endif()
 
 add_library(launch_bodies STATIC EXCLUDE_FROM_ALL)
-selvage_test_sources(launch_bodies KERNELS scheduler/launch_bodies.cpp
+selvage_test_sources(launch_bodies KERNELS scheduler/launch/launch_bodies.cpp
                      USES selvage_scheduler selvage_kokkos)
 target_include_directories(launch_bodies PRIVATE ${PROJECT_SOURCE_DIR}/simulation/include)
 add_dependencies(launch_bodies selvage_scheduler)
@@ -82,10 +94,10 @@ if(SELVAGE_HAS_BLAS)
   endif()
 endif()
 
-selvage_add_program(probe simulation/probe.cpp)
+selvage_add_program(probe programs/probe.cpp)
 target_link_libraries(probe PRIVATE MPI::MPI_CXX)
 selvage_warnings(probe)
-selvage_add_program(awkward simulation/awkward.cpp)
+selvage_add_program(awkward programs/awkward.cpp)
 selvage_warnings(awkward)
 foreach(program probe awkward)
   target_compile_options(${program} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O1>)
@@ -93,30 +105,41 @@ endforeach()
 
 # These start those programs and selvage themselves.
 selvage_test_program(program_tests
-  SOURCES components/corpus_test.cpp components/euler_levels_test.cpp components/euler_test.cpp
-          components/incompressible_test.cpp components/lulesh_test.cpp components/mpm_test.cpp
-          components/physics_test.cpp components/radiation_levels_test.cpp
-          components/radiation_physics_test.cpp components/radiation_runs_test.cpp
-          components/same_bits_test.cpp components/solver_runs_test.cpp components/tracers_test.cpp
-          components/uintah_test.cpp components/wave_levels_test.cpp simulation/balancing_test.cpp
-          simulation/catalog_test.cpp simulation/command_line_test.cpp simulation/devices_test.cpp
-          simulation/errors_test.cpp simulation/flow_runs_test.cpp simulation/going_wrong_test.cpp
-          simulation/inspect/compare_test.cpp simulation/inspect/picture.cpp
-          simulation/inspect/plot_test.cpp simulation/inspect/scale_test.cpp
-          simulation/inspect/tamper.cpp simulation/interruption_test.cpp simulation/launch_test.cpp
-          simulation/output_test.cpp simulation/plan_test.cpp simulation/problem_test.cpp
-          simulation/refinement_test.cpp simulation/restart_test.cpp simulation/study_test.cpp
-          simulation/tiles_test.cpp simulation/trace_test.cpp simulation/users_text_test.cpp
-          components/euler_objects_test.cpp components/euler_robustness_test.cpp
-          components/stability_test.cpp components/uintah_numbers_test.cpp
-          simulation/calendar_test.cpp simulation/memory_runs_test.cpp
-          simulation/released_fixtures_test.cpp simulation/restart_changes_test.cpp
-          support/running.cpp support/workspace.cpp
+  SOURCES cli/catalog/catalog_test.cpp
+          cli/compare/compare_test.cpp
+          cli/drawing/scale_test.cpp
+          cli/options/command_line_test.cpp cli/options/launch_test.cpp
+          cli/plot/plot_test.cpp
+          cli/scaling/plan_test.cpp cli/scaling/study_test.cpp
+          components/corpus_test.cpp components/physics_test.cpp components/same_bits_test.cpp
+          components/solver_runs_test.cpp components/stability_test.cpp
+          components/uintah_numbers_test.cpp components/uintah_test.cpp
+          components/euler/euler_levels_test.cpp components/euler/euler_objects_test.cpp
+          components/euler/euler_robustness_test.cpp components/euler/euler_test.cpp
+          components/incompressible/incompressible_test.cpp
+          components/lulesh/lulesh_test.cpp
+          components/mpm/mpm_test.cpp
+          components/rmcrt/radiation_levels_test.cpp components/rmcrt/radiation_physics_test.cpp
+          components/rmcrt/radiation_runs_test.cpp
+          components/tracers/tracers_test.cpp
+          components/wave/wave_levels_test.cpp
+          simulation/balancing/balancing_test.cpp
+          simulation/checkpoint/released_fixtures_test.cpp
+          simulation/checkpoint/restart_changes_test.cpp simulation/checkpoint/restart_test.cpp
+          simulation/driver/flow_runs_test.cpp simulation/driver/going_wrong_test.cpp
+          simulation/driver/interruption_test.cpp simulation/driver/tiles_test.cpp
+          simulation/driver/trace_test.cpp
+          simulation/io/output_test.cpp simulation/io/users_text_test.cpp
+          simulation/refinement/refinement_test.cpp
+          simulation/resources/devices_test.cpp simulation/resources/memory_runs_test.cpp
+          simulation/setup/calendar_test.cpp simulation/setup/errors_test.cpp
+          simulation/setup/problem_test.cpp
+          support/picture.cpp support/running.cpp support/tamper.cpp support/workspace.cpp
   USES selvage_components selvage_cli HDF5::HDF5 nlohmann_json::nlohmann_json PNG::PNG
        GTest::gtest_main)
 if(SELVAGE_HAS_BLAS)
-  target_sources(program_tests PRIVATE components/dense_runs_test.cpp components/mesh_file_test.cpp
-                 components/scattering_test.cpp)
+  target_sources(program_tests PRIVATE components/dense/dense_runs_test.cpp components/scattering/mesh_file_test.cpp
+                 components/scattering/scattering_test.cpp)
 endif()
 add_dependencies(program_tests awkward probe selvage)
 

@@ -1,5 +1,6 @@
 // Incompressible flow on a staggered grid, with Smagorinsky's closure and a passive scalar. Each of
-// the three Runge-Kutta stages ends with a projection. docs/incompressible.md is the manual.
+// the three Runge-Kutta stages ends with a projection. docs/physics/incompressible.md is the
+// manual.
 #include <selvage/solver.hpp>
 
 #include "components.hpp"

@@ -1,4 +1,4 @@
-// The explicit material point method, as Uintah has it. docs/mpm.md gives the steps.
+// The explicit material point method, as Uintah has it. docs/physics/mpm.md gives the steps.
 #include <selvage/selvage.hpp>
 
 #include <algorithm>

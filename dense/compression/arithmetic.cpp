@@ -1,6 +1,6 @@
-#include "arithmetic.hpp"
+#include "dense/compression/arithmetic.hpp"
 
-#include "updates.hpp"
+#include "dense/compression/updates.hpp"
 
 namespace selvage::compression {
 namespace {

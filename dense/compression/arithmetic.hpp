@@ -1,8 +1,8 @@
 // The steps of LL^T and of its solve, on hierarchical matrices. All that they read must be settled.
 #pragma once
 
-#include "block.hpp"
-#include "host_kernels.hpp"
+#include "dense/compression/block.hpp"
+#include "dense/host_kernels.hpp"
 
 namespace selvage::compression {
 

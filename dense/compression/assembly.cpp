@@ -1,6 +1,6 @@
-#include "assembly.hpp"
+#include "dense/compression/assembly.hpp"
 
-#include "cross.hpp"
+#include "dense/compression/cross.hpp"
 
 namespace selvage::compression {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "block.hpp"
+#include "dense/compression/block.hpp"
 
 namespace selvage::compression {
 

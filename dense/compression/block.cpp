@@ -1,4 +1,4 @@
-#include "block.hpp"
+#include "dense/compression/block.hpp"
 
 #include <selvage/group.hpp>
 

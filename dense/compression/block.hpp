@@ -3,8 +3,8 @@
 
 #include <span>
 
-#include "cluster_tree.hpp"
-#include "low_rank.hpp"
+#include "dense/compression/cluster_tree.hpp"
+#include "dense/compression/low_rank.hpp"
 
 namespace selvage::compression {
 

@@ -1,4 +1,4 @@
-#include "cluster_tree.hpp"
+#include "dense/compression/cluster_tree.hpp"
 
 #include <algorithm>
 #include <bit>

@@ -2,8 +2,8 @@
 #include <fmt/format.h>
 #include <selvage/compression.hpp>
 
-#include "blas.hpp"
-#include "tiles.hpp"
+#include "dense/blas.hpp"
+#include "dense/compression/tiles.hpp"
 
 namespace selvage {
 

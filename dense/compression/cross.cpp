@@ -1,8 +1,8 @@
-#include "cross.hpp"
+#include "dense/compression/cross.hpp"
 
 #include <algorithm>
 
-#include "blas.hpp"
+#include "dense/blas.hpp"
 
 namespace selvage::compression {
 namespace {

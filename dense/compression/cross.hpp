@@ -5,7 +5,7 @@
 
 #include <optional>
 
-#include "low_rank.hpp"
+#include "dense/compression/low_rank.hpp"
 
 namespace selvage::compression {
 

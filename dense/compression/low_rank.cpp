@@ -1,10 +1,10 @@
 // Each function finds an orthonormal basis q for the columns that matter, and returns q q^H a.
-#include "low_rank.hpp"
+#include "dense/compression/low_rank.hpp"
 
 #include <algorithm>
 #include <numeric>
 
-#include "blas.hpp"
+#include "dense/blas.hpp"
 
 namespace selvage::compression {
 namespace {

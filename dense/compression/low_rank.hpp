@@ -1,7 +1,7 @@
 // Matrices of the form u v^T. Norms and errors are Frobenius's.
 #pragma once
 
-#include "matrix.hpp"
+#include "dense/compression/matrix.hpp"
 
 namespace selvage::compression {
 

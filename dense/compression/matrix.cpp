@@ -1,8 +1,8 @@
-#include "matrix.hpp"
+#include "dense/compression/matrix.hpp"
 
 #include <algorithm>
 
-#include "host_kernels.hpp"
+#include "dense/host_kernels.hpp"
 
 namespace selvage::compression {
 

@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "kernels.hpp"
+#include "dense/kernels.hpp"
 
 namespace selvage::compression {
 

@@ -2,7 +2,7 @@
 #include <array>
 #include <cstring>
 
-#include "block.hpp"
+#include "dense/compression/block.hpp"
 
 namespace selvage::compression {
 namespace {

@@ -1,10 +1,10 @@
-#include "tiles.hpp"
+#include "dense/compression/tiles.hpp"
 
 #include <fmt/format.h>
 
-#include "arithmetic.hpp"
-#include "assembly.hpp"
-#include "rank_grid.hpp"
+#include "dense/compression/arithmetic.hpp"
+#include "dense/compression/assembly.hpp"
+#include "dense/rank_grid.hpp"
 
 namespace selvage::compression {
 namespace {

@@ -1,7 +1,7 @@
 // A compressed matrix as tiles that are dealt to the ranks, and the tasks between them.
 #pragma once
 
-#include "block.hpp"
+#include "dense/compression/block.hpp"
 
 namespace selvage::compression {
 

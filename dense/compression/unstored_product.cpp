@@ -2,8 +2,8 @@
 #include <fmt/format.h>
 #include <selvage/compression.hpp>
 
-#include "block.hpp"
-#include "host_kernels.hpp"
+#include "dense/compression/block.hpp"
+#include "dense/host_kernels.hpp"
 
 namespace selvage {
 namespace {

@@ -1,8 +1,8 @@
-#include "updates.hpp"
+#include "dense/compression/updates.hpp"
 
 #include <utility>
 
-#include "host_kernels.hpp"
+#include "dense/host_kernels.hpp"
 
 namespace selvage::compression {
 namespace {

@@ -1,7 +1,7 @@
 // Sums of blocks: updates pile up, and are then settled at once.
 #pragma once
 
-#include "block.hpp"
+#include "dense/compression/block.hpp"
 
 namespace selvage::compression {
 

@@ -1,4 +1,4 @@
-#include "chores.hpp"
+#include "scheduler/flow/chores.hpp"
 
 #include <fmt/format.h>
 

@@ -4,8 +4,8 @@
 
 #include <unordered_map>
 
-#include "errands.hpp"
-#include "replica.hpp"
+#include "scheduler/executor/errands.hpp"
+#include "scheduler/flow/replica.hpp"
 
 namespace selvage {
 

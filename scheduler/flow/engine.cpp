@@ -1,6 +1,6 @@
-#include "engine.hpp"
+#include "scheduler/flow/engine.hpp"
 
-#include "backend.hpp"
+#include "scheduler/backend/backend.hpp"
 
 namespace selvage {
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "offload.hpp"
-#include "post_office.hpp"
+#include "scheduler/flow/offload.hpp"
+#include "scheduler/flow/post_office.hpp"
 
 namespace selvage {
 

@@ -1,5 +1,5 @@
-#include "inserter.hpp"
-#include "saved_texts.hpp"
+#include "scheduler/flow/inserter.hpp"
+#include "scheduler/flow/saved_texts.hpp"
 
 namespace selvage {
 

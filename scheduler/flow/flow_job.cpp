@@ -1,8 +1,8 @@
-#include "flow_job.hpp"
+#include "scheduler/flow/flow_job.hpp"
 
 #include <fmt/format.h>
 
-#include "inserter.hpp"
+#include "scheduler/flow/inserter.hpp"
 
 namespace selvage {
 namespace {

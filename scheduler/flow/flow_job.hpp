@@ -1,7 +1,7 @@
 #pragma once
 
-#include "job_graph.hpp"
-#include "setting.hpp"
+#include "scheduler/executor/job_graph.hpp"
+#include "scheduler/flow/setting.hpp"
 
 namespace selvage {
 

@@ -1,4 +1,4 @@
-#include "inserter.hpp"
+#include "scheduler/flow/inserter.hpp"
 
 #include <fmt/format.h>
 

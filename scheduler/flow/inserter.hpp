@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine.hpp"
+#include "scheduler/flow/engine.hpp"
 
 namespace selvage::detail {
 

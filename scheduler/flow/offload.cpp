@@ -1,12 +1,12 @@
-#include "offload.hpp"
+#include "scheduler/flow/offload.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 
-#include "backend.hpp"
-#include "policies.hpp"
-#include "text.hpp"
+#include "core/util/text.hpp"
+#include "scheduler/backend/backend.hpp"
+#include "scheduler/device/policies.hpp"
 
 namespace selvage {
 namespace {

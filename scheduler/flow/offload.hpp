@@ -1,6 +1,6 @@
 #pragma once
 
-#include "residences.hpp"
+#include "scheduler/flow/residences.hpp"
 
 namespace selvage {
 

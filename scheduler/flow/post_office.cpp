@@ -1,4 +1,4 @@
-#include "post_office.hpp"
+#include "scheduler/flow/post_office.hpp"
 
 #include <fmt/format.h>
 

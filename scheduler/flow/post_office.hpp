@@ -2,9 +2,9 @@
 
 #include <list>
 
-#include "chores.hpp"
-#include "communicator.hpp"
-#include "setting.hpp"
+#include "core/parallel/communicator.hpp"
+#include "scheduler/flow/chores.hpp"
+#include "scheduler/flow/setting.hpp"
 
 namespace selvage {
 

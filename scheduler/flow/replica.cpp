@@ -1,8 +1,8 @@
-#include "replica.hpp"
+#include "scheduler/flow/replica.hpp"
 
 #include <bit>
 
-#include "backend.hpp"
+#include "scheduler/backend/backend.hpp"
 
 namespace selvage {
 namespace {

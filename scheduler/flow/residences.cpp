@@ -1,8 +1,8 @@
-#include "residences.hpp"
+#include "scheduler/flow/residences.hpp"
 
 #include <algorithm>
 
-#include "backend.hpp"
+#include "scheduler/backend/backend.hpp"
 
 namespace selvage {
 namespace {

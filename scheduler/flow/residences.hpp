@@ -2,10 +2,10 @@
 
 #include <deque>
 
-#include "chores.hpp"
-#include "pool.hpp"
-#include "setting.hpp"
-#include "stream_log.hpp"
+#include "scheduler/flow/chores.hpp"
+#include "scheduler/flow/setting.hpp"
+#include "scheduler/flow/stream_log.hpp"
+#include "scheduler/memory/pool.hpp"
 
 namespace selvage {
 

@@ -1,4 +1,4 @@
-#include "saved_texts.hpp"
+#include "scheduler/flow/saved_texts.hpp"
 
 #include <fmt/format.h>
 

@@ -2,7 +2,7 @@
 
 #include <deque>
 
-#include "device_timer.hpp"
+#include "scheduler/profile/device_timer.hpp"
 
 namespace selvage {
 

@@ -1,11 +1,11 @@
-#include "block_particles.hpp"
+#include "scheduler/particles/block_particles.hpp"
 
 #include <algorithm>
 #include <stdexcept>
 #include <utility>
 
-#include "sorting_kernels.hpp"
-#include "workbench.hpp"
+#include "scheduler/particles/sorting_kernels.hpp"
+#include "scheduler/particles/workbench.hpp"
 
 namespace selvage::particles {
 namespace {

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "backend.hpp"
-#include "layout.hpp"
-#include "rows.hpp"
+#include "core/grid/layout.hpp"
+#include "scheduler/backend/backend.hpp"
+#include "scheduler/particles/rows.hpp"
 
 namespace selvage::particles {
 

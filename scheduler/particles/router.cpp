@@ -1,4 +1,4 @@
-#include "router.hpp"
+#include "scheduler/particles/router.hpp"
 
 #include <algorithm>
 

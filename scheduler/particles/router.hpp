@@ -1,8 +1,8 @@
 #pragma once
 
-#include "layout.hpp"
-#include "locator.hpp"
-#include "rows.hpp"
+#include "core/grid/layout.hpp"
+#include "scheduler/particles/locator.hpp"
+#include "scheduler/particles/rows.hpp"
 
 namespace selvage::particles {
 

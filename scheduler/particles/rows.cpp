@@ -1,4 +1,4 @@
-#include "rows.hpp"
+#include "scheduler/particles/rows.hpp"
 
 #include <algorithm>
 

@@ -4,7 +4,7 @@
 
 #include <cstring>
 
-#include "program.hpp"
+#include "taskgraph/model/program.hpp"
 
 namespace selvage::particles {
 

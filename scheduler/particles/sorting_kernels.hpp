@@ -3,8 +3,8 @@
 
 #include <selvage/particle_views.hpp>
 
-#include "locator.hpp"
-#include "rows.hpp"
+#include "scheduler/particles/locator.hpp"
+#include "scheduler/particles/rows.hpp"
 
 namespace selvage::particles {
 

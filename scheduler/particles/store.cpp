@@ -1,4 +1,4 @@
-#include "store.hpp"
+#include "scheduler/particles/store.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "sparse_exchange.hpp"
+#include "core/parallel/sparse_exchange.hpp"
 
 namespace selvage::particles {
 namespace {

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "block_particles.hpp"
-#include "communicator.hpp"
-#include "router.hpp"
+#include "core/parallel/communicator.hpp"
+#include "scheduler/particles/block_particles.hpp"
+#include "scheduler/particles/router.hpp"
 
 namespace selvage::particles {
 

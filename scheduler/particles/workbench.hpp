@@ -4,8 +4,8 @@
 
 #include <cstring>
 
-#include "backend.hpp"
-#include "layout.hpp"
+#include "core/grid/layout.hpp"
+#include "scheduler/backend/backend.hpp"
 
 namespace selvage::particles {
 

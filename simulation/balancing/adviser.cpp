@@ -1,9 +1,9 @@
-#include "adviser.hpp"
+#include "simulation/balancing/adviser.hpp"
 
 #include <numeric>
 
-#include "partition.hpp"
-#include "stated_costs.hpp"
+#include "loadbalancer/partition.hpp"
+#include "simulation/resources/stated_costs.hpp"
 
 namespace selvage {
 namespace {

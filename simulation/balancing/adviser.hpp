@@ -1,7 +1,7 @@
 #pragma once
 
-#include "deployment.hpp"
-#include "forecast.hpp"
+#include "loadbalancer/forecast.hpp"
+#include "simulation/resources/deployment.hpp"
 
 namespace selvage {
 

@@ -1,11 +1,11 @@
-#include "balancer.hpp"
+#include "simulation/balancing/balancer.hpp"
 
 #include <cmath>
 #include <cstring>
 #include <numeric>
 #include <utility>
 
-#include "dealing.hpp"
+#include "loadbalancer/dealing.hpp"
 
 namespace selvage {
 namespace {

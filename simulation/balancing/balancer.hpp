@@ -1,10 +1,10 @@
 #pragma once
 
-#include "adviser.hpp"
-#include "calendar.hpp"
-#include "runtime.hpp"
-#include "survey.hpp"
-#include "worth.hpp"
+#include "loadbalancer/worth.hpp"
+#include "scheduler/runtime.hpp"
+#include "simulation/balancing/adviser.hpp"
+#include "simulation/balancing/survey.hpp"
+#include "simulation/setup/calendar.hpp"
 
 namespace selvage {
 

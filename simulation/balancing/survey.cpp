@@ -1,10 +1,10 @@
-#include "survey.hpp"
+#include "simulation/balancing/survey.hpp"
 
 #include <limits>
 #include <numeric>
 
-#include "patch_sums.hpp"
-#include "stated_costs.hpp"
+#include "scheduler/kernels/patch_sums.hpp"
+#include "simulation/resources/stated_costs.hpp"
 
 namespace selvage {
 namespace {

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "ledger.hpp"
-#include "problem.hpp"
-#include "storage.hpp"
+#include "scheduler/memory/storage.hpp"
+#include "scheduler/profile/ledger.hpp"
+#include "simulation/setup/problem.hpp"
 
 namespace selvage {
 

@@ -1,12 +1,12 @@
-#include "changes.hpp"
+#include "simulation/checkpoint/changes.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include <algorithm>
 
-#include "format.hpp"
-#include "text.hpp"
+#include "core/util/text.hpp"
+#include "simulation/checkpoint/format.hpp"
 
 namespace selvage::checkpoint {
 namespace {

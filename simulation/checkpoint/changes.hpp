@@ -1,7 +1,7 @@
 // How an input differs from the one under which a checkpoint was written.
 #pragma once
 
-#include "problem.hpp"
+#include "simulation/setup/problem.hpp"
 
 namespace selvage::checkpoint {
 

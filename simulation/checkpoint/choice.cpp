@@ -1,4 +1,4 @@
-#include "choice.hpp"
+#include "simulation/checkpoint/choice.hpp"
 
 #include <fmt/format.h>
 
@@ -6,9 +6,9 @@
 #include <set>
 #include <sstream>
 
-#include "console.hpp"
-#include "format.hpp"
-#include "seal.hpp"
+#include "simulation/checkpoint/format.hpp"
+#include "simulation/checkpoint/seal.hpp"
+#include "simulation/setup/console.hpp"
 
 namespace selvage::checkpoint {
 namespace {

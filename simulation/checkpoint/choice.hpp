@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "communicator.hpp"
+#include "core/parallel/communicator.hpp"
 
 namespace selvage::checkpoint {
 

@@ -1,13 +1,13 @@
-#include "format.hpp"
+#include "simulation/checkpoint/format.hpp"
 
 #include <fmt/format.h>
 #include <zlib.h>
 
 #include <algorithm>
 
-#include "element.hpp"
-#include "snapshot_format.hpp"
-#include "step_files.hpp"
+#include "core/input/element.hpp"
+#include "simulation/io/snapshot_format.hpp"
+#include "simulation/io/step_files.hpp"
 
 namespace selvage::checkpoint {
 namespace {

@@ -1,9 +1,9 @@
-// What the writer and the reader of checkpoints share. docs/restart.md describes the format.
+// What the writer and the reader of checkpoints share. docs/guide/restart.md describes the format.
 #pragma once
 
-#include "calendar.hpp"
-#include "hdf5.hpp"
-#include "problem.hpp"
+#include "simulation/io/hdf5.hpp"
+#include "simulation/setup/calendar.hpp"
+#include "simulation/setup/problem.hpp"
 
 namespace selvage::checkpoint {
 

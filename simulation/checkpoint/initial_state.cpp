@@ -1,10 +1,10 @@
-#include "initial_state.hpp"
+#include "simulation/checkpoint/initial_state.hpp"
 
 #include <algorithm>
 #include <bit>
 #include <cmath>
 
-#include "field_file.hpp"
+#include "simulation/io/field_file.hpp"
 
 namespace selvage::checkpoint {
 namespace {

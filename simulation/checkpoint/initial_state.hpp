@@ -2,8 +2,8 @@
 // state as it was. That is found by computing the state under both inputs.
 #pragma once
 
-#include "calendar.hpp"
-#include "runtime.hpp"
+#include "scheduler/runtime.hpp"
+#include "simulation/setup/calendar.hpp"
 
 namespace selvage::checkpoint {
 

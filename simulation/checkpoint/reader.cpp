@@ -1,11 +1,11 @@
-#include "reader.hpp"
+#include "simulation/checkpoint/reader.hpp"
 
 #include <fmt/format.h>
 
-#include "box_tree.hpp"
-#include "changes.hpp"
-#include "field_file.hpp"
-#include "snapshot_format.hpp"
+#include "core/grid/box_tree.hpp"
+#include "simulation/checkpoint/changes.hpp"
+#include "simulation/io/field_file.hpp"
+#include "simulation/io/snapshot_format.hpp"
 
 namespace selvage::checkpoint {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "format.hpp"
-#include "runtime.hpp"
+#include "scheduler/runtime.hpp"
+#include "simulation/checkpoint/format.hpp"
 
 namespace selvage::checkpoint {
 

@@ -1,11 +1,11 @@
-#include "seal.hpp"
+#include "simulation/checkpoint/seal.hpp"
 
 #include <fmt/format.h>
 #include <zlib.h>
 
 #include <fstream>
 
-#include "files.hpp"
+#include "simulation/io/files.hpp"
 
 namespace selvage::checkpoint {
 namespace {

@@ -5,7 +5,7 @@
 #include <filesystem>
 #include <optional>
 
-#include "communicator.hpp"
+#include "core/parallel/communicator.hpp"
 
 namespace selvage::checkpoint {
 

@@ -1,7 +1,7 @@
-#include "writer.hpp"
+#include "simulation/checkpoint/writer.hpp"
 
-#include "seal.hpp"
-#include "snapshot_format.hpp"
+#include "simulation/checkpoint/seal.hpp"
+#include "simulation/io/snapshot_format.hpp"
 
 namespace selvage::checkpoint {
 namespace {

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "field_file.hpp"
-#include "format.hpp"
-#include "runtime.hpp"
+#include "scheduler/runtime.hpp"
+#include "simulation/checkpoint/format.hpp"
+#include "simulation/io/field_file.hpp"
 
 namespace selvage::checkpoint {
 

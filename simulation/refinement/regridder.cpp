@@ -1,12 +1,12 @@
-#include "refinement/regridder.hpp"
+#include "simulation/refinement/regridder.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 
-#include "console.hpp"
-#include "refinement/nesting.hpp"
-#include "stopwatch.hpp"
+#include "core/util/stopwatch.hpp"
+#include "simulation/setup/console.hpp"
+#include "simulation/setup/nesting.hpp"
 
 #ifdef __GLIBC__
 #include <malloc.h>

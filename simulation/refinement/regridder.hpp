@@ -1,8 +1,8 @@
 #pragma once
 
-#include "calendar.hpp"
-#include "refinement/tile_set.hpp"
-#include "runtime.hpp"
+#include "scheduler/runtime.hpp"
+#include "simulation/refinement/tile_set.hpp"
+#include "simulation/setup/calendar.hpp"
 
 namespace selvage {
 

@@ -1,11 +1,11 @@
-#include "refinement/tile_set.hpp"
+#include "simulation/refinement/tile_set.hpp"
 
 #include <algorithm>
 #include <cstring>
 
-#include "array_shape.hpp"
-#include "hierarchy.hpp"
-#include "refined_level.hpp"
+#include "core/grid/hierarchy.hpp"
+#include "loadbalancer/refined_level.hpp"
+#include "scheduler/memory/array_shape.hpp"
 
 namespace selvage {
 

@@ -2,9 +2,9 @@
 
 #include <unordered_set>
 
-#include "communicator.hpp"
-#include "flag_scan.hpp"
-#include "refinement_rules.hpp"
+#include "core/grid/refinement_rules.hpp"
+#include "core/parallel/communicator.hpp"
+#include "scheduler/kernels/flag_scan.hpp"
 
 namespace selvage {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "problems.hpp"
+#include "tests/support/problems.hpp"
 
 namespace selvage::test {
 

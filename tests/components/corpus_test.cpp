@@ -1,7 +1,7 @@
 // Inputs that Uintah ships, most of them for physics that Selvage lacks.
 #include <set>
 
-#include "problems.hpp"
+#include "tests/support/problems.hpp"
 
 namespace selvage::test {
 namespace {

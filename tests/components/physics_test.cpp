@@ -3,7 +3,7 @@
 #include <cmath>
 #include <numbers>
 
-#include "workspace.hpp"
+#include "tests/support/workspace.hpp"
 
 namespace selvage::test {
 namespace {

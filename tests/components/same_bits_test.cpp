@@ -1,5 +1,5 @@
-#include "backend.hpp"
-#include "workspace.hpp"
+#include "scheduler/backend/backend.hpp"
+#include "tests/support/workspace.hpp"
 
 namespace selvage::test {
 namespace {

@@ -3,7 +3,7 @@
 
 #include <cmath>
 
-#include "resuming.hpp"
+#include "tests/support/resuming.hpp"
 
 namespace selvage::test {
 namespace {

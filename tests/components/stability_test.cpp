@@ -2,8 +2,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "changed_input.hpp"
-#include "resuming.hpp"
+#include "tests/components/changed_input.hpp"
+#include "tests/support/resuming.hpp"
 
 namespace selvage::test::stability {
 namespace {

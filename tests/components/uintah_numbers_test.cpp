@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "resuming.hpp"
+#include "tests/support/resuming.hpp"
 
 namespace selvage::test::uintah_numbers {
 namespace {

@@ -1,7 +1,7 @@
 // Uintah's own inputs, unchanged, against the results that Uintah gave.
 #include <cmath>
 
-#include "workspace.hpp"
+#include "tests/support/workspace.hpp"
 
 namespace selvage::test {
 namespace {

@@ -4,7 +4,7 @@
 #include <filesystem>
 #include <future>
 
-#include "blas.hpp"
+#include "dense/blas.hpp"
 
 namespace selvage::test {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <numeric>
 
-#include "checks.hpp"
-#include "compression/cross.hpp"
-#include "flows.hpp"
+#include "dense/compression/cross.hpp"
+#include "tests/support/checks.hpp"
+#include "tests/support/flows.hpp"
 
 namespace selvage::test {
 namespace {

@@ -1,10 +1,10 @@
 // The tiled solver, against products in plain loops and against LAPACK.
 #include <selvage/dense.hpp>
 
-#include "blas.hpp"
-#include "checks.hpp"
-#include "flows.hpp"
-#include "host_kernels.hpp"
+#include "dense/blas.hpp"
+#include "dense/host_kernels.hpp"
+#include "tests/support/checks.hpp"
+#include "tests/support/flows.hpp"
 
 namespace selvage::test {
 namespace {

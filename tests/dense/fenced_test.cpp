@@ -5,8 +5,8 @@
 
 #include <cstdlib>
 
-#include "compression/cross.hpp"
-#include "host_kernels.hpp"
+#include "dense/compression/cross.hpp"
+#include "dense/host_kernels.hpp"
 
 namespace {
 

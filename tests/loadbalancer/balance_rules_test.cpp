@@ -1,7 +1,7 @@
-#include "balance_rules.hpp"
+#include "loadbalancer/balance_rules.hpp"
 
-#include "checks.hpp"
-#include "inputs.hpp"
+#include "tests/support/checks.hpp"
+#include "tests/support/inputs.hpp"
 
 namespace selvage::test {
 namespace {

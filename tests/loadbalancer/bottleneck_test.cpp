@@ -1,7 +1,7 @@
-#include "bottleneck.hpp"
+#include "loadbalancer/bottleneck.hpp"
 
-#include "checks.hpp"
-#include "exhaustive_cut.hpp"
+#include "tests/loadbalancer/exhaustive_cut.hpp"
+#include "tests/support/checks.hpp"
 
 namespace selvage::test {
 namespace {

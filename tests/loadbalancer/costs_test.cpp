@@ -1,8 +1,8 @@
-#include "costs.hpp"
+#include "loadbalancer/costs.hpp"
 
 #include <cmath>
 
-#include "owners.hpp"
+#include "tests/loadbalancer/owners.hpp"
 
 namespace selvage::test {
 namespace {

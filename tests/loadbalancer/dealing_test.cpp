@@ -1,6 +1,6 @@
-#include "dealing.hpp"
+#include "loadbalancer/dealing.hpp"
 
-#include "owners.hpp"
+#include "tests/loadbalancer/owners.hpp"
 
 namespace selvage::test {
 namespace {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <limits>
 
-#include "checks.hpp"
+#include "tests/support/checks.hpp"
 
 namespace selvage::test {
 

@@ -1,13 +1,13 @@
-#include "forecast.hpp"
+#include "loadbalancer/forecast.hpp"
 
 #include <cmath>
 #include <numeric>
 
-#include "checks.hpp"
-#include "cost_fit.hpp"
-#include "inputs.hpp"
-#include "partition.hpp"
-#include "worth.hpp"
+#include "loadbalancer/cost_fit.hpp"
+#include "loadbalancer/partition.hpp"
+#include "loadbalancer/worth.hpp"
+#include "tests/support/checks.hpp"
+#include "tests/support/inputs.hpp"
 
 namespace selvage::test {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "checks.hpp"
-#include "inputs.hpp"
-#include "layout.hpp"
+#include "core/grid/layout.hpp"
+#include "tests/support/checks.hpp"
+#include "tests/support/inputs.hpp"
 
 namespace selvage::test {
 

@@ -1,14 +1,14 @@
-#include "partition.hpp"
+#include "loadbalancer/partition.hpp"
 
 #include <algorithm>
 #include <numeric>
 
-#include "checks.hpp"
-#include "curve.hpp"
-#include "exhaustive_cut.hpp"
-#include "inputs.hpp"
-#include "itinerary.hpp"
-#include "owners.hpp"
+#include "loadbalancer/curve.hpp"
+#include "loadbalancer/itinerary.hpp"
+#include "tests/loadbalancer/exhaustive_cut.hpp"
+#include "tests/loadbalancer/owners.hpp"
+#include "tests/support/checks.hpp"
+#include "tests/support/inputs.hpp"
 
 namespace selvage::test {
 namespace {

@@ -1,8 +1,8 @@
-#include "shares.hpp"
+#include "loadbalancer/shares.hpp"
 
-#include "checks.hpp"
-#include "inputs.hpp"
-#include "partition.hpp"
+#include "loadbalancer/partition.hpp"
+#include "tests/support/checks.hpp"
+#include "tests/support/inputs.hpp"
 
 namespace selvage::test {
 namespace {

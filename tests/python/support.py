@@ -31,7 +31,7 @@ class ProgramTest(unittest.TestCase):
         self.addCleanup(folder.cleanup)
         self.folder = Path(folder.name)
 
-    def simulate(self, overrides, ranks, program="probe", ups="tests/simulation/positions.ups"):
+    def simulate(self, overrides, ranks, program="probe", ups="tests/programs/positions.ups"):
         options = [word for override in overrides for word in ("--set", override)]
         self.launch([SOURCE / ups, *options], ranks, program)
 

@@ -206,7 +206,7 @@ class VtkShowsTheMovingMesh(ProgramTest):
 
 class VtkShowsLevels(ProgramTest):
     def test_the_cells_that_it_shows_fill_the_domain_once(self):
-        self.simulate(["Time/max_Timesteps=4"], ranks=3, ups="tests/simulation/drift.ups")
+        self.simulate(["Time/max_Timesteps=4"], ranks=3, ups="tests/programs/drift.ups")
         for step in (0, 4):
             blocks = read_blocks(self.folder / f"out/step_{step:06}.vtkhdf")
             self.assertEqual({round(1 / block.GetSpacing()[0]) for block in blocks}, {12, 24, 48})

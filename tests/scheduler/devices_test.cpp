@@ -5,8 +5,8 @@
 #include <numeric>
 #include <set>
 
-#include "copy_table.hpp"
-#include "trial.hpp"
+#include "scheduler/kernels/copy_table.hpp"
+#include "tests/support/trial.hpp"
 
 namespace selvage::test {
 namespace {

@@ -1,7 +1,7 @@
 #include <selvage/selvage.hpp>
 
-#include "codes.hpp"
-#include "trial.hpp"
+#include "tests/scheduler/codes.hpp"
+#include "tests/support/trial.hpp"
 
 namespace selvage::test {
 namespace {

@@ -1,8 +1,8 @@
 // Reads from a coarser or finer level, of fields that encode their indices.
 #include <selvage/selvage.hpp>
 
-#include "codes.hpp"
-#include "trial.hpp"
+#include "tests/scheduler/codes.hpp"
+#include "tests/support/trial.hpp"
 
 namespace selvage::test {
 namespace {

@@ -1,7 +1,7 @@
 #include <selvage/selvage.hpp>
 
-#include "scenario.hpp"
-#include "trial.hpp"
+#include "tests/scheduler/scenario.hpp"
+#include "tests/support/trial.hpp"
 
 namespace selvage::test {
 namespace {

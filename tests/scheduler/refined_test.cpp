@@ -3,9 +3,9 @@
 
 #include <map>
 
-#include "refinement/nesting.hpp"
-#include "refinement/tile_set.hpp"
-#include "trial.hpp"
+#include "simulation/refinement/tile_set.hpp"
+#include "simulation/setup/nesting.hpp"
+#include "tests/support/trial.hpp"
 
 namespace selvage::test {
 namespace {

@@ -1,10 +1,10 @@
-#include "scenario.hpp"
+#include "tests/scheduler/scenario.hpp"
 
 #include <algorithm>
 #include <cmath>
 
-#include "checks.hpp"
-#include "inputs.hpp"
+#include "tests/support/checks.hpp"
+#include "tests/support/inputs.hpp"
 
 namespace selvage::test {
 namespace {

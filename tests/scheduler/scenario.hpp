@@ -4,8 +4,8 @@
 
 #include <selvage/access.hpp>
 
-#include "checks.hpp"
-#include "level.hpp"
+#include "core/grid/level.hpp"
+#include "tests/support/checks.hpp"
 
 namespace selvage::test {
 

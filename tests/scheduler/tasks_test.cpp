@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "trial.hpp"
+#include "tests/support/trial.hpp"
 
 namespace selvage::test {
 namespace {

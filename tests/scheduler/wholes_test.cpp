@@ -1,8 +1,8 @@
 // Whole-level reads, tasks that skip steps, and the sums of a work counter.
 #include <selvage/selvage.hpp>
 
-#include "patch_sums.hpp"
-#include "trial.hpp"
+#include "scheduler/kernels/patch_sums.hpp"
+#include "tests/support/trial.hpp"
 
 namespace selvage::test {
 namespace {

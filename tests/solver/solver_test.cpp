@@ -2,7 +2,7 @@
 #include <selvage/selvage.hpp>
 #include <selvage/solver.hpp>
 
-#include "trial.hpp"
+#include "tests/support/trial.hpp"
 
 namespace selvage::test {
 namespace {

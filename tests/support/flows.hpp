@@ -1,8 +1,8 @@
 #pragma once
 
-#include "checks.hpp"
-#include "flow/standalone.hpp"
-#include "world.hpp"
+#include "scheduler/standalone_flow.hpp"
+#include "tests/support/checks.hpp"
+#include "tests/support/world.hpp"
 
 namespace selvage::test {
 

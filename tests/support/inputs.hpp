@@ -2,8 +2,8 @@
 
 #include <map>
 
-#include "document.hpp"
-#include "level.hpp"
+#include "core/grid/level.hpp"
+#include "core/input/document.hpp"
 
 namespace selvage::test {
 

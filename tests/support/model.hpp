@@ -2,9 +2,9 @@
 
 #include <selvage/component.hpp>
 
-#include "analyse.hpp"
-#include "inputs.hpp"
-#include "resampling.hpp"
+#include "scheduler/kernels/resampling.hpp"
+#include "taskgraph/analysis/analyse.hpp"
+#include "tests/support/inputs.hpp"
 
 namespace selvage::test {
 

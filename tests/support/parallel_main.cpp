@@ -2,7 +2,7 @@
 
 #include <iostream>
 
-#include "world.hpp"
+#include "tests/support/world.hpp"
 
 namespace selvage::test {
 namespace {

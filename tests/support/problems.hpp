@@ -1,9 +1,9 @@
 // The program's reading of an input, without the time that it takes to start MPI.
 #pragma once
 
-#include "components.hpp"
-#include "problem.hpp"
-#include "workspace.hpp"
+#include "components/components.hpp"
+#include "simulation/setup/problem.hpp"
+#include "tests/support/workspace.hpp"
 
 namespace selvage::test {
 

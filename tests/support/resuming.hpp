@@ -5,11 +5,11 @@
 
 #include <algorithm>
 
-#include "workspace.hpp"
+#include "tests/support/workspace.hpp"
 
 namespace selvage::test {
 
-inline std::string memory_input() { return source_folder() / "tests/simulation/memory.ups"; }
+inline std::string memory_input() { return source_folder() / "tests/programs/memory.ups"; }
 
 inline Arguments operator+(Arguments first, const Arguments& second) {
   first.insert(first.end(), second.begin(), second.end());

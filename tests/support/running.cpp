@@ -1,10 +1,10 @@
-#include "running.hpp"
+#include "tests/support/running.hpp"
 
 #include <sys/resource.h>
 
 #include <csignal>
 
-#include "workspace.hpp"
+#include "tests/support/workspace.hpp"
 
 namespace selvage::test {
 

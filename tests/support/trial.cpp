@@ -1,11 +1,11 @@
-#include "trial.hpp"
+#include "tests/support/trial.hpp"
 
-#include "compiler.hpp"
-#include "deployment.hpp"
-#include "overlap.hpp"
-#include "partition.hpp"
-#include "policies.hpp"
-#include "shares.hpp"
+#include "loadbalancer/partition.hpp"
+#include "loadbalancer/shares.hpp"
+#include "scheduler/device/policies.hpp"
+#include "simulation/resources/deployment.hpp"
+#include "taskgraph/locality/overlap.hpp"
+#include "taskgraph/planning/compiler.hpp"
 
 namespace selvage::test {
 namespace {

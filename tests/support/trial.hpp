@@ -1,9 +1,9 @@
 #pragma once
 
-#include "checks.hpp"
-#include "model.hpp"
-#include "runtime.hpp"
-#include "world.hpp"
+#include "scheduler/runtime.hpp"
+#include "tests/support/checks.hpp"
+#include "tests/support/model.hpp"
+#include "tests/support/world.hpp"
 
 namespace selvage::test {
 

@@ -1,4 +1,4 @@
-#include "workspace.hpp"
+#include "tests/support/workspace.hpp"
 
 #include <sys/wait.h>
 

@@ -5,8 +5,8 @@
 #include <filesystem>
 #include <map>
 
-#include "checks.hpp"
-#include "running.hpp"
+#include "tests/support/checks.hpp"
+#include "tests/support/running.hpp"
 
 namespace selvage::test {
 

@@ -1,8 +1,8 @@
 // For the test programs that run on every rank of an MPI job.
 #pragma once
 
-#include "backend.hpp"
-#include "communicator.hpp"
+#include "core/parallel/communicator.hpp"
+#include "scheduler/backend/backend.hpp"
 
 namespace selvage::test {
 

@@ -1,4 +1,4 @@
-#include "benchmarks.hpp"
+#include "tools/benchmarks/benchmarks.hpp"
 
 #include <fmt/format.h>
 #include <sys/prctl.h>
@@ -6,8 +6,8 @@
 #include <numeric>
 #include <random>
 
-#include "policies.hpp"
-#include "workloads.hpp"
+#include "scheduler/device/policies.hpp"
+#include "tools/benchmarks/workloads.hpp"
 
 namespace selvage::bench {
 namespace {

@@ -1,7 +1,7 @@
 // Each prints a Markdown table.
 #pragma once
 
-#include "harness.hpp"
+#include "tools/benchmarks/harness.hpp"
 
 namespace selvage::bench {
 

@@ -1,11 +1,11 @@
 // Times the LL^T of a random matrix that starts in the host's memory, and checks it by a solve.
 #include <cstdio>
 
-#include "backend.hpp"
+#include "core/util/stopwatch.hpp"
 #include "dense/random_system.hpp"
-#include "flow/standalone.hpp"
-#include "placement.hpp"
-#include "stopwatch.hpp"
+#include "scheduler/backend/backend.hpp"
+#include "scheduler/backend/placement.hpp"
+#include "scheduler/standalone_flow.hpp"
 
 namespace selvage::bench {
 namespace {

@@ -1,10 +1,10 @@
-#include "harness.hpp"
+#include "tools/benchmarks/harness.hpp"
 
 #include <algorithm>
 
-#include "analyse.hpp"
-#include "compiler.hpp"
-#include "partition.hpp"
+#include "loadbalancer/partition.hpp"
+#include "taskgraph/analysis/analyse.hpp"
+#include "taskgraph/planning/compiler.hpp"
 
 namespace selvage::bench {
 namespace {

@@ -1,9 +1,9 @@
 #pragma once
 
-#include "deployment.hpp"
-#include "document.hpp"
-#include "placement.hpp"
-#include "runtime.hpp"
+#include "core/input/document.hpp"
+#include "scheduler/backend/placement.hpp"
+#include "scheduler/runtime.hpp"
+#include "simulation/resources/deployment.hpp"
 
 namespace selvage::bench {
 

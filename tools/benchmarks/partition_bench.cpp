@@ -8,9 +8,9 @@
 #include <limits>
 #include <random>
 
-#include "bottleneck.hpp"
-#include "itinerary.hpp"
-#include "partition.hpp"
+#include "loadbalancer/bottleneck.hpp"
+#include "loadbalancer/itinerary.hpp"
+#include "loadbalancer/partition.hpp"
 
 namespace {
 

@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include "benchmarks.hpp"
+#include "tools/benchmarks/benchmarks.hpp"
 
 namespace selvage::bench {
 namespace {

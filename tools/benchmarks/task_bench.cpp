@@ -1,12 +1,12 @@
 // Prints the smallest task, in microseconds, that keeps a system at half its peak rate.
-#include "task_bench.hpp"
+#include "tools/benchmarks/task_bench.hpp"
 
 #include <fmt/format.h>
 #include <selvage/selvage.hpp>
 
 #include <cmath>
 
-#include "harness.hpp"
+#include "tools/benchmarks/harness.hpp"
 
 namespace selvage::bench {
 

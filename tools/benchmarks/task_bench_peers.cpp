@@ -5,7 +5,7 @@
 #include <array>
 #include <stdexcept>
 
-#include "task_bench.hpp"
+#include "tools/benchmarks/task_bench.hpp"
 
 namespace selvage::bench {
 namespace {

@@ -1,4 +1,4 @@
-#include "workloads.hpp"
+#include "tools/benchmarks/workloads.hpp"
 
 #include <selvage/selvage.hpp>
 

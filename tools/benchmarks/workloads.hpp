@@ -1,6 +1,6 @@
 #pragma once
 
-#include "harness.hpp"
+#include "tools/benchmarks/harness.hpp"
 
 namespace selvage::bench {
 

@@ -1,0 +1,236 @@
+#include "cli/scaling/division.hpp"
+
+#include <algorithm>
+#include <numeric>
+#include <set>
+
+#include "simulation/resources/deployment.hpp"
+#include "simulation/resources/memory_check.hpp"
+#include "simulation/resources/stated_costs.hpp"
+#include "taskgraph/locality/overlap.hpp"
+#include "taskgraph/planning/compiler.hpp"
+
+namespace selvage::scaling {
+namespace {
+
+constexpr int most_ranks_all_sampled = 8;
+
+/// What can be counted for every rank, without its plan.
+struct Holding {
+  std::int64_t cells = 0;
+  std::int64_t patches = 0;
+  std::int64_t blocks = 0;
+  std::int64_t stored = 0;  ///< Cells, with a layer of ghosts.
+  double load = 0;
+};
+
+std::vector<Holding> holdings_of(const Problem& problem, const Layout& layout, int ranks) {
+  const Costs costs = first_costs(problem, problem.time().start);
+  std::vector<Holding> holdings(ranks);
+  for (const Block& block : layout.blocks()) {
+    Holding& holding = holdings[block.owner];
+    holding.cells += block.cells.volume();
+    holding.patches += block.patches.volume();
+    holding.blocks += 1;
+    holding.stored += block.cells.grown(Int3::filled(1)).volume();
+    holding.load += costs.of(block.grid_box, block.patches);
+  }
+  return holdings;
+}
+
+Division::Range range_of(const std::vector<Holding>& holdings, std::int64_t Holding::* count) {
+  Division::Range range{holdings.front().*count};
+  for (const Holding& holding : holdings) {
+    range.least = std::min(range.least, holding.*count);
+    range.most = std::max(range.most, holding.*count);
+    range.total += holding.*count;
+  }
+  return range;
+}
+
+/// With the role of each. No sample is a rank without a patch.
+std::map<int, std::string> choose_samples(const std::vector<Holding>& holdings,
+                                          const Layout& layout) {
+  std::vector<int> busy;
+  for (int rank = 0; rank < std::ssize(holdings); ++rank) {
+    if (holdings[rank].blocks > 0) busy.push_back(rank);
+  }
+  std::map<int, std::string> samples;
+  const auto add = [&](int rank, const char* role) {
+    std::string& roles = samples[rank];
+    if (!roles.empty()) roles += ", ";
+    roles += role;
+  };
+  const auto rank_with_most = [&](const auto& figure) {
+    return *std::max_element(busy.begin(), busy.end(), [&](int a, int b) {
+      return std::invoke(figure, holdings[a]) < std::invoke(figure, holdings[b]);
+    });
+  };
+  add(rank_with_most(&Holding::load), "heaviest");
+  add(rank_with_most(&Holding::blocks), "most blocks");
+  add(rank_with_most(&Holding::stored), "most memory");
+  if (busy.size() <= most_ranks_all_sampled) {
+    for (const int rank : busy) samples.try_emplace(rank);
+    return samples;
+  }
+  // The first to refuse deep halos, the one with neighbours all round, and one at the walls.
+  add(rank_with_most([](const Holding& holding) {
+        return static_cast<double>(holding.stored) / static_cast<double>(holding.cells);
+      }),
+      "thinnest");
+  const Box& domain = layout.level().grid().cells;
+  Int3 centre = domain.lo;
+  for (int axis = 0; axis < 3; ++axis) centre[axis] += domain.extent()[axis] / 2;
+  const std::vector<int> central = layout.within({centre, centre + Int3::filled(1)});
+  add(central.empty() ? busy[busy.size() / 2] : layout[central.front()].owner, "central");
+  add(busy.front(), "first");
+  return samples;
+}
+
+/// The share of the steps in which a node runs, in the long run.
+double frequency_of(const Plan& plan, const Node& node) {
+  const std::vector<Task>& tasks = plan.phase->tasks;
+  if (node.gather < 0) return node.task < 0 ? 1 : 1 / static_cast<double>(tasks[node.task].period);
+  constexpr std::int64_t longest = 1 << 16;
+  std::int64_t cycle = 1;
+  for (const Task& task : tasks) {
+    cycle = std::min(std::lcm(cycle, std::min(task.period, longest)), longest);
+  }
+  double runs = 0;
+  for (std::int64_t step = 2 * cycle + 1; step <= 3 * cycle; ++step) {
+    runs += plan.runs_in(node, step) ? 1 : 0;
+  }
+  return runs / static_cast<double>(cycle);
+}
+
+void count_plan(const Plan& plan, double weight, const LoopPasses& passes, RankCounts& counts) {
+  std::set<int> peers;
+  for (const Node& node : plan.nodes) {
+    const double share =
+        frequency_of(plan, node) * plan.phase->runs_of(node.stage, passes) / plan.steps;
+    if (node.kind == Node::Kind::task) {
+      const Task& task = plan.phase->tasks[node.task];
+      double points = 0;
+      for (const Piece& piece : node.pieces) points += static_cast<double>(piece.box.volume());
+      RankCounts::Work& work = counts.work[task.name];
+      work.points += share * weight * points;
+      work.interior += node.urgent ? 0 : share * weight * points;
+      work.period = task.period;
+    }
+    if (node.kind == Node::Kind::reduce) counts.reductions += share;
+    if (node.message < 0) continue;
+    const Message& message = plan.messages[node.message];
+    const double bytes = share * static_cast<double>(message.bytes);
+    if (node.kind == Node::Kind::send) {
+      counts.messages += share;
+      counts.sent_bytes += bytes;
+    } else if (node.kind == Node::Kind::receive) {
+      counts.received_bytes += bytes;
+    } else if (node.kind == Node::Kind::gather) {
+      const auto start_of = [&](int rank) {
+        return rank < std::ssize(message.starts) ? message.starts[rank] : message.bytes;
+      };
+      const std::int64_t own = start_of(counts.rank + 1) - start_of(counts.rank);
+      counts.gathers += share;
+      counts.gathered_bytes += bytes - share * static_cast<double>(own);
+    }
+    if (message.peer != counts.rank) peers.insert(message.peer);
+  }
+  counts.neighbours = std::ssize(peers);
+  for (const Message& message : plan.messages) counts.buffer_bytes += message.bytes;
+}
+
+/// `weight` is that of its average cell over the level's.
+RankCounts count_rank(const Program& program, const Layout& layout, int rank, Target target,
+                      double weight, const LoopPasses& passes) {
+  RankCounts counts;
+  counts.rank = rank;
+  for (const int index : layout.owned_by(rank)) {
+    const Block& block = layout[index];
+    counts.blocks += 1;
+    counts.patches += block.patches.volume();
+    counts.cells += block.cells.volume();
+    counts.surface += surface_of(block.cells);
+  }
+  counts.field_bytes = field_bytes_of(program, layout, rank);
+  // Messages and rims do not depend on the size of a piece, and large ones compile much faster.
+  target.piece_cells = std::max(target.piece_cells, counts.cells);
+  target.threads = 1;
+  target.reuse_bytes.reset();
+  count_plan(compile(program, layout, rank, target).steady(), weight, passes, counts);
+  return counts;
+}
+
+}  // namespace
+
+std::unique_ptr<Problem> Reader::read(const Source& source, int ranks, Words* notices) const {
+  DeviceOptions devices;
+  Problem::Context context{.ranks = ranks, .read_others = [&](Document& input) {
+                             read_scheduler_block(input, with_built_in(policies), devices);
+                           }};
+  context.is_for_a_run = false;
+  auto problem = std::make_unique<Problem>(source.read(), components, context);
+  if (problem->program().is_refined()) {
+    problem->document().root().child("Grid").fail(
+        "predicting a refined grid is not supported",
+        "Use one level, or measure it with a strong-scaling study");
+  }
+  if (notices == nullptr) return problem;
+  *notices = problem->document().notices();
+  if (devices.host_share || devices.policy) {
+    notices->emplace_back("<Scheduler> has no effect: a plan keeps each block on its own GPU.");
+  }
+  if (problem->balancing().is_dynamic()) {
+    notices->emplace_back("a plan shows the first partition, which the run may then rebalance.");
+  }
+  return problem;
+}
+
+Division divide(const Problem& problem, int ranks, const RankShape& shape,
+                const LoopPasses& passes) {
+  const Program& program = problem.program();
+  const std::vector offers(ranks, Offer{shape.gpus});
+  Layout layout(problem.level(), deploy(problem, offers, problem.time().start));
+  const std::vector<Holding> holdings = holdings_of(problem, layout, ranks);
+
+  Division division;
+  division.ranks = ranks;
+  division.cells = range_of(holdings, &Holding::cells);
+  division.patches = range_of(holdings, &Holding::patches);
+  division.blocks = range_of(holdings, &Holding::blocks);
+  if (has_stated_costs(problem)) {
+    division.load = program.weights ? "the component's weights" : "the input's cost model";
+  }
+  double total = 0;
+  double heaviest = 0;
+  for (const Holding& holding : holdings) {
+    total += holding.load;
+    heaviest = std::max(heaviest, holding.load);
+    division.idle_ranks += holding.blocks == 0 ? 1 : 0;
+  }
+  if (total > 0) division.imbalance = heaviest * ranks / total;
+
+  const std::map<int, std::string> samples = choose_samples(holdings, layout);
+  Target target{.team = Backend::has_team(),
+                .threads = shape.threads,
+                .reuse_bytes = shape.cache_bytes,
+                .devices = shape.gpus};
+  int steps = std::numeric_limits<int>::max();
+  for (const auto& sample : samples) {
+    steps = std::min(steps, steps_worth_overlapping(program, layout, sample.first, target));
+  }
+  division.overlapped_steps = target.overlapped_steps = steps;
+  if (steps > 1 || program.levels->size() > 1) layout = lay_out(program, layout.blocks(), steps);
+
+  const double cell_load = total / static_cast<double>(division.cells.total);
+  for (const auto& [rank, role] : samples) {
+    const Holding& its = holdings[rank];
+    const double weight =
+        program.weights ? its.load / static_cast<double>(its.cells) / cell_load : 1;
+    division.samples.push_back(count_rank(program, layout, rank, target, weight, passes));
+    division.samples.back().role = role;
+  }
+  return division;
+}
+
+}  // namespace selvage::scaling

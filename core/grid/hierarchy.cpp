@@ -1,0 +1,97 @@
+#include "core/grid/hierarchy.hpp"
+
+namespace selvage {
+
+Box LevelMap::operator()(const Box& points) const {
+  if (points.empty()) return {};
+  const Int3 on_edges = stagger(centring);
+  // In the corners of cells, where a node or a face has no extent.
+  Int3 first = coarse_index(points.lo, coarser_by);
+  Int3 last = -coarse_index(on_edges - points.hi, coarser_by);
+  for (int axis = 0; axis < 3; ++axis) {
+    first[axis] *= finer_by[axis];
+    last[axis] *= finer_by[axis];
+  }
+  return {first, last + on_edges};
+}
+
+BoxSet LevelMap::operator()(const BoxSet& points) const {
+  if (finer_by == coarser_by) return points;
+  BoxSet seen;
+  for (const Box& box : points) seen |= (*this)(box);
+  return seen;
+}
+
+Hierarchy::Hierarchy(const Level& base, RefinementRules rules)
+    : base_(&base), rules_(std::move(rules)) {
+  for (const RefinementRules::FinerLevel& finer : rules_.finer) {
+    made_.push_back({size() - 1, finer.ratio, {}, {finer.grid, {{finer.grid.cells}}}});
+  }
+}
+
+int Hierarchy::substeps(int level) const {
+  return level == 0 || rules_.lock_step ? 1 : substeps(level - 1) * steps_for(ratio_of(level));
+}
+
+bool Hierarchy::covers_domain(int level) const {
+  if (level == 0) return true;
+  std::int64_t cells = 0;
+  for (const GridBox& box : rules_.finer[level - 1].boxes) cells += box.cells.volume();
+  const Int3 extent = (*this)[level].grid().cells.extent();
+  return static_cast<double>(cells) == 1.0 * extent[0] * extent[1] * extent[2];
+}
+
+Int3 Hierarchy::ratio_between(int coarse, int fine) const {
+  Int3 ratio = Int3::filled(1);
+  for (int level = coarse + 1; level <= fine; ++level) {
+    for (int axis = 0; axis < 3; ++axis) ratio[axis] *= ratio_of(level)[axis];
+  }
+  return ratio;
+}
+
+std::optional<int> Hierarchy::find(int level, Int3 ratio) const {
+  for (int coarser = level - 1; is_refined() && coarser >= 0; --coarser) {
+    if (ratio_between(coarser, level) == ratio) return coarser;
+  }
+  for (int known = rules_.levels(); known < size(); ++known) {
+    if (finer_than(known) == level && ratio_of(known) == ratio) return known;
+  }
+  return std::nullopt;
+}
+
+int Hierarchy::coarsen(int level, Int3 ratio) {
+  if (const std::optional<int> known = find(level, ratio)) return *known;
+  const Level& finer = (*this)[level];
+  Grid grid = finer.grid();
+  grid.extra_cells = {};
+  for (int axis = 0; axis < 3; ++axis) grid.spacing[axis] *= ratio[axis];
+
+  std::vector<GridBox> boxes;
+  std::vector<int> origins;
+  BoxSet taken;
+  for (int origin = 0; origin < std::ssize(finer.boxes()); ++origin) {
+    const Box covering = LevelMap{.coarser_by = ratio}(finer.boxes()[origin].cells);
+    for (const Box& cells : (covering - taken).coalesce()) {
+      boxes.push_back({cells});
+      origins.push_back(origin);
+    }
+    taken |= covering;
+  }
+  made_.push_back({level, ratio, std::move(origins), {grid, std::move(boxes)}});
+  return size() - 1;
+}
+
+LevelMap Hierarchy::map(int from, int to, Centring centring) const {
+  if (is_refined()) return {ratio_between(from, to), ratio_between(to, from), centring};
+  if (to > from) return {.coarser_by = ratio_of(to), .centring = centring};
+  if (to < from) return {.finer_by = ratio_of(from), .centring = centring};
+  return {.centring = centring};
+}
+
+Box Hierarchy::counterpart(int from, int grid_box, int to) const {
+  if (is_refined() && to != from) return (*this)[to].grid().cells;
+  if (to < from) return (*this)[to].boxes()[origin_of(from, grid_box)].cells;
+  return map(from, to)((*this)[from].boxes()[grid_box].cells);
+}
+
+}  // namespace selvage

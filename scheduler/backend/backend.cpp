@@ -1,0 +1,175 @@
+#include "scheduler/backend/backend.hpp"
+
+#include <sys/mman.h>
+#include <selvage/detail/queue.hpp>
+
+#include <cstdlib>
+#include <cstring>
+
+#include "core/util/text.hpp"
+
+#ifdef SELVAGE_BACKEND_CUDA
+#include "scheduler/device/cuda/cuda_device.hpp"
+#endif
+#ifdef SELVAGE_BACKEND_OPENMP
+#include <omp.h>
+#endif
+
+namespace selvage {
+namespace {
+
+void start_kokkos(int threads, int gpu) {
+#if KOKKOS_VERSION >= 30700
+  Kokkos::InitializationSettings settings;
+  settings.set_num_threads(threads).set_disable_warnings(true);
+  if (Backend::has_gpus()) settings.set_device_id(gpu);
+#else
+  Kokkos::InitArguments settings(threads, -1, Backend::has_gpus() ? gpu : -1, true);
+#endif
+  Kokkos::initialize(settings);
+}
+
+/// A stencil strides over planes, and so misses the TLB often unless its pages are large.
+void ask_for_huge_pages([[maybe_unused]] void* data, [[maybe_unused]] std::size_t bytes) {
+#ifdef MADV_HUGEPAGE
+  constexpr std::size_t huge_page = std::size_t{2} << 20;
+  if (std::align(huge_page, huge_page, data, bytes) != nullptr) {
+    madvise(data, bytes / huge_page * huge_page, MADV_HUGEPAGE);
+  }
+#endif
+}
+
+/// Not through Kokkos, which from 3.7 on waits for all devices whenever it frees.
+Memory allocate_on_host(const std::string& label, std::int64_t bytes) {
+  constexpr std::align_val_t cache_line{64};
+  auto* data = static_cast<std::byte*>(operator new(bytes, cache_line, std::nothrow));
+  if (data == nullptr) {
+    throw std::runtime_error("no room in the host's memory for '" + label + "' (" +
+                             format_bytes(static_cast<double>(bytes)) +
+                             "). Use a smaller grid, or more nodes.");
+  }
+  return labelled({data, [](std::byte* first) { operator delete(first, cache_line); }}, "Host",
+                  label, bytes);
+}
+
+}  // namespace
+
+std::string Backend::name() {
+  std::string space = detail::HostSpace::name();
+  if (has_gpus()) space = "Cuda";
+  return "Kokkos " + std::to_string(KOKKOS_VERSION / 10000) + "." +
+         std::to_string(KOKKOS_VERSION / 100 % 100) + " " + space;
+}
+
+#ifdef SELVAGE_BACKEND_CUDA
+bool Backend::has_gpus() { return true; }
+std::vector<std::string> Backend::visible_gpus() { return list_cuda_devices(); }
+void Backend::select_gpu(int gpu) { select_cuda_device(gpu); }
+#else
+bool Backend::has_gpus() { return false; }
+std::vector<std::string> Backend::visible_gpus() { return {}; }
+void Backend::select_gpu(int /*gpu*/) { throw std::logic_error("this build has no GPU backend"); }
+#endif
+
+#ifdef SELVAGE_BACKEND_OPENMP
+bool Backend::has_team() { return true; }
+#else
+bool Backend::has_team() { return false; }
+#endif
+
+bool Backend::drives_several_gpus() { return KOKKOS_VERSION >= 40300; }
+
+void Backend::ask_for_many_streams() {
+  setenv("CUDA_DEVICE_MAX_CONNECTIONS", "32", 0);  // NOLINT(concurrency-mt-unsafe)
+}
+
+std::int64_t Backend::gpu_scratch_bytes() {
+#ifdef SELVAGE_BACKEND_CUDA
+  return Kokkos::TeamPolicy<Kokkos::Cuda>::scratch_size_max(0);
+#else
+  return 0;
+#endif
+}
+
+bool Backend::has_tool() { return Kokkos::Tools::profileLibraryLoaded(); }
+
+Backend::Session::Session(const Options& options) : started_here(!Kokkos::is_initialized()) {
+  if (!started_here) return;
+  visible_gpus();  // Kokkos would abort where this explains.
+  start_kokkos(has_team() ? options.threads : 1, options.gpus.empty() ? 0 : options.gpus.front());
+}
+
+Backend::Session::~Session() {
+  if (started_here) Kokkos::finalize();
+}
+
+Backend::Backend(const Options& options) : session_(options) {
+  // These come first, so that their threads are not bound to this one's core.
+  for (int number = 0; number < options.emulated_devices; ++number) {
+    devices_.push_back(make_emulated_device(number, options.emulation, options.device_memory));
+  }
+#ifdef SELVAGE_BACKEND_OPENMP
+  if (options.pin_thread) {
+#pragma omp parallel num_threads(options.threads)
+    options.pin_thread(omp_get_thread_num());
+  }
+#endif
+#ifdef SELVAGE_BACKEND_CUDA
+  for (const int gpu : options.gpus) {
+    const bool is_split = std::count(options.gpus.begin(), options.gpus.end(), gpu) > 1;
+    const std::optional<int> part = is_split ? std::optional(device_count()) : std::nullopt;
+    devices_.push_back(make_cuda_device(gpu, part, options.device_memory));
+  }
+#endif
+  for (const auto& device : devices_) arenas_.emplace_back(*device);
+}
+
+Backend::~Backend() = default;
+
+Memory Backend::allocate(int memory, const std::string& label, std::int64_t bytes) const {
+  if (memory != host) return device(memory).allocate(label, bytes);
+  Memory data = allocate_on_host(label, bytes);
+  ask_for_huge_pages(data.get(), bytes);
+  return data;
+}
+
+Memory Backend::allocate_shared(const std::string& label, std::int64_t bytes) const {
+  return devices_.empty() ? allocate(host, label, bytes) : device(0).allocate_pinned(label, bytes);
+}
+
+Backend::NearMemory Backend::allocate_near(int memory, const std::string& label,
+                                           std::int64_t bytes) const {
+  const bool fits = memory != host && bytes <= device(memory).room();
+  return {fits ? device(memory).allocate(label, bytes) : allocate_shared(label, bytes), fits};
+}
+
+void Backend::fill(int memory, void* to, std::byte value, std::int64_t bytes) const {
+  if (memory == host) {
+    std::memset(to, static_cast<int>(value), bytes);
+    return;
+  }
+  device(memory).fill(Device::Stream::bulk, to, value, bytes);
+  device(memory).finish(Device::Stream::bulk);
+}
+
+Memory Backend::upload(int memory, std::span<const std::byte> bytes) const {
+  if (memory == host || bytes.empty()) return {};
+  Memory table = arenas_[memory].take(std::ssize(bytes));
+  if (!table) table = allocate_shared("table", std::ssize(bytes));
+  device(memory).copy(Device::Stream::bulk, table.get(), bytes.data(), std::ssize(bytes));
+  device(memory).finish(Device::Stream::bulk);
+  return table;
+}
+
+std::shared_ptr<Queue> Backend::make_host_queue() {
+  auto queue = std::make_shared<Queue>();
+#if KOKKOS_VERSION >= 40000 && !defined(SELVAGE_BACKEND_OPENMP)
+  // From version 4 on, a kernel locks its instance, so workers that shared one would take turns.
+  queue->host = Kokkos::Experimental::partition_space(queue->host, 1, 1).front();
+#endif
+  return queue;
+}
+
+std::int64_t Backend::launches(const Queue& queue) { return queue.launches; }
+
+}  // namespace selvage

@@ -1,0 +1,156 @@
+#include "scheduler/device/device.hpp"
+
+#include <selvage/detail/queue.hpp>
+#include <selvage/patch.hpp>
+
+#include "core/util/text.hpp"
+
+namespace selvage {
+namespace {
+
+std::string size_text(std::int64_t bytes) { return format_bytes(static_cast<double>(bytes)); }
+
+}  // namespace
+
+void detail::make_current(Queue& queue) { queue.make_current(); }
+
+Memory labelled(Memory memory, const char* space, const std::string& label, std::int64_t bytes,
+                std::function<void()> released) {
+  const auto handle = Kokkos::Tools::make_space_handle(space);
+  std::byte* data = memory.get();
+  Kokkos::Tools::allocateData(handle, label, data, bytes);
+  return {data, [=, memory = std::move(memory), released = std::move(released)](std::byte*) {
+            Kokkos::Tools::deallocateData(handle, label, data, bytes);
+            if (released) released();
+          }};
+}
+
+Device::Stream Device::side_stream(int patch) {
+  if (side_streams_ == 0) return Stream::bulk;
+  const auto stream = static_cast<Stream>(static_cast<int>(Stream::side) + patch % side_streams_);
+  make_current();
+  open(stream);
+  return stream;
+}
+
+std::int64_t Device::free_bytes() const {
+  make_current();
+  return query_free_bytes();
+}
+
+std::int64_t Device::room() const {
+  return cap_ ? std::min(*cap_ - used_, free_bytes()) : free_bytes();
+}
+
+Memory Device::allocate(const std::string& label, std::int64_t bytes) {
+  make_current();
+  const bool over_cap = cap_ && used_ + bytes > *cap_;
+  Memory memory = over_cap ? nullptr : try_allocate(bytes);
+  if (!memory) {
+    throw std::runtime_error(
+        name() + " has no room for '" + label + "': it needs " + size_text(bytes) + ", " +
+        size_text(used_) + " are in use and " + size_text(room()) + " are left" +
+        (over_cap ? " within --device-memory. Raise that limit."
+                  : ". Give --device-memory a size that it has, and the rest is streamed through "
+                    "it; or use more devices."));
+  }
+  ++allocations_;
+  peak_ = std::max(peak_.load(), used_ += bytes);
+  return labelled(std::move(memory), is_emulated() ? "Emulated" : "Cuda", label, bytes,
+                  [this, bytes] { used_ -= bytes; });
+}
+
+Memory Device::allocate_pinned(const std::string& label, std::int64_t bytes) {
+  make_current();
+  Memory memory = try_allocate_pinned(bytes);
+  if (!memory) {
+    throw std::runtime_error(size_text(bytes) + " of host memory cannot be pinned for '" + label +
+                             "'. Use a smaller grid, or more nodes.");
+  }
+  ++allocations_;
+  return labelled(std::move(memory), is_emulated() ? "Host" : "CudaHostPinned", label, bytes);
+}
+
+void* Device::native(Stream stream) {
+  make_current();
+  return native_stream(stream);
+}
+
+void Device::copy(Stream stream, void* to, const void* from, std::int64_t bytes) {
+  make_current();
+  copy_bytes(stream, to, from, bytes);
+}
+
+void Device::fill(Stream stream, void* to, std::byte value, std::int64_t bytes) {
+  make_current();
+  fill_bytes(stream, to, value, bytes);
+}
+
+void Device::copy_box(Stream stream, const detail::Binding& to, const detail::Binding& from,
+                      const Box& box, int scalar_bytes) {
+  copied_bytes_ += box.volume() * scalar_bytes;
+  make_current();
+  copy_rows(stream, to, from, box, scalar_bytes);
+}
+
+void Device::finish(Stream stream) {
+  ++waits_;
+  make_current();
+  synchronize(stream);
+}
+
+void Device::call(Stream stream, std::function<void(void*)> work) {
+  ++queue(stream).launches;
+  make_current();
+  run_call(stream, std::move(work));
+}
+
+Device::Event Device::create_event(bool timed) {
+  make_current();
+  return new_event(timed);
+}
+
+void Device::record(Stream stream, const Event& event) {
+  make_current();
+  record_event(stream, event);
+}
+
+void Device::wait(Stream stream, const Event& event) {
+  make_current();
+  wait_for_event(stream, event);
+}
+
+bool Device::reached(const Event& event) {
+  make_current();
+  return query_event(event);
+}
+
+double Device::time_of(const Event& event) {
+  make_current();
+  return event_time(event);
+}
+
+Device::Recording Device::capture(const std::function<void()>& work) {
+  const std::scoped_lock lock(capturing_);
+  make_current();
+  Recording recording{capture_graph(work)};
+  recording.launches = queue(Stream::capture).launches.exchange(0);
+  return recording;
+}
+
+void Device::replay(Stream stream, const Recording& recording) {
+  make_current();
+  launch_graph(stream, recording.graph);
+  queue(stream).launches += recording.launches;
+  ++replays_;
+}
+
+Device::Tally Device::tally() {
+  Tally tally{0, replays_, copied_bytes_, allocations_, waits_, peak_};
+  for (int stream = 0; stream < stream_count(); ++stream) {
+    tally.launches += queue(static_cast<Stream>(stream)).launches;
+  }
+  return tally;
+}
+
+}  // namespace selvage

@@ -1,0 +1,36 @@
+#pragma once
+
+#include "scheduler/jobs/dispatcher.hpp"
+
+namespace selvage {
+
+/// Whether a plan has jobs that keep a worker for long: general tasks, or kernels on the cores.
+bool has_host_work(const Plan& plan);
+
+/// A plan, bound to memory and ready to run.
+class Jobs {
+ public:
+  Jobs(const Plan& plan, const JobContext& context);
+
+  const Plan& plan() const { return plan_; }
+  JobGraph& graph(int stage) { return *graphs_[stage]; }
+  /// That of the last stage, whose rounds end the steps.
+  JobGraph& graph() { return *graphs_.back(); }
+  /// How many steps one round should take. More than 1 if they are all one device's, and short.
+  int batch() const { return batch_; }
+  /// A round takes either so many steps, which then share their data, or if the plan is of one, 1.
+  int fused_steps() const { return fused_steps_; }
+  /// The vertex that completes a reduction, if that stage has it.
+  std::optional<int> reducing_vertex(int variable, int stage) const;
+
+ private:
+  const Plan& plan_;
+  Dispatcher dispatcher_;
+  int fused_steps_;
+  std::vector<Backend::NearMemory> buffers_;              // by message
+  std::map<std::pair<int, int>, int> reducing_vertices_;  // by variable and stage
+  int batch_ = 1;
+  std::vector<std::unique_ptr<JobGraph>> graphs_;  // by stage
+};
+
+}  // namespace selvage

@@ -1,0 +1,144 @@
+#include "scheduler/kernels/copy_table.hpp"
+
+#include <selvage/detail/queue.hpp>
+
+namespace selvage {
+namespace {
+
+using detail::Copy;
+using detail::Scalar;
+
+constexpr std::int64_t chunk_threads = 256;
+constexpr std::int64_t points_per_thread = 4;
+constexpr std::int64_t chunk_points = chunk_threads * points_per_thread;
+
+/// Calls `work.run<T>(copy)` with the copy's type.
+template <class Work>
+constexpr void with_type(const Copy& copy, const Work& work) {
+  if (copy.scalar == Scalar::float64) {
+    work.template run<double>(copy);
+  } else if (copy.scalar == Scalar::float32) {
+    work.template run<float>(copy);
+  } else if (copy.scalar == Scalar::int32) {
+    work.template run<std::int32_t>(copy);
+  } else {
+    work.template run<std::int64_t>(copy);
+  }
+}
+
+struct Rows {
+  Box box;
+
+  template <class T>
+  constexpr void run(const Copy& copy) const {
+    for (int component = 0; component < copy.components; ++component) run<T>(copy, component);
+  }
+
+  template <class T>
+  constexpr void run(const Copy copy, int component) const {
+    const int length = box.extent()[0];
+    for (int k = box.lo[2]; k < box.hi[2]; ++k) {
+      const T* from = copy.from.at<T>({box.lo[0], box.lo[1], k}) + component * copy.from.component;
+      T* to = copy.to.at<T>({box.lo[0], box.lo[1], k}) + component * copy.to.component;
+      for (std::int64_t j = 0; j < box.extent()[1]; ++j) {
+        for (int i = 0; i < length; ++i) {
+          to[j * copy.to.row + i] = copy.mapped(from[j * copy.from.row + i]);
+        }
+      }
+    }
+  }
+};
+
+struct HostCopies {
+  const Copy* copies;
+  void operator()(int index) const { with_type(copies[index], Rows{copies[index].box}); }
+};
+
+#ifdef SELVAGE_BACKEND_CUDA
+struct SomePoints {
+  std::int64_t first;
+
+  template <class T>
+  constexpr void run(const Copy& copy) const {
+    const Int3 extent = copy.box.extent();
+    for (std::int64_t n = 0; n < points_per_thread; ++n) {
+      const std::int64_t point = first + n * chunk_threads;
+      const std::int64_t row = point / extent[0];
+      const Int3 index =
+          copy.box.lo + Int3{static_cast<int>(point % extent[0]), static_cast<int>(row % extent[1]),
+                             static_cast<int>(row / extent[1])};
+      if (index[2] >= copy.box.hi[2]) return;
+      const T* from = copy.from.at<T>(index);
+      T* to = copy.to.at<T>(index);
+      for (int component = 0; component < copy.components; ++component) {
+        to[component * copy.to.component] = copy.mapped(from[component * copy.from.component]);
+      }
+    }
+  }
+};
+
+struct DeviceCopies {
+  const Copy* copies;
+  const std::int64_t* first_chunks;
+  int count;
+  std::int64_t skipped_chunks;
+
+  __device__ void operator()(unsigned thread) const {
+    const std::int64_t chunk = skipped_chunks + thread / chunk_threads;
+    int low = 0;
+    for (int high = count; high - low > 1;) {
+      const int middle = (low + high) / 2;
+      (first_chunks[middle] <= chunk ? low : high) = middle;
+    }
+    const Copy copy = copies[low];
+    with_type(copy,
+              SomePoints{(chunk - first_chunks[low]) * chunk_points + thread % chunk_threads});
+  }
+};
+#endif
+
+}  // namespace
+
+void detail::run_copies(std::span<const Copy> copies, const Box& window) {
+  for (const Copy& copy : copies) {
+    if (copy.box.overlaps(window)) with_type(copy, Rows{copy.box & window});
+  }
+}
+
+CopyTable::CopyTable(std::vector<Copy> copies, const Backend& backend, int device)
+    : copies_(std::move(copies)), first_chunks_{0} {
+  if (copies_.empty() || device == host) return;
+  first_chunks_.reserve(copies_.size() + 1);
+  for (const Copy& copy : copies_) {
+    first_chunks_.push_back(first_chunks_.back() + (copy.box.volume() - 1) / chunk_points + 1);
+  }
+  mirrored_copies_ = backend.mirror(device, copies_);
+  mirrored_chunks_ = backend.mirror(device, first_chunks_);
+}
+
+void CopyTable::launch(Queue& queue) const {
+  static const std::string label = "copy ghosts";
+  if (copies_.empty()) return;
+  const int count = static_cast<int>(copies_.size());
+  if (queue.emulate) {
+    const detail::SweepPiece all{.box = {}, .copy_count = count};
+    queue.launch_emulated({&label, &queue, {}, {&all, 1}, nullptr, copies_.data()}, 0,
+                          [count](const detail::Sweep& sweep) {
+                            for (int n = 0; n < count; ++n) HostCopies{sweep.copies}(n);
+                          });
+    return;
+  }
+#ifdef SELVAGE_BACKEND_CUDA
+  constexpr std::int64_t most_chunks = 1 << 22;  // keeps thread numbers within 32 bits
+  for (std::int64_t done = 0; queue.device && done < first_chunks_.back(); done += most_chunks) {
+    const std::int64_t chunks = std::min(first_chunks_.back() - done, most_chunks);
+    queue.launch_on_device(
+        label, static_cast<unsigned>(chunks * chunk_threads),
+        DeviceCopies{mirrored_copies_.get(), mirrored_chunks_.get(), count, done});
+  }
+  if (queue.device) return;
+#endif
+  queue.launch_on_host(label, count, HostCopies{copies_.data()});
+}
+
+}  // namespace selvage

@@ -1,0 +1,107 @@
+#include "scheduler/kernels/flag_scan.hpp"
+
+#include <selvage/detail/task_bodies.hpp>
+
+#include <cstring>
+
+#include "scheduler/memory/array_shape.hpp"
+
+namespace selvage {
+namespace {
+
+using Mark = std::int32_t;
+
+struct MarkTiles {
+  static constexpr HeavyKernel on_gpu{.registers = 64};
+  TileFinder finder;
+
+  SELVAGE_FUNCTION void operator()(Point p, In<std::int32_t> flags, InOut<Mark> marks) const {
+    if (flags[p] == 0) return;
+    const Int3 cell = p;
+    for_each_index(finder.over({cell, cell + Int3::filled(1)}),
+                   [&](Int3 tile) { marks[tile] = 1; });
+  }
+};
+
+/// Each block marks an array of its own, since a level may be far larger than its blocks.
+class FlagScan {
+ public:
+  FlagScan(const TileFinder& finder, int memory, const Backend& backend)
+      : finder_(finder), memory_(memory), backend_(&backend) {}
+
+  void add(const Box& cells, const detail::Binding& flags) {
+    const unsigned group = pieces_.empty() ? 0 : pieces_.back().threads.end_group();
+    pieces_.push_back({.box = cells, .threads = {cells, cells.lo[0], group}});
+    bindings_.push_back(flags);
+    bindings_.emplace_back();
+    mark_count_ += finder_.over(cells).volume();
+  }
+
+  void append_tiles_to(std::vector<Int3>& tiles) {
+    std::vector<Mark> marks(mark_count_);
+    if (memory_ == host) {
+      mark(marks.data(), *Backend::make_host_queue(), [] {});
+    } else {
+      mark_on_device(marks);
+    }
+    auto next = marks.begin();
+    for (const detail::SweepPiece& piece : pieces_) {
+      for_each_index(finder_.over(piece.box), [&](Int3 tile) {
+        if (*next++ != 0) tiles.push_back(tile);
+      });
+    }
+  }
+
+ private:
+  /// The tables last until `await` returns.
+  void mark(Mark* marks, Queue& queue, const std::function<void()>& await) {
+    static const std::string label = "mark tiles";
+    for (std::size_t n = 0; n < pieces_.size(); ++n) {
+      const Box tiles = finder_.over(pieces_[n].box);
+      bindings_[2 * n + 1] = packed(marks, tiles);
+      marks += tiles.volume();
+    }
+    const auto pieces = backend_->mirror(memory_, pieces_);
+    const auto bindings = backend_->mirror(memory_, bindings_);
+    detail::KernelBody<MarkTiles, In<std::int32_t>, InOut<Mark>>{{finder_}}(
+        {&label, &queue, {}, pieces_, bindings_.data(), nullptr, pieces.get(), bindings.get()});
+    await();
+  }
+
+  void mark_on_device(std::vector<Mark>& marks) {
+    constexpr auto stream = Device::Stream::bulk;
+    Device& device = backend_->device(memory_);
+    const std::int64_t bytes = mark_count_ * std::int64_t{sizeof(Mark)};
+    const Memory near = backend_->allocate_near(memory_, "marks", bytes).memory;
+    device.copy(stream, near.get(), marks.data(), bytes);
+    mark(reinterpret_cast<Mark*>(near.get()), device.queue(stream), [&] {
+      device.copy(stream, marks.data(), near.get(), bytes);
+      device.finish(stream);
+    });
+  }
+
+  TileFinder finder_;
+  int memory_;
+  const Backend* backend_;
+  std::vector<detail::SweepPiece> pieces_;
+  std::vector<detail::Binding> bindings_;  // the flags and the marks of each piece
+  std::int64_t mark_count_ = 0;
+};
+
+}  // namespace
+
+std::vector<Int3> tiles_over_flags(const TileFinder& finder, int slot, std::span<const int> blocks,
+                                   const Layout& layout, const Storage& storage,
+                                   const Backend& backend) {
+  std::map<int, FlagScan> by_memory;
+  for (const int block : blocks) {
+    const int memory = layout[block].home.memory();
+    by_memory.try_emplace(memory, finder, memory, backend)
+        .first->second.add(layout[block].cells, storage.array(slot, block));
+  }
+  std::vector<Int3> tiles;
+  for (auto& [memory, scan] : by_memory) scan.append_tiles_to(tiles);
+  return tiles;
+}
+
+}  // namespace selvage

@@ -1,0 +1,50 @@
+// These kernels count components at run time, so that a few of them serve every field.
+#include "scheduler/kernels/resampling.hpp"
+
+#include <selvage/detail/interpolation.hpp>
+#include <selvage/detail/task_bodies.hpp>
+
+namespace selvage {
+namespace {
+
+template <class T>
+struct Mean {
+  static constexpr HeavyKernel on_gpu{};
+  Int3 ratio;
+  int components;
+
+  SELVAGE_FUNCTION void operator()(Point p, InOut<T> coarse, In<T> fine) const {
+    const Int3 first{p[0] * ratio[0], p[1] * ratio[1], p[2] * ratio[2]};
+    const T share = 1 / static_cast<T>(ratio[0] * ratio[1] * ratio[2]);
+    for (int n = 0; n < components; ++n) {
+      T sum = -T{0};
+      for (int k = 0; k < ratio[2]; ++k) {
+        for (int j = 0; j < ratio[1]; ++j) {
+          for (int i = 0; i < ratio[0]; ++i) sum += fine.component(first + Int3{i, j, k}, n);
+        }
+      }
+      *coarse.address(p, n) = sum * share;
+    }
+  }
+};
+
+template <class T>
+detail::KernelCall kernel_for(const Resampling& how) {
+  if constexpr (std::is_floating_point_v<T>) {
+    if (how.kind == Resampling::Kind::mean) {
+      return detail::KernelBody<Mean<T>, InOut<T>, In<T>>{{how.ratio, how.components}};
+    }
+  }
+  return detail::KernelBody<detail::Interpolation<T>, InOut<T>, In<T>, In<T>>{{how}};
+}
+
+}  // namespace
+
+detail::KernelCall resampling_kernel(const Resampling& how) {
+  if (how.scalar == detail::Scalar::float64) return kernel_for<double>(how);
+  if (how.scalar == detail::Scalar::float32) return kernel_for<float>(how);
+  if (how.scalar == detail::Scalar::int32) return kernel_for<std::int32_t>(how);
+  return kernel_for<std::int64_t>(how);
+}
+
+}  // namespace selvage

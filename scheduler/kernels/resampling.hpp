@@ -1,0 +1,10 @@
+#pragma once
+
+#include "taskgraph/model/program.hpp"
+
+namespace selvage {
+
+/// The framework's own kernels between two levels, for `analyse`.
+detail::KernelCall resampling_kernel(const Resampling& how);
+
+}  // namespace selvage

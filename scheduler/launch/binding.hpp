@@ -1,0 +1,42 @@
+// What the launchers of kernels, general tasks and transfers have in common.
+#pragma once
+
+#include "scheduler/kernels/copy_table.hpp"
+#include "scheduler/launch/launchers.hpp"
+
+namespace selvage {
+
+/// Whether the node's addresses depend on how old and new lie. `task` is its task, if it has one.
+bool has_two_sides(const Program& program, const Node& node, const Task* task);
+
+template <class Side, class Bind>
+Launcher for_both_sides(const Bind& bind, bool sides_differ = true) {
+  if (!sides_differ) {
+    return [only = std::make_shared<const Side>(bind(0))](const Step& step, const Lane& lane) {
+      only->launch(step, lane);
+    };
+  }
+  const auto sides = std::make_shared<const std::array<Side, 2>>(std::array{bind(0), bind(1)});
+  return [sides](const Step& step, const Lane& lane) { (*sides)[step.side()].launch(step, lane); };
+}
+
+detail::Frame frame_on(const Grid& grid, Centring centring);
+detail::Frame frame_of(const LaunchContext& context, const Task& task);
+detail::Frame during(detail::Frame frame, const Step& step);
+/// Within the part of the step that the task takes.
+detail::Frame during(detail::Frame frame, const Step& step, const Task& task);
+
+/// Appends a binding for each of the task's arguments, on a block at its home.
+void bind_arguments(const LaunchContext& context, const Task& task, int block, int side,
+                    std::vector<detail::Binding>& bindings);
+detail::Copy bind_transfer(const LaunchContext& context, const Node& node, const Transfer& transfer,
+                           int side, std::byte* message);
+CopyTable bind_transfers(const LaunchContext& context, const Node& node, int side,
+                         std::byte* message);
+
+Launcher kernel_launcher(const LaunchContext& context, const Task& task, const Node& node);
+Launcher general_launcher(const LaunchContext& context, const Task& task, const Node& node);
+GuestLauncher kernel_guest(const LaunchContext& context, const Task& task, const Node& node);
+GuestLauncher general_guest(const LaunchContext& context, const Task& task, const Node& node);
+
+}  // namespace selvage

@@ -1,0 +1,99 @@
+#include <selvage/patch.hpp>
+
+#include "scheduler/launch/binding.hpp"
+
+namespace selvage {
+namespace {
+
+using detail::Binding;
+using detail::Frame;
+
+/// Calls a general task for each of a node's patches.
+class PatchCalls {
+ public:
+  PatchCalls(const LaunchContext& context, const Task& task, const Node& node)
+      : task_(&task),
+        node_(&node),
+        level_(&context.layout.level()),
+        block_(context.layout[node.pieces.front().block]),
+        frame_(frame_of(context, task)) {
+    points_.reserve(node.pieces.size());
+    if (const detail::Watch* watches = context.modes.watches_for(task)) {
+      watches_.assign(watches, watches + task.uses.size());
+    }
+  }
+
+  void operator()(const Step& step, const Lane& lane, const Binding* bindings) const {
+    detail::PatchContext context{
+        &task_->name,
+        lane.queue,
+        lane.device != nullptr,
+        lane.device != nullptr ? lane.device->native(lane.stream) : nullptr,
+        lane.before_device_work,
+        during(frame_, step),
+        block_.cells.lo[0]};
+    // On a device, the task's kernels run after the watches have moved on.
+    context.is_watched = !watches_.empty() && lane.device == nullptr;
+    const GridBox& box = level_->boxes()[block_.grid_box];
+    for_each_index(node_->patches, [&](Int3 position) {
+      context.id = level_->patch_id(block_.grid_box, position);
+      context.cells = box.cells_of({position, position + Int3::filled(1)});
+      points_.clear();
+      for (const Piece& piece : node_->pieces) {
+        const Box part = piece.box & box.territory(context.cells);
+        if (!part.empty()) points_.push_back(part);
+      }
+      context.points = points_;
+      if (points_.empty()) return;
+      Patch patch(context);
+      task_->general(patch, bindings, context.is_watched ? watch_patch(bindings) : nullptr);
+    });
+  }
+
+ private:
+  const detail::Watch* watch_patch(const Binding* bindings) const {
+    Box around;
+    for (const Box& part : points_) {
+      around = bounds(around, part);
+      poison_results(watches_, bindings, part);
+    }
+    for (detail::Watch& watch : watches_) watch.points = around;
+    return watches_.data();
+  }
+
+  const Task* task_;
+  const Node* node_;
+  const Level* level_;
+  Block block_;
+  Frame frame_;
+  // A node never runs beside itself.
+  mutable std::vector<Box> points_;
+  mutable std::vector<detail::Watch> watches_;
+};
+
+struct GeneralCalls {
+  PatchCalls calls;
+  std::vector<Binding> bindings;
+  CopyTable afterwards;
+
+  void launch(const Step& step, const Lane& lane) const {
+    calls(step, lane, bindings.data());
+    afterwards.launch(*lane.queue);
+  }
+};
+
+}  // namespace
+
+Launcher general_launcher(const LaunchContext& context, const Task& task, const Node& node) {
+  return for_both_sides<GeneralCalls>([&](int side) {
+    GeneralCalls calls{{context, task, node}, {}, bind_transfers(context, node, side, nullptr)};
+    bind_arguments(context, task, node.pieces.front().block, side, calls.bindings);
+    return calls;
+  });
+}
+
+GuestLauncher general_guest(const LaunchContext& context, const Task& task, const Node& node) {
+  return PatchCalls(context, task, node);
+}
+
+}  // namespace selvage

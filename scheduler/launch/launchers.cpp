@@ -1,0 +1,124 @@
+#include "scheduler/launch/binding.hpp"
+
+namespace selvage {
+namespace {
+
+using detail::Binding;
+using detail::Copy;
+using detail::Frame;
+
+struct Transfers {
+  CopyTable table;
+  void launch(const Step& /*step*/, const Lane& lane) const { table.launch(*lane.queue); }
+};
+
+}  // namespace
+
+bool has_two_sides(const Program& program, const Node& node, const Task* task) {
+  const auto swaps = [&](int variable) { return program.variables[variable].swaps; };
+  const auto is_from_a_pair = [&](const Transfer& transfer) { return swaps(transfer.variable); };
+  // The window of a refined level is always a copy, in one place.
+  const auto uses_a_pair = [&](const Use& use) {
+    return swaps(use.variable) && (use.window < 0 || !program.is_refined());
+  };
+  return std::any_of(node.transfers.begin(), node.transfers.end(), is_from_a_pair) ||
+         (task != nullptr && std::any_of(task->uses.begin(), task->uses.end(), uses_a_pair));
+}
+
+Frame frame_of(const LaunchContext& context, const Task& task) {
+  return frame_on(context.layout.level(task.level).grid(), task.points->centring());
+}
+
+Frame frame_on(const Grid& grid, Centring centring) {
+  Frame frame{grid.origin, grid.spacing};
+  for (int axis = 0; axis < 3; ++axis) {
+    frame.within_cell[axis] = stagger(centring)[axis] == 1 ? 0 : 0.5 * grid.spacing[axis];
+    frame.inverse_spacing_squared[axis] = 1 / (grid.spacing[axis] * grid.spacing[axis]);
+  }
+  return frame;
+}
+
+Frame during(Frame frame, const Step& step) {
+  frame.time = step.time;
+  frame.dt = step.dt;
+  frame.step = step.number;
+  return frame;
+}
+
+Frame during(Frame frame, const Step& step, const Task& task) {
+  frame = during(frame, step);
+  if (task.substeps == 1) return frame;
+  frame.dt /= task.substeps;
+  frame.time += frame.dt * task.substep;
+  return frame;
+}
+
+void bind_arguments(const LaunchContext& context, const Task& task, int block, int side,
+                    std::vector<Binding>& bindings) {
+  const int device = context.layout[block].home.memory();
+  for (const Use& use : task.uses) {
+    const Place place = context.program.place_of(use, context.layout, block, side);
+    bindings.push_back(context.program.is_on_blocks(use)
+                           ? context.storage.array(place.slot, place.block)
+                           : bind_shared(context, task, use, side, device));
+  }
+}
+
+Copy bind_transfer(const LaunchContext& context, const Node& node, const Transfer& transfer,
+                   int side, std::byte* message) {
+  const Variable& variable = context.program.variables[transfer.variable];
+  const auto bind = [&](int slot, int block, Int3 shift) {
+    if (block == Transfer::message)
+      return packed(message + transfer.message_offset, transfer.source);
+    if (block == Transfer::replica) {
+      return one_component(context.storage.replica(node.replica, node.device),
+                           context.program.slots[slot], transfer.component);
+    }
+    Binding binding = context.storage.array(slot, block, transfer.component);
+    binding.origin += shift;
+    return binding;
+  };
+  return {transfer.source,
+          bind(transfer.from_slot(context.program, side), transfer.from_block, {}),
+          bind(transfer.to_slot(context.program, side), transfer.to_block, transfer.shift),
+          transfer.map.scale,
+          transfer.map.offset,
+          variable.scalar,
+          transfer.components};
+}
+
+CopyTable bind_transfers(const LaunchContext& context, const Node& node, int side,
+                         std::byte* message) {
+  std::vector<Copy> copies;
+  copies.reserve(node.transfers.size());
+  for (const Transfer& transfer : node.transfers) {
+    copies.push_back(bind_transfer(context, node, transfer, side, message));
+  }
+  return {std::move(copies), context.backend, node.device};
+}
+
+Binding bind_shared(const LaunchContext& context, const Task& task, const Use& use, int side,
+                    int device) {
+  if (use.whole) return context.storage.replica(use.replica, device);
+  const Variable& reduction = context.program.variables[use.variable];
+  const int slot = reduction.slot_at(side, use.old);
+  if (use.writes()) return {context.storage.reduced(slot, device).partial};
+  double* newest = context.storage.reduced(slot, task.general ? host : device).result;
+  return {newest + (use.is_superseded ? reduction.components : 0)};
+}
+
+Launcher task_launcher(const LaunchContext& context, const Task& task, const Node& node) {
+  return (task.kernel ? kernel_launcher : general_launcher)(context, task, node);
+}
+
+GuestLauncher guest_launcher(const LaunchContext& context, const Task& task, const Node& node) {
+  return (task.kernel ? kernel_guest : general_guest)(context, task, node);
+}
+
+Launcher transfer_launcher(const LaunchContext& context, const Node& node, std::byte* message) {
+  return for_both_sides<Transfers>(
+      [&](int side) { return Transfers{bind_transfers(context, node, side, message)}; },
+      has_two_sides(context.program, node, nullptr));
+}
+
+}  // namespace selvage

@@ -1,0 +1,52 @@
+// The nodes of a plan that compute or copy, bound to memory. Old and new swap every step, so each
+// is bound twice, once, and a step only picks its side.
+#pragma once
+
+#include "scheduler/executor/job_graph.hpp"
+#include "scheduler/launch/kernel_modes.hpp"
+#include "scheduler/memory/storage.hpp"
+
+namespace selvage {
+
+/// Where work goes: a worker's own queue, or a stream of a device.
+struct Lane {
+  Queue* queue;
+  Device* device = nullptr;
+  Device::Stream stream = Device::Stream::bulk;
+  const detail::Clock* clock = nullptr;  ///< While launches are captured.
+  const std::function<void()>* before_device_work = nullptr;
+};
+
+inline Lane lane_on(Device& device, Device::Stream stream) {
+  return {&device.queue(stream), &device, stream};
+}
+
+using Launcher = std::function<void(const Step&, const Lane&)>;
+
+struct LaunchContext {
+  const Program& program;
+  const Layout& layout;
+  const Storage& storage;
+  const Backend& backend;
+  KernelModes& modes;
+};
+
+Launcher task_launcher(const LaunchContext& context, const Task& task, const Node& node);
+/// Takes `Step::count` steps, a multiple of four, two at a time. It is empty if the plan cannot.
+Launcher paired_launcher(const LaunchContext& context, const Plan& plan);
+/// `message` is the buffer that the node packs or unpacks, if it does.
+Launcher transfer_launcher(const LaunchContext& context, const Node& node, std::byte* message);
+/// Collects a reduction's partial results from a device, or publishes the result there.
+Launcher reduction_launcher(const LaunchContext& context, const Node& node);
+
+/// A flow task's function, with its reductions.
+std::function<void(Flow&)> bind_flow(const LaunchContext& context, const Task& task);
+
+/// Runs a visit's pieces, without its transfers, on arrays that are bound only then.
+using GuestLauncher = std::function<void(const Step&, const Lane&, const detail::Binding*)>;
+GuestLauncher guest_launcher(const LaunchContext& context, const Task& task, const Node& node);
+/// Binds what is not on blocks, a reduction or a replica, for a task that runs on `device`.
+detail::Binding bind_shared(const LaunchContext& context, const Task& task, const Use& use,
+                            int side, int device);
+
+}  // namespace selvage

@@ -1,0 +1,241 @@
+#include "scheduler/memory/storage.hpp"
+
+#include <cstring>
+
+#include "core/grid/coarse_blocks.hpp"
+
+namespace selvage {
+namespace {
+
+/// Arrays that start at equal offsets in their pages compete for the same sets of a core's cache.
+constexpr std::int64_t slot_stagger = 37 * ArrayShape::alignment;
+constexpr int staggers = 16;
+
+ArrayShape shape_on(const Slot& slot, const Block& block) {
+  return {slot, slot.stored_around(block.stored_cells()), block};
+}
+
+bool has_array(const Program& program, int slot, const Layout& layout, int block) {
+  const Slot& info = program.slots[slot];
+  return info.is_on_the_grid() && info.level == layout[block].level &&
+         !program.holder_of(slot, layout, block);
+}
+
+Block coarsened(Block block, const Hierarchy& levels, int level) {
+  if (level == 0) return block;
+  const int finer = levels.finer_than(level);
+  block.cells = levels.map(finer, level)(coarsened(block, levels, finer).cells);
+  return block;
+}
+
+/// Any home may get one of the blocks into which a level is gathered.
+std::int64_t gathered_bytes(const Slot& slot, const Hierarchy& levels, Block block) {
+  const Box& all = levels[slot.level].grid().cells;
+  block.cells = all & Box{all.lo, all.lo + Int3::filled(gathered_block_side)};
+  return shape_on(slot, block).bytes();
+}
+
+std::int64_t partial_bytes(const Slot& slot, int replicas) {
+  return std::int64_t{replicas} * slot.components * detail::accumulator_words *
+         std::int64_t{sizeof(detail::Word)};
+}
+
+std::int64_t result_bytes(const Slot& slot) {
+  return 2 * std::int64_t{sizeof(double)} * slot.components;
+}
+
+int replicas_on(bool is_gpu) { return is_gpu ? detail::device_replicas : 1; }
+
+ArrayShape shape_of_replica(const Program& program, int replica, int device) {
+  const Variable& field = program.variables[program.replicas[replica]];
+  const Block level{0, {}, program.level->grid().cells, 0, {device}};
+  return {program.slots[field.slot], field.points->all().bounds(), level};
+}
+
+/// A device that streams needs all its room for that, and reads replicas from the host's memory.
+bool streams(const Layout& layout, int rank, int device) {
+  const std::vector<int> blocks = layout.owned_by(rank);
+  return std::any_of(blocks.begin(), blocks.end(),
+                     [&](int block) { return layout[block].home == Home{device, true}; });
+}
+
+}  // namespace
+
+std::int64_t Storage::replica_bytes(const Program& program, const Layout& layout, int rank,
+                                    int devices, std::optional<int> memory) {
+  std::int64_t bytes = 0;
+  for (int replica = 0; replica < std::ssize(program.replicas); ++replica) {
+    for (const int device : memories_of_replica(program, replica, layout, rank, devices)) {
+      if (memory && *memory != (streams(layout, rank, device) ? host : device)) continue;
+      bytes += shape_of_replica(program, replica, device).bytes();
+    }
+  }
+  return bytes;
+}
+
+std::int64_t Storage::field_bytes(const Program& program, std::span<const Block> blocks) {
+  std::int64_t bytes = 0;
+  for (const Slot& slot : program.slots) {
+    if (!slot.is_on_the_grid()) continue;
+    for (const Block& block : blocks) {
+      bytes += shape_on(slot, coarsened(block, *program.levels, slot.level)).bytes();
+    }
+    if (slot.level > 0 && !blocks.empty())
+      bytes += gathered_bytes(slot, *program.levels, blocks[0]);
+  }
+  return bytes;
+}
+
+std::int64_t Storage::field_bytes(const Program& program, const Layout& layout,
+                                  std::span<const int> blocks) {
+  std::int64_t bytes = 0;
+  for (int slot = 0; slot < std::ssize(program.slots); ++slot) {
+    for (const int block : blocks) {
+      if (!has_array(program, slot, layout, block)) continue;
+      bytes += shape_on(program.slots[slot], layout[block]).bytes();
+    }
+  }
+  return bytes;
+}
+
+std::int64_t Storage::reduction_bytes(const Program& program, bool emulated) {
+  std::int64_t bytes = 0;
+  for (const Slot& slot : program.slots) {
+    if (slot.kind != VariableKind::reduction) continue;
+    bytes += partial_bytes(slot, replicas_on(!emulated)) + result_bytes(slot);
+  }
+  return bytes;
+}
+
+Storage::Storage(const Program& program, const Layout& layout, int rank, const Backend& backend,
+                 bool poison)
+    : program_(&program),
+      layout_(&layout),
+      backend_(&backend),
+      particles_(std::make_unique<particles::Store>(program, layout, rank, backend)),
+      arrays_(program.slots.size()),
+      replicas_(program.replicas.size()),
+      reduced_(program.slots.size()) {
+  std::map<Home, std::vector<int>> by_home;
+  for (const int block : layout.on_all_levels_of(rank))
+    by_home[layout[block].home].push_back(block);
+  for (int slot = 0; slot < std::ssize(program.slots); ++slot) {
+    if (program.slots[slot].kind == VariableKind::particle) {
+      for (const int block : layout.owned_by(rank))
+        arrays_[slot][block] = particles_->binding(slot, block);
+      continue;
+    }
+    if (program.slots[slot].kind != VariableKind::reduction) {
+      for (const auto& [home, blocks] : by_home) allocate_arrays(slot, home, blocks, poison);
+      continue;
+    }
+    for (int device = host; device < backend.device_count(); ++device) {
+      reduced_[slot].push_back(allocate_reduction(program.slots[slot], device));
+    }
+  }
+  for (int replica = 0; replica < std::ssize(replicas_); ++replica) {
+    allocate_replica(replica, rank, poison);
+  }
+}
+
+void Storage::allocate_replica(int replica, int rank, bool poison) {
+  const std::string label = "whole " + program_->variables[program_->replicas[replica]].name;
+  for (const int device :
+       memories_of_replica(*program_, replica, *layout_, rank, backend_->device_count())) {
+    const ArrayShape shape = shape_of_replica(*program_, replica, device);
+    Backend::NearMemory taken;
+    if (device == host) {
+      taken = {backend_->allocate(host, label, shape.bytes()), false};
+    } else {
+      taken = backend_->allocate_near(streams(*layout_, rank, device) ? host : device, label,
+                                      shape.bytes());
+    }
+    std::byte* start = memory_.emplace_back(std::move(taken.memory)).get();
+    if (poison)
+      backend_->fill(taken.is_near ? device : host, start, std::byte{0xff}, shape.bytes());
+    replicas_[replica][device] = shape.bind(start);
+  }
+}
+
+void Storage::allocate_arrays(int slot, Home home, std::vector<int> blocks, bool poison) {
+  std::erase_if(blocks, [&](int block) { return !has_array(*program_, slot, *layout_, block); });
+  if (blocks.empty()) return;
+  const Slot& info = program_->slots[slot];
+  std::int64_t bytes = 0;
+  for (const int block : blocks) bytes += shape_on(info, (*layout_)[block]).bytes();
+
+  // Only the host's own allocator does not align its memory enough.
+  const std::int64_t stagger = home.device == host ? slot % staggers * slot_stagger : 0;
+  const std::int64_t padded = bytes + stagger + (home.device == host ? ArrayShape::alignment : 0);
+  memory_.push_back(home.streamed ? backend_->allocate_shared(info.name, padded)
+                                  : backend_->allocate(home.device, info.name, padded));
+  void* start = memory_.back().get();
+  auto room = static_cast<std::size_t>(padded);
+  std::byte* next =
+      static_cast<std::byte*>(std::align(ArrayShape::alignment, bytes + stagger, start, room)) +
+      stagger;
+  if (poison) backend_->fill(home.memory(), next, std::byte{0xff}, bytes);
+  for (const int block : blocks) {
+    const ArrayShape shape = shape_on(info, (*layout_)[block]);
+    arrays_[slot][block] = shape.bind(next);
+    next += shape.bytes();
+  }
+}
+
+Storage::Reduced Storage::allocate_reduction(const Slot& slot, int device) {
+  const int replicas = replicas_on(device != host && !backend_->device(device).is_emulated());
+  const std::int64_t partial = partial_bytes(slot, replicas);
+  const std::int64_t bytes = partial + result_bytes(slot);
+
+  std::byte* on_host = memory_.emplace_back(backend_->allocate_shared(slot.name, bytes)).get();
+  std::memset(on_host, 0, bytes);
+  std::byte* for_kernels = on_host;
+  if (device != host) {
+    for_kernels = memory_.emplace_back(backend_->allocate(device, slot.name, bytes)).get();
+    backend_->fill(device, for_kernels, std::byte{0}, bytes);
+  }
+  return {replicas,
+          reinterpret_cast<detail::Word*>(for_kernels),
+          reinterpret_cast<detail::Word*>(on_host),
+          reinterpret_cast<double*>(for_kernels + partial),
+          partial,
+          result_bytes(slot)};
+}
+
+void Storage::copy_at(int block, const detail::Copy& copy) const {
+  const int memory = (*layout_)[block].home.memory();
+  if (memory == host) {
+    detail::run_copies({&copy, 1}, copy.box);
+    return;
+  }
+  Device& device = backend_->device(memory);
+  device.copy_box(Device::Stream::bulk, copy.to, copy.from, copy.box, bytes_of(copy.scalar));
+  device.finish(Device::Stream::bulk);
+}
+
+void Storage::read(const Variable& variable, std::int64_t step, int block, const Box& box,
+                   int component, void* to) const {
+  const detail::Binding from = array(variable.slot_at(step), block, component);
+  copy_at(block, {.box = box, .from = from, .to = packed(to, box), .scalar = variable.scalar});
+}
+
+void Storage::write(const Variable& variable, std::int64_t step, int block, const Box& box,
+                    int component, void* from) const {
+  const detail::Binding to = array(variable.slot_at(step), block, component);
+  copy_at(block, {.box = box, .from = packed(from, box), .to = to, .scalar = variable.scalar});
+}
+
+void Storage::write_result(const Variable& variable, std::int64_t step,
+                           std::span<const double> result) const {
+  const int slot = variable.slot_at(step);
+  double* on_host = reduced(slot, host).result;
+  std::copy(result.begin(), result.end(), on_host);
+  for (int index = 0; index < backend_->device_count(); ++index) {
+    Device& device = backend_->device(index);
+    device.copy(Device::Stream::bulk, reduced(slot, index).result, on_host,
+                result_bytes(program_->slots[slot]));
+    device.finish(Device::Stream::bulk);
+  }
+}
+
+}  // namespace selvage

@@ -1,0 +1,84 @@
+#pragma once
+
+#include <selvage/detail/accumulator.hpp>
+
+#include <unordered_map>
+
+#include "scheduler/backend/backend.hpp"
+#include "scheduler/memory/array_shape.hpp"
+#include "scheduler/particles/store.hpp"
+
+namespace selvage {
+
+/// The memory of one rank: an array for each slot on each of its blocks, at the block's home.
+class Storage {
+ public:
+  /// A reduction's slot, for the kernels of one device or of the host.
+  struct Reduced {
+    int replicas;
+    detail::Word* partial;  ///< Where kernels add: for each replica, one accumulator a component.
+    detail::Word* partial_on_host;
+    double* result;  ///< Where kernels read. The result before it follows, for `previous`.
+    std::int64_t partial_bytes;
+    std::int64_t result_bytes;
+  };
+
+  /// What the fields of some blocks of a layout take together.
+  static std::int64_t field_bytes(const Program& program, const Layout& layout,
+                                  std::span<const int> blocks);
+  /// Before there is a layout: for blocks of level 0, and generously for what they get of the
+  /// others.
+  static std::int64_t field_bytes(const Program& program, std::span<const Block> blocks);
+  /// What a rank's replicas take in one memory, or in all.
+  static std::int64_t replica_bytes(const Program& program, const Layout& layout, int rank,
+                                    int devices, std::optional<int> memory);
+  /// What the reductions take on each device.
+  static std::int64_t reduction_bytes(const Program& program, bool emulated);
+
+  /// `poison` fills the arrays with NaN, so that a test notices a point that was never written.
+  Storage(const Program& program, const Layout& layout, int rank, const Backend& backend,
+          bool poison);
+
+  particles::Store& particles() const { return *particles_; }
+  const detail::Binding& array(int slot, int block) const { return arrays_[slot].at(block); }
+  detail::Binding array(int slot, int block, int component) const {
+    return one_component(array(slot, block), program_->slots[slot], component);
+  }
+  /// For the tasks that run on that device, or on the host.
+  const detail::Binding& replica(int replica, int device) const {
+    return replicas_[replica].at(device);
+  }
+  const Reduced& reduced(int slot, int device) const { return reduced_[slot][device - host]; }
+
+  /// Copies one component to the host, x fastest and without gaps. No job may be running.
+  void read(const Variable& variable, std::int64_t step, int block, const Box& box, int component,
+            void* to) const;
+  /// The reverse.
+  void write(const Variable& variable, std::int64_t step, int block, const Box& box, int component,
+             void* from) const;
+  /// Sets a reduction's result, on the host and on all devices.
+  void write_result(const Variable& variable, std::int64_t step,
+                    std::span<const double> result) const;
+  /// Frees all memory.
+  void release() {
+    memory_.clear();
+    particles_.reset();
+  }
+
+ private:
+  void allocate_replica(int replica, int rank, bool poison);
+  void allocate_arrays(int slot, Home home, std::vector<int> blocks, bool poison);
+  void copy_at(int block, const detail::Copy& copy) const;
+  Reduced allocate_reduction(const Slot& slot, int device);
+
+  const Program* program_;
+  const Layout* layout_;
+  const Backend* backend_;
+  std::vector<Memory> memory_;
+  std::unique_ptr<particles::Store> particles_;
+  std::vector<std::unordered_map<int, detail::Binding>> arrays_;  // by slot and block
+  std::vector<std::map<int, detail::Binding>> replicas_;          // by replica and device
+  std::vector<std::vector<Reduced>> reduced_;  // by slot; the host's, then each device's
+};
+
+}  // namespace selvage

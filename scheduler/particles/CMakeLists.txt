@@ -1,1 +1,0 @@
-target_sources(selvage_scheduler PRIVATE router.cpp rows.cpp store.cpp)

@@ -1,0 +1,268 @@
+#include "simulation/driver/archive.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <cmath>
+#include <utility>
+
+#include "simulation/checkpoint/writer.hpp"
+#include "simulation/io/files.hpp"
+#include "simulation/io/mesh_writer.hpp"
+#include "simulation/io/particle_writer.hpp"
+#include "simulation/io/single_precision.hpp"
+#include "simulation/io/snapshot_format.hpp"
+
+namespace selvage {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr const char* field_series = "fields.vtkhdf.series";
+constexpr const char* mesh_series = "mesh.vtkhdf.series";
+
+constexpr double guessed_bytes_per_second = 2e8;
+constexpr double longest_guess = 30;
+
+std::string particle_series(const std::string& set) {
+  return "particles_" + set + ".vtkhdf.series";
+}
+
+void flush_all(const std::vector<fs::path>& paths) {
+  for (const fs::path& path : paths) {
+    try {
+      flush_to_disk(path);
+    } catch (const std::runtime_error& error) {
+      refuse_write(path, error.what());
+    }
+  }
+}
+
+}  // namespace
+
+Archive::Archive(fs::path folder, const Problem& problem, Origin origin, const FieldWriter& writer,
+                 const Backend& backend)
+    : folder_(std::move(folder)),
+      problem_(problem),
+      program_(problem.program()),
+      rules_(problem.output()),
+      origin_(std::move(origin)),
+      writer_(writer),
+      scribe_(writer.scribe),
+      is_root_(scribe_.ranks().is_root()),
+      scan_(backend),
+      checkpoint_seconds_(std::min(bytes_of_state() / guessed_bytes_per_second, longest_guess)) {}
+
+/// This rank's, roughly.
+double Archive::bytes_of_state() const {
+  const Layout& layout = writer_.layout;
+  double bytes = 0;
+  for (const int index : program_.state) {
+    const Variable& variable = program_.variables[index];
+    std::int64_t values = 0;
+    if (variable.particle_set >= 0)
+      values = writer_.storage.particles().count(variable.particle_set);
+    for (const int block : layout.owned_by(scribe_.ranks().rank(), variable.level))
+      values += variable.is_field() ? layout[block].cells.volume() : 0;
+    bytes += static_cast<double>(values) * variable.components * bytes_of(variable.scalar);
+  }
+  return bytes;
+}
+
+bool Archive::exists_at(int variable, std::int64_t step) const {
+  return step > 0 || program_.initialize.computes(variable);
+}
+
+fs::path Archive::table_of(const Variable& reduction) const {
+  return folder_ / (reduction.name + ".dat");
+}
+
+std::vector<Snapshot::Particles> Archive::saved_particles(const Runtime& runtime,
+                                                          std::int64_t step) const {
+  std::vector<Snapshot::Particles> sets;
+  for (int number = 0; number < std::ssize(program_.particles); ++number) {
+    const ParticleSet& declared = program_.particles[number];
+    Snapshot::Particles set{declared.name, program_.variables[declared.position].name,
+                            program_.variables[declared.id].name};
+    for (const int saved : program_.saved) {
+      const Variable& variable = program_.variables[saved];
+      if (variable.particle_set == number && exists_at(saved, step))
+        set.variables.push_back(&variable);
+    }
+    if (set.variables.empty()) continue;
+    set.rows = ParticleRows::of(scribe_.ranks().rank(), runtime.particles_before(number));
+    sets.push_back(std::move(set));
+  }
+  return sets;
+}
+
+void Archive::write_fields(Runtime& runtime, std::int64_t step, double time) {
+  Snapshot snapshot{step, time, {}, saved_particles(runtime, step)};
+  std::vector<int> variables;
+  for (const int saved : program_.saved) {
+    const Variable& variable = program_.variables[saved];
+    if (variable.kind == VariableKind::reduction || !exists_at(saved, step)) continue;
+    variables.push_back(saved);
+    if (variable.is_field()) snapshot.fields.push_back(&variable);
+  }
+  if (snapshot.fields.empty() && snapshot.particles.empty()) return;
+  runtime.prepare_output(step);
+  if (rules_.single_precision) {
+    snapshot.narrowed = fit_for_single_precision(variables, step, program_, writer_.layout,
+                                                 scribe_.ranks().rank(), runtime, scan_);
+  }
+  scribe_.wait_for_job(last_output_job_);
+
+  const Stopwatch watch;
+  const fs::path path = folder_ / snapshot::file_name(step);
+  write_in_series(snapshot_file(path, snapshot, writer_.layout, is_root_), field_series, time);
+  if (program_.mesh && exists_at(*program_.mesh, step)) {
+    write_mesh(snapshot, program_.variables[*program_.mesh]);
+  }
+  for (const Snapshot::Particles& set : snapshot.particles) {
+    write_in_series(
+        particle_file(folder_ / snapshot::particle_file_name(set.name, step), step, set, is_root_),
+        particle_series(set.name), time);
+  }
+  scribe_.post([this, watch] {
+    ++tally_.files;
+    tally_.seconds += watch.seconds();
+  });
+  last_output_job_ = scribe_.posted();
+}
+
+/// The mesh's file comes last, so that all it links to is whole when it appears.
+void Archive::write_mesh(const Snapshot& snapshot, const Variable& positions) {
+  const Layout& layout = writer_.layout;
+  std::vector<Box> blocks;
+  for (const Block& block : layout.blocks()) blocks.push_back(block.cells);
+  if (blocks != hexahedra_blocks_) {
+    hexahedra_blocks_ = std::move(blocks);
+    hexahedra_ = snapshot::hexahedra_name(snapshot.step);
+    const fs::path path = unflushed_.emplace_back(folder_ / hexahedra_);
+    writer_.write(hexahedra_file(path, layout, scribe_.ranks().rank()));
+  }
+  const fs::path path = folder_ / snapshot::mesh_name(snapshot.step);
+  write_in_series(mesh_file(path, snapshot, positions, hexahedra_, layout), mesh_series,
+                  snapshot.time);
+}
+
+void Archive::write_in_series(FieldFile file, const std::string& series, double time) {
+  const std::string name = unflushed_.emplace_back(file.path).filename();
+  const std::int64_t bytes = writer_.write(std::move(file));
+  scribe_.post([this, series, name, time, bytes] {
+    if (is_root_) series_.try_emplace(series, folder_ / series).first->second.add(name, time);
+    tally_.bytes += bytes;
+  });
+}
+
+std::vector<fs::path> Archive::take_unflushed() {
+  std::vector<fs::path> paths = std::exchange(unflushed_, {});
+  if (!is_root_) return paths;
+  for (const auto& table : tables_) paths.push_back(table_of(program_.variables[table.first]));
+  for (const ParticleSet& set : program_.particles)
+    paths.push_back(folder_ / particle_series(set.name));
+  for (const Document::File& file : problem_.document().named_files())
+    paths.push_back(folder_ / file.name);
+  paths.insert(paths.end(),
+               {folder_ / "input.xml", folder_ / field_series, folder_ / mesh_series,
+                folder_ / checkpoint::origin_name, folder_, fs::absolute(folder_).parent_path()});
+  return paths;
+}
+
+bool Archive::has_room_for_checkpoint(Runtime& runtime) const {
+  std::error_code error;
+  const auto room = static_cast<double>(fs::space(folder_, error).available);
+  std::int64_t is_full = !error && room < 2 * bytes_of_state() * scribe_.ranks().size() ? 1 : 0;
+  runtime.agree_on_max({&is_full, 1});
+  return is_full == 0;
+}
+
+void Archive::write_checkpoint(Runtime& runtime, const Calendar& calendar, bool is_automatic) {
+  const Moment& now = calendar.now();
+  const fs::path path = folder_ / checkpoint::folder_name / checkpoint::file_name(now.step);
+  runtime.wait(now.step);
+  scribe_.wait_for_job(last_checkpoint_job_);
+  since_origin_ = {};
+  scribe_.post([this, path, earlier = take_unflushed()] {
+    std::error_code error;
+    if (is_root_) fs::create_directory(path.parent_path(), error);
+    if (error) refuse_write(path, error.message());
+    scribe_.ranks().barrier();  // The root has named the last output.
+    flush_all(earlier);
+    scribe_.ranks().barrier();
+  });
+  writer_.write(checkpoint::file_of(path, problem_, writer_.layout, runtime, now, scribe_.ranks()));
+  scribe_.post([this, path, is_automatic, watch = since_origin_] {
+    if (is_root_) drop_old_checkpoints(path, is_automatic);
+    checkpoint_seconds_ = watch.seconds();
+  });
+  last_checkpoint_job_ = scribe_.posted();
+  origin_ = {calendar, path, writer_.layout.cover()};
+}
+
+void Archive::drop_old_checkpoints(const fs::path& newest, bool is_automatic) {
+  flush_all({newest.parent_path()});
+  std::error_code ignored;
+  fs::remove(std::exchange(automatic_checkpoint_, is_automatic ? newest : ""), ignored);
+  if (is_automatic) return;
+  checkpoints_.push_back(newest);
+  if (rules_.kept_checkpoints == 0 || std::ssize(checkpoints_) <= rules_.kept_checkpoints) return;
+  fs::remove(checkpoints_.front(), ignored);
+  checkpoints_.pop_front();
+}
+
+Archive::Tally Archive::finish() {
+  scribe_.post([this] {
+    for (auto& series : series_) series.second.trim();
+  });
+  scribe_.finish();
+  return tally_;
+}
+
+void Archive::write_texts(Runtime& runtime, std::int64_t step) {
+  if (!is_root_) return;
+  for (const auto& [name, text] : runtime.take_texts(step))
+    replace_text(unflushed_.emplace_back(folder_ / name), text);
+}
+
+void Archive::check_result(const Variable& reduction, std::span<const double> result,
+                           std::int64_t step) {
+  for (const double value : result) {
+    const bool is_of_nothing = (reduction.combine == detail::Combine::min && value > 0) ||
+                               (reduction.combine == detail::Combine::max && value < 0);
+    if (std::isfinite(value) || is_of_nothing || flawed_reduction_) continue;
+    flawed_reduction_ = Flaw{step, fmt::format("the reduction '{}' is {}", reduction.name,
+                                               std::isnan(value) ? std::abs(value) : value)};
+  }
+}
+
+void Archive::write_reductions(Runtime& runtime, std::int64_t step, double time, bool is_last) {
+  const bool due = is_last || step % rules_.line_interval == rules_.line_phase;
+  if (!is_root_ || !due || (step == 0 && !rules_.initial_step)) return;
+  for (const int saved : program_.saved) {
+    const Variable& variable = program_.variables[saved];
+    if (variable.kind != VariableKind::reduction || !exists_at(saved, step)) continue;
+    const std::span<const double> result = runtime.result(saved, step);
+    check_result(variable, result, step);
+    std::ofstream& table = tables_[saved];
+    if (!table.is_open()) table.open(table_of(variable));
+
+    fmt::memory_buffer line;
+    const auto end = std::back_inserter(line);
+    if (rules_.step_column) fmt::format_to(end, "{:10}\t", step);
+    if (rules_.time_column) fmt::format_to(end, "{:.17g}\t", time);
+    fmt::format_to(end, "{1}{0:.17g}{1}\n", fmt::join(result, " "),
+                   variable.components == 1 ? "" : " ");
+    const std::streamoff whole_bytes = table.tellp();
+    if (table.write(line.data(), static_cast<std::streamsize>(line.size())).flush()) continue;
+    const std::string cause = system_error_text();
+    // Half a number would read as a wrong one.
+    table.close();
+    std::error_code ignored;
+    fs::resize_file(table_of(variable), std::max<std::streamoff>(whole_bytes, 0), ignored);
+    refuse_write(table_of(variable), cause);
+  }
+}
+
+}  // namespace selvage

@@ -1,0 +1,89 @@
+#pragma once
+
+#include <atomic>
+#include <fstream>
+
+#include "scheduler/runtime.hpp"
+#include "simulation/checkpoint/origin.hpp"
+#include "simulation/driver/flaws.hpp"
+#include "simulation/io/field_file.hpp"
+#include "simulation/io/series_file.hpp"
+#include "simulation/io/snapshot_writer.hpp"
+
+namespace selvage {
+
+/// Writes a run's fields, reductions and checkpoints into its folder. All ranks make the same
+/// calls. The scribe must have finished before this goes.
+class Archive {
+ public:
+  /// Of the field files.
+  struct Tally {
+    int files = 0;
+    std::int64_t bytes = 0;  ///< This rank's values, before compression.
+    double seconds = 0;      ///< From the start of each snapshot until its file was whole.
+  };
+
+  Archive(std::filesystem::path folder, const Problem& problem, Origin origin,
+          const FieldWriter& writer, const Backend& backend);
+
+  /// These two take the runtime's newest step, and return once they have copied it.
+  void write_fields(Runtime& runtime, std::int64_t step, double time);
+  /// It appears only after all that was written before it is on the disk. An automatic one
+  /// does not count in the input's cycle, and goes when any later one is whole.
+  void write_checkpoint(Runtime& runtime, const Calendar& calendar, bool is_automatic);
+  /// Whether the disk would still have room for the run's other files.
+  bool has_room_for_checkpoint(Runtime& runtime) const;
+  void write_reductions(Runtime& runtime, std::int64_t step, double time, bool is_last);
+  /// Those that the step's flows have saved.
+  void write_texts(Runtime& runtime, std::int64_t step);
+  /// Waits until all files are whole.
+  Tally finish();
+
+  const std::filesystem::path& folder() const { return folder_; }
+  const Origin& newest_origin() const { return origin_; }
+  /// Of wall time: the work that a kill would lose.
+  double seconds_since_origin() const { return since_origin_.seconds(); }
+  /// How long the last took until it was whole, or before the first a guess.
+  double checkpoint_seconds() const { return checkpoint_seconds_; }
+  /// The first saved reduction that was not finite. Only the root knows.
+  const std::optional<Flaw>& flawed_reduction() const { return flawed_reduction_; }
+
+ private:
+  bool exists_at(int variable, std::int64_t step) const;
+  std::filesystem::path table_of(const Variable& reduction) const;
+  std::vector<std::filesystem::path> take_unflushed();
+  void check_result(const Variable& reduction, std::span<const double> result, std::int64_t step);
+  std::vector<Snapshot::Particles> saved_particles(const Runtime& runtime, std::int64_t step) const;
+  void write_mesh(const Snapshot& snapshot, const Variable& positions);
+  void write_in_series(FieldFile file, const std::string& series, double time);
+  double bytes_of_state() const;
+  void drop_old_checkpoints(const std::filesystem::path& newest, bool is_automatic);
+
+  std::filesystem::path folder_;
+  const Problem& problem_;
+  const Program& program_;
+  const OutputRules& rules_;
+  Origin origin_;
+  FieldWriter writer_;
+  Scribe& scribe_;
+  bool is_root_;
+  FiniteScan scan_;
+  Stopwatch since_origin_;
+  std::atomic<double> checkpoint_seconds_;
+
+  std::map<int, std::ofstream> tables_;  // the .dat files, by variable
+  std::optional<Flaw> flawed_reduction_;
+  std::vector<std::filesystem::path> unflushed_;
+  std::string hexahedra_;  // the newest such file, and the blocks that it describes
+  std::vector<Box> hexahedra_blocks_;
+  std::int64_t last_output_job_ = 0;
+  std::int64_t last_checkpoint_job_ = 0;
+
+  // The scribe's thread has these.
+  Tally tally_;
+  std::map<std::string, SeriesFile> series_;  // by name
+  std::deque<std::filesystem::path> checkpoints_;
+  std::filesystem::path automatic_checkpoint_;
+};
+
+}  // namespace selvage

@@ -1,0 +1,82 @@
+#pragma once
+
+#include "simulation/driver/summary.hpp"
+#include "simulation/driver/trace.hpp"
+#include "simulation/resources/memory_check.hpp"
+#include "simulation/setup/run_options.hpp"
+#include "simulation/setup/together.hpp"
+
+namespace selvage {
+
+/// One run, from the command line to the closing summary. All ranks make the same calls.
+class Simulation {
+ public:
+  /// Reads, checks and partitions. It writes nothing.
+  Simulation(RunOptions options, const std::vector<ComponentType>& components,
+             const std::vector<DevicePolicy>& policies, const Communicator& ranks);
+
+  /// An exception other than `SetUpFailed` leaves the other ranks waiting, and must end the job.
+  void run(const Stopwatch& since_start);
+  /// Before the job is ended: gives the files that are on their way a moment to become whole.
+  void salvage();
+
+ private:
+  void read_input(const std::vector<ComponentType>& components,
+                  const std::vector<DevicePolicy>& policies);
+  void choose_kernel_options();
+  void partition(double host_share);
+  void compile();
+  /// In place of `start`, for --check. Returns whether the run would fit into memory here.
+  bool check();
+  Layout with_deep_halos(const Layout& layout, Target& target) const;
+  Layout with_levels(Cover cover) const;
+  void adopt(Layout layout);
+  void start();
+  void start_backend();
+  void start_runtime(bool tracing);
+  /// Refuses a restart whose input has a change that would not act.
+  void check_changes();
+  /// Reads the origin's checkpoint, if it has one.
+  void load(const Origin& origin);
+  /// Initialises, or resumes what was loaded. Returns the regridder, if there is one.
+  std::optional<Regridder> take_up(const Origin& origin);
+  std::filesystem::path create_files();
+  std::optional<Balancer> make_balancer();
+  bool move_to(std::vector<Block> blocks, std::int64_t step);
+  void regrid(Cover cover, std::int64_t step);
+  Outcome step_through(const Stopwatch& since_start);
+  [[noreturn]] void report_flaw(const FlawFound& found, double seconds);
+  void close(const RunFacts& known, const Outcome& outcome, const TraceLanes& lanes);
+
+  int workers() const { return target_.team ? 1 : target_.threads; }
+  std::int64_t output_memory() const;
+  RunFacts facts(const LoopPasses& passes = {}) const;
+  /// All ranks call it together.
+  [[noreturn]] void end_with(const std::string& error) const;
+
+  RunOptions options_;
+  const Communicator& ranks_;
+  Placement placement_;
+  Equipment equipment_;
+  std::optional<DevicePolicy> policy_;
+  KernelOptions kernels_;
+  std::vector<Offer> offers_;  // by rank
+  Target target_;
+  bool has_lacked_room_ = false;
+  double analysis_seconds_ = 0;
+  double compile_seconds_ = 0;
+  Usage usage_;
+
+  std::unique_ptr<Problem> problem_;
+  std::unique_ptr<Problem> earlier_problem_;  // the checkpoint's, while the changes are checked
+  std::unique_ptr<Origin> origin_;
+  std::unique_ptr<MemoryCheck> memory_;
+  std::unique_ptr<Layout> layout_;
+  std::unique_ptr<Plans> plans_;
+  std::unique_ptr<Backend> backend_;
+  std::unique_ptr<Runtime> runtime_;
+  std::unique_ptr<Archive> archive_;
+  Scribe scribe_;  // It goes first, since its jobs use the others.
+};
+
+}  // namespace selvage

@@ -1,0 +1,78 @@
+// How a simulation that is under way changes its layout.
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <utility>
+
+#include "scheduler/executor/step_failed.hpp"
+#include "simulation/driver/simulation.hpp"
+#include "simulation/setup/console.hpp"
+#include "taskgraph/planning/compiler.hpp"
+
+namespace selvage {
+
+std::optional<Balancer> Simulation::make_balancer() {
+  if (!Balancer::is_needed(*problem_, offers_)) return std::nullopt;
+  // A move compiles and binds again, and copies the fields out and back into fresh pages.
+  constexpr double bytes_per_second = 1e9;
+  const auto bytes =
+      static_cast<double>(field_bytes_of(problem_->program(), *layout_, ranks_.rank()));
+  const auto move = [this](std::vector<Block> blocks, std::int64_t step) {
+    return move_to(std::move(blocks), step);
+  };
+  return Balancer({*problem_, *layout_, *runtime_, *backend_, ranks_, offers_, workers(), move},
+                  origin_->calendar.now(), 2 * compile_seconds_ + bytes / bytes_per_second);
+}
+
+bool Simulation::move_to(std::vector<Block> blocks, std::int64_t step) {
+  Target target = target_;
+  Layout next = with_deep_halos({problem_->level(), std::move(blocks)}, target);
+  if (would_stream_particles(problem_->program(), next) ||
+      !memory_->has_room_for(next, *layout_, runtime_->storage(), *backend_)) {
+    if (ranks_.is_root() && !std::exchange(has_lacked_room_, true)) {
+      warn("a better balance would not fit into memory, so the patches stay where they are.");
+    }
+    return false;
+  }
+  const Luggage luggage = runtime_->move_out(step, next);
+  target_ = target;
+  adopt(std::move(next));
+  runtime_->move_in(luggage);
+  return true;
+}
+
+void Simulation::adopt(Layout layout) {
+  *layout_ = std::move(layout);
+  *plans_ = selvage::compile(problem_->program(), *layout_, ranks_.rank(), target_);
+}
+
+/// Level 0 stays as it is.
+Layout Simulation::with_levels(Cover cover) const {
+  const Hierarchy& levels = *problem_->program().levels;
+  std::vector<Block> blocks = layout_->blocks();
+  for (const Block& block : deploy_refined(levels, cover, offers_)) blocks.push_back(block);
+  return {levels, std::move(blocks), std::move(cover)};
+}
+
+void Simulation::regrid(Cover cover, std::int64_t step) {
+  Layout next = with_levels(std::move(cover));
+  if (!memory_->has_room_for(next, *layout_, runtime_->storage(), *backend_)) {
+    throw StepFailed(fmt::format("after step {}, levels of {} cells do not fit into memory. Flag "
+                                 "fewer cells, or use fewer levels or more nodes or devices.",
+                                 step, fmt::join(cells_by_level(next), ", ")),
+                     false);
+  }
+  if (step == 0) {
+    runtime_->vacate();
+    adopt(std::move(next));
+    runtime_->occupy();
+    runtime_->initialize(problem_->time().start);
+    return;
+  }
+  next.follow(*layout_);
+  const Luggage luggage = runtime_->move_out(step, next);
+  adopt(std::move(next));
+  runtime_->move_in(luggage);
+}
+
+}  // namespace selvage

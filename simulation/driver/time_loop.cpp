@@ -1,0 +1,311 @@
+#include "simulation/driver/time_loop.hpp"
+
+#include <fmt/format.h>
+
+#include <cmath>
+#include <utility>
+
+#include "simulation/driver/signals.hpp"
+#include "simulation/setup/console.hpp"
+
+namespace selvage {
+namespace {
+
+class TimeLoop {
+ public:
+  TimeLoop(const Problem& problem, const Layout& layout, Runtime& runtime, Archive& archive,
+           Lookout& lookout, const Stewards& stewards, bool is_root)
+      : rules_(problem.time()),
+        output_(problem.output()),
+        particle_sets_(static_cast<int>(problem.program().particles.size())),
+        levels_(*problem.program().levels),
+        layout_(layout),
+        runtime_(runtime),
+        archive_(archive),
+        lookout_(lookout),
+        finder_(stewards.finder),
+        balancer_(stewards.balancer),
+        regridder_(stewards.regridder),
+        is_root_(is_root),
+        output_label_(runtime.timeline().number_of({"output", Activity::output})),
+        calendar_(archive.newest_origin().calendar),
+        now_(calendar_.now()),
+        first_step_(now_.step),
+        inherited_step_(archive.newest_origin().checkpoint.empty() ? -1 : first_step_),
+        recorded_step_(inherited_step_),
+        sound_step_(inherited_step_),
+        progress_(rules_, now_.step, now_.time) {}
+
+  Outcome run() && {
+    for (auto next = close_step(); next; next = close_step()) {
+      if (restarts_timing()) restart_timing();
+      balance(next->dt);
+      regrid();
+      timed_updates_ += updates_per_step_;
+      const Moment before = now_;
+      calendar_.advance(*next);
+      submit(before, next->dt);
+      // Only now, with the next step under way, does the loop ask for the results of this one.
+      record(before, false);
+    }
+    stalled([&] { outcome_.written = archive_.finish(); });
+    finish_timing();
+    scan();
+    return outcome_;
+  }
+
+ private:
+  void submit(const Moment& before, double dt) {
+    try {
+      runtime_.submit({now_.step, before.time, dt});
+    } catch (const StepFailed& failure) {
+      record(before, false);
+      if (!failure.met_nan || finder_ == nullptr) throw;
+      throw FlawFound({now_.step, "a loop has broken down"}, sound_step_, failure.what());
+    }
+    if (is_root_ && runtime_.relocations().outside > 0 &&
+        !std::exchange(has_lost_particles_, true)) {
+      warn(fmt::format("by step {}, particles have left the domain. They are dropped.", now_.step));
+    }
+  }
+
+  /// Writes what is due at the newest step. Returns the next one's size, unless the run is over.
+  std::optional<TimeRules::Choice> close_step() {
+    Calendar::Agenda agenda = calendar_.agenda();
+    const Lookout::News news =
+        lookout_.news(now_.step, agenda.output || agenda.checkpoint || restarts_timing());
+    if (news.scan) scan();
+    std::optional<TimeRules::Choice> next;
+    if (!agenda.is_last) {
+      next = choose_step();
+      agenda.output |= next->asks_for_output;
+      agenda.checkpoint |= next->asks_for_checkpoint || news.checkpoint;
+    } else {
+      runtime_.proposed_step(calendar_.step_end());  // A rule may find that the last step failed.
+    }
+    // After a signal, the two runs together write just what one would have.
+    if (next && (news.signal != 0 || news.out_of_wall_time)) {
+      outcome_.stopped_by = news.out_of_wall_time ? "max_wall_time" : Signals::name_of(news.signal);
+      agenda = {news.out_of_wall_time,
+                agenda.output || (news.out_of_wall_time && output_.last_step), true};
+      next.reset();
+      if (is_root_) say(fmt::format("stopping after step {}, with a checkpoint", now_.step));
+    }
+    if (now_.step == inherited_step_) return next;
+    if (agenda.output || agenda.checkpoint || !next) write(agenda);
+    if (next && !agenda.checkpoint && (news.automatic_checkpoint || news.may_be_killed))
+      write_automatic_checkpoint();
+    if (news.may_be_killed) stalled([&] { archive_.finish(); });  // The writer gets the cores.
+    return next;
+  }
+
+  void write(const Calendar::Agenda& agenda) {
+    runtime_.wait(now_.step);
+    record(now_, agenda.is_last);
+    if (agenda.output) stalled([&] { archive_.write_fields(runtime_, now_.step, now_.time); });
+    if (agenda.checkpoint) {
+      write_checkpoint(false);
+    } else if (agenda.output && finder_ != nullptr && sound_step_ != now_.step) {
+      meet();  // A saved field may be finite again by the next scan.
+      if (finder_->scan(now_.step, true)) scan();
+    }
+  }
+
+  void write_checkpoint(bool is_automatic) {
+    scan();  // A flawed checkpoint must not displace a sound one.
+    stalled([&] { archive_.write_checkpoint(runtime_, calendar_, is_automatic); });
+  }
+
+  /// Nobody has asked for it, so it must not be what fills the disk.
+  void write_automatic_checkpoint() {
+    runtime_.wait(now_.step);
+    record(now_, false);
+    if (archive_.has_room_for_checkpoint(runtime_)) {
+      write_checkpoint(true);
+    } else if (is_root_ && !std::exchange(has_lacked_room_, true)) {
+      warn(fmt::format("after step {}, the disk has no room for a checkpoint. The run goes on.",
+                       now_.step));
+    }
+  }
+
+  void balance(double dt) {
+    if (balancer_ == nullptr || !balancer_->is_due(now_, lookout_.is_between_rounds())) return;
+    runtime_.wait(now_.step);
+    record(now_, false);  // Only the state moves, and not all reductions are a part of it.
+    if (balancer_->check(now_, dt)) lookout_.restart_rounds();
+  }
+
+  void regrid() {
+    if (regridder_ == nullptr || !regridder_->is_due(now_)) return;
+    record(now_, false);
+    regridder_->check(calendar_);
+    updates_per_step_ = updates_per_step(levels_, layout_);
+    outcome_.regridding = regridder_->tally();
+  }
+
+  /// Counts the time for which output holds the steps up.
+  void stalled(const std::function<void()>& work) {
+    Timeline& timeline = runtime_.timeline();
+    const Step step{.number = now_.step, .timed = timeline.is_tracing()};
+    const WorkerSpan span(timeline, step, output_label_, runtime_.caller());
+    const Stopwatch watch;
+    work();
+    output_seconds_ += watch.seconds();
+  }
+
+  void scan() {
+    if (finder_ != nullptr) {
+      runtime_.wait(now_.step);
+      const std::optional<Flaw>& reduction = archive_.flawed_reduction();
+      std::int64_t flawed_step = reduction ? reduction->step : -1;
+      runtime_.agree_on_max({&flawed_step, 1});
+      if (sound_step_ != now_.step) scan_fields();
+      // Only the root has its name, and only the root speaks.
+      if (flawed_step >= 0) throw FlawFound(reduction.value_or(Flaw{flawed_step, {}}), flawed_step);
+    }
+    lookout_.scan_took(last_scan_seconds_);
+  }
+
+  void scan_fields() {
+    const Stopwatch watch;
+    if (std::optional<Flaw> flaw = finder_->scan(now_.step)) throw FlawFound(*flaw, sound_step_);
+    sound_step_ = now_.step;
+    last_scan_seconds_ = watch.seconds();
+  }
+
+  /// Afterwards, a blocking call can hold up no other rank's messages.
+  void meet() {
+    std::int64_t nothing = 0;
+    runtime_.agree_on_max({&nothing, 1});
+  }
+
+  TimeRules::Choice choose_step() {
+    const double proposal = runtime_.proposed_step(calendar_.step_end());
+    const TimeRules::Choice choice = calendar_.choose(proposal);
+    if (!std::isfinite(choice.dt) || !(now_.time + choice.dt > now_.time)) {
+      scan();
+      archive_.finish();
+      throw std::runtime_error(fmt::format(
+          "after step {} the step size is {}, which does not advance the time {}. Check the "
+          "solution, <delt_min> and <delt_max>.",
+          now_.step, choice.dt, now_.time));
+    }
+    if (choice.raised && is_root_ && !std::exchange(has_warned_, true)) {
+      warn(
+          fmt::format("after step {}, <delt_min> raises the step size from {:g}; the run may "
+                      "become unstable.",
+                      now_.step, proposal * rules_.multiplier));
+    }
+    return choice;
+  }
+
+  void record(const Moment& moment, bool is_last) {
+    if (std::exchange(recorded_step_, moment.step) == moment.step) return;
+    archive_.write_reductions(runtime_, moment.step, moment.time, is_last);
+    archive_.write_texts(runtime_, moment.step);
+    if (is_root_ && moment.step > 0) progress_.update(moment.step, moment.time, moment.dt);
+  }
+
+  bool restarts_timing() const {
+    return now_.step == first_step_ || now_.step == first_step_ + Outcome::warm_up;
+  }
+
+  void restart_timing() {
+    runtime_.wait(now_.step);
+    meet();
+    untimed_steps_ = now_.step;
+    untimed_ = runtime_.tally();
+    untimed_passes_ = runtime_.passes();
+    runtime_.timeline().take_profile();
+    output_seconds_ = 0;
+    untimed_tile_seconds_ = runtime_.tile_kernel_seconds();
+    untimed_relocation_seconds_ = runtime_.relocations().seconds;
+    untimed_regrid_seconds_ = outcome_.regridding.seconds;
+    timed_updates_ = 0;
+    timer_ = {};
+  }
+
+  void finish_timing() {
+    const double seconds = timer_.seconds();
+    const Device::Tally tally = runtime_.tally();
+    outcome_.steps = now_.step;
+    outcome_.time = now_.time;
+    outcome_.timed_steps = now_.step - untimed_steps_.value_or(now_.step);
+    outcome_.peak_device_bytes = tally.peak_bytes;
+    outcome_.flows = runtime_.flow_tally();
+    outcome_.traffic = runtime_.traffic();
+    outcome_.profile = runtime_.timeline().take_profile();
+    outcome_.labels = runtime_.timeline().labels();
+    if (balancer_ != nullptr) outcome_.balancing = balancer_->tally();
+    for (int set = 0; set < particle_sets_; ++set)
+      outcome_.particles += runtime_.storage().particles().count(set);
+    outcome_.particles_outside = runtime_.relocations().outside;
+    if (outcome_.timed_steps == 0) return;
+    const auto per_step = [&](auto total) {
+      return static_cast<double>(total) / static_cast<double>(outcome_.timed_steps);
+    };
+    outcome_.seconds_per_step = per_step(seconds);
+    outcome_.output_seconds_per_step = per_step(output_seconds_);
+    outcome_.tile_kernel_seconds_per_step =
+        per_step(runtime_.tile_kernel_seconds() - untimed_tile_seconds_);
+    outcome_.relocation_seconds_per_step =
+        per_step(runtime_.relocations().seconds - untimed_relocation_seconds_);
+    outcome_.updates_per_step = per_step(timed_updates_);
+    outcome_.regrid_seconds_per_step =
+        per_step(outcome_.regridding.seconds - untimed_regrid_seconds_);
+    outcome_.launches_per_step = per_step(tally.launches - untimed_.launches);
+    outcome_.replays_per_step = per_step(tally.replays - untimed_.replays);
+    outcome_.copied_bytes_per_step = per_step(tally.copied_bytes - untimed_.copied_bytes);
+    for (const auto& [loop, passes] : runtime_.passes()) {
+      const std::int64_t timed = passes - untimed_passes_[loop];
+      if (timed > 0) outcome_.passes_per_step[loop] = per_step(timed);
+    }
+  }
+
+  const TimeRules& rules_;
+  const OutputRules& output_;
+  int particle_sets_;
+  const Hierarchy& levels_;
+  const Layout& layout_;
+  Runtime& runtime_;
+  Archive& archive_;
+  Lookout& lookout_;
+  const FlawFinder* finder_;
+  Balancer* balancer_;
+  Regridder* regridder_;
+  bool is_root_;
+  int output_label_;
+
+  Calendar calendar_;
+  const Moment& now_;
+  std::int64_t first_step_;
+  std::int64_t inherited_step_;  // which the run before has written
+  std::int64_t recorded_step_;
+  std::int64_t sound_step_;
+  double last_scan_seconds_ = 0;
+  Progress progress_;
+  bool has_warned_ = false;
+  bool has_lost_particles_ = false;
+  bool has_lacked_room_ = false;
+
+  Stopwatch timer_;
+  std::optional<std::int64_t> untimed_steps_;
+  Device::Tally untimed_;
+  std::map<std::string, std::int64_t> untimed_passes_;
+  double output_seconds_ = 0;
+  double untimed_tile_seconds_ = 0;
+  double untimed_relocation_seconds_ = 0;
+  double untimed_regrid_seconds_ = 0;
+  double updates_per_step_ = updates_per_step(levels_, layout_);
+  double timed_updates_ = 0;
+  Outcome outcome_;
+};
+
+}  // namespace
+
+Outcome run_time_loop(const Problem& problem, const Layout& layout, Runtime& runtime,
+                      Archive& archive, Lookout& lookout, const Stewards& stewards, bool is_root) {
+  return TimeLoop(problem, layout, runtime, archive, lookout, stewards, is_root).run();
+}
+
+}  // namespace selvage

@@ -1,0 +1,240 @@
+#include "simulation/io/field_file.hpp"
+
+#include <cmath>
+
+#include "simulation/io/files.hpp"
+
+namespace selvage {
+namespace {
+
+namespace fs = std::filesystem;
+using detail::Scalar;
+
+/// Small enough to stay in cache between the copy and the write. Ranks compress in lock step, and
+/// redo the chunks at the ends of each part, so those parts are larger.
+constexpr std::int64_t plain_part_bytes = std::int64_t{1} << 21;
+constexpr std::int64_t compressed_part_bytes = std::int64_t{1} << 24;
+
+struct Part {
+  int block;
+  Box box;
+  std::int64_t first_row;
+  std::int64_t rows = box.volume();
+};
+
+/// Cuts a box into parts that follow each other in the file.
+void cut_into_parts(const Part& whole, int axis, std::int64_t most_points,
+                    std::vector<Part>& parts) {
+  const Box& box = whole.box;
+  const std::int64_t layer = box.volume() / box.extent()[axis];
+  const int layers = static_cast<int>(std::max<std::int64_t>(most_points / layer, 1));
+  for (int first = box.lo[axis]; first < box.hi[axis]; first += layers) {
+    const Part part{whole.block, box.sliced(axis, first, std::min(first + layers, box.hi[axis])),
+                    whole.first_row + layer * (first - box.lo[axis])};
+    if (axis > 0 && layer > most_points) {
+      cut_into_parts(part, axis - 1, most_points, parts);
+    } else {
+      parts.push_back(part);
+    }
+  }
+}
+
+Scalar stored_scalar(const FieldDataset& dataset) {
+  const Scalar exact = dataset.cell_means ? Scalar::float64 : dataset.variable->scalar;
+  return dataset.narrowed && exact == Scalar::float64 ? Scalar::float32 : exact;
+}
+
+template <class T>
+std::unique_ptr<T[]> uninitialised(std::int64_t count) {  // NOLINT(*-avoid-c-arrays)
+  return std::make_unique_for_overwrite<T[]>(count);      // NOLINT(*-avoid-c-arrays)
+}
+
+/// `coordinates` are those along `axis` of the points in `box`.
+template <class T>
+void unwrap(const Level& level, const BoxSet& domain, const Box& box, int axis, T* coordinates) {
+  const Int3 extent = box.extent();
+  for (const Int3 shift : level.periodic_shifts(domain.bounds(), box)) {
+    if (shift[axis] == 0) continue;
+    for (const Box& images : domain.shifted(shift) & box) {
+      for_each_index(images.shifted(-box.lo), [&](Int3 at) {
+        coordinates[(std::int64_t{at[2]} * extent[1] + at[1]) * extent[0] + at[0]] +=
+            static_cast<T>(shift[axis] * level.grid().spacing[axis]);
+      });
+    }
+  }
+}
+
+template <class Stored, class T>
+std::shared_ptr<void> copy_particles(const Variable& variable, const Part& part,
+                                     const Storage& storage, std::int64_t step) {
+  const std::int64_t count = part.rows * variable.components;
+  auto exact = uninitialised<T>(count);
+  storage.particles().on(variable.particle_set, part.block).read(variable, step, exact.get());
+  if (std::is_same_v<Stored, T>) return exact;
+  auto rows = uninitialised<Stored>(count);
+  for (std::int64_t n = 0; n < count; ++n) rows[n] = static_cast<Stored>(exact[n]);
+  return rows;
+}
+
+template <class Stored, class T>
+std::shared_ptr<void> copy_as(const FieldDataset& dataset, const Part& part, const Storage& storage,
+                              std::int64_t step) {
+  const Variable& variable = *dataset.variable;
+  if (dataset.particles) return copy_particles<Stored, T>(variable, part, storage, step);
+  const std::int64_t points = part.box.volume();
+  auto rows = uninitialised<Stored>(points * variable.components);
+  if (std::is_same_v<Stored, T> && variable.components == 1 && !dataset.cell_means) {
+    storage.read(variable, step, part.block, part.box, 0, rows.get());
+    return rows;
+  }
+  const auto low = uninitialised<T>(points);
+  const auto high = uninitialised<T>(dataset.cell_means ? points : 0);
+  for (int component = 0; component < variable.components; ++component) {
+    storage.read(variable, step, part.block, part.box, component, low.get());
+    if (dataset.unwrapped_on != nullptr) {
+      unwrap(*dataset.unwrapped_on, variable.points->domain(), part.box, component, low.get());
+    }
+    if (dataset.cell_means) {
+      const Box above = part.box.shifted(stagger(variable.centring));
+      storage.read(variable, step, part.block, above, component, high.get());
+    }
+    for (std::int64_t n = 0; n < points; ++n) {
+      rows[n * variable.components + component] =
+          dataset.cell_means ? static_cast<Stored>(0.5 * (static_cast<double>(low[n]) +
+                                                          static_cast<double>(high[n])))
+                             : static_cast<Stored>(low[n]);
+    }
+  }
+  return rows;
+}
+
+std::shared_ptr<void> copy_of(const FieldDataset& dataset, const Part& part, const Storage& storage,
+                              std::int64_t step) {
+  return with_scalar(stored_scalar(dataset), [&]<class Stored>(Stored) {
+    return with_scalar(dataset.variable->scalar, [&]<class T>(T) {
+      return copy_as<Stored, T>(dataset, part, storage, step);
+    });
+  });
+}
+
+struct OwnParts {
+  std::vector<Part> parts;
+  std::int64_t rows = 0;  ///< Of all ranks.
+};
+
+/// A block's particles are one part, however many they are.
+OwnParts parts_of(const FieldDataset& dataset, const FieldWriter& writer, std::int64_t most_rows) {
+  const int rank = writer.scribe.ranks().rank();
+  OwnParts share;
+  for (const auto& [block, box] : dataset.boxes) {
+    if (writer.layout[block].owner == rank)
+      cut_into_parts({block, box, share.rows}, 2, most_rows, share.parts);
+    share.rows += box.volume();
+  }
+  if (!dataset.particles) return share;
+  share.rows = dataset.particles->total;
+  std::int64_t first = dataset.particles->first;
+  for (const int block : writer.layout.owned_by(rank)) {
+    const std::int64_t count =
+        writer.storage.particles().on(dataset.variable->particle_set, block).count();
+    if (count > 0) share.parts.push_back({block, {}, first, count});
+    first += count;
+  }
+  return share;
+}
+
+/// A file on its way, as the scribe's thread holds it.
+class OpenFile {
+ public:
+  OpenFile(FieldFile content, const Communicator& ranks, bool compressed)
+      : content_(std::move(content)), ranks_(ranks), compressed_(compressed) {}
+
+  const FieldFile& content() const { return content_; }
+
+  /// What is half written is of no use, and may be what has filled the disk.
+  template <class Work>
+  void attempt(const Work& work) {
+    try {
+      work(*this);
+    } catch (const std::exception& error) {
+      std::error_code ignored;
+      fs::remove(unfinished(content_.path), ignored);
+      refuse_write(content_.path, error.what());
+    }
+  }
+
+  void open() {
+    file_ = std::make_unique<hdf5::Object>(
+        hdf5::Object::create_file(unfinished(content_.path), ranks_));
+    content_.describe(*file_);
+  }
+
+  void open_dataset(const FieldDataset& dataset, std::int64_t rows, std::int64_t own_parts) {
+    type_ = with_scalar(stored_scalar(dataset), []<class T>(T) { return hdf5::native<T>(); });
+    dataset_ = std::make_unique<hdf5::Object>(file_->create_dataset(
+        dataset.path, type_, rows, dataset.variable->components, compressed_));
+    if (is_collective())
+      turns_ = std::llround(ranks_.max(static_cast<double>(own_parts))) - own_parts;
+  }
+
+  void write(std::int64_t first_row, std::int64_t rows, const void* values) const {
+    dataset_->write(first_row, rows, type_, values, is_collective());
+  }
+
+  void close_dataset() {
+    for (; turns_ > 0; --turns_) write(0, 0, this);
+    dataset_->close();
+  }
+
+  void close() {
+    file_->close();
+    ranks_.barrier();  // The file is whole only when every rank has closed it.
+    if (content_.complete) content_.complete(unfinished(content_.path));
+    if (ranks_.is_root()) fs::rename(unfinished(content_.path), content_.path);
+  }
+
+ private:
+  bool is_collective() const { return compressed_ && ranks_.size() > 1; }
+
+  FieldFile content_;
+  const Communicator& ranks_;
+  bool compressed_;
+  std::unique_ptr<hdf5::Object> file_;
+  std::unique_ptr<hdf5::Object> dataset_;
+  hid_t type_ = H5I_INVALID_HID;
+  std::int64_t turns_ = 0;  // Collective writes that other ranks have beyond this one's.
+};
+
+}  // namespace
+
+std::int64_t FieldWriter::write(FieldFile file) const {
+  const auto open = std::make_shared<OpenFile>(std::move(file), scribe.ranks(), compressed);
+  const auto post = [&](auto work, std::int64_t bytes = 0) {
+    scribe.post([open, work] { open->attempt(work); }, bytes);
+  };
+  const std::int64_t part_bytes =
+      std::min(compressed ? compressed_part_bytes : plain_part_bytes, most_bytes);
+
+  std::int64_t written = 0;
+  post([](OpenFile& to) { to.open(); });
+  for (const FieldDataset& dataset : open->content().datasets) {
+    const int row_bytes = dataset.variable->components * bytes_of(stored_scalar(dataset));
+    const OwnParts own = parts_of(dataset, *this, part_bytes / row_bytes);
+    post([&dataset, rows = own.rows, count = std::ssize(own.parts)](OpenFile& to) {
+      to.open_dataset(dataset, rows, count);
+    });
+    for (const Part& part : own.parts) {
+      const std::int64_t bytes = part.rows * row_bytes;
+      scribe.wait_until_holding(most_bytes - bytes);
+      post([part, values = copy_of(dataset, part, storage, open->content().step)](
+               OpenFile& to) { to.write(part.first_row, part.rows, values.get()); },
+           bytes);
+      written += bytes;
+    }
+    post([](OpenFile& to) { to.close_dataset(); });
+  }
+  post([](OpenFile& to) { to.close(); });
+  return written;
+}
+
+}  // namespace selvage

@@ -1,0 +1,77 @@
+// How fields get from a run's memory into an HDF5 file, for outputs and checkpoints alike.
+#pragma once
+
+#include "scheduler/memory/storage.hpp"
+#include "simulation/io/hdf5.hpp"
+#include "simulation/io/scribe.hpp"
+
+namespace selvage {
+
+/// Calls `visit(T{})` with the type of a variable's components.
+template <class Visit>
+decltype(auto) with_scalar(detail::Scalar scalar, const Visit& visit) {
+  if (scalar == detail::Scalar::float32) return visit(float{});
+  if (scalar == detail::Scalar::int32) return visit(std::int32_t{});
+  if (scalar == detail::Scalar::int64) return visit(std::int64_t{});
+  return visit(double{});
+}
+
+/// Those of a block's own particles, with the components of each side by side.
+template <class T>
+std::vector<T> particle_values(const Storage& storage, const Variable& variable, std::int64_t step,
+                               int block) {
+  const particles::BlockParticles& held = storage.particles().on(variable.particle_set, block);
+  std::vector<T> values(held.count() * variable.components);
+  if (!values.empty()) held.read(variable, step, values.data());
+  return values;
+}
+
+/// Where one rank's particles lie among those of all.
+struct ParticleRows {
+  std::int64_t first;
+  std::int64_t end;
+  std::int64_t total;
+
+  /// From `Runtime::particles_before`.
+  static ParticleRows of(int rank, const std::vector<std::int64_t>& before) {
+    return {before[rank], before[rank + 1], before.back()};
+  }
+};
+
+/// One dataset: the points of its boxes in turn, x fastest, with a column for each component.
+struct FieldDataset {
+  std::string path;
+  const Variable* variable;
+  std::vector<Piece> boxes;  ///< Of all ranks.
+  bool narrowed = false;     ///< Doubles are stored as floats.
+  bool cell_means = false;   ///< Of a face field: the mean of each cell's two faces.
+  /// Of positions: the periodic images of points are moved by their periods on this level.
+  const Level* unwrapped_on = nullptr;
+  std::optional<ParticleRows> particles = std::nullopt;  ///< In place of boxes.
+};
+
+struct FieldFile {
+  std::filesystem::path path;
+  std::int64_t step;
+  std::vector<FieldDataset> datasets = {};
+  /// These run on the scribe's thread, on all ranks. The first writes all but the datasets. The
+  /// second gets the closed file, while that still has its unfinished name.
+  std::function<void(const hdf5::Object&)> describe = nullptr;
+  std::function<void(const std::filesystem::path&)> complete = nullptr;
+};
+
+/// Copies fields part by part and posts the copies to the scribe, so a run waits only for the
+/// copying, unless the parts that wait to be written exceed `most_bytes`.
+struct FieldWriter {
+  const Layout& layout;
+  const Storage& storage;
+  Scribe& scribe;
+  std::int64_t most_bytes;
+  bool compressed;
+
+  /// All ranks call this together. The file gets its name only when it is whole. Returns the bytes
+  /// of this rank's values.
+  std::int64_t write(FieldFile file) const;
+};
+
+}  // namespace selvage

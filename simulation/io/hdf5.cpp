@@ -1,0 +1,258 @@
+#include "simulation/io/hdf5.hpp"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <exception>
+#include <stdexcept>
+#include <utility>
+
+#include "core/util/text.hpp"
+
+namespace selvage::hdf5 {
+namespace {
+
+/// The innermost error names the cause. The system's own message is the useful part of that.
+std::string last_error() {
+  std::string cause = "unknown cause";
+  H5Ewalk2(
+      H5E_DEFAULT, H5E_WALK_DOWNWARD,
+      [](unsigned /*depth*/, const H5E_error2_t* error, void* text) -> herr_t {
+        *static_cast<std::string*>(text) = error->desc;
+        return 0;
+      },
+      &cause);
+  const std::string marker = "error message = '";
+  const std::size_t start = cause.find(marker);
+  if (start != std::string::npos) {
+    cause.erase(0, start + marker.size());
+    cause.erase(std::min(cause.find('\''), cause.size()));
+  }
+  return squeeze_blanks(cause);
+}
+
+template <class Status>
+Status check(Status status) {
+  if (status < 0) throw std::runtime_error("HDF5: " + last_error());
+  return status;
+}
+
+void report_errors_by_exception() { H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr); }
+
+/// Files get their names only when they are whole, so they need no locks, which some file systems
+/// refuse.
+hid_t access_without_locks() {
+  const hid_t access = check(H5Pcreate(H5P_FILE_ACCESS));
+  check(H5Pset_file_locking(access, false, true));
+  return access;
+}
+
+/// A name without a colon for a file whose folder may have one. ROMIO takes all before a colon for
+/// the type of the file system.
+class NameForMpi {
+ public:
+  explicit NameForMpi(const std::filesystem::path& path) : name_(path) {
+    if (path.parent_path().string().find(':') == std::string::npos) return;
+    folder_ = ::open(path.parent_path().c_str(), O_RDONLY | O_CLOEXEC);  // NOLINT(*-vararg)
+    if (folder_ >= 0) name_ = "/proc/self/fd" / (std::to_string(folder_) / path.filename());
+  }
+  NameForMpi(const NameForMpi&) = delete;
+  NameForMpi& operator=(const NameForMpi&) = delete;
+  ~NameForMpi() {
+    if (folder_ >= 0) ::close(folder_);
+  }
+
+  const char* c_str() const { return name_.c_str(); }
+
+ private:
+  std::filesystem::path name_;
+  int folder_ = -1;
+};
+
+Object dataspace(std::array<hsize_t, 2> shape) {
+  return Object(H5Screate_simple(shape[1] == 1 ? 1 : 2, shape.data(), nullptr));
+}
+
+}  // namespace
+
+void start() {
+  H5dont_atexit();
+  H5open();
+}
+
+Object::Object(hid_t id) : id_(check(id)) {}
+
+Object::Object(Object&& other) noexcept
+    : id_(std::exchange(other.id_, H5I_INVALID_HID)), collective_(other.collective_) {}
+
+// Closing a shared file waits for all ranks, and a rank that has failed would wait for ever.
+Object::~Object() {
+  if (id_ != H5I_INVALID_HID && (!collective_ || std::uncaught_exceptions() == 0)) H5Idec_ref(id_);
+}
+
+void Object::close() { check(H5Idec_ref(std::exchange(id_, H5I_INVALID_HID))); }
+
+Object Object::create_file(const std::filesystem::path& path, const Communicator& ranks) {
+  report_errors_by_exception();
+  const Object access(access_without_locks());
+  if (ranks.size() > 1) check(H5Pset_fapl_mpio(access.id_, ranks.handle(), MPI_INFO_NULL));
+  Object file(H5Fcreate(ranks.size() > 1 ? NameForMpi(path).c_str() : path.c_str(), H5F_ACC_EXCL,
+                        H5P_DEFAULT, access.id_));
+  file.collective_ = ranks.size() > 1;
+  return file;
+}
+
+Object Object::open_file(const std::filesystem::path& path) {
+  report_errors_by_exception();
+  const Object access(access_without_locks());
+  return Object(H5Fopen(path.c_str(), H5F_ACC_RDONLY, access.id_));
+}
+
+Object Object::create_group(const std::string& name) const {
+  return Object(H5Gcreate2(id_, name.c_str(), H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT));
+}
+
+Object Object::create_dataset(const std::string& name, hid_t type, std::int64_t rows, int columns,
+                              bool compressed) const {
+  const Object options(H5Pcreate(H5P_DATASET_CREATE));
+  if (compressed && rows > 0) {
+    // A chunk fits the cache that readers have by default.
+    constexpr std::int64_t chunk_values = 1 << 16;
+    const std::array chunk{
+        static_cast<hsize_t>(std::clamp<std::int64_t>(chunk_values / columns, 1, rows)),
+        static_cast<hsize_t>(columns)};
+    check(H5Pset_chunk(options.id_, columns == 1 ? 1 : 2, chunk.data()));
+    check(H5Pset_shuffle(options.id_));
+    check(H5Pset_deflate(options.id_, 1));
+  } else {
+    check(H5Pset_fill_time(options.id_, H5D_FILL_TIME_NEVER));
+  }
+  check(H5Pset_obj_track_times(options.id_, false));  // so that equal runs give equal files
+  const Object space = dataspace({static_cast<hsize_t>(rows), static_cast<hsize_t>(columns)});
+  return Object(
+      H5Dcreate2(id_, name.c_str(), type, space.id_, H5P_DEFAULT, options.id_, H5P_DEFAULT));
+}
+
+Object Object::create_table(const std::string& name, const std::vector<int>& numbers, int columns,
+                            bool fills) const {
+  const std::int64_t rows = std::ssize(numbers) / columns;
+  Object table = create_dataset(name, native<int>(), rows, columns, false);
+  if (fills && rows > 0) table.write(0, rows, native<int>(), numbers.data());
+  return table;
+}
+
+void Object::link(const std::string& name, const std::string& file,
+                  const std::string& target) const {
+  check(H5Lcreate_external(file.c_str(), target.c_str(), id_, name.c_str(), H5P_DEFAULT,
+                           H5P_DEFAULT));
+}
+
+bool Object::has(const std::string& name) const {
+  return H5Lexists(id_, name.c_str(), H5P_DEFAULT) > 0;
+}
+
+Object Object::open(const std::string& name) const {
+  return Object(H5Oopen(id_, name.c_str(), H5P_DEFAULT));
+}
+
+Object Object::open_dataset(const std::string& name, std::size_t cache_bytes) const {
+  constexpr std::size_t slots = 10007;  // a prime, and many more than the chunks that fit
+  const Object access(H5Pcreate(H5P_DATASET_ACCESS));
+  check(H5Pset_chunk_cache(access.id_, slots, cache_bytes, H5D_CHUNK_CACHE_W0_DEFAULT));
+  return Object(H5Dopen2(id_, name.c_str(), access.id_));
+}
+
+std::vector<std::string> Object::names() const {
+  std::vector<std::string> found;
+  check(H5Literate(
+      id_, H5_INDEX_NAME, H5_ITER_INC, nullptr,
+      [](hid_t /*group*/, const char* name, const H5L_info_t* /*link*/, void* list) -> herr_t {
+        static_cast<std::vector<std::string>*>(list)->emplace_back(name);
+        return 0;
+      },
+      &found));
+  return found;
+}
+
+void Object::set(const std::string& attribute, hid_t type, const void* data, hsize_t count) const {
+  const Object space = count == 1 ? Object(H5Screate(H5S_SCALAR)) : dataspace({count, 1});
+  const Object created(
+      H5Acreate2(id_, attribute.c_str(), type, space.id_, H5P_DEFAULT, H5P_DEFAULT));
+  check(H5Awrite(created.id_, type, data));
+}
+
+void Object::set(const std::string& attribute, const std::string& text) const {
+  const Object type(H5Tcopy(H5T_C_S1));
+  check(H5Tset_size(type.id_, text.size()));
+  check(H5Tset_strpad(type.id_, H5T_STR_NULLPAD));
+  set(attribute, type.id_, text.data(), 1);
+}
+
+bool Object::has_attribute(const std::string& attribute) const {
+  return H5Aexists(id_, attribute.c_str()) > 0;
+}
+
+std::string Object::text(const std::string& attribute) const {
+  const Object opened(H5Aopen(id_, attribute.c_str(), H5P_DEFAULT));
+  const Object type(H5Aget_type(opened.id_));
+  std::string text(H5Aget_storage_size(opened.id_), ' ');
+  check(H5Aread(opened.id_, type.id_, text.data()));
+  return text;
+}
+
+std::int64_t Object::integer(const std::string& attribute) const {
+  const Object opened(H5Aopen(id_, attribute.c_str(), H5P_DEFAULT));
+  const Object space(H5Aget_space(opened.id_));
+  std::vector<std::int64_t> values(check(H5Sget_simple_extent_npoints(space.id_)) + 1);
+  check(H5Aread(opened.id_, H5T_NATIVE_INT64, values.data()));
+  return values.front();
+}
+
+std::vector<double> Object::reals(const std::string& attribute) const {
+  const Object opened(H5Aopen(id_, attribute.c_str(), H5P_DEFAULT));
+  const Object space(H5Aget_space(opened.id_));
+  std::vector<double> values(check(H5Sget_simple_extent_npoints(space.id_)));
+  check(H5Aread(opened.id_, H5T_NATIVE_DOUBLE, values.data()));
+  return values;
+}
+
+std::array<hsize_t, 2> Object::shape() const {
+  const Object space(H5Dget_space(id_));
+  std::array<hsize_t, H5S_MAX_RANK> extent{1, 1};
+  check(H5Sget_simple_extent_dims(space.id_, extent.data(), nullptr));
+  return {extent[0], extent[1]};
+}
+
+std::int64_t Object::rows() const { return static_cast<std::int64_t>(shape()[0]); }
+
+int Object::columns() const { return static_cast<int>(shape()[1]); }
+
+bool Object::holds_integers() const {
+  return H5Tget_class(Object(H5Dget_type(id_)).id_) == H5T_INTEGER;
+}
+
+std::pair<Object, Object> Object::select(std::int64_t first_row, std::int64_t rows) const {
+  const std::array<hsize_t, H5S_MAX_RANK> start{static_cast<hsize_t>(first_row)};
+  const std::array<hsize_t, H5S_MAX_RANK> count{static_cast<hsize_t>(rows), shape()[1]};
+  Object in_file(H5Dget_space(id_));
+  check(H5Sselect_hyperslab(in_file.id_, H5S_SELECT_SET, start.data(), nullptr, count.data(),
+                            nullptr));
+  return {dataspace({count[0], count[1]}), std::move(in_file)};
+}
+
+void Object::write(std::int64_t first_row, std::int64_t rows, hid_t type, const void* data,
+                   bool together) const {
+  const auto [in_memory, in_file] = select(first_row, rows);
+  const Object options(H5Pcreate(H5P_DATASET_XFER));
+  if (together) check(H5Pset_dxpl_mpio(options.id_, H5FD_MPIO_COLLECTIVE));
+  check(H5Dwrite(id_, type, in_memory.id_, in_file.id_, options.id_, data));
+}
+
+void Object::read(std::int64_t first_row, std::int64_t rows, hid_t type, void* data) const {
+  const auto [in_memory, in_file] = select(first_row, rows);
+  check(H5Dread(id_, type, in_memory.id_, in_file.id_, H5P_DEFAULT, data));
+}
+
+}  // namespace selvage::hdf5

@@ -1,0 +1,91 @@
+// A thin, checked layer over HDF5's C interface.
+#pragma once
+
+#include <hdf5.h>
+
+#include <filesystem>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "core/parallel/communicator.hpp"
+
+namespace selvage::hdf5 {
+
+/// Call this before MPI starts. HDF5 would otherwise shut down with it, and crash on any file that
+/// could not be closed, as on a full disk.
+void start();
+
+template <class T>
+hid_t native() {
+  if (std::is_same_v<T, double>) return H5T_NATIVE_DOUBLE;
+  if (std::is_same_v<T, float>) return H5T_NATIVE_FLOAT;
+  if (std::is_same_v<T, std::uint8_t>) return H5T_NATIVE_UINT8;
+  return std::is_same_v<T, std::int64_t> ? H5T_NATIVE_INT64 : H5T_NATIVE_INT32;
+}
+
+/// A file, group, dataset or other HDF5 object.
+class Object {
+ public:
+  static Object create_file(const std::filesystem::path& path, const Communicator& ranks);
+  static Object open_file(const std::filesystem::path& path);
+
+  /// Takes the result of an HDF5 call, and throws if that failed.
+  explicit Object(hid_t id);
+  Object(Object&& other) noexcept;
+  Object& operator=(Object&&) = delete;
+  ~Object();
+
+  /// Unlike the destructor, this reports a failure.
+  void close();
+
+  Object create_group(const std::string& name) const;
+  /// `rows` values with `columns` components each.
+  Object create_dataset(const std::string& name, hid_t type, std::int64_t rows, int columns,
+                        bool compressed) const;
+  /// A small dataset that all ranks know, and one `fills`.
+  Object create_table(const std::string& name, const std::vector<int>& numbers, int columns,
+                      bool fills) const;
+  /// Makes `name` stand for `target` in another file of the same folder.
+  void link(const std::string& name, const std::string& file, const std::string& target) const;
+  bool has(const std::string& name) const;
+  Object open(const std::string& name) const;
+  /// Keeps up to `cache_bytes` of inflated chunks, for a reader that comes back to them.
+  Object open_dataset(const std::string& name, std::size_t cache_bytes) const;
+  std::vector<std::string> names() const;
+
+  void set(const std::string& attribute, const std::string& text) const;
+  template <class T>
+  void set(const std::string& attribute, const std::vector<T>& values) const {
+    set(attribute, native<T>(), values.data(), values.size());
+  }
+  bool has_attribute(const std::string& attribute) const;
+  std::string text(const std::string& attribute) const;
+  std::int64_t integer(const std::string& attribute) const;
+  std::vector<double> reals(const std::string& attribute) const;
+
+  /// Of a dataset.
+  std::int64_t rows() const;
+  int columns() const;
+  bool holds_integers() const;
+  /// Ranks must write a compressed dataset `together`, if only with no rows.
+  void write(std::int64_t first_row, std::int64_t rows, hid_t type, const void* data,
+             bool together = false) const;
+  template <class T>
+  std::vector<T> read(std::int64_t first_row, std::int64_t rows) const {
+    std::vector<T> values(rows * columns());
+    read(first_row, rows, native<T>(), values.data());
+    return values;
+  }
+
+ private:
+  void set(const std::string& attribute, hid_t type, const void* data, hsize_t count) const;
+  void read(std::int64_t first_row, std::int64_t rows, hid_t type, void* data) const;
+  std::pair<Object, Object> select(std::int64_t first_row, std::int64_t rows) const;
+  std::array<hsize_t, 2> shape() const;
+
+  hid_t id_;
+  bool collective_ = false;
+};
+
+}  // namespace selvage::hdf5

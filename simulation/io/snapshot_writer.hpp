@@ -1,0 +1,33 @@
+#pragma once
+
+#include "simulation/io/field_file.hpp"
+
+namespace selvage {
+
+struct Snapshot {
+  struct Particles {
+    std::string name;
+    std::string position;  ///< These two name variables.
+    std::string id;
+    std::vector<const Variable*> variables = {};
+    ParticleRows rows = {};
+  };
+
+  std::int64_t step;
+  double time;
+  std::vector<const Variable*> fields;
+  std::vector<Particles> particles = {};
+  std::set<std::string> narrowed = {};  ///< The plain names of what is stored in single precision.
+
+  bool narrows(const Variable& variable) const { return narrowed.contains(variable.plain_name()); }
+};
+
+/// A field as a snapshot holds it, block by block. A face field on cells is each cell's mean.
+FieldDataset dataset_on(Centring centring, const Variable& field, const Layout& layout,
+                        bool narrowed);
+
+/// One VTKHDF file.
+FieldFile snapshot_file(const std::filesystem::path& path, const Snapshot& snapshot,
+                        const Layout& layout, bool is_root);
+
+}  // namespace selvage

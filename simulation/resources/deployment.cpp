@@ -1,0 +1,189 @@
+#include "simulation/resources/deployment.hpp"
+
+#include <algorithm>
+
+#include "loadbalancer/dealing.hpp"
+#include "loadbalancer/partition.hpp"
+#include "loadbalancer/refined_level.hpp"
+#include "loadbalancer/shares.hpp"
+#include "scheduler/memory/storage.hpp"
+#include "simulation/resources/stated_costs.hpp"
+
+namespace selvage {
+namespace {
+
+/// A larger pool would not make the copies faster, and would push more of the fields out.
+constexpr std::int64_t most_pool_bytes = std::int64_t{1} << 30;
+/// Some are fetched, one runs, and some are stored.
+constexpr std::int64_t pieces_in_pool = 8;
+
+/// A general task takes whole patches, so the pool must hold a few of those.
+std::int64_t least_pool_bytes(const Program& program) {
+  const auto is_general = [](const Task& task) { return task.general && !task.on_host; };
+  if (std::none_of(program.initialize.tasks.begin(), program.initialize.tasks.end(), is_general) &&
+      std::none_of(program.advance.tasks.begin(), program.advance.tasks.end(), is_general)) {
+    return 0;
+  }
+  std::int64_t most = 0;
+  for (const GridBox& box : program.level->boxes()) {
+    const Box cells = box.cells_of({{}, Int3::filled(1)}).grown({}, Int3::filled(1));
+    const Block patch{0, {}, cells, 0, {0}};
+    most = std::max(most, Storage::field_bytes(program, {&patch, 1}));
+  }
+  return 2 * most;
+}
+
+/// Splits one device's blocks, so that those that are not streamed fit into `room`.
+std::vector<Block> spill(const Program& program, const std::vector<Block>& blocks,
+                         std::int64_t room) {
+  const int device = blocks.front().home.device;
+  double kept = static_cast<double>(std::max<std::int64_t>(room, 0)) /
+                static_cast<double>(Storage::field_bytes(program, blocks));
+  for (;; kept *= 0.9) {
+    if (kept < 0.01) kept = 0;
+    const std::array shares{Share{{device, false}, kept}, Share{{device, true}, 1 - kept}};
+    const std::vector<Block> split = share_out(*program.level, blocks, shares);
+    std::vector<Block> resident = split;
+    std::erase_if(resident, [](const Block& block) { return block.home.streamed; });
+    if (kept == 0 || Storage::field_bytes(program, resident) <= room) return split;
+  }
+}
+
+/// Calls `visit` with each stretch of blocks that have the same key.
+template <class Key, class Visit>
+void for_each_group(const std::vector<Block>& blocks, const Key& key, const Visit& visit) {
+  for (auto first = blocks.begin(); first != blocks.end();) {
+    const auto end = std::find_if(first, blocks.end(),
+                                  [&](const Block& block) { return key(block) != key(*first); });
+    visit(std::vector<Block>(first, end));
+    first = end;
+  }
+}
+
+std::int64_t room_in(const Program& program, const Offer& offer) {
+  return offer.cap.value_or(0) - Storage::reduction_bytes(program, offer.emulated);
+}
+
+std::int64_t pool_within(const Program& program, std::int64_t room) {
+  return std::min(room, std::max(std::min(room / 2, most_pool_bytes), least_pool_bytes(program)));
+}
+
+std::vector<Share> homes_of(const Offer& offer) {
+  std::vector<Share> shares;
+  shares.reserve(offer.devices + 1);
+  for (int device = 0; device < offer.devices; ++device)
+    shares.push_back({{device}, offer.speed_of(device)});
+  shares.push_back({{host}, offer.speed_of(host)});
+  return shares;
+}
+
+int given_levels(const Layout& layout) {
+  return std::max(static_cast<int>(layout.cover().size()), 1);
+}
+
+}  // namespace
+
+std::int64_t streamed_piece_bytes(const Program& program, const Offer& offer) {
+  return pool_within(program, room_in(program, offer)) / pieces_in_pool;
+}
+
+double Offer::speed_of(int device) const {
+  if (!speeds.empty()) return speeds[device - host];
+  if (devices == 0) return 1;
+  return device == host ? host_share : (1 - host_share) / devices;
+}
+
+std::vector<Block> deploy(const Problem& problem, const std::vector<Offer>& offers, double time) {
+  const BalanceRules& rules = problem.balancing();
+  const Level& level = problem.level();
+  const auto ranks = static_cast<int>(offers.size());
+  const Costs costs = first_costs(problem, time);
+  std::vector<Block> owned;
+  if (rules.dealing == BalanceRules::Dealing::in_runs) {
+    owned = deal_in_runs(level, ranks);
+  } else if (rules.dealing == BalanceRules::Dealing::in_turn) {
+    owned = deal_in_turn(level, ranks);
+  } else {
+    owned = partition(costs, std::vector(ranks, 1.0), rules.order);
+  }
+  return give_homes(problem.program(), offers, costs, owned);
+}
+
+std::vector<Block> give_homes(const Program& program, const std::vector<Offer>& offers,
+                              const Costs& costs, const std::vector<Block>& owned) {
+  std::vector<Block> deployed;
+  const auto add_home = [&](std::vector<Block> blocks) {
+    const Offer& offer = offers[blocks.front().owner];
+    const std::int64_t room = room_in(program, offer);
+    const bool is_capped = offer.cap && !program.is_refined() && blocks.front().home.device != host;
+    if (is_capped && Storage::field_bytes(program, blocks) > room) {
+      blocks = spill(program, blocks, room - pool_within(program, room));
+    }
+    deployed.insert(deployed.end(), blocks.begin(), blocks.end());
+  };
+  const auto add_rank = [&](const std::vector<Block>& blocks) {
+    const std::vector<Share> shares = homes_of(offers[blocks.front().owner]);
+    for_each_group(share_out(costs, blocks, shares), std::mem_fn(&Block::home), add_home);
+  };
+  for_each_group(owned, std::mem_fn(&Block::owner), add_rank);
+  return deployed;
+}
+
+std::vector<Block> deploy_refined(const Hierarchy& levels, const Cover& cover,
+                                  const std::vector<Offer>& offers) {
+  std::vector<std::vector<Share>> homes(offers.size());
+  std::transform(offers.begin(), offers.end(), homes.begin(), homes_of);
+  std::vector<Block> blocks;
+  for (int level = 1; level < std::ssize(cover); ++level) {
+    const std::vector<Block> its =
+        deal_refined_level(level, levels[level].grid().cells, cover[level], homes);
+    blocks.insert(blocks.end(), its.begin(), its.end());
+  }
+  return blocks;
+}
+
+double surface_of(const Box& cells) {
+  double faces = 0;
+  for (int axis = 0; axis < 3; ++axis) {
+    faces += 2 * static_cast<double>(cells.volume()) / cells.extent()[axis];
+  }
+  return faces;
+}
+
+bool would_stream_particles(const Program& program, const Layout& layout) {
+  const auto is_streamed = [](const Block& block) { return block.home.streamed; };
+  return !program.particles.empty() &&
+         std::any_of(layout.blocks().begin(), layout.blocks().end(), is_streamed);
+}
+
+Census census_of(const Layout& layout, int rank) {
+  Census census;
+  for (const int index : layout.on_all_levels_of(rank)) {
+    const Block& block = layout[index];
+    if (block.level >= given_levels(layout)) break;
+    census.patches += block.patches.volume();
+    census.cells += block.cells.volume();
+    if (block.home.device == host) census.host_cells += block.cells.volume();
+    if (block.home.streamed) census.streamed_cells += block.cells.volume();
+  }
+  return census;
+}
+
+std::vector<std::int64_t> cells_by_level(const Layout& layout) {
+  std::vector<std::int64_t> cells(given_levels(layout));
+  cells.front() = layout.level().cells().volume();
+  for (std::size_t level = 1; level < cells.size(); ++level) {
+    for (const GridBox& box : layout.cover()[level]) cells[level] += box.cells.volume();
+  }
+  return cells;
+}
+
+double updates_per_step(const Hierarchy& levels, const Layout& layout) {
+  double updates = 0;
+  int level = 0;
+  for (const std::int64_t cells : cells_by_level(layout))
+    updates += static_cast<double>(cells) * levels.substeps(level++);
+  return updates;
+}
+
+}  // namespace selvage

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <filesystem>
+#include <vector>
+
+#include "simulation/setup/device_options.hpp"
+
+namespace selvage {
+
+/// What the command line asks of a run.
+struct RunOptions {
+  std::filesystem::path input;
+  std::vector<std::string> overrides;
+  std::optional<int> threads;
+  DeviceOptions devices;
+  std::optional<std::int64_t> scratchpad;
+  std::optional<bool> check_access;
+  bool reuse = true;
+  bool serializes_mpi = false;
+  bool check_only = false;
+  std::filesystem::path report;
+  std::filesystem::path graph;
+  std::filesystem::path trace;
+  bool graph_in_folder = false;
+
+  std::filesystem::path restart;  ///< The folder, if the run resumes.
+  std::optional<int> checkpoint;
+  std::optional<int> suffix;
+  std::optional<std::int64_t> output_memory;
+  bool allows_non_finite = false;
+  double stall_seconds = 30;
+  std::vector<std::string> notices;
+};
+
+}  // namespace selvage

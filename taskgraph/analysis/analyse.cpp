@@ -1,0 +1,96 @@
+#include "taskgraph/analysis/analyse.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+#include "taskgraph/analysis/passes.hpp"
+
+namespace selvage {
+namespace {
+
+bool is_needed(const Task& task, const std::set<int>& live) {
+  const auto feeds = [&](const Use& use) { return use.writes() && live.contains(use.variable); };
+  // A task that writes nothing is there for its side effects, and a flow may be.
+  return task.flow || std::none_of(task.uses.begin(), task.uses.end(), std::mem_fn(&Use::writes)) ||
+         std::any_of(task.uses.begin(), task.uses.end(), feeds);
+}
+
+/// Keeps the tasks that lead to a `live` variable, and adds what they read to it.
+void keep_needed(const Program& program, Phase& phase, std::set<int>& live) {
+  for (const Loop& loop : phase.loops) live.insert(loop.reductions.begin(), loop.reductions.end());
+  std::vector<Task> kept;
+  // In a loop, a task also feeds those before it, and on a refined grid those of other levels.
+  for (bool has_grown = true; has_grown;) {
+    const std::size_t before = live.size();
+    add_namesakes(program, live);
+    kept.clear();
+    for (auto task = phase.tasks.rbegin(); task != phase.tasks.rend(); ++task) {
+      if (!is_needed(*task, live)) continue;
+      for (const Use& use : task->uses) {
+        if (use.mode != Mode::computes) live.insert(use.variable);
+      }
+      kept.push_back(*task);
+    }
+    has_grown = (!phase.loops.empty() || program.is_refined()) && live.size() > before;
+  }
+  phase.tasks.assign(kept.rbegin(), kept.rend());
+}
+
+}  // namespace
+
+void add_namesakes(const Program& program, std::set<int>& variables) {
+  for (std::size_t before = 0; before != variables.size();) {
+    before = variables.size();
+    for (int fine = 0; fine < std::ssize(program.variables); ++fine) {
+      const int coarse = program.variables[fine].coarser;
+      if (coarse >= 0 && (variables.contains(fine) || variables.contains(coarse))) {
+        variables.insert({fine, coarse});
+      }
+    }
+  }
+}
+
+void refuse(const Task& task, std::string_view cause, std::string_view remedy) {
+  throw DeclarationError(fmt::format("task '{}' {}. {}.", task.name, cause, remedy));
+}
+
+void drop_unused_tasks(Program& program) {
+  std::set<int> live = program.read_between_steps();
+  live.insert(program.saved.begin(), program.saved.end());
+  for (const auto& [reduction, rule] : program.step_rules) live.insert(reduction);
+  if (program.work_counter) live.insert(*program.work_counter);
+  for (const Task& task : program.advance.tasks) {
+    for (const Use& use : task.uses) {
+      if (program.looks_back(use)) live.insert(use.variable);
+    }
+  }
+  for (const ParticleSet& set : program.particles) live.insert({set.position, set.fates});
+  std::set<int> live_at_start = live;
+  keep_needed(program, program.advance, live);
+  keep_needed(program, program.initialize, live_at_start);
+}
+
+Program analyse(detail::Declarations& declarations, const std::vector<std::string>& saved,
+                const ResamplingKernels& kernels) {
+  Program program = resolve(declarations, saved);
+  if (program.is_refined()) check_refined_tasks(program);
+  check_loops(program);
+  order_tasks(program);
+  check_coverage(program);
+  check_periods(program);
+  check_ghost_particles(program);
+  drop_unused_tasks(program);
+  if (program.is_refined()) join_levels(program, kernels);
+  settle_previous(program.initialize);
+  settle_previous(program.advance);
+  assign_slots(program);
+  assign_windows(program);
+  plan_exchanges(program);
+  find_state(program);
+  plan_gathers(program);
+  return program;
+}
+
+}  // namespace selvage

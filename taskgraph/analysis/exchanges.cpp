@@ -1,0 +1,138 @@
+#include <algorithm>
+
+#include "taskgraph/analysis/passes.hpp"
+
+namespace selvage {
+namespace {
+
+using Readers = std::vector<GhostNeed::Reader>;
+using Needs = std::map<std::pair<int, int>, Readers>;  // by variable and window
+
+constexpr int most_tags = 32768;  // the least that MPI guarantees
+
+void add_reader(Readers& readers, const GhostNeed::Reader& reader) {
+  const auto reads_as_much = [&](GhostNeed::Reader known) {
+    return includes(std::exchange(known.reach, reader.reach), reader.reach) && known == reader;
+  };
+  if (std::none_of(readers.begin(), readers.end(), reads_as_much)) readers.push_back(reader);
+}
+
+void add_needs(Needs& needs, const Needs& further) {
+  for (const auto& [key, readers] : further) {
+    for (const GhostNeed::Reader& reader : readers) add_reader(needs[key], reader);
+  }
+}
+
+/// Sorts the reads of a phase by the version that they see.
+struct Versions {
+  std::map<int, int> written_at;      // by variable: the depth of its last writer
+  std::map<int, Needs> needed_after;  // by depth
+  Needs incoming;                     // of what the phase starts with
+
+  /// What a loop writes counts as written anew where it begins and where it ends, so that its
+  /// readers there need not know what ran last.
+  explicit Versions(const Phase& phase) {
+    for (int stage = 0; stage < phase.stages(); ++stage) {
+      for (const int variable : phase.written_around(stage)) {
+        written_at[variable] = phase.opening_depths[stage];
+      }
+      for (const Task& task : phase.tasks) {
+        if (task.stage == stage) add(task);
+      }
+    }
+  }
+
+  void add(const Task& task) {
+    for (const Use& use : task.uses) {
+      if (!use.crosses) continue;
+      GhostNeed::Reader reader{task.points, task.region, use.reach};
+      // At a seam, the ghosts are those that the level's other tasks have too.
+      if (use.is_across_levels) reader = {task.points, task.region, use.reach, use.map, task.seam};
+      add_reader(needs_of(use)[{use.variable, use.window}], reader);
+    }
+    if (task.seam.kind == Seam::Kind::fringe) return;  // It writes no point that a block owns.
+    for (const Use& use : task.uses) {
+      if (use.writes()) written_at[use.variable] = task.depth;
+    }
+  }
+
+  /// Unlike ghosts, a window does not outlast its step.
+  Needs& needs_of(const Use& use) {
+    if (!use.old && written_at.contains(use.variable))
+      return needed_after[written_at[use.variable]];
+    return use.window < 0 ? incoming : needed_after[-1];
+  }
+
+  /// Each joins an exchange of the same version if there is one. The rest travel together.
+  void supply_next_step(const Needs& wanted) {
+    int last_depth = 0;
+    for (const auto& [variable, depth] : written_at) {
+      if (wanted.contains({variable, -1})) last_depth = std::max(last_depth, depth);
+    }
+    for (const auto& [key, readers] : wanted) {
+      const auto writer = written_at.find(key.first);
+      if (writer == written_at.end()) continue;  // constant, so its ghosts stay valid
+      const auto same = needed_after.find(writer->second);
+      const bool joins = same != needed_after.end() && same->second.contains(key);
+      add_needs(needed_after[joins ? writer->second : last_depth], {{key, readers}});
+    }
+  }
+};
+
+int first_carrier(const Program& program, const Phase& phase, int variable,
+                  const Exchange& exchange) {
+  for (int index = exchange.before_task; index > 0; --index) {
+    const Task& task = phase.tasks[index - 1];
+    if (task.stage != exchange.stage) return index;
+    for (const Use& use : task.uses) {
+      const bool same_storage =
+          use.variable == variable && !(use.old && program.variables[variable].swaps);
+      if (use.crosses && same_storage) return index;
+    }
+  }
+  return 0;
+}
+
+void add_exchanges(Program& program, Phase& phase, const std::map<int, Needs>& by_depth) {
+  for (const auto& entry : by_depth) {
+    if (entry.second.empty()) continue;
+    const auto ready = [&](const Task& task) { return task.depth <= entry.first; };
+    Exchange exchange{
+        static_cast<int>(std::count_if(phase.tasks.begin(), phase.tasks.end(), ready)), 0, {}};
+    exchange.stage = phase.stage_at(entry.first);
+    for (const Phase* other : program.phases()) {
+      exchange.tag += static_cast<int>(other->exchanges.size());
+    }
+    if (exchange.tag >= most_tags) {
+      throw DeclarationError("the tasks need over 32768 exchanges in a row. Merge some of them.");
+    }
+    for (const auto& [key, readers] : entry.second) {
+      const auto [variable, window] = key;
+      program.variables[variable].exchanged = true;
+      exchange.needs.push_back(
+          {variable, readers, first_carrier(program, phase, variable, exchange), window});
+    }
+    phase.exchanges.push_back(std::move(exchange));
+  }
+}
+
+}  // namespace
+
+void plan_exchanges(Program& program) {
+  Versions initial(program.initialize);
+  Versions stepping(program.advance);
+  Versions resuming(program.resume);
+  const Versions flagging(program.flagging);
+  add_needs(stepping.incoming, flagging.incoming);
+  const std::vector<Task>& filling = program.resume.tasks;
+  add_needs(resuming.needed_after[filling.empty() ? -1 : filling.back().depth], stepping.incoming);
+  initial.supply_next_step(stepping.incoming);
+  stepping.supply_next_step(stepping.incoming);
+  add_exchanges(program, program.initialize, initial.needed_after);
+  add_exchanges(program, program.advance, stepping.needed_after);
+  add_exchanges(program, program.output, {{-1, Versions(program.output).incoming}});
+  add_exchanges(program, program.resume, resuming.needed_after);
+  add_exchanges(program, program.flagging, flagging.needed_after);
+}
+
+}  // namespace selvage

@@ -1,0 +1,133 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "taskgraph/analysis/passes.hpp"
+
+namespace selvage {
+namespace {
+
+bool is_computed_in(const Phase& phase, const Loop* loop, int variable) {
+  return std::any_of(phase.tasks.begin(), phase.tasks.end(), [&](const Task& task) {
+    return task.has_use(variable, Mode::computes) && phase.loop_around(task.stage) == loop;
+  });
+}
+
+void check_ending(const Program& program, const Phase& phase, const Loop& loop) {
+  const auto refuse_loop = [&](std::string_view cause, std::string_view remedy) {
+    throw DeclarationError(fmt::format("loop '{}' {}. {}.", loop.name, cause, remedy));
+  };
+  if (const auto limit = std::min(loop.ending.most_passes, loop.ending.failing_passes); limit < 1) {
+    refuse_loop(fmt::format("may take {} passes", limit), "Allow 1 or more");
+  }
+  for (const int variable : loop.reductions) {
+    const std::string& name = program.variables[variable].name;
+    const auto is_computed = [&](int first_stage, int last_stage) {
+      return std::any_of(phase.tasks.begin(), phase.tasks.end(), [&](const Task& task) {
+        return task.writes(variable) && task.stage >= first_stage && task.stage <= last_stage;
+      });
+    };
+    if (variable == loop.reductions.front() && !is_computed(loop.first_stage, loop.last_stage)) {
+      refuse_loop(fmt::format("ends by '{}', which it does not compute", name),
+                  "Compute it within the loop");
+    }
+    if (is_computed(loop.last_stage + 1, std::numeric_limits<int>::max()) ||
+        !is_computed(0, loop.last_stage)) {
+      refuse_loop(fmt::format("ends by '{}', which this step has not finished by then", name),
+                  "Compute all of it within the loop or before");
+    }
+  }
+}
+
+void check_use(const Program& program, const Phase& phase, const Task& task, const Use& use) {
+  const Variable& variable = program.variables[use.variable];
+  const Loop* loop = phase.loop_around(task.stage);
+  if (use.previous && (loop == nullptr || !is_computed_in(phase, loop, use.variable))) {
+    refuse(task,
+           fmt::format("reads the previous '{}' outside the innermost loop that computes it",
+                       variable.name),
+           "For the step before, use old(...)");
+  }
+  for (const Task& other : phase.tasks) {
+    if (variable.kind == VariableKind::reduction && use.writes() && other.writes(use.variable) &&
+        phase.loop_around(other.stage) != loop) {
+      refuse(task,
+             fmt::format("computes '{}', and so does task '{}', but not in the same loop",
+                         variable.name, other.name),
+             "Use two reductions");
+    }
+    const auto holds_both = [&](const Loop& each) {
+      return each.holds(task.stage) && each.holds(other.stage);
+    };
+    if (use.old && !phase.computes(use.variable) && other.writes(use.variable) &&
+        std::any_of(phase.loops.begin(), phase.loops.end(), holds_both)) {
+      refuse(task, fmt::format("reads the old '{}' in a loop that modifies it", variable.name),
+             "Copy it before the loop");
+    }
+  }
+}
+
+}  // namespace
+
+const Loop* Phase::loop_around(int stage) const {
+  const auto found =
+      std::find_if(loops.begin(), loops.end(), [&](const Loop& loop) { return loop.holds(stage); });
+  return found == loops.end() ? nullptr : &*found;
+}
+
+double Phase::runs_of(int stage, const LoopPasses& passes) const {
+  const Loop* loop = loop_around(stage);
+  const auto found = loop != nullptr ? passes.find(loop->name) : passes.end();
+  return found != passes.end() ? found->second : 1;
+}
+
+int Phase::stage_at(int depth) const {
+  const auto later = std::upper_bound(opening_depths.begin(), opening_depths.end(), depth);
+  return static_cast<int>(later - opening_depths.begin()) - 1;
+}
+
+std::set<int> Phase::written_around(int stage) const {
+  std::set<int> written;
+  for (const Loop& loop : loops) {
+    if (loop.first_stage != stage && loop.last_stage + 1 != stage) continue;
+    for (const Task& task : tasks) {
+      for (const Use& use : task.uses) {
+        if (use.writes() && loop.holds(task.stage)) written.insert(use.variable);
+      }
+    }
+  }
+  return written;
+}
+
+void check_loops(const Program& program) {
+  for (const Phase* phase : program.phases()) {
+    std::set<std::string> names;
+    for (const Loop& loop : phase->loops) {
+      if (!names.insert(loop.name).second) {
+        throw DeclarationError(fmt::format("two loops are called '{}'. Rename one.", loop.name));
+      }
+      check_ending(program, *phase, loop);
+    }
+    for (const Task& task : phase->tasks) {
+      if (task.period != 1 && phase->loop_around(task.stage) != nullptr) {
+        refuse(task, "has a period, but is in a loop", "Leave out every(...)");
+      }
+      for (const Use& use : task.uses) check_use(program, *phase, task, use);
+    }
+  }
+}
+
+void settle_previous(Phase& phase) {
+  for (auto task = phase.tasks.begin(); task != phase.tasks.end(); ++task) {
+    for (Use& use : task->uses) {
+      if (!use.previous) continue;
+      const auto contributes = [&](const Task& other) { return other.writes(use.variable); };
+      use.is_superseded = std::none_of(task, phase.tasks.end(), contributes);
+      const auto loop = std::find_if(phase.loops.begin(), phase.loops.end(),
+                                     [&](const Loop& each) { return each.holds(task->stage); });
+      loop->carried.insert(use.variable);
+    }
+  }
+}
+
+}  // namespace selvage

@@ -1,0 +1,42 @@
+// The passes that turn declarations into a program, in the order in which they run.
+#pragma once
+
+#include "taskgraph/model/program.hpp"
+
+namespace selvage {
+
+/// Numbers the variables, and gives each task its points and each use its reach.
+Program resolve(detail::Declarations& declarations, const std::vector<std::string>& saved);
+/// Checks that the tasks keep to what a refined grid offers.
+void check_refined_tasks(const Program& program);
+/// Checks what ends each loop, and what its tasks take from the pass or the step before.
+void check_loops(const Program& program);
+/// Checks that all that is read has a producer, and sorts the tasks by depth.
+void order_tasks(Program& program);
+/// Checks that each point is computed once, and before it is read.
+void check_coverage(const Program& program);
+/// Checks that a task which skips steps leaves nothing undefined in them.
+void check_periods(const Program& program);
+/// Checks that no task reads a value of ghost particles that has changed since the step began.
+void check_ghost_particles(const Program& program);
+void drop_unused_tasks(Program& program);
+/// Writes out the substeps of a refined grid, with all the tasks between its levels.
+void join_levels(Program& program, const ResamplingKernels& kernels);
+/// Says where each previous result lies when its reader runs.
+void settle_previous(Phase& phase);
+void assign_slots(Program& program);
+/// Gives a slot to each field that another level reads.
+void assign_windows(Program& program);
+void plan_exchanges(Program& program);
+void find_state(Program& program);
+/// Gives each version of a field that is read whole a replica, and a gather before its readers.
+void plan_gathers(Program& program);
+
+/// What a checkpoint must hold for the tasks so far.
+std::set<int> state_of(const Program& program);
+BoxSet computed_points(const Phase& phase, int variable);
+/// Adds the variables of the same names on all refined levels, and on level 0.
+void add_namesakes(const Program& program, std::set<int>& variables);
+[[noreturn]] void refuse(const Task& task, std::string_view cause, std::string_view remedy);
+
+}  // namespace selvage

@@ -1,0 +1,79 @@
+#include <fmt/format.h>
+
+#include "taskgraph/analysis/passes.hpp"
+
+namespace selvage {
+namespace {
+
+void check_kinds(const Program& program, const Task& task) {
+  if (task.general) refuse(task, "is a general task on a refined grid", "Make it a kernel");
+  if (task.flow) refuse(task, "is a flow on a refined grid", "Use one level");
+  if (task.points->centring() != Centring::cell) {
+    refuse(task, "does not run over cells, on a refined grid", "Use one level");
+  }
+  for (const Use& use : task.uses) {
+    const Variable& variable = program.variables[use.variable];
+    if (variable.kind == VariableKind::reduction) continue;
+    if (variable.is_field() && variable.centring == Centring::cell) continue;
+    refuse(task,
+           fmt::format("uses '{}', but a refined grid has only cell fields and reductions",
+                       variable.plain_name()),
+           "Use one level");
+  }
+}
+
+void check_flagging(const Program& program, const Task& task) {
+  if (std::count(program.flags.begin(), program.flags.end(), task.uses.front().variable) > 1) {
+    refuse(task, "is declared twice for one level", "Join the two tests in one functor");
+  }
+  for (auto use = task.uses.begin() + 1; use != task.uses.end(); ++use) {
+    const std::string& name = program.variables[use->variable].name;
+    if (use->writes() || use->old || use->whole || use->previous) {
+      refuse(task, fmt::format("does more than read '{}'", name),
+             "Use reads(...) alone, without old or whole");
+    }
+    if (!program.initialize.computes(use->variable)) {
+      refuse(task, fmt::format("reads '{}', which no task computes for step 0", name),
+             "Compute it in initialize");
+    }
+  }
+}
+
+/// A flux is evaluated again once the level has taken its step.
+void check_flux(const Program& program, const Task& reader) {
+  const auto is_changed = [&](int variable) {
+    const std::vector<Task>& tasks = program.advance.tasks;
+    return std::any_of(tasks.begin(), tasks.end(),
+                       [&](const Task& task) { return task.writes(variable); });
+  };
+  const int field = program.fluxes[reader.flux].field;
+  if (!is_changed(field)) {
+    refuse(reader, "belongs to a field that advance does not write", "Leave out conserve(...)");
+  }
+  for (const Use& use : reader.uses) {
+    const std::string& name = program.variables[use.variable].name;
+    if (use.writes() || use.whole || use.is_across_levels) {
+      refuse(reader, fmt::format("does more than read '{}' on its own level", name),
+             "Use reads(...) alone");
+    }
+    if (use.old ? is_changed(use.variable) && !program.advance.computes(use.variable)
+                : use.variable == field) {
+      refuse(reader, fmt::format("reads values of '{}' that the step replaces", name),
+             "Compute that field anew in each step, and read old(...) of it");
+    }
+  }
+}
+
+}  // namespace
+
+void check_refined_tasks(const Program& program) {
+  for (const Phase* phase : program.phases()) {
+    for (const Task& task : phase->tasks) {
+      check_kinds(program, task);
+      if (phase == &program.flagging) check_flagging(program, task);
+      if (task.flux >= 0) check_flux(program, task);
+    }
+  }
+}
+
+}  // namespace selvage

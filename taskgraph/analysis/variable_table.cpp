@@ -1,0 +1,144 @@
+#include "taskgraph/analysis/variable_table.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+namespace selvage {
+namespace {
+
+/// Spells out all that two declarations of one variable must agree on.
+std::string describe(const detail::Variable& variable) {
+  constexpr std::array scalars{"double", "float", "int32_t", "int64_t", "bool"};
+  constexpr std::array combinations{"sum", "minimum", "maximum"};
+  constexpr std::array wall_kinds{"dirichlet", "neumann", "symmetry", "constant"};
+  std::string type = scalars[static_cast<int>(variable.scalar)];
+  if (variable.components > 1) type = fmt::format("Vec<{}, {}>", type, variable.components);
+
+  if (variable.kind == VariableKind::reduction) {
+    return fmt::format("a {} of {}", combinations[static_cast<int>(variable.combine)], type);
+  }
+  if (variable.kind == VariableKind::line) {
+    return fmt::format("a {} line of {} along axis {}", name_of(variable.centring), type,
+                       variable.line_axis);
+  }
+  if (variable.kind == VariableKind::particle) {
+    return fmt::format("a field of {} on the particles '{}'", type, variable.set);
+  }
+  std::string text = fmt::format("a {} field of {}", name_of(variable.centring), type);
+  if (variable.extra_layers) text += fmt::format(" with {} extra layers", *variable.extra_layers);
+  if (!variable.walls) return text;
+  text += " with walls";
+  for (const Face face : all_faces) {
+    const Walls::Wall& wall = (*variable.walls)[face];
+    text += fmt::format(" {}({})", wall_kinds[static_cast<int>(wall.kind)],
+                        fmt::join(wall.value, ", "));
+    if (wall.vector) {
+      text += fmt::format(" with a vector of {} at {}", wall.vector->size, wall.vector->start);
+    }
+  }
+  return text;
+}
+
+bool fits(const std::vector<double>& value, int components) {
+  return value.size() == 1 || std::ssize(value) == components;
+}
+
+Walls::Wall read_wall(const BoundaryCondition& condition, const Variable& variable,
+                      const Walls::Wall& declared) {
+  const std::string kind = condition.entry.choice("@var", {"Dirichlet", "Neumann", "symmetry"});
+  if (kind == "symmetry") {
+    for (const char* name : {"value", "@value"}) condition.entry.ignore(name, "symmetry has none");
+    return {Walls::Kind::symmetry, {0.0}, declared.vector};
+  }
+  const auto value = variable.components == 1 ? std::vector{condition.value<double>()}
+                                              : condition.value<std::vector<double>>();
+  if (!fits(value, variable.components)) {
+    condition.entry.fail(fmt::format("this value has {} components", value.size()),
+                         fmt::format("'{}' needs 1 or {}", variable.name, variable.components));
+  }
+  return {kind == "Dirichlet" ? Walls::Kind::dirichlet : Walls::Kind::neumann, value};
+}
+
+}  // namespace
+
+int VariableTable::add(const detail::Variable& declared, const std::string& user, int level) {
+  if (declared.kind == VariableKind::reduction) level = 0;
+  const auto refuse = [&](std::string_view rest) {
+    throw DeclarationError(
+        fmt::format("{} declares '{}' as {}{}.", user, declared.name, describe(declared), rest));
+  };
+  const auto [entry, is_new] =
+      known_.try_emplace({declared.name, level}, Entry{static_cast<int>(variables_.size()), user});
+  if (!is_new) {
+    const std::string first = describe(variables_[entry->second.number]);
+    if (first != describe(declared)) {
+      refuse(fmt::format(", but {} as {}. Use one handle for both, or rename one",
+                         entry->second.first_user, first));
+    }
+    return entry->second.number;
+  }
+  if (declared.name.empty() || declared.name == "." ||
+      declared.name.find('/') != std::string::npos) {
+    refuse(", but files cannot hold that name. Give it a name without '/'");
+  }
+  if (declared.extra_layers.value_or(0) < 0) refuse(". Use 0 layers or more");
+
+  Variable& variable = variables_.emplace_back(Variable{declared});
+  variable.level = level;
+  variable.name = detail::name_on_level(declared.name, level);
+  Int3 extra = declarations_.levels()[level].grid().extra_cells;
+  if (declared.extra_layers) extra = Int3::filled(*declared.extra_layers);
+  if (declared.walls || !variable.is_field()) extra = {};
+  variable.points = declarations_.points(declared.centring, extra, level);
+  if (declared.walls) {
+    for (const Face face : all_faces) {
+      if (!fits((*declared.walls)[face].value, declared.components)) {
+        refuse(". Give each wall one value, or one for each component");
+      }
+      const auto [start, size] = (*declared.walls)[face].vector.value_or(Walls::Vector{0, 0});
+      if (start < 0 || size < 0 || size > 3 || start + size > declared.components) {
+        refuse(". Let the vector lie within its components, and have at most three");
+      }
+    }
+    read_walls(variable, *declared.walls);
+  }
+  return entry->second.number;
+}
+
+int VariableTable::find(const std::string& name) const {
+  const auto has_name = [&](const Variable& variable) { return variable.name == name; };
+  const auto found = std::find_if(variables_.begin(), variables_.end(), has_name);
+  if (found == variables_.end()) throw std::out_of_range("no variable is called " + name);
+  return static_cast<int>(found - variables_.begin());
+}
+
+void VariableTable::link_levels() {
+  for (const auto& [key, entry] : known_) {
+    const auto coarser = known_.find({key.first, key.second - 1});
+    if (coarser == known_.end()) continue;
+    Variable& fine = variables_[entry.number];
+    fine.coarser = coarser->second.number;
+    const Variable& coarse = variables_[fine.coarser];
+    if (describe(fine) == describe(coarse)) continue;
+    throw DeclarationError(
+        fmt::format("'{}' is {} on level {}, but {} on the one before. Declare it alike on both.",
+                    key.first, describe(fine), key.second, describe(coarse)));
+  }
+}
+
+void VariableTable::read_walls(Variable& variable, const Walls& walls) const {
+  const std::string label = walls.label().value_or(variable.plain_name());
+  for (const Face face : all_faces) {
+    if (label.empty() || declarations_.levels().is_coarsened(variable.level)) {
+      variable.wall_zones[index_of(face)] = {{{}, walls[face]}};
+      continue;
+    }
+    for (const auto& zone : declarations_.conditions().zones(label, face, *variable.points)) {
+      variable.wall_zones[index_of(face)].push_back(
+          {zone.points,
+           zone.condition ? read_wall(*zone.condition, variable, walls[face]) : walls[face]});
+    }
+  }
+}
+
+}  // namespace selvage

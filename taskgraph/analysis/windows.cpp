@@ -1,0 +1,73 @@
+#include <algorithm>
+
+#include "taskgraph/analysis/passes.hpp"
+
+namespace selvage {
+namespace {
+
+int window_slot(Program& program, const Task& task, const Use& use) {
+  const auto serves = [&](const Slot& slot) {
+    return slot.window && slot.level == task.level && slot.window->variable == use.variable &&
+           slot.window->old == use.old;
+  };
+  const auto known = std::find_if(program.slots.begin(), program.slots.end(), serves);
+  if (known != program.slots.end()) return static_cast<int>(known - program.slots.begin());
+  const Variable& field = program.variables[use.variable];
+  program.slots.push_back({.name = "window on " + field.name,
+                           .kind = field.kind,
+                           .scalar_bytes = bytes_of(field.scalar),
+                           .components = field.components,
+                           .line_axis = 0,
+                           .level = task.level,
+                           .window = Window{use.variable, use.old, use.map}});
+  return static_cast<int>(program.slots.size()) - 1;
+}
+
+void open_window(Program& program, const Task& task, Use& use) {
+  use.window = window_slot(program, task, use);
+  Slot& slot = program.slots[use.window];
+  const Int3 extra = task.points->extra();
+  slot.below = largest(slot.below, extra + task.seam.reach.below);
+  slot.above =
+      largest(slot.above, extra + task.seam.reach.above + stagger(task.points->centring()));
+  if (!slot.window) return;
+  slot.window->below = largest(slot.window->below, use.reach.below);
+  slot.window->above = largest(slot.window->above, use.reach.above);
+}
+
+}  // namespace
+
+void assign_windows(Program& program) {
+  for (Phase* phase : program.phases()) {
+    for (Task& task : phase->tasks) {
+      for (Use& use : task.uses) {
+        if (use.is_across_levels && !use.whole) open_window(program, task, use);
+      }
+    }
+  }
+}
+
+std::optional<int> Program::holder_of(int slot, const Layout& layout, int block) const {
+  const std::optional<Window>& window = slots[slot].window;
+  // A refined level needs the coarse values of several moments, which only copies can keep.
+  if (!window || is_refined()) return std::nullopt;
+  const Variable& field = variables[window->variable];
+  const Box seen = slots[slot].stored_around(layout[block].cells);
+  for (const int number : layout.within(seen, field.level)) {
+    const Block& other = layout[number];
+    if (other.owner == layout[block].owner && other.home == layout[block].home &&
+        (seen - field.points->owned_by(other.grid_box, other.cells)).empty()) {
+      return number;
+    }
+  }
+  return std::nullopt;
+}
+
+Place Program::place_of(const Use& use, const Layout& layout, int block, int side) const {
+  const int own = variables[use.variable].slot_at(side, use.old);
+  if (use.window < 0) return {own, block};
+  const std::optional<int> holder = holder_of(use.window, layout, block);
+  return holder ? Place{own, *holder} : Place{use.window, block};
+}
+
+}  // namespace selvage

@@ -1,0 +1,109 @@
+#pragma once
+
+#include <selvage/refinement.hpp>
+
+#include <cmath>
+#include <map>
+#include <memory>
+#include <set>
+
+#include "core/grid/hierarchy.hpp"
+#include "core/settings/boundary_conditions.hpp"
+
+namespace selvage {
+/// Listings leave such a variable out.
+inline bool is_hidden(std::string_view name) { return name.starts_with('.'); }
+/// A NaN in either is kept, so that it ends the run.
+inline double lesser_step(double a, double b) { return b < a || std::isnan(b) ? b : a; }
+}  // namespace selvage
+
+namespace selvage::detail {
+
+inline std::string name_on_level(const std::string& name, int level) {
+  return level == 0 ? name : name + '@' + std::to_string(level);
+}
+
+/// A loop begins a stage, and so does its end.
+struct LoopDeclaration {
+  std::string name;
+  Ending ending;
+  int first_stage;
+  int last_stage;
+
+  bool holds(int stage) const { return first_stage <= stage && stage <= last_stage; }
+};
+
+/// What a component has declared, as it declared it.
+class Declarations {
+ public:
+  using Declare = std::function<void(Tasks&)>;
+
+  /// Calls `initialize` and then `advance` for each of the input's levels, and on a refined grid
+  /// then `refine`.
+  Declarations(Hierarchy levels, BoundaryConditions& conditions, const Declare& initialize,
+               const Declare& advance, const std::function<void(Refinement&)>& refine = nullptr);
+
+  const Level& level() const { return levels_[0]; }
+  Hierarchy& levels() { return levels_; }
+  BoundaryConditions& conditions() const { return *conditions_; }
+  /// Equal arguments give the same object.
+  std::shared_ptr<const Points> points(Centring centring, Int3 extra = {}, int level = 0);
+
+  const std::vector<TaskDeclaration>& initial_tasks() const { return initial_; }
+  const std::vector<TaskDeclaration>& stepping_tasks() const { return stepping_; }
+  const std::vector<TaskDeclaration>& flagging_tasks() const { return flagging_; }
+  /// Each field with the finer of its two levels.
+  const std::vector<std::pair<Variable, int>>& averages() const { return averages_; }
+  const std::vector<FluxDeclaration>& fluxes() const { return fluxes_; }
+  const RefinementHooks& hooks() const { return hooks_; }
+  /// Inner loops come before those around them.
+  const std::vector<LoopDeclaration>& initial_loops() const { return initial_loops_; }
+  const std::vector<LoopDeclaration>& stepping_loops() const { return stepping_loops_; }
+  const std::vector<SourceDeclaration>& initial_sources() const { return initial_sources_; }
+  const std::vector<SourceDeclaration>& stepping_sources() const { return stepping_sources_; }
+  /// The least of the constant proposals, as a step of level 0.
+  std::optional<double> constant_step() const { return constant_step_; }
+  const std::vector<std::pair<Variable, StepRule>>& step_rules() const { return step_rules_; }
+  double stable_step() const { return stable_step_; }
+  const std::optional<Variable>& work_counter() const { return work_counter_; }
+  const Weights& weights() const { return weights_; }
+  const std::optional<Variable>& mesh() const { return mesh_; }
+  const std::string& speed_unit() const { return speed_unit_; }
+  /// The reductions, the particle fields, and the fields that some task computes on one of the
+  /// input's levels, by name.
+  std::map<std::string, Variable> savable() const;
+  /// The input's levels that have one of those. All but fields count as on level 0.
+  std::set<int> levels_with(const Variable& variable) const;
+
+ private:
+  friend class selvage::Refinement;
+  friend class selvage::Tasks;
+
+  void declare_on_all_levels(const Declare& declare);
+  /// Refuses a call that only a grid of one level takes, and there not on a coarsened one.
+  void require_single_level(int level, std::string_view call) const;
+
+  Hierarchy levels_;
+  BoundaryConditions* conditions_;
+  std::vector<TaskDeclaration> initial_;
+  std::vector<TaskDeclaration> stepping_;
+  std::vector<TaskDeclaration> flagging_;
+  std::vector<std::pair<Variable, int>> averages_;
+  std::vector<FluxDeclaration> fluxes_;
+  RefinementHooks hooks_;
+  std::vector<LoopDeclaration> initial_loops_;
+  std::vector<LoopDeclaration> stepping_loops_;
+  std::vector<SourceDeclaration> initial_sources_;
+  std::vector<SourceDeclaration> stepping_sources_;
+  int stage_ = 0;
+  std::optional<double> constant_step_;
+  std::vector<std::pair<Variable, StepRule>> step_rules_;
+  double stable_step_ = std::numeric_limits<double>::infinity();
+  std::optional<Variable> work_counter_;
+  Weights weights_;
+  std::optional<Variable> mesh_;
+  std::string speed_unit_ = "cells";
+  std::map<std::array<int, 5>, std::shared_ptr<const Points>> points_;
+};
+
+}  // namespace selvage::detail

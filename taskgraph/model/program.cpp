@@ -1,0 +1,71 @@
+#include "taskgraph/model/program.hpp"
+
+#include <algorithm>
+#include <set>
+
+namespace selvage {
+
+Box Slot::stored_around(const Box& cells) const {
+  const Box box = (shadow ? (*shadow)(cells) : cells).grown(below, above);
+  if (window) return window->map(box).grown(window->below, window->above);
+  if (kind != VariableKind::line) return box;
+  return {{box.lo[line_axis], 0, 0}, {box.hi[line_axis], 1, 1}};
+}
+
+bool Task::has_use(int variable, Mode mode) const {
+  return std::any_of(uses.begin(), uses.end(),
+                     [&](const Use& use) { return use.variable == variable && use.mode == mode; });
+}
+
+bool Task::writes(int variable) const {
+  return has_use(variable, Mode::computes) || has_use(variable, Mode::modifies);
+}
+
+bool Task::reads_afar() const {
+  return is_at_seam() || std::any_of(uses.begin(), uses.end(), [](const Use& use) {
+           return use.whole || use.is_across_levels;
+         });
+}
+
+bool Phase::computes(int variable) const {
+  return std::any_of(tasks.begin(), tasks.end(),
+                     [&](const Task& task) { return task.has_use(variable, Mode::computes); });
+}
+
+std::set<int> Program::read_between_steps() const {
+  std::set<int> read;
+  for (const Phase* phase : {&flagging, &resume}) {
+    for (const Task& task : phase->tasks) {
+      for (const Use& use : task.uses) {
+        if (use.mode != Mode::computes) read.insert(use.variable);
+      }
+    }
+  }
+  return read;
+}
+
+bool includes(const Halo& wide, const Halo& narrow) {
+  return largest(wide.below, narrow.below) == wide.below &&
+         largest(wide.above, narrow.above) == wide.above && (wide.corners || !narrow.corners);
+}
+
+std::vector<Box> reach_of(const Box& box, const Halo& reach) {
+  const Box around = box.grown(reach.below, reach.above);
+  if (reach.corners || around == box) return {around};
+  std::vector<Box> arms;
+  for (int axis = 0; axis < 3; ++axis) {
+    const Box arm = box.sliced(axis, around.lo[axis], around.hi[axis]);
+    if (arm != box) arms.push_back(arm);
+  }
+  return arms;
+}
+
+BoxSet reach_of(const BoxSet& points, const Halo& reach) {
+  BoxSet reached;
+  for (const Box& box : points) {
+    for (const Box& arm : reach_of(box, reach)) reached |= arm;
+  }
+  return reached;
+}
+
+}  // namespace selvage

@@ -1,0 +1,345 @@
+// The checked form of a component's declarations. It knows the levels, but no patch and no rank,
+// so every rank builds the same one and finds the same faults.
+#pragma once
+
+#include <map>
+#include <set>
+
+#include "core/grid/layout.hpp"
+#include "taskgraph/model/declarations.hpp"
+
+namespace selvage {
+
+using detail::Mode;
+using VariableKind = detail::Variable::Kind;
+
+struct WallZone {
+  BoxSet points;
+  Walls::Wall wall;
+};
+
+struct Variable : detail::Variable {
+  std::shared_ptr<const Points> points = nullptr;
+  int level = 0;
+  /// By face, if it has walls. The first zone applies wherever no other does.
+  std::array<std::vector<WallZone>, 6> wall_zones = {};
+
+  int slot = -1;           ///< Its storage; -1 if nothing needs it.
+  bool swaps = false;      ///< Old and new take turns in `slot` and the next.
+  bool exchanged = false;  ///< Some task reads it across blocks.
+  bool lasts = false;      ///< It outlives a step.
+  /// The points that have a value after step 0, and after any later step.
+  std::array<BoxSet, 2> defined = {};
+
+  int particle_set = -1;
+  int coarser = -1;  ///< On a refined level: the variable of its name on the level before.
+  int twin_of = -1;  ///< The variable with which it takes turns between substeps.
+  /// A shadow lies on the blocks of its level, but has the indices of the level before.
+  std::optional<LevelMap> shadow = std::nullopt;
+
+  bool is_field() const { return kind == Kind::field; }
+  /// As it was declared, without the level.
+  std::string plain_name() const { return level == 0 ? name : name.substr(0, name.rfind('@')); }
+  BoxSet owned_by(const Block& block) const {
+    return shadow ? BoxSet((*shadow)(block.cells)) : points->owned_by(block.grid_box, block.cells);
+  }
+  int slot_at(std::int64_t step, bool old = false) const {
+    return slot + (swaps ? static_cast<int>((step + (old ? 1 : 0)) % 2) : 0);
+  }
+};
+
+/// What the blocks of one level see of a field on another.
+struct Window {
+  int variable;
+  bool old;
+  LevelMap map;
+  Int3 below{};  ///< The halo, on the field's level.
+  Int3 above{};
+};
+
+/// Storage for one variable at a time: an array on each block, or one value for a reduction.
+struct Slot {
+  std::string name;
+  VariableKind kind;
+  int scalar_bytes;
+  int components;
+  int line_axis;
+  Int3 below{};  ///< How far the array reaches beyond a block's cells.
+  Int3 above{};
+  int level = 0;  ///< Of the blocks that have it.
+  std::optional<Window> window = std::nullopt;
+  std::optional<LevelMap> shadow = std::nullopt;
+
+  bool is_on_the_grid() const { return kind == VariableKind::field || kind == VariableKind::line; }
+  /// The indices of its array on a block. Those of a line run along x, whatever its axis.
+  Box stored_around(const Box& cells) const;
+};
+
+struct Use {
+  int variable;
+  Mode mode;
+  bool old;
+  Halo reach;            ///< The halo in the variable's own indices.
+  bool crosses = false;  ///< It may read points that another block owns, or none does.
+  bool whole = false;    ///< It reads a replica of the whole level, and none of its block's arrays.
+  int replica = -1;
+  LevelMap map = {};  ///< From the task's points to the variable's, before the halo is added.
+  int window = -1;    ///< The slot, if that leads to another level.
+  bool previous = false;
+  bool sees_ghost_particles = false;
+  bool is_superseded = false;  ///< That result is no longer the newest when the task runs.
+  bool is_across_levels = false;
+
+  bool writes() const { return mode != Mode::reads; }
+};
+
+/// One array.
+struct Place {
+  int slot;
+  int block;
+};
+
+/// Whether what runs with this period does so in `step`.
+constexpr bool is_due(std::int64_t period, std::int64_t step) {
+  return step == 1 || step % period == 0;
+}
+
+/// Where a task runs that joins a refined level to the one before. That depends on the layout.
+struct Seam {
+  enum class Kind : std::uint8_t {
+    none,
+    // On the finer level:
+    fringe,  ///< The ghosts of `variable`, within `reach`, whose source is in no block.
+    fresh,   ///< What the former layout lacked.
+    shadow,  ///< The coarse cells that a block covers,
+    border,  ///< and those of them where the level ends towards `face`.
+    // On the coarser one:
+    covered,   ///< The cells under the finer level,
+    abutting,  ///< and those just beyond its `face`.
+  };
+
+  Kind kind = Kind::none;
+  Face face = Face::x_minus;
+  int variable = -1;
+  Halo reach = {};
+
+  bool has_coarse_indices() const { return kind == Kind::shadow || kind == Kind::border; }
+  bool operator==(const Seam&) const = default;
+};
+
+struct Task {
+  std::string name;
+  std::vector<Use> uses;
+  std::function<void(const detail::Sweep&)> kernel;
+  std::function<void(Patch&, const detail::Binding*, const detail::Watch*)> general;
+  bool on_host = false;
+
+  std::shared_ptr<const Points> points = nullptr;
+  BoxSet region = {};
+  std::optional<int> line_axis = std::nullopt;  ///< Set if it computes lines.
+  std::optional<std::int64_t> scratchpad = std::nullopt;
+  std::int64_t period = 1;
+  int level = 0;
+  int stage = 0;
+  bool has_particles = false;
+  int depth = 0;  ///< The longest chain of tasks before it. Each stage starts beyond the last.
+  Seam seam = {};
+  int substep = 0;  ///< Which of so many equal parts of the step it takes.
+  int substeps = 1;
+  int flux = -1;  ///< Until the levels are joined, it stands for what this flux reads.
+  std::function<void(Flow&, double* const* reductions)> flow = nullptr;
+
+  bool is_at_seam() const { return seam.kind != Seam::Kind::none; }
+  bool has_use(int variable, Mode mode) const;
+  bool writes(int variable) const;
+  /// Whether it reads a whole level, or another than its own.
+  bool reads_afar() const;
+};
+
+/// The ghosts of one version of a field, as all its readers together need them.
+struct GhostNeed {
+  struct Reader {
+    std::shared_ptr<const Points> points;
+    BoxSet region;
+    Halo reach;
+    LevelMap map = {};
+    Seam seam = {};
+
+    bool operator==(const Reader&) const = default;
+  };
+  int variable;
+  std::vector<Reader> readers;
+  /// From this task on, nothing reads the ghosts of an earlier version. So a task that writes a
+  /// point may copy it to them at once, while it is still in cache.
+  int first_carrier = 0;
+  int window = -1;  ///< If set, it fills this slot on the readers' level, and no ghosts.
+};
+
+/// Ghosts that are ready together, and so share one message to each neighbour.
+struct Exchange {
+  int before_task;
+  int tag;
+  std::vector<GhostNeed> needs;
+  bool of_old = false;  ///< It takes the values of the step before.
+  int stage = 0;
+};
+
+/// Copies one version of a field from all ranks into a replica.
+struct Gather {
+  struct Writer {
+    std::int64_t period;
+    bool lags;  ///< What it writes is gathered only in the next step.
+  };
+  int before_task;
+  int variable;
+  int replica;
+  bool old = false;
+  /// The periods of the tasks in `advance` that read the replica, and that write the field.
+  std::vector<std::int64_t> readers = {};
+  std::vector<Writer> writers = {};
+
+  /// In `advance`, only if a reader is due and the replica is stale. In other phases, always.
+  bool runs_in(std::int64_t step) const;
+};
+
+struct Loop : detail::LoopDeclaration {
+  std::vector<int> reductions = {};  ///< Those of its ending.
+  std::set<int> carried = {};        ///< Those whose previous results its tasks read.
+};
+
+/// In the average step, by name.
+using LoopPasses = std::map<std::string, double>;
+
+/// Tasks and exchanges in an order in which they could run one by one. The beginning and the end of
+/// each loop divide it into stages.
+struct Phase {
+  std::vector<Task> tasks;
+  std::vector<Exchange> exchanges;
+  std::vector<Gather> gathers;
+  std::vector<Loop> loops;  ///< Inner ones first.
+  /// By stage: a depth that no task has, above all earlier stages and below all of its own.
+  std::vector<int> opening_depths = {-1};
+
+  bool computes(int variable) const;
+  int stages() const { return 2 * static_cast<int>(loops.size()) + 1; }
+  int stage_at(int depth) const;
+  /// The innermost, or null.
+  const Loop* loop_around(int stage) const;
+  /// How often a stage runs in a step. A loop that is not listed counts once.
+  double runs_of(int stage, const LoopPasses& passes) const;
+  /// What a loop writes that begins with this stage, or ends just before it.
+  std::set<int> written_around(int stage) const;
+};
+
+/// A host function that creates particles.
+struct Source {
+  std::string name;
+  BoxSet cells;
+  bool is_initial;
+  std::int64_t period;
+  std::vector<int> fields;
+  std::function<void(const Point&, const detail::Cradle&)> create;
+
+  bool runs_in(std::int64_t step) const {
+    return is_initial ? step == 0 : step > 0 && is_due(period, step);
+  }
+};
+
+struct ParticleSet {
+  std::string name;
+  int position = -1;  ///< These four are variables.
+  int id = -1;
+  int fates = -1;
+  int bins = -1;
+  std::vector<Source> sources = {};
+  std::string complaint = {};  ///< About a particle that a kernel lets fail.
+};
+
+/// What keeps a field conserved at the edges of its level, and of the next finer one.
+struct Flux {
+  int field;
+  std::function<detail::KernelCall(detail::FluxSite)> add_up;
+  std::function<detail::KernelCall(detail::FluxSite)> correct;
+};
+
+struct Program {
+  const Hierarchy* levels;
+  const Level* level = &(*levels)[0];
+  std::vector<Variable> variables = {};
+  std::vector<Slot> slots = {};
+  /// The variable of each replica: an array of the whole level, wherever tasks run.
+  std::vector<int> replicas = {};
+
+  Phase initialize = {};
+  /// Like `initialize`, it ends with the ghosts that the next step reads, so that they travel as
+  /// soon as they exist.
+  Phase advance = {};
+  /// Gives each block the saved nodes and faces on its high sides.
+  Phase output = {};
+  /// Fills the new cells, the ghosts and the replicas of a state that has been loaded or moved.
+  Phase resume = {};
+  /// Between steps, computes `flags`.
+  Phase flagging = {};
+
+  std::vector<int> saved = {};
+  /// The variables that later steps and their outputs take from a step: what a checkpoint holds.
+  std::vector<int> state = {};
+  std::optional<double> constant_step = std::nullopt;
+  /// Each with the reduction that it is given. The least of all proposals counts.
+  std::vector<std::pair<int, detail::StepRule>> step_rules = {};
+  std::optional<int> work_counter = std::nullopt;
+  Weights weights = nullptr;
+  /// The positions of the nodes, if they move and any field is saved. They are then saved too.
+  std::optional<int> mesh = std::nullopt;
+  std::string speed_unit = {};
+  std::vector<ParticleSet> particles = {};
+
+  std::vector<int> averaged = {};  ///< The finer of each pair of fields.
+  std::vector<Flux> fluxes = {};
+  detail::RefinementHooks hooks = {};
+  std::vector<int> flags = {};  ///< By ascending level, where the component flags.
+  /// By refined level: how many cells of the one before the tasks need around it.
+  std::map<int, Int3> nesting = {};
+
+  std::array<Phase*, 5> phases() { return {&initialize, &advance, &output, &resume, &flagging}; }
+  std::array<const Phase*, 5> phases() const {
+    return {&initialize, &advance, &output, &resume, &flagging};
+  }
+  bool is_refined() const { return levels->is_refined(); }
+  /// What flagging and resuming take from the step before.
+  std::set<int> read_between_steps() const;
+
+  /// The indices at which a block has its own values of a field or a line, after a step.
+  BoxSet held_by(const Block& block, int variable, std::int64_t step) const;
+  /// The cells whose particles a block holds: its own, and those of its ghosts.
+  Box cells_seen(const ParticleSet& set, const Block& block) const;
+  /// The array that a use takes for the pieces of a block.
+  Place place_of(const Use& use, const Layout& layout, int block, int side) const;
+  /// A block needs no window of its own if one block beside it, in its memory, owns all of that.
+  std::optional<int> holder_of(int slot, const Layout& layout, int block) const;
+  /// Whether a use has an array on each block.
+  bool is_on_blocks(const Use& use) const {
+    return !use.whole && variables[use.variable].kind != VariableKind::reduction;
+  }
+  /// Whether a use in `advance` takes its data from the step before.
+  bool looks_back(const Use& use) const {
+    return use.old || (use.mode != Mode::computes && !advance.computes(use.variable));
+  }
+};
+
+using detail::Resampling;
+using ResamplingKernels = std::function<detail::KernelCall(const Resampling&)>;
+
+/// The memories in which a rank holds a replica: those where its readers may run.
+std::vector<int> memories_of_replica(const Program& program, int replica, const Layout& layout,
+                                     int rank, int devices);
+
+BoxSet points_in(const Region& region, const Points& points);
+
+/// Whether the first halo has all that the second has.
+bool includes(const Halo& wide, const Halo& narrow);
+/// What a halo covers around a box: one box, or a cross of three.
+std::vector<Box> reach_of(const Box& box, const Halo& reach);
+BoxSet reach_of(const BoxSet& points, const Halo& reach);
+
+}  // namespace selvage

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "taskgraph/planning/compilation.hpp"
+
+namespace selvage {
+
+/// Gathers the work of one task or exchange into nodes: one a tile for workers, and for a team or
+/// a device one for the rim and one for the rest.
+class Batches {
+ public:
+  Batches(const Compilation& context, Node blank) : context_(context), blank_(std::move(blank)) {}
+
+  Node& node_for(int device, int block, int tile, bool urgent);
+  /// Appends the nodes, the urgent ones first.
+  void finish(Plan& plan);
+
+ private:
+  const Compilation& context_;
+  Node blank_;
+  std::map<std::array<int, 4>, Node> nodes_;
+};
+
+}  // namespace selvage

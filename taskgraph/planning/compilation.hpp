@@ -1,0 +1,38 @@
+// The stages that turn one phase into one rank's plan.
+#pragma once
+
+#include "taskgraph/locality/overlap.hpp"
+#include "taskgraph/locality/tiling.hpp"
+#include "taskgraph/routes/atlas.hpp"
+
+namespace selvage {
+
+struct Compilation {
+  const Program& program;
+  const Phase& phase;
+  const Layout& layout;
+  int rank;
+  const Target& target;
+  const LocalBlocks& local;
+  Atlas& atlas;
+  Cut cut = Cut::plain;
+  int step = 0;  ///< Within a plan of several.
+  Reaches reaches = Reaches(phase);
+
+  /// The cells that a task of this step covers in a block.
+  Box cells_of(int block, int task) const {
+    if (cut != Cut::overlapped) return layout[block].cells;
+    return cells_with_margin(program, reaches, layout[block], task, target.overlapped_steps - step);
+  }
+};
+
+/// Adds a task's nodes, and those of the reductions that it completes.
+void add_task_nodes(Plan& plan, int task, const Compilation& context);
+/// Adds the copies and messages of an exchange, some of them to the nodes that write their sources.
+void add_exchange_nodes(Plan& plan, const Exchange& exchange, const Compilation& context);
+/// Adds the nodes that pack, gather and unpack one of the phase's gathers.
+void add_gather_nodes(Plan& plan, int gather, const Compilation& context);
+/// Lists what each visit takes along, and which nodes make its copies stale.
+void list_excerpts(Plan& plan, const Compilation& context);
+
+}  // namespace selvage

@@ -1,0 +1,209 @@
+#include "taskgraph/planning/dependencies.hpp"
+
+#include <algorithm>
+#include <unordered_map>
+#include <utility>
+
+#include "taskgraph/planning/touches.hpp"
+
+namespace selvage {
+namespace {
+
+/// Every step touches what the one so many before it did, so no older touch can matter. Margins,
+/// which shrink, are the exception.
+constexpr int repeat_steps = 2;
+
+/// Who last wrote each part of some memory, and who has read it since.
+class History {
+ public:
+  /// Adds the nodes that `node` must wait for to `earlier`.
+  void touch(int node, int step, int last_step, const Box& box, bool writes,
+             std::vector<int>& earlier) {
+    const auto wait_for = [&](std::vector<Entry>& entries) {
+      std::erase_if(entries, [&](const Entry& entry) {
+        if (entry.last_step < step) return true;
+        if (!entry.box.overlaps(box)) return false;
+        if (entry.node != node && (earlier.empty() || earlier.back() != entry.node))
+          earlier.push_back(entry.node);
+        return writes && box.contains(entry.box);
+      });
+    };
+    wait_for(writes_);
+    if (writes) wait_for(reads_);
+    (writes ? writes_ : reads_).push_back({node, last_step, box});
+  }
+
+ private:
+  struct Entry {
+    int node;
+    int last_step;  ///< In which it matters.
+    Box box;
+  };
+  std::vector<Entry> writes_;
+  std::vector<Entry> reads_;
+};
+
+/// The order of such a plan is that of its one stream, whichever boxes its nodes touch.
+bool keeps_to_one_stream(const Plan& plan) {
+  const auto is_on_it = [&](const Node& node) {
+    return node.kind == Node::Kind::reduce ||
+           (node.device == 0 && node.visit == Node::Visit::none && !node.urgent &&
+            !plan.is_general(node));
+  };
+  return std::all_of(plan.nodes.begin(), plan.nodes.end(), is_on_it);
+}
+
+class Linker {
+ public:
+  Linker(const Plan& plan, const Compilation& context) : plan_(plan), context_(context) {}
+
+  /// Nodes are counted on through the runs of the plan, here and in the result.
+  std::vector<int> predecessors_of(int index, int round) {
+    const Node& node = plan_.nodes[index];
+    node_ = index + round * static_cast<int>(plan_.nodes.size());
+    // All passes of a loop are in one step.
+    step_ = plan_.phase->loops.empty() ? round * plan_.steps + node.step : 1;
+    earlier_.clear();
+    if (!follows_the_stream_) {
+      for (const Touch& each : touches_of(node, step_, context_)) touch(each);
+      settle_touches();
+    } else if (node.device != host) {
+      touch_whole(Space::stream, 0, true);
+    }
+    if (node.kind == Node::Kind::task) touch_wholes_of(plan_.phase->tasks[node.task]);
+    if (node.message >= 0) touch_whole(Space::message, node.message, true);
+    if (node.kind == Node::Kind::forward) touch_whole(Space::message, node.message + 1, true);
+    if (node.reduction >= 0) touch_reduction(node);
+    if (node.gather >= 0) touch_whole(Space::replica, node.replica, true);
+    // MPI matches collectives by the order in which they start.
+    if (node.kind == Node::Kind::reduce || node.kind == Node::Kind::gather || plan_.is_flow(node)) {
+      touch_whole(Space::collective, 0, true);
+    }
+    return earlier_;
+  }
+
+ private:
+  enum class Space : std::uint8_t { slot, message, partial_result, replica, collective, stream };
+
+  bool is_overlapped() const { return context_.cut == Cut::overlapped; }
+
+  void touch_wholes_of(const Task& task) {
+    for (const Use& use : task.uses) {
+      if (use.whole) touch_whole(Space::replica, use.replica, false);
+      const Variable& variable = context_.program.variables[use.variable];
+      if (variable.kind != VariableKind::reduction) continue;
+      // Contributions commute, so they count as reads, which the reduction then waits for.
+      touch_whole(use.writes() ? Space::partial_result : Space::slot,
+                  variable.slot_at(step_, use.old), false);
+    }
+  }
+
+  void touch_reduction(const Node& node) {
+    const int slot = context_.program.variables[node.reduction].slot_at(step_);
+    if (node.kind != Node::Kind::publish) touch_whole(Space::partial_result, slot, true);
+    if (node.kind != Node::Kind::collect) touch_whole(Space::slot, slot, true);
+  }
+
+  /// One tile of one array.
+  struct Tile {
+    History history;
+    std::array<Box, 2> unsettled = {};  ///< Around what the newest node reads, and writes.
+  };
+  struct Array {
+    const Tiling* tiling = nullptr;
+    std::vector<Tile> tiles;
+  };
+
+  /// The nodes of a refined grid touch very many small boxes, and are linked again at each regrid.
+  /// One box around those in a tile is far quicker, and adds few edges.
+  void touch(const Touch& touch) {
+    Array& array =
+        of_arrays_[std::int64_t{touch.block} * std::ssize(context_.program.slots) + touch.slot];
+    if (array.tiling == nullptr) {
+      array.tiling = &context_.local.tilings().at(touch.block);
+      array.tiles.resize(array.tiling->size());
+    }
+    array.tiling->split(touch.box, [&](int number, const Box& part) {
+      Tile& tile = array.tiles[number];
+      if (merges_touches_) {
+        if (tile.unsettled[0].empty() && tile.unsettled[1].empty()) unsettled_.push_back(&tile);
+        Box& around = tile.unsettled[touch.writes ? 1 : 0];
+        around = bounds(around, part);
+        return;
+      }
+      const bool may_be_in_margin =
+          is_overlapped() && !context_.layout[touch.block].cells.contains(part);
+      const int lasts = may_be_in_margin ? 2 * plan_.steps : repeat_steps;
+      tile.history.touch(node_, step_, step_ + lasts, part, touch.writes, earlier_);
+    });
+  }
+
+  void settle_touches() {
+    for (Tile* tile : unsettled_) {
+      for (const bool writes : {false, true}) {
+        const Box box = std::exchange(tile->unsettled[writes ? 1 : 0], {});
+        if (!box.empty())
+          tile->history.touch(node_, step_, step_ + repeat_steps, box, writes, earlier_);
+      }
+    }
+    unsettled_.clear();
+  }
+
+  void touch_whole(Space space, int index, bool writes) {
+    of_wholes_[{space, index}].touch(node_, step_,
+                                     step_ + (is_overlapped() ? plan_.steps : repeat_steps),
+                                     {{0, 0, 0}, {1, 1, 1}}, writes, earlier_);
+  }
+
+  const Plan& plan_;
+  const Compilation& context_;
+  bool merges_touches_ = context_.program.is_refined();
+  bool follows_the_stream_ = merges_touches_ && keeps_to_one_stream(plan_);
+  std::unordered_map<std::int64_t, Array> of_arrays_;  // by block and slot
+  std::vector<Tile*> unsettled_;
+  std::map<std::pair<Space, int>, History> of_wholes_;
+  int node_ = 0;
+  int step_ = 0;
+  std::vector<int> earlier_;
+};
+
+/// Whether a stage may start again while it is still running.
+bool follows_itself(const Plan& plan, int stage, const Program& program) {
+  if (plan.phase->loops.empty()) return plan.phase == &program.advance;
+  const Loop* loop = plan.phase->loop_around(stage);
+  return loop != nullptr && loop->first_stage == loop->last_stage;
+}
+
+void link_stage(Plan& plan, int first, int end, const Compilation& context) {
+  const int count = static_cast<int>(plan.nodes.size());
+  const bool repeats = follows_itself(plan, plan.nodes[first].stage, context.program);
+  Linker linker(plan, context);
+  for (int node = first; repeats && node < end; ++node) {
+    const bool matters =
+        context.cut == Cut::overlapped || plan.nodes[node].step >= plan.steps - repeat_steps;
+    if (matters) linker.predecessors_of(node, 0);
+  }
+  for (int node = first; node < end; ++node) {
+    // A node also follows itself, so waiting for one step's node covers the step before.
+    std::map<int, bool> across_steps{{node, true}};
+    for (const int earlier : linker.predecessors_of(node, 1)) {
+      const auto entry = across_steps.try_emplace(earlier % count, true).first;
+      if (earlier >= count) entry->second = false;
+    }
+    for (const auto& [earlier, across] : across_steps) {
+      plan.nodes[node].predecessors.push_back({earlier, across});
+    }
+  }
+}
+
+}  // namespace
+
+void link_nodes(Plan& plan, const Compilation& context) {
+  const int count = static_cast<int>(plan.nodes.size());
+  for (int first = 0, end = 0; first < count; first = end) {
+    while (end < count && plan.nodes[end].stage == plan.nodes[first].stage) ++end;
+    link_stage(plan, first, end, context);
+  }
+}
+
+}  // namespace selvage

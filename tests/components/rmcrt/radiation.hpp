@@ -1,0 +1,86 @@
+// Variations on inputs/radiation.ups.
+#pragma once
+
+#include <cmath>
+#include <sstream>
+
+#include "tests/support/resuming.hpp"
+
+namespace selvage::test::radiation {
+
+/// One trace with so many cells and rays.
+inline Arguments one_trace(const std::string& cells, int rays) {
+  return {"Grid/Level/Box/resolution=" + cells, "Grid/Level/Box/patches=1 1 1",
+          "RMCRT/nDivQRays=" + std::to_string(rays), "Time/max_Timesteps=1"};
+}
+
+inline Arguments uniform_gas(double temperature, double absorption) {
+  return {"benchmark=0", "Temperature=" + std::to_string(temperature),
+          "abskg=" + std::to_string(absorption)};
+}
+
+/// The path of a condition: 1 is the temperature, 2 the emissivity and 3 the cell type.
+inline std::string condition(Face face, int number) {
+  return "Grid/BoundaryConditions/Face[" + std::to_string(index_of(face) + 1) + "]/BCType[" +
+         std::to_string(number) + "]/";
+}
+
+inline Arguments wall(Face face, double temperature, double emissivity) {
+  return {condition(face, 1) + "@value=" + std::to_string(temperature),
+          condition(face, 2) + "@value=" + std::to_string(emissivity)};
+}
+
+inline Arguments all_walls(double temperature, double emissivity) {
+  Arguments all;
+  for (const Face face : all_faces) all = all + wall(face, temperature, emissivity);
+  return all;
+}
+
+inline Values traced(const Arguments& changes, const std::string& field = "divQ") {
+  const Workspace workspace;
+  workspace.simulate(shipped_input("radiation"), changes);
+  return workspace.values(field);
+}
+
+inline double sigma_t4(double temperature) {
+  return 5.67051e-8 * temperature * temperature * temperature * temperature;
+}
+
+/// The exact -divQ of benchmark 1 on the centre line.
+inline double burns_and_christon(double x) {
+  constexpr std::array table{3.07561, 2.94305, 2.81667, 2.69362, 2.57196, 2.45069, 2.32896,
+                             2.20616, 2.08181, 1.95549, 1.82691, 1.69575, 1.56180, 1.42485,
+                             1.28473, 1.14130, 0.99443, 0.84405, 0.69010, 0.53255, 0.37165};
+  const double place = std::abs(x - 0.5) * 40;
+  const auto below = static_cast<std::size_t>(place);
+  return std::lerp(table.at(below), table.at(below + 1), place - std::floor(place));
+}
+
+inline std::filesystem::path uintah_case(const std::string& name) {
+  return source_folder() / "../shared/uintah/cases" / name;
+}
+
+/// Over the interior, of the values and of their squares.
+inline void expect_uintahs_sums(const Workspace& workspace, const std::filesystem::path& folder,
+                                const std::string& field, double tolerance,
+                                const std::string& level = "0") {
+  long double sum = 0;
+  long double squares = 0;
+  std::istringstream lines(workspace.csv(field, {"--level", level}));  // A map would be slow.
+  std::string line;
+  std::getline(lines, line);
+  while (std::getline(lines, line)) {
+    const double value = std::strtod(&line[line.rfind(',') + 1], nullptr);
+    sum += value;
+    squares += value * value;
+  }
+  for (const auto& row : table_of(contents_of(folder / "stats.csv"), ',')) {
+    if (row[1] != level || row[2] != field || row[4] != "interior") continue;
+    EXPECT_NEAR(sum / std::stod(row[8]), 1, tolerance) << field;
+    EXPECT_NEAR(squares / std::stod(row[9]), 1, 2 * tolerance) << field;
+    return;
+  }
+  ADD_FAILURE() << "there are no statistics of " << field;
+}
+
+}  // namespace selvage::test::radiation

@@ -1,0 +1,94 @@
+// The tracers, and through them what a user does with any particles.
+#include <nlohmann/json.hpp>
+
+#include <cmath>
+#include <complex>
+#include <numbers>
+
+#include "tests/components/changed_input.hpp"
+#include "tests/support/picture.hpp"
+#include "tests/support/resuming.hpp"
+
+namespace selvage::test {
+namespace {
+
+const Arguments quarter_turn{"Time/maxTime=0.25"};
+
+TEST(Tracers, TurnAsTheMidpointRuleDoesAndNoneIsLost) {
+  const Workspace workspace;
+  workspace.simulate(shipped_input("tracers"), quarter_turn, 3);
+  const Table start = table_of(workspace.csv("tracer.x", {"--step", "0"}), ',');
+  const Table end = table_of(workspace.csv("tracer.x"), ',');
+  const Table paths = table_of(workspace.csv("tracer.path"), ',');
+  ASSERT_EQ(end.size(), start.size());
+  EXPECT_EQ(end[0], (Arguments{"id", "tracer.x_x", "tracer.x_y", "tracer.x_z"}));
+  const auto from_centre = [](const Arguments& row) {
+    return std::complex(std::stod(row[1]) - 0.5, std::stod(row[2]) - 0.5);
+  };
+  const double angle = 2 * std::numbers::pi / 256;
+  const std::complex turn = std::pow(std::complex(1 - angle * angle / 2, angle), 64);
+  for (std::size_t n = 1; n < end.size(); ++n) {
+    ASSERT_EQ(end[n][0], start[n][0]);
+    ASSERT_LT(std::abs(from_centre(end[n]) - turn * from_centre(start[n])), 1e-13);
+    ASSERT_NEAR(std::stod(paths[n][1]), std::numbers::pi / 2 * std::abs(from_centre(start[n])),
+                1e-4);
+  }
+  double counted = 0;
+  for (const auto& entry : workspace.values("count")) counted += entry.second;
+  EXPECT_EQ(counted, start.size() - 1);
+}
+
+TEST(Tracers, ThatLeaveTheDomainAreCountedAndToldOf) {
+  const Workspace workspace;
+  const Finished run = workspace.simulate(
+      shipped_input("tracers"),
+      quarter_turn + Arguments{"Tracers/difference=", "Tracers/box/min=0.9375 0.9375 0",
+                               "Tracers/box/max=1 1 1", "DataArchiver/compression=gzip"},
+      2, {"--report", "report"});
+  EXPECT_TRUE(mentions(run.errors, {"warning", "particles have left the domain"}));
+  const auto report = nlohmann::json::parse(workspace.read("report"));
+  EXPECT_EQ(report["particles"], 0);
+  EXPECT_EQ(report["particles_outside"], 64);
+  EXPECT_EQ(workspace.csv("tracer.path"), "id,tracer.path\n");
+}
+
+TEST(Tracers, AShapeThatGetsNoneIsRefused) {
+  EXPECT_TRUE(mentions(faults_of_changed("tracers", {"Tracers/difference/cylinder/radius=0.02"}),
+                       {"the shape in <Tracers> gets no particle"}));
+}
+
+TEST(Tracers, AreComparedByTheirIdentifiers) {
+  const Workspace workspace;
+  const Arguments brief{"Time/max_Timesteps=32"};
+  workspace.simulate(shipped_input("tracers"), brief);
+  workspace.simulate(shipped_input("tracers"), brief + Arguments{"Tracers/spin=6.2832"});
+  workspace.simulate(shipped_input("tracers"),
+                     brief + Arguments{"Tracers/difference/cylinder/radius=0.14"});
+  const Finished faster = workspace.run({"compare", "out.000", "out.001"});
+  EXPECT_EQ(faster.status, 1);
+  EXPECT_TRUE(mentions(faster.out, {"tracer.path", "step 32, particle "}));
+  succeed(workspace,
+          {"compare", "out.000", "out.001", "--variable", "tracer.x", "--abs-tolerance", "1e-5"});
+  const Finished fewer = workspace.run({"compare", "out.000", "out.002", "--variable", "tracer.x"});
+  EXPECT_EQ(fewer.status, 1);
+  EXPECT_TRUE(mentions(fewer.out, {"tracer.x: only one run has"}));
+}
+
+TEST(Tracers, ArePlottedWhereTheyAre) {
+  const Workspace workspace;
+  workspace.simulate(shipped_input("tracers"), quarter_turn);
+  succeed(workspace,
+          {"plot", "particles", "out", "tracer.path", "--range", "0", "1", "-o", "p.png"});
+  const Picture picture(workspace.path() / "p.png");
+  // The centre of a tracer that has come from (0.5 + 21 / 256, 0.75 + 1 / 256).
+  const std::optional<double> path = picture.read_bar(0.25 - 1.0 / 256, 0.5 + 21.0 / 256);
+  EXPECT_NEAR(path.value_or(-1), std::numbers::pi / 2 * std::hypot(0.254, 0.082), 0.02);
+  EXPECT_EQ(picture.at(0.5, 0.75), (Rgb{255, 255, 255}));
+  EXPECT_TRUE(mentions(workspace.run({"plot", "slice", "out", "tracer.path"}).errors,
+                       {"Use plot particles"}));
+  EXPECT_TRUE(
+      mentions(workspace.run({"plot", "particles", "out", "count"}).errors, {"lies on the grid"}));
+}
+
+}  // namespace
+}  // namespace selvage::test

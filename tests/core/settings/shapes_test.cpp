@@ -1,0 +1,99 @@
+#include <selvage/shapes.hpp>
+
+#include <numbers>
+
+#include "tests/support/checks.hpp"
+#include "tests/support/inputs.hpp"
+
+namespace selvage::test {
+namespace {
+
+Shape shape_from(const std::string& text) { return ShapeReader().read(document_of(text).root()); }
+
+/// By seeding the unit cube.
+double volume_of_shape(const std::string& text) {
+  const Shape shape = shape_from(text);
+  const Grid grid{{}, Vec3::filled(1.0 / 8), {{}, {8, 8, 8}}};
+  double seeds = 0;
+  for_each_index(grid.cells, [&](Int3 cell) {
+    shape.seed(grid, cell, {5, 5, 5}, [&](Vec3 /*x*/) { ++seeds; });
+  });
+  return seeds / (40 * 40 * 40);
+}
+
+const std::string ball =
+    "<sphere label='b'><origin>.5 .5 .5</origin><radius>.375</radius></sphere>";
+const std::string lower_half = "<box><min>0 0 0</min><max>1 1 .5</max></box>";
+
+TEST(Shapes, HaveTheirVolumes) {
+  constexpr double of_ball = 4.0 / 3 * std::numbers::pi * 0.375 * 0.375 * 0.375;
+  const std::map<std::string, double> cases{
+      {ball, of_ball},
+      {"<cylinder><bottom>.3 .3 .3</bottom><top>.7 .6 .7</top><radius>.2</radius></cylinder>",
+       std::numbers::pi * 0.04 * std::sqrt(0.41)},
+      {ball + lower_half, 0.5 + of_ball / 2},
+      {"<union>" + ball + lower_half + "</union>", 0.5 + of_ball / 2},
+      {"<intersection>" + lower_half + ball + "</intersection>", of_ball / 2},
+      {"<difference>" + lower_half + ball + "</difference>", 0.5 - of_ball / 2},
+      {"<difference>" + ball + lower_half + "</difference><sphere label='b'/>", of_ball}};
+  for (const auto& [text, volume] : cases)
+    EXPECT_NEAR(volume_of_shape(text), volume, 0.003) << text;
+}
+
+TEST(Shapes, HoldTheirSurfacesButNotWhereTheyAreCut) {
+  EXPECT_TRUE(shape_from(ball).contains({0.875, 0.5, 0.5}));
+  EXPECT_TRUE(shape_from(lower_half).contains({1, 0, 0.5}));
+  EXPECT_FALSE(shape_from(lower_half).contains({1, 0, std::nextafter(0.5, 1)}));
+  EXPECT_FALSE(
+      shape_from("<difference>" + ball + lower_half + "</difference>").contains({0.5, 0.5, 0.5}));
+}
+
+TEST(Shapes, HaveNoSurfaceNearerThanTheirDepth) {
+  const std::string rod =
+      "<cylinder><bottom>.3 .3 .3</bottom><top>.7 .6 .7</top><radius>.2</radius></cylinder>";
+  Dice dice(1);
+  const auto share = [&] { return (dice.between(0, 9999) + 0.5) / 10000; };
+  const auto anywhere = [&] { return Vec3{share(), share(), share()}; };
+  const std::string both = ball + lower_half;
+  const std::string common = "<intersection>" + both + "</intersection>";
+  const std::string drilled = "<difference><union>" + both + "</union>" + rod + "</difference>";
+  for (const std::string& text : {ball, rod, lower_half, both, common, drilled}) {
+    const Shape shape = shape_from(text);
+    for (int trial = 0; trial < 5000; ++trial) {
+      const Vec3 point = anywhere();
+      const Vec3 way = anywhere() - Vec3::filled(0.5);
+      const double depth = shape.depth(point);
+      const Vec3 near = point + way * (0.999 * depth / std::sqrt(dot(way, way)));
+      ASSERT_EQ(shape.contains(near), depth > 0) << text;
+    }
+  }
+  EXPECT_EQ(shape_from(ball).depth({0.5, 0.5, 0.25}), 0.125);
+  EXPECT_EQ(shape_from(lower_half).depth({0.5, 0.5, 0.75}), -0.25);
+  EXPECT_NEAR(shape_from(rod).depth({0.5, 0.45, 0.5}), 0.2, 1e-15);
+}
+
+TEST(Shapes, AreSeededWithZFastest) {
+  std::vector<Vec3> seeds;
+  shape_from(lower_half).seed({{}, {1, 1, 1}, {}}, {}, {2, 1, 4}, [&](Vec3 x) {
+    seeds.push_back(x);
+  });
+  EXPECT_EQ(seeds, (std::vector<Vec3>{
+                       {.25, .5, .125}, {.25, .5, .375}, {.75, .5, .125}, {.75, .5, .375}}));
+}
+
+TEST(Shapes, RefuseWhatIsUnclear) {
+  const std::map<std::string, std::string> cases{
+      {"no thickness along y", "<box><min>0 1 0</min><max>1 1 1</max></box>"},
+      {"names two shapes", ball + ball},
+      {"no <box> before this one is labelled 'b'", ball + "<box label='b'/>"},
+      {"has 1 shape", "<difference>" + ball + "</difference>"},
+      {"has 0 shapes", "<union/>"},
+      {"no length",
+       "<cylinder><bottom>0 0 0</bottom><top>0 0 0</top><radius>1</radius></cylinder>"},
+      {"not supported", "<torus/>"}};
+  for (const auto& each : cases)
+    EXPECT_TRUE(refuses([&] { shape_from(each.second); }, {each.first}));
+}
+
+}  // namespace
+}  // namespace selvage::test
