@@ -2,8 +2,8 @@
 selvage_layer(cli
   SOURCES
     run.cpp
-    catalog/commands.cpp catalog/describe.cpp catalog/rehearsal.cpp catalog/survey.cpp
-    catalog/wording.cpp
+    catalog/commands.cpp catalog/describe.cpp catalog/dry_run.cpp catalog/explore.cpp
+    catalog/listing_rows.cpp
     compare/compare.cpp compare/compare_fields.cpp compare/compare_particles.cpp
     compare/compare_series.cpp compare/findings.cpp compare/tally.cpp
     inspect/commands.cpp inspect/extract.cpp
@@ -12,9 +12,9 @@ selvage_layer(cli
     plot/plot_slice.cpp plot/quantity.cpp
     results/output_file.cpp results/run_folder.cpp results/series.cpp results/stored_field.cpp
     results/stored_particles.cpp
-    scaling/child.cpp scaling/commands.cpp scaling/division.cpp scaling/launcher.cpp
-    scaling/model.cpp scaling/outlook.cpp scaling/outlook_output.cpp scaling/rate_sources.cpp
-    scaling/regrid.cpp scaling/run_report.cpp scaling/study.cpp scaling/study_plot.cpp
+    scaling/child.cpp scaling/commands.cpp scaling/division.cpp scaling/grid_overrides.cpp
+    scaling/launcher.cpp scaling/model.cpp scaling/prediction.cpp scaling/prediction_output.cpp
+    scaling/rate_sources.cpp scaling/run_report.cpp scaling/study.cpp scaling/study_plot.cpp
     scaling/study_results.cpp scaling/table.cpp
   USES selvage_simulation)
 target_link_libraries(selvage_cli PRIVATE CLI11::CLI11 HDF5::HDF5 nlohmann_json::nlohmann_json)

@@ -2,9 +2,9 @@ selvage_layer(core
   SOURCES
     grid/auto_patch.cpp grid/box_set.cpp grid/box_tree.cpp grid/coarse_blocks.cpp grid/hierarchy.cpp
     grid/layout.cpp grid/level.cpp grid/points.cpp
-    input/document.cpp input/element.cpp input/input.cpp input/refusal.cpp input/review.cpp
+    input/document.cpp input/element.cpp input/input.cpp input/refusal.cpp input/validator.cpp
     input/xml_parser.cpp input/xml_reader.cpp
-    numerics/accumulator.cpp numerics/math.cpp numerics/watch.cpp
+    numerics/access_checker.cpp numerics/accumulator.cpp numerics/math.cpp
     parallel/communicator.cpp parallel/mpi_gpu_support.cpp parallel/sparse_exchange.cpp
     settings/boundary_conditions.cpp settings/face_shape.cpp settings/output_rules.cpp
     settings/read_level.cpp settings/read_refinement.cpp settings/shape_set.cpp settings/shapes.cpp

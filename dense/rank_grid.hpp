@@ -1,4 +1,4 @@
-// How tiles are dealt to the ranks.
+// How tiles are assigned to the ranks.
 #pragma once
 
 namespace selvage::dense {

@@ -44,7 +44,7 @@ void check_memory(const std::string& name, const MatrixShape& shape, double entr
 }
 
 /// In a triangle, the work of a row grows with its square, and that of a column falls off towards
-/// both ends. So columns dealt in turn balance far better, and get the grid's longer side.
+/// both ends. So columns assigned in turn balance far better, and get the grid's longer side.
 int owner_of(const MatrixShape& shape, int i, int j, int ranks) {
   return shape.is_symmetric ? dense::owner_of_tile(j, i, ranks) : dense::owner_of_tile(i, j, ranks);
 }

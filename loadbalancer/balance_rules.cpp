@@ -5,7 +5,7 @@
 namespace selvage {
 namespace {
 
-using Dealing = BalanceRules::Dealing;
+using Assignment = BalanceRules::Assignment;
 using Forecaster = BalanceRules::Forecaster;
 using Tags = std::initializer_list<std::string_view>;
 
@@ -65,8 +65,8 @@ BalanceRules read_balance_rules(const Input& block) {
   block.ignore("levelIndependent", "each level is balanced on its own");
   block.ignore("outputNthProc", "all ranks write to one file");
   if (type != "DLB" && type != "PLB") {
-    rules.dealing = type == "RoundRobin" ? Dealing::in_turn : Dealing::in_runs;
-    const std::string reason = type + " deals the patches once, by their numbers";
+    rules.assignment = type == "RoundRobin" ? Assignment::in_turn : Assignment::in_runs;
+    const std::string reason = type + " assigns the patches once, by their numbers";
     ignore_all(block, {"timestepInterval", "interval", "dynamicAlgorithm"}, reason);
     ignore_costs(block, reason);
     return rules;
@@ -75,8 +75,8 @@ BalanceRules read_balance_rules(const Input& block) {
   if (block.choice("dynamicAlgorithm",
                    {"patchFactor", "patchFactorParticles", "particle3", "random"},
                    "patchFactor") == "random") {
-    rules.dealing = Dealing::at_random;
-    ignore_costs(block, "patches are dealt at random");
+    rules.assignment = Assignment::at_random;
+    ignore_costs(block, "patches are assigned at random");
     return rules;
   }
   rules.order = block.get("doSpaceCurve", true) ? Order::curve : Order::number;
@@ -108,7 +108,7 @@ void keep_to_first_partition(const Input& block, BalanceRules& rules) {
 void notice_weights(const Input& block, const BalanceRules& rules) {
   constexpr std::string_view reason = "the component gives its own weights";
   if (rules.forecaster == Forecaster::none) {
-    block.notice("these rules deal patches to ranks without the component's weights");
+    block.notice("these rules assign patches to ranks without the component's weights");
   } else if (rules.forecaster == Forecaster::model) {
     ignore_all(block, {"patchCost", "cellCost", "extraCellCost"}, reason);
   } else {

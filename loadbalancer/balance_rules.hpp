@@ -8,10 +8,10 @@ namespace selvage {
 
 /// The <LoadBalancer> block. Without one, the curve is cut once.
 struct BalanceRules {
-  enum class Dealing : std::uint8_t { by_cost, in_runs, in_turn, at_random };
+  enum class Assignment : std::uint8_t { by_cost, in_runs, in_turn, at_random };
   enum class Forecaster : std::uint8_t { none, model, least_squares, memory, kalman };
 
-  Dealing dealing = Dealing::by_cost;
+  Assignment assignment = Assignment::by_cost;
   Order order = Order::curve;
   Forecaster forecaster = Forecaster::none;
 

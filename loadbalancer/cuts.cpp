@@ -29,8 +29,8 @@ struct CutRange {
 /// Places the cuts from the first rank to the last.
 class Cutter {
  public:
-  Cutter(const Itinerary& itinerary, const Chain& chain, std::span<const double> speeds)
-      : itinerary_(itinerary),
+  Cutter(const CurveOrder& curve_order, const Chain& chain, std::span<const double> speeds)
+      : curve_order_(curve_order),
         chain_(chain),
         speeds_(speeds),
         total_(chain.total()),
@@ -42,7 +42,7 @@ class Cutter {
     for (int rank = 0; rank + 1 < std::ssize(speeds_); ++rank) {
       cuts[rank] = best_end(rank, allowed_ends(rank, cuts[rank]));
       start_ = cuts[rank];
-      dealt_ = chain_.load_before(start_);
+      assigned_ = chain_.load_before(start_);
       speed_before_ += speeds_[rank];
     }
     return cuts;
@@ -67,7 +67,7 @@ class Cutter {
 
   CutRange allowed_ends(int rank, std::int64_t earliest) const {
     const CutRange in_time{std::max(start_, earliest),
-                           chain_.link_beyond(dealt_ + capacity(rank), start_).position};
+                           chain_.link_beyond(assigned_ + capacity(rank), start_).position};
     if (chain_.size() < std::ssize(speeds_)) return in_time;
     const std::int64_t later_ranks = std::ssize(speeds_) - 1 - rank;
     const std::int64_t first = in_time.nearest(start_ + 1);
@@ -81,8 +81,8 @@ class Cutter {
     const double speed = speeds_[rank];
     const double even = static_cast<double>(total_) * (speed_before_ + speed) / joint_speed_;
     const double of_the_rest = speed / std::max(speed, joint_speed_ - speed_before_);
-    return std::max(
-        even, static_cast<double>(dealt_) + static_cast<double>(total_ - dealt_) * of_the_rest / 2);
+    return std::max(even, static_cast<double>(assigned_) +
+                              static_cast<double>(total_ - assigned_) * of_the_rest / 2);
   }
 
   std::int64_t best_end(int rank, CutRange allowed) const {
@@ -97,32 +97,34 @@ class Cutter {
     const auto slack =
         static_cast<std::int64_t>(cut_tolerance * static_cast<double>(total_) *
                                   std::min(speeds_[rank], speeds_[rank + 1]) / joint_speed_);
-    const std::int64_t first =
-        target - slack > dealt_ ? chain_.link_beyond(target - slack - 1, start_).position + 1 : 0;
+    const std::int64_t first = target - slack > assigned_
+                                   ? chain_.link_beyond(target - slack - 1, start_).position + 1
+                                   : 0;
     const std::int64_t last = chain_.link_beyond(target + slack, link.position).position;
-    return itinerary_.coarsest_cut(std::min(allowed.nearest(first), ideal),
-                                   std::max(allowed.nearest(last), ideal), ideal);
+    return curve_order_.coarsest_cut(std::min(allowed.nearest(first), ideal),
+                                     std::max(allowed.nearest(last), ideal), ideal);
   }
 
-  const Itinerary& itinerary_;
-  const Chain& chain_;  // the itinerary, or its list
+  const CurveOrder& curve_order_;
+  const Chain& chain_;  // the curve order, or its list
   std::span<const double> speeds_;
   std::int64_t total_;
   double time_limit_;
   double joint_speed_;
-  std::int64_t start_ = 0;  // of the rank whose end is next
-  std::int64_t dealt_ = 0;  // the load before that
+  std::int64_t start_ = 0;     // of the rank whose end is next
+  std::int64_t assigned_ = 0;  // the load before that
   double speed_before_ = 0;
 };
 
 }  // namespace
 
-std::vector<std::int64_t> choose_cuts(const Itinerary& itinerary, std::span<const double> speeds) {
-  if (itinerary.size() > most_patches_to_list * std::ssize(speeds)) {
-    return Cutter(itinerary, itinerary, speeds).ends();
+std::vector<std::int64_t> choose_cuts(const CurveOrder& curve_order,
+                                      std::span<const double> speeds) {
+  if (curve_order.size() > most_patches_to_list * std::ssize(speeds)) {
+    return Cutter(curve_order, curve_order, speeds).ends();
   }
-  const ListedChain listed = itinerary.listed();
-  return Cutter(itinerary, listed, speeds).ends();
+  const ListedChain listed = curve_order.listed();
+  return Cutter(curve_order, listed, speeds).ends();
 }
 
 }  // namespace selvage

@@ -17,8 +17,8 @@ std::vector<Block> partition(const Costs& costs, std::span<const double> speeds,
   const int exponent = std::ilogb(*std::max_element(speeds.begin(), speeds.end()));
   std::vector<double> relative(speeds.begin(), speeds.end());
   for (double& speed : relative) speed = std::ldexp(speed, -exponent);
-  const Itinerary itinerary(costs, order);
-  return itinerary.blocks(choose_cuts(itinerary, relative));
+  const CurveOrder curve_order(costs, order);
+  return curve_order.blocks(choose_cuts(curve_order, relative));
 }
 
 std::vector<Block> partition(const Level& level, int ranks) {

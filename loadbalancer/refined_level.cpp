@@ -52,9 +52,9 @@ std::vector<Box> merge_boxes(const std::vector<Box>& boxes) {
   return merged;
 }
 
-std::vector<Block> deal_refined_level(int level, const Box& domain,
-                                      const std::vector<GridBox>& boxes,
-                                      const std::vector<std::vector<Share>>& homes_by_rank) {
+std::vector<Block> assign_refined_level(int level, const Box& domain,
+                                        const std::vector<GridBox>& boxes,
+                                        const std::vector<std::vector<Share>>& homes_by_rank) {
   std::vector<Box> patches;
   for (const GridBox& box : boxes) {
     for_each_index(box.patches(),

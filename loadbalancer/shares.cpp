@@ -27,24 +27,24 @@ class Sharer {
     slack_ = share_tolerance * smallest;
   }
 
-  void deal(Block block) {
+  void assign(Block block) {
     block.cells = costs_.level().boxes()[block.grid_box].cells_of(block.patches);
-    const double end = dealt_ + costs_.of(block.grid_box, block.patches);
+    const double end = assigned_ + costs_.of(block.grid_box, block.patches);
     const Box patches = block.patches;
-    if (share_at(dealt_ + slack_) < share_at(end - slack_) && patches.volume() > 1) {
+    if (share_at(assigned_ + slack_) < share_at(end - slack_) && patches.volume() > 1) {
       int axis = 2;
       while (patches.extent()[axis] == 1) --axis;
       const int middle = std::midpoint(patches.lo[axis], patches.hi[axis]);
       for (const Box& half : {patches.sliced(axis, patches.lo[axis], middle),
                               patches.sliced(axis, middle, patches.hi[axis])}) {
         block.patches = half;
-        deal(block);
+        assign(block);
       }
       return;
     }
-    block.home = homes_[share_at((dealt_ + end) / 2)];
+    block.home = homes_[share_at((assigned_ + end) / 2)];
     blocks_.push_back(block);
-    dealt_ = end;
+    assigned_ = end;
   }
 
   const std::vector<Block>& blocks() const { return blocks_; }
@@ -58,7 +58,7 @@ class Sharer {
   std::vector<double> ends_;  // of the shares, as running costs
   std::vector<Home> homes_;
   double slack_ = 0;
-  double dealt_ = 0;
+  double assigned_ = 0;
   std::vector<Block> blocks_;
 };
 
@@ -75,7 +75,7 @@ std::vector<Block> share_out(const Costs& costs, std::span<const Block> blocks,
   const Costs by_cells(costs.level());
   const Costs& measure = cost_of_blocks(costs, blocks) > 0 ? costs : by_cells;
   Sharer sharer(measure, shares, cost_of_blocks(measure, blocks));
-  for (const Block& block : blocks) sharer.deal(block);
+  for (const Block& block : blocks) sharer.assign(block);
   return merge_blocks(sharer.blocks());
 }
 

@@ -1,20 +1,22 @@
 selvage_layer(scheduler
   SOURCES
-    luggage.cpp runtime.cpp standalone_flow.cpp
+    migration.cpp runtime.cpp standalone_flow.cpp
     backend/gpu_map.cpp backend/placement.cpp
     device/arena.cpp device/emulated_stream.cpp device/policies.cpp
-    executor/errands.cpp executor/executor.cpp executor/fiber.cpp executor/job_graph.cpp
+    executor/executor.cpp executor/fiber.cpp executor/fiber_tasks.cpp executor/job_graph.cpp
     executor/ready_queues.cpp
-    flow/chores.cpp flow/engine.cpp flow/flow.cpp flow/flow_job.cpp flow/inserter.cpp
-    flow/offload.cpp flow/post_office.cpp flow/replica.cpp flow/residences.cpp flow/saved_texts.cpp
-    jobs/course.cpp jobs/device_run.cpp jobs/dispatcher.cpp jobs/jobs.cpp jobs/network_jobs.cpp
-    jobs/visit_jobs.cpp
+    flow/coherence_directory.cpp flow/dependency_tracker.cpp flow/engine.cpp flow/flow.cpp
+    flow/flow_job.cpp flow/inserter.cpp flow/local_copy.cpp flow/offload.cpp flow/saved_texts.cpp
+    flow/transport.cpp
+    jobs/device_run.cpp jobs/dispatcher.cpp jobs/jobs.cpp jobs/network_jobs.cpp
+    jobs/staging_jobs.cpp jobs/step_runner.cpp
     kernels/thread_map.cpp kernels/tile_runner.cpp
-    launch/flow_launcher.cpp launch/general_launchers.cpp launch/kernel_launchers.cpp
-    launch/kernel_modes.cpp launch/launchers.cpp launch/reduction_launcher.cpp launch/watches.cpp
+    launch/access_checkers.cpp launch/flow_launcher.cpp launch/general_launchers.cpp
+    launch/kernel_launchers.cpp launch/kernel_modes.cpp launch/launchers.cpp
+    launch/reduction_launcher.cpp
     memory/array_shape.cpp memory/pool.cpp memory/pools.cpp memory/storage.cpp
     particles/router.cpp particles/rows.cpp particles/store.cpp
-    profile/ledger.cpp profile/timeline.cpp
+    profile/task_timings.cpp profile/timeline.cpp
   USES selvage_taskgraph Boost::context Threads::Threads)
 selvage_kernel_sources(selvage_scheduler
   backend/backend.cpp

@@ -22,12 +22,12 @@ Driver driver_for(const Plans& plans, const Backend& backend, const RuntimeOptio
 }
 
 /// What all of one device's pieces would take along in a step.
-std::int64_t roaming_bytes(const Plan& plan, int device, const JobContext& context) {
+std::int64_t relocatable_bytes(const Plan& plan, int device, const JobContext& context) {
   std::int64_t bytes = 0;
   for (const Node& node : plan.nodes) {
-    if (node.device != device || node.visit != Node::Visit::to_device) continue;
-    for (const Cargo& item : node.cargo[0]) {
-      bytes += shape_of(plan.excerpts[item.excerpt], context.program, context.layout).bytes();
+    if (node.device != device || node.staging != Node::Staging::to_device) continue;
+    for (const StagedAccess& item : node.accesses[0]) {
+      bytes += shape_of(plan.subarrays[item.subarray], context.program, context.layout).bytes();
     }
   }
   return bytes;
@@ -51,7 +51,7 @@ Runtime::Runtime(const Program& program, const Layout& layout, const Plans& plan
       modes_(program, backend, options_.kernels),
       pools_(make_pools()),
       timeline_(options_.workers + 1, backend.device_count(), options_.tracing),
-      ledger_(program.advance),
+      timings_(program.advance),
       host_queues_(options_.workers + 1),
       context_{{program, layout, storage_, backend, modes_},
                for_jobs_,
@@ -63,8 +63,8 @@ Runtime::Runtime(const Program& program, const Layout& layout, const Plans& plan
                 options_.synchronous, &saved_texts_, ranks_on_node_}} {
   bind_plans();
   if (options_.measures_costs) {
-    timeline_.listen([this](const Timeline::Settled& steps) { ledger_.add(steps); },
-                     ledger_.needs_all_steps());
+    timeline_.listen([this](const Timeline::Settled& steps) { timings_.add(steps); },
+                     timings_.needs_all_steps());
   }
   for (auto& queue : host_queues_) queue = Backend::make_host_queue();
   const auto pin = [this](int worker) {
@@ -100,17 +100,17 @@ void Runtime::bind_plans() {
   advance_ = std::make_unique<Jobs>(plans_.advance, context_);
   output_ = std::make_unique<Jobs>(plans_.output, context_);
   if (!program_.flags.empty()) flagging_ = std::make_unique<Jobs>(plans_.flagging, context_);
-  if (plans_.roaming) roaming_ = std::make_unique<Jobs>(*plans_.roaming, context_);
+  if (plans_.relocatable) relocatable_ = std::make_unique<Jobs>(*plans_.relocatable, context_);
   if (plans_.fused) fused_ = std::make_unique<Jobs>(*plans_.fused, context_);
   running_ = advance_.get();
-  stepping_ = roaming_ && options_.policy ? roaming_.get() : advance_.get();
+  stepping_ = relocatable_ && options_.policy ? relocatable_.get() : advance_.get();
   uneven_windows_ = 0;
 }
 
 void Runtime::launch(Jobs& jobs, const Step& step) {
-  // Each plan numbers its own excerpts, and knows only of its own writes.
-  if (std::exchange(launched_last_, &jobs) != &jobs) pools_.reset(jobs.plan().excerpts.size());
-  Course(jobs, step, *executor_, context_).run(passes_);
+  // Each plan numbers its own subarrays, and knows only of its own writes.
+  if (std::exchange(launched_last_, &jobs) != &jobs) pools_.reset(jobs.plan().subarrays.size());
+  StepRunner(jobs, step, *executor_, context_).run(passes_);
 }
 
 void Runtime::run_to_end(Jobs& jobs, Step step) {
@@ -141,17 +141,17 @@ void Runtime::initialize(double time) {
 
 void Runtime::relocate(const Step& step, bool has_births) {
   if (program_.particles.empty()) return;
-  const Stopwatch watch;
+  const Stopwatch checker;
   const WorkerSpan span(timeline_, {.number = step.number, .timed = options_.tracing},
                         timeline_.number_of({"relocate", Activity::ghosts}), caller());
-  relocation_tag_ = 3 - relocation_tag_;  // 0 is the luggage's
+  relocation_tag_ = 3 - relocation_tag_;  // 0 is the migration's
   const auto wait_for = [this](const std::function<bool()>& done) { executor_->poll_until(done); };
   const particles::Store::Outcome outcome =
       storage_.particles().relocate({during(frame_on(layout_.level().grid(), Centring::cell), step),
                                      has_births, for_caller_, relocation_tag_, wait_for});
   if (!outcome.failure.empty()) throw StepFailed(outcome.failure, false);
   relocations_.outside += outcome.outside;
-  relocations_.seconds += watch.seconds();
+  relocations_.seconds += checker.seconds();
 }
 
 std::vector<std::int64_t> Runtime::particles_before(int set) const {
@@ -166,45 +166,45 @@ std::vector<std::int64_t> Runtime::particles_before(int set) const {
 void Runtime::resume(std::int64_t step) {
   timeline_.skip_to(step);
   finished_step_ = step;
-  ledger_.reopen(step);
+  timings_.reopen(step);
   relocate({step}, false);
   open_with(plans_.resume, {step});
 }
 
-Luggage Runtime::move_out(std::int64_t step, const Layout& next) {
+Migration Runtime::move_out(std::int64_t step, const Layout& next) {
   wait(step);
   timeline_.settle_all();
-  Luggage luggage(program_, layout_, next, for_caller_.rank(), storage_, backend_, step);
-  luggage.send(for_caller_);
-  executor_->poll_until([&] { return luggage.has_arrived(); });
-  vacate();
-  return luggage;
+  Migration migration(program_, layout_, next, for_caller_.rank(), storage_, backend_, step);
+  migration.send(for_caller_);
+  executor_->poll_until([&] { return migration.has_arrived(); });
+  release();
+  return migration;
 }
 
-void Runtime::vacate() {
+void Runtime::release() {
   timeline_.settle_all();
   forget_launches();
-  for (auto* jobs : {&advance_, &output_, &flagging_, &roaming_, &fused_}) jobs->reset();
+  for (auto* jobs : {&advance_, &output_, &flagging_, &relocatable_, &fused_}) jobs->reset();
   pools_.release();
   storage_.release();
 }
 
-void Runtime::occupy() {
+void Runtime::allocate() {
   storage_ = make_storage();
   pools_ = make_pools();
   bind_plans();
 }
 
-void Runtime::move_in(const Luggage& luggage) {
-  occupy();
-  luggage.unpack(storage_);
-  resume(luggage.step());
+void Runtime::move_in(const Migration& migration) {
+  allocate();
+  migration.unpack(storage_);
+  resume(migration.step());
 }
 
-Ledger& Runtime::ledger_at(std::int64_t step) {
+TaskTimings& Runtime::timings_at(std::int64_t step) {
   wait(step);
   timeline_.settle_all();
-  return ledger_;
+  return timings_;
 }
 
 void Runtime::submit(Step step) {
@@ -216,7 +216,7 @@ void Runtime::submit(Step step) {
     ++gathered_->count;
     if (gathered_->timed) timeline_.times_too(step.number);
   } else {
-    if (timeline_.settle(finished_step_)) consider_roaming();
+    if (timeline_.settle(finished_step_)) consider_relocatable_plan();
     step.timed = timeline_.times(step.number);
     gathered_ = step;
   }
@@ -256,21 +256,21 @@ void Runtime::launch_steps(Jobs& jobs, const Step& first) {
   finished_step_ = std::max(finished_step_, oldest - 1);
 }
 
-/// Pieces that may roam are smaller and need the host between them, so that must be worth a lot.
-void Runtime::consider_roaming() {
+/// Pieces that may move are smaller and need the host between them, so that must be worth a lot.
+void Runtime::consider_relocatable_plan() {
   constexpr double least_gap_seconds = 1e-3;
   constexpr double least_gap_share = 0.2;
   constexpr double least_work_per_move = 4;
   constexpr int least_windows = 2;  // The first pays for loading the kernels.
-  if (!roaming_ || is_roaming()) return;
+  if (!relocatable_ || runs_relocatable_plan()) return;
   const std::vector<double>& load = timeline_.recent_load();
   const auto [idlest, busiest] = std::minmax_element(load.begin(), load.end());
   const std::int64_t bytes =
-      roaming_bytes(roaming_->plan(), static_cast<int>(busiest - load.begin()), context_);
+      relocatable_bytes(relocatable_->plan(), static_cast<int>(busiest - load.begin()), context_);
   const bool pays = *busiest - *idlest > std::max(least_gap_seconds, least_gap_share * *busiest) &&
                     *busiest > least_work_per_move * seconds_to_move(bytes);
   uneven_windows_ = pays ? uneven_windows_ + 1 : 0;
-  if (uneven_windows_ == least_windows) stepping_ = roaming_.get();
+  if (uneven_windows_ == least_windows) stepping_ = relocatable_.get();
 }
 
 void Runtime::wait(std::int64_t step) {
@@ -293,8 +293,8 @@ SavedTexts::Files Runtime::take_texts(std::int64_t step) {
 }
 
 std::span<const double> Runtime::result(int variable, std::int64_t step) {
-  const int last_stage = program_.advance.stages() - 1;  // The others end before `submit` does.
-  if (const auto vertex = running_->reducing_vertex(variable, last_stage);
+  const int last_segment = program_.advance.segments() - 1;  // The others end before `submit` does.
+  if (const auto vertex = running_->reducing_vertex(variable, last_segment);
       vertex && step > finished_step_) {
     // With a reduction in it, each round is one step.
     const JobGraph& graph = running_->graph();

@@ -1,9 +1,9 @@
 #pragma once
 
 #include "scheduler/flow/saved_texts.hpp"
-#include "scheduler/jobs/course.hpp"
-#include "scheduler/luggage.hpp"
-#include "scheduler/profile/ledger.hpp"
+#include "scheduler/jobs/step_runner.hpp"
+#include "scheduler/migration.hpp"
+#include "scheduler/profile/task_timings.hpp"
 
 namespace selvage {
 
@@ -43,14 +43,14 @@ class Runtime {
 
   /// These two take a run to the blocks of `next`, after `step`, which is the newest. In between,
   /// the runtime holds no fields, and the caller replaces the layout and the plans that it gave.
-  Luggage move_out(std::int64_t step, const Layout& next);
-  void move_in(const Luggage& luggage);
+  Migration move_out(std::int64_t step, const Layout& next);
+  void move_in(const Migration& migration);
   /// Likewise, but without the state, for a run that then initialises again.
-  void vacate();
-  void occupy();
+  void release();
+  void allocate();
 
   /// With `RuntimeOptions::measures_costs`: completes `step`, and gives what has been timed.
-  Ledger& ledger_at(std::int64_t step);
+  TaskTimings& timings_at(std::int64_t step);
 
   /// The largest of each value on any rank. Unlike a blocking call, this keeps the jobs running.
   void agree_on_max(std::span<std::int64_t> values);
@@ -88,7 +88,7 @@ class Runtime {
   int fused_steps() { return fusing().fused_steps(); }
   bool has_driver() const { return driver_ != Executor::Driver::none; }
   /// Whether pieces may leave their device by now.
-  bool is_roaming() const { return stepping_ != advance_.get(); }
+  bool runs_relocatable_plan() const { return stepping_ != advance_.get(); }
 
  private:
   Storage make_storage() const;
@@ -101,7 +101,7 @@ class Runtime {
   void launch_gathered();
   void launch_steps(Jobs& jobs, const Step& first);
   void run_to_end(Jobs& jobs, Step step);
-  void consider_roaming();
+  void consider_relocatable_plan();
   void relocate(const Step& step, bool has_births);
 
   const Program& program_;
@@ -118,7 +118,7 @@ class Runtime {
   KernelModes modes_;
   Pools pools_;
   Timeline timeline_;
-  Ledger ledger_;
+  TaskTimings timings_;
   std::vector<std::shared_ptr<Queue>> host_queues_;
   FlowTally flow_tally_;
   SavedTexts saved_texts_;
@@ -128,7 +128,7 @@ class Runtime {
   std::unique_ptr<Jobs> advance_;
   std::unique_ptr<Jobs> output_;
   std::unique_ptr<Jobs> flagging_;
-  std::unique_ptr<Jobs> roaming_;
+  std::unique_ptr<Jobs> relocatable_;
   std::unique_ptr<Jobs> fused_;
   Jobs* stepping_ = nullptr;  // for single steps
   Jobs* running_ = nullptr;   // which had the newest step

@@ -1,5 +1,5 @@
 # Like a component, the solver sees only the public headers.
-selvage_layer(solver SOURCES convergence.cpp ladder.cpp)
+selvage_layer(solver SOURCES convergence.cpp multigrid_hierarchy.cpp)
 selvage_kernel_sources(selvage_solver conjugate_gradients.cpp matrix.cpp multigrid.cpp)
 foreach(layer core taskgraph scheduler simulation)
   target_include_directories(selvage_solver PRIVATE ${PROJECT_SOURCE_DIR}/${layer}/include)

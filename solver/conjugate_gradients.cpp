@@ -133,12 +133,12 @@ class ConjugateGradients {
         u_(equation.u),
         convergence_(convergence),
         matrix_(std::move(matrix)),
-        ladder_(ladder_of(tasks, equation)) {}
+        hierarchy_(multigrid_hierarchy(tasks, equation)) {}
 
   /// `Size` is the reduction that gives the norm.
   template <class Size>
   Solved solve(const CellField<double>& f, const std::function<double(double)>& finish) {
-    const Rung& finest = ladder_.front();
+    const MultigridLevel& finest = hierarchy_.front();
     const Size residual(hidden(name_, "residual"), finish);
     const Size of_start(hidden(name_, "of_start"), finish);
     const Size of_right_side(hidden(name_, "of_right_side"), finish);
@@ -175,7 +175,7 @@ class ConjugateGradients {
 
   template <class Size>
   void iterate(const Size& residual) {
-    const Rung& finest = ladder_.front();
+    const MultigridLevel& finest = hierarchy_.front();
     const Sum<> rz(hidden(name_, "rz"));
     const Sum<> curvature(hidden(name_, "curvature"));
     const Sum<> sum_of_r(hidden(name_, "sum_of_r"));
@@ -183,7 +183,7 @@ class ConjugateGradients {
 
     // Rounding leaves a mean in r, which no step can remove and each would amplify.
     tasks_.kernel(name_ + ": mean", mean_taker(), reads(previous(sum_of_r)), modifies(r_));
-    const CellField<double> z = v_cycle(ladder_, matrix_, name_, r_);
+    const CellField<double> z = v_cycle(hierarchy_, matrix_, name_, r_);
     tasks_.kernel(name_ + ": dot", Dot{}, reads(r_), reads(z), computes(rz));
     tasks_.kernel(name_ + ": turn", Turn{}, reads(rz), reads(previous(rz)), reads(z),
                   modifies(direction_));
@@ -202,7 +202,7 @@ class ConjugateGradients {
   CellField<double> u_;
   Convergence convergence_;
   Matrix matrix_;
-  std::vector<Rung> ladder_;
+  std::vector<MultigridLevel> hierarchy_;
   CellField<double> r_ = work_field<double>(name_, "r");
   CellField<double> direction_ = work_field<double>(name_, "direction");
   Solved solved_{Max<>(name_ + "_iterations"), Max<>(name_ + "_residual")};
@@ -219,8 +219,8 @@ Solver::Solver(const Tasks& tasks, std::string name, Equation equation,
       name_(std::move(name)),
       equation_(std::move(equation)),
       convergence_(convergence) {
-  std::vector<solver::Rung> ladder = solver::ladder_of(tasks, equation_);
-  solver::set_up(solver::Matrix(name_), equation_, ladder);
+  std::vector<solver::MultigridLevel> hierarchy = solver::multigrid_hierarchy(tasks, equation_);
+  solver::set_up(solver::Matrix(name_), equation_, hierarchy);
 }
 
 Solved Solver::solve(const CellField<double>& f, const std::string& name) const {

@@ -179,7 +179,7 @@ FaceFields k_on_faces(Tasks& tasks, const Matrix& matrix, const Equation& equati
           filled<Centring::z_face>(tasks, matrix, (*k)[2])};
 }
 
-void assemble(Rung finest, const Matrix& matrix, const Equation& equation,
+void assemble(MultigridLevel finest, const Matrix& matrix, const Equation& equation,
               const CellField<Sinks>& sinks) {
   Tasks& tasks = finest.tasks;
   const FaceFields k = k_on_faces(tasks, matrix, equation);
@@ -210,26 +210,26 @@ std::string hidden(const std::string& owner, const std::string& name) {
   return std::string(1, '.').append(owner).append(".").append(name);
 }
 
-void set_up(const Matrix& matrix, const Equation& equation, std::span<Rung> ladder) {
-  const Grid& finest = ladder.front().tasks.grid();
+void set_up(const Matrix& matrix, const Equation& equation, std::span<MultigridLevel> hierarchy) {
+  const Grid& finest = hierarchy.front().tasks.grid();
   check(equation, finest);
   const CellField<Sinks> sinks = work_field<Sinks>(matrix.name, "sinks");
-  assemble(ladder.front(), matrix, equation, sinks);
+  assemble(hierarchy.front(), matrix, equation, sinks);
 
   Widths widths{Int3::filled(1), finest.cells.extent(), finest.cells.extent()};
-  for (auto rung = ladder.begin(); rung != ladder.end(); ++rung) {
-    if (rung != ladder.begin()) {
-      const Int3 ratio = std::prev(rung)->ratio;
+  for (auto level = hierarchy.begin(); level != hierarchy.end(); ++level) {
+    if (level != hierarchy.begin()) {
+      const Int3 ratio = std::prev(level)->ratio;
       const Widths fine = widths;
       for (int axis = 0; axis < 3; ++axis) widths.span[axis] *= ratio[axis];
-      widths.cells = rung->tasks.grid().cells.extent();
-      rung->tasks.kernel(matrix.name + ": coarsen", Coarsen{ratio, rung->reach, fine, widths},
-                         reads(finer(matrix.coupling)), reads(finer(sinks)),
-                         computes(matrix.coupling), computes(sinks));
+      widths.cells = level->tasks.grid().cells.extent();
+      level->tasks.kernel(matrix.name + ": coarsen", Coarsen{ratio, level->reach, fine, widths},
+                          reads(finer(matrix.coupling)), reads(finer(sinks)),
+                          computes(matrix.coupling), computes(sinks));
     }
-    rung->tasks.kernel(matrix.name + ": diagonal", Diagonal{{rung->reach}},
-                       reads(matrix.coupling, rung->halo_above()), reads(sinks),
-                       computes(matrix.diagonal), computes(matrix.inverse));
+    level->tasks.kernel(matrix.name + ": diagonal", Diagonal{{level->reach}},
+                        reads(matrix.coupling, level->halo_above()), reads(sinks),
+                        computes(matrix.diagonal), computes(matrix.inverse));
   }
 }
 

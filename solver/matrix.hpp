@@ -4,7 +4,7 @@
 
 #include <selvage/selvage.hpp>
 
-#include "solver/ladder.hpp"
+#include "solver/multigrid_hierarchy.hpp"
 
 namespace selvage::solver {
 
@@ -33,7 +33,7 @@ struct Matrix {
 };
 
 /// Declares the tasks that compute it.
-void set_up(const Matrix& matrix, const Equation& equation, std::span<Rung> ladder);
+void set_up(const Matrix& matrix, const Equation& equation, std::span<MultigridLevel> hierarchy);
 
 /// The neighbours of a cell. Along an axis without couplings they are the cell itself, which spares
 /// a flat grid its ghosts.

@@ -67,9 +67,9 @@ struct Prolong {
 
 /// Jacobi sweeps with these weights make a Chebyshev polynomial, which damps the eigenvalues of
 /// A / diagonal that the next grid cannot represent: from 1 / its halved axes up to 2.
-std::vector<double> chebyshev_weights(const Rung& rung, int sweeps) {
+std::vector<double> chebyshev_weights(const MultigridLevel& level, int sweeps) {
   const double highest = 2;
-  const double lowest = 1.0 / (rung.ratio[0] + rung.ratio[1] + rung.ratio[2] - 3);
+  const double lowest = 1.0 / (level.ratio[0] + level.ratio[1] + level.ratio[2] - 3);
   std::vector<double> weights;
   weights.reserve(sweeps);
   for (int n = 0; n < sweeps; ++n) {
@@ -84,29 +84,29 @@ class Cycle {
   Cycle(const Matrix& matrix, std::string name, CellField<double> r)
       : matrix_(matrix), name_(std::move(name)), r_(std::move(r)) {}
 
-  CellField<double> descend(std::span<Rung> ladder, int sweeps) const {
-    Rung& rung = ladder.front();
-    Tasks& tasks = rung.tasks;
-    const bool is_last = ladder.size() == 1;
+  CellField<double> descend(std::span<MultigridLevel> hierarchy, int sweeps) const {
+    MultigridLevel& level = hierarchy.front();
+    Tasks& tasks = level.tasks;
+    const bool is_last = hierarchy.size() == 1;
     const std::vector<double> weights =
-        is_last ? std::vector{1.0} : chebyshev_weights(rung, sweeps);
+        is_last ? std::vector{1.0} : chebyshev_weights(level, sweeps);
     int version = 0;
     tasks.kernel(name_ + ": smooth", SmoothFromZero{weights.front()}, reads(matrix_.inverse),
                  reads(r_), computes(z(version)));
     if (is_last) return z(version);
-    for (const double weight : std::span(weights).subspan(1)) smooth(rung, weight, version++);
+    for (const double weight : std::span(weights).subspan(1)) smooth(level, weight, version++);
 
     const CellField<double> defect = work_field<double>(name_, "defect");
-    tasks.kernel(name_ + ": defect", Defect{{rung.reach}},
-                 reads(matrix_.coupling, rung.halo_above()), reads(matrix_.diagonal), reads(r_),
-                 reads(z(version), rung.halo()), computes(defect));
-    ladder[1].tasks.kernel(name_ + ": restrict", Restrict{rung.ratio, tasks.grid().cells.hi},
-                           reads(finer(defect)), computes(r_));
-    const CellField<double> correction = descend(ladder.subspan(1), coarse_sweeps);
-    tasks.kernel(name_ + ": prolong", Prolong{rung.ratio - Int3::filled(1)},
-                 reads(coarser(correction, rung.ratio)), modifies(z(version)));
+    tasks.kernel(name_ + ": defect", Defect{{level.reach}},
+                 reads(matrix_.coupling, level.halo_above()), reads(matrix_.diagonal), reads(r_),
+                 reads(z(version), level.halo()), computes(defect));
+    hierarchy[1].tasks.kernel(name_ + ": restrict", Restrict{level.ratio, tasks.grid().cells.hi},
+                              reads(finer(defect)), computes(r_));
+    const CellField<double> correction = descend(hierarchy.subspan(1), coarse_sweeps);
+    tasks.kernel(name_ + ": prolong", Prolong{level.ratio - Int3::filled(1)},
+                 reads(coarser(correction, level.ratio)), modifies(z(version)));
 
-    for (const double weight : weights) smooth(rung, weight, version++);
+    for (const double weight : weights) smooth(level, weight, version++);
     return z(version);
   }
 
@@ -115,10 +115,10 @@ class Cycle {
     return work_field<double>(name_, std::to_string(version));
   }
 
-  void smooth(Rung& rung, double weight, int version) const {
-    rung.tasks.kernel(name_ + ": smooth", Smooth{{rung.reach}, weight},
-                      reads(matrix_.coupling, rung.halo_above()), reads(matrix_.inverse), reads(r_),
-                      reads(z(version), rung.halo()), computes(z(version + 1)));
+  void smooth(MultigridLevel& level, double weight, int version) const {
+    level.tasks.kernel(name_ + ": smooth", Smooth{{level.reach}, weight},
+                       reads(matrix_.coupling, level.halo_above()), reads(matrix_.inverse),
+                       reads(r_), reads(z(version), level.halo()), computes(z(version + 1)));
   }
 
   const Matrix& matrix_;
@@ -128,9 +128,9 @@ class Cycle {
 
 }  // namespace
 
-CellField<double> v_cycle(std::span<Rung> ladder, const Matrix& matrix, const std::string& name,
-                          const CellField<double>& r) {
-  return Cycle(matrix, name, r).descend(ladder, finest_sweeps);
+CellField<double> v_cycle(std::span<MultigridLevel> hierarchy, const Matrix& matrix,
+                          const std::string& name, const CellField<double>& r) {
+  return Cycle(matrix, name, r).descend(hierarchy, finest_sweeps);
 }
 
 }  // namespace selvage::solver

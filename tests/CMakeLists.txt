@@ -5,19 +5,19 @@ selvage_test_program(unit_tests
   SOURCES core/grid/box_set_test.cpp core/grid/hierarchy_test.cpp core/grid/layout_test.cpp
           core/grid/level_test.cpp core/grid/points_test.cpp
           core/input/encoding_test.cpp core/input/fuzz_test.cpp core/input/input_test.cpp
-          core/input/review_test.cpp core/input/xml_reader_test.cpp
+          core/input/validator_test.cpp core/input/xml_reader_test.cpp
           core/numerics/accumulator_test.cpp core/numerics/random_test.cpp
           core/parallel/mpi_gpu_support_test.cpp
           core/settings/shape_set_test.cpp core/settings/shapes_test.cpp
           core/settings/time_rules_test.cpp
           core/system/memory_limits_test.cpp
           loadbalancer/balance_rules_test.cpp loadbalancer/bottleneck_test.cpp
-          loadbalancer/costs_test.cpp loadbalancer/dealing_test.cpp loadbalancer/forecast_test.cpp
+          loadbalancer/costs_test.cpp loadbalancer/assignment_test.cpp loadbalancer/forecast_test.cpp
           loadbalancer/partition_test.cpp loadbalancer/shares_test.cpp
           scheduler/backend/gpu_map_test.cpp
           scheduler/device/arena_test.cpp scheduler/device/policies_test.cpp
           scheduler/memory/pool_test.cpp
-          scheduler/profile/ledger_test.cpp scheduler/profile/timeline_test.cpp
+          scheduler/profile/task_timings_test.cpp scheduler/profile/timeline_test.cpp
           simulation/refinement/regridder_test.cpp
           simulation/setup/device_options_test.cpp
   KERNELS core/numerics/math_test.cpp
@@ -36,11 +36,11 @@ selvage_test_program(runtime_tests
   OPTIMIZE -O1 USES trials)
 
 set(scheduler_sources
-  SOURCES simulation/io/scribe_test.cpp
+  SOURCES simulation/io/async_writer_test.cpp
   KERNELS scheduler/devices_test.cpp scheduler/halos_test.cpp scheduler/levels_test.cpp
-          scheduler/refined_test.cpp scheduler/tasks_test.cpp scheduler/wholes_test.cpp
+          scheduler/refined_test.cpp scheduler/tasks_test.cpp scheduler/whole_levels_test.cpp
           scheduler/flow/flows_test.cpp
-          scheduler/jobs/loops_test.cpp scheduler/jobs/visits_test.cpp
+          scheduler/jobs/loops_test.cpp scheduler/jobs/staging_test.cpp
           scheduler/launch/heavy_test.cpp scheduler/launch/tiles_test.cpp
           scheduler/particles/particles_test.cpp
           simulation/resources/memory_check_test.cpp
@@ -132,7 +132,7 @@ selvage_test_program(program_tests
           simulation/io/output_test.cpp simulation/io/users_text_test.cpp
           simulation/refinement/refinement_test.cpp
           simulation/resources/devices_test.cpp simulation/resources/memory_runs_test.cpp
-          simulation/setup/calendar_test.cpp simulation/setup/errors_test.cpp
+          simulation/setup/step_schedule_test.cpp simulation/setup/errors_test.cpp
           simulation/setup/problem_test.cpp
           support/picture.cpp support/running.cpp support/tamper.cpp support/workspace.cpp
   USES selvage_components selvage_cli HDF5::HDF5 nlohmann_json::nlohmann_json PNG::PNG

@@ -5,8 +5,8 @@
 
 #include <algorithm>
 
-#include "cli/catalog/survey.hpp"
-#include "cli/catalog/wording.hpp"
+#include "cli/catalog/explore.hpp"
+#include "cli/catalog/listing_rows.hpp"
 #include "core/util/printable.hpp"
 #include "core/util/text.hpp"
 
@@ -79,7 +79,7 @@ const ComponentType& type_named(const std::string& name, const std::vector<Compo
 }
 
 std::string summary_of(const ComponentType& type) {
-  const Rehearsal seen = survey(type);
+  const DryRun seen = explore(type);
   std::vector<std::string> inputs;
   for (const ListingRow& row : seen.inputs) {
     if (row[listing_cell::input_default].empty()) continue;  // It has no effect.
@@ -111,7 +111,7 @@ std::string list_components(const std::vector<ComponentType>& components) {
 std::string describe_component(const DescribeOptions& options,
                                const std::vector<ComponentType>& components) {
   const ComponentType& type = type_named(options.name, components);
-  const Rehearsal seen = survey(type, options.overrides);
+  const DryRun seen = explore(type, options.overrides);
   if (!seen.unread.empty() && !seen.obstacle) {
     throw InputError(
         fmt::format("{}: {} does not read this. Describe it without, to see what it does.",

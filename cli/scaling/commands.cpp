@@ -2,7 +2,7 @@
 
 #include <CLI/CLI.hpp>
 
-#include "cli/scaling/outlook.hpp"
+#include "cli/scaling/prediction.hpp"
 #include "cli/scaling/study.hpp"
 #include "core/util/text.hpp"
 

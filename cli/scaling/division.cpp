@@ -107,7 +107,7 @@ void count_plan(const Plan& plan, double weight, const LoopPasses& passes, RankC
   std::set<int> peers;
   for (const Node& node : plan.nodes) {
     const double share =
-        frequency_of(plan, node) * plan.phase->runs_of(node.stage, passes) / plan.steps;
+        frequency_of(plan, node) * plan.phase->runs_of(node.segment, passes) / plan.steps;
     if (node.kind == Node::Kind::task) {
       const Task& task = plan.phase->tasks[node.task];
       double points = 0;
@@ -153,7 +153,8 @@ RankCounts count_rank(const Program& program, const Layout& layout, int rank, Ta
     counts.surface += surface_of(block.cells);
   }
   counts.field_bytes = field_bytes_of(program, layout, rank);
-  // Messages and rims do not depend on the size of a piece, and large ones compile much faster.
+  // Messages and boundary layers do not depend on the size of a piece, and large ones compile much
+  // faster.
   target.piece_cells = std::max(target.piece_cells, counts.cells);
   target.threads = 1;
   target.reuse_bytes.reset();
@@ -189,8 +190,8 @@ std::unique_ptr<Problem> Reader::read(const Source& source, int ranks, Words* no
 Division divide(const Problem& problem, int ranks, const RankShape& shape,
                 const LoopPasses& passes) {
   const Program& program = problem.program();
-  const std::vector offers(ranks, Offer{shape.gpus});
-  Layout layout(problem.level(), deploy(problem, offers, problem.time().start));
+  const std::vector resources(ranks, RankResources{shape.gpus});
+  Layout layout(problem.level(), deploy(problem, resources, problem.time().start));
   const std::vector<Holding> holdings = holdings_of(problem, layout, ranks);
 
   Division division;

@@ -3,7 +3,7 @@
 
 #include <map>
 
-#include "cli/scaling/regrid.hpp"
+#include "cli/scaling/grid_overrides.hpp"
 #include "simulation/setup/problem.hpp"
 
 namespace selvage::scaling {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cli/scaling/regrid.hpp"
+#include "cli/scaling/grid_overrides.hpp"
 
 namespace selvage::scaling {
 

@@ -32,7 +32,7 @@ struct Ignite {
   }
 };
 
-struct DealRegions {
+struct AssignRegions {
   RegionMap map;
   Int3 cells;
   KOKKOS_FUNCTION void operator()(Point p, Out<std::int32_t> region, Out<float> work) const {

@@ -35,7 +35,7 @@ class Lulesh : public Component {
                  computes(viscosity_), computes(sound_speed_), computes(volume_),
                  computes(limits_));
     if (has_regions()) {
-      tasks.kernel("deal regions", DealRegions{regions_, blast.cells}, computes(region_),
+      tasks.kernel("deal regions", AssignRegions{regions_, blast.cells}, computes(region_),
                    computes(work_));
     }
     declare_results(tasks);
@@ -100,31 +100,31 @@ class Lulesh : public Component {
     }
   }
 
-  static constexpr ExtraCells no_rim{0};
+  static constexpr ExtraCells no_extra_cells{0};
   static Walls nothing_beyond() { return walls::constant(0).fixed(); }
 
   Input root_;
   RegionMap regions_;
 
-  NodeField<Vec3> position_{"position", no_rim};
-  NodeField<Vec3> velocity_{"velocity", no_rim};
-  CellField<double> energy_{"energy", no_rim};
-  CellField<double> pressure_{"pressure", no_rim};
-  CellField<double> viscosity_{"viscosity", no_rim};
-  CellField<double> sound_speed_{"sound_speed", no_rim};
-  CellField<double> volume_{"volume", no_rim};
+  NodeField<Vec3> position_{"position", no_extra_cells};
+  NodeField<Vec3> velocity_{"velocity", no_extra_cells};
+  CellField<double> energy_{"energy", no_extra_cells};
+  CellField<double> pressure_{"pressure", no_extra_cells};
+  CellField<double> viscosity_{"viscosity", no_extra_cells};
+  CellField<double> sound_speed_{"sound_speed", no_extra_cells};
+  CellField<double> volume_{"volume", no_extra_cells};
   Min<Limits> limits_{"step_limits", checked_limit};
 
   CellField<CornerForces> forces_{"corner_forces", nothing_beyond()};
-  CellField<double> new_volume_{"new_volume", no_rim};
-  CellField<double> length_{"length", no_rim};
-  CellField<double> divergence_{"divergence", no_rim};
+  CellField<double> new_volume_{"new_volume", no_extra_cells};
+  CellField<double> length_{"length", no_extra_cells};
+  CellField<double> divergence_{"divergence", no_extra_cells};
   CellField<Vec3> strain_rate_{"strain_rate", nothing_beyond()};
-  CellField<Vec3> jump_{"jump", no_rim};
+  CellField<Vec3> jump_{"jump", no_extra_cells};
 
-  CellField<std::int32_t> region_{"region", no_rim};
-  CellField<float> work_{"repeats", no_rim};
-  CellField<double> density_{"density", no_rim};
+  CellField<std::int32_t> region_{"region", no_extra_cells};
+  CellField<float> work_{"repeats", no_extra_cells};
+  CellField<double> density_{"density", no_extra_cells};
   Sum<> origin_energy_{"origin_energy"};
 };
 

@@ -19,7 +19,7 @@ struct RegionCosts {
   }
 };
 
-/// Deals the cells, with x running fastest, to the regions in runs of random length.
+/// Assigns the cells, with x running fastest, to the regions in runs of random length.
 class RegionMap {
  public:
   static constexpr int most_regions = 128;

@@ -63,9 +63,9 @@ double first_stiffness_of(const Substance& substance) {
 
 class MaterialPoints : public Component {
  public:
-  explicit MaterialPoints(Input input) : settings_(input), rim_{settings_.is_gimp ? 1 : 0} {
+  explicit MaterialPoints(Input input) : settings_(input), extra_{settings_.is_gimp ? 1 : 0} {
     for (int material = 0; material < count(); ++material) {
-      variables_.emplace_back(count() > 1 ? std::optional(material) : std::nullopt, rim_);
+      variables_.emplace_back(count() > 1 ? std::optional(material) : std::nullopt, extra_);
     }
   }
 
@@ -86,7 +86,7 @@ class MaterialPoints : public Component {
     tasks.step_size(step_size_, StepRule{settings_.damping});
     std::vector<NodeWalls> walls;
     for (int material = 0; material < count(); ++material) {
-      walls.emplace_back(tasks, material, rim_.layers);
+      walls.emplace_back(tasks, material, extra_.layers);
       with_weights(tasks, material,
                    [&](const auto& weights) { spread(tasks, variables_[material], weights); });
       walls.back().mirror(tasks, variables_[material].node_velocity);
@@ -231,14 +231,14 @@ class MaterialPoints : public Component {
       if (grid.cells.extent()[axis] > 32768) {
         level.fail("mpm on over 32768 cells along an axis is not supported", "Use a coarser grid");
       }
-      if (grid.periodic[axis] == 0 && grid.extra_cells[axis] > rim_.layers) {
+      if (grid.periodic[axis] == 0 && grid.extra_cells[axis] > extra_.layers) {
         level.notice("<extraCells> has no effect: gimp takes one layer, and linear none");
       }
     }
   }
 
   Settings settings_;
-  ExtraCells rim_;
+  ExtraCells extra_;
   std::vector<Variables> variables_;
   Min<> step_size_ = step_size_for(settings_);
   Sum<Energies> energy_{".energy"};

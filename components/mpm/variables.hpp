@@ -9,7 +9,7 @@ namespace selvage::components::solids {
 /// Those of one material. As in Uintah, they have its number only if there are several.
 class Variables {
  public:
-  Variables(std::optional<int> material, ExtraCells rim) : material_(material), rim_(rim) {}
+  Variables(std::optional<int> material, ExtraCells extra) : material_(material), extra_(extra) {}
 
   template <class Handle>
   Handle own(const Handle& handle) const {
@@ -17,12 +17,12 @@ class Variables {
   }
   template <class T>
   NodeField<T> on_nodes(const std::string& name) const {
-    return own(NodeField<T>(name, rim_));
+    return own(NodeField<T>(name, extra_));
   }
 
  private:
   std::optional<int> material_;
-  ExtraCells rim_;
+  ExtraCells extra_;
 
  public:
   Particles particles{"p", material_};

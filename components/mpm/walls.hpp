@@ -9,9 +9,9 @@ namespace selvage::components::solids {
 
 class NodeWalls {
  public:
-  /// `rim` is the number of layers of extra nodes, 0 or 1.
-  NodeWalls(const Tasks& tasks, int material, int rim) : rim_(rim) {
-    nodes_ = tasks.grid().cells.grown(Int3::filled(rim), Int3::filled(rim + 1));
+  /// `extra` is the number of layers of extra nodes, 0 or 1.
+  NodeWalls(const Tasks& tasks, int material, int extra) : extra_(extra) {
+    nodes_ = tasks.grid().cells.grown(Int3::filled(extra), Int3::filled(extra + 1));
     for (const Face face : all_faces) {
       if (const auto condition = tasks.side_condition("Velocity", face, material)) {
         if (condition->entry.choice("@var", {"Dirichlet", "Neumann"}) == "Dirichlet") {
@@ -29,15 +29,16 @@ class NodeWalls {
 
   void hold(Tasks& tasks, const NodeField<Vec3>& velocity) const {
     for (const auto& [face, value] : held_) {
-      tasks.kernel("hold", Hold{value}, layers(face, 0, rim_ + 1), modifies(velocity));
+      tasks.kernel("hold", Hold{value}, layers(face, 0, extra_ + 1), modifies(velocity));
     }
   }
 
   void mirror(Tasks& tasks, const NodeField<Vec3>& velocity) const {
     for (const Face face : mirrored_) {
       const int axis = axis_of(face);
-      tasks.kernel("mirror", Mirror{axis, {}}, layers(face, rim_, rim_ + 1), modifies(velocity));
-      if (rim_ == 0) continue;
+      tasks.kernel("mirror", Mirror{axis, {}}, layers(face, extra_, extra_ + 1),
+                   modifies(velocity));
+      if (extra_ == 0) continue;
       tasks.kernel("mirror", Mirror{axis, outward(face) * -2}, layers(face, 0, 1),
                    modifies(velocity, halo::toward(opposite(face), 2)));
     }
@@ -53,7 +54,7 @@ class NodeWalls {
                                             : nodes_.sliced(axis, lo + first, lo + end)}));
   }
 
-  int rim_;
+  int extra_;
   Box nodes_;
   std::vector<std::pair<Face, Vec3>> held_;
   std::vector<Face> mirrored_;

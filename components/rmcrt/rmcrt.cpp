@@ -202,9 +202,10 @@ class RayTracing : public RefinedComponent {
                 reads(whole(coarser(medium<Medium>(), levels.back().ratio))));
   }
 
-  template <class Course, class... Reads>
-  void trace_along(const Course& course, Tasks& tasks, const Reads&... levels) const {
-    tasks.kernel("trace", Tracer<Course>(course, sampler_of(settings_), settings_.varies_by_step),
+  template <class Traversal, class... Reads>
+  void trace_along(const Traversal& traversal, Tasks& tasks, const Reads&... levels) const {
+    tasks.kernel("trace",
+                 Tracer<Traversal>(traversal, sampler_of(settings_), settings_.varies_by_step),
                  every(settings_.period), modifies(div_q_), modifies(incident_), modifies(work_),
                  computes(steps_), levels...);
   }

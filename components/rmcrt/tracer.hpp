@@ -3,21 +3,21 @@
 
 #include <algorithm>
 
-#include "courses.hpp"
+#include "traversals.hpp"
 
 namespace selvage::components::radiation {
 
-/// A `Course` makes the route of a cell from the views that the task reads.
-template <class Course>
+/// A `Traversal` makes the route of a cell from the views that the task reads.
+template <class Traversal>
 class Tracer {
  public:
-  Tracer(const Course& course, const Sampler& sampler, bool varies_by_step)
-      : course_(course), sampler_(sampler), varies_by_step_(varies_by_step) {}
+  Tracer(const Traversal& traversal, const Sampler& sampler, bool varies_by_step)
+      : traversal_(traversal), sampler_(sampler), varies_by_step_(varies_by_step) {}
 
   template <class... Levels>
   KOKKOS_FUNCTION void operator()(Point p, InOut<double> div_q, InOut<double> incident,
                                   InOut<float> work, double& steps, Levels... levels) const {
-    const auto route = course_.route_from(p, levels...);
+    const auto route = traversal_.route_from(p, levels...);
     const Light light = trace(route, sampler_, p, varies_by_step_ ? p.step() : 0);
     constexpr double sphere = 4 * std::numbers::pi;
     const Matter<Reals> gas = route.gas_at_start();
@@ -95,7 +95,7 @@ class Tracer {
     return start;
   }
 
-  Course course_;
+  Traversal traversal_;
   Sampler sampler_;
   bool varies_by_step_;
 };

@@ -23,7 +23,7 @@ double misfit(Int3 patches, Int3 cells) {
                     ratio(patches, 0, 2) - ratio(cells, 0, 2));
 }
 
-/// Every way to deal the prime factors of `total` to the axes that leaves each patch a cell.
+/// Every way to assign the prime factors of `total` to the axes that leaves each patch a cell.
 std::vector<Int3> layouts_of(int total, Int3 cells) {
   std::vector<Int3> layouts{{1, 1, 1}};
   for (int factor = 2; total > 1;) {

@@ -13,7 +13,7 @@ struct RefinementRules {
     Int3 ratio;                       ///< To the level before.
     Grid grid;                        ///< The whole domain in its cells.
     std::vector<GridBox> boxes = {};  ///< Without a regridder.
-    Int3 tile = {};                   ///< With one.
+    Int3 patch_size = {};             ///< With one.
   };
   /// Each width is in the cells of the coarser of two levels.
   struct Regridder {

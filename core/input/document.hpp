@@ -2,7 +2,7 @@
 
 #include <selvage/input.hpp>
 
-#include "core/input/review.hpp"
+#include "core/input/validator.hpp"
 #include "core/input/xml_reader.hpp"
 
 namespace selvage {
@@ -29,10 +29,10 @@ class Document {
 
   /// Throws one `InputError` that lists all the faults that `reading` meets, and all it leaves
   /// unread.
-  void review(const Review::Reading& reading) const { Review::conduct(*root_, reading); }
+  void validator(const Validator::Reading& reading) const { Validator::validate(*root_, reading); }
   /// Likewise, for what is unread so far.
   void refuse_unread() const {
-    review([](Review& /*review*/) {});
+    validator([](Validator& /*validator*/) {});
   }
   std::vector<std::string> notices() const;
 

@@ -45,7 +45,7 @@ struct Guesses {
 
 /// A node of the input tree. An attribute is a child whose name starts with '@'.
 struct Element {
-  /// How it reads. Only a `Review` takes it from `given`, to get past a fault.
+  /// How it reads. Only a `Validator` takes it from `given`, to get past a fault.
   enum class State : std::uint8_t {
     given,
     corrected,  ///< As its `correction`.

@@ -1,4 +1,4 @@
-// Faults of an input, each with what lets a `Review` read on past it.
+// Faults of an input, each with what lets a `Validator` read on past it.
 #pragma once
 
 #include <functional>

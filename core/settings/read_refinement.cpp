@@ -17,7 +17,7 @@ using FinerLevel = RefinementRules::FinerLevel;
 constexpr int most_ratio = 64;
 constexpr int most_substeps = 1024;  // Each has its own tasks in the plan.
 constexpr int most_width = 1024;
-constexpr int least_tile = 4;
+constexpr int least_patch_size = 4;
 constexpr int most_patches = 1 << 22;  // Each rank lists them.
 constexpr double most_cells_across = 1e9;
 
@@ -111,17 +111,18 @@ Int3 read_width(const Input& block, std::string_view name, std::optional<Int3> f
   return width;
 }
 
-void check_tile(const Input& input, const FinerLevel& level, int number) {
+void check_patch_size(const Input& input, const FinerLevel& level, int number) {
   for (int axis = 0; axis < 3; ++axis) {
-    const int tile = level.tile[axis];
+    const int size = level.patch_size[axis];
     const int cells = level.grid.cells.extent()[axis];
-    if (tile % level.ratio[axis] == 0 && cells % tile == 0 && tile >= std::min(least_tile, cells)) {
+    if (size % level.ratio[axis] == 0 && cells % size == 0 &&
+        size >= std::min(least_patch_size, cells)) {
       continue;
     }
     input.fail(
-        fmt::format("the tiles of level {} are {} cells along {}", number, tile, "xyz"[axis]),
+        fmt::format("the patches of level {} are {} cells along {}", number, size, "xyz"[axis]),
         fmt::format("Use {} or more: a multiple of the ratio {} that divides its {} cells",
-                    std::min(least_tile, cells), level.ratio[axis], cells));
+                    std::min(least_patch_size, cells), level.ratio[axis], cells));
   }
 }
 
@@ -138,7 +139,7 @@ RefinementRules::Regridder read_regridding(const Input& block) {
   if (block.get("dynamic_dilation", false)) {
     block.ignore("dynamic_dilation", "the dilation stays as it is given");
   }
-  block.ignore("patches_per_level_per_proc", "each tile is one patch, and costs nothing extra");
+  block.ignore("patches_per_level_per_proc", "patches cost nothing extra");
   return rules;
 }
 
@@ -152,7 +153,7 @@ bool read_tiled(const Input& block, const Grid& base, RefinementRules& rules) {
                  fmt::format("Use 1 to {}. It counts level 0", most_levels));
   }
   const auto ratios = read_vectors(block.child("cell_refinement_ratio"), levels - 1, most_ratio);
-  const auto tiles = read_vectors(block.child("min_patch_size"), levels - 1, most_width);
+  const auto sizes = read_vectors(block.child("min_patch_size"), levels - 1, most_width);
   const RefinementRules::Regridder regridding = read_regridding(block);
   if (!block.get("adaptive", true)) {
     block.notice("the regridder is not adaptive, so the levels stay as <Grid> has them");
@@ -162,8 +163,8 @@ bool read_tiled(const Input& block, const Grid& base, RefinementRules& rules) {
   rules.regridder = regridding;
   for (int n = 0; n < levels - 1; ++n) {
     const Grid& coarser = n == 0 ? base : rules.finer.back().grid;
-    rules.finer.push_back({ratios[n], refined_grid(block, coarser, ratios[n]), {}, tiles[n]});
-    check_tile(block.child("min_patch_size"), rules.finer.back(), n + 1);
+    rules.finer.push_back({ratios[n], refined_grid(block, coarser, ratios[n]), {}, sizes[n]});
+    check_patch_size(block.child("min_patch_size"), rules.finer.back(), n + 1);
   }
   return true;
 }
@@ -193,7 +194,7 @@ void check_substeps(const Input& blamed, const RefinementRules& rules) {
 }
 
 bool may_have_edges(const FinerLevel& level) {
-  std::int64_t cells = Box{{}, level.tile}.volume();
+  std::int64_t cells = Box{{}, level.patch_size}.volume();
   for (const GridBox& box : level.boxes) cells += box.cells.volume();
   return cells < level.grid.cells.volume();
 }

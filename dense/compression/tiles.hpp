@@ -1,4 +1,4 @@
-// A compressed matrix as tiles that are dealt to the ranks, and the tasks between them.
+// A compressed matrix as tiles that are assigned to the ranks, and the tasks between them.
 #pragma once
 
 #include "dense/compression/block.hpp"

@@ -9,9 +9,9 @@
 namespace selvage {
 namespace {
 
-class GpuDealer {
+class GpuAssigner {
  public:
-  explicit GpuDealer(const std::vector<GpuView>& views) : views_(views), shares_(views.size()) {
+  explicit GpuAssigner(const std::vector<GpuView>& views) : views_(views), shares_(views.size()) {
     for (int rank = 0; rank < std::ssize(views); ++rank) {
       by_choices_[views[rank].size()].push_back(rank);
       for (const VisibleGpu& gpu : views[rank]) users_.try_emplace(gpu.address, 0);
@@ -24,7 +24,7 @@ class GpuDealer {
   const std::vector<std::vector<int>>& shares() const { return shares_; }
 
   /// Gives one more GPU to each rank that has fewer than `wanted`, up to `most_users` on a GPU.
-  void deal(int wanted, int most_users) {
+  void assign(int wanted, int most_users) {
     // Those with the least choice choose first.
     for (const auto& [choices, ranks] : by_choices_) {
       for (const bool only_near : {true, false}) {
@@ -66,15 +66,15 @@ std::optional<int> number_from_environment(std::initializer_list<const char*> na
 
 }  // namespace
 
-std::vector<std::vector<int>> deal_gpus(const std::vector<GpuView>& views, bool several) {
-  GpuDealer dealer(views);
+std::vector<std::vector<int>> assign_gpus(const std::vector<GpuView>& views, bool several) {
+  GpuAssigner assigner(views);
   const auto ranks = static_cast<int>(
       std::count_if(views.begin(), views.end(), [](const GpuView& view) { return !view.empty(); }));
-  for (int users = 1; users <= ranks; ++users) dealer.deal(1, users);
-  for (int wanted = 2; several && ranks > 0 && wanted * ranks <= dealer.gpu_count(); ++wanted) {
-    dealer.deal(wanted, 1);
+  for (int users = 1; users <= ranks; ++users) assigner.assign(1, users);
+  for (int wanted = 2; several && ranks > 0 && wanted * ranks <= assigner.gpu_count(); ++wanted) {
+    assigner.assign(wanted, 1);
   }
-  return dealer.shares();
+  return assigner.shares();
 }
 
 std::optional<LocalRank> launchers_local_rank() {
@@ -97,13 +97,13 @@ std::optional<int> gpu_before_mpi(const GpuView& view, int launched_rank, bool n
 std::vector<int> choose_gpus(std::vector<GpuView> views, int rank_on_node,
                              std::optional<LocalRank> launched, bool several) {
   if (views.size() == 1 && launched && launched->size > 1) {
-    // The others' views are unknown, so all must deal as if no GPU were nearer than another.
+    // The others' views are unknown, so all must assign as if no GPU were nearer than another.
     // That gives each the GPU of its number, which is the one that it may have taken.
     for (VisibleGpu& gpu : views.front()) gpu = {gpu.address, true};
     views.resize(launched->size, GpuView(views.front()));
     rank_on_node = launched->rank;
   }
-  return deal_gpus(views, several)[rank_on_node];
+  return assign_gpus(views, several)[rank_on_node];
 }
 
 }  // namespace selvage

@@ -15,8 +15,8 @@ struct VisibleGpu {
 using GpuView = std::vector<VisibleGpu>;
 
 /// For each rank, places in its own view. Ranks get near GPUs where they can, and share only when
-/// they must. With `several`, spare GPUs are dealt out too, in equal numbers.
-std::vector<std::vector<int>> deal_gpus(const std::vector<GpuView>& views, bool several);
+/// they must. With `several`, spare GPUs are assigned too, in equal numbers.
+std::vector<std::vector<int>> assign_gpus(const std::vector<GpuView>& views, bool several);
 
 /// What the launcher says of a rank's place on its node.
 struct LocalRank {

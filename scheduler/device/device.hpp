@@ -36,7 +36,7 @@ class Device {
   struct Tally {
     std::int64_t launches = 0;  ///< Replayed ones too.
     std::int64_t replays = 0;
-    std::int64_t copied_bytes = 0;  ///< Of excerpts of fields.
+    std::int64_t copied_bytes = 0;  ///< Of subarrays of fields.
     std::int64_t allocations = 0;   ///< Pinned ones too.
     std::int64_t waits = 0;         ///< Calls of `finish`.
     std::int64_t peak_bytes = 0;

@@ -78,7 +78,7 @@ class DeferredSweep {
 
   void operator()() const {
     Sweep sweep{sweep_.label, nullptr, sweep_.frame, pieces_, bindings_.data(), copies_.data()};
-    sweep.watches = sweep_.watches;
+    sweep.checkers = sweep_.checkers;
     if (sweep_.clock != nullptr) {
       sweep.frame.time = sweep_.clock->time;
       sweep.frame.dt = sweep_.clock->dt;

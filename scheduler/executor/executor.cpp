@@ -37,13 +37,13 @@ void Executor::guarded(const std::string& name, const Work& work) {
 void Executor::fail(const std::string& cause) {
   const std::scoped_lock lock(failure_mutex_);
   if (!failed_) failure_ = cause;
-  errands_.stop();
+  fiber_tasks_.stop();
   failed_ = true;
   wake_sleepers();
 }
 
 void Executor::throw_failure() {
-  unwind_errands(caller_);
+  unwind_fiber_tasks(caller_);
   const std::scoped_lock lock(failure_mutex_);
   throw std::runtime_error(failure_);
 }
@@ -55,11 +55,11 @@ Executor::Executor(const Options& options)
       prepare_(options.prepare ? options.prepare : [](int /*worker*/) {}),
       ready_(options.workers, options.shuffle_seed),
       brief_(1, options.shuffle_seed),
-      errands_(options.workers, options.shuffle_seed,
-               {[this] { wake_sleepers(); },
-                [this](const std::string& name, const std::exception_ptr& cause) {
-                  guarded(name, [&] { std::rethrow_exception(cause); });
-                }}),
+      fiber_tasks_(options.workers, options.shuffle_seed,
+                   {[this] { wake_sleepers(); },
+                    [this](const std::string& name, const std::exception_ptr& cause) {
+                      guarded(name, [&] { std::rethrow_exception(cause); });
+                    }}),
       doing_(options.workers + 1) {
   // The others start first, so that they inherit the whole of this thread's affinity.
   start_threads();
@@ -67,8 +67,8 @@ Executor::Executor(const Options& options)
 }
 
 Executor::~Executor() {
-  errands_.stop();
-  unwind_errands(caller_);
+  fiber_tasks_.stop();
+  unwind_fiber_tasks(caller_);
   stop_threads();
 }
 
@@ -78,7 +78,7 @@ void Executor::start_threads() {
     const auto work = [this, worker](const std::stop_token& stop) {
       guarded("starting a worker", [&] { prepare_(worker); });
       for (Idleness idleness; !failed_ && !stop.stop_requested();) work_once(worker, idleness);
-      unwind_errands(worker);
+      unwind_fiber_tasks(worker);
     };
     guarded("cannot start so many --threads", [&] { threads_.emplace_back(work); });
   }
@@ -113,7 +113,7 @@ void Executor::launch(JobGraph& graph, const Step& step) {
 }
 
 std::int64_t Executor::pulse() const {
-  std::int64_t count = tested_to_end_ + errands_.progress();
+  std::int64_t count = tested_to_end_ + fiber_tasks_.progress();
   for (const Doing& doing : doing_) count += doing.count;
   return count;
 }
@@ -123,7 +123,7 @@ std::vector<std::string> Executor::jobs_in_progress() {
   for (const Doing& doing : doing_) {
     if (const std::string* name = doing.job) jobs.emplace(doing.step, *name);
   }
-  for (auto& errand : errands_.waiting()) jobs.insert(std::move(errand));
+  for (auto& fiber_task : fiber_tasks_.waiting()) jobs.insert(std::move(fiber_task));
   {
     const std::scoped_lock lock(testing_, started_mutex_);
     for (const std::vector<Ticket>* tickets : {&just_started_, &under_test_}) {
@@ -163,10 +163,10 @@ void Executor::work_once(int worker, Idleness& idleness) {
 bool Executor::run_something(int worker) {
   std::optional<Ticket> ticket = brief_.take(0);
   if (!ticket && worker == driver_) return false;
-  const bool has_errands = errands_.has_unstarted() || errands_.has_waiting(worker);
-  if (!ticket && has_errands && run_started_errand(worker)) return true;
+  const bool has_fiber_tasks = fiber_tasks_.has_unstarted() || fiber_tasks_.has_waiting(worker);
+  if (!ticket && has_fiber_tasks && run_started_fiber_task(worker)) return true;
   if (!ticket) ticket = ready_.take(worker);
-  if (!ticket) return has_errands && run_posted_errand(worker);
+  if (!ticket) return has_fiber_tasks && run_posted_fiber_task(worker);
   run(*ticket, worker);
   return true;
 }
@@ -174,8 +174,9 @@ bool Executor::run_something(int worker) {
 void Executor::run(const Ticket& ticket, int worker) {
   if (ticket->may_wait) {
     const auto work = [this, &ticket](int runner) { start(ticket, runner); };
-    run_errand(worker,
-               [&] { return errands_.begin({work, &ticket->name, ticket.step().number}, worker); });
+    run_fiber_task(worker, [&] {
+      return fiber_tasks_.begin({work, &ticket->name, ticket.step().number}, worker);
+    });
     return;
   }
   doing_[worker].begin(ticket->name, ticket.step().number);
@@ -197,30 +198,31 @@ void Executor::start(Ticket ticket, int worker) {
 }
 
 template <class Take>
-bool Executor::run_errand(int worker, const Take& take) {
+bool Executor::run_fiber_task(int worker, const Take& take) {
   static const std::string starting = "starting a task";
-  Strand* strand = nullptr;
-  guarded(starting, [&] { strand = take(); });
-  if (strand == nullptr) return false;
-  const Errand& errand = Errands::errand_of(*strand);
-  doing_[worker].begin(*errand.name, errand.step);
-  guarded(*errand.name, [&] { errands_.run(*strand); });
+  FiberState* fiber_state = nullptr;
+  guarded(starting, [&] { fiber_state = take(); });
+  if (fiber_state == nullptr) return false;
+  const FiberTask& fiber_task = FiberTasks::fiber_task_of(*fiber_state);
+  doing_[worker].begin(*fiber_task.name, fiber_task.step);
+  guarded(*fiber_task.name, [&] { fiber_tasks_.run(*fiber_state); });
   doing_[worker].end();
   return true;
 }
 
-bool Executor::run_started_errand(int worker) {
-  return run_errand(worker, [&] { return errands_.take_started(worker); });
+bool Executor::run_started_fiber_task(int worker) {
+  return run_fiber_task(worker, [&] { return fiber_tasks_.take_started(worker); });
 }
 
-bool Executor::run_posted_errand(int worker) {
-  return run_errand(worker, [&] { return errands_.take_posted(worker); });
+bool Executor::run_posted_fiber_task(int worker) {
+  return run_fiber_task(worker, [&] { return fiber_tasks_.take_posted(worker); });
 }
 
 /// After a failure, each task that waits gets an exception, and then waits for what it has begun.
-void Executor::unwind_errands(int worker) {
-  while (errands_.has_waiting(worker)) {
-    if (!run_started_errand(worker) && !run_posted_errand(worker)) std::this_thread::yield();
+void Executor::unwind_fiber_tasks(int worker) {
+  while (fiber_tasks_.has_waiting(worker)) {
+    if (!run_started_fiber_task(worker) && !run_posted_fiber_task(worker))
+      std::this_thread::yield();
   }
 }
 
@@ -286,8 +288,8 @@ void Executor::rest(int worker, Idleness& idleness) {
   // A round that ends after this reading cuts the sleep short; one that ended before it has been
   // seen by the caller's next look at its condition.
   const std::uint64_t rounds = rounds_finished_;
-  const bool keeps_watch = driver_ >= 0 ? worker == driver_ : in_progress_ > 0 || has_news();
-  if (keeps_watch || idleness.polls || errands_.has_waiting(worker) ||
+  const bool keeps_checker = driver_ >= 0 ? worker == driver_ : in_progress_ > 0 || has_news();
+  if (keeps_checker || idleness.polls || fiber_tasks_.has_waiting(worker) ||
       rounds != idleness.rounds_seen || now - *idleness.since < wakefulness) {
     idleness.rounds_seen = rounds;
     std::this_thread::yield();
@@ -296,7 +298,7 @@ void Executor::rest(int worker, Idleness& idleness) {
   std::unique_lock lock(sleep_mutex_);
   ++sleepers_;
   wake_.wait_for(lock, longest_sleep, [&] {
-    return !ready_.empty() || errands_.has_unstarted() || rounds_finished_ != rounds || failed_;
+    return !ready_.empty() || fiber_tasks_.has_unstarted() || rounds_finished_ != rounds || failed_;
   });
   --sleepers_;
 }

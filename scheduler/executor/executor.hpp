@@ -5,13 +5,13 @@
 #include <functional>
 #include <thread>
 
-#include "scheduler/executor/errands.hpp"
+#include "scheduler/executor/fiber_tasks.hpp"
 #include "scheduler/executor/ready_queues.hpp"
 
 namespace selvage {
 
-/// The scheduler: workers that run ready jobs and errands, and test the started ones in between.
-/// The thread that creates it is one of them, and works whenever it waits.
+/// The scheduler: workers that run ready jobs and fiber tasks, and test the started ones in
+/// between. The thread that creates it is one of them, and works whenever it waits.
 class Executor {
  public:
   /// A driver is one more worker, numbered after the others, that takes only brief jobs. So a long
@@ -96,10 +96,10 @@ class Executor {
   void run(const Ticket& ticket, int worker);
   void start(Ticket ticket, int worker);
   template <class Take>
-  bool run_errand(int worker, const Take& take);
-  bool run_started_errand(int worker);
-  bool run_posted_errand(int worker);
-  void unwind_errands(int worker);
+  bool run_fiber_task(int worker, const Take& take);
+  bool run_started_fiber_task(int worker);
+  bool run_posted_fiber_task(int worker);
+  void unwind_fiber_tasks(int worker);
   bool has_news() const;
   bool test_started_jobs();
   bool admit_held_jobs();
@@ -120,7 +120,7 @@ class Executor {
   std::function<void(int)> prepare_;
   ReadyQueues ready_;
   ReadyQueues brief_;  // used only if there is a driver
-  Errands errands_;
+  FiberTasks fiber_tasks_;
   std::atomic<Gate*> gate_ = nullptr;
   std::vector<Doing> doing_;  // by worker
   std::atomic<std::int64_t> tested_to_end_ = 0;

@@ -32,7 +32,7 @@ class Fiber {
     unsigned uncaught = 0;
   };
   /// What the sanitizers need to follow a change of stack.
-  struct Shadow {
+  struct SanitizerStack {
     void* fiber = nullptr;
     const void* bottom = nullptr;
     std::size_t bytes = 0;
@@ -47,8 +47,8 @@ class Fiber {
   boost::context::detail::fcontext_t outside_ = nullptr;
   bool is_midway_ = false;
   Exceptions exceptions_;
-  Shadow own_;
-  Shadow outer_;
+  SanitizerStack own_;
+  SanitizerStack outer_;
 };
 
 }  // namespace selvage

@@ -1,21 +1,21 @@
 #pragma once
 
 #include "scheduler/flow/offload.hpp"
-#include "scheduler/flow/post_office.hpp"
+#include "scheduler/flow/transport.hpp"
 
 namespace selvage {
 
 /// All that runs one flow on one rank.
 class FlowEngine {
  public:
-  FlowEngine(Errands& errands, const FlowSetting& setting, const Step& step);
+  FlowEngine(FiberTasks& fiber_tasks, const FlowSetting& setting, const Step& step);
 
-  Errands& errands() { return errands_; }
+  FiberTasks& fiber_tasks() { return fiber_tasks_; }
   const FlowSetting& setting() const { return setting_; }
   const Step& step() const { return step_; }
   int devices() const { return devices_; }
-  const std::shared_ptr<HostStock>& stock() const { return stock_; }
-  Chores& chores() { return chores_; }
+  const std::shared_ptr<HostAllocator>& allocator() const { return allocator_; }
+  DependencyTracker& tracker() { return tracker_; }
   /// For a collective, which MPI may still write to after a failure has unwound the caller.
   std::vector<std::int64_t>& agreement() { return agreement_; }
 
@@ -24,22 +24,22 @@ class FlowEngine {
   std::string awaited() const;
   /// The most that a pool can have on each of its devices.
   std::int64_t device_memory() const;
-  /// For the flow's own errand. When it returns, no task is running and none will.
+  /// For the flow's own fiber task. When it returns, no task is running and none will.
   void halt();
 
  private:
-  Errands& errands_;
+  FiberTasks& fiber_tasks_;
   const FlowSetting& setting_;
   Step step_;
   int devices_;
-  std::shared_ptr<HostStock> stock_;
-  Chores chores_;
+  std::shared_ptr<HostAllocator> allocator_;
+  DependencyTracker tracker_;
   std::vector<std::int64_t> agreement_;
 
   mutable std::mutex mutex_;  // for the rest
   bool is_halted_ = false;
-  Chores::News news_;
-  PostOffice post_office_;
+  DependencyTracker::News news_;
+  FlowTransport transport_;
   std::optional<Offload> offload_;
 };
 

@@ -4,20 +4,21 @@
 namespace selvage {
 
 void Flow::local(const std::function<void(Flow&)>& function) {
-  Errands* errands = Errands::present();
-  if (errands == nullptr) {
+  FiberTasks* fiber_tasks = FiberTasks::present();
+  if (fiber_tasks == nullptr) {
     throw std::logic_error(
         "Flow::local is called outside a task on the cores. Call it in a general or an inserted "
         "one.");
   }
   const FlowSetting setting;
-  FlowEngine engine(*errands, setting, {Errands::errand_of(*Errands::present_strand()).step});
+  FlowEngine engine(*fiber_tasks, setting,
+                    {FiberTasks::fiber_task_of(*FiberTasks::present_fiber_state()).step});
   detail::Inserter::run(engine, function);
 }
 
 int Flow::rank() const { return inserter_->rank(); }
 int Flow::ranks() const { return inserter_->ranks(); }
-int Flow::workers() const { return inserter_->engine().errands().workers(); }
+int Flow::workers() const { return inserter_->engine().fiber_tasks().workers(); }
 int Flow::devices() const { return inserter_->engine().devices(); }
 int Flow::ranks_on_node() const { return inserter_->engine().setting().ranks_on_node; }
 std::int64_t Flow::step() const { return inserter_->engine().step().number; }

@@ -13,19 +13,19 @@ class FlowJob final : public Job {
       : name_(std::move(name)), function_(std::move(function)), setting_(setting) {}
 
   bool start(const Step& step, int /*worker*/) override {
-    Errands& errands = *Errands::present();
-    engine_ = std::make_unique<FlowEngine>(errands, setting_, step);
+    FiberTasks& fiber_tasks = *FiberTasks::present();
+    engine_ = std::make_unique<FlowEngine>(fiber_tasks, setting_, step);
     has_ended_ = false;
     const int label = setting_.timeline->number_of({name_, Activity::task});
     const auto insert = [this, label](int worker) {
-      if (engine_->errands().is_stopped()) return;
+      if (engine_->fiber_tasks().is_stopped()) return;
       {
         const WorkerSpan span(*setting_.timeline, engine_->step(), label, worker);
         detail::Inserter::run(*engine_, function_);
       }
       has_ended_ = true;
     };
-    errands.post({insert, errands.lasting(fmt::format("task '{}'", name_)), step.number});
+    fiber_tasks.post({insert, fiber_tasks.lasting(fmt::format("task '{}'", name_)), step.number});
     return false;
   }
 

@@ -7,8 +7,8 @@ namespace selvage {
 
 class Flow;
 
-/// Posts the flow's function as an errand, and whenever it is tested moves the flow's messages and
-/// devices on. Its vertex must have `may_wait`, and the setting must outlast it.
+/// Posts the flow's function as a fiber task, and whenever it is tested moves the flow's messages
+/// and devices on. Its vertex must have `may_wait`, and the setting must outlast it.
 std::unique_ptr<Job> make_flow_job(const std::string& name, std::function<void(Flow&)> function,
                                    const FlowSetting& setting);
 

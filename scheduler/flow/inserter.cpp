@@ -36,13 +36,13 @@ void Inserter::run(FlowEngine& engine, const std::function<void(Flow&)>& functio
     const std::shared_ptr<Datum> datum = each.lock();
     if (!datum) continue;
     datum->flow = nullptr;
-    datum->replica.reset();
+    datum->local_copy.reset();
   }
   if (thrown) std::rethrow_exception(thrown);
 }
 
 void Inserter::check_caller() const {
-  if (Errands::present_strand() != strand_ || Errands::present_depth() != depth_) {
+  if (FiberTasks::present_fiber_state() != fiber_state_ || FiberTasks::present_depth() != depth_) {
     throw std::logic_error(
         "a flow is called from within a task or a group. Use Flow::local or a Group there.");
   }
@@ -84,15 +84,15 @@ std::shared_ptr<Datum> Inserter::create(std::string name, int owner, std::size_t
   data_.push_back(datum);
   // Pinning at the first eviction would hold the device up.
   if (owner == rank() && type == nullptr && engine_.devices() > 0) {
-    datum->replica = new_replica(*datum);
-    datum->replica->make_room_on_host();
+    datum->local_copy = new_local_copy(*datum);
+    datum->local_copy->make_room_on_host();
   }
   return datum;
 }
 
-std::shared_ptr<Replica> Inserter::new_replica(const Datum& datum) const {
-  return std::make_shared<Replica>(datum.name, datum.bytes,
-                                   datum.type == nullptr ? engine_.stock() : nullptr, datum.type);
+std::shared_ptr<LocalCopy> Inserter::new_local_copy(const Datum& datum) const {
+  return std::make_shared<LocalCopy>(
+      datum.name, datum.bytes, datum.type == nullptr ? engine_.allocator() : nullptr, datum.type);
 }
 
 const TaskKind& Inserter::kind_called(const std::string& name) {
@@ -103,9 +103,9 @@ const TaskKind& Inserter::kind_called(const std::string& name) {
       timeline != nullptr && engine_.step().timed) {
     account = {timeline, engine_.step().number, timeline->number_of({name, Activity::task})};
   }
-  Errands& errands = engine_.errands();
-  return entry->second = {errands.lasting(name),
-                          errands.lasting(fmt::format("inserted task '{}'", name)), account};
+  FiberTasks& fiber_tasks = engine_.fiber_tasks();
+  return entry->second = {fiber_tasks.lasting(name),
+                          fiber_tasks.lasting(fmt::format("inserted task '{}'", name)), account};
 }
 
 int Inserter::rank_for(const Insertion& insertion, std::span<const DataUse> uses) const {
@@ -117,11 +117,11 @@ int Inserter::rank_for(const Insertion& insertion, std::span<const DataUse> uses
       insertion.rank ? fmt::format("the rank {}", *insertion.rank) : "no handle", ranks() - 1));
 }
 
-Chore Inserter::task(const Insertion& insertion, InsertedBody body,
-                     std::vector<Chore::Need> needs) {
+FlowTask Inserter::task(const Insertion& insertion, InsertedBody body,
+                        std::vector<FlowTask::Need> needs) {
   std::vector<int> parameters(needs.size());
   std::iota(parameters.begin(), parameters.end(), 0);
-  return {.kind = Chore::Kind::task,
+  return {.kind = FlowTask::Kind::task,
           .needs = std::move(needs),
           .task = &kind_called(insertion.name),
           .body = std::move(body),
@@ -154,28 +154,30 @@ void Inserter::insert(const Insertion& insertion, InsertedBody body,
   }
   if (runner != rank()) return;
 
-  Chore chore = task(insertion, std::move(body), {});
+  FlowTask flow_task = task(insertion, std::move(body), {});
   for (const DataUse& use : uses) {
-    const auto is_its = [&](const Chore::Need& need) { return need.replica == use.datum->replica; };
-    auto need = std::find_if(chore.needs.begin(), chore.needs.end(), is_its);
-    if (need == chore.needs.end())
-      need = chore.needs.insert(need, {use.datum->replica, false, false});
+    const auto is_its = [&](const FlowTask::Need& need) {
+      return need.local_copy == use.datum->local_copy;
+    };
+    auto need = std::find_if(flow_task.needs.begin(), flow_task.needs.end(), is_its);
+    if (need == flow_task.needs.end())
+      need = flow_task.needs.insert(need, {use.datum->local_copy, false, false});
     need->reads = need->reads || use.reads;
     need->writes = need->writes || use.writes;
-    chore.parameters.push_back(static_cast<int>(need - chore.needs.begin()));
+    flow_task.parameters.push_back(static_cast<int>(need - flow_task.needs.begin()));
   }
-  if (const Datum* leader = leading_datum(uses)) chore.datum = leader->number;
-  chore.data = std::max<std::int64_t>(created_, 1);
+  if (const Datum* leader = leading_datum(uses)) flow_task.datum = leader->number;
+  flow_task.data = std::max<std::int64_t>(created_, 1);
   if (FlowTally* tally = engine_.setting().tally) ++tally->tasks;
-  add(std::move(chore));
+  add(std::move(flow_task));
 }
 
 void Inserter::give_to(Datum& datum, int holder) const {
   datum.holders.assign(1, holder);
   if (holder != rank()) {
-    datum.replica.reset();
-  } else if (!datum.replica) {
-    datum.replica = new_replica(datum);
+    datum.local_copy.reset();
+  } else if (!datum.local_copy) {
+    datum.local_copy = new_local_copy(datum);
   }
 }
 
@@ -188,7 +190,7 @@ void Inserter::bring(Datum& datum, int to, const Insertion& cause) {
       if (bytes > 0) std::memset(*data, 0, bytes);
     };
     add(task({.name = "clear", .priority = cause.priority, .urgent = cause.urgent}, clear,
-             {{datum.replica, false, true}}));
+             {{datum.local_copy, false, true}}));
     return;
   }
   if (std::find(holders.begin(), holders.end(), to) != holders.end()) return;
@@ -200,16 +202,16 @@ void Inserter::bring(Datum& datum, int to, const Insertion& cause) {
 }
 
 void Inserter::send(const Datum& datum, int to) {
-  std::shared_ptr<Replica> sent = datum.replica;
+  std::shared_ptr<LocalCopy> sent = datum.local_copy;
   if (datum.type != nullptr) {
-    sent = std::make_shared<Replica>(datum.name, 0, nullptr, nullptr);
+    sent = std::make_shared<LocalCopy>(datum.name, 0, nullptr, nullptr);
     const auto pack = [type = datum.type, packed = sent.get()](Site& /*site*/, void* const* data) {
       packed->adopt(type->pack(data[0]));
     };
     add(task({.name = "pack", .urgent = true}, pack,
-             {{datum.replica, true, false}, {sent, false, true}}));
+             {{datum.local_copy, true, false}, {sent, false, true}}));
   }
-  add({.kind = Chore::Kind::send,
+  add({.kind = FlowTask::Kind::send,
        .needs = {{sent, true, false}},
        .datum = datum.number,
        .peer = to,
@@ -217,9 +219,10 @@ void Inserter::send(const Datum& datum, int to) {
 }
 
 void Inserter::receive(Datum& datum, int from) {
-  std::shared_ptr<Replica> received = datum.replica = new_replica(datum);
-  if (datum.type != nullptr) received = std::make_shared<Replica>(datum.name, 0, nullptr, nullptr);
-  add({.kind = Chore::Kind::receive,
+  std::shared_ptr<LocalCopy> received = datum.local_copy = new_local_copy(datum);
+  if (datum.type != nullptr)
+    received = std::make_shared<LocalCopy>(datum.name, 0, nullptr, nullptr);
+  add({.kind = FlowTask::Kind::receive,
        .needs = {{received, false, true}},
        .datum = datum.number,
        .peer = from,
@@ -230,7 +233,7 @@ void Inserter::receive(Datum& datum, int from) {
     type->unpack(data[0], packed->host_bytes());
   };
   add(task({.name = "unpack", .urgent = true}, unpack,
-           {{datum.replica, false, true}, {received, true, false}}));
+           {{datum.local_copy, false, true}, {received, true, false}}));
 }
 
 void Inserter::drop_copies(Datum* datum) {
@@ -247,17 +250,18 @@ void Inserter::set_window(int tasks) {
   window_ = tasks;
 }
 
-/// Windows cannot deadlock: the earliest unfinished chore of all has room on the ranks that it
+/// Windows cannot deadlock: the earliest unfinished flow task of all has room on the ranks that it
 /// joins.
-void Inserter::add(Chore chore) {
-  Chores& chores = engine_.chores();
-  const int most =
-      chore.kind == Chore::Kind::send ? std::min(window_, PostOffice::most_sends) : window_;
-  if (chores.unfinished() >= most || engine_.errands().is_stopped()) {
-    yield_until([&] { return chores.unfinished() < most; });
+void Inserter::add(FlowTask flow_task) {
+  DependencyTracker& tracker = engine_.tracker();
+  const int most = flow_task.kind == FlowTask::Kind::send
+                       ? std::min(window_, FlowTransport::most_sends)
+                       : window_;
+  if (tracker.unfinished() >= most || engine_.fiber_tasks().is_stopped()) {
+    yield_until([&] { return tracker.unfinished() < most; });
   }
-  chore.insertion = insertions_;
-  chores.add(std::move(chore));
+  flow_task.insertion = insertions_;
+  tracker.add(std::move(flow_task));
 }
 
 void Inserter::agree_on_max(std::span<std::int64_t> values) const {
@@ -292,7 +296,7 @@ std::int64_t Inserter::least_device_memory() {
 
 void Inserter::wait() {
   check_ranks_agree(1);
-  yield_until([&chores = engine_.chores()] { return chores.unfinished() == 0; });
+  yield_until([&tracker = engine_.tracker()] { return tracker.unfinished() == 0; });
   pass_on_failure();
 }
 
@@ -309,7 +313,7 @@ void Inserter::finish() {
 
 void Inserter::pass_on_failure() const {
   constexpr std::int64_t none = std::numeric_limits<std::int64_t>::min();
-  const std::optional<Chores::Failure> failure = engine_.chores().failure();
+  const std::optional<DependencyTracker::Failure> failure = engine_.tracker().failure();
   const std::int64_t own = failure ? -(failure->insertion * ranks() + rank()) : none;
   std::array earliest{own};
   agree_on_max(earliest);

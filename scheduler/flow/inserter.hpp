@@ -15,14 +15,15 @@ struct Datum {
   /// The ranks that have its present value, in the order in which they got it. None while it is
   /// new.
   std::vector<int> holders = {};
-  std::shared_ptr<Replica> replica = nullptr;  ///< This rank's.
+  std::shared_ptr<LocalCopy> local_copy = nullptr;  ///< This rank's.
 };
 
-/// Turns the calls of a flow, which all ranks make alike, into this rank's chores. Both ends of a
-/// message derive it without talking.
+/// Turns the calls of a flow, which all ranks make alike, into this rank's flow tasks. Both ends of
+/// a message derive it without talking.
 class Inserter {
  public:
-  /// Calls `function`, and returns or throws when none of its tasks is running. Only for an errand.
+  /// Calls `function`, and returns or throws when none of its tasks is running. Only for a fiber
+  /// task.
   static void run(FlowEngine& engine, const std::function<void(Flow&)>& function);
 
   int rank() const { return ranks_ != nullptr ? ranks_->rank() : 0; }
@@ -60,13 +61,13 @@ class Inserter {
   void digest(std::int64_t value);
 
   const TaskKind& kind_called(const std::string& name);
-  Chore task(const Insertion& insertion, InsertedBody body, std::vector<Chore::Need> needs);
-  std::shared_ptr<Replica> new_replica(const Datum& datum) const;
+  FlowTask task(const Insertion& insertion, InsertedBody body, std::vector<FlowTask::Need> needs);
+  std::shared_ptr<LocalCopy> new_local_copy(const Datum& datum) const;
   void bring(Datum& datum, int to, const Insertion& cause);
   void send(const Datum& datum, int to);
   void receive(Datum& datum, int from);
   void give_to(Datum& datum, int holder) const;
-  void add(Chore chore);
+  void add(FlowTask flow_task);
 
   void agree_on_max(std::span<std::int64_t> values) const;
   void check_ranks_agree(std::int64_t call);
@@ -74,8 +75,8 @@ class Inserter {
 
   FlowEngine& engine_;
   const Communicator* ranks_;
-  const Strand* strand_ = Errands::present_strand();
-  int depth_ = Errands::present_depth();
+  const FiberState* fiber_state_ = FiberTasks::present_fiber_state();
+  int depth_ = FiberTasks::present_depth();
   Account account_ = WorkerSpan::present_account();
   int window_ = 1 << 14;
   std::int64_t insertions_ = 0;

@@ -26,8 +26,8 @@ DeviceRun::DeviceRun(int device, Stream stream, Dispatcher& dispatcher, const Jo
       context_(context),
       done_{device_.create_event(false), device_.create_event(false)} {}
 
-void DeviceRun::append(Stage stage) {
-  stages_.push_back(std::move(stage));
+void DeviceRun::append(BoundNode bound) {
+  nodes_.push_back(std::move(bound));
   for (std::vector<DeviceTimer>& timers : timers_) timers.emplace_back(device_, number_);
 }
 
@@ -50,7 +50,7 @@ void DeviceRun::allow_replay(int batch) {
 bool DeviceRun::start(const Step& step, int worker) {
   for (const Wait& wait : waits_)
     device_.wait(stream_, wait.run->done_[(step.round + wait.lag) % 2]);
-  for (const Stage& stage : stages_) dispatcher_.spoil(*stage.node, step.side());
+  for (const BoundNode& bound : nodes_) dispatcher_.invalidate(*bound.node, step.side());
   if (launch_pairs_ && step.count == paired_steps) {
     launch_pairs(step);
   } else if (!replay(step)) {
@@ -65,24 +65,24 @@ bool DeviceRun::start(const Step& step, int worker) {
 
 bool DeviceRun::test(const Step& step) {
   if (!device_.reached(done_[step.round % 2])) return false;
-  for (std::size_t n = 0; step.timed && n < stages_.size(); ++n) {
+  for (std::size_t n = 0; step.timed && n < nodes_.size(); ++n) {
     context_.timeline.add(
-        timers_[step.round % 2][n].span(step.number, stages_[n].label, stages_[n].node));
+        timers_[step.round % 2][n].span(step.number, nodes_[n].label, nodes_[n].node));
   }
   return true;
 }
 
 void DeviceRun::launch(const Step& step, int worker) {
-  for (std::size_t n = 0; n < stages_.size(); ++n) {
-    const Stage& stage = stages_[n];
+  for (std::size_t n = 0; n < nodes_.size(); ++n) {
+    const BoundNode& bound = nodes_[n];
     if (!step.timed) {
-      stage.launch(step, lane_on(device_, stream_));
+      bound.launch(step, lane_on(device_, stream_));
       continue;
     }
     std::optional<WorkerSpan> span;
-    if (stage.is_general) span.emplace(context_.timeline, step, stage.label, worker);
-    launch_timed(device_, stream_, timers_[step.round % 2][n], stage.is_general,
-                 [&](const Lane& lane) { stage.launch(step, lane); });
+    if (bound.is_general) span.emplace(context_.timeline, step, bound.label, worker);
+    launch_timed(device_, stream_, timers_[step.round % 2][n], bound.is_general,
+                 [&](const Lane& lane) { bound.launch(step, lane); });
   }
 }
 
@@ -116,7 +116,7 @@ Device::Recording DeviceRun::capture_steps(int side, int count) {
     Lane lane = lane_on(device_, Stream::capture);
     for (int n = 0; n < count; ++n) {
       lane.clock = clocks_.get() + n;
-      for (const Stage& stage : stages_) stage.launch({side + n}, lane);
+      for (const BoundNode& bound : nodes_) bound.launch({side + n}, lane);
     }
   });
 }

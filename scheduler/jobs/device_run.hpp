@@ -31,12 +31,13 @@ void launch_timed(Device& device, Device::Stream stream, DeviceTimer& timer, boo
 }
 
 /// Nodes that follow each other on one stream. It follows other runs by stream order or by their
-/// events, without a trip through the host. After its first step it is replayed, where that pays.
+/// events, without a round trip through the host. After its first step it is replayed, where that
+/// pays.
 class DeviceRun final : public Job {
  public:
   static constexpr int paired_steps = 4;
 
-  struct Stage {
+  struct BoundNode {
     const Node* node;
     Launcher launch;
     int label;
@@ -45,13 +46,13 @@ class DeviceRun final : public Job {
 
   DeviceRun(int device, Device::Stream stream, Dispatcher& dispatcher, const JobContext& context);
 
-  void append(Stage stage);
+  void append(BoundNode bound);
   void follow(const DeviceRun& earlier, bool across_steps);
   /// For a run without general tasks that comes round again. A round of `batch` steps, which is 1
   /// or even, is then one replay.
   void allow_replay(int batch);
 
-  /// For a run of one stage: a round of `paired_steps` goes through this.
+  /// For a run of one node: a round of `paired_steps` goes through this.
   void allow_pairs(Launcher launch) { launch_pairs_ = std::move(launch); }
 
   bool start(const Step& step, int worker) override;
@@ -78,7 +79,7 @@ class DeviceRun final : public Job {
   Dispatcher& dispatcher_;
   const JobContext& context_;
 
-  std::vector<Stage> stages_;
+  std::vector<BoundNode> nodes_;
   std::vector<Wait> waits_;
   Alternating<Device::Event> done_;
   Alternating<std::vector<DeviceTimer>> timers_;

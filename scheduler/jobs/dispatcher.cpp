@@ -11,11 +11,11 @@ namespace {
 
 using Ticket = JobGraph::Ticket;
 
-constexpr int most_visits_on_a_device = 16;
+constexpr int most_staged_tasks_on_a_device = 16;
 /// After so many refusals from the front of one home's line, the rest wait their turn.
 constexpr int most_refusals = 16;
 
-void join_line(std::vector<Ticket>& line, const Ticket& ticket) {
+void enqueue(std::vector<Ticket>& line, const Ticket& ticket) {
   const auto is_later = [&](const Ticket& other) {
     return std::pair(other.round, other.vertex) > std::pair(ticket.round, ticket.vertex);
   };
@@ -35,66 +35,67 @@ Dispatcher::Dispatcher(const Plan& plan, const JobContext& context)
     : plan_(plan),
       context_(context),
       policy_(context.options.policy.value_or(affinity_policy())),
-      versions_(plan.excerpts.size()),
-      trips_per_task_(plan.phase->tasks.size()),
+      versions_(plan.subarrays.size()),
+      staged_tasks_per_task_(plan.phase->tasks.size()),
       numbered_per_task_(plan.phase->tasks.size()),
-      stations_(context.backend.device_count() + 1),
+      queues_(context.backend.device_count() + 1),
       loads_(context.backend.device_count()),
       bytes_to_move_(loads_.size()) {
-  for (const Excerpt& excerpt : plan.excerpts) {
-    excerpt_bytes_.push_back(shape_of(excerpt, context.program, context.layout).bytes());
+  for (const Subarray& subarray : plan.subarrays) {
+    subarray_bytes_.push_back(shape_of(subarray, context.program, context.layout).bytes());
   }
-  int trips = 0;
+  int staged_tasks = 0;
   for (const Node& node : plan.nodes) {
-    if (node.visit == Node::Visit::none) continue;
-    ++trips_per_task_[node.task];
-    ++trips;
+    if (node.staging == Node::Staging::none) continue;
+    ++staged_tasks_per_task_[node.task];
+    ++staged_tasks;
   }
-  for (int device = host; device < std::ssize(loads_) && trips > 0; ++device) {
-    station(device).undecided.reserve(trips);
-    station(device).placed.reserve(trips);
-    for (int n = 0; n < most_visits_on_a_device && device != host; ++n) {
-      station(device).free_timers.push_back(
+  for (int device = host; device < std::ssize(loads_) && staged_tasks > 0; ++device) {
+    queue_of(device).undecided.reserve(staged_tasks);
+    queue_of(device).placed.reserve(staged_tasks);
+    for (int n = 0; n < most_staged_tasks_on_a_device && device != host; ++n) {
+      queue_of(device).free_timers.push_back(
           &timers_.emplace_back(context.backend.device(device), device));
     }
   }
 }
 
-Trip& Dispatcher::add_trip(int position, int vertex) {
+StagedTask& Dispatcher::add_staged_task(int position, int vertex) {
   const Node& node = plan_.nodes[position];
   ReadyTask task{.name = plan_.phase->tasks[node.task].name,
                  .index = numbered_per_task_[node.task]++,
-                 .count = trips_per_task_[node.task],
+                 .count = staged_tasks_per_task_[node.task],
                  .home = node.device,
                  .bytes_to_move = bytes_to_move_};
   for (const Piece& piece : node.pieces) task.points += piece.box.volume();
-  Trip& trip = trips_.emplace(vertex, Trip{&node, position, task}).first->second;
-  trip.claims.resize(node.cargo[0].size());
-  return trip;
+  StagedTask& staged =
+      staged_tasks_.emplace(vertex, StagedTask{&node, position, task}).first->second;
+  staged.claims.resize(node.accesses[0].size());
+  return staged;
 }
 
-bool Dispatcher::is_resident(const Trip& trip) const {
-  return !context_.layout[trip.node->pieces.front().block].home.streamed;
+bool Dispatcher::is_resident(const StagedTask& staged) const {
+  return !context_.layout[staged.node->pieces.front().block].home.streamed;
 }
 
 void Dispatcher::hold(const Ticket& ticket) {
   const std::scoped_lock lock(mutex_);
-  Trip& trip = trip_of(ticket);
-  trip.task.step = ticket.step().number;
-  trip.task.seconds = trip.measured_seconds;
-  const int home = trip.task.home;
-  if (!plan_.runs_in(*trip.node, trip.task.step)) {  // It passes through, and moves nothing.
-    trip.place = host;
-    trip.at_home = true;
-    join_line(station(host).placed, ticket);
-  } else if (trip.node->visit == Node::Visit::to_host) {
+  StagedTask& staged = staged_task_of(ticket);
+  staged.task.step = ticket.step().number;
+  staged.task.seconds = staged.measured_seconds;
+  const int home = staged.task.home;
+  if (!plan_.runs_in(*staged.node, staged.task.step)) {  // It passes through, and moves nothing.
+    staged.place = host;
+    staged.at_home = true;
+    enqueue(queue_of(host).placed, ticket);
+  } else if (staged.node->staging == Node::Staging::to_host) {
     place(ticket, host);
   } else if (loads_.size() == 1) {
     place(ticket, home);
   } else {
-    join_line(station(home).undecided, ticket);
+    enqueue(queue_of(home).undecided, ticket);
     ++loads_[home].waiting_tasks;
-    loads_[home].waiting_seconds += trip.task.seconds;
+    loads_[home].waiting_seconds += staged.task.seconds;
   }
   has_news_ = true;
 }
@@ -104,15 +105,16 @@ void Dispatcher::admit(std::vector<Ticket>& admitted) {
   has_news_ = false;
   ask_policy();
   for (int device = host; device < std::ssize(loads_); ++device) {
-    Station& here = station(device);
-    const int most = device == host ? 2 * context_.options.workers + 2 : most_visits_on_a_device;
+    DeviceQueue& here = queue_of(device);
+    const int most =
+        device == host ? 2 * context_.options.workers + 2 : most_staged_tasks_on_a_device;
     for (; !here.placed.empty() && here.admitted < most; here.placed.pop_back()) {
-      Trip& trip = trip_of(here.placed.back());
-      if (!find_room(trip, here.placed.back().step().side())) break;
+      StagedTask& staged = staged_task_of(here.placed.back());
+      if (!find_room(staged, here.placed.back().step().side())) break;
       ++here.admitted;
       admitted.push_back(here.placed.back());
       if (device == host) continue;
-      trip.timer = here.free_timers.back();
+      staged.timer = here.free_timers.back();
       here.free_timers.pop_back();
     }
   }
@@ -128,28 +130,29 @@ void Dispatcher::ask_policy() {
   const auto is_busy = [](const DeviceLoad& load) { return load.tasks > 0; };
   if (std::any_of(loads_.begin(), loads_.end(), is_busy)) return;
   for (int home = 0; home < devices; ++home) {
-    if (station(home).undecided.empty()) continue;
+    if (queue_of(home).undecided.empty()) continue;
     throw std::runtime_error(fmt::format(
         "the policy '{}' gives task '{}' to no device, though all are idle. It must choose then.",
-        policy_.name, trip_of(station(home).undecided.back()).task.name));
+        policy_.name, staged_task_of(queue_of(home).undecided.back()).task.name));
   }
 }
 
 bool Dispatcher::ask_about_first(int home) {
-  Line& line = station(home).undecided;
+  Line& line = queue_of(home).undecided;
   for (auto ticket = line.rbegin(); ticket != line.rend() && ticket - line.rbegin() < most_refusals;
        ++ticket) {
-    const Trip& trip = trip_of(*ticket);
-    estimate_moves(trip, ticket->step().side());
-    const std::optional<int> device = policy_.choose(trip.task, loads_);
+    const StagedTask& staged = staged_task_of(*ticket);
+    estimate_moves(staged, ticket->step().side());
+    const std::optional<int> device = policy_.choose(staged.task, loads_);
     if (!device) continue;
     if (*device < 0 || *device >= std::ssize(loads_)) {
       throw std::runtime_error(
           fmt::format("the policy '{}' gives task '{}' to device {}, but they go from 0 to {}.",
-                      policy_.name, trip.task.name, *device, loads_.size() - 1));
+                      policy_.name, staged.task.name, *device, loads_.size() - 1));
     }
     DeviceLoad& load = loads_[home];
-    load.waiting_seconds = --load.waiting_tasks == 0 ? 0 : load.waiting_seconds - trip.task.seconds;
+    load.waiting_seconds =
+        --load.waiting_tasks == 0 ? 0 : load.waiting_seconds - staged.task.seconds;
     place(*ticket, *device);
     line.erase(std::next(ticket).base());
     return true;
@@ -157,72 +160,73 @@ bool Dispatcher::ask_about_first(int home) {
   return false;
 }
 
-void Dispatcher::estimate_moves(const Trip& trip, int side) {
+void Dispatcher::estimate_moves(const StagedTask& staged, int side) {
   for (int device = 0; device < std::ssize(loads_); ++device) {
     std::int64_t& bytes = bytes_to_move_[device] = 0;
-    if (device == trip.task.home && is_resident(trip)) continue;
-    for (const Cargo& item : trip.node->cargo[side]) {
-      const bool is_missing = !context_.pools[device].holds(item.excerpt, versions_[item.excerpt]);
-      if (item.fetched && is_missing) bytes += excerpt_bytes_[item.excerpt];
-      if (item.stored) bytes += excerpt_bytes_[item.excerpt];
+    if (device == staged.task.home && is_resident(staged)) continue;
+    for (const StagedAccess& item : staged.node->accesses[side]) {
+      const bool is_missing =
+          !context_.pools[device].holds(item.subarray, versions_[item.subarray]);
+      if (item.fetched && is_missing) bytes += subarray_bytes_[item.subarray];
+      if (item.stored) bytes += subarray_bytes_[item.subarray];
     }
   }
 }
 
 void Dispatcher::place(const Ticket& ticket, int device) {
-  Trip& trip = trip_of(ticket);
+  StagedTask& staged = staged_task_of(ticket);
   std::int64_t bytes = 0;
-  for (const Cargo& item : trip.node->cargo[ticket.step().side()]) {
-    bytes += excerpt_bytes_[item.excerpt];
+  for (const StagedAccess& item : staged.node->accesses[ticket.step().side()]) {
+    bytes += subarray_bytes_[item.subarray];
   }
-  // A device that is full of its own fields cannot take guests.
-  trip.place = bytes <= context_.pools[device].capacity() ? device : trip.task.home;
-  trip.at_home = trip.place == trip.task.home && is_resident(trip);
-  join_line(station(trip.place).placed, ticket);
-  if (trip.place == host) return;
-  ++loads_[trip.place].tasks;
-  loads_[trip.place].seconds += trip.task.seconds;
+  // A device that is full of its own fields cannot take staged tasks.
+  staged.place = bytes <= context_.pools[device].capacity() ? device : staged.task.home;
+  staged.at_home = staged.place == staged.task.home && is_resident(staged);
+  enqueue(queue_of(staged.place).placed, ticket);
+  if (staged.place == host) return;
+  ++loads_[staged.place].tasks;
+  loads_[staged.place].seconds += staged.task.seconds;
 }
 
-bool Dispatcher::find_room(Trip& trip, int side) {
-  if (trip.at_home) return true;
-  const std::vector<Cargo>& cargo = trip.node->cargo[side];
-  for (std::size_t n = 0; n < cargo.size(); ++n) {
-    const int excerpt = cargo[n].excerpt;
-    trip.claims[n] = {excerpt, excerpt_bytes_[excerpt], versions_[excerpt]};
+bool Dispatcher::find_room(StagedTask& staged, int side) {
+  if (staged.at_home) return true;
+  const std::vector<StagedAccess>& accesses = staged.node->accesses[side];
+  for (std::size_t n = 0; n < accesses.size(); ++n) {
+    const int subarray = accesses[n].subarray;
+    staged.claims[n] = {subarray, subarray_bytes_[subarray], versions_[subarray]};
   }
-  now_ = trip.position + side * static_cast<int>(plan_.nodes.size());
-  return context_.pools[trip.place].acquire(
-      trip.claims,
-      [this](int excerpt, std::uint64_t version) { return next_use(excerpt, version); });
+  now_ = staged.position + side * static_cast<int>(plan_.nodes.size());
+  return context_.pools[staged.place].acquire(
+      staged.claims,
+      [this](int subarray, std::uint64_t version) { return next_use(subarray, version); });
 }
 
-int Dispatcher::next_use(int excerpt, std::uint64_t version) const {
+int Dispatcher::next_use(int subarray, std::uint64_t version) const {
   const int period = 2 * static_cast<int>(plan_.nodes.size());
-  const int read = distance_to_next(plan_.excerpts[excerpt].reads, now_, period);
-  const int overwritten = distance_to_next(plan_.excerpts[excerpt].writes, now_, period);
-  return version == versions_[excerpt] && read <= overwritten ? read : Pool::never;
+  const int read = distance_to_next(plan_.subarrays[subarray].reads, now_, period);
+  const int overwritten = distance_to_next(plan_.subarrays[subarray].writes, now_, period);
+  return version == versions_[subarray] && read <= overwritten ? read : Pool::never;
 }
 
-void Dispatcher::finish_work(Trip& trip) {
+void Dispatcher::finish_work(StagedTask& staged) {
   const std::scoped_lock lock(mutex_);
-  --station(trip.place).admitted;
+  --queue_of(staged.place).admitted;
   has_news_ = true;
-  if (trip.place == host) return;
-  station(trip.place).free_timers.push_back(trip.timer);
-  DeviceLoad& load = loads_[trip.place];
-  load.seconds = --load.tasks == 0 ? 0 : load.seconds - trip.task.seconds;
+  if (staged.place == host) return;
+  queue_of(staged.place).free_timers.push_back(staged.timer);
+  DeviceLoad& load = loads_[staged.place];
+  load.seconds = --load.tasks == 0 ? 0 : load.seconds - staged.task.seconds;
 }
 
-void Dispatcher::finish(Trip& trip, int side) {
-  spoil(*trip.node, side);
-  if (trip.at_home) return;
+void Dispatcher::finish(StagedTask& staged, int side) {
+  invalidate(*staged.node, side);
+  if (staged.at_home) return;
   const std::scoped_lock lock(mutex_);
-  for (std::size_t n = 0; n < trip.claims.size(); ++n) {
-    const Cargo& item = trip.node->cargo[side][n];
-    const std::uint64_t version = versions_[item.excerpt];
-    context_.pools[trip.place].release(trip.claims[n],
-                                       item.stays_valid ? std::optional(version) : std::nullopt);
+  for (std::size_t n = 0; n < staged.claims.size(); ++n) {
+    const StagedAccess& item = staged.node->accesses[side][n];
+    const std::uint64_t version = versions_[item.subarray];
+    context_.pools[staged.place].release(staged.claims[n],
+                                         item.stays_valid ? std::optional(version) : std::nullopt);
   }
   has_news_ = true;
 }

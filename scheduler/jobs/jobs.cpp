@@ -5,7 +5,7 @@
 #include "scheduler/flow/flow_job.hpp"
 #include "scheduler/jobs/device_run.hpp"
 #include "scheduler/jobs/network_jobs.hpp"
-#include "scheduler/jobs/visit_jobs.hpp"
+#include "scheduler/jobs/staging_jobs.hpp"
 #include "scheduler/kernels/copy_table.hpp"
 #include "taskgraph/planning/runs.hpp"
 
@@ -28,7 +28,7 @@ bool is_brief(const Plan& plan, const Node& node) {
   // A team takes launches only from the thread that started it, which is not the driver.
   const bool packs_on_host = node.message >= 0 && !Backend::has_team();
   return is_network(node) || packs_on_host ||
-         (node.device != host && node.visit != Node::Visit::to_host && !plan.is_general(node));
+         (node.device != host && node.staging != Node::Staging::to_host && !plan.is_general(node));
 }
 
 bool is_replayable(const Plan& plan, const Node& node, const KernelModes& modes) {
@@ -36,7 +36,7 @@ bool is_replayable(const Plan& plan, const Node& node, const KernelModes& modes)
   if (node.task >= 0) {
     const Task& task = plan.phase->tasks[node.task];
     // The clock of a replay knows only whole steps.
-    if (modes.is_tiled(task) || task.substeps > 1 || task.is_at_seam()) return false;
+    if (modes.is_tiled(task) || task.substeps > 1 || task.is_at_interface()) return false;
   }
   const auto is_small = [](const Piece& piece) {
     const Int3 extent = piece.box.extent();
@@ -58,20 +58,20 @@ int batch_of(const Plan& plan) {
 
 class HostJob final : public Job {
  public:
-  HostJob(DeviceRun::Stage stage, Dispatcher& dispatcher, const JobContext& context)
-      : stage_(std::move(stage)), dispatcher_(dispatcher), context_(context) {}
+  HostJob(DeviceRun::BoundNode bound, Dispatcher& dispatcher, const JobContext& context)
+      : bound_(std::move(bound)), dispatcher_(dispatcher), context_(context) {}
 
   bool start(const Step& first, int worker) override {
     Step step = first;
-    for (int n = 0; n < stage_.node->step; ++n) step = step.next();
-    const WorkerSpan span(context_.timeline, step, stage_.label, worker, stage_.node);
-    stage_.launch(step, {context_.host_queues[worker].get()});
-    dispatcher_.spoil(*stage_.node, step.side());
+    for (int n = 0; n < bound_.node->step; ++n) step = step.next();
+    const WorkerSpan span(context_.timeline, step, bound_.label, worker, bound_.node);
+    bound_.launch(step, {context_.host_queues[worker].get()});
+    dispatcher_.invalidate(*bound_.node, step.side());
     return true;
   }
 
  private:
-  DeviceRun::Stage stage_;
+  DeviceRun::BoundNode bound_;
   Dispatcher& dispatcher_;
   const JobContext& context_;
 };
@@ -106,25 +106,26 @@ class VertexMaker {
     return launch != nullptr;
   }
 
-  /// Moves out the vertices of a stage, which then count from 0.
-  std::vector<Vertex> take_vertices(int stage) {
-    const int first = first_of(stage);
+  /// Moves out the vertices of a segment, which then count from 0.
+  std::vector<Vertex> take_vertices(int segment) {
+    const int first = first_of(segment);
     std::vector<Vertex> taken;
-    for (int number = first, end = first_of(stage + 1); number < end; ++number) {
+    for (int number = first, end = first_of(segment + 1); number < end; ++number) {
       Vertex& vertex = taken.emplace_back(std::move(vertices_[number]));
       vertex.number = number;
       for (JobGraph::Link& link : vertex.successors) link.vertex -= first;
     }
     return taken;
   }
-  int within_stage(int position) const {
-    return last_[position] - first_of(plan_.nodes[position].stage);
+  int within_segment(int position) const {
+    return last_[position] - first_of(plan_.nodes[position].segment);
   }
 
  private:
-  int first_of(int stage) const {
-    const auto node = std::partition_point(plan_.nodes.begin(), plan_.nodes.end(),
-                                           [&](const Node& each) { return each.stage < stage; });
+  int first_of(int segment) const {
+    const auto node =
+        std::partition_point(plan_.nodes.begin(), plan_.nodes.end(),
+                             [&](const Node& each) { return each.segment < segment; });
     return node == plan_.nodes.end() ? static_cast<int>(vertices_.size())
                                      : first_[node - plan_.nodes.begin()];
   }
@@ -145,32 +146,32 @@ class VertexMaker {
   void add(int position, bool joins) {
     const Node& node = plan_.nodes[position];
     if (joins) {
-      run_at(first_.back())->append(stage_of(node));
+      run_at(first_.back())->append(bind_node(node));
       if (!is_replayable(plan_, node, context_.modes))
         std::erase(replayable_, run_at(first_.back()));
-    } else if (node.visit != Node::Visit::none) {
-      add_visit(position);
+    } else if (node.staging != Node::Staging::none) {
+      add_staged(position);
     } else if (is_network(node)) {
       append(make_network_job(plan_, node, buffer_of(node.message), context_), node);
     } else if (plan_.is_flow(node)) {
       const Task& task = plan_.phase->tasks[node.task];
       append(make_flow_job(task.name, bind_flow(context_, task), context_.flows), node);
     } else if (node.device == host) {
-      append(std::make_unique<HostJob>(stage_of(node), dispatcher_, context_), node);
+      append(std::make_unique<HostJob>(bind_node(node), dispatcher_, context_), node);
     } else {
       const auto stream = stream_of(node, position, plan_, context_.backend.device(node.device));
       auto run = std::make_unique<DeviceRun>(node.device, stream, dispatcher_, context_);
-      run->append(stage_of(node));
+      run->append(bind_node(node));
       if (is_replayable(plan_, node, context_.modes)) replayable_.push_back(run.get());
       append(std::move(run), node);
     }
   }
 
-  void add_visit(int position) {
+  void add_staged(int position) {
     const Node& node = plan_.nodes[position];
     const int first = first_.back();
-    auto [arrival, work, departure] =
-        make_visit_jobs(plan_, dispatcher_.add_trip(position, first), dispatcher_, context_);
+    auto [arrival, work, departure] = make_staging_jobs(
+        plan_, dispatcher_.add_staged_task(position, first), dispatcher_, context_);
     Vertex& arriving = append(std::move(arrival), node);
     arriving.brief = arriving.gated = true;
     arriving.may_wait = false;
@@ -200,7 +201,7 @@ class VertexMaker {
     }
   }
 
-  DeviceRun::Stage stage_of(const Node& node) const {
+  DeviceRun::BoundNode bind_node(const Node& node) const {
     Launcher launch = launcher_of(node);
     if (plan_.skips_steps(node)) {
       launch = [&plan = plan_, &node, launch](const Step& step, const Lane& lane) {
@@ -289,8 +290,8 @@ Jobs::Jobs(const Plan& plan, const JobContext& context)
   }
   VertexMaker maker(plan, buffers_, dispatcher_, context);
   // A trace or a tool should see each kernel, and a tool's fences would spoil a capture.
-  const bool is_watched = context.options.tracing || Backend::has_tool();
-  if (plan.phase == &context.program.advance && !is_watched && !context.options.synchronous) {
+  const bool is_checked = context.options.tracing || Backend::has_tool();
+  if (plan.phase == &context.program.advance && !is_checked && !context.options.synchronous) {
     batch_ = maker.allow_replays();
   }
   if (plan.phase == &context.program.advance && context.options.pairs_steps &&
@@ -300,16 +301,16 @@ Jobs::Jobs(const Plan& plan, const JobContext& context)
   for (int position = 0; position < std::ssize(plan.nodes); ++position) {
     const Node& node = plan.nodes[position];
     if (node.kind != Kind::reduce) continue;
-    reducing_vertices_[{node.reduction, node.stage}] = maker.within_stage(position);
+    reducing_vertices_[{node.reduction, node.segment}] = maker.within_segment(position);
   }
-  for (int stage = 0; stage < plan.phase->stages(); ++stage) {
-    graphs_.push_back(std::make_unique<JobGraph>(maker.take_vertices(stage),
-                                                 dispatcher_.has_trips() ? &dispatcher_ : nullptr));
+  for (int segment = 0; segment < plan.phase->segments(); ++segment) {
+    graphs_.push_back(std::make_unique<JobGraph>(
+        maker.take_vertices(segment), dispatcher_.has_staged_tasks() ? &dispatcher_ : nullptr));
   }
 }
 
-std::optional<int> Jobs::reducing_vertex(int variable, int stage) const {
-  const auto found = reducing_vertices_.find({variable, stage});
+std::optional<int> Jobs::reducing_vertex(int variable, int segment) const {
+  const auto found = reducing_vertices_.find({variable, segment});
   return found == reducing_vertices_.end() ? std::nullopt : std::optional(found->second);
 }
 

@@ -9,19 +9,19 @@ namespace {
 
 /// Unlike std::isfinite, this vectorises.
 template <class T>
-constexpr int flaws_in(T value, T most) {
+constexpr int non_finite_in(T value, T most) {
   return 1 - (static_cast<int>(value >= -most) & static_cast<int>(value <= most));
 }
 
 template <class T>
 bool is_finite_on_host(const detail::Binding& array, const Box& box, T most) {
-  int flaws = 0;
+  int non_finite = 0;
   const int length = box.extent()[0];
   for_each_index(box.sliced(0, box.lo[0], box.lo[0] + 1), [&](Int3 first) {
     const T* row = array.at<T>(first);
-    for (int i = 0; i < length; ++i) flaws |= flaws_in(row[i], most);
+    for (int i = 0; i < length; ++i) non_finite |= non_finite_in(row[i], most);
   });
-  return flaws == 0;
+  return non_finite == 0;
 }
 
 #ifdef SELVAGE_BACKEND_CUDA
@@ -35,11 +35,11 @@ struct ScanColumn {
 
   __device__ void operator()(std::int64_t thread) const {
     Int3 index = column_foot(box, depth, thread);
-    int flaws = 0;
+    int non_finite = 0;
     for (int k = 0; k < depth && index[2] < box.hi[2]; ++k, ++index[2]) {
-      flaws |= flaws_in(*array.at<T>(index), most);
+      non_finite |= non_finite_in(*array.at<T>(index), most);
     }
-    if (flaws != 0) *verdict = flaws;
+    if (non_finite != 0) *verdict = non_finite;
   }
 };
 #endif

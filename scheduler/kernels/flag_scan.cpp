@@ -11,22 +11,22 @@ namespace {
 
 using Mark = std::int32_t;
 
-struct MarkTiles {
+struct MarkPatches {
   static constexpr HeavyKernel on_gpu{.registers = 64};
-  TileFinder finder;
+  PatchFinder finder;
 
   SELVAGE_FUNCTION void operator()(Point p, In<std::int32_t> flags, InOut<Mark> marks) const {
     if (flags[p] == 0) return;
     const Int3 cell = p;
     for_each_index(finder.over({cell, cell + Int3::filled(1)}),
-                   [&](Int3 tile) { marks[tile] = 1; });
+                   [&](Int3 patch) { marks[patch] = 1; });
   }
 };
 
 /// Each block marks an array of its own, since a level may be far larger than its blocks.
 class FlagScan {
  public:
-  FlagScan(const TileFinder& finder, int memory, const Backend& backend)
+  FlagScan(const PatchFinder& finder, int memory, const Backend& backend)
       : finder_(finder), memory_(memory), backend_(&backend) {}
 
   void add(const Box& cells, const detail::Binding& flags) {
@@ -37,7 +37,7 @@ class FlagScan {
     mark_count_ += finder_.over(cells).volume();
   }
 
-  void append_tiles_to(std::vector<Int3>& tiles) {
+  void append_patches_to(std::vector<Int3>& patches) {
     std::vector<Mark> marks(mark_count_);
     if (memory_ == host) {
       mark(marks.data(), *Backend::make_host_queue(), [] {});
@@ -46,8 +46,8 @@ class FlagScan {
     }
     auto next = marks.begin();
     for (const detail::SweepPiece& piece : pieces_) {
-      for_each_index(finder_.over(piece.box), [&](Int3 tile) {
-        if (*next++ != 0) tiles.push_back(tile);
+      for_each_index(finder_.over(piece.box), [&](Int3 patch) {
+        if (*next++ != 0) patches.push_back(patch);
       });
     }
   }
@@ -57,13 +57,13 @@ class FlagScan {
   void mark(Mark* marks, Queue& queue, const std::function<void()>& await) {
     static const std::string label = "mark tiles";
     for (std::size_t n = 0; n < pieces_.size(); ++n) {
-      const Box tiles = finder_.over(pieces_[n].box);
-      bindings_[2 * n + 1] = packed(marks, tiles);
-      marks += tiles.volume();
+      const Box patches = finder_.over(pieces_[n].box);
+      bindings_[2 * n + 1] = packed(marks, patches);
+      marks += patches.volume();
     }
     const auto pieces = backend_->mirror(memory_, pieces_);
     const auto bindings = backend_->mirror(memory_, bindings_);
-    detail::KernelBody<MarkTiles, In<std::int32_t>, InOut<Mark>>{{finder_}}(
+    detail::KernelBody<MarkPatches, In<std::int32_t>, InOut<Mark>>{{finder_}}(
         {&label, &queue, {}, pieces_, bindings_.data(), nullptr, pieces.get(), bindings.get()});
     await();
   }
@@ -80,7 +80,7 @@ class FlagScan {
     });
   }
 
-  TileFinder finder_;
+  PatchFinder finder_;
   int memory_;
   const Backend* backend_;
   std::vector<detail::SweepPiece> pieces_;
@@ -90,18 +90,18 @@ class FlagScan {
 
 }  // namespace
 
-std::vector<Int3> tiles_over_flags(const TileFinder& finder, int slot, std::span<const int> blocks,
-                                   const Layout& layout, const Storage& storage,
-                                   const Backend& backend) {
+std::vector<Int3> patches_over_flags(const PatchFinder& finder, int slot,
+                                     std::span<const int> blocks, const Layout& layout,
+                                     const Storage& storage, const Backend& backend) {
   std::map<int, FlagScan> by_memory;
   for (const int block : blocks) {
     const int memory = layout[block].home.memory();
     by_memory.try_emplace(memory, finder, memory, backend)
         .first->second.add(layout[block].cells, storage.array(slot, block));
   }
-  std::vector<Int3> tiles;
-  for (auto& [memory, scan] : by_memory) scan.append_tiles_to(tiles);
-  return tiles;
+  std::vector<Int3> patches;
+  for (auto& [memory, scan] : by_memory) scan.append_patches_to(patches);
+  return patches;
 }
 
 }  // namespace selvage

@@ -4,18 +4,18 @@
 
 namespace selvage {
 
-/// Finds the tiles of a finer level that lie over some cells, or within a margin of them.
-struct TileFinder {
+/// Finds the patches of a finer level that lie over some cells, or within a margin of them.
+struct PatchFinder {
   Int3 margin;
   Int3 ratio;
-  Int3 first_cell;  ///< Of tile 0, on the finer level.
-  Int3 tile;
+  Int3 first_cell;  ///< Of patch 0, on the finer level.
+  Int3 patch_size;
   Box positions;  ///< All that there are.
 
   constexpr Box holding(const Box& fine) const {
     const Int3 one = Int3::filled(1);
-    return positions & Box{coarse_index(fine.lo - first_cell, tile),
-                           coarse_index(fine.hi - one - first_cell, tile) + one};
+    return positions & Box{coarse_index(fine.lo - first_cell, patch_size),
+                           coarse_index(fine.hi - one - first_cell, patch_size) + one};
   }
   constexpr Box over(const Box& coarse) const {
     Box fine = coarse.grown(margin);
@@ -27,10 +27,10 @@ struct TileFinder {
   }
 };
 
-/// The tiles over the flagged cells of these blocks, some of them repeatedly. The flags are read
+/// The patches over the flagged cells of these blocks, some of them repeatedly. The flags are read
 /// where they lie. No job may be running.
-std::vector<Int3> tiles_over_flags(const TileFinder& finder, int slot, std::span<const int> blocks,
-                                   const Layout& layout, const Storage& storage,
-                                   const Backend& backend);
+std::vector<Int3> patches_over_flags(const PatchFinder& finder, int slot,
+                                     std::span<const int> blocks, const Layout& layout,
+                                     const Storage& storage, const Backend& backend);
 
 }  // namespace selvage

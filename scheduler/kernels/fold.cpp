@@ -7,18 +7,18 @@ namespace selvage {
 #ifdef SELVAGE_BACKEND_CUDA
 namespace {
 
-/// A block takes one word of one component, and each of its threads two replicas of that.
+/// A block takes one word of one component, and each of its threads two shards of that.
 __global__ void fold_words(const Fold fold) {
   using detail::Word;
-  static_assert(detail::device_replicas == 2 * 32);
+  static_assert(detail::device_shards == 2 * 32);
   const auto combined = [&](Word a, Word b) {
     return fold.combine == detail::Combine::sum ? a + b : max(a, b);
   };
   const unsigned word = blockIdx.x + blockIdx.y * detail::accumulator_words;
-  const unsigned replica_words = fold.components * detail::accumulator_words;
-  Word* first = fold.replicas + word + 2 * threadIdx.x * replica_words;
-  Word total = combined(first[0], first[replica_words]);
-  first[0] = first[replica_words] = 0;
+  const unsigned shard_words = fold.components * detail::accumulator_words;
+  Word* first = fold.shards + word + 2 * threadIdx.x * shard_words;
+  Word total = combined(first[0], first[shard_words]);
+  first[0] = first[shard_words] = 0;
   for (int lanes = 16; lanes > 0; lanes /= 2) {
     total = combined(total, __shfl_down_sync(~0U, total, lanes));
   }

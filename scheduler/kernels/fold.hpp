@@ -6,9 +6,9 @@
 
 namespace selvage {
 
-/// Combines a GPU's replicas of a reduction into one, in pinned memory, and zeroes them.
+/// Combines a GPU's shards of a reduction into one, in pinned memory, and zeroes them.
 struct Fold {
-  detail::Word* replicas;
+  detail::Word* shards;
   detail::Word* total;
   int components;
   detail::Combine combine;

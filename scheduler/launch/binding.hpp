@@ -36,7 +36,9 @@ CopyTable bind_transfers(const LaunchContext& context, const Node& node, int sid
 
 Launcher kernel_launcher(const LaunchContext& context, const Task& task, const Node& node);
 Launcher general_launcher(const LaunchContext& context, const Task& task, const Node& node);
-GuestLauncher kernel_guest(const LaunchContext& context, const Task& task, const Node& node);
-GuestLauncher general_guest(const LaunchContext& context, const Task& task, const Node& node);
+StagedLauncher staged_kernel_launcher(const LaunchContext& context, const Task& task,
+                                      const Node& node);
+StagedLauncher staged_general_launcher(const LaunchContext& context, const Task& task,
+                                       const Node& node);
 
 }  // namespace selvage

@@ -18,8 +18,8 @@ class PatchCalls {
         block_(context.layout[node.pieces.front().block]),
         frame_(frame_of(context, task)) {
     points_.reserve(node.pieces.size());
-    if (const detail::Watch* watches = context.modes.watches_for(task)) {
-      watches_.assign(watches, watches + task.uses.size());
+    if (const detail::AccessChecker* checkers = context.modes.checkers_for(task)) {
+      checkers_.assign(checkers, checkers + task.uses.size());
     }
   }
 
@@ -32,8 +32,8 @@ class PatchCalls {
         lane.before_device_work,
         during(frame_, step),
         block_.cells.lo[0]};
-    // On a device, the task's kernels run after the watches have moved on.
-    context.is_watched = !watches_.empty() && lane.device == nullptr;
+    // On a device, the task's kernels run after the access checkers have moved on.
+    context.is_checked = !checkers_.empty() && lane.device == nullptr;
     const GridBox& box = level_->boxes()[block_.grid_box];
     for_each_index(node_->patches, [&](Int3 position) {
       context.id = level_->patch_id(block_.grid_box, position);
@@ -46,19 +46,19 @@ class PatchCalls {
       context.points = points_;
       if (points_.empty()) return;
       Patch patch(context);
-      task_->general(patch, bindings, context.is_watched ? watch_patch(bindings) : nullptr);
+      task_->general(patch, bindings, context.is_checked ? check_patch(bindings) : nullptr);
     });
   }
 
  private:
-  const detail::Watch* watch_patch(const Binding* bindings) const {
+  const detail::AccessChecker* check_patch(const Binding* bindings) const {
     Box around;
     for (const Box& part : points_) {
       around = bounds(around, part);
-      poison_results(watches_, bindings, part);
+      poison_results(checkers_, bindings, part);
     }
-    for (detail::Watch& watch : watches_) watch.points = around;
-    return watches_.data();
+    for (detail::AccessChecker& checker : checkers_) checker.points = around;
+    return checkers_.data();
   }
 
   const Task* task_;
@@ -68,7 +68,7 @@ class PatchCalls {
   Frame frame_;
   // A node never runs beside itself.
   mutable std::vector<Box> points_;
-  mutable std::vector<detail::Watch> watches_;
+  mutable std::vector<detail::AccessChecker> checkers_;
 };
 
 struct GeneralCalls {
@@ -92,7 +92,8 @@ Launcher general_launcher(const LaunchContext& context, const Task& task, const 
   });
 }
 
-GuestLauncher general_guest(const LaunchContext& context, const Task& task, const Node& node) {
+StagedLauncher staged_general_launcher(const LaunchContext& context, const Task& task,
+                                       const Node& node) {
   return PatchCalls(context, task, node);
 }
 

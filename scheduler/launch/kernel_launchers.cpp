@@ -31,8 +31,9 @@ bool stays_filled(const Program& program, const Transfer& transfer) {
 
 ThreadMap threads_for(const LaunchContext& context, const Task& task, const Piece& piece,
                       bool is_alone, unsigned first_group) {
-  if (!task.is_at_seam()) return {piece.box, context.layout[piece.block].cells.lo[0], first_group};
-  // The pieces at a seam are thin, and their kernels heavy.
+  if (!task.is_at_interface())
+    return {piece.box, context.layout[piece.block].cells.lo[0], first_group};
+  // The pieces at a coarse-fine interface are thin, and their kernels heavy.
   return is_alone ? ThreadMap(piece.box, piece.box.lo[0], first_group)
                   : ThreadMap::dense(piece.box, first_group);
 }
@@ -40,7 +41,7 @@ ThreadMap threads_for(const LaunchContext& context, const Task& task, const Piec
 class KernelLaunches {
  public:
   KernelLaunches(const LaunchContext& context, const Task& task, const Node& node, int side)
-      : task_(&task), frame_(frame_of(context, task)), watches_(context.modes.watches_for(task)) {
+      : task_(&task), frame_(frame_of(context, task)), checkers_(context.modes.checkers_for(task)) {
     std::vector<std::vector<Copy>> copies(node.pieces.size());
     for (const Transfer& transfer : node.transfers) {
       if (stays_filled(context.program, transfer)) continue;
@@ -77,7 +78,7 @@ class KernelLaunches {
     for (const Launch& each : launches_) {
       task_->kernel({&task_->name, lane.queue, during(frame_, step, *task_), each.pieces,
                      each.bindings.data(), each.copies.data(), each.device_pieces.get(),
-                     each.device_bindings.get(), lane.clock, watches_});
+                     each.device_bindings.get(), lane.clock, checkers_});
     }
     afterwards_.launch(*lane.queue);
   }
@@ -136,7 +137,7 @@ class KernelLaunches {
 
   const Task* task_;
   Frame frame_;
-  const detail::Watch* watches_;
+  const detail::AccessChecker* checkers_;
   std::vector<Launch> launches_;
   CopyTable afterwards_;
 };
@@ -161,7 +162,8 @@ Launcher kernel_launcher(const LaunchContext& context, const Task& task, const N
   };
 }
 
-GuestLauncher kernel_guest(const LaunchContext& context, const Task& task, const Node& node) {
+StagedLauncher staged_kernel_launcher(const LaunchContext& context, const Task& task,
+                                      const Node& node) {
   const auto& [block, box] = node.pieces.front();
   const SweepPiece piece{box,
                          0,
@@ -169,19 +171,20 @@ GuestLauncher kernel_guest(const LaunchContext& context, const Task& task, const
                          box,
                          {box, context.layout[block].cells.lo[0], 0},
                          context.modes.tiles_for(task, box, node.device)};
-  return [&task, piece, watches = context.modes.watches_for(task), frame = frame_of(context, task)](
-             const Step& step, const Lane& lane, const Binding* bindings) {
-    task.kernel({&task.name,
-                 lane.queue,
-                 during(frame, step, task),
-                 {&piece, 1},
-                 bindings,
-                 nullptr,
-                 nullptr,
-                 nullptr,
-                 nullptr,
-                 watches});
-  };
+  return
+      [&task, piece, checkers = context.modes.checkers_for(task), frame = frame_of(context, task)](
+          const Step& step, const Lane& lane, const Binding* bindings) {
+        task.kernel({&task.name,
+                     lane.queue,
+                     during(frame, step, task),
+                     {&piece, 1},
+                     bindings,
+                     nullptr,
+                     nullptr,
+                     nullptr,
+                     nullptr,
+                     checkers});
+      };
 }
 
 Launcher paired_launcher(const LaunchContext& context, const Plan& plan) {

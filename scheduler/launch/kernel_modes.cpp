@@ -1,6 +1,6 @@
 #include "scheduler/launch/kernel_modes.hpp"
 
-#include "scheduler/launch/watches.hpp"
+#include "scheduler/launch/access_checkers.hpp"
 
 namespace selvage {
 
@@ -18,10 +18,10 @@ const detail::Tiles* KernelModes::tiles_for(const Task& task, const Box& piece, 
   return &tiles_[key];
 }
 
-const detail::Watch* KernelModes::watches_for(const Task& task) {
-  if (!options_.check_access || task.is_at_seam()) return nullptr;
-  if (!watches_.contains(&task)) watches_[&task] = watches_of(program_, task);
-  return watches_[&task].data();
+const detail::AccessChecker* KernelModes::checkers_for(const Task& task) {
+  if (!options_.check_access || task.is_at_interface()) return nullptr;
+  if (!checkers_.contains(&task)) checkers_[&task] = checkers_of(program_, task);
+  return checkers_[&task].data();
 }
 
 detail::Traffic KernelModes::traffic_of(const Plan& plan) {

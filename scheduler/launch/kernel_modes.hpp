@@ -12,7 +12,7 @@ struct KernelOptions {
   bool times_tiles = false;
 };
 
-/// The tiles and watches of a run's tasks, made once and kept as long as its launchers.
+/// The tiles and access checkers of a run's tasks, made once and kept as long as its launchers.
 class KernelModes {
  public:
   KernelModes(const Program& program, const Backend& backend, const KernelOptions& options)
@@ -22,7 +22,7 @@ class KernelModes {
   /// Null if the task runs directly. `device` is where the piece belongs.
   const detail::Tiles* tiles_for(const Task& task, const Box& piece, int device);
   /// Null unless access is checked.
-  const detail::Watch* watches_for(const Task& task);
+  const detail::AccessChecker* checkers_for(const Task& task);
 
   /// What one step of a plan moves through scratchpads.
   detail::Traffic traffic_of(const Plan& plan);
@@ -35,7 +35,7 @@ class KernelModes {
   KernelOptions options_;
   std::atomic<double> tile_kernel_seconds_ = 0;
   std::map<std::tuple<const Task*, int, int, int, bool>, detail::Tiles> tiles_;
-  std::map<const Task*, std::vector<detail::Watch>> watches_;
+  std::map<const Task*, std::vector<detail::AccessChecker>> checkers_;
 };
 
 }  // namespace selvage

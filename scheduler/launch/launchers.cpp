@@ -111,8 +111,8 @@ Launcher task_launcher(const LaunchContext& context, const Task& task, const Nod
   return (task.kernel ? kernel_launcher : general_launcher)(context, task, node);
 }
 
-GuestLauncher guest_launcher(const LaunchContext& context, const Task& task, const Node& node) {
-  return (task.kernel ? kernel_guest : general_guest)(context, task, node);
+StagedLauncher staged_launcher(const LaunchContext& context, const Task& task, const Node& node) {
+  return (task.kernel ? staged_kernel_launcher : staged_general_launcher)(context, task, node);
 }
 
 Launcher transfer_launcher(const LaunchContext& context, const Node& node, std::byte* message) {

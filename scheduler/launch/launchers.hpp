@@ -42,9 +42,9 @@ Launcher reduction_launcher(const LaunchContext& context, const Node& node);
 /// A flow task's function, with its reductions.
 std::function<void(Flow&)> bind_flow(const LaunchContext& context, const Task& task);
 
-/// Runs a visit's pieces, without its transfers, on arrays that are bound only then.
-using GuestLauncher = std::function<void(const Step&, const Lane&, const detail::Binding*)>;
-GuestLauncher guest_launcher(const LaunchContext& context, const Task& task, const Node& node);
+/// Runs a staged task's pieces, without its transfers, on arrays that are bound only then.
+using StagedLauncher = std::function<void(const Step&, const Lane&, const detail::Binding*)>;
+StagedLauncher staged_launcher(const LaunchContext& context, const Task& task, const Node& node);
 /// Binds what is not on blocks, a reduction or a replica, for a task that runs on `device`.
 detail::Binding bind_shared(const LaunchContext& context, const Task& task, const Use& use,
                             int side, int device);

@@ -8,7 +8,7 @@ Launcher reduction_launcher(const LaunchContext& context, const Node& node) {
              const Step& step, const Lane& lane) {
     const int slot = variable.slot_at(step.number);
     const Storage::Reduced& reduced = storage.reduced(slot, node.device);
-    if (node.kind == Node::Kind::collect && reduced.replicas > 1) {
+    if (node.kind == Node::Kind::collect && reduced.shards > 1) {
       launch_fold({reduced.partial, reduced.partial_on_host, variable.components, variable.combine},
                   *lane.queue);
     } else if (node.kind == Node::Kind::collect) {

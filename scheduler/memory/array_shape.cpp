@@ -19,7 +19,7 @@ int line_of(const Slot& slot, int length, const Block& block) {
 
 ArrayShape::ArrayShape(const Slot& slot, const Box& box, const Block& block) {
   const Box cells =
-      (slot.window ? slot.window->map : slot.shadow.value_or(LevelMap{}))(block.cells);
+      (slot.window ? slot.window->map : slot.coarsening.value_or(LevelMap{}))(block.cells);
   const int first_cell = cells.lo[slot.kind == VariableKind::line ? slot.line_axis : 0];
   const int length = box.extent()[0];
   const int line = line_of(slot, length, block);

@@ -4,10 +4,10 @@
 
 namespace selvage {
 
-void Pool::reset(std::size_t excerpts) {
+void Pool::reset(std::size_t subarrays) {
   copies_.clear();
-  copies_.reserve(2 * excerpts);
-  newest_.assign(excerpts, nowhere);
+  copies_.reserve(2 * subarrays);
+  newest_.assign(subarrays, nowhere);
   claimed_bytes_ = 0;
 }
 
@@ -16,18 +16,18 @@ std::size_t Pool::index_at(std::int64_t offset) const {
   return std::partition_point(copies_.begin(), copies_.end(), is_before) - copies_.begin();
 }
 
-bool Pool::holds(int excerpt, std::uint64_t version) const {
-  return newest_[excerpt] != nowhere && copies_[index_at(newest_[excerpt])].version == version;
+bool Pool::holds(int subarray, std::uint64_t version) const {
+  return newest_[subarray] != nowhere && copies_[index_at(newest_[subarray])].version == version;
 }
 
 bool Pool::acquire(std::span<Claim> claims, const NextUse& next_use, const Evicted& evicted) {
   std::int64_t missing = 0;
   for (const Claim& claim : claims)
-    missing += holds(claim.excerpt, claim.version) ? 0 : claim.bytes;
+    missing += holds(claim.subarray, claim.version) ? 0 : claim.bytes;
   if (claimed_bytes_ + missing > capacity_) return false;
   if (try_acquire(claims, next_use, evicted)) return true;
   if (claimed_bytes_ > 0) return false;
-  // Its own valid copies have split the room, and no other visit will free any.
+  // Its own valid copies have split the room, and no other staged task will free any.
   evict_all(evicted);
   return try_acquire(claims, next_use, evicted);
 }
@@ -50,9 +50,9 @@ bool Pool::try_acquire(std::span<Claim> claims, const NextUse& next_use, const E
 
 void Pool::reuse(Claim& claim) {
   claim.data = nullptr;
-  claim.is_current = holds(claim.excerpt, claim.version);
-  if (newest_[claim.excerpt] == nowhere) return;
-  Copy& copy = copies_[index_at(newest_[claim.excerpt])];
+  claim.is_current = holds(claim.subarray, claim.version);
+  if (newest_[claim.subarray] == nowhere) return;
+  Copy& copy = copies_[index_at(newest_[claim.subarray])];
   if (!claim.is_current) {
     if (copy.users > 0) return;
     copy.version.reset();
@@ -68,7 +68,7 @@ bool Pool::place(Claim& claim) {
     offset = next->offset + next->bytes;
   }
   if (offset + claim.bytes > capacity_) return false;
-  copies_.insert(next, {offset, claim.bytes, claim.excerpt, 1});
+  copies_.insert(next, {offset, claim.bytes, claim.subarray, 1});
   claimed_bytes_ += claim.bytes;
   claim.data = memory_.get() + offset;
   return true;
@@ -80,8 +80,8 @@ bool Pool::evict_one(const NextUse& next_use, const Evicted& evicted) {
   for (std::size_t index = 0; index < copies_.size() && farthest < never; ++index) {
     const Copy& copy = copies_[index];
     if (copy.users > 0) continue;
-    const bool is_newest = copy.version && newest_[copy.excerpt] == copy.offset;
-    const int distance = is_newest ? next_use(copy.excerpt, *copy.version) : never;
+    const bool is_newest = copy.version && newest_[copy.subarray] == copy.offset;
+    const int distance = is_newest ? next_use(copy.subarray, *copy.version) : never;
     if (distance > farthest) std::tie(victim, farthest) = std::pair(index, distance);
   }
   if (farthest >= 0) evict(victim, evicted);
@@ -90,7 +90,7 @@ bool Pool::evict_one(const NextUse& next_use, const Evicted& evicted) {
 
 void Pool::evict(std::size_t index, const Evicted& evicted) {
   const Copy& copy = copies_[index];
-  if (evicted && newest_[copy.excerpt] == copy.offset) evicted(copy.excerpt, find(copy.excerpt));
+  if (evicted && newest_[copy.subarray] == copy.offset) evicted(copy.subarray, find(copy.subarray));
   erase(index);
 }
 
@@ -98,23 +98,23 @@ void Pool::evict_all(const Evicted& evicted) {
   while (!copies_.empty()) evict(copies_.size() - 1, evicted);
 }
 
-const std::byte* Pool::find(int excerpt) const {
-  return newest_[excerpt] == nowhere ? nullptr : memory_.get() + newest_[excerpt];
+const std::byte* Pool::find(int subarray) const {
+  return newest_[subarray] == nowhere ? nullptr : memory_.get() + newest_[subarray];
 }
 
-void Pool::forget(int excerpt) {
-  if (newest_[excerpt] != nowhere) erase(index_at(newest_[excerpt]));
+void Pool::forget(int subarray) {
+  if (newest_[subarray] != nowhere) erase(index_at(newest_[subarray]));
 }
 
 void Pool::publish(const Claim& claim) {
   Copy& copy = copies_[index_at(claim.data - memory_.get())];
   copy.version = claim.version;
-  newest_[copy.excerpt] = copy.offset;
+  newest_[copy.subarray] = copy.offset;
 }
 
 void Pool::erase(std::size_t index) {
   const Copy& copy = copies_[index];
-  if (newest_[copy.excerpt] == copy.offset) newest_[copy.excerpt] = nowhere;
+  if (newest_[copy.subarray] == copy.offset) newest_[copy.subarray] = nowhere;
   copies_.erase(copies_.begin() + static_cast<std::ptrdiff_t>(index));
 }
 
@@ -122,7 +122,7 @@ void Pool::release(const Claim& claim, std::optional<std::uint64_t> version) {
   const std::size_t index = index_at(claim.data - memory_.get());
   Copy& copy = copies_[index];
   copy.version = version;
-  if (version) newest_[copy.excerpt] = copy.offset;
+  if (version) newest_[copy.subarray] = copy.offset;
   if (--copy.users > 0) return;
   claimed_bytes_ -= copy.bytes;
   if (!version) erase(index);

@@ -7,16 +7,17 @@
 namespace selvage {
 namespace {
 
-/// Beyond what its visits need at once, a pool only saves fetching again, which is worth so much.
+/// Beyond what its staged tasks need at once, a pool only saves fetching again, which is worth so
+/// much.
 constexpr std::int64_t ample_bytes = std::int64_t{256} << 20;
 
 struct Demand {
-  std::int64_t largest = 0;  // of one visit
+  std::int64_t largest = 0;  // of one staged task
   std::int64_t total = 0;    // of all in one plan, on both sides
   const Task* task = nullptr;
 
-  std::int64_t ample(int visits_at_once) const {
-    return std::min(total, std::max(visits_at_once * largest, ample_bytes));
+  std::int64_t ample(int staged_tasks_at_once) const {
+    return std::min(total, std::max(staged_tasks_at_once * largest, ample_bytes));
   }
 };
 
@@ -24,15 +25,15 @@ template <class Counts>
 Demand demand_of(const Program& program, const Layout& layout, const Plans& plans,
                  const Counts& counts) {
   Demand demand;
-  for (const Plan* plan :
-       {&plans.initialize, &plans.advance, plans.roaming ? &*plans.roaming : &plans.output}) {
+  for (const Plan* plan : {&plans.initialize, &plans.advance,
+                           plans.relocatable ? &*plans.relocatable : &plans.output}) {
     std::int64_t total = 0;
     for (const Node& node : plan->nodes) {
-      if (node.visit == Node::Visit::none || !counts(node)) continue;
-      for (const std::vector<Cargo>& cargo : node.cargo) {
+      if (node.staging == Node::Staging::none || !counts(node)) continue;
+      for (const std::vector<StagedAccess>& accesses : node.accesses) {
         std::int64_t bytes = 0;
-        for (const Cargo& item : cargo) {
-          bytes += shape_of(plan->excerpts[item.excerpt], program, layout).bytes();
+        for (const StagedAccess& item : accesses) {
+          bytes += shape_of(plan->subarrays[item.subarray], program, layout).bytes();
         }
         total += bytes;
         if (bytes <= demand.largest) continue;
@@ -67,30 +68,30 @@ void check_streaming(const Program& program, const Layout& layout, const Plans& 
                   demand.largest - room, demand.task->general ? ", or use smaller patches" : ""));
 }
 
-ArrayShape shape_of(const Excerpt& excerpt, const Program& program, const Layout& layout) {
-  return {program.slots[excerpt.slot], excerpt.box, layout[excerpt.block]};
+ArrayShape shape_of(const Subarray& subarray, const Program& program, const Layout& layout) {
+  return {program.slots[subarray.slot], subarray.box, layout[subarray.block]};
 }
 
 Pools::Pools(const Program& program, const Layout& layout, const Plans& plans,
-             const Backend& backend, int workers, bool expect_guests)
+             const Backend& backend, int workers, bool expect_staged)
     : pools_(backend.device_count() + 1) {
   const auto demand = [&](const auto& counts) { return demand_of(program, layout, plans, counts); };
 
   const Demand on_host =
-      demand([](const Node& node) { return node.visit == Node::Visit::to_host; });
+      demand([](const Node& node) { return node.staging == Node::Staging::to_host; });
   if (const std::int64_t bytes = on_host.ample(2 * workers + 2); bytes > 0) {
     (*this)[host] = {backend.allocate_shared("pool", bytes), bytes};
   }
 
-  const Demand guests =
-      demand([](const Node& node) { return node.visit == Node::Visit::to_device; });
-  const std::int64_t for_guests = expect_guests ? guests.ample(2) : 2 * guests.largest;
+  const Demand staged =
+      demand([](const Node& node) { return node.staging == Node::Staging::to_device; });
+  const std::int64_t for_staged = expect_staged ? staged.ample(2) : 2 * staged.largest;
   for (int index = 0; index < backend.device_count(); ++index) {
     Device& device = backend.device(index);
     const Demand own = streaming_demand(program, layout, plans, index);
     const std::int64_t room = device.room();
     check_streaming(program, layout, plans, index, room);
-    const std::int64_t wanted = std::max(own.total, plans.roaming ? for_guests : 0);
+    const std::int64_t wanted = std::max(own.total, plans.relocatable ? for_staged : 0);
     // The rest is for tables and message buffers.
     const std::int64_t bytes = std::max(std::min(wanted, room - room / 16), own.largest);
     if (bytes > 0) (*this)[index] = {device.allocate("pool", bytes), bytes};

@@ -5,24 +5,24 @@
 
 namespace selvage {
 
-ArrayShape shape_of(const Excerpt& excerpt, const Program& program, const Layout& layout);
+ArrayShape shape_of(const Subarray& subarray, const Program& program, const Layout& layout);
 
 /// Throws `InputError` if a piece that this device streams cannot fit into `room`.
 void check_streaming(const Program& program, const Layout& layout, const Plans& plans, int device,
                      std::int64_t room);
 
-/// A pool for each device and one for the host, as large as the plans' visits can use.
+/// A pool for each device and one for the host, as large as the plans' staged tasks can use.
 class Pools {
  public:
-  /// Unless the devices `expect_guests`, they get room for just two.
+  /// Unless the devices `expect_staged`, they get room for just two.
   Pools(const Program& program, const Layout& layout, const Plans& plans, const Backend& backend,
-        int workers, bool expect_guests);
+        int workers, bool expect_staged);
 
   Pool& operator[](int device) { return pools_[device - host]; }
   /// Frees all memory.
   void release() { pools_.clear(); }
-  void reset(std::size_t excerpts) {
-    for (Pool& pool : pools_) pool.reset(excerpts);
+  void reset(std::size_t subarrays) {
+    for (Pool& pool : pools_) pool.reset(subarrays);
   }
 
  private:

@@ -35,8 +35,8 @@ std::int64_t gathered_bytes(const Slot& slot, const Hierarchy& levels, Block blo
   return shape_on(slot, block).bytes();
 }
 
-std::int64_t partial_bytes(const Slot& slot, int replicas) {
-  return std::int64_t{replicas} * slot.components * detail::accumulator_words *
+std::int64_t partial_bytes(const Slot& slot, int shards) {
+  return std::int64_t{shards} * slot.components * detail::accumulator_words *
          std::int64_t{sizeof(detail::Word)};
 }
 
@@ -44,7 +44,7 @@ std::int64_t result_bytes(const Slot& slot) {
   return 2 * std::int64_t{sizeof(double)} * slot.components;
 }
 
-int replicas_on(bool is_gpu) { return is_gpu ? detail::device_replicas : 1; }
+int shards_on(bool is_gpu) { return is_gpu ? detail::device_shards : 1; }
 
 ArrayShape shape_of_replica(const Program& program, int replica, int device) {
   const Variable& field = program.variables[program.replicas[replica]];
@@ -102,7 +102,7 @@ std::int64_t Storage::reduction_bytes(const Program& program, bool emulated) {
   std::int64_t bytes = 0;
   for (const Slot& slot : program.slots) {
     if (slot.kind != VariableKind::reduction) continue;
-    bytes += partial_bytes(slot, replicas_on(!emulated)) + result_bytes(slot);
+    bytes += partial_bytes(slot, shards_on(!emulated)) + result_bytes(slot);
   }
   return bytes;
 }
@@ -183,8 +183,8 @@ void Storage::allocate_arrays(int slot, Home home, std::vector<int> blocks, bool
 }
 
 Storage::Reduced Storage::allocate_reduction(const Slot& slot, int device) {
-  const int replicas = replicas_on(device != host && !backend_->device(device).is_emulated());
-  const std::int64_t partial = partial_bytes(slot, replicas);
+  const int shards = shards_on(device != host && !backend_->device(device).is_emulated());
+  const std::int64_t partial = partial_bytes(slot, shards);
   const std::int64_t bytes = partial + result_bytes(slot);
 
   std::byte* on_host = memory_.emplace_back(backend_->allocate_shared(slot.name, bytes)).get();
@@ -194,7 +194,7 @@ Storage::Reduced Storage::allocate_reduction(const Slot& slot, int device) {
     for_kernels = memory_.emplace_back(backend_->allocate(device, slot.name, bytes)).get();
     backend_->fill(device, for_kernels, std::byte{0}, bytes);
   }
-  return {replicas,
+  return {shards,
           reinterpret_cast<detail::Word*>(for_kernels),
           reinterpret_cast<detail::Word*>(on_host),
           reinterpret_cast<double*>(for_kernels + partial),

@@ -15,8 +15,8 @@ class Storage {
  public:
   /// A reduction's slot, for the kernels of one device or of the host.
   struct Reduced {
-    int replicas;
-    detail::Word* partial;  ///< Where kernels add: for each replica, one accumulator a component.
+    int shards;
+    detail::Word* partial;  ///< Where kernels add: for each shard, one accumulator a component.
     detail::Word* partial_on_host;
     double* result;  ///< Where kernels read. The result before it follows, for `previous`.
     std::int64_t partial_bytes;

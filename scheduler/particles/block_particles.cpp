@@ -4,8 +4,8 @@
 #include <stdexcept>
 #include <utility>
 
+#include "scheduler/particles/particle_executor.hpp"
 #include "scheduler/particles/sorting_kernels.hpp"
-#include "scheduler/particles/workbench.hpp"
 
 namespace selvage::particles {
 namespace {
@@ -98,7 +98,7 @@ void BlockParticles::move_values(const Slot& slot, const Memory& from, const Mem
                                  std::int64_t to_stride, int count, const int* sources) const {
   with_size(slot.scalar_bytes, [&](auto word) {
     using T = decltype(word);
-    Workbench(*backend_, block_.home.memory())
+    ParticleExecutor(*backend_, block_.home.memory())
         .run("move particles", count,
              MoveValues<T>{as<T>(from), capacity_, as<T>(to), to_stride, slot.components, sources});
   });
@@ -116,7 +116,7 @@ void BlockParticles::resize(std::int64_t step, std::int64_t particles) {
     const Memory next = allocate_column(program_->slots[slot], capacity);
     if (kept.contains(slot))
       move_values(program_->slots[slot], column, next, capacity, size_, nullptr);
-    Workbench(*backend_, block_.home.memory()).finish();
+    ParticleExecutor(*backend_, block_.home.memory()).finish();
     column = next;
   }
   capacity_ = capacity;
@@ -126,14 +126,15 @@ void BlockParticles::resize(std::int64_t step, std::int64_t particles) {
 template <bool Packs>
 void BlockParticles::copy_rows(std::int64_t step, std::byte* rows, const int* list,
                                int count) const {
-  const Workbench bench(*backend_, block_.home.memory());
+  const ParticleExecutor executor(*backend_, block_.home.memory());
   const auto copy = [&](const Variable& variable, std::size_t first_byte) {
     with_size(bytes_of(variable.scalar), [&](auto word) {
       using T = decltype(word);
-      bench.run(Packs ? "pack particles" : "unpack particles", count,
-                CopyRows<T, Packs>{as<T>(columns_.at(variable.slot_at(step))) + (Packs ? 0 : size_),
-                                   capacity_, variable.components, list, rows + first_byte,
-                                   format_.words() * std::int64_t{sizeof(RowWord)}});
+      executor.run(
+          Packs ? "pack particles" : "unpack particles", count,
+          CopyRows<T, Packs>{as<T>(columns_.at(variable.slot_at(step))) + (Packs ? 0 : size_),
+                             capacity_, variable.components, list, rows + first_byte,
+                             format_.words() * std::int64_t{sizeof(RowWord)}});
     });
   };
   copy(program_->variables[set_->fates], offsetof(Address, fate));
@@ -141,25 +142,25 @@ void BlockParticles::copy_rows(std::int64_t step, std::byte* rows, const int* li
 }
 
 void BlockParticles::send(std::int64_t step, bool all_leave, const Sink& sink) {
-  const Workbench bench(*backend_, block_.home.memory());
+  const ParticleExecutor executor(*backend_, block_.home.memory());
   Counters counters;
   auto* shared = reserve<Counters>(counters_, 1);
-  bench.copy(shared, &counters, 1);
+  executor.copy(shared, &counters, 1);
   int* list = reserve<int>(numbers_, capacity_);
-  bench.run("locate particles", size_,
-            Classify{Locator(program_->level->grid()), all_leave ? Box{} : block_.cells, unseen_,
-                     seen_, values_of<double>(set_->position, step), capacity_,
-                     values_of<int>(set_->fates, step), list, shared});
-  bench.copy(&counters, shared, 1);
+  executor.run("locate particles", size_,
+               Classify{Locator(program_->level->grid()), all_leave ? Box{} : block_.cells, unseen_,
+                        seen_, values_of<double>(set_->position, step), capacity_,
+                        values_of<int>(set_->fates, step), list, shared});
+  executor.copy(&counters, shared, 1);
   disorder_ += counters.moved;
   for (int first = 0; first < counters.listed; first += rows_at_a_time) {
     const int count = std::min(rows_at_a_time, counters.listed - first);
     const std::int64_t words = std::int64_t{count} * format_.words();
     auto* rows = reserve<RowWord>(rows_, words);
-    bench.clear(rows, words);
+    executor.clear(rows, words);
     copy_rows<true>(step, rows_.memory.get(), list + first, count);
     on_host_.resize(words);
-    bench.copy(on_host_.data(), rows, words);
+    executor.copy(on_host_.data(), rows, words);
     sink(on_host_);
   }
 }
@@ -170,7 +171,7 @@ void BlockParticles::receive(std::int64_t step, std::span<const RowWord> rows) {
   if (checked_count(size_ + arriving, "particles") > capacity_) resize(step, size_ + arriving);
   for (std::int64_t first = 0; first < arriving; first += rows_at_a_time) {
     const auto count = static_cast<int>(std::min<std::int64_t>(rows_at_a_time, arriving - first));
-    Workbench(*backend_, block_.home.memory())
+    ParticleExecutor(*backend_, block_.home.memory())
         .copy(reserve<RowWord>(rows_, count * words), &rows[first * words], count * words);
     copy_rows<false>(step, rows_.memory.get(), nullptr, count);
     size_ += count;
@@ -183,30 +184,30 @@ void BlockParticles::receive(std::int64_t step, std::span<const RowWord> rows) {
 
 /// There are few enough for the host. One more slice then holds the totals.
 Slice BlockParticles::scan_slices(Slice* slices) {
-  const Workbench bench(*backend_, block_.home.memory());
+  const ParticleExecutor executor(*backend_, block_.home.memory());
   on_host_.resize(slice_count_ + 1);
   auto* first = reinterpret_cast<Slice*>(on_host_.data());
-  bench.copy(first, slices, slice_count_);
+  executor.copy(first, slices, slice_count_);
   Slice total{};
   for (Slice& slice : std::span(first, slice_count_)) {
     const Slice size = std::exchange(slice, total);
     total = {total.depth + size.depth, total.particles + size.particles};
   }
   first[slice_count_] = total;
-  bench.copy(slices, first, slice_count_ + 1);
+  executor.copy(slices, first, slice_count_ + 1);
   return total;
 }
 
 void BlockParticles::sort(std::int64_t step) {
-  const Workbench bench(*backend_, block_.home.memory());
+  const ParticleExecutor executor(*backend_, block_.home.memory());
   const int cells = slice_count_ * pitch_;
   const int* fates = values_of<int>(set_->fates, step);
   int* turns = reserve<int>(numbers_, capacity_);
   auto* bins = reserve<Bin>(bins_, cells);
   auto* slices = reserve<Slice>(slices_, slice_count_ + 1);
-  bench.clear(bins, cells);
-  bench.run("count particles", size_, CountBins{fates, bins, turns});
-  bench.run("measure lists", slice_count_, MeasureSlices{bins, pitch_, slices});
+  executor.clear(bins, cells);
+  executor.run("count particles", size_, CountBins{fates, bins, turns});
+  executor.run("measure lists", slice_count_, MeasureSlices{bins, pitch_, slices});
   const Slice total = scan_slices(slices);
   own_ = total.particles - std::exchange(ghosts_, 0);
 
@@ -214,16 +215,16 @@ void BlockParticles::sort(std::int64_t step) {
   int* order = reserve<int>(
       order_, checked_count(std::int64_t{total.depth} * pitch_, "entries in its lists"));
   is_published_ = is_published_ && order_.bytes == former_bytes;
-  bench.run("place lists", cells, PlaceBins{slices, pitch_, bins});
-  bench.run("fill lists", size_, FillBins{fates, turns, bins, pitch_, order});
+  executor.run("place lists", cells, PlaceBins{slices, pitch_, bins});
+  executor.run("fill lists", size_, FillBins{fates, turns, bins, pitch_, order});
   const std::int64_t* ids = values_of<std::int64_t>(set_->id, step);
-  bench.run("sort lists", cells,
-            SortBins{bins, ids, pitch_, order, as<Counters>(counters_.memory)});
+  executor.run("sort lists", cells,
+               SortBins{bins, ids, pitch_, order, as<Counters>(counters_.memory)});
   Counters counters;
-  bench.copy(&counters, as<Counters>(counters_.memory), 1);
-  if (counters.twin >= 0) {
+  executor.copy(&counters, as<Counters>(counters_.memory), 1);
+  if (counters.duplicate >= 0) {
     std::int64_t id = 0;
-    bench.copy(&id, ids + counters.twin, 1);
+    executor.copy(&id, ids + counters.duplicate, 1);
     throw std::runtime_error("two particles of '" + set_->name + "' have the identifier " +
                              std::to_string(id) + ". Give each its own.");
   }
@@ -235,7 +236,7 @@ void BlockParticles::sort(std::int64_t step) {
 
 void BlockParticles::put_in_order(std::int64_t step, int particles) {
   int* sources = as<int>(numbers_.memory);
-  Workbench(*backend_, block_.home.memory())
+  ParticleExecutor(*backend_, block_.home.memory())
       .run("renumber particles", slice_count_,
            Renumber{as<Bin>(bins_.memory), as<Slice>(slices_.memory), pitch_,
                     as<int>(order_.memory), sources});
@@ -251,7 +252,7 @@ void BlockParticles::put_in_order(std::int64_t step, int particles) {
   disorder_ = 0;
   is_published_ = false;
   if (capacity_ > 4 * std::int64_t{std::max(size_, 1024)}) {
-    Workbench(*backend_, block_.home.memory()).finish();
+    ParticleExecutor(*backend_, block_.home.memory()).finish();
     resize(step, size_);
   }
 }
@@ -271,14 +272,14 @@ void BlockParticles::publish() {
                                extent[0] * extent[1],
                                pitch_};
   std::memcpy(next, &table, sizeof(table));
-  Workbench(*backend_, block_.home.memory())
+  ParticleExecutor(*backend_, block_.home.memory())
       .copy(records_.get(), records.data(), std::ssize(records));
   is_published_ = true;
 }
 
 std::vector<double> BlockParticles::count_by_patch() const {
   std::vector<Bin> bins(seen_.volume());
-  Workbench(*backend_, block_.home.memory())
+  ParticleExecutor(*backend_, block_.home.memory())
       .copy(bins.data(), as<Bin>(bins_.memory), std::ssize(bins));
   const GridBox& box = program_->level->boxes()[block_.grid_box];
   std::vector<double> counts;
@@ -291,15 +292,15 @@ std::vector<double> BlockParticles::count_by_patch() const {
 }
 
 void BlockParticles::read(const Variable& variable, std::int64_t step, void* to) const {
-  const Workbench bench(*backend_, block_.home.memory());
+  const ParticleExecutor executor(*backend_, block_.home.memory());
   std::vector<int> fates(size_);
-  bench.copy(fates.data(), values_of<int>(set_->fates, step), size_);
+  executor.copy(fates.data(), values_of<int>(set_->fates, step), size_);
   with_size(bytes_of(variable.scalar), [&](auto word) {
     using T = decltype(word);
     std::vector<T> values(size_);
     for (int component = 0; component < variable.components; ++component) {
-      bench.copy(values.data(), as<T>(columns_.at(variable.slot_at(step))) + component * capacity_,
-                 size_);
+      executor.copy(values.data(),
+                    as<T>(columns_.at(variable.slot_at(step))) + component * capacity_, size_);
       std::byte* next = static_cast<std::byte*>(to) + component * sizeof(T);
       for (int place = 0; place < size_; ++place) {
         if (fates[place] < 0) continue;

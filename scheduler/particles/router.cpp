@@ -49,19 +49,19 @@ std::optional<int> Router::owner_of(Int3 cell) {
   return last_owner_ = found.front();
 }
 
-void Router::route(std::span<const RowWord> rows, Post& post) {
+void Router::route(std::span<const RowWord> rows, Outbox& outbox) {
   for (std::size_t first = 0; first < rows.size(); first += format_.words()) {
-    route_one(&rows[first], post);
+    route_one(&rows[first], outbox);
   }
 }
 
-void Router::route_one(const RowWord* row, Post& post) {
+void Router::route_one(const RowWord* row, Outbox& outbox) {
   const int fate = load_from<Address>(row).fate;
   auto position = load_from<Vec3>(row + RowFormat::position_word);
   if (fate == detail::fate_failed || !std::isfinite(dot(position - position, position))) {
     const auto id = load_from<std::int64_t>(row + RowFormat::id_word);
-    if (!post.casualty || id < post.casualty->id) {
-      post.casualty = {id, position, fate == detail::fate_failed};
+    if (!outbox.error || id < outbox.error->id) {
+      outbox.error = {id, position, fate == detail::fate_failed};
     }
     return;
   }
@@ -70,7 +70,7 @@ void Router::route_one(const RowWord* row, Post& post) {
   const Int3 cell = is_inside ? locator_.cell_of(position) : Int3{};
   const std::optional<int> owner = is_inside ? owner_of(cell) : std::nullopt;
   if (!owner) {
-    ++post.outside;
+    ++outbox.outside;
     return;
   }
   const bool has_stayed = fate >= 0;
@@ -78,7 +78,7 @@ void Router::route_one(const RowWord* row, Post& post) {
     const bool is_owner = block == *owner && shift == Int3{};
     if (!seen.contains(cell + shift) || (is_owner && has_stayed)) continue;
     const int rank = (*layout_)[block].owner;
-    Rows& rows = rank == rank_ ? post.for_blocks[block] : post.for_ranks[rank];
+    Rows& rows = rank == rank_ ? outbox.for_blocks[block] : outbox.for_ranks[rank];
     RowWord* copy = &*rows.insert(rows.end(), row, row + format_.words());
     const int number = number_in(seen, cell + shift);
     store_in(copy, Address{block, is_owner ? number : ~number});

@@ -11,18 +11,18 @@ namespace selvage::particles {
 class Router {
  public:
   /// A particle that ends the run.
-  struct Casualty {
+  struct ParticleError {
     std::int64_t id;
     Vec3 position;
     bool has_failed;  ///< Otherwise its position is not finite.
   };
 
   /// What has been routed since it was last cleared.
-  struct Post {
+  struct Outbox {
     std::map<int, Rows> for_blocks;  ///< Of this rank.
     std::map<int, Rows> for_ranks;
     std::int64_t outside = 0;
-    std::optional<Casualty> casualty;  ///< With the least identifier.
+    std::optional<ParticleError> error;  ///< With the least identifier.
   };
 
   Router(const Program& program, const ParticleSet& set, const Layout& layout, int rank);
@@ -30,7 +30,7 @@ class Router {
   const RowFormat& format() const { return format_; }
   /// A box of the block's cells whose particles are no block's ghosts.
   Box unseen_cells(int block);
-  void route(std::span<const RowWord> rows, Post& post);
+  void route(std::span<const RowWord> rows, Outbox& outbox);
 
  private:
   struct Viewer {
@@ -39,7 +39,7 @@ class Router {
     Int3 shift;  ///< To the periodic image that it sees.
   };
 
-  void route_one(const RowWord* row, Post& post);
+  void route_one(const RowWord* row, Outbox& outbox);
   std::optional<int> owner_of(Int3 cell);
   const std::vector<Viewer>& viewers_of(int block);
 

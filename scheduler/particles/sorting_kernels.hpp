@@ -25,8 +25,8 @@ constexpr int cell_of_fate(int fate) { return fate < 0 ? ~fate : fate; }
 
 struct Counters {
   int listed = 0;
-  int moved = 0;  ///< Out of their cells.
-  int twin = -1;  ///< The place of a particle whose identifier another in its cell has too.
+  int moved = 0;       ///< Out of their cells.
+  int duplicate = -1;  ///< The place of a particle whose identifier another in its cell has too.
 };
 
 /// By particle. Drops the ghosts, finds the cell of the others, and lists those that are of concern
@@ -166,7 +166,7 @@ struct SortBins {
         int at = next;
         for (; at >= step && ids[list[at - step]] > ids[place]; at -= step)
           list[at] = list[at - step];
-        if (at >= step && ids[list[at - step]] == ids[place]) counters->twin = place;
+        if (at >= step && ids[list[at - step]] == ids[place]) counters->duplicate = place;
         if (at != next) list[at] = place;
       }
     }

@@ -14,7 +14,7 @@ namespace {
 /// Rows that come in great numbers go to their blocks in parts of about this size.
 constexpr std::size_t words_at_a_time = std::size_t{1} << 22;
 
-enum Summand : std::uint8_t { outside, casualties, summands };
+enum Summand : std::uint8_t { outside, errors, summands };
 
 }  // namespace
 
@@ -45,11 +45,11 @@ std::int64_t Store::count(int set) const {
 }
 
 void Store::admit(int set, std::span<const RowWord> rows) {
-  sets_[set].router.route(rows, sets_[set].post);
+  sets_[set].router.route(rows, sets_[set].outbox);
 }
 
 void Store::deliver(int set, std::int64_t step, std::size_t least_words) {
-  for (auto& [block, rows] : sets_[set].post.for_blocks) {
+  for (auto& [block, rows] : sets_[set].outbox.for_blocks) {
     if (rows.size() < least_words) continue;
     sets_[set].blocks.at(block).receive(step, rows);
     rows.clear();
@@ -57,7 +57,7 @@ void Store::deliver(int set, std::int64_t step, std::size_t least_words) {
   }
 }
 
-Rows Store::evacuate(int set, std::int64_t step) {
+Rows Store::take_all(int set, std::int64_t step) {
   Rows all;
   for (auto& entry : sets_[set].blocks) {
     entry.second.send(step, true, [&](std::span<const RowWord> rows) {
@@ -67,13 +67,13 @@ Rows Store::evacuate(int set, std::int64_t step) {
   return all;
 }
 
-void Store::give_birth(int set, const Source& source, const detail::Frame& frame) {
+void Store::create_particles(int set, const Source& source, const detail::Frame& frame) {
   const RowFormat& form = format(set);
   std::vector<RowFormat::Field> fields;
   fields.reserve(source.fields.size());
   for (const int field : source.fields) fields.push_back(form.field_of(program_->variables[field]));
   Rows newborn;
-  const detail::Cradle cradle = [&](std::int64_t id, Vec3 position, const void* const* values) {
+  const detail::ParticleSink sink = [&](std::int64_t id, Vec3 position, const void* const* values) {
     newborn.clear();
     RowWord* row = form.add_to(newborn);
     store_in(row + RowFormat::position_word, position);
@@ -84,39 +84,39 @@ void Store::give_birth(int set, const Source& source, const detail::Frame& frame
   for (const auto& entry : sets_[set].blocks) {
     for (const Box& cells : source.cells&(*layout_)[entry.first].cells) {
       for_each_index(cells, [&](Int3 cell) {
-        source.create(Point(cell, frame), cradle);
+        source.create(Point(cell, frame), sink);
         if (cell[0] == cells.lo[0]) deliver(set, frame.step, words_at_a_time);
       });
     }
   }
 }
 
-/// A letter holds the number of a set, and then rows.
+/// A message holds the number of a set, and then rows.
 std::vector<std::int64_t> Store::exchange(const Occasion& occasion) {
   std::vector<std::int64_t> counts(summands);
   for (const Set& set : sets_) {
-    counts[outside] += set.post.outside;
-    counts[casualties] += set.post.casualty ? 1 : 0;
+    counts[outside] += set.outbox.outside;
+    counts[errors] += set.outbox.error ? 1 : 0;
   }
   SparseExchange round(occasion.ranks, occasion.tag, counts);
   for (int set = 0; set < std::ssize(sets_); ++set) {
     const std::size_t words = format(set).words();
     const std::size_t most = (words_at_a_time / words + 1) * words;
-    for (const auto& [rank, rows] : std::exchange(sets_[set].post.for_ranks, {})) {
+    for (const auto& [rank, rows] : std::exchange(sets_[set].outbox.for_ranks, {})) {
       for (std::size_t first = 0; first < rows.size(); first += most) {
         const std::span part = std::span(rows).subspan(first, std::min(most, rows.size() - first));
-        SparseExchange::Letter letter(1, set);
-        letter.insert(letter.end(), part.begin(), part.end());
-        round.post(rank, std::move(letter));
+        SparseExchange::Message message(1, set);
+        message.insert(message.end(), part.begin(), part.end());
+        round.post(rank, std::move(message));
       }
     }
   }
-  const auto take = [&](const SparseExchange::Letter& letter) {
-    const auto set = static_cast<int>(letter.front());
+  const auto take = [&](const SparseExchange::Message& message) {
+    const auto set = static_cast<int>(message.front());
     const std::size_t words = format(set).words();
-    for (std::size_t first = 1; first < letter.size(); first += words) {
-      const RowWord* row = &letter[first];
-      Rows& rows = sets_[set].post.for_blocks[load_from<Address>(row).block];
+    for (std::size_t first = 1; first < message.size(); first += words) {
+      const RowWord* row = &message[first];
+      Rows& rows = sets_[set].outbox.for_blocks[load_from<Address>(row).block];
       rows.insert(rows.end(), row, row + words);
     }
   };
@@ -128,17 +128,15 @@ std::vector<std::int64_t> Store::exchange(const Occasion& occasion) {
 std::string Store::first_failure(const Occasion& occasion) const {
   std::string own;
   for (std::size_t set = 0; set < sets_.size() && own.empty(); ++set) {
-    const std::optional<Router::Casualty>& casualty = sets_[set].post.casualty;
-    if (!casualty) continue;
+    const std::optional<Router::ParticleError>& error = sets_[set].outbox.error;
+    if (!error) continue;
     const ParticleSet& declared = program_->particles[set];
     std::string complaint = declared.complaint.empty() ? "has failed" : declared.complaint;
-    if (!casualty->has_failed)
-      complaint = "has no finite position. Check the step size and the model";
+    if (!error->has_failed) complaint = "has no finite position. Check the step size and the model";
     constexpr std::uint64_t sign = std::uint64_t{1} << 63;
     own = fmt::format("{:08x}{:016x}:in step {}, particle {} of '{}' at [{}] {}.", set,
-                      static_cast<std::uint64_t>(casualty->id) ^ sign, occasion.frame.step,
-                      casualty->id, declared.name, fmt::join(casualty->position.values, ", "),
-                      complaint);
+                      static_cast<std::uint64_t>(error->id) ^ sign, occasion.frame.step, error->id,
+                      declared.name, fmt::join(error->position.values, ", "), complaint);
   }
   std::vector<std::string> all = occasion.ranks.gather_all(own);
   std::erase(all, "");
@@ -154,15 +152,16 @@ Store::Outcome Store::relocate(const Occasion& occasion) {
       entry.second.send(step, false, [&](std::span<const RowWord> rows) { admit(number, rows); });
     }
     for (const Source& source : program_->particles[number].sources) {
-      if (occasion.has_births && source.runs_in(step)) give_birth(number, source, occasion.frame);
+      if (occasion.has_births && source.runs_in(step))
+        create_particles(number, source, occasion.frame);
     }
   }
   const std::vector<std::int64_t> sums = exchange(occasion);
-  if (sums[casualties] > 0) return {sums[outside], first_failure(occasion)};
+  if (sums[errors] > 0) return {sums[outside], first_failure(occasion)};
   for (int set = 0; set < std::ssize(sets_); ++set) {
     deliver(set, step, 1);
     for (auto& entry : sets_[set].blocks) entry.second.sort(step);
-    sets_[set].post.outside = 0;
+    sets_[set].outbox.outside = 0;
   }
   return {sums[outside], ""};
 }

@@ -37,7 +37,7 @@ class Store {
   /// Takes particles that may belong anywhere. The next relocation brings them there.
   void admit(int set, std::span<const RowWord> rows);
   /// Gives up all the particles of a set.
-  Rows evacuate(int set, std::int64_t step);
+  Rows take_all(int set, std::int64_t step);
   /// Moves each particle to the block that holds its position, and renews the ghosts. All ranks
   /// call it together.
   Outcome relocate(const Occasion& occasion);
@@ -45,11 +45,11 @@ class Store {
  private:
   struct Set {
     Router router;
-    Router::Post post = {};
+    Router::Outbox outbox = {};
     std::map<int, BlockParticles> blocks = {};
   };
 
-  void give_birth(int set, const Source& source, const detail::Frame& frame);
+  void create_particles(int set, const Source& source, const detail::Frame& frame);
   void deliver(int set, std::int64_t step, std::size_t least_words);
   std::vector<std::int64_t> exchange(const Occasion& occasion);
   std::string first_failure(const Occasion& occasion) const;

@@ -5,7 +5,7 @@
 #include <numeric>
 #include <utility>
 
-#include "loadbalancer/dealing.hpp"
+#include "loadbalancer/assignment.hpp"
 
 namespace selvage {
 namespace {
@@ -15,10 +15,10 @@ constexpr double run_over_weighing = 100;
 /// About what a core spends at the side of a block, on ghosts and short rows.
 constexpr double seconds_per_face = 10e-9;
 
-std::vector<int> working_devices(const Offer& offer) {
+std::vector<int> working_devices(const RankResources& rank_resources) {
   std::vector<int> devices;
-  for (int device = host; device < offer.devices; ++device) {
-    if (offer.speed_of(device) > 0) devices.push_back(device);
+  for (int device = host; device < rank_resources.devices; ++device) {
+    if (rank_resources.speed_of(device) > 0) devices.push_back(device);
   }
   return devices;
 }
@@ -56,22 +56,22 @@ std::int64_t patches_arriving(const Layout& layout, const std::vector<Block>& bl
 
 }  // namespace
 
-bool Balancer::is_needed(const Problem& problem, const std::vector<Offer>& offers) {
+bool Balancer::is_needed(const Problem& problem, const std::vector<RankResources>& resources) {
   return problem.balancing().is_dynamic() &&
-         (offers.size() > 1 || working_devices(offers.front()).size() > 1);
+         (resources.size() > 1 || working_devices(resources.front()).size() > 1);
 }
 
 Balancer::Balancer(Run run, const Moment& start, double move_seconds)
     : run_(std::move(run)),
       rules_(run_.problem.balancing()),
-      devices_(working_devices(run_.offers[run_.ranks.rank()])),
+      devices_(working_devices(run_.resources[run_.ranks.rank()])),
       processors_(run_.ranks.sum(static_cast<double>(devices_.size()))),
       gauges_(devices_.size()),
       last_check_(start),
       last_move_(start.step),
-      last_survey_(start.step),
+      last_sample_(start.step),
       move_seconds_(run_.ranks.max(move_seconds)) {
-  if (run_.ranks.is_root()) adviser_.emplace(run_.problem, run_.offers);
+  if (run_.ranks.is_root()) repartitioner_.emplace(run_.problem, run_.resources);
 }
 
 bool Balancer::is_due(const Moment& now, bool ends_round) const {
@@ -93,50 +93,50 @@ std::vector<double> Balancer::by_processor(const std::map<int, double>& by_devic
 bool Balancer::check(const Moment& now, double dt) {
   last_check_ = now;
   const Communicator& ranks = run_.ranks;
-  Ledger& ledger = run_.runtime.ledger_at(now.step);
-  std::int64_t lacks_times = ledger.is_complete() ? 0 : 1;
+  TaskTimings& timings = run_.runtime.timings_at(now.step);
+  std::int64_t lacks_times = timings.is_complete() ? 0 : 1;
   run_.runtime.agree_on_max({&lacks_times, 1});  // After this, blocking calls hold up no messages.
   if (is_forced()) {
     const Level& level = run_.layout.level();
-    return move(give_homes(run_.problem.program(), run_.offers, Costs(level),
-                           deal_at_random(level, ranks.size(), now.step)),
+    return move(give_homes(run_.problem.program(), run_.resources, Costs(level),
+                           assign_at_random(level, ranks.size(), now.step)),
                 now.step);
   }
   if (lacks_times != 0) return false;
 
-  const Survey survey{run_.problem, run_.layout,  run_.runtime.storage(),
-                      run_.backend, ranks.rank(), run_.workers,
-                      now.step,     now.time,     ledger.take()};
-  const std::vector<double> seconds = by_processor(survey.seconds());
+  const CostSample sample{run_.problem, run_.layout,  run_.runtime.storage(),
+                          run_.backend, ranks.rank(), run_.workers,
+                          now.step,     now.time,     timings.take()};
+  const std::vector<double> seconds = by_processor(sample.seconds());
   const double longest = ranks.max(*std::max_element(seconds.begin(), seconds.end()));
   const double mean = ranks.sum(total_of(seconds)) / processors_;
   if (!(mean > 0)) return false;
   tally_.checks.push_back({now.step, longest / mean});
-  const Hindsight::Verdict verdict = hindsight_.judge(longest);
-  if (verdict == Hindsight::Verdict::undo) return move(former_blocks_, now.step);
-  if (!is_uneven(survey, seconds, mean) || verdict == Hindsight::Verdict::wait ||
+  const MoveAssessment::Verdict verdict = assessment_.judge(longest);
+  if (verdict == MoveAssessment::Verdict::undo) return move(former_blocks_, now.step);
+  if (!is_uneven(sample, seconds, mean) || verdict == MoveAssessment::Verdict::wait ||
       now.step < quiet_until_) {
     return false;
   }
 
-  Prospect prospect{0, longest, move_seconds_, now.step - last_move_,
-                    steps_left(run_.problem.time(), now, dt)};
-  std::vector<Block> blocks = deliberate(survey, prospect);
+  RebalanceCriterion criterion{0, longest, move_seconds_, now.step - last_move_,
+                               steps_left(run_.problem.time(), now, dt)};
+  std::vector<Block> blocks = deliberate(sample, criterion);
   if (blocks.empty()) return false;
   former_blocks_ = run_.layout.blocks();
   if (!move(std::move(blocks), now.step)) return false;
-  hindsight_.moved(longest, prospect.gain + hindsight_.discount());
+  assessment_.moved(longest, criterion.gain + assessment_.discount());
   return true;
 }
 
-bool Balancer::is_uneven(const Survey& survey, const std::vector<double>& seconds,
+bool Balancer::is_uneven(const CostSample& sample, const std::vector<double>& seconds,
                          double mean_seconds) {
   const Communicator& ranks = run_.ranks;
   if (rules_.forecaster == BalanceRules::Forecaster::model) {  // which has no noise
-    std::vector<double> loads = by_processor(survey.stated_costs());
+    std::vector<double> loads = by_processor(sample.stated_costs());
     const double mean = ranks.sum(total_of(loads)) / ranks.size();
     for (std::size_t n = 0; n < loads.size(); ++n) {
-      loads[n] /= run_.offers[ranks.rank()].speed_of(devices_[n]);
+      loads[n] /= run_.resources[ranks.rank()].speed_of(devices_[n]);
     }
     return ranks.max(*std::max_element(loads.begin(), loads.end())) >
            (1 + rules_.gain_threshold) * mean;
@@ -149,26 +149,26 @@ bool Balancer::is_uneven(const Survey& survey, const std::vector<double>& second
 }
 
 /// Fills in the gain, and gives no blocks if a move would not pay.
-std::vector<Block> Balancer::deliberate(const Survey& survey, Prospect& prospect) {
+std::vector<Block> Balancer::deliberate(const CostSample& sample, RebalanceCriterion& criterion) {
   const Stopwatch watch;
-  const std::vector<float> surveys = run_.ranks.gather_to_root(survey.by_patch());
-  const std::int64_t steps = survey.step - std::exchange(last_survey_, survey.step);
+  const std::vector<float> samples = run_.ranks.gather_to_root(sample.by_patch());
+  const std::int64_t steps = sample.step - std::exchange(last_sample_, sample.step);
   std::vector<Block> blocks;
-  if (adviser_) {
-    Adviser::Advice advice = adviser_->advise(run_.layout, surveys, steps);
-    const double overhead = seconds_per_face * advice.added_faces / run_.workers;
-    prospect.gain = advice.gain - overhead / prospect.step_seconds - hindsight_.discount();
-    if (prospect.repays(rules_.gain_threshold)) blocks = std::move(advice.blocks);
+  if (repartitioner_) {
+    Repartitioner::Proposal proposal = repartitioner_->propose(run_.layout, samples, steps);
+    const double overhead = seconds_per_face * proposal.added_faces / run_.workers;
+    criterion.gain = proposal.gain - overhead / criterion.step_seconds - assessment_.discount();
+    if (criterion.repays(rules_.gain_threshold)) blocks = std::move(proposal.blocks);
   }
   blocks = broadcast_blocks(blocks, run_.ranks);
-  prospect.gain = run_.ranks.sum(prospect.gain);  // The others have none.
+  criterion.gain = run_.ranks.sum(criterion.gain);  // The others have none.
   const double seconds = run_.ranks.max(watch.seconds());
   tally_.seconds += seconds;
   if (blocks.empty()) {
-    const double pause = run_over_weighing * seconds / prospect.step_seconds;
-    first_in_vain_ = std::min(first_in_vain_, survey.step);
-    quiet_until_ = survey.step +
-                   std::llround(std::min(pause, static_cast<double>(survey.step - first_in_vain_)));
+    const double pause = run_over_weighing * seconds / criterion.step_seconds;
+    first_in_vain_ = std::min(first_in_vain_, sample.step);
+    quiet_until_ = sample.step +
+                   std::llround(std::min(pause, static_cast<double>(sample.step - first_in_vain_)));
   }
   return blocks;
 }

@@ -1,10 +1,10 @@
 #pragma once
 
-#include "loadbalancer/worth.hpp"
+#include "loadbalancer/rebalance_criterion.hpp"
 #include "scheduler/runtime.hpp"
-#include "simulation/balancing/adviser.hpp"
-#include "simulation/balancing/survey.hpp"
-#include "simulation/setup/calendar.hpp"
+#include "simulation/balancing/cost_sample.hpp"
+#include "simulation/balancing/repartitioner.hpp"
+#include "simulation/setup/step_schedule.hpp"
 
 namespace selvage {
 
@@ -31,13 +31,13 @@ class Balancer {
     Runtime& runtime;
     const Backend& backend;
     const Communicator& ranks;
-    std::vector<Offer> offers;
+    std::vector<RankResources> resources;
     int workers;
     /// Takes the run to these blocks after that step, unless they do not fit.
     std::function<bool(std::vector<Block>, std::int64_t)> move;
   };
 
-  static bool is_needed(const Problem& problem, const std::vector<Offer>& offers);
+  static bool is_needed(const Problem& problem, const std::vector<RankResources>& resources);
 
   /// `move_seconds` is a guess, until a move has been timed.
   Balancer(Run run, const Moment& start, double move_seconds);
@@ -52,24 +52,24 @@ class Balancer {
  private:
   static constexpr std::int64_t never = std::numeric_limits<std::int64_t>::max();
 
-  bool is_forced() const { return rules_.dealing == BalanceRules::Dealing::at_random; }
+  bool is_forced() const { return rules_.assignment == BalanceRules::Assignment::at_random; }
   std::vector<double> by_processor(const std::map<int, double>& by_device) const;
-  bool is_uneven(const Survey& survey, const std::vector<double>& seconds, double mean_seconds);
-  std::vector<Block> deliberate(const Survey& survey, Prospect& prospect);
+  bool is_uneven(const CostSample& sample, const std::vector<double>& seconds, double mean_seconds);
+  std::vector<Block> deliberate(const CostSample& sample, RebalanceCriterion& criterion);
   bool move(std::vector<Block> blocks, std::int64_t step);
 
   Run run_;
   const BalanceRules& rules_;
-  std::optional<Adviser> adviser_;
+  std::optional<Repartitioner> repartitioner_;
   std::vector<int> devices_;  // of this rank that take patches, or the host
   double processors_;         // of all ranks
   std::vector<OverloadGauge> gauges_;
-  Hindsight hindsight_;
+  MoveAssessment assessment_;
   std::vector<Block> former_blocks_;
 
   Moment last_check_;
   std::int64_t last_move_;  // These four are steps.
-  std::int64_t last_survey_;
+  std::int64_t last_sample_;
   std::int64_t first_in_vain_ = never;
   std::int64_t quiet_until_ = 0;
   double move_seconds_;

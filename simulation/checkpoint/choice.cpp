@@ -6,8 +6,8 @@
 #include <set>
 #include <sstream>
 
+#include "simulation/checkpoint/checksum.hpp"
 #include "simulation/checkpoint/format.hpp"
-#include "simulation/checkpoint/seal.hpp"
 #include "simulation/setup/console.hpp"
 
 namespace selvage::checkpoint {
@@ -30,8 +30,8 @@ std::vector<fs::path> checkpoints_in(const fs::path& folder, std::int64_t last_s
 }
 
 /// The checkpoint that the run resumed from. If there is none, that is no checkpoint's name.
-fs::path origin_of(const fs::path& folder) {
-  const std::string line = read_file(folder / origin_name).value_or("");
+fs::path restart_point_of(const fs::path& folder) {
+  const std::string line = read_file(folder / resumed_from_name).value_or("");
   std::error_code ignored;
   return fs::weakly_canonical(folder / line.substr(0, line.rfind('\n')), ignored);
 }
@@ -48,10 +48,10 @@ std::vector<fs::path> candidates(fs::path folder, std::optional<int> position) {
       if (*position >= std::ssize(files)) return {};
       return {files[files.size() - 1 - *position]};
     }
-    const fs::path origin = origin_of(folder);
-    if (!step_of(origin)) break;
-    last_step = std::min(last_step, step_of(origin).value_or(0));
-    folder = fs::proximate(origin.parent_path().parent_path(), error);
+    const fs::path restart_point = restart_point_of(folder);
+    if (!step_of(restart_point)) break;
+    last_step = std::min(last_step, step_of(restart_point).value_or(0));
+    folder = fs::proximate(restart_point.parent_path().parent_path(), error);
   }
   return files;
 }
@@ -62,8 +62,8 @@ std::vector<fs::path> unrelated_runs(const fs::path& link) {
   std::error_code ignored;
   std::set<fs::path> related;
   for (fs::path folder = fs::weakly_canonical(link, ignored); related.insert(folder).second;) {
-    const fs::path origin = origin_of(folder);
-    if (step_of(origin)) folder = origin.parent_path().parent_path();
+    const fs::path restart_point = restart_point_of(folder);
+    if (step_of(restart_point)) folder = restart_point.parent_path().parent_path();
   }
   std::vector<fs::path> runs;
   for (const auto& entry : fs::directory_iterator(fs::absolute(link).parent_path(), ignored)) {

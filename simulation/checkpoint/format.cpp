@@ -105,7 +105,7 @@ std::string refinement_of(const RefinementRules& rules) {
     std::int64_t cells = 0;
     for (const GridBox& box : level.boxes) cells += box.cells.volume();
     text += fmt::format("{}by {} in {}", text.empty() ? "" : " and ", to_string(level.ratio),
-                        rules.regridder ? "tiles of " + to_string(level.tile)
+                        rules.regridder ? "tiles of " + to_string(level.patch_size)
                                         : fmt::format("{} fixed cells", cells));
   }
   if (text.empty()) return "none";

@@ -2,15 +2,15 @@
 #pragma once
 
 #include "simulation/io/hdf5.hpp"
-#include "simulation/setup/calendar.hpp"
 #include "simulation/setup/problem.hpp"
+#include "simulation/setup/step_schedule.hpp"
 
 namespace selvage::checkpoint {
 
 inline constexpr int format_version = 1;
 inline constexpr std::string_view folder_name = "checkpoints";
 /// A resumed run's folder names its checkpoint in this file.
-inline constexpr std::string_view origin_name = "resumed_from.txt";
+inline constexpr std::string_view resumed_from_name = "resumed_from.txt";
 
 std::string file_name(std::int64_t step);
 /// The step of a whole checkpoint, or nothing for any other file.

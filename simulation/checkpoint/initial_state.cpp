@@ -87,15 +87,15 @@ bool is_derived(const Program& program, int variable) {
   };
   return program.variables[variable].kind != VariableKind::particle &&
          std::ranges::all_of(program.initialize.tasks, [&](const Task& task) {
-           return !task.writes(variable) || task.is_at_seam() || (!task.flow && recurs(task));
+           return !task.writes(variable) || task.is_at_interface() || (!task.flow && recurs(task));
          });
 }
 
 }  // namespace
 
 InitialState::InitialState(const Program& program, const Layout& layout, Runtime& runtime,
-                           const Calendar& calendar, const Communicator& ranks) {
-  if (!program.step_rules.empty()) proposed_step_ = runtime.proposed_step(calendar.step_end());
+                           const StepSchedule& schedule, const Communicator& ranks) {
+  if (!program.step_rules.empty()) proposed_step_ = runtime.proposed_step(schedule.step_end());
   for (const int index : program.state) {
     const auto takes_it = [&](const auto& rule) { return rule.first == index; };
     if (std::ranges::any_of(program.step_rules, takes_it) || is_derived(program, index)) continue;

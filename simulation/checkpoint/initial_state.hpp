@@ -3,7 +3,7 @@
 #pragma once
 
 #include "scheduler/runtime.hpp"
-#include "simulation/setup/calendar.hpp"
+#include "simulation/setup/step_schedule.hpp"
 
 namespace selvage::checkpoint {
 
@@ -12,7 +12,7 @@ class InitialState {
   /// Of a runtime that has just initialised. All ranks call it together, and get the same result
   /// on any decomposition.
   InitialState(const Program& program, const Layout& layout, Runtime& runtime,
-               const Calendar& calendar, const Communicator& ranks);
+               const StepSchedule& schedule, const Communicator& ranks);
 
   /// The variables of both that have other values, by their plain names.
   std::set<std::string> differences_from(const InitialState& other) const;

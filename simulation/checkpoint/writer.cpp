@@ -1,6 +1,6 @@
 #include "simulation/checkpoint/writer.hpp"
 
-#include "simulation/checkpoint/seal.hpp"
+#include "simulation/checkpoint/checksum.hpp"
 #include "simulation/io/snapshot_format.hpp"
 
 namespace selvage::checkpoint {
@@ -72,7 +72,7 @@ FieldFile file_of(const std::filesystem::path& path, const Problem& problem, con
     write_levels(opened, problem.refinement(), cover, moment, writing_ranks.is_root());
   };
   file.complete = [&writing_ranks](const std::filesystem::path& whole) {
-    seal(whole, writing_ranks);
+    append_checksum(whole, writing_ranks);
   };
   return file;
 }

@@ -40,16 +40,16 @@ void flush_all(const std::vector<fs::path>& paths) {
 
 }  // namespace
 
-Archive::Archive(fs::path folder, const Problem& problem, Origin origin, const FieldWriter& writer,
-                 const Backend& backend)
+Archive::Archive(fs::path folder, const Problem& problem, RestartPoint restart_point,
+                 const FieldWriter& writer, const Backend& backend)
     : folder_(std::move(folder)),
       problem_(problem),
       program_(problem.program()),
       rules_(problem.output()),
-      origin_(std::move(origin)),
+      restart_point_(std::move(restart_point)),
       writer_(writer),
-      scribe_(writer.scribe),
-      is_root_(scribe_.ranks().is_root()),
+      async_writer_(writer.async_writer),
+      is_root_(async_writer_.ranks().is_root()),
       scan_(backend),
       checkpoint_seconds_(std::min(bytes_of_state() / guessed_bytes_per_second, longest_guess)) {}
 
@@ -62,7 +62,7 @@ double Archive::bytes_of_state() const {
     std::int64_t values = 0;
     if (variable.particle_set >= 0)
       values = writer_.storage.particles().count(variable.particle_set);
-    for (const int block : layout.owned_by(scribe_.ranks().rank(), variable.level))
+    for (const int block : layout.owned_by(async_writer_.ranks().rank(), variable.level))
       values += variable.is_field() ? layout[block].cells.volume() : 0;
     bytes += static_cast<double>(values) * variable.components * bytes_of(variable.scalar);
   }
@@ -90,7 +90,7 @@ std::vector<Snapshot::Particles> Archive::saved_particles(const Runtime& runtime
         set.variables.push_back(&variable);
     }
     if (set.variables.empty()) continue;
-    set.rows = ParticleRows::of(scribe_.ranks().rank(), runtime.particles_before(number));
+    set.rows = ParticleRows::of(async_writer_.ranks().rank(), runtime.particles_before(number));
     sets.push_back(std::move(set));
   }
   return sets;
@@ -109,9 +109,9 @@ void Archive::write_fields(Runtime& runtime, std::int64_t step, double time) {
   runtime.prepare_output(step);
   if (rules_.single_precision) {
     snapshot.narrowed = fit_for_single_precision(variables, step, program_, writer_.layout,
-                                                 scribe_.ranks().rank(), runtime, scan_);
+                                                 async_writer_.ranks().rank(), runtime, scan_);
   }
-  scribe_.wait_for_job(last_output_job_);
+  async_writer_.wait_for_job(last_output_job_);
 
   const Stopwatch watch;
   const fs::path path = folder_ / snapshot::file_name(step);
@@ -124,11 +124,11 @@ void Archive::write_fields(Runtime& runtime, std::int64_t step, double time) {
         particle_file(folder_ / snapshot::particle_file_name(set.name, step), step, set, is_root_),
         particle_series(set.name), time);
   }
-  scribe_.post([this, watch] {
+  async_writer_.post([this, watch] {
     ++tally_.files;
     tally_.seconds += watch.seconds();
   });
-  last_output_job_ = scribe_.posted();
+  last_output_job_ = async_writer_.posted();
 }
 
 /// The mesh's file comes last, so that all it links to is whole when it appears.
@@ -140,7 +140,7 @@ void Archive::write_mesh(const Snapshot& snapshot, const Variable& positions) {
     hexahedra_blocks_ = std::move(blocks);
     hexahedra_ = snapshot::hexahedra_name(snapshot.step);
     const fs::path path = unflushed_.emplace_back(folder_ / hexahedra_);
-    writer_.write(hexahedra_file(path, layout, scribe_.ranks().rank()));
+    writer_.write(hexahedra_file(path, layout, async_writer_.ranks().rank()));
   }
   const fs::path path = folder_ / snapshot::mesh_name(snapshot.step);
   write_in_series(mesh_file(path, snapshot, positions, hexahedra_, layout), mesh_series,
@@ -150,7 +150,7 @@ void Archive::write_mesh(const Snapshot& snapshot, const Variable& positions) {
 void Archive::write_in_series(FieldFile file, const std::string& series, double time) {
   const std::string name = unflushed_.emplace_back(file.path).filename();
   const std::int64_t bytes = writer_.write(std::move(file));
-  scribe_.post([this, series, name, time, bytes] {
+  async_writer_.post([this, series, name, time, bytes] {
     if (is_root_) series_.try_emplace(series, folder_ / series).first->second.add(name, time);
     tally_.bytes += bytes;
   });
@@ -164,41 +164,43 @@ std::vector<fs::path> Archive::take_unflushed() {
     paths.push_back(folder_ / particle_series(set.name));
   for (const Document::File& file : problem_.document().named_files())
     paths.push_back(folder_ / file.name);
-  paths.insert(paths.end(),
-               {folder_ / "input.xml", folder_ / field_series, folder_ / mesh_series,
-                folder_ / checkpoint::origin_name, folder_, fs::absolute(folder_).parent_path()});
+  paths.insert(paths.end(), {folder_ / "input.xml", folder_ / field_series, folder_ / mesh_series,
+                             folder_ / checkpoint::resumed_from_name, folder_,
+                             fs::absolute(folder_).parent_path()});
   return paths;
 }
 
 bool Archive::has_room_for_checkpoint(Runtime& runtime) const {
   std::error_code error;
   const auto room = static_cast<double>(fs::space(folder_, error).available);
-  std::int64_t is_full = !error && room < 2 * bytes_of_state() * scribe_.ranks().size() ? 1 : 0;
+  std::int64_t is_full =
+      !error && room < 2 * bytes_of_state() * async_writer_.ranks().size() ? 1 : 0;
   runtime.agree_on_max({&is_full, 1});
   return is_full == 0;
 }
 
-void Archive::write_checkpoint(Runtime& runtime, const Calendar& calendar, bool is_automatic) {
-  const Moment& now = calendar.now();
+void Archive::write_checkpoint(Runtime& runtime, const StepSchedule& schedule, bool is_automatic) {
+  const Moment& now = schedule.now();
   const fs::path path = folder_ / checkpoint::folder_name / checkpoint::file_name(now.step);
   runtime.wait(now.step);
-  scribe_.wait_for_job(last_checkpoint_job_);
-  since_origin_ = {};
-  scribe_.post([this, path, earlier = take_unflushed()] {
+  async_writer_.wait_for_job(last_checkpoint_job_);
+  since_restart_point_ = {};
+  async_writer_.post([this, path, earlier = take_unflushed()] {
     std::error_code error;
     if (is_root_) fs::create_directory(path.parent_path(), error);
     if (error) refuse_write(path, error.message());
-    scribe_.ranks().barrier();  // The root has named the last output.
+    async_writer_.ranks().barrier();  // The root has named the last output.
     flush_all(earlier);
-    scribe_.ranks().barrier();
+    async_writer_.ranks().barrier();
   });
-  writer_.write(checkpoint::file_of(path, problem_, writer_.layout, runtime, now, scribe_.ranks()));
-  scribe_.post([this, path, is_automatic, watch = since_origin_] {
+  writer_.write(
+      checkpoint::file_of(path, problem_, writer_.layout, runtime, now, async_writer_.ranks()));
+  async_writer_.post([this, path, is_automatic, watch = since_restart_point_] {
     if (is_root_) drop_old_checkpoints(path, is_automatic);
     checkpoint_seconds_ = watch.seconds();
   });
-  last_checkpoint_job_ = scribe_.posted();
-  origin_ = {calendar, path, writer_.layout.cover()};
+  last_checkpoint_job_ = async_writer_.posted();
+  restart_point_ = {schedule, path, writer_.layout.cover()};
 }
 
 void Archive::drop_old_checkpoints(const fs::path& newest, bool is_automatic) {
@@ -213,10 +215,10 @@ void Archive::drop_old_checkpoints(const fs::path& newest, bool is_automatic) {
 }
 
 Archive::Tally Archive::finish() {
-  scribe_.post([this] {
+  async_writer_.post([this] {
     for (auto& series : series_) series.second.trim();
   });
-  scribe_.finish();
+  async_writer_.finish();
   return tally_;
 }
 
@@ -231,9 +233,10 @@ void Archive::check_result(const Variable& reduction, std::span<const double> re
   for (const double value : result) {
     const bool is_of_nothing = (reduction.combine == detail::Combine::min && value > 0) ||
                                (reduction.combine == detail::Combine::max && value < 0);
-    if (std::isfinite(value) || is_of_nothing || flawed_reduction_) continue;
-    flawed_reduction_ = Flaw{step, fmt::format("the reduction '{}' is {}", reduction.name,
-                                               std::isnan(value) ? std::abs(value) : value)};
+    if (std::isfinite(value) || is_of_nothing || non_finite_reduction_) continue;
+    non_finite_reduction_ =
+        NonFiniteValue{step, fmt::format("the reduction '{}' is {}", reduction.name,
+                                         std::isnan(value) ? std::abs(value) : value)};
   }
 }
 

@@ -4,8 +4,8 @@
 #include <fstream>
 
 #include "scheduler/runtime.hpp"
-#include "simulation/checkpoint/origin.hpp"
-#include "simulation/driver/flaws.hpp"
+#include "simulation/checkpoint/restart_point.hpp"
+#include "simulation/driver/non_finite.hpp"
 #include "simulation/io/field_file.hpp"
 #include "simulation/io/series_file.hpp"
 #include "simulation/io/snapshot_writer.hpp"
@@ -13,7 +13,7 @@
 namespace selvage {
 
 /// Writes a run's fields, reductions and checkpoints into its folder. All ranks make the same
-/// calls. The scribe must have finished before this goes.
+/// calls. The writer thread must have finished before this goes.
 class Archive {
  public:
   /// Of the field files.
@@ -23,14 +23,14 @@ class Archive {
     double seconds = 0;      ///< From the start of each snapshot until its file was whole.
   };
 
-  Archive(std::filesystem::path folder, const Problem& problem, Origin origin,
+  Archive(std::filesystem::path folder, const Problem& problem, RestartPoint restart_point,
           const FieldWriter& writer, const Backend& backend);
 
   /// These two take the runtime's newest step, and return once they have copied it.
   void write_fields(Runtime& runtime, std::int64_t step, double time);
   /// It appears only after all that was written before it is on the disk. An automatic one
   /// does not count in the input's cycle, and goes when any later one is whole.
-  void write_checkpoint(Runtime& runtime, const Calendar& calendar, bool is_automatic);
+  void write_checkpoint(Runtime& runtime, const StepSchedule& schedule, bool is_automatic);
   /// Whether the disk would still have room for the run's other files.
   bool has_room_for_checkpoint(Runtime& runtime) const;
   void write_reductions(Runtime& runtime, std::int64_t step, double time, bool is_last);
@@ -40,13 +40,15 @@ class Archive {
   Tally finish();
 
   const std::filesystem::path& folder() const { return folder_; }
-  const Origin& newest_origin() const { return origin_; }
+  const RestartPoint& newest_restart_point() const { return restart_point_; }
   /// Of wall time: the work that a kill would lose.
-  double seconds_since_origin() const { return since_origin_.seconds(); }
+  double seconds_since_restart_point() const { return since_restart_point_.seconds(); }
   /// How long the last took until it was whole, or before the first a guess.
   double checkpoint_seconds() const { return checkpoint_seconds_; }
   /// The first saved reduction that was not finite. Only the root knows.
-  const std::optional<Flaw>& flawed_reduction() const { return flawed_reduction_; }
+  const std::optional<NonFiniteValue>& non_finite_reduction() const {
+    return non_finite_reduction_;
+  }
 
  private:
   bool exists_at(int variable, std::int64_t step) const;
@@ -63,23 +65,23 @@ class Archive {
   const Problem& problem_;
   const Program& program_;
   const OutputRules& rules_;
-  Origin origin_;
+  RestartPoint restart_point_;
   FieldWriter writer_;
-  Scribe& scribe_;
+  AsyncWriter& async_writer_;
   bool is_root_;
   FiniteScan scan_;
-  Stopwatch since_origin_;
+  Stopwatch since_restart_point_;
   std::atomic<double> checkpoint_seconds_;
 
   std::map<int, std::ofstream> tables_;  // the .dat files, by variable
-  std::optional<Flaw> flawed_reduction_;
+  std::optional<NonFiniteValue> non_finite_reduction_;
   std::vector<std::filesystem::path> unflushed_;
   std::string hexahedra_;  // the newest such file, and the blocks that it describes
   std::vector<Box> hexahedra_blocks_;
   std::int64_t last_output_job_ = 0;
   std::int64_t last_checkpoint_job_ = 0;
 
-  // The scribe's thread has these.
+  // The writer thread has these.
   Tally tally_;
   std::map<std::string, SeriesFile> series_;  // by name
   std::deque<std::filesystem::path> checkpoints_;

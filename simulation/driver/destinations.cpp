@@ -8,8 +8,8 @@
 #include "core/util/text.hpp"
 #include "simulation/checkpoint/format.hpp"
 #include "simulation/io/files.hpp"
+#include "simulation/setup/collective_setup.hpp"
 #include "simulation/setup/console.hpp"
-#include "simulation/setup/together.hpp"
 
 namespace selvage {
 namespace {
@@ -106,12 +106,12 @@ void check_output_folder(const Problem& problem) {
 
 void write_trial_file(const Problem& problem, const fs::path& folder, const Communicator& ranks) {
   std::error_code ignored;
-  together(ranks, [&] {
+  run_collectively(ranks, [&] {
     if (fs::is_directory(folder, ignored)) return;
     refuse_filebase(problem, "this rank does not see the files that rank 0 makes at <filebase>",
                     "All ranks write one file, so name a place on a file system that they share");
   });
-  together(ranks, [&] {
+  run_collectively(ranks, [&] {
     try {
       hdf5::Object file = hdf5::Object::create_file(folder / "trial.h5", ranks);
       file.create_table("Rank", {0}, 1, ranks.is_root());
@@ -160,7 +160,7 @@ void check_destinations(const RunOptions& options, const Problem& problem) {
 void check_shared_folder(const Problem& problem, const Communicator& ranks) {
   if (ranks.size() == 1) return;
   std::string folder;
-  together(ranks, [&] {
+  run_collectively(ranks, [&] {
     if (!ranks.is_root()) return;
     folder = folder_above_output(problem) / ".selvage-XXXXXX";
     if (mkdtemp(folder.data()) == nullptr) refuse_write(folder, system_error_text());
@@ -189,7 +189,8 @@ fs::path create_output_folder(const Problem& problem, std::optional<int> suffix,
     write_text(folder / name, contents);
   write_text(folder / "input.xml", problem.document().to_xml());
   if (!checkpoint.empty()) {
-    write_text(folder / checkpoint::origin_name, fs::proximate(checkpoint, folder).string() + '\n');
+    write_text(folder / checkpoint::resumed_from_name,
+               fs::proximate(checkpoint, folder).string() + '\n');
   }
   if (suffix && folder.extension() != fmt::format(".{:03}", *suffix)) {
     notify(

@@ -29,9 +29,9 @@ FileReader broadcasting_reader(const Communicator& ranks) {
 }
 
 /// Whether the cores have more to do than launching, which one thread does best.
-bool keeps_cores_busy(const Program& program, const Census& census) {
+bool keeps_cores_busy(const Program& program, const CellCounts& counts) {
   const auto& tasks = program.advance.tasks;
-  return census.host_cells + census.streamed_cells > 0 ||
+  return counts.host_cells + counts.streamed_cells > 0 ||
          std::any_of(tasks.begin(), tasks.end(),
                      [](const Task& task) { return task.general || task.on_host; });
 }
@@ -49,17 +49,17 @@ void notify_of_cut_budget(const Program& program, const KernelOptions& kernels) 
   }
 }
 
-std::vector<Offer> offers_of_all(const Offer& own, const Communicator& ranks) {
+std::vector<RankResources> resources_of_all(const RankResources& own, const Communicator& ranks) {
   const std::vector<double> mine{static_cast<double>(own.devices), own.host_share,
                                  static_cast<double>(own.cap.value_or(0)),
                                  own.emulated ? 1.0 : 0.0};
   const std::vector<double> numbers = ranks.gather_all(mine);
-  std::vector<Offer> offers;
+  std::vector<RankResources> resources;
   for (auto its = numbers.begin(); its != numbers.end(); its += std::ssize(mine)) {
-    offers.push_back({static_cast<int>(its[0]), its[1], std::nullopt, its[3] != 0});
-    if (its[2] > 0) offers.back().cap = static_cast<std::int64_t>(its[2]);
+    resources.push_back({static_cast<int>(its[0]), its[1], std::nullopt, its[3] != 0});
+    if (its[2] > 0) resources.back().cap = static_cast<std::int64_t>(its[2]);
   }
-  return offers;
+  return resources;
 }
 
 }  // namespace
@@ -69,16 +69,16 @@ Simulation::Simulation(RunOptions options, const std::vector<ComponentType>& com
     : options_(std::move(options)),
       ranks_(ranks),
       placement_(ranks, Backend::has_gpus()),
-      scribe_(ranks) {
-  together(ranks_, [&] {
+      async_writer_(ranks) {
+  run_collectively(ranks_, [&] {
     fs::path checkpoint;
     if (!options_.restart.empty())
       checkpoint = checkpoint::choose(options_.restart, options_.checkpoint, ranks_);
     read_input(components, with_built_in(policies));
-    origin_ = std::make_unique<Origin>(find_origin(*problem_, checkpoint));
+    restart_point_ = std::make_unique<RestartPoint>(find_restart_point(*problem_, checkpoint));
     choose_kernel_options();
   });
-  together(ranks_, [&] {
+  run_collectively(ranks_, [&] {
     if (!ranks_.is_root()) return;
     check_destinations(options_, *problem_);
     for (const std::string& notice : options_.notices) notify(notice);
@@ -90,15 +90,15 @@ Simulation::Simulation(RunOptions options, const std::vector<ComponentType>& com
                   [](const Task& task) { return task.general && !task.on_host; })) {
     Backend::ask_for_many_streams();
   }
-  equipment_ = choose_equipment(options_.devices, placement_, options_.check_only, ranks_);
+  device_set_ = choose_device_set(options_.devices, placement_, options_.check_only, ranks_);
   if (ranks_.is_root()) {
-    for (const std::string& notice : equipment_.notices) notify(notice);
+    for (const std::string& notice : device_set_.notices) notify(notice);
   }
   const double share = options_.devices.host_share.value_or(HostShare{}).fraction;
-  memory_ = std::make_unique<MemoryCheck>(*problem_, equipment_, ranks_);
+  memory_ = std::make_unique<MemoryCheck>(*problem_, device_set_, ranks_);
   partition(share);
-  const Census census = census_of(*layout_, ranks_.rank());
-  if (ranks_.is_root() && share > 0 && census.cells > 0 && census.host_cells == 0) {
+  const CellCounts counts = cell_counts_of(*layout_, ranks_.rank());
+  if (ranks_.is_root() && share > 0 && counts.cells > 0 && counts.host_cells == 0) {
     notify("the cores' share comes to less than half a patch, so they get none. Use more patches.");
   }
 }
@@ -143,13 +143,14 @@ void Simulation::choose_kernel_options() {
 }
 
 void Simulation::partition(double host_share) {
-  offers_ = offers_of_all(
-      {equipment_.devices(), host_share, options_.devices.memory, equipment_.emulated > 0}, ranks_);
+  resources_ = resources_of_all(
+      {device_set_.devices(), host_share, options_.devices.memory, device_set_.emulated > 0},
+      ranks_);
   const Stopwatch watch;
   const Program& program = problem_->program();
-  together(ranks_, [&] {
-    layout_ = std::make_unique<Layout>(problem_->level(),
-                                       deploy(*problem_, offers_, origin_->calendar.now().time));
+  run_collectively(ranks_, [&] {
+    layout_ = std::make_unique<Layout>(
+        problem_->level(), deploy(*problem_, resources_, restart_point_->schedule.now().time));
 
     if (would_stream_particles(program, *layout_)) {
       throw InputError(
@@ -157,8 +158,8 @@ void Simulation::partition(double host_share) {
           "more devices.");
     }
     int threads = placement_.share_of_cores();
-    if (equipment_.devices() > 0) {
-      const bool is_busy = keeps_cores_busy(program, census_of(*layout_, ranks_.rank()));
+    if (device_set_.devices() > 0) {
+      const bool is_busy = keeps_cores_busy(program, cell_counts_of(*layout_, ranks_.rank()));
       threads = is_busy ? std::max(threads - 1, 1) : 1;  // The driver takes a core.
     }
     target_ = {
@@ -166,18 +167,18 @@ void Simulation::partition(double host_share) {
         .threads = options_.threads.value_or(threads),
         .cubic_pieces = kernels_.scratchpad.has_value(),
         .reuse_bytes = options_.reuse ? std::optional(placement_.cache_bytes()) : std::nullopt,
-        .devices = equipment_.devices(),
-        .streamed_bytes = streamed_piece_bytes(program, offers_[ranks_.rank()]),
-        .gpu_aware_mpi = equipment_.gpu_aware_mpi};
+        .devices = device_set_.devices(),
+        .streamed_bytes = streamed_piece_bytes(program, resources_[ranks_.rank()]),
+        .gpu_aware_mpi = device_set_.gpu_aware_mpi};
   });
-  *layout_ =
-      program.is_refined() ? with_levels(origin_->cover) : with_deep_halos(*layout_, target_);
+  *layout_ = program.is_refined() ? with_levels(restart_point_->cover)
+                                  : with_deep_halos(*layout_, target_);
   compile_seconds_ = analysis_seconds_ + watch.seconds();
 }
 
 void Simulation::compile() {
   const Stopwatch watch;
-  together(ranks_, [&] {
+  run_collectively(ranks_, [&] {
     plans_ = std::make_unique<Plans>(
         selvage::compile(problem_->program(), *layout_, ranks_.rank(), target_));
   });
@@ -200,26 +201,26 @@ std::int64_t Simulation::output_memory() const {
 }
 
 bool Simulation::check() {
-  memory_->count(*layout_, *origin_, target_.threads);
+  memory_->count(*layout_, *restart_point_, target_.threads);
   const bool fits = memory_->warn_of_shortage();
   if (!fits) {  // Small pieces would take long to link, and show no further fault.
     target_.piece_cells = problem_->level().cells().volume();
     target_.reuse_bytes.reset();
   }
   compile();
-  together(ranks_, [&] {
+  run_collectively(ranks_, [&] {
     if (options_.devices.memory) memory_->check_cap(*layout_, *plans_, *options_.devices.memory);
   });
   return fits;
 }
 
 void Simulation::start_backend() {
-  together(ranks_, [&] {
+  run_collectively(ranks_, [&] {
     backend_ = std::make_unique<Backend>(Backend::Options{
         .threads = target_.threads,
         .pin_thread = [this](int thread) { placement_.pin(thread, target_.threads); },
-        .gpus = equipment_.gpus,
-        .emulated_devices = equipment_.emulated,
+        .gpus = device_set_.gpus,
+        .emulated_devices = device_set_.emulated,
         .device_memory = options_.devices.memory});
   });
 }
@@ -228,14 +229,14 @@ void Simulation::start_runtime(bool tracing) {
   RuntimeOptions options{.workers = workers(),
                          .policy = policy_,
                          .tracing = tracing,
-                         .measures_costs = Balancer::is_needed(*problem_, offers_),
+                         .measures_costs = Balancer::is_needed(*problem_, resources_),
                          .pairs_steps = options_.reuse,
                          .kernels = kernels_,
                          .synchronous = options_.devices.synchronous};
   if (!target_.team) {
     options.pin = [this](int thread, int threads) { placement_.pin(thread, threads); };
   }
-  together(ranks_, [&] {
+  run_collectively(ranks_, [&] {
     runtime_ = std::make_unique<Runtime>(problem_->program(), *layout_, *plans_, ranks_, *backend_,
                                          options);
   });
@@ -243,11 +244,11 @@ void Simulation::start_runtime(bool tracing) {
 
 void Simulation::start() {
   const HostShare asked = options_.devices.host_share.value_or(HostShare{});
-  const bool measures = equipment_.devices() > 0 && asked.is_measured;
+  const bool measures = device_set_.devices() > 0 && asked.is_measured;
   const bool has_trial = ranks_.max(measures ? 1 : 0) > 0;
-  const std::int64_t patches = census_of(*layout_, ranks_.rank()).patches;
+  const std::int64_t patches = cell_counts_of(*layout_, ranks_.rank()).patches;
   const auto compile_what_fits = [&] {
-    memory_->count(*layout_, *origin_, target_.threads);
+    memory_->count(*layout_, *restart_point_, target_.threads);
     memory_->require_room_on_host();
     if (!backend_) start_backend();
     memory_->require_room_on_devices(*backend_);
@@ -255,7 +256,7 @@ void Simulation::start() {
   };
   if (has_trial) partition(measures ? trial_host_share(patches) : asked.fraction);
   compile_what_fits();
-  if (!equipment_.gpus.empty() && ranks_.is_root()) {
+  if (!device_set_.gpus.empty() && ranks_.is_root()) {
     notify_of_cut_budget(problem_->program(), kernels_);
   }
   if (has_trial) {

@@ -3,8 +3,8 @@
 #include "simulation/driver/summary.hpp"
 #include "simulation/driver/trace.hpp"
 #include "simulation/resources/memory_check.hpp"
+#include "simulation/setup/collective_setup.hpp"
 #include "simulation/setup/run_options.hpp"
-#include "simulation/setup/together.hpp"
 
 namespace selvage {
 
@@ -36,16 +36,16 @@ class Simulation {
   void start_runtime(bool tracing);
   /// Refuses a restart whose input has a change that would not act.
   void check_changes();
-  /// Reads the origin's checkpoint, if it has one.
-  void load(const Origin& origin);
+  /// Reads the restart point's checkpoint, if it has one.
+  void load(const RestartPoint& restart_point);
   /// Initialises, or resumes what was loaded. Returns the regridder, if there is one.
-  std::optional<Regridder> take_up(const Origin& origin);
+  std::optional<Regridder> take_up(const RestartPoint& restart_point);
   std::filesystem::path create_files();
   std::optional<Balancer> make_balancer();
   bool move_to(std::vector<Block> blocks, std::int64_t step);
   void regrid(Cover cover, std::int64_t step);
   Outcome step_through(const Stopwatch& since_start);
-  [[noreturn]] void report_flaw(const FlawFound& found, double seconds);
+  [[noreturn]] void report_non_finite(const NonFiniteFound& found, double seconds);
   void close(const RunFacts& known, const Outcome& outcome, const TraceLanes& lanes);
 
   int workers() const { return target_.team ? 1 : target_.threads; }
@@ -57,10 +57,10 @@ class Simulation {
   RunOptions options_;
   const Communicator& ranks_;
   Placement placement_;
-  Equipment equipment_;
+  DeviceSet device_set_;
   std::optional<DevicePolicy> policy_;
   KernelOptions kernels_;
-  std::vector<Offer> offers_;  // by rank
+  std::vector<RankResources> resources_;  // by rank
   Target target_;
   bool has_lacked_room_ = false;
   double analysis_seconds_ = 0;
@@ -69,14 +69,14 @@ class Simulation {
 
   std::unique_ptr<Problem> problem_;
   std::unique_ptr<Problem> earlier_problem_;  // the checkpoint's, while the changes are checked
-  std::unique_ptr<Origin> origin_;
+  std::unique_ptr<RestartPoint> restart_point_;
   std::unique_ptr<MemoryCheck> memory_;
   std::unique_ptr<Layout> layout_;
   std::unique_ptr<Plans> plans_;
   std::unique_ptr<Backend> backend_;
   std::unique_ptr<Runtime> runtime_;
   std::unique_ptr<Archive> archive_;
-  Scribe scribe_;  // It goes first, since its jobs use the others.
+  AsyncWriter async_writer_;  // It goes first, since its jobs use the others.
 };
 
 }  // namespace selvage

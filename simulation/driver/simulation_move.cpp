@@ -12,7 +12,7 @@
 namespace selvage {
 
 std::optional<Balancer> Simulation::make_balancer() {
-  if (!Balancer::is_needed(*problem_, offers_)) return std::nullopt;
+  if (!Balancer::is_needed(*problem_, resources_)) return std::nullopt;
   // A move compiles and binds again, and copies the fields out and back into fresh pages.
   constexpr double bytes_per_second = 1e9;
   const auto bytes =
@@ -20,8 +20,8 @@ std::optional<Balancer> Simulation::make_balancer() {
   const auto move = [this](std::vector<Block> blocks, std::int64_t step) {
     return move_to(std::move(blocks), step);
   };
-  return Balancer({*problem_, *layout_, *runtime_, *backend_, ranks_, offers_, workers(), move},
-                  origin_->calendar.now(), 2 * compile_seconds_ + bytes / bytes_per_second);
+  return Balancer({*problem_, *layout_, *runtime_, *backend_, ranks_, resources_, workers(), move},
+                  restart_point_->schedule.now(), 2 * compile_seconds_ + bytes / bytes_per_second);
 }
 
 bool Simulation::move_to(std::vector<Block> blocks, std::int64_t step) {
@@ -34,10 +34,10 @@ bool Simulation::move_to(std::vector<Block> blocks, std::int64_t step) {
     }
     return false;
   }
-  const Luggage luggage = runtime_->move_out(step, next);
+  const Migration migration = runtime_->move_out(step, next);
   target_ = target;
   adopt(std::move(next));
-  runtime_->move_in(luggage);
+  runtime_->move_in(migration);
   return true;
 }
 
@@ -50,7 +50,7 @@ void Simulation::adopt(Layout layout) {
 Layout Simulation::with_levels(Cover cover) const {
   const Hierarchy& levels = *problem_->program().levels;
   std::vector<Block> blocks = layout_->blocks();
-  for (const Block& block : deploy_refined(levels, cover, offers_)) blocks.push_back(block);
+  for (const Block& block : deploy_refined(levels, cover, resources_)) blocks.push_back(block);
   return {levels, std::move(blocks), std::move(cover)};
 }
 
@@ -63,16 +63,16 @@ void Simulation::regrid(Cover cover, std::int64_t step) {
                      false);
   }
   if (step == 0) {
-    runtime_->vacate();
+    runtime_->release();
     adopt(std::move(next));
-    runtime_->occupy();
+    runtime_->allocate();
     runtime_->initialize(problem_->time().start);
     return;
   }
   next.follow(*layout_);
-  const Luggage luggage = runtime_->move_out(step, next);
+  const Migration migration = runtime_->move_out(step, next);
   adopt(std::move(next));
-  runtime_->move_in(luggage);
+  runtime_->move_in(migration);
 }
 
 }  // namespace selvage

@@ -13,7 +13,8 @@ namespace selvage {
 namespace {
 
 /// The cases of a study share a link, which leads to the one that started last.
-void refuse_other_case(const RunOptions& options, const Origin& origin, const Problem& problem) {
+void refuse_other_case(const RunOptions& options, const RestartPoint& restart_point,
+                       const Problem& problem) {
   namespace fs = std::filesystem;
   const fs::path link =
       options.restart.has_filename() ? options.restart : options.restart.parent_path();
@@ -22,17 +23,18 @@ void refuse_other_case(const RunOptions& options, const Origin& origin, const Pr
     return;
   for (const fs::path& run : checkpoint::unrelated_runs(link)) {
     if (!checkpoint::has_same_model(run, problem)) continue;
-    checkpoint::refuse_changes(origin.checkpoint, origin.changes,
+    checkpoint::refuse_changes(restart_point.checkpoint, restart_point.changes,
                                fmt::format("it is the input of {}, and {} leads to another run",
                                            run.string(), link.string()));
   }
 }
 
-void refuse_lost_changes(const Origin& origin, const std::set<std::string>& variables) {
+void refuse_lost_changes(const RestartPoint& restart_point,
+                         const std::set<std::string>& variables) {
   if (variables.empty()) return;
   const auto shown = std::ranges::find_if_not(variables, is_hidden);
   checkpoint::refuse_changes(
-      origin.checkpoint, origin.changes,
+      restart_point.checkpoint, restart_point.changes,
       fmt::format("it changes the initial '{}'{}, which a restart does not compute again",
                   shown != variables.end() ? *shown : *variables.begin(),
                   variables.size() > 1 ? " and more" : ""));
@@ -41,12 +43,12 @@ void refuse_lost_changes(const Origin& origin, const std::set<std::string>& vari
 }  // namespace
 
 void Simulation::check_changes() {
-  const Origin resumed = *origin_;
+  const RestartPoint resumed = *restart_point_;
   if (resumed.changes.empty()) return;
-  together(ranks_, [&] {
+  run_collectively(ranks_, [&] {
     earlier_problem_ = checkpoint::earlier_problem(resumed.checkpoint, *problem_, resumed.changes);
   });
-  together(ranks_, [&] {
+  run_collectively(ranks_, [&] {
     if (ranks_.is_root()) refuse_other_case(options_, resumed, *problem_);
   });
   if (options_.check_only) {
@@ -57,49 +59,50 @@ void Simulation::check_changes() {
   }
 
   // The runtimes take turns, so this needs no more memory than the run.
-  const auto set_up_at = [&](const Origin& origin, bool tracing) {
+  const auto set_up_at = [&](const RestartPoint& restart_point, bool tracing) {
     runtime_.reset();
-    *origin_ = origin;
-    partition(offers_[ranks_.rank()].host_share);
+    *restart_point_ = restart_point;
+    partition(resources_[ranks_.rank()].host_share);
     compile();
     start_runtime(tracing);
   };
-  const auto fresh_origin = [&] {
-    return Origin{{problem_->time(), problem_->output()}, {}, problem_->refinement().first_cover()};
+  const auto fresh_restart_point = [&] {
+    return RestartPoint{
+        {problem_->time(), problem_->output()}, {}, problem_->refinement().first_cover()};
   };
   const auto initial_state = [&] {
-    return checkpoint::InitialState(problem_->program(), *layout_, *runtime_, origin_->calendar,
-                                    ranks_);
+    return checkpoint::InitialState(problem_->program(), *layout_, *runtime_,
+                                    restart_point_->schedule, ranks_);
   };
   problem_.swap(earlier_problem_);
-  set_up_at(fresh_origin(), false);
-  take_up(*origin_);
+  set_up_at(fresh_restart_point(), false);
+  take_up(*restart_point_);
   const checkpoint::InitialState before = initial_state();
 
   problem_.swap(earlier_problem_);
-  Origin on_same_grid = fresh_origin();
+  RestartPoint on_same_grid = fresh_restart_point();
   if (problem_->refinement().regridder) on_same_grid.cover = layout_->cover();
   set_up_at(on_same_grid, false);
   runtime_->initialize(problem_->time().start);
   const checkpoint::InitialState after = initial_state();
   earlier_problem_.reset();
 
-  together(ranks_, [&] { refuse_lost_changes(resumed, after.differences_from(before)); });
+  run_collectively(ranks_, [&] { refuse_lost_changes(resumed, after.differences_from(before)); });
   set_up_at(resumed, !options_.trace.empty());
   // The checkpoint's proposal knows nothing of a stiffer or more viscous material.
   if (const double ratio = after.proposed_step() / before.proposed_step(); ratio > 0 && ratio < 1)
-    origin_->calendar.scale_next_proposal(ratio);
+    restart_point_->schedule.scale_next_proposal(ratio);
   if (!ranks_.is_root()) return;
-  notify(fmt::format("these changes act from step {} on: {}.", resumed.calendar.now().step + 1,
+  notify(fmt::format("these changes act from step {} on: {}.", resumed.schedule.now().step + 1,
                      checkpoint::listed(resumed.changes)));
 }
 
-void Simulation::load(const Origin& origin) {
-  if (origin.checkpoint.empty()) return;
-  together(ranks_, [&] {
-    const checkpoint::Reader reader(origin.checkpoint, *problem_);
+void Simulation::load(const RestartPoint& restart_point) {
+  if (restart_point.checkpoint.empty()) return;
+  run_collectively(ranks_, [&] {
+    const checkpoint::Reader reader(restart_point.checkpoint, *problem_);
     if (const auto gap = reader.load(*layout_, ranks_, runtime_->storage()))
-      checkpoint::refuse_changes(origin.checkpoint, origin.changes, *gap);
+      checkpoint::refuse_changes(restart_point.checkpoint, restart_point.changes, *gap);
   });
 }
 

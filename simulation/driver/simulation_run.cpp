@@ -28,11 +28,11 @@ RunFacts Simulation::facts(const LoopPasses& passes) const {
   const Plan& steady = plans_->steady();
   double messages = 0;
   for (const Node& node : steady.nodes) {
-    if (node.kind == Node::Kind::send) messages += steady.phase->runs_of(node.stage, passes);
+    if (node.kind == Node::Kind::send) messages += steady.phase->runs_of(node.segment, passes);
   }
   return {*problem_,
           *layout_,
-          equipment_,
+          device_set_,
           target_.threads,
           placement_.mask(),
           devices,
@@ -43,10 +43,10 @@ RunFacts Simulation::facts(const LoopPasses& passes) const {
           runtime_ ? runtime_->fused_steps() : steady.steps};
 }
 
-std::optional<Regridder> Simulation::take_up(const Origin& origin) {
-  const Moment& moment = origin.calendar.now();
-  const Watchdog watchdog(*runtime_, scribe_, options_.stall_seconds);
-  if (origin.checkpoint.empty()) {
+std::optional<Regridder> Simulation::take_up(const RestartPoint& restart_point) {
+  const Moment& moment = restart_point.schedule.now();
+  const Watchdog watchdog(*runtime_, async_writer_, options_.stall_seconds);
+  if (restart_point.checkpoint.empty()) {
     runtime_->initialize(moment.time);
   } else {
     runtime_->resume(moment.step);
@@ -54,18 +54,18 @@ std::optional<Regridder> Simulation::take_up(const Origin& origin) {
   if (!problem_->refinement().regridder) return std::nullopt;
   const auto move = [this](Cover cover, std::int64_t step) { regrid(std::move(cover), step); };
   Regridder regridder({problem_->program(), *layout_, *runtime_, *backend_, ranks_, move});
-  if (origin.checkpoint.empty()) regridder.start(moment.time);
+  if (restart_point.checkpoint.empty()) regridder.start(moment.time);
   return regridder;
 }
 
 fs::path Simulation::create_files() {
   if (!options_.check_only) check_shared_folder(*problem_, ranks_);
   fs::path folder;
-  together(ranks_, [&] {
+  run_collectively(ranks_, [&] {
     if (!ranks_.is_root()) return;
     if (!options_.graph.empty()) write_text(options_.graph, to_dot(problem_->program()));
     if (!options_.check_only)
-      folder = create_output_folder(*problem_, options_.suffix, origin_->checkpoint);
+      folder = create_output_folder(*problem_, options_.suffix, restart_point_->checkpoint);
     std::error_code ignored;
     if (!folder.empty() && fs::is_symlink(options_.restart, ignored) &&
         !fs::equivalent(options_.restart, folder, ignored)) {
@@ -75,26 +75,26 @@ fs::path Simulation::create_files() {
     }
     if (options_.graph_in_folder) write_text(folder / "taskgraph.dot", to_dot(problem_->program()));
   });
-  origin_->checkpoint = ranks_.broadcast(origin_->checkpoint);
+  restart_point_->checkpoint = ranks_.broadcast(restart_point_->checkpoint);
   return ranks_.broadcast(folder);
 }
 
 Outcome Simulation::step_through(const Stopwatch& since_start) {
   Stopwatch watch;
   try {
-    std::optional<Regridder> regridder = take_up(*origin_);
+    std::optional<Regridder> regridder = take_up(*restart_point_);
     watch = {};
-    const FlawFinder finder(problem_->program(), *layout_, *runtime_, *backend_, ranks_);
-    const Watchdog watchdog(*runtime_, scribe_, options_.stall_seconds);
-    Lookout lookout(*problem_, *runtime_, *archive_, ranks_, since_start);
+    const NonFiniteFinder finder(problem_->program(), *layout_, *runtime_, *backend_, ranks_);
+    const Watchdog watchdog(*runtime_, async_writer_, options_.stall_seconds);
+    StopMonitor monitor(*problem_, *runtime_, *archive_, ranks_, since_start);
     std::optional<Balancer> balancer = make_balancer();
-    scribe_.on_failure([this](const std::string& cause) { runtime_->fail(cause); });
-    const Stewards stewards{options_.allows_non_finite ? nullptr : &finder,
-                            balancer ? &*balancer : nullptr, regridder ? &*regridder : nullptr};
-    return run_time_loop(*problem_, *layout_, *runtime_, *archive_, lookout, stewards,
+    async_writer_.on_failure([this](const std::string& cause) { runtime_->fail(cause); });
+    const StepHooks hooks{options_.allows_non_finite ? nullptr : &finder,
+                          balancer ? &*balancer : nullptr, regridder ? &*regridder : nullptr};
+    return run_time_loop(*problem_, *layout_, *runtime_, *archive_, monitor, hooks,
                          ranks_.is_root());
-  } catch (const FlawFound& found) {
-    report_flaw(found, watch.seconds());
+  } catch (const NonFiniteFound& found) {
+    report_non_finite(found, watch.seconds());
   } catch (const StepFailed& failure) {
     archive_->finish();
     end_with(failure.what());
@@ -107,38 +107,39 @@ void Simulation::end_with(const std::string& error) const {
 }
 
 /// The run has taken so many `seconds`.
-void Simulation::report_flaw(const FlawFound& found, double seconds) {
-  const bool may_be_earlier = found.flaw.step > found.sound_step + 1;
-  const Origin& origin = archive_->newest_origin();
+void Simulation::report_non_finite(const NonFiniteFound& found, double seconds) {
+  const bool may_be_earlier = found.non_finite.step > found.sound_step + 1;
+  const RestartPoint& restart_point = archive_->newest_restart_point();
   const double patience = ranks_.max(std::max(least_search_seconds, seconds / 10));
-  const bool searches = may_be_earlier && ranks_.max(archive_->seconds_since_origin()) < patience;
+  const bool searches =
+      may_be_earlier && ranks_.max(archive_->seconds_since_restart_point()) < patience;
   if (searches && ranks_.is_root()) {
     warn(fmt::format(
         "{} after step {}. To find the first such value, the run is repeated from step {}.",
-        found.flaw.what, found.flaw.step, origin.calendar.now().step));
+        found.non_finite.what, found.non_finite.step, restart_point.schedule.now().step));
   }
   std::int64_t sound_step = found.sound_step;
-  Flaw flaw = found.flaw;
+  NonFiniteValue non_finite = found.non_finite;
   if (searches) {
     archive_->finish();
     Signals::stop_listening();
     runtime_.reset();
-    if (problem_->refinement().regridder) adopt(with_levels(origin.cover));
+    if (problem_->refinement().regridder) adopt(with_levels(restart_point.cover));
     start_runtime(false);
-    load(origin);
-    std::optional<Regridder> regridder = take_up(origin);
-    flaw = FlawFinder(problem_->program(), *layout_, *runtime_, *backend_, ranks_)
-               .first_flaw(origin.calendar, regridder ? &*regridder : nullptr, sound_step, flaw,
-                           2 * patience);
+    load(restart_point);
+    std::optional<Regridder> regridder = take_up(restart_point);
+    non_finite = NonFiniteFinder(problem_->program(), *layout_, *runtime_, *backend_, ranks_)
+                     .first_non_finite(restart_point.schedule, regridder ? &*regridder : nullptr,
+                                       sound_step, non_finite, 2 * patience);
   }
-  const bool is_first = flaw.step <= sound_step + 1;
+  const bool is_first = non_finite.step <= sound_step + 1;
   const std::string error = fmt::format(
       "{} after step {}, {}. Check the step size and the model. --check-access finds a kernel that "
       "reads beyond its halo, and --allow-non-finite lets the run go on.",
-      flaw.what, flaw.step,
+      non_finite.what, non_finite.step,
       is_first ? "the first value that is not finite"
                : fmt::format("and all was finite after step {}", sound_step));
-  const bool is_the_loops = !found.broken_loop.empty() && flaw.step == found.flaw.step;
+  const bool is_the_loops = !found.broken_loop.empty() && non_finite.step == found.non_finite.step;
   if (ranks_.is_root()) report_error(is_the_loops ? found.broken_loop : error);
   archive_->finish();
   throw SetUpFailed(1);
@@ -146,24 +147,25 @@ void Simulation::report_flaw(const FlawFound& found, double seconds) {
 
 void Simulation::close(const RunFacts& known, const Outcome& outcome, const TraceLanes& lanes) {
   usage_ = gather_usage(problem_->program(), outcome, workers(),
-                        census_of(*layout_, ranks_.rank()).host_cells > 0, ranks_);
+                        cell_counts_of(*layout_, ranks_.rank()).host_cells > 0, ranks_);
   const std::string folder = archive_->folder();
   print_closing(known, outcome, usage_,
                 fmt::format("{}, with {}", folder, count_of(outcome.written.files, "field file")),
                 ranks_);
-  if (const fs::path& newest = archive_->newest_origin().checkpoint;
+  if (const fs::path& newest = archive_->newest_restart_point().checkpoint;
       !newest.empty() && ranks_.is_root()) {
     say(fmt::format("checkpoint: {}; go on with --restart {}", newest.string(), folder));
   }
   if (options_.trace.empty()) return;
-  together(ranks_, [&] { write_trace(options_.trace, runtime_->timeline(), lanes, ranks_); });
+  run_collectively(ranks_,
+                   [&] { write_trace(options_.trace, runtime_->timeline(), lanes, ranks_); });
   if (ranks_.max(runtime_->timeline().trace_is_whole() ? 0 : 1) > 0 && ranks_.is_root()) {
     warn(fmt::format("the trace ends after {} spans of a rank. Trace fewer steps to see them all.",
                      Timeline::most_traced_spans));
   }
 }
 
-void Simulation::salvage() { scribe_.try_to_finish(salvage_seconds); }
+void Simulation::salvage() { async_writer_.try_to_finish(salvage_seconds); }
 
 void Simulation::run(const Stopwatch& since_start) {
   bool fits = true;
@@ -174,18 +176,19 @@ void Simulation::run(const Stopwatch& since_start) {
     try {
       start();
       check_changes();
-      load(*origin_);                      // before anything is written, since it may refuse
+      load(*restart_point_);               // before anything is written, since it may refuse
     } catch (const StepFailed& failure) {  // in a trial
       end_with(failure.what());
     }
   }
-  const Origin& origin = *origin_;
+  const RestartPoint& restart_point = *restart_point_;
   const fs::path folder = create_files();
   const RunFacts known = facts();
   print_opening(known, ranks_);
-  if (ranks_.is_root() && !origin.checkpoint.empty()) {
-    say(fmt::format("restart: from {}, after step {} at time {:g}", origin.checkpoint.string(),
-                    origin.calendar.now().step, origin.calendar.now().time));
+  if (ranks_.is_root() && !restart_point.checkpoint.empty()) {
+    say(fmt::format("restart: from {}, after step {} at time {:g}",
+                    restart_point.checkpoint.string(), restart_point.schedule.now().step,
+                    restart_point.schedule.now().time));
   }
 
   Outcome outcome;
@@ -195,9 +198,9 @@ void Simulation::run(const Stopwatch& since_start) {
                        count_of(target_.threads, "thread"),
                        count_of(placement_.share_of_cores(), "core")));
     }
-    const FieldWriter writer{*layout_, runtime_->storage(), scribe_, output_memory(),
+    const FieldWriter writer{*layout_, runtime_->storage(), async_writer_, output_memory(),
                              problem_->output().compressed};
-    archive_ = std::make_unique<Archive>(folder, *problem_, origin, writer, *backend_);
+    archive_ = std::make_unique<Archive>(folder, *problem_, restart_point, writer, *backend_);
     ranks_.barrier();
     const TraceLanes lanes{seconds_now(), workers(), known.devices};
     outcome = step_through(since_start);
@@ -209,7 +212,7 @@ void Simulation::run(const Stopwatch& since_start) {
   }
   if (options_.report.empty()) return;
   const std::string report = make_report(facts(outcome.passes_per_step), outcome, usage_, ranks_);
-  together(ranks_, [&] {
+  run_collectively(ranks_, [&] {
     if (ranks_.is_root()) write_text(options_.report, report);
   });
 }

@@ -43,8 +43,8 @@ void print_grid(const RunFacts& facts, int ranks) {
 }
 
 std::string describe_devices(const RunFacts& facts) {
-  if (facts.equipment.devices() == 0) return "no GPU";
-  if (facts.devices.empty()) return count_of(facts.equipment.devices(), "device");
+  if (facts.device_set.devices() == 0) return "no GPU";
+  if (facts.devices.empty()) return count_of(facts.device_set.devices(), "device");
   return fmt::to_string(fmt::join(facts.devices, ", "));
 }
 
@@ -52,12 +52,12 @@ std::string describe_rank(const RunFacts& facts, int rank) {
   std::string line = fmt::format(
       "{} on CPUs {} of {}, {}, {} of fields", count_of(facts.threads, "thread"), facts.cpu_mask,
       host_name(), describe_devices(facts), format_bytes(static_cast<double>(facts.field_bytes)));
-  const Census census = census_of(facts.layout, rank);
-  if (facts.equipment.devices() > 0 && census.host_cells > 0) {
-    line += fmt::format("; {:.3g}% of its cells on the cores", 100 * census.host_share());
+  const CellCounts counts = cell_counts_of(facts.layout, rank);
+  if (facts.device_set.devices() > 0 && counts.host_cells > 0) {
+    line += fmt::format("; {:.3g}% of its cells on the cores", 100 * counts.host_share());
   }
-  if (census.streamed_cells > 0) {
-    line += fmt::format("; {:.3g}% of its cells streamed", 100 * census.streamed_share());
+  if (counts.streamed_cells > 0) {
+    line += fmt::format("; {:.3g}% of its cells streamed", 100 * counts.streamed_share());
   }
   return line;
 }
@@ -66,7 +66,7 @@ std::string describe_rank(const RunFacts& facts, int rank) {
 std::map<std::string, std::vector<std::string>> gpus_by_node(const RunFacts& facts,
                                                              const Communicator& ranks) {
   std::map<std::string, std::vector<std::string>> nodes;
-  for (const std::string& each : ranks.gather_all(host_name() + ' ' + facts.equipment.addresses)) {
+  for (const std::string& each : ranks.gather_all(host_name() + ' ' + facts.device_set.addresses)) {
     const std::size_t blank = each.find(' ');
     nodes[each.substr(0, blank)].push_back(each.substr(blank + 1));
   }
@@ -158,14 +158,14 @@ std::string describe_particles(const Outcome& outcome, double seconds, const Com
 void print_opening(const RunFacts& facts, const Communicator& ranks) {
   const std::vector<std::string> lines = ranks.gather_all(describe_rank(facts, ranks.rank()));
   const auto nodes = gpus_by_node(facts, ranks);
-  const auto emulated = static_cast<std::int64_t>(ranks.sum(facts.equipment.emulated));
+  const auto emulated = static_cast<std::int64_t>(ranks.sum(facts.device_set.emulated));
   if (!ranks.is_root()) return;
 
   std::int64_t gpus = 0;
   std::set<std::string> warnings;
   for (const auto& [node, addresses] : nodes) {
     gpus += std::ssize(users_by_gpu(addresses));
-    warnings.insert(sharing_warning(addresses, facts.equipment.gpus_on_node));
+    warnings.insert(sharing_warning(addresses, facts.device_set.gpus_on_node));
   }
   say(fmt::format(
       "Selvage {} with {}: {} on {}, {}", SELVAGE_VERSION, Backend::name(),
@@ -177,10 +177,10 @@ void print_opening(const RunFacts& facts, const Communicator& ranks) {
   if (ranks.size() > most_ranks_listed) {
     say(fmt::format("and {} more", count_of(ranks.size() - most_ranks_listed, "rank")));
   }
-  if (facts.equipment.devices() > 1) say("device policy: " + facts.policy);
-  if (facts.equipment.devices() > 0 && ranks.size() > 1) {
-    say(facts.equipment.gpu_aware_mpi ? "halos: sent from device memory, by a GPU-aware MPI"
-                                      : "halos: staged through pinned host memory");
+  if (facts.device_set.devices() > 1) say("device policy: " + facts.policy);
+  if (facts.device_set.devices() > 0 && ranks.size() > 1) {
+    say(facts.device_set.gpu_aware_mpi ? "halos: sent from device memory, by a GPU-aware MPI"
+                                       : "halos: staged through pinned host memory");
   }
   print_grid(facts, ranks.size());
   if (facts.problem.program().is_refined()) say(describe_refinement(facts.problem.refinement()));
@@ -225,7 +225,7 @@ std::string make_report(const RunFacts& facts, const Outcome& outcome, const Usa
   report["component"] = facts.problem.component_name();
   report["backend"] = Backend::name();
   report["device"] = facts.devices.empty() ? "" : facts.devices.front();
-  report["devices"] = most(facts.equipment.devices());
+  report["devices"] = most(facts.device_set.devices());
   report["device_policy"] = facts.policy;
   report["ranks"] = ranks.size();
   report["threads"] = most(facts.threads);
@@ -251,9 +251,9 @@ std::string make_report(const RunFacts& facts, const Outcome& outcome, const Usa
   report["fused_steps"] = most(facts.fused_steps);
   report["replays_per_step"] = ranks.max(outcome.replays_per_step);
   report["copied_bytes_per_step"] = ranks.max(outcome.copied_bytes_per_step);
-  const Census census = census_of(facts.layout, ranks.rank());
-  report["host_share"] = ranks.max(census.host_share());
-  report["streamed_share"] = ranks.max(census.streamed_share());
+  const CellCounts counts = cell_counts_of(facts.layout, ranks.rank());
+  report["host_share"] = ranks.max(counts.host_share());
+  report["streamed_share"] = ranks.max(counts.streamed_share());
   report["field_bytes"] = most(facts.field_bytes);
   report["peak_rss_bytes"] = most(peak_resident_bytes());
   report["peak_device_bytes"] = most(outcome.peak_device_bytes);

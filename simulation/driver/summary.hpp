@@ -3,7 +3,7 @@
 
 #include "simulation/driver/usage.hpp"
 #include "simulation/resources/deployment.hpp"
-#include "simulation/resources/equipment.hpp"
+#include "simulation/resources/device_set.hpp"
 
 namespace selvage {
 
@@ -11,7 +11,7 @@ namespace selvage {
 struct RunFacts {
   const Problem& problem;
   const Layout& layout;
-  const Equipment& equipment;
+  const DeviceSet& device_set;
   int threads;
   std::string cpu_mask;
   std::vector<std::string> devices;  ///< Their names, if they have been started.

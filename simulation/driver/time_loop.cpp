@@ -14,7 +14,7 @@ namespace {
 class TimeLoop {
  public:
   TimeLoop(const Problem& problem, const Layout& layout, Runtime& runtime, Archive& archive,
-           Lookout& lookout, const Stewards& stewards, bool is_root)
+           StopMonitor& monitor, const StepHooks& hooks, bool is_root)
       : rules_(problem.time()),
         output_(problem.output()),
         particle_sets_(static_cast<int>(problem.program().particles.size())),
@@ -22,16 +22,16 @@ class TimeLoop {
         layout_(layout),
         runtime_(runtime),
         archive_(archive),
-        lookout_(lookout),
-        finder_(stewards.finder),
-        balancer_(stewards.balancer),
-        regridder_(stewards.regridder),
+        monitor_(monitor),
+        finder_(hooks.finder),
+        balancer_(hooks.balancer),
+        regridder_(hooks.regridder),
         is_root_(is_root),
         output_label_(runtime.timeline().number_of({"output", Activity::output})),
-        calendar_(archive.newest_origin().calendar),
-        now_(calendar_.now()),
+        schedule_(archive.newest_restart_point().schedule),
+        now_(schedule_.now()),
         first_step_(now_.step),
-        inherited_step_(archive.newest_origin().checkpoint.empty() ? -1 : first_step_),
+        inherited_step_(archive.newest_restart_point().checkpoint.empty() ? -1 : first_step_),
         recorded_step_(inherited_step_),
         sound_step_(inherited_step_),
         progress_(rules_, now_.step, now_.time) {}
@@ -43,7 +43,7 @@ class TimeLoop {
       regrid();
       timed_updates_ += updates_per_step_;
       const Moment before = now_;
-      calendar_.advance(*next);
+      schedule_.advance(*next);
       submit(before, next->dt);
       // Only now, with the next step under way, does the loop ask for the results of this one.
       record(before, false);
@@ -61,7 +61,7 @@ class TimeLoop {
     } catch (const StepFailed& failure) {
       record(before, false);
       if (!failure.met_nan || finder_ == nullptr) throw;
-      throw FlawFound({now_.step, "a loop has broken down"}, sound_step_, failure.what());
+      throw NonFiniteFound({now_.step, "a loop has broken down"}, sound_step_, failure.what());
     }
     if (is_root_ && runtime_.relocations().outside > 0 &&
         !std::exchange(has_lost_particles_, true)) {
@@ -71,49 +71,50 @@ class TimeLoop {
 
   /// Writes what is due at the newest step. Returns the next one's size, unless the run is over.
   std::optional<TimeRules::Choice> close_step() {
-    Calendar::Agenda agenda = calendar_.agenda();
-    const Lookout::News news =
-        lookout_.news(now_.step, agenda.output || agenda.checkpoint || restarts_timing());
-    if (news.scan) scan();
+    StepSchedule::DueActions due = schedule_.due();
+    const StopMonitor::Events events =
+        monitor_.events(now_.step, due.output || due.checkpoint || restarts_timing());
+    if (events.scan) scan();
     std::optional<TimeRules::Choice> next;
-    if (!agenda.is_last) {
+    if (!due.is_last) {
       next = choose_step();
-      agenda.output |= next->asks_for_output;
-      agenda.checkpoint |= next->asks_for_checkpoint || news.checkpoint;
+      due.output |= next->asks_for_output;
+      due.checkpoint |= next->asks_for_checkpoint || events.checkpoint;
     } else {
-      runtime_.proposed_step(calendar_.step_end());  // A rule may find that the last step failed.
+      runtime_.proposed_step(schedule_.step_end());  // A rule may find that the last step failed.
     }
     // After a signal, the two runs together write just what one would have.
-    if (next && (news.signal != 0 || news.out_of_wall_time)) {
-      outcome_.stopped_by = news.out_of_wall_time ? "max_wall_time" : Signals::name_of(news.signal);
-      agenda = {news.out_of_wall_time,
-                agenda.output || (news.out_of_wall_time && output_.last_step), true};
+    if (next && (events.signal != 0 || events.out_of_wall_time)) {
+      outcome_.stopped_by =
+          events.out_of_wall_time ? "max_wall_time" : Signals::name_of(events.signal);
+      due = {events.out_of_wall_time, due.output || (events.out_of_wall_time && output_.last_step),
+             true};
       next.reset();
       if (is_root_) say(fmt::format("stopping after step {}, with a checkpoint", now_.step));
     }
     if (now_.step == inherited_step_) return next;
-    if (agenda.output || agenda.checkpoint || !next) write(agenda);
-    if (next && !agenda.checkpoint && (news.automatic_checkpoint || news.may_be_killed))
+    if (due.output || due.checkpoint || !next) write(due);
+    if (next && !due.checkpoint && (events.automatic_checkpoint || events.may_be_killed))
       write_automatic_checkpoint();
-    if (news.may_be_killed) stalled([&] { archive_.finish(); });  // The writer gets the cores.
+    if (events.may_be_killed) stalled([&] { archive_.finish(); });  // The writer gets the cores.
     return next;
   }
 
-  void write(const Calendar::Agenda& agenda) {
+  void write(const StepSchedule::DueActions& due) {
     runtime_.wait(now_.step);
-    record(now_, agenda.is_last);
-    if (agenda.output) stalled([&] { archive_.write_fields(runtime_, now_.step, now_.time); });
-    if (agenda.checkpoint) {
+    record(now_, due.is_last);
+    if (due.output) stalled([&] { archive_.write_fields(runtime_, now_.step, now_.time); });
+    if (due.checkpoint) {
       write_checkpoint(false);
-    } else if (agenda.output && finder_ != nullptr && sound_step_ != now_.step) {
+    } else if (due.output && finder_ != nullptr && sound_step_ != now_.step) {
       meet();  // A saved field may be finite again by the next scan.
       if (finder_->scan(now_.step, true)) scan();
     }
   }
 
   void write_checkpoint(bool is_automatic) {
-    scan();  // A flawed checkpoint must not displace a sound one.
-    stalled([&] { archive_.write_checkpoint(runtime_, calendar_, is_automatic); });
+    scan();  // A non-finite checkpoint must not displace a sound one.
+    stalled([&] { archive_.write_checkpoint(runtime_, schedule_, is_automatic); });
   }
 
   /// Nobody has asked for it, so it must not be what fills the disk.
@@ -129,16 +130,16 @@ class TimeLoop {
   }
 
   void balance(double dt) {
-    if (balancer_ == nullptr || !balancer_->is_due(now_, lookout_.is_between_rounds())) return;
+    if (balancer_ == nullptr || !balancer_->is_due(now_, monitor_.is_between_rounds())) return;
     runtime_.wait(now_.step);
     record(now_, false);  // Only the state moves, and not all reductions are a part of it.
-    if (balancer_->check(now_, dt)) lookout_.restart_rounds();
+    if (balancer_->check(now_, dt)) monitor_.restart_rounds();
   }
 
   void regrid() {
     if (regridder_ == nullptr || !regridder_->is_due(now_)) return;
     record(now_, false);
-    regridder_->check(calendar_);
+    regridder_->check(schedule_);
     updates_per_step_ = updates_per_step(levels_, layout_);
     outcome_.regridding = regridder_->tally();
   }
@@ -156,19 +157,22 @@ class TimeLoop {
   void scan() {
     if (finder_ != nullptr) {
       runtime_.wait(now_.step);
-      const std::optional<Flaw>& reduction = archive_.flawed_reduction();
-      std::int64_t flawed_step = reduction ? reduction->step : -1;
-      runtime_.agree_on_max({&flawed_step, 1});
+      const std::optional<NonFiniteValue>& reduction = archive_.non_finite_reduction();
+      std::int64_t non_finite_step = reduction ? reduction->step : -1;
+      runtime_.agree_on_max({&non_finite_step, 1});
       if (sound_step_ != now_.step) scan_fields();
       // Only the root has its name, and only the root speaks.
-      if (flawed_step >= 0) throw FlawFound(reduction.value_or(Flaw{flawed_step, {}}), flawed_step);
+      if (non_finite_step >= 0)
+        throw NonFiniteFound(reduction.value_or(NonFiniteValue{non_finite_step, {}}),
+                             non_finite_step);
     }
-    lookout_.scan_took(last_scan_seconds_);
+    monitor_.scan_took(last_scan_seconds_);
   }
 
   void scan_fields() {
     const Stopwatch watch;
-    if (std::optional<Flaw> flaw = finder_->scan(now_.step)) throw FlawFound(*flaw, sound_step_);
+    if (std::optional<NonFiniteValue> non_finite = finder_->scan(now_.step))
+      throw NonFiniteFound(*non_finite, sound_step_);
     sound_step_ = now_.step;
     last_scan_seconds_ = watch.seconds();
   }
@@ -180,8 +184,8 @@ class TimeLoop {
   }
 
   TimeRules::Choice choose_step() {
-    const double proposal = runtime_.proposed_step(calendar_.step_end());
-    const TimeRules::Choice choice = calendar_.choose(proposal);
+    const double proposal = runtime_.proposed_step(schedule_.step_end());
+    const TimeRules::Choice choice = schedule_.choose(proposal);
     if (!std::isfinite(choice.dt) || !(now_.time + choice.dt > now_.time)) {
       scan();
       archive_.finish();
@@ -269,14 +273,14 @@ class TimeLoop {
   const Layout& layout_;
   Runtime& runtime_;
   Archive& archive_;
-  Lookout& lookout_;
-  const FlawFinder* finder_;
+  StopMonitor& monitor_;
+  const NonFiniteFinder* finder_;
   Balancer* balancer_;
   Regridder* regridder_;
   bool is_root_;
   int output_label_;
 
-  Calendar calendar_;
+  StepSchedule schedule_;
   const Moment& now_;
   std::int64_t first_step_;
   std::int64_t inherited_step_;  // which the run before has written
@@ -304,8 +308,9 @@ class TimeLoop {
 }  // namespace
 
 Outcome run_time_loop(const Problem& problem, const Layout& layout, Runtime& runtime,
-                      Archive& archive, Lookout& lookout, const Stewards& stewards, bool is_root) {
-  return TimeLoop(problem, layout, runtime, archive, lookout, stewards, is_root).run();
+                      Archive& archive, StopMonitor& monitor, const StepHooks& hooks,
+                      bool is_root) {
+  return TimeLoop(problem, layout, runtime, archive, monitor, hooks, is_root).run();
 }
 
 }  // namespace selvage

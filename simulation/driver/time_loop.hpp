@@ -2,8 +2,8 @@
 
 #include "simulation/balancing/balancer.hpp"
 #include "simulation/driver/archive.hpp"
-#include "simulation/driver/flaws.hpp"
-#include "simulation/driver/lookout.hpp"
+#include "simulation/driver/non_finite.hpp"
+#include "simulation/driver/stop_monitor.hpp"
 
 namespace selvage {
 
@@ -38,24 +38,24 @@ struct Outcome {
 };
 
 /// Thrown on all ranks at once, when a scan finds a value that is not finite.
-struct FlawFound : std::exception {
-  FlawFound(Flaw found, std::int64_t sound, std::string loop = {})
-      : flaw(std::move(found)), sound_step(sound), broken_loop(std::move(loop)) {}
-  Flaw flaw;
+struct NonFiniteFound : std::exception {
+  NonFiniteFound(NonFiniteValue found, std::int64_t sound, std::string loop = {})
+      : non_finite(std::move(found)), sound_step(sound), broken_loop(std::move(loop)) {}
+  NonFiniteValue non_finite;
   std::int64_t sound_step;  ///< The last that was scanned before.
   std::string broken_loop;  ///< If it was a loop that met a NaN, what that has to say.
 };
 
 /// What looks after a run between its steps.
-struct Stewards {
-  const FlawFinder* finder;  ///< Without one, values need not be finite,
-  Balancer* balancer;        ///< patches stay where they are,
-  Regridder* regridder;      ///< and levels as they are.
+struct StepHooks {
+  const NonFiniteFinder* finder;  ///< Without one, values need not be finite,
+  Balancer* balancer;             ///< patches stay where they are,
+  Regridder* regridder;           ///< and levels as they are.
 };
 
-/// Steps from the archive's origin, where the runtime stands, until the input or the lookout says
-/// stop. The root speaks.
+/// Steps from the archive's restart point, where the runtime stands, until the input or the stop
+/// monitor says stop. The root speaks.
 Outcome run_time_loop(const Problem& problem, const Layout& layout, Runtime& runtime,
-                      Archive& archive, Lookout& lookout, const Stewards& stewards, bool is_root);
+                      Archive& archive, StopMonitor& monitor, const StepHooks& hooks, bool is_root);
 
 }  // namespace selvage

@@ -80,7 +80,9 @@ class RankTrace {
   }
 
   /// Whole nanoseconds, so that spans that touch do not overlap once they are printed.
-  std::int64_t nanoseconds(double time) const { return std::llround((time - lanes_.origin) * 1e9); }
+  std::int64_t nanoseconds(double time) const {
+    return std::llround((time - lanes_.restart_point) * 1e9);
+  }
 
   void add_event(int thread, std::string_view name, std::string_view category, const Span& span) {
     const auto microseconds = [](std::int64_t count) { return static_cast<double>(count) / 1e3; };
@@ -95,7 +97,8 @@ class RankTrace {
   /// Spans that overlap, as messages do, go on further threads of the same name.
   int add_lane(const std::string& name, std::vector<Span>& spans) {
     sort_by_start(spans);
-    std::vector<std::pair<int, double>> rows{{add_thread(name), lanes_.origin}};  // and free from
+    std::vector<std::pair<int, double>> rows{
+        {add_thread(name), lanes_.restart_point}};  // and free from
     for (const Span& span : spans) {
       auto row = std::find_if(rows.begin(), rows.end(),
                               [&](const auto& each) { return each.second <= span.begin; });
@@ -109,7 +112,7 @@ class RankTrace {
 
   void add_gaps(int thread, std::vector<Span>& spans) {
     sort_by_start(spans);
-    Span gap{lanes_.origin, 0, 0, 0, host, 0};
+    Span gap{lanes_.restart_point, 0, 0, 0, host, 0};
     const auto end_gap = [&](double end) {
       gap.end = end;
       if (gap.end - gap.begin >= least_idle_seconds) add_event(thread, R"("idle")", "idle", gap);

@@ -8,8 +8,8 @@
 namespace selvage {
 
 struct TraceLanes {
-  double origin;  ///< The moment that all ranks call 0.
-  int workers;    ///< A further one is the driver.
+  double restart_point;  ///< The moment that all ranks call 0.
+  int workers;           ///< A further one is the driver.
   std::vector<std::string> devices;
 };
 

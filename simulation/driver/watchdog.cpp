@@ -9,8 +9,8 @@
 
 namespace selvage {
 
-Watchdog::Watchdog(const Runtime& runtime, const Scribe& scribe, double patience)
-    : runtime_(runtime), scribe_(scribe), patience_(patience) {
+Watchdog::Watchdog(const Runtime& runtime, const AsyncWriter& async_writer, double patience)
+    : runtime_(runtime), async_writer_(async_writer), patience_(patience) {
   if (patience > 0) thread_ = std::jthread([this](const std::stop_token& stop) { watch(stop); });
 }
 
@@ -25,7 +25,7 @@ void Watchdog::watch(const std::stop_token& stop) const {
   Stopwatch quiet;
   double bearable = patience_;
   while (!never.wait_for(lock, stop, pause, [&] { return stop.stop_requested(); })) {
-    const std::int64_t pulse = runtime_.pulse() + scribe_.finished();
+    const std::int64_t pulse = runtime_.pulse() + async_writer_.finished();
     if (std::exchange(seen, pulse) != pulse) {
       quiet = {};
       bearable = patience_;
@@ -33,9 +33,10 @@ void Watchdog::watch(const std::stop_token& stop) const {
     if (quiet.seconds() < bearable) continue;
     bearable = 2 * quiet.seconds();
     std::vector<std::string> awaited = runtime_.awaited();
-    if (scribe_.finished() < scribe_.posted()) awaited.emplace_back("a file to be written");
+    if (async_writer_.finished() < async_writer_.posted())
+      awaited.emplace_back("a file to be written");
     if (awaited.empty()) awaited.emplace_back("the other ranks");
-    warn(fmt::format("rank {} has stalled for {}. It waits for {}.", scribe_.ranks().rank(),
+    warn(fmt::format("rank {} has stalled for {}. It waits for {}.", async_writer_.ranks().rank(),
                      format_duration(quiet.seconds()), fmt::join(awaited, "; ")));
   }
 }

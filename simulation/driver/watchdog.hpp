@@ -1,7 +1,7 @@
 #pragma once
 
 #include "scheduler/runtime.hpp"
-#include "simulation/io/scribe.hpp"
+#include "simulation/io/async_writer.hpp"
 
 namespace selvage {
 
@@ -9,13 +9,13 @@ namespace selvage {
 /// seconds, and again each time that wait has doubled. It ends nothing: a task may just be long.
 class Watchdog {
  public:
-  Watchdog(const Runtime& runtime, const Scribe& scribe, double patience);
+  Watchdog(const Runtime& runtime, const AsyncWriter& async_writer, double patience);
 
  private:
   void watch(const std::stop_token& stop) const;
 
   const Runtime& runtime_;
-  const Scribe& scribe_;
+  const AsyncWriter& async_writer_;
   double patience_;
   std::jthread thread_;
 };

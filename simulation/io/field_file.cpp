@@ -124,7 +124,7 @@ struct OwnParts {
 
 /// A block's particles are one part, however many they are.
 OwnParts parts_of(const FieldDataset& dataset, const FieldWriter& writer, std::int64_t most_rows) {
-  const int rank = writer.scribe.ranks().rank();
+  const int rank = writer.async_writer.ranks().rank();
   OwnParts share;
   for (const auto& [block, box] : dataset.boxes) {
     if (writer.layout[block].owner == rank)
@@ -143,7 +143,7 @@ OwnParts parts_of(const FieldDataset& dataset, const FieldWriter& writer, std::i
   return share;
 }
 
-/// A file on its way, as the scribe's thread holds it.
+/// A file on its way, as the writer thread holds it.
 class OpenFile {
  public:
   OpenFile(FieldFile content, const Communicator& ranks, bool compressed)
@@ -208,9 +208,9 @@ class OpenFile {
 }  // namespace
 
 std::int64_t FieldWriter::write(FieldFile file) const {
-  const auto open = std::make_shared<OpenFile>(std::move(file), scribe.ranks(), compressed);
+  const auto open = std::make_shared<OpenFile>(std::move(file), async_writer.ranks(), compressed);
   const auto post = [&](auto work, std::int64_t bytes = 0) {
-    scribe.post([open, work] { open->attempt(work); }, bytes);
+    async_writer.post([open, work] { open->attempt(work); }, bytes);
   };
   const std::int64_t part_bytes =
       std::min(compressed ? compressed_part_bytes : plain_part_bytes, most_bytes);
@@ -225,7 +225,7 @@ std::int64_t FieldWriter::write(FieldFile file) const {
     });
     for (const Part& part : own.parts) {
       const std::int64_t bytes = part.rows * row_bytes;
-      scribe.wait_until_holding(most_bytes - bytes);
+      async_writer.wait_until_holding(most_bytes - bytes);
       post([part, values = copy_of(dataset, part, storage, open->content().step)](
                OpenFile& to) { to.write(part.first_row, part.rows, values.get()); },
            bytes);

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "scheduler/memory/storage.hpp"
+#include "simulation/io/async_writer.hpp"
 #include "simulation/io/hdf5.hpp"
-#include "simulation/io/scribe.hpp"
 
 namespace selvage {
 
@@ -54,18 +54,18 @@ struct FieldFile {
   std::filesystem::path path;
   std::int64_t step;
   std::vector<FieldDataset> datasets = {};
-  /// These run on the scribe's thread, on all ranks. The first writes all but the datasets. The
+  /// These run on the writer thread, on all ranks. The first writes all but the datasets. The
   /// second gets the closed file, while that still has its unfinished name.
   std::function<void(const hdf5::Object&)> describe = nullptr;
   std::function<void(const std::filesystem::path&)> complete = nullptr;
 };
 
-/// Copies fields part by part and posts the copies to the scribe, so a run waits only for the
-/// copying, unless the parts that wait to be written exceed `most_bytes`.
+/// Copies fields part by part and posts the copies to the writer thread, so a run waits only for
+/// the copying, unless the parts that wait to be written exceed `most_bytes`.
 struct FieldWriter {
   const Layout& layout;
   const Storage& storage;
-  Scribe& scribe;
+  AsyncWriter& async_writer;
   std::int64_t most_bytes;
   bool compressed;
 

@@ -243,10 +243,10 @@ std::pair<Object, Object> Object::select(std::int64_t first_row, std::int64_t ro
 }
 
 void Object::write(std::int64_t first_row, std::int64_t rows, hid_t type, const void* data,
-                   bool together) const {
+                   bool collectively) const {
   const auto [in_memory, in_file] = select(first_row, rows);
   const Object options(H5Pcreate(H5P_DATASET_XFER));
-  if (together) check(H5Pset_dxpl_mpio(options.id_, H5FD_MPIO_COLLECTIVE));
+  if (collectively) check(H5Pset_dxpl_mpio(options.id_, H5FD_MPIO_COLLECTIVE));
   check(H5Dwrite(id_, type, in_memory.id_, in_file.id_, options.id_, data));
 }
 

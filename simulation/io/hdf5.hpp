@@ -68,9 +68,9 @@ class Object {
   std::int64_t rows() const;
   int columns() const;
   bool holds_integers() const;
-  /// Ranks must write a compressed dataset `together`, if only with no rows.
+  /// Ranks must write a compressed dataset `collectively`, if only with no rows.
   void write(std::int64_t first_row, std::int64_t rows, hid_t type, const void* data,
-             bool together = false) const;
+             bool collectively = false) const;
   template <class T>
   std::vector<T> read(std::int64_t first_row, std::int64_t rows) const {
     std::vector<T> values(rows * columns());

@@ -116,7 +116,7 @@ FieldFile snapshot_file(const std::filesystem::path& path, const Snapshot& snaps
                                .particles = set.rows});
     }
   }
-  // The layout is copied, since patches may move before the scribe gets to it.
+  // The layout is copied, since patches may move before the writer thread gets to it.
   file.describe = [snapshot, layout, is_root](const Object& opened) {
     describe_snapshot(opened, snapshot, layout, is_root);
   };

@@ -33,42 +33,42 @@ void keep_freed_memory() {
 Regridder::Regridder(Run run)
     : run_(std::move(run)),
       rules_(run_.program.levels->rules().regridder.value_or(RefinementRules::Regridder{})),
-      present_(present_tiles()) {
+      present_(present_patches()) {
   keep_freed_memory();
 }
 
-Regridder::Tiles Regridder::no_tiles() const {
+Regridder::PatchSets Regridder::no_patches() const {
   const auto& levels = run_.program.levels->rules().finer;
   return {levels.begin(), levels.end()};
 }
 
-Regridder::Tiles Regridder::present_tiles() const {
-  Tiles tiles = no_tiles();
-  for (std::size_t n = 0; n < tiles.size(); ++n) {
-    for (const GridBox& box : run_.layout.cover()[n + 1]) tiles[n].add(box.cells);
+Regridder::PatchSets Regridder::present_patches() const {
+  PatchSets patches = no_patches();
+  for (std::size_t n = 0; n < patches.size(); ++n) {
+    for (const GridBox& box : run_.layout.cover()[n + 1]) patches[n].add(box.cells);
   }
-  return tiles;
+  return patches;
 }
 
 /// On the next finer level, from this rank's flags alone.
-std::vector<Int3> Regridder::flagged_tiles(const Variable& flags, std::int64_t step,
-                                           Int3 margin) const {
-  return tiles_over_flags(present_[flags.level].finder(margin), flags.slot_at(step),
-                          run_.layout.owned_by(run_.ranks.rank(), flags.level), run_.layout,
-                          run_.runtime.storage(), run_.backend);
+std::vector<Int3> Regridder::flagged_patches(const Variable& flags, std::int64_t step,
+                                             Int3 margin) const {
+  return patches_over_flags(present_[flags.level].finder(margin), flags.slot_at(step),
+                            run_.layout.owned_by(run_.ranks.rank(), flags.level), run_.layout,
+                            run_.runtime.storage(), run_.backend);
 }
 
 void Regridder::move(Cover cover, std::int64_t step) {
   run_.move(std::move(cover), step);
-  present_ = present_tiles();
+  present_ = present_patches();
 }
 
 bool Regridder::has_stray_flags(std::int64_t step) {
   std::int64_t strays = 0;
   for (const int index : run_.program.flags) {
     const Variable& flags = run_.program.variables[index];
-    for (const Int3 tile : flagged_tiles(flags, step, rules_.stability)) {
-      if (!present_[flags.level].contains(tile)) strays = 1;
+    for (const Int3 patch : flagged_patches(flags, step, rules_.stability)) {
+      if (!present_[flags.level].contains(patch)) strays = 1;
     }
   }
   run_.runtime.agree_on_max({&strays, 1});
@@ -76,42 +76,42 @@ bool Regridder::has_stray_flags(std::int64_t step) {
 }
 
 /// By halving, so that the work follows the cells that are flagged.
-void Regridder::add_first_flags(int level, const Box& cells, TileSet& tiles) const {
+void Regridder::add_first_flags(int level, const Box& cells, PatchSet& patches) const {
   if (!run_.program.hooks.first_flags.at(level)(cells)) return;
   const Int3 extent = cells.extent();
   if (extent == Int3::filled(1)) {
-    tiles.add(
+    patches.add(
         run_.program.levels->map(level, level + 1)(cells.grown(rules_.stability + rules_.reserve)));
     return;
   }
   const auto axis =
       static_cast<int>(std::max_element(extent.values, extent.values + 3) - extent.values);
   const int middle = cells.lo[axis] + extent[axis] / 2;
-  add_first_flags(level, cells.sliced(axis, cells.lo[axis], middle), tiles);
-  add_first_flags(level, cells.sliced(axis, middle, cells.hi[axis]), tiles);
+  add_first_flags(level, cells.sliced(axis, cells.lo[axis], middle), patches);
+  add_first_flags(level, cells.sliced(axis, middle, cells.hi[axis]), patches);
 }
 
 Cover Regridder::next_cover(std::int64_t step) const {
-  Tiles tiles = no_tiles();
+  PatchSets patches = no_patches();
   for (const int index : run_.program.flags) {
     const Variable& flags = run_.program.variables[index];
-    for (const Int3 tile : flagged_tiles(flags, step, rules_.stability + rules_.reserve)) {
-      tiles[flags.level].add_tile(tile);
+    for (const Int3 patch : flagged_patches(flags, step, rules_.stability + rules_.reserve)) {
+      patches[flags.level].add_patch(patch);
     }
     if (step > 0 || !run_.program.hooks.first_flags.contains(flags.level)) continue;
     for (const int block : run_.layout.owned_by(run_.ranks.rank(), flags.level)) {
-      add_first_flags(flags.level, run_.layout[block].cells, tiles[flags.level]);
+      add_first_flags(flags.level, run_.layout[block].cells, patches[flags.level]);
     }
   }
   std::int64_t nothing = 0;
   run_.runtime.agree_on_max({&nothing, 1});  // After this, blocking calls hold up no messages.
-  Cover cover(tiles.size() + 1);
-  for (int level = static_cast<int>(tiles.size()); level > 0; --level) {
-    tiles[level - 1].unite(run_.ranks);
-    cover[level] = tiles[level - 1].boxes();
+  Cover cover(patches.size() + 1);
+  for (int level = static_cast<int>(patches.size()); level > 0; --level) {
+    patches[level - 1].unite(run_.ranks);
+    cover[level] = patches[level - 1].boxes();
     if (level == 1) break;
     for (const GridBox& box : cover[level])
-      tiles[level - 2].add(footing_of(run_.program, level, box.cells));
+      patches[level - 2].add(footprint_of(run_.program, level, box.cells));
   }
   return cover;
 }
@@ -129,13 +129,13 @@ bool Regridder::is_due(const Moment& now) const {
   return now.step > 0 && steps_since_regrid(now) >= rules_.least_interval;
 }
 
-void Regridder::check(Calendar& calendar) {
-  const Moment& now = calendar.now();
+void Regridder::check(StepSchedule& schedule) {
+  const Moment& now = schedule.now();
   run_.runtime.wait(now.step);
   const Stopwatch watch;
   run_.runtime.flag(now.step, now.time);
   if (steps_since_regrid(now) > rules_.most_interval || has_stray_flags(now.step)) {
-    calendar.note_regrid();
+    schedule.note_regrid();
     if (Cover cover = next_cover(now.step); cover != run_.layout.cover()) {
       move(std::move(cover), now.step);
       ++tally_.regrids;

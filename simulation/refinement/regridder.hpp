@@ -1,8 +1,8 @@
 #pragma once
 
 #include "scheduler/runtime.hpp"
-#include "simulation/refinement/tile_set.hpp"
-#include "simulation/setup/calendar.hpp"
+#include "simulation/refinement/patch_set.hpp"
+#include "simulation/setup/step_schedule.hpp"
 
 namespace selvage {
 
@@ -31,23 +31,23 @@ class Regridder {
   /// Whether `check` has anything to do before the next step.
   bool is_due(const Moment& now) const;
   /// After the newest step: makes new levels if the flags or the interval call for that.
-  void check(Calendar& calendar);
+  void check(StepSchedule& schedule);
   const Tally& tally() const { return tally_; }
 
  private:
-  using Tiles = std::vector<TileSet>;  // from level 1 on
+  using PatchSets = std::vector<PatchSet>;  // from level 1 on
 
-  Tiles no_tiles() const;
-  Tiles present_tiles() const;
-  std::vector<Int3> flagged_tiles(const Variable& flags, std::int64_t step, Int3 margin) const;
+  PatchSets no_patches() const;
+  PatchSets present_patches() const;
+  std::vector<Int3> flagged_patches(const Variable& flags, std::int64_t step, Int3 margin) const;
   void move(Cover cover, std::int64_t step);
   bool has_stray_flags(std::int64_t step);
-  void add_first_flags(int level, const Box& cells, TileSet& tiles) const;
+  void add_first_flags(int level, const Box& cells, PatchSet& patches) const;
   Cover next_cover(std::int64_t step) const;
 
   Run run_;
   RefinementRules::Regridder rules_;
-  Tiles present_;
+  PatchSets present_;
   Tally tally_;
 };
 

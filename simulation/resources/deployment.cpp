@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "loadbalancer/dealing.hpp"
+#include "loadbalancer/assignment.hpp"
 #include "loadbalancer/partition.hpp"
 #include "loadbalancer/refined_level.hpp"
 #include "loadbalancer/shares.hpp"
@@ -60,20 +60,21 @@ void for_each_group(const std::vector<Block>& blocks, const Key& key, const Visi
   }
 }
 
-std::int64_t room_in(const Program& program, const Offer& offer) {
-  return offer.cap.value_or(0) - Storage::reduction_bytes(program, offer.emulated);
+std::int64_t room_in(const Program& program, const RankResources& rank_resources) {
+  return rank_resources.cap.value_or(0) -
+         Storage::reduction_bytes(program, rank_resources.emulated);
 }
 
 std::int64_t pool_within(const Program& program, std::int64_t room) {
   return std::min(room, std::max(std::min(room / 2, most_pool_bytes), least_pool_bytes(program)));
 }
 
-std::vector<Share> homes_of(const Offer& offer) {
+std::vector<Share> homes_of(const RankResources& rank_resources) {
   std::vector<Share> shares;
-  shares.reserve(offer.devices + 1);
-  for (int device = 0; device < offer.devices; ++device)
-    shares.push_back({{device}, offer.speed_of(device)});
-  shares.push_back({{host}, offer.speed_of(host)});
+  shares.reserve(rank_resources.devices + 1);
+  for (int device = 0; device < rank_resources.devices; ++device)
+    shares.push_back({{device}, rank_resources.speed_of(device)});
+  shares.push_back({{host}, rank_resources.speed_of(host)});
   return shares;
 }
 
@@ -83,46 +84,48 @@ int given_levels(const Layout& layout) {
 
 }  // namespace
 
-std::int64_t streamed_piece_bytes(const Program& program, const Offer& offer) {
-  return pool_within(program, room_in(program, offer)) / pieces_in_pool;
+std::int64_t streamed_piece_bytes(const Program& program, const RankResources& rank_resources) {
+  return pool_within(program, room_in(program, rank_resources)) / pieces_in_pool;
 }
 
-double Offer::speed_of(int device) const {
+double RankResources::speed_of(int device) const {
   if (!speeds.empty()) return speeds[device - host];
   if (devices == 0) return 1;
   return device == host ? host_share : (1 - host_share) / devices;
 }
 
-std::vector<Block> deploy(const Problem& problem, const std::vector<Offer>& offers, double time) {
+std::vector<Block> deploy(const Problem& problem, const std::vector<RankResources>& resources,
+                          double time) {
   const BalanceRules& rules = problem.balancing();
   const Level& level = problem.level();
-  const auto ranks = static_cast<int>(offers.size());
+  const auto ranks = static_cast<int>(resources.size());
   const Costs costs = first_costs(problem, time);
   std::vector<Block> owned;
-  if (rules.dealing == BalanceRules::Dealing::in_runs) {
-    owned = deal_in_runs(level, ranks);
-  } else if (rules.dealing == BalanceRules::Dealing::in_turn) {
-    owned = deal_in_turn(level, ranks);
+  if (rules.assignment == BalanceRules::Assignment::in_runs) {
+    owned = assign_in_runs(level, ranks);
+  } else if (rules.assignment == BalanceRules::Assignment::in_turn) {
+    owned = assign_round_robin(level, ranks);
   } else {
     owned = partition(costs, std::vector(ranks, 1.0), rules.order);
   }
-  return give_homes(problem.program(), offers, costs, owned);
+  return give_homes(problem.program(), resources, costs, owned);
 }
 
-std::vector<Block> give_homes(const Program& program, const std::vector<Offer>& offers,
+std::vector<Block> give_homes(const Program& program, const std::vector<RankResources>& resources,
                               const Costs& costs, const std::vector<Block>& owned) {
   std::vector<Block> deployed;
   const auto add_home = [&](std::vector<Block> blocks) {
-    const Offer& offer = offers[blocks.front().owner];
-    const std::int64_t room = room_in(program, offer);
-    const bool is_capped = offer.cap && !program.is_refined() && blocks.front().home.device != host;
+    const RankResources& rank_resources = resources[blocks.front().owner];
+    const std::int64_t room = room_in(program, rank_resources);
+    const bool is_capped =
+        rank_resources.cap && !program.is_refined() && blocks.front().home.device != host;
     if (is_capped && Storage::field_bytes(program, blocks) > room) {
       blocks = spill(program, blocks, room - pool_within(program, room));
     }
     deployed.insert(deployed.end(), blocks.begin(), blocks.end());
   };
   const auto add_rank = [&](const std::vector<Block>& blocks) {
-    const std::vector<Share> shares = homes_of(offers[blocks.front().owner]);
+    const std::vector<Share> shares = homes_of(resources[blocks.front().owner]);
     for_each_group(share_out(costs, blocks, shares), std::mem_fn(&Block::home), add_home);
   };
   for_each_group(owned, std::mem_fn(&Block::owner), add_rank);
@@ -130,13 +133,13 @@ std::vector<Block> give_homes(const Program& program, const std::vector<Offer>& 
 }
 
 std::vector<Block> deploy_refined(const Hierarchy& levels, const Cover& cover,
-                                  const std::vector<Offer>& offers) {
-  std::vector<std::vector<Share>> homes(offers.size());
-  std::transform(offers.begin(), offers.end(), homes.begin(), homes_of);
+                                  const std::vector<RankResources>& resources) {
+  std::vector<std::vector<Share>> homes(resources.size());
+  std::transform(resources.begin(), resources.end(), homes.begin(), homes_of);
   std::vector<Block> blocks;
   for (int level = 1; level < std::ssize(cover); ++level) {
     const std::vector<Block> its =
-        deal_refined_level(level, levels[level].grid().cells, cover[level], homes);
+        assign_refined_level(level, levels[level].grid().cells, cover[level], homes);
     blocks.insert(blocks.end(), its.begin(), its.end());
   }
   return blocks;
@@ -156,17 +159,17 @@ bool would_stream_particles(const Program& program, const Layout& layout) {
          std::any_of(layout.blocks().begin(), layout.blocks().end(), is_streamed);
 }
 
-Census census_of(const Layout& layout, int rank) {
-  Census census;
+CellCounts cell_counts_of(const Layout& layout, int rank) {
+  CellCounts counts;
   for (const int index : layout.on_all_levels_of(rank)) {
     const Block& block = layout[index];
     if (block.level >= given_levels(layout)) break;
-    census.patches += block.patches.volume();
-    census.cells += block.cells.volume();
-    if (block.home.device == host) census.host_cells += block.cells.volume();
-    if (block.home.streamed) census.streamed_cells += block.cells.volume();
+    counts.patches += block.patches.volume();
+    counts.cells += block.cells.volume();
+    if (block.home.device == host) counts.host_cells += block.cells.volume();
+    if (block.home.streamed) counts.streamed_cells += block.cells.volume();
   }
-  return census;
+  return counts;
 }
 
 std::vector<std::int64_t> cells_by_level(const Layout& layout) {

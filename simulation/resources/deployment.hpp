@@ -7,7 +7,7 @@
 namespace selvage {
 
 /// What one rank has to offer.
-struct Offer {
+struct RankResources {
   int devices = 0;
   double host_share = 0;
   std::optional<std::int64_t> cap = std::nullopt;  ///< On each device.
@@ -18,25 +18,26 @@ struct Offer {
   double speed_of(int device) const;
 };
 
-/// The first blocks of a run that starts at `time`. Every rank must be given the same offers, since
-/// each works out its neighbours' blocks too.
-std::vector<Block> deploy(const Problem& problem, const std::vector<Offer>& offers, double time);
+/// The first blocks of a run that starts at `time`. Every rank must be given the same resources,
+/// since each works out its neighbours' blocks too.
+std::vector<Block> deploy(const Problem& problem, const std::vector<RankResources>& resources,
+                          double time);
 /// Divides blocks that are ordered by owner among their ranks' homes. A device keeps what fits
 /// within its cap, beside a pool through which it streams the rest.
-std::vector<Block> give_homes(const Program& program, const std::vector<Offer>& offers,
+std::vector<Block> give_homes(const Program& program, const std::vector<RankResources>& resources,
                               const Costs& costs, const std::vector<Block>& owned);
 /// The blocks of the refined levels, which follow those of level 0. None is streamed.
 std::vector<Block> deploy_refined(const Hierarchy& levels, const Cover& cover,
-                                  const std::vector<Offer>& offers);
+                                  const std::vector<RankResources>& resources);
 
 /// For `Target`.
-std::int64_t streamed_piece_bytes(const Program& program, const Offer& offer);
+std::int64_t streamed_piece_bytes(const Program& program, const RankResources& rank_resources);
 
 /// In faces of cells.
 double surface_of(const Box& cells);
 
 /// Where one rank's cells are.
-struct Census {
+struct CellCounts {
   std::int64_t patches = 0;
   std::int64_t cells = 0;
   std::int64_t host_cells = 0;
@@ -51,7 +52,7 @@ struct Census {
   }
 };
 /// Over the input's levels. The patches are those of level 0.
-Census census_of(const Layout& layout, int rank);
+CellCounts cell_counts_of(const Layout& layout, int rank);
 
 /// Of all ranks, for each of the input's levels.
 std::vector<std::int64_t> cells_by_level(const Layout& layout);

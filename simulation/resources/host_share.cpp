@@ -38,8 +38,8 @@ double trial_host_share(std::int64_t patches) {
 double measure_host_share(const Problem& problem, const Layout& layout, int rank, int workers,
                           Runtime& runtime) {
   const Profile profile = run_trial(problem, runtime);
-  const Census census = census_of(layout, rank);
-  if (census.host_cells == 0 || census.host_cells == census.cells) return 0;
+  const CellCounts counts = cell_counts_of(layout, rank);
+  if (counts.host_cells == 0 || counts.host_cells == counts.cells) return 0;
 
   // Tasks that only the cores can run cost them the same at any share.
   const std::vector<Task>& tasks = problem.program().advance.tasks;
@@ -52,13 +52,13 @@ double measure_host_share(const Problem& problem, const Layout& layout, int rank
     (is_fixed ? fixed : shared) += profile.on_cores[label] / workers;
   }
   double on_devices = *std::max_element(profile.device_busy.begin(), profile.device_busy.end());
-  if (census.streamed_cells > 0) on_devices = std::max(on_devices, profile.travel);
+  if (counts.streamed_cells > 0) on_devices = std::max(on_devices, profile.travel);
 
-  const double all_on_cores = shared / census.host_share();
-  const double all_on_devices = on_devices / (1 - census.host_share());
+  const double all_on_cores = shared / counts.host_share();
+  const double all_on_devices = on_devices / (1 - counts.host_share());
   if (all_on_devices <= fixed) return 0;
   // Rounded down, since one patch too many on the slower side costs more than one too few.
-  const auto patches = static_cast<double>(census.patches);
+  const auto patches = static_cast<double>(counts.patches);
   return std::floor((all_on_devices - fixed) / (all_on_cores + all_on_devices) * patches) / patches;
 }
 

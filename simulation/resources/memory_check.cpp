@@ -11,8 +11,8 @@
 #include "core/util/text.hpp"
 #include "scheduler/memory/pools.hpp"
 #include "simulation/resources/particle_estimate.hpp"
+#include "simulation/setup/collective_setup.hpp"
 #include "simulation/setup/console.hpp"
-#include "simulation/setup/together.hpp"
 
 namespace selvage {
 namespace {
@@ -33,12 +33,12 @@ double total_of(const std::vector<MemoryNeed>& needs) {
 }
 
 /// By device: the address of its GPU, which logical devices share. Empty if it is emulated.
-std::vector<std::string> gpus_of_devices(const Equipment& equipment) {
-  std::vector<std::string> gpus(equipment.devices());
-  std::istringstream addresses(equipment.addresses);
+std::vector<std::string> gpus_of_devices(const DeviceSet& device_set) {
+  std::vector<std::string> gpus(device_set.devices());
+  std::istringstream addresses(device_set.addresses);
   std::string address;
-  for (std::size_t device = 0; device < equipment.gpus.size(); ++device) {
-    if (device == 0 || equipment.gpus[device] != equipment.gpus[device - 1]) addresses >> address;
+  for (std::size_t device = 0; device < device_set.gpus.size(); ++device) {
+    if (device == 0 || device_set.gpus[device] != device_set.gpus[device - 1]) addresses >> address;
     gpus[device] = address;
   }
   return gpus;
@@ -110,23 +110,24 @@ void explain_failed_allocations() {
   if (std::get_new_handler() == nullptr) std::set_new_handler([] { throw OutOfMemory(); });
 }
 
-MemoryCheck::MemoryCheck(const Problem& problem, const Equipment& equipment,
+MemoryCheck::MemoryCheck(const Problem& problem, const DeviceSet& device_set,
                          const Communicator& ranks, std::vector<MemoryLimit> limits)
     : problem_(problem),
-      equipment_(equipment),
+      device_set_(device_set),
       ranks_(ranks),
       node_(ranks.node()),
       limits_(std::move(limits)) {}
 
-void MemoryCheck::count(const Layout& layout, const Origin& origin, int threads) {
+void MemoryCheck::count(const Layout& layout, const RestartPoint& restart_point, int threads) {
   const Program& program = problem_.program();
   const Input grid = problem_.document().root().child("Grid");
-  together(ranks_, [&] {
-    std::map<int, double> particles = particle_bytes_of(problem_, layout, ranks_.rank(), origin);
+  run_collectively(ranks_, [&] {
+    std::map<int, double> particles =
+        particle_bytes_of(problem_, layout, ranks_.rank(), restart_point);
     MemoryNeed of_fields{the_fields, gather_bytes(program), grid, "Use a coarser grid"};
     MemoryNeed of_particles{"the particles", 0, grid, "Use fewer particles"};
     on_devices_.clear();
-    for (int memory = host; memory < equipment_.devices(); ++memory) {
+    for (int memory = host; memory < device_set_.devices(); ++memory) {
       const auto fields =
           static_cast<double>(field_bytes_of(program, layout, ranks_.rank(), memory));
       if (memory != host) on_devices_.push_back(fields + particles[memory]);
@@ -178,7 +179,7 @@ std::vector<MemoryCheck::Load> MemoryCheck::loads_on_host(double bytes) const {
 
 std::vector<MemoryCheck::Load> MemoryCheck::loads_on_devices(
     const std::vector<double>& bytes) const {
-  return loads_of(gpus_of_devices(equipment_), bytes);
+  return loads_of(gpus_of_devices(device_set_), bytes);
 }
 
 /// Of the limit that is exceeded the most.
@@ -208,13 +209,13 @@ std::optional<MemoryCheck::Shortage> MemoryCheck::shortage_on_host() const {
 
 void MemoryCheck::require_room_on_host() const {
   const std::optional<Shortage> shortage = shortage_on_host();
-  together(ranks_, [&] {
+  run_collectively(ranks_, [&] {
     if (shortage) shortage->cause.fail(shortage->text, shortage->remedy);
   });
 }
 
 bool MemoryCheck::warn_of_shortage() {
-  if (!equipment_.gpus.empty()) {  // None is opened, so the host's memory stands in for theirs.
+  if (!device_set_.gpus.empty()) {  // None is opened, so the host's memory stands in for theirs.
     on_host_.push_back({the_fields, std::accumulate(on_devices_.begin(), on_devices_.end(), 0.0),
                         problem_.document().root().child("Grid"), "Use a coarser grid"});
   }
@@ -241,11 +242,11 @@ void MemoryCheck::require_room_on_devices(const Backend& backend) const {
                                  "more devices or a coarser grid",
                                  std::max(0.9 * room / users / 0x1p20, 1.0)));
   };
-  together(ranks_, [&] {
+  run_collectively(ranks_, [&] {
     for (int index = 0; index < backend.device_count(); ++index) {
       const Device& device = backend.device(index);
       const auto [needed, users] = loads[index];
-      std::string where = equipment_.emulated > 0 ? "an emulated device" : "a GPU";
+      std::string where = device_set_.emulated > 0 ? "an emulated device" : "a GPU";
       if (users > 1) where += fmt::format(", shared by {} ranks or logical devices,", users);
       if (const auto free = static_cast<double>(device.free_bytes()); needed > free)
         refuse(where, needed, free, users);
@@ -259,9 +260,9 @@ void MemoryCheck::require_room_on_devices(const Backend& backend) const {
 
 void MemoryCheck::check_cap(const Layout& layout, const Plans& plans, std::int64_t cap) const {
   const Program& program = problem_.program();
-  for (int device = 0; device < equipment_.devices(); ++device) {
+  for (int device = 0; device < device_set_.devices(); ++device) {
     const std::int64_t used = field_bytes_of(program, layout, ranks_.rank(), device) +
-                              Storage::reduction_bytes(program, equipment_.emulated > 0);
+                              Storage::reduction_bytes(program, device_set_.emulated > 0);
     check_streaming(program, layout, plans, device, cap - used);
   }
 }
@@ -272,8 +273,8 @@ bool MemoryCheck::has_room_for(const Layout& next, const Layout& present, const 
   const auto bytes_in = [&](const Layout& blocks, std::optional<int> memory) {
     return static_cast<double>(field_bytes_of(program, blocks, ranks_.rank(), memory));
   };
-  // The luggage waits on the host: beside the old fields with what leaves, then beside the new.
-  const std::optional<int> own = equipment_.emulated > 0 ? std::nullopt : std::optional(host);
+  // The migration waits on the host: beside the old fields with what leaves, then beside the new.
+  const std::optional<int> own = device_set_.emulated > 0 ? std::nullopt : std::optional(host);
   const double kept = state_bytes(program, next, ranks_.rank());
   const double leaving = state_bytes(program, present, ranks_.rank(), &next);
   double peak = kept + gather_bytes(program) +
@@ -282,7 +283,7 @@ bool MemoryCheck::has_room_for(const Layout& next, const Layout& present, const 
     const particles::Store& store = storage.particles();
     const double packed = store.format(set).words() * double{sizeof(particles::RowWord)};
     peak += static_cast<double>(store.count(set)) *
-            (packed + (equipment_.gpus.empty() ? bytes_per_particle(program, set) : 0));
+            (packed + (device_set_.gpus.empty() ? bytes_per_particle(program, set) : 0));
   }
   bool fits = true;
   const std::vector<Load> on_host = loads_on_host(peak);

@@ -3,8 +3,8 @@
 #include <selvage/memory_limits.hpp>
 
 #include "scheduler/memory/storage.hpp"
-#include "simulation/checkpoint/origin.hpp"
-#include "simulation/resources/equipment.hpp"
+#include "simulation/checkpoint/restart_point.hpp"
+#include "simulation/resources/device_set.hpp"
 #include "simulation/setup/problem.hpp"
 
 namespace selvage {
@@ -23,11 +23,11 @@ void explain_failed_allocations();
 /// or a GPU count together, so all ranks make the same calls.
 class MemoryCheck {
  public:
-  MemoryCheck(const Problem& problem, const Equipment& equipment, const Communicator& ranks,
+  MemoryCheck(const Problem& problem, const DeviceSet& device_set, const Communicator& ranks,
               std::vector<MemoryLimit> limits = memory_limits());
 
   /// Finds what a run needs on this layout, for the next three.
-  void count(const Layout& layout, const Origin& origin, int threads = 1);
+  void count(const Layout& layout, const RestartPoint& restart_point, int threads = 1);
   void require_room_on_host() const;
   void require_room_on_devices(const Backend& backend) const;
   /// An input is often checked on a smaller machine than it is meant for, so that gets only a
@@ -62,10 +62,10 @@ class MemoryCheck {
   std::vector<Load> loads_on_devices(const std::vector<double>& bytes) const;
   std::optional<Shortage> shortage_on_host() const;
   /// Emulated devices are in the host's memory.
-  bool is_on_host(int memory) const { return memory == host || equipment_.emulated > 0; }
+  bool is_on_host(int memory) const { return memory == host || device_set_.emulated > 0; }
 
   const Problem& problem_;
-  const Equipment& equipment_;
+  const DeviceSet& device_set_;
   const Communicator& ranks_;
   Communicator node_;
   std::vector<MemoryLimit> limits_;

@@ -50,7 +50,7 @@ double births_in(CellSampler cells, const Source& source, const detail::Frame& f
   constexpr std::int64_t most_samples = 1 << 13;
   const Stopwatch watch;
   double in_cell = 0;
-  const detail::Cradle count = [&](std::int64_t, Vec3, const void* const*) { ++in_cell; };
+  const detail::ParticleSink count = [&](std::int64_t, Vec3, const void* const*) { ++in_cell; };
   double samples = 0;
   double sum = 0;
   double squares = 0;
@@ -93,7 +93,7 @@ double bytes_per_particle(const Program& program, int set) {
 }
 
 std::map<int, double> particle_bytes_of(const Problem& problem, const Layout& layout, int rank,
-                                        const Origin& origin) {
+                                        const RestartPoint& restart_point) {
   constexpr double sampling_seconds = 0.3;
   const Program& program = problem.program();
   std::map<int, std::vector<Box>> blocks;  // by memory
@@ -105,11 +105,11 @@ std::map<int, double> particle_bytes_of(const Problem& problem, const Layout& la
   std::map<int, double> bytes;
   for (int set = 0; set < std::ssize(program.particles); ++set) {
     const std::vector<Source>& sources = program.particles[set].sources;
-    const bool is_new = origin.checkpoint.empty();
+    const bool is_new = restart_point.checkpoint.empty();
     const double stored_per_cell =
         is_new ? 0
                : static_cast<double>(
-                     checkpoint::Reader(origin.checkpoint, problem).particle_count(set)) /
+                     checkpoint::Reader(restart_point.checkpoint, problem).particle_count(set)) /
                      static_cast<double>(layout.level().cells().volume());
     for (const auto& [memory, boxes] : blocks) {
       double cells = 0;

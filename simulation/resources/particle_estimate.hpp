@@ -3,7 +3,7 @@
 
 #include <map>
 
-#include "simulation/checkpoint/origin.hpp"
+#include "simulation/checkpoint/restart_point.hpp"
 #include "simulation/setup/problem.hpp"
 
 namespace selvage {
@@ -15,6 +15,6 @@ double bytes_per_particle(const Program& program, int set);
 /// their sources on a sample of the cells, and a restart takes those of its checkpoint as spread
 /// evenly.
 std::map<int, double> particle_bytes_of(const Problem& problem, const Layout& layout, int rank,
-                                        const Origin& origin);
+                                        const RestartPoint& restart_point);
 
 }  // namespace selvage

@@ -13,7 +13,7 @@ Int3 margin_of(const Program& program, int level) {
 
 }  // namespace
 
-Box footing_of(const Program& program, int level, const Box& cells) {
+Box footprint_of(const Program& program, int level, const Box& cells) {
   return program.levels->map(level, level - 1)(cells).grown(margin_of(program, level));
 }
 
@@ -24,9 +24,9 @@ void check_nesting(const Program& program, const Input& grid) {
     BoxSet present;
     for (const GridBox& box : cover[level - 1]) present |= box.cells;
     for (std::size_t n = 0; n < cover[level].size(); ++n) {
-      const Box footing = footing_of(program, level, cover[level][n].cells);
+      const Box footprint = footprint_of(program, level, cover[level][n].cells);
       const BoxSet missing =
-          coarser.images(coarser.cells(), footing) - coarser.images(present, footing);
+          coarser.images(coarser.cells(), footprint) - coarser.images(present, footprint);
       if (missing.empty()) continue;
       // After a refusal the input is read again, without the box.
       grid.children("Level").at(level).children("Box").at(n).fail(

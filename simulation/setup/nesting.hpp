@@ -6,9 +6,9 @@
 namespace selvage {
 
 /// The cells that the level before must have for a box of `level`. Some may lie beyond the domain.
-Box footing_of(const Program& program, int level, const Box& cells);
+Box footprint_of(const Program& program, int level, const Box& cells);
 
-/// Refuses a box of <Grid> that lacks its footing.
+/// Refuses a box of <Grid> that lacks its footprint.
 void check_nesting(const Program& program, const Input& grid);
 
 }  // namespace selvage

@@ -39,13 +39,13 @@ ComponentType read_type(const Input& root, const std::vector<ComponentType>& com
 /// With an unknown component, any component's block may be the one meant. False if that is not all:
 /// Uintah's components have further blocks.
 bool pass_over_blocks_of(const std::vector<ComponentType>& components, const Input& root,
-                         Review& review) {
-  for (const ComponentType& type : components) review.pass_over(type.block);
+                         Validator& validator) {
+  for (const ComponentType& type : components) validator.pass_over(type.block);
   bool is_uintahs = false;
-  review.stage([&] {
+  validator.section([&] {
     const std::string& name =
         detail::Element::of(root.child("SimulationComponent").child("@type")).text;
-    review.pass_over(name);
+    validator.pass_over(name);
     is_uintahs = is_uintah_component(name);
   });
   return !is_uintahs;
@@ -134,7 +134,7 @@ double bytes_of_fields(const Program& program) {
 Problem::Problem(Document input, const std::vector<ComponentType>& components,
                  const Context& context)
     : document_(std::move(input)), ranks_(context.ranks) {
-  document_.review([&](Review& review) { read(review, components, context); });
+  document_.validator([&](Validator& validator) { read(validator, components, context); });
   // Only now, since the stand-in for a refused value says nothing about stability.
   if (const std::optional<double> dt = constant_step();
       dt && context.takes_steps && context.is_for_a_run) {
@@ -152,7 +152,7 @@ std::unique_ptr<Problem> Problem::read_earlier(Document input) const {
   return std::make_unique<Problem>(std::move(input), std::vector{type_}, context);
 }
 
-void Problem::read(Review& review, const std::vector<ComponentType>& components,
+void Problem::read(Validator& validator, const std::vector<ComponentType>& components,
                    const Context& context) {
   program_.reset();
   declarations_.reset();
@@ -162,13 +162,14 @@ void Problem::read(Review& review, const std::vector<ComponentType>& components,
   refinement_ = {};
   const Input root = document_.root();
   const auto read_block = [&](std::string_view name, const std::function<void()>& reader) {
-    const Doubt doubt = review.stage(reader);
-    if (doubt == Doubt::everything) review.pass_over(name);
+    const Doubt doubt = validator.section(reader);
+    if (doubt == Doubt::everything) validator.pass_over(name);
     return doubt;
   };
 
   if (context.read_others) read_block("Scheduler", [&] { context.read_others(document_); });
-  const bool has_type = review.stage([&] { type_ = read_type(root, components); }) == Doubt::none;
+  const bool has_type =
+      validator.section([&] { type_ = read_type(root, components); }) == Doubt::none;
 
   const Doubt of_time = read_block("Time", [&] { time_ = read_time_rules(root.child("Time")); });
   read_block("DataArchiver", [&] { output_ = read_output_rules(root.child("DataArchiver")); });
@@ -176,15 +177,15 @@ void Problem::read(Review& review, const std::vector<ComponentType>& components,
     const std::optional<Input> block = root.find_child("LoadBalancer");
     balancing_ = block ? read_balance_rules(*block) : BalanceRules{};
   });
-  const Doubt of_grid = read_grid(review, context);
-  const Doubt of_component = has_type ? declare(review, of_grid) : Doubt::everything;
+  const Doubt of_grid = read_grid(validator, context);
+  const Doubt of_component = has_type ? declare(validator, of_grid) : Doubt::everything;
 
   if (has_type ? of_component == Doubt::everything
-               : !pass_over_blocks_of(components, root, review)) {
-    review.pass_over_unread_blocks();
+               : !pass_over_blocks_of(components, root, validator)) {
+    validator.pass_over_unread_blocks();
     return;
   }
-  review.stage([&] { settle_unread_blocks(document_, type_.name); });
+  validator.section([&] { settle_unread_blocks(document_, type_.name); });
   if (time_.land_on_outputs && of_time == Doubt::none &&
       output_.outputs.first_phase.interval + output_.checkpoints.first_phase.interval == 0) {
     root.child("Time").ignore("clamp_time_to_output", "nothing is written by simulated time");
@@ -198,8 +199,8 @@ void Problem::read(Review& review, const std::vector<ComponentType>& components,
     notice_particles(*block, balancing_, !program_->particles.empty());
   }
   if (context.takes_steps)
-    review.stage([&] { check_step_size(); }, std::max({of_time, of_grid, of_component}));
-  review.stage(
+    validator.section([&] { check_step_size(); }, std::max({of_time, of_grid, of_component}));
+  validator.section(
       [&] {
         constexpr double most_bytes = 0x1p60;
         const double bytes = bytes_of_fields(*program_);
@@ -211,23 +212,23 @@ void Problem::read(Review& review, const std::vector<ComponentType>& components,
       of_grid);
 }
 
-Doubt Problem::read_grid(Review& review, const Context& context) {
+Doubt Problem::read_grid(Validator& validator, const Context& context) {
   const auto grid = [&] { return document_.root().child("Grid"); };
-  const Doubt of_level =
-      review.stage([&] { level_ = std::make_unique<Level>(read_level(grid(), context.ranks)); });
+  const Doubt of_level = validator.section(
+      [&] { level_ = std::make_unique<Level>(read_level(grid(), context.ranks)); });
   if (of_level == Doubt::everything) level_ = std::make_unique<Level>(stand_in_level());
   const auto read_refinement = [&] {
     refinement_ = read_refinement_rules(document_.root(), *level_, context.ranks);
   };
-  const Doubt of_refinement = review.stage(read_refinement, of_level);
+  const Doubt of_refinement = validator.section(read_refinement, of_level);
   if (of_refinement == Doubt::everything) {
-    review.pass_over("AMR");
-    review.pass_over("Grid");
+    validator.pass_over("AMR");
+    validator.pass_over("Grid");
   }
   const auto read_conditions = [&] {
     conditions_ = std::make_unique<BoundaryConditions>(grid(), *level_);
   };
-  const Doubt of_conditions = review.stage(read_conditions, of_level);
+  const Doubt of_conditions = validator.section(read_conditions, of_level);
 
   // Shapes are traced point by point, which on such a grid would outlast anyone's patience.
   const auto check_size = [&] {
@@ -243,24 +244,25 @@ Doubt Problem::read_grid(Review& review, const Context& context) {
     grid().fail(fmt::format("each field needs {}, which is far out of reach", format_bytes(bytes)),
                 "Use a coarser grid, or more nodes");
   };
-  if (!conditions_ || review.stage(check_size, of_level) == Doubt::everything) conditions_.reset();
+  if (!conditions_ || validator.section(check_size, of_level) == Doubt::everything)
+    conditions_.reset();
   return std::max({of_level, of_refinement, of_conditions});
 }
 
-Doubt Problem::declare(Review& review, Doubt of_grid) {
-  Doubt doubt = review.stage([&] { component_ = type_.make(document_.block(type_.block)); });
-  const auto go_on = [&](const std::function<void()>& stage) {
+Doubt Problem::declare(Validator& validator, Doubt of_grid) {
+  Doubt doubt = validator.section([&] { component_ = type_.make(document_.block(type_.block)); });
+  const auto go_on = [&](const std::function<void()>& section) {
     if (doubt != Doubt::everything)
-      doubt = std::max(doubt, review.stage(stage, std::max(doubt, of_grid)));
+      doubt = std::max(doubt, validator.section(section, std::max(doubt, of_grid)));
   };
   if (!conditions_) doubt = Doubt::everything;
   go_on([&] { collect_declarations(); });
-  if (doubt >= Doubt::structure) review.pass_over(type_.block);
+  if (doubt >= Doubt::structure) validator.pass_over(type_.block);
   if (doubt == Doubt::everything) return doubt;
 
   const bool is_as_meant = doubt < Doubt::structure;
   const std::vector<std::string> saved =
-      is_as_meant ? saved_names(review) : std::vector<std::string>();
+      is_as_meant ? saved_names(validator) : std::vector<std::string>();
   go_on([&] {
     program_ = std::make_unique<Program>(analyse(*declarations_, saved, resampling_kernel));
   });
@@ -298,11 +300,11 @@ void Problem::check_refinement() const {
   check_nesting(*program_, root.child("Grid"));
 }
 
-std::vector<std::string> Problem::saved_names(Review& review) const {
+std::vector<std::string> Problem::saved_names(Validator& validator) const {
   const std::map<std::string, detail::Variable> known = declarations_->savable();
   std::vector<std::string> names;
   for (const OutputRules::Saved& saved : output_.saved) {
-    review.stage([&] {
+    validator.section([&] {
       for (const detail::Variable* variable : variables_saved_by(saved, known, type_.name)) {
         for (const std::string& name : names_on_levels(
                  saved, *variable, declarations_->levels_with(*variable), refinement_.levels())) {

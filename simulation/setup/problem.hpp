@@ -45,12 +45,13 @@ class Problem {
   void require_stable(double step, std::string_view remedy) const;
 
  private:
-  void read(Review& review, const std::vector<ComponentType>& components, const Context& context);
-  Doubt read_grid(Review& review, const Context& context);
-  Doubt declare(Review& review, Doubt of_grid);
+  void read(Validator& validator, const std::vector<ComponentType>& components,
+            const Context& context);
+  Doubt read_grid(Validator& validator, const Context& context);
+  Doubt declare(Validator& validator, Doubt of_grid);
   void collect_declarations();
   void check_refinement() const;
-  std::vector<std::string> saved_names(Review& review) const;
+  std::vector<std::string> saved_names(Validator& validator) const;
   /// The size of the steps, unless it varies.
   std::optional<double> constant_step() const;
   void check_step_size() const;

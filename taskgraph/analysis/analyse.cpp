@@ -24,7 +24,7 @@ void keep_needed(const Program& program, Phase& phase, std::set<int>& live) {
   // In a loop, a task also feeds those before it, and on a refined grid those of other levels.
   for (bool has_grown = true; has_grown;) {
     const std::size_t before = live.size();
-    add_namesakes(program, live);
+    add_on_all_levels(program, live);
     kept.clear();
     for (auto task = phase.tasks.rbegin(); task != phase.tasks.rend(); ++task) {
       if (!is_needed(*task, live)) continue;
@@ -40,7 +40,7 @@ void keep_needed(const Program& program, Phase& phase, std::set<int>& live) {
 
 }  // namespace
 
-void add_namesakes(const Program& program, std::set<int>& variables) {
+void add_on_all_levels(const Program& program, std::set<int>& variables) {
   for (std::size_t before = 0; before != variables.size();) {
     before = variables.size();
     for (int fine = 0; fine < std::ssize(program.variables); ++fine) {
@@ -82,7 +82,7 @@ Program analyse(detail::Declarations& declarations, const std::vector<std::strin
   check_periods(program);
   check_ghost_particles(program);
   drop_unused_tasks(program);
-  if (program.is_refined()) join_levels(program, kernels);
+  if (program.is_refined()) subcycle_levels(program, kernels);
   settle_previous(program.initialize);
   settle_previous(program.advance);
   assign_slots(program);

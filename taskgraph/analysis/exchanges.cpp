@@ -32,12 +32,12 @@ struct Versions {
   /// What a loop writes counts as written anew where it begins and where it ends, so that its
   /// readers there need not know what ran last.
   explicit Versions(const Phase& phase) {
-    for (int stage = 0; stage < phase.stages(); ++stage) {
-      for (const int variable : phase.written_around(stage)) {
-        written_at[variable] = phase.opening_depths[stage];
+    for (int segment = 0; segment < phase.segments(); ++segment) {
+      for (const int variable : phase.written_around(segment)) {
+        written_at[variable] = phase.opening_depths[segment];
       }
       for (const Task& task : phase.tasks) {
-        if (task.stage == stage) add(task);
+        if (task.segment == segment) add(task);
       }
     }
   }
@@ -46,11 +46,13 @@ struct Versions {
     for (const Use& use : task.uses) {
       if (!use.crosses) continue;
       GhostNeed::Reader reader{task.points, task.region, use.reach};
-      // At a seam, the ghosts are those that the level's other tasks have too.
-      if (use.is_across_levels) reader = {task.points, task.region, use.reach, use.map, task.seam};
+      // At a coarse-fine interface, the ghosts are those that the level's other tasks have too.
+      if (use.is_across_levels)
+        reader = {task.points, task.region, use.reach, use.map, task.interface};
       add_reader(needs_of(use)[{use.variable, use.window}], reader);
     }
-    if (task.seam.kind == Seam::Kind::fringe) return;  // It writes no point that a block owns.
+    if (task.interface.kind == CoarseFineInterface::Kind::ghosts)
+      return;  // It writes no point that a block owns.
     for (const Use& use : task.uses) {
       if (use.writes()) written_at[use.variable] = task.depth;
     }
@@ -83,7 +85,7 @@ int first_carrier(const Program& program, const Phase& phase, int variable,
                   const Exchange& exchange) {
   for (int index = exchange.before_task; index > 0; --index) {
     const Task& task = phase.tasks[index - 1];
-    if (task.stage != exchange.stage) return index;
+    if (task.segment != exchange.segment) return index;
     for (const Use& use : task.uses) {
       const bool same_storage =
           use.variable == variable && !(use.old && program.variables[variable].swaps);
@@ -99,7 +101,7 @@ void add_exchanges(Program& program, Phase& phase, const std::map<int, Needs>& b
     const auto ready = [&](const Task& task) { return task.depth <= entry.first; };
     Exchange exchange{
         static_cast<int>(std::count_if(phase.tasks.begin(), phase.tasks.end(), ready)), 0, {}};
-    exchange.stage = phase.stage_at(entry.first);
+    exchange.segment = phase.segment_at(entry.first);
     for (const Phase* other : program.phases()) {
       exchange.tag += static_cast<int>(other->exchanges.size());
     }

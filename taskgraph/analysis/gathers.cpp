@@ -24,10 +24,10 @@ int replica_for(Program& program, const Phase& phase, int variable) {
 
 void add_gathers(Program& program, Phase& phase) {
   std::map<std::pair<int, bool>, std::size_t> current;  // gathers, by variable and age
-  for (int index = 0, stage = 0; index < std::ssize(phase.tasks); ++index) {
+  for (int index = 0, segment = 0; index < std::ssize(phase.tasks); ++index) {
     Task& task = phase.tasks[index];
-    while (stage < task.stage) {
-      for (const int variable : phase.written_around(++stage)) current.erase({variable, false});
+    while (segment < task.segment) {
+      for (const int variable : phase.written_around(++segment)) current.erase({variable, false});
     }
     for (Use& use : task.uses) {
       if (!use.whole) continue;
@@ -85,7 +85,7 @@ std::vector<int> memories_of_replica(const Program& program, int replica, const 
         memories.insert(host);
         continue;
       }
-      // A piece may roam to any device.
+      // A piece may move to any device.
       for (int device = 0; device < devices; ++device) memories.insert(device);
     }
   };

@@ -9,7 +9,7 @@ namespace {
 
 bool is_computed_in(const Phase& phase, const Loop* loop, int variable) {
   return std::any_of(phase.tasks.begin(), phase.tasks.end(), [&](const Task& task) {
-    return task.has_use(variable, Mode::computes) && phase.loop_around(task.stage) == loop;
+    return task.has_use(variable, Mode::computes) && phase.loop_around(task.segment) == loop;
   });
 }
 
@@ -22,17 +22,19 @@ void check_ending(const Program& program, const Phase& phase, const Loop& loop) 
   }
   for (const int variable : loop.reductions) {
     const std::string& name = program.variables[variable].name;
-    const auto is_computed = [&](int first_stage, int last_stage) {
+    const auto is_computed = [&](int first_segment, int last_segment) {
       return std::any_of(phase.tasks.begin(), phase.tasks.end(), [&](const Task& task) {
-        return task.writes(variable) && task.stage >= first_stage && task.stage <= last_stage;
+        return task.writes(variable) && task.segment >= first_segment &&
+               task.segment <= last_segment;
       });
     };
-    if (variable == loop.reductions.front() && !is_computed(loop.first_stage, loop.last_stage)) {
+    if (variable == loop.reductions.front() &&
+        !is_computed(loop.first_segment, loop.last_segment)) {
       refuse_loop(fmt::format("ends by '{}', which it does not compute", name),
                   "Compute it within the loop");
     }
-    if (is_computed(loop.last_stage + 1, std::numeric_limits<int>::max()) ||
-        !is_computed(0, loop.last_stage)) {
+    if (is_computed(loop.last_segment + 1, std::numeric_limits<int>::max()) ||
+        !is_computed(0, loop.last_segment)) {
       refuse_loop(fmt::format("ends by '{}', which this step has not finished by then", name),
                   "Compute all of it within the loop or before");
     }
@@ -41,7 +43,7 @@ void check_ending(const Program& program, const Phase& phase, const Loop& loop) 
 
 void check_use(const Program& program, const Phase& phase, const Task& task, const Use& use) {
   const Variable& variable = program.variables[use.variable];
-  const Loop* loop = phase.loop_around(task.stage);
+  const Loop* loop = phase.loop_around(task.segment);
   if (use.previous && (loop == nullptr || !is_computed_in(phase, loop, use.variable))) {
     refuse(task,
            fmt::format("reads the previous '{}' outside the innermost loop that computes it",
@@ -50,14 +52,14 @@ void check_use(const Program& program, const Phase& phase, const Task& task, con
   }
   for (const Task& other : phase.tasks) {
     if (variable.kind == VariableKind::reduction && use.writes() && other.writes(use.variable) &&
-        phase.loop_around(other.stage) != loop) {
+        phase.loop_around(other.segment) != loop) {
       refuse(task,
              fmt::format("computes '{}', and so does task '{}', but not in the same loop",
                          variable.name, other.name),
              "Use two reductions");
     }
     const auto holds_both = [&](const Loop& each) {
-      return each.holds(task.stage) && each.holds(other.stage);
+      return each.holds(task.segment) && each.holds(other.segment);
     };
     if (use.old && !phase.computes(use.variable) && other.writes(use.variable) &&
         std::any_of(phase.loops.begin(), phase.loops.end(), holds_both)) {
@@ -69,30 +71,30 @@ void check_use(const Program& program, const Phase& phase, const Task& task, con
 
 }  // namespace
 
-const Loop* Phase::loop_around(int stage) const {
-  const auto found =
-      std::find_if(loops.begin(), loops.end(), [&](const Loop& loop) { return loop.holds(stage); });
+const Loop* Phase::loop_around(int segment) const {
+  const auto found = std::find_if(loops.begin(), loops.end(),
+                                  [&](const Loop& loop) { return loop.holds(segment); });
   return found == loops.end() ? nullptr : &*found;
 }
 
-double Phase::runs_of(int stage, const LoopPasses& passes) const {
-  const Loop* loop = loop_around(stage);
+double Phase::runs_of(int segment, const LoopPasses& passes) const {
+  const Loop* loop = loop_around(segment);
   const auto found = loop != nullptr ? passes.find(loop->name) : passes.end();
   return found != passes.end() ? found->second : 1;
 }
 
-int Phase::stage_at(int depth) const {
+int Phase::segment_at(int depth) const {
   const auto later = std::upper_bound(opening_depths.begin(), opening_depths.end(), depth);
   return static_cast<int>(later - opening_depths.begin()) - 1;
 }
 
-std::set<int> Phase::written_around(int stage) const {
+std::set<int> Phase::written_around(int segment) const {
   std::set<int> written;
   for (const Loop& loop : loops) {
-    if (loop.first_stage != stage && loop.last_stage + 1 != stage) continue;
+    if (loop.first_segment != segment && loop.last_segment + 1 != segment) continue;
     for (const Task& task : tasks) {
       for (const Use& use : task.uses) {
-        if (use.writes() && loop.holds(task.stage)) written.insert(use.variable);
+        if (use.writes() && loop.holds(task.segment)) written.insert(use.variable);
       }
     }
   }
@@ -109,7 +111,7 @@ void check_loops(const Program& program) {
       check_ending(program, *phase, loop);
     }
     for (const Task& task : phase->tasks) {
-      if (task.period != 1 && phase->loop_around(task.stage) != nullptr) {
+      if (task.period != 1 && phase->loop_around(task.segment) != nullptr) {
         refuse(task, "has a period, but is in a loop", "Leave out every(...)");
       }
       for (const Use& use : task.uses) check_use(program, *phase, task, use);
@@ -124,7 +126,7 @@ void settle_previous(Phase& phase) {
       const auto contributes = [&](const Task& other) { return other.writes(use.variable); };
       use.is_superseded = std::none_of(task, phase.tasks.end(), contributes);
       const auto loop = std::find_if(phase.loops.begin(), phase.loops.end(),
-                                     [&](const Loop& each) { return each.holds(task->stage); });
+                                     [&](const Loop& each) { return each.holds(task->segment); });
       loop->carried.insert(use.variable);
     }
   }

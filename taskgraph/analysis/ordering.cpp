@@ -53,10 +53,10 @@ class Sorter {
 
   void sort() {
     int deepest = -1;
-    for (int stage = 0; stage < phase_.stages(); ++stage) {
-      if (stage > 0) phase_.opening_depths.push_back(++deepest);
+    for (int segment = 0; segment < phase_.segments(); ++segment) {
+      if (segment > 0) phase_.opening_depths.push_back(++deepest);
       for (int task = 0; task < std::ssize(phase_.tasks); ++task) {
-        if (phase_.tasks[task].stage != stage) continue;
+        if (phase_.tasks[task].segment != segment) continue;
         visit(task);
         deepest = std::max(deepest, phase_.tasks[task].depth);
       }
@@ -108,7 +108,8 @@ class Sorter {
         for (const Use& mine : task.uses) {
           if (!must_precede(theirs, mine, other < index)) continue;
           if (other == index) refuse_aliasing(task, mine);
-          if (phase_.tasks[other].stage > task.stage) refuse_order(task, mine, phase_.tasks[other]);
+          if (phase_.tasks[other].segment > task.segment)
+            refuse_order(task, mine, phase_.tasks[other]);
           path_.push_back({index, mine.variable});
           visit(other);
           path_.pop_back();

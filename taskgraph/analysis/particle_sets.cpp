@@ -152,7 +152,7 @@ void check_ghosts_are_fresh(const Program& program, const Phase& phase, const Ta
     if (!use.sees_ghost_particles || use.old) continue;
     for (const Task& writer : phase.tasks) {
       const auto holds_both = [&](const Loop& loop) {
-        return loop.holds(reader.stage) && loop.holds(writer.stage);
+        return loop.holds(reader.segment) && loop.holds(writer.segment);
       };
       if (!writer.kernel || !writer.writes(use.variable) ||
           (writer.depth > reader.depth &&

@@ -21,7 +21,7 @@ void check_periods(const Program& program);
 void check_ghost_particles(const Program& program);
 void drop_unused_tasks(Program& program);
 /// Writes out the substeps of a refined grid, with all the tasks between its levels.
-void join_levels(Program& program, const ResamplingKernels& kernels);
+void subcycle_levels(Program& program, const ResamplingKernels& kernels);
 /// Says where each previous result lies when its reader runs.
 void settle_previous(Phase& phase);
 void assign_slots(Program& program);
@@ -36,7 +36,7 @@ void plan_gathers(Program& program);
 std::set<int> state_of(const Program& program);
 BoxSet computed_points(const Phase& phase, int variable);
 /// Adds the variables of the same names on all refined levels, and on level 0.
-void add_namesakes(const Program& program, std::set<int>& variables);
+void add_on_all_levels(const Program& program, std::set<int>& variables);
 [[noreturn]] void refuse(const Task& task, std::string_view cause, std::string_view remedy);
 
 }  // namespace selvage

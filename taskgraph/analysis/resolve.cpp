@@ -35,7 +35,7 @@ class Resolver {
     Task task{declared.name, {}, declared.kernel, declared.general, declared.on_host};
     task.flow = declared.flow;
     task.level = declared.level;
-    task.stage = declared.stage;
+    task.segment = declared.segment;
     for (const detail::Access& access : declared.accesses)
       task.uses.push_back(use_of(task, access));
     if (task.general && declarations_.levels().is_coarsened(task.level)) {

@@ -20,14 +20,14 @@ bool overlap(const std::vector<Lifetime>& some, const std::vector<Lifetime>& oth
 
 /// What a loop takes from before it must last for all its passes.
 void span_loops(const Phase& phase, int start, std::vector<std::vector<Lifetime>>& lifetimes) {
-  const auto position_of = [&](int stage) {
-    const auto is_earlier = [&](const Task& task) { return task.stage < stage; };
+  const auto position_of = [&](int segment) {
+    const auto is_earlier = [&](const Task& task) { return task.segment < segment; };
     return start +
            static_cast<int>(std::count_if(phase.tasks.begin(), phase.tasks.end(), is_earlier));
   };
   for (const Loop& loop : phase.loops) {
-    const int first = position_of(loop.first_stage);
-    const int last = position_of(loop.last_stage + 1) - 1;
+    const int first = position_of(loop.first_segment);
+    const int last = position_of(loop.last_segment + 1) - 1;
     for (std::vector<Lifetime>& spans : lifetimes) {
       if (spans.empty() || spans.back().first >= first || spans.back().last < first) continue;
       spans.back().last = std::max(spans.back().last, last);
@@ -107,7 +107,7 @@ void assign_slots(Program& program) {
     const bool temporary = variable.is_field() && !variable.lasts;
     const auto vacant = std::find_if(shared.begin(), shared.end(), [&](const auto& entry) {
       const Slot& slot = program.slots[entry.first];
-      return slot.level == variable.level && slot.shadow == variable.shadow &&
+      return slot.level == variable.level && slot.coarsening == variable.coarsening &&
              slot.scalar_bytes == bytes_of(variable.scalar) &&
              slot.components == variable.components && !overlap(entry.second, lifetimes[index]);
     });
@@ -126,7 +126,7 @@ void assign_slots(Program& program) {
                                 {},
                                 variable.level,
                                 std::nullopt,
-                                variable.shadow});
+                                variable.coarsening});
     }
     if (temporary) {
       std::vector<Lifetime>& occupied = shared[variable.slot];

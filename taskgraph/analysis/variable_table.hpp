@@ -14,7 +14,7 @@ class VariableTable {
   int add(const detail::Variable& declared, const std::string& user, int level = 0);
   /// By the name that `name_on_level` gives.
   int find(const std::string& name) const;
-  /// On a refined grid, tells each variable its namesake on the level before.
+  /// On a refined grid, tells each variable its counterpart on the level before.
   void link_levels();
 
  private:

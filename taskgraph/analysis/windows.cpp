@@ -27,9 +27,9 @@ void open_window(Program& program, const Task& task, Use& use) {
   use.window = window_slot(program, task, use);
   Slot& slot = program.slots[use.window];
   const Int3 extra = task.points->extra();
-  slot.below = largest(slot.below, extra + task.seam.reach.below);
+  slot.below = largest(slot.below, extra + task.interface.reach.below);
   slot.above =
-      largest(slot.above, extra + task.seam.reach.above + stagger(task.points->centring()));
+      largest(slot.above, extra + task.interface.reach.above + stagger(task.points->centring()));
   if (!slot.window) return;
   slot.window->below = largest(slot.window->below, use.reach.below);
   slot.window->above = largest(slot.window->above, use.reach.above);

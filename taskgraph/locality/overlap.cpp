@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <limits>
 
-#include "taskgraph/locality/tiling.hpp"
+#include "taskgraph/locality/piece_lattice.hpp"
 
 namespace selvage {
 namespace {

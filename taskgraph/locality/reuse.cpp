@@ -47,7 +47,7 @@ Reaches::Reaches(const Phase& phase) : longest(longest_reach(phase)) {
     if (task != tasks.begin()) {
       const Task& last = *std::prev(task);
       if (task->depth != last.depth) before += std::exchange(widest, {});
-      if (task->stage != last.stage || task->level != last.level) before = {};
+      if (task->segment != last.segment || task->level != last.level) before = {};
     }
     for (const Use& use : task->uses) {
       widest = largest(widest, largest(use.reach.below, use.reach.above));

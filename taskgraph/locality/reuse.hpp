@@ -35,7 +35,7 @@ struct Reaches {
 
   Int3 longest;
   /// By task: the widest halo among the tasks at each depth up to its own, added up. Nothing
-  /// follows a piece into another stage or level, so the sum starts anew there.
+  /// follows a piece into another segment or level, so the sum starts anew there.
   std::vector<Int3> through;
   Int3 of_step{};  ///< The largest of those.
 };

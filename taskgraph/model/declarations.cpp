@@ -12,7 +12,7 @@ detail::Declarations::Declarations(Hierarchy levels, BoundaryConditions& conditi
   initial_.swap(stepping_);
   initial_loops_.swap(stepping_loops_);
   initial_sources_.swap(stepping_sources_);
-  stage_ = 0;
+  segment_ = 0;
   declare_on_all_levels(advance);
   if (!levels_.is_refined() || !refine) return;
 
@@ -96,16 +96,16 @@ void Tasks::add_source(detail::SourceDeclaration source) {
 
 void Tasks::add(detail::TaskDeclaration task) {
   task.level = level_;
-  task.stage = declarations_->stage_;
+  task.segment = declarations_->segment_;
   declarations_->stepping_.push_back(std::move(task));
 }
 
 void Tasks::repeat(std::string name, const Until& until, const std::function<void()>& body) {
   declarations_->require_single_level(0, "repeat");
-  const int first_stage = ++declarations_->stage_;
+  const int first_segment = ++declarations_->segment_;
   body();
   declarations_->stepping_loops_.push_back(
-      {std::move(name), until.ending(), first_stage, declarations_->stage_++});
+      {std::move(name), until.ending(), first_segment, declarations_->segment_++});
 }
 
 Tasks Tasks::coarsened(Int3 ratio) const {

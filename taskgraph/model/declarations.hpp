@@ -23,14 +23,14 @@ inline std::string name_on_level(const std::string& name, int level) {
   return level == 0 ? name : name + '@' + std::to_string(level);
 }
 
-/// A loop begins a stage, and so does its end.
+/// A loop begins a segment, and so does its end.
 struct LoopDeclaration {
   std::string name;
   Ending ending;
-  int first_stage;
-  int last_stage;
+  int first_segment;
+  int last_segment;
 
-  bool holds(int stage) const { return first_stage <= stage && stage <= last_stage; }
+  bool holds(int segment) const { return first_segment <= segment && segment <= last_segment; }
 };
 
 /// What a component has declared, as it declared it.
@@ -95,7 +95,7 @@ class Declarations {
   std::vector<LoopDeclaration> stepping_loops_;
   std::vector<SourceDeclaration> initial_sources_;
   std::vector<SourceDeclaration> stepping_sources_;
-  int stage_ = 0;
+  int segment_ = 0;
   std::optional<double> constant_step_;
   std::vector<std::pair<Variable, StepRule>> step_rules_;
   double stable_step_ = std::numeric_limits<double>::infinity();

@@ -70,7 +70,7 @@ struct Edge {
 };
 
 /// A box of one array, which a piece takes along when it runs away from its data.
-struct Excerpt {
+struct Subarray {
   int slot;
   int block;
   Box box;
@@ -80,12 +80,12 @@ struct Excerpt {
   std::vector<int> writes = {};
 };
 
-/// What one visit does with an excerpt.
-struct Cargo {
-  int excerpt;
+/// What one staged task does with a subarray.
+struct StagedAccess {
+  int subarray;
   bool fetched = false;
   bool stored = false;
-  bool stays_valid = true;  ///< Afterwards, the visit's copy equals the original.
+  bool stays_valid = true;  ///< Afterwards, the staged task's copy equals the original.
 };
 
 struct Node {
@@ -101,7 +101,7 @@ struct Node {
     publish,  ///< Takes the result to a device.
   };
   /// A task that may run away from its data. Its pieces lie in one block.
-  enum class Visit : std::uint8_t { none, to_host, to_device };
+  enum class Staging : std::uint8_t { none, to_host, to_device };
 
   Kind kind;
   int task = -1;
@@ -113,17 +113,17 @@ struct Node {
   int gather = -1;   ///< Of the phase, if the node is a part of one,
   int replica = -1;  ///< and which that fills.
   int step = 0;      ///< Within a plan of several.
-  int stage = 0;     ///< No edge joins two stages.
+  int segment = 0;   ///< No edge joins two segments.
 
-  int device = host;  ///< Where it runs; for a visit, the device of its block.
-  Visit visit = Visit::none;
+  int device = host;  ///< Where it runs; for a staged task, the device of its block.
+  Staging staging = Staging::none;
   bool urgent = false;  ///< Another rank or device may be waiting for it.
   int worker = 0;       ///< Who takes it, unless another is idle.
   std::vector<Edge> predecessors = {};
 
   // By side:
-  std::array<std::vector<Cargo>, 2> cargo = {};  ///< One for each array of a visit.
-  std::array<std::vector<int>, 2> spoils = {};   ///< The excerpts whose copies it makes stale.
+  std::array<std::vector<StagedAccess>, 2> accesses = {};  ///< One for each array of a staged task.
+  std::array<std::vector<int>, 2> invalidated = {};  ///< The subarrays whose copies it makes stale.
 };
 
 /// A buffer of ghosts on their way to another rank, or to another memory of this one.
@@ -149,7 +149,7 @@ struct Plan {
   const Phase* phase;
   std::vector<Node> nodes = {};  ///< In an order in which they could run one by one.
   std::vector<Message> messages = {};
-  std::vector<Excerpt> excerpts = {};
+  std::vector<Subarray> subarrays = {};
   int steps = 1;
 
   bool is_general(const Node& node) const {
@@ -178,7 +178,7 @@ struct Plans {
   Plan flagging;
   /// For several devices: `advance` again, in smaller pieces that may go to any of them. Both have
   /// the same messages, so a rank can change from one to the other on its own.
-  std::optional<Plan> roaming = std::nullopt;
+  std::optional<Plan> relocatable = std::nullopt;
   /// For the cores: several steps of `advance` in one. It has the same messages too, unless
   /// the steps overlap.
   std::optional<Plan> fused = std::nullopt;

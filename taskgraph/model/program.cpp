@@ -6,7 +6,7 @@
 namespace selvage {
 
 Box Slot::stored_around(const Box& cells) const {
-  const Box box = (shadow ? (*shadow)(cells) : cells).grown(below, above);
+  const Box box = (coarsening ? (*coarsening)(cells) : cells).grown(below, above);
   if (window) return window->map(box).grown(window->below, window->above);
   if (kind != VariableKind::line) return box;
   return {{box.lo[line_axis], 0, 0}, {box.hi[line_axis], 1, 1}};
@@ -22,7 +22,7 @@ bool Task::writes(int variable) const {
 }
 
 bool Task::reads_afar() const {
-  return is_at_seam() || std::any_of(uses.begin(), uses.end(), [](const Use& use) {
+  return is_at_interface() || std::any_of(uses.begin(), uses.end(), [](const Use& use) {
            return use.whole || use.is_across_levels;
          });
 }

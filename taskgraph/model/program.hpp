@@ -33,15 +33,16 @@ struct Variable : detail::Variable {
 
   int particle_set = -1;
   int coarser = -1;  ///< On a refined level: the variable of its name on the level before.
-  int twin_of = -1;  ///< The variable with which it takes turns between substeps.
-  /// A shadow lies on the blocks of its level, but has the indices of the level before.
-  std::optional<LevelMap> shadow = std::nullopt;
+  int substep_buffer_of = -1;  ///< The variable with which it takes turns between substeps.
+  /// A coarsened buffer lies on the blocks of its level, but has the indices of the level before.
+  std::optional<LevelMap> coarsening = std::nullopt;
 
   bool is_field() const { return kind == Kind::field; }
   /// As it was declared, without the level.
   std::string plain_name() const { return level == 0 ? name : name.substr(0, name.rfind('@')); }
   BoxSet owned_by(const Block& block) const {
-    return shadow ? BoxSet((*shadow)(block.cells)) : points->owned_by(block.grid_box, block.cells);
+    return coarsening ? BoxSet((*coarsening)(block.cells))
+                      : points->owned_by(block.grid_box, block.cells);
   }
   int slot_at(std::int64_t step, bool old = false) const {
     return slot + (swaps ? static_cast<int>((step + (old ? 1 : 0)) % 2) : 0);
@@ -68,7 +69,7 @@ struct Slot {
   Int3 above{};
   int level = 0;  ///< Of the blocks that have it.
   std::optional<Window> window = std::nullopt;
-  std::optional<LevelMap> shadow = std::nullopt;
+  std::optional<LevelMap> coarsening = std::nullopt;
 
   bool is_on_the_grid() const { return kind == VariableKind::field || kind == VariableKind::line; }
   /// The indices of its array on a block. Those of a line run along x, whatever its axis.
@@ -105,14 +106,14 @@ constexpr bool is_due(std::int64_t period, std::int64_t step) {
 }
 
 /// Where a task runs that joins a refined level to the one before. That depends on the layout.
-struct Seam {
+struct CoarseFineInterface {
   enum class Kind : std::uint8_t {
     none,
     // On the finer level:
-    fringe,  ///< The ghosts of `variable`, within `reach`, whose source is in no block.
-    fresh,   ///< What the former layout lacked.
-    shadow,  ///< The coarse cells that a block covers,
-    border,  ///< and those of them where the level ends towards `face`.
+    ghosts,     ///< The ghosts of `variable`, within `reach`, whose source is in no block.
+    fresh,      ///< What the former layout lacked.
+    coarsened,  ///< The coarse cells that a block covers,
+    border,     ///< and those of them where the level ends towards `face`.
     // On the coarser one:
     covered,   ///< The cells under the finer level,
     abutting,  ///< and those just beyond its `face`.
@@ -123,15 +124,15 @@ struct Seam {
   int variable = -1;
   Halo reach = {};
 
-  bool has_coarse_indices() const { return kind == Kind::shadow || kind == Kind::border; }
-  bool operator==(const Seam&) const = default;
+  bool has_coarse_indices() const { return kind == Kind::coarsened || kind == Kind::border; }
+  bool operator==(const CoarseFineInterface&) const = default;
 };
 
 struct Task {
   std::string name;
   std::vector<Use> uses;
   std::function<void(const detail::Sweep&)> kernel;
-  std::function<void(Patch&, const detail::Binding*, const detail::Watch*)> general;
+  std::function<void(Patch&, const detail::Binding*, const detail::AccessChecker*)> general;
   bool on_host = false;
 
   std::shared_ptr<const Points> points = nullptr;
@@ -140,16 +141,16 @@ struct Task {
   std::optional<std::int64_t> scratchpad = std::nullopt;
   std::int64_t period = 1;
   int level = 0;
-  int stage = 0;
+  int segment = 0;
   bool has_particles = false;
-  int depth = 0;  ///< The longest chain of tasks before it. Each stage starts beyond the last.
-  Seam seam = {};
+  int depth = 0;  ///< The longest chain of tasks before it. Each segment starts beyond the last.
+  CoarseFineInterface interface = {};
   int substep = 0;  ///< Which of so many equal parts of the step it takes.
   int substeps = 1;
   int flux = -1;  ///< Until the levels are joined, it stands for what this flux reads.
   std::function<void(Flow&, double* const* reductions)> flow = nullptr;
 
-  bool is_at_seam() const { return seam.kind != Seam::Kind::none; }
+  bool is_at_interface() const { return interface.kind != CoarseFineInterface::Kind::none; }
   bool has_use(int variable, Mode mode) const;
   bool writes(int variable) const;
   /// Whether it reads a whole level, or another than its own.
@@ -163,7 +164,7 @@ struct GhostNeed {
     BoxSet region;
     Halo reach;
     LevelMap map = {};
-    Seam seam = {};
+    CoarseFineInterface interface = {};
 
     bool operator==(const Reader&) const = default;
   };
@@ -181,7 +182,7 @@ struct Exchange {
   int tag;
   std::vector<GhostNeed> needs;
   bool of_old = false;  ///< It takes the values of the step before.
-  int stage = 0;
+  int segment = 0;
 };
 
 /// Copies one version of a field from all ranks into a replica.
@@ -211,24 +212,24 @@ struct Loop : detail::LoopDeclaration {
 using LoopPasses = std::map<std::string, double>;
 
 /// Tasks and exchanges in an order in which they could run one by one. The beginning and the end of
-/// each loop divide it into stages.
+/// each loop divide it into segments.
 struct Phase {
   std::vector<Task> tasks;
   std::vector<Exchange> exchanges;
   std::vector<Gather> gathers;
   std::vector<Loop> loops;  ///< Inner ones first.
-  /// By stage: a depth that no task has, above all earlier stages and below all of its own.
+  /// By segment: a depth that no task has, above all earlier segments and below all of its own.
   std::vector<int> opening_depths = {-1};
 
   bool computes(int variable) const;
-  int stages() const { return 2 * static_cast<int>(loops.size()) + 1; }
-  int stage_at(int depth) const;
+  int segments() const { return 2 * static_cast<int>(loops.size()) + 1; }
+  int segment_at(int depth) const;
   /// The innermost, or null.
-  const Loop* loop_around(int stage) const;
-  /// How often a stage runs in a step. A loop that is not listed counts once.
-  double runs_of(int stage, const LoopPasses& passes) const;
-  /// What a loop writes that begins with this stage, or ends just before it.
-  std::set<int> written_around(int stage) const;
+  const Loop* loop_around(int segment) const;
+  /// How often a segment runs in a step. A loop that is not listed counts once.
+  double runs_of(int segment, const LoopPasses& passes) const;
+  /// What a loop writes that begins with this segment, or ends just before it.
+  std::set<int> written_around(int segment) const;
 };
 
 /// A host function that creates particles.
@@ -238,7 +239,7 @@ struct Source {
   bool is_initial;
   std::int64_t period;
   std::vector<int> fields;
-  std::function<void(const Point&, const detail::Cradle&)> create;
+  std::function<void(const Point&, const detail::ParticleSink&)> create;
 
   bool runs_in(std::int64_t step) const {
     return is_initial ? step == 0 : step > 0 && is_due(period, step);

@@ -4,13 +4,13 @@
 
 namespace selvage {
 
-/// Gathers the work of one task or exchange into nodes: one a tile for workers, and for a team or
-/// a device one for the rim and one for the rest.
+/// Gathers the work of one task or exchange into nodes: one a piece for workers, and for a team or
+/// a device one for the boundary layer and one for the rest.
 class Batches {
  public:
   Batches(const Compilation& context, Node blank) : context_(context), blank_(std::move(blank)) {}
 
-  Node& node_for(int device, int block, int tile, bool urgent);
+  Node& node_for(int device, int block, int piece, bool urgent);
   /// Appends the nodes, the urgent ones first.
   void finish(Plan& plan);
 

@@ -1,9 +1,9 @@
-// The stages that turn one phase into one rank's plan.
+// The passes that turn one phase into one rank's plan.
 #pragma once
 
 #include "taskgraph/locality/overlap.hpp"
-#include "taskgraph/locality/tiling.hpp"
-#include "taskgraph/routes/atlas.hpp"
+#include "taskgraph/locality/piece_lattice.hpp"
+#include "taskgraph/routes/route_cache.hpp"
 
 namespace selvage {
 
@@ -14,7 +14,7 @@ struct Compilation {
   int rank;
   const Target& target;
   const LocalBlocks& local;
-  Atlas& atlas;
+  RouteCache& route_cache;
   Cut cut = Cut::plain;
   int step = 0;  ///< Within a plan of several.
   Reaches reaches = Reaches(phase);
@@ -32,7 +32,7 @@ void add_task_nodes(Plan& plan, int task, const Compilation& context);
 void add_exchange_nodes(Plan& plan, const Exchange& exchange, const Compilation& context);
 /// Adds the nodes that pack, gather and unpack one of the phase's gathers.
 void add_gather_nodes(Plan& plan, int gather, const Compilation& context);
-/// Lists what each visit takes along, and which nodes make its copies stale.
-void list_excerpts(Plan& plan, const Compilation& context);
+/// Lists what each staged task takes along, and which nodes make its copies stale.
+void list_subarrays(Plan& plan, const Compilation& context);
 
 }  // namespace selvage

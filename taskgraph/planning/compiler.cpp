@@ -12,21 +12,21 @@ Plan nodes_of_one_step(const Compilation& context) {
     add_exchange_nodes(plan, opening_exchange(context.program), context);
   }
   std::size_t staged = 0;
-  const auto mark = [&](int stage) {
-    for (; staged < plan.nodes.size(); ++staged) plan.nodes[staged].stage = stage;
+  const auto mark = [&](int segment) {
+    for (; staged < plan.nodes.size(); ++staged) plan.nodes[staged].segment = segment;
   };
   for (int task = 0; task <= std::ssize(phase.tasks); ++task) {
     for (const Exchange& exchange : phase.exchanges) {
       if (exchange.before_task != task) continue;
       add_exchange_nodes(plan, exchange, context);
-      mark(exchange.stage);
+      mark(exchange.segment);
     }
     for (int gather = 0; gather < std::ssize(phase.gathers); ++gather) {
       if (phase.gathers[gather].before_task == task) add_gather_nodes(plan, gather, context);
     }
     if (task == std::ssize(phase.tasks)) break;
     add_task_nodes(plan, task, context);
-    mark(phase.tasks[task].stage);
+    mark(phase.tasks[task].segment);
   }
   return plan;
 }
@@ -43,26 +43,26 @@ Plan compile_phase(Compilation context, int steps = 1) {
     }
   }
   link_nodes(plan, context);
-  list_excerpts(plan, context);
+  list_subarrays(plan, context);
   return plan;
 }
 
 }  // namespace
 
 Plans compile(const Program& program, const Layout& layout, int rank, const Target& target) {
-  Atlas atlas(program, layout);
+  RouteCache route_cache(program, layout);
   std::map<Cut, LocalBlocks> locals;
   const auto plan = [&](const Phase& phase, Cut cut = Cut::plain, int steps = 1) {
     const LocalBlocks& local =
         locals.try_emplace(cut, program, layout, rank, target, cut).first->second;
-    return compile_phase({program, phase, layout, rank, target, local, atlas, cut}, steps);
+    return compile_phase({program, phase, layout, rank, target, local, route_cache, cut}, steps);
   };
   const bool is_under_way = !layout.former_cover().empty();
   Plans plans{is_under_way ? Plan{&program.initialize} : plan(program.initialize),
               plan(program.advance), plan(program.output), plan(program.resume),
               plan(program.flagging)};
   if (target.devices > 1 && !program.is_refined()) {
-    plans.roaming = plan(program.advance, Cut::roaming);
+    plans.relocatable = plan(program.advance, Cut::relocatable);
   }
   if (target.overlapped_steps > 1) {
     plans.fused = plan(program.advance, Cut::overlapped, target.overlapped_steps);

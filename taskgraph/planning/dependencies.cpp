@@ -47,7 +47,7 @@ class History {
 bool keeps_to_one_stream(const Plan& plan) {
   const auto is_on_it = [&](const Node& node) {
     return node.kind == Node::Kind::reduce ||
-           (node.device == 0 && node.visit == Node::Visit::none && !node.urgent &&
+           (node.device == 0 && node.staging == Node::Staging::none && !node.urgent &&
             !plan.is_general(node));
   };
   return std::all_of(plan.nodes.begin(), plan.nodes.end(), is_on_it);
@@ -104,46 +104,46 @@ class Linker {
     if (node.kind != Node::Kind::collect) touch_whole(Space::slot, slot, true);
   }
 
-  /// One tile of one array.
-  struct Tile {
+  /// One piece of one array.
+  struct PieceState {
     History history;
     std::array<Box, 2> unsettled = {};  ///< Around what the newest node reads, and writes.
   };
   struct Array {
-    const Tiling* tiling = nullptr;
-    std::vector<Tile> tiles;
+    const PieceLattice* lattice = nullptr;
+    std::vector<PieceState> pieces;
   };
 
   /// The nodes of a refined grid touch very many small boxes, and are linked again at each regrid.
-  /// One box around those in a tile is far quicker, and adds few edges.
+  /// One box around those in a piece is far quicker, and adds few edges.
   void touch(const Touch& touch) {
     Array& array =
         of_arrays_[std::int64_t{touch.block} * std::ssize(context_.program.slots) + touch.slot];
-    if (array.tiling == nullptr) {
-      array.tiling = &context_.local.tilings().at(touch.block);
-      array.tiles.resize(array.tiling->size());
+    if (array.lattice == nullptr) {
+      array.lattice = &context_.local.lattices().at(touch.block);
+      array.pieces.resize(array.lattice->size());
     }
-    array.tiling->split(touch.box, [&](int number, const Box& part) {
-      Tile& tile = array.tiles[number];
+    array.lattice->split(touch.box, [&](int number, const Box& part) {
+      PieceState& piece = array.pieces[number];
       if (merges_touches_) {
-        if (tile.unsettled[0].empty() && tile.unsettled[1].empty()) unsettled_.push_back(&tile);
-        Box& around = tile.unsettled[touch.writes ? 1 : 0];
+        if (piece.unsettled[0].empty() && piece.unsettled[1].empty()) unsettled_.push_back(&piece);
+        Box& around = piece.unsettled[touch.writes ? 1 : 0];
         around = bounds(around, part);
         return;
       }
       const bool may_be_in_margin =
           is_overlapped() && !context_.layout[touch.block].cells.contains(part);
       const int lasts = may_be_in_margin ? 2 * plan_.steps : repeat_steps;
-      tile.history.touch(node_, step_, step_ + lasts, part, touch.writes, earlier_);
+      piece.history.touch(node_, step_, step_ + lasts, part, touch.writes, earlier_);
     });
   }
 
   void settle_touches() {
-    for (Tile* tile : unsettled_) {
+    for (PieceState* piece : unsettled_) {
       for (const bool writes : {false, true}) {
-        const Box box = std::exchange(tile->unsettled[writes ? 1 : 0], {});
+        const Box box = std::exchange(piece->unsettled[writes ? 1 : 0], {});
         if (!box.empty())
-          tile->history.touch(node_, step_, step_ + repeat_steps, box, writes, earlier_);
+          piece->history.touch(node_, step_, step_ + repeat_steps, box, writes, earlier_);
       }
     }
     unsettled_.clear();
@@ -160,23 +160,23 @@ class Linker {
   bool merges_touches_ = context_.program.is_refined();
   bool follows_the_stream_ = merges_touches_ && keeps_to_one_stream(plan_);
   std::unordered_map<std::int64_t, Array> of_arrays_;  // by block and slot
-  std::vector<Tile*> unsettled_;
+  std::vector<PieceState*> unsettled_;
   std::map<std::pair<Space, int>, History> of_wholes_;
   int node_ = 0;
   int step_ = 0;
   std::vector<int> earlier_;
 };
 
-/// Whether a stage may start again while it is still running.
-bool follows_itself(const Plan& plan, int stage, const Program& program) {
+/// Whether a segment may start again while it is still running.
+bool follows_itself(const Plan& plan, int segment, const Program& program) {
   if (plan.phase->loops.empty()) return plan.phase == &program.advance;
-  const Loop* loop = plan.phase->loop_around(stage);
-  return loop != nullptr && loop->first_stage == loop->last_stage;
+  const Loop* loop = plan.phase->loop_around(segment);
+  return loop != nullptr && loop->first_segment == loop->last_segment;
 }
 
-void link_stage(Plan& plan, int first, int end, const Compilation& context) {
+void link_segment(Plan& plan, int first, int end, const Compilation& context) {
   const int count = static_cast<int>(plan.nodes.size());
-  const bool repeats = follows_itself(plan, plan.nodes[first].stage, context.program);
+  const bool repeats = follows_itself(plan, plan.nodes[first].segment, context.program);
   Linker linker(plan, context);
   for (int node = first; repeats && node < end; ++node) {
     const bool matters =
@@ -201,8 +201,8 @@ void link_stage(Plan& plan, int first, int end, const Compilation& context) {
 void link_nodes(Plan& plan, const Compilation& context) {
   const int count = static_cast<int>(plan.nodes.size());
   for (int first = 0, end = 0; first < count; first = end) {
-    while (end < count && plan.nodes[end].stage == plan.nodes[first].stage) ++end;
-    link_stage(plan, first, end, context);
+    while (end < count && plan.nodes[end].segment == plan.nodes[first].segment) ++end;
+    link_segment(plan, first, end, context);
   }
 }
 

@@ -56,8 +56,9 @@ class ExchangeNodes {
     }
     const bool is_old = need.window < 0 ? exchange_.of_old
                                         : program.slots[need.window].window.value_or(Window{}).old;
-    const std::vector<Route>& routes =
-        context_.cut == Cut::overlapped ? with_margins : context_.atlas.routes_into(block, need);
+    const std::vector<Route>& routes = context_.cut == Cut::overlapped
+                                           ? with_margins
+                                           : context_.route_cache.routes_into(block, need);
     Transfers transfers;
     transfers.reserve(routes.size());
     for (const Route& route : routes) {
@@ -116,7 +117,8 @@ class ExchangeNodes {
     for (int number = static_cast<int>(plan_.nodes.size()) - 1; number >= 0; --number) {
       const Node& node = plan_.nodes[number];
       if (node.task < need.first_carrier || !tasks[node.task].writes(need.variable)) continue;
-      if (tasks[node.task].seam.kind == Seam::Kind::fringe) continue;  // It writes only ghosts.
+      if (tasks[node.task].interface.kind == CoarseFineInterface::Kind::ghosts)
+        continue;  // It writes only ghosts.
       // Such pieces share a launch, which takes no copies. They would only cut those up.
       if (node.device != host && context_.program.is_refined()) continue;
       for (int piece = 0; piece < std::ssize(node.pieces); ++piece) {
@@ -152,13 +154,13 @@ class ExchangeNodes {
       for (const Box& part : left & carrier->box) carry(*carrier, part);
       left -= carrier->box;
     }
-    const auto fill = [&](int tile, const Box& part) {
+    const auto fill = [&](int piece, const Box& part) {
       transfer.source = part;
-      fills_.node_for(memory, transfer.from_block, tile, false).transfers.push_back(transfer);
+      fills_.node_for(memory, transfer.from_block, piece, false).transfers.push_back(transfer);
     };
     for (const Box& box : left) {
       if (memory == host) {
-        context_.local.tilings().at(transfer.from_block).split(box, fill);
+        context_.local.lattices().at(transfer.from_block).split(box, fill);
       } else {
         fill(0, box);
       }

@@ -6,11 +6,11 @@ namespace selvage {
 
 std::vector<bool> joins_previous(const Plan& plan) {
   const auto is_plain_launch = [&](const Node& node) {
-    return node.device != host && node.visit == Node::Visit::none && !plan.is_general(node);
+    return node.device != host && node.staging == Node::Staging::none && !plan.is_general(node);
   };
   const auto share_stream = [&](const Node& a, const Node& b) {
     return is_plain_launch(a) && is_plain_launch(b) && a.device == b.device &&
-           a.urgent == b.urgent && a.stage == b.stage;
+           a.urgent == b.urgent && a.segment == b.segment;
   };
 
   std::vector<bool> awaited_elsewhere(plan.nodes.size());

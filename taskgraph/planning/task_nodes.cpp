@@ -5,7 +5,7 @@
 namespace selvage {
 namespace {
 
-using Visit = Node::Visit;
+using Staging = Node::Staging;
 
 /// Patches are grouped beyond this many nodes for one general task on one block.
 constexpr int most_patch_groups = 512;
@@ -57,55 +57,57 @@ class TaskNodes {
   }
 
   /// A node without pieces, placed as the task and the block's home demand.
-  Node placed_node(int block, bool may_roam) const {
+  Node placed_node(int block, bool is_relocatable) const {
     const Home home = context_.layout[block].home;
     Node node{Node::Kind::task, index_};
     node.device = task_.on_host ? home.memory() : home.device;
     if (node.device == host) return node;
     if (task_.on_host) {
-      node.visit = Visit::to_host;
+      node.staging = Staging::to_host;
     } else if (home.streamed ||
-               (context_.cut == Cut::roaming && may_roam && !task_.has_particles)) {
-      node.visit = Visit::to_device;
+               (context_.cut == Cut::relocatable && is_relocatable && !task_.has_particles)) {
+      node.staging = Staging::to_device;
     }
     return node;
   }
 
-  Tiling tiling_of(int block, const Node& placed) const {
+  PieceLattice lattice_of(int block, const Node& placed) const {
     const LocalBlocks& local = context_.local;
-    if (placed.visit == Visit::to_host) return local.tiling_for_host(context_.layout[block].cells);
+    if (placed.staging == Staging::to_host)
+      return local.lattice_for_host(context_.layout[block].cells);
     const bool is_skewed = local.reuse().is_on && context_.layout[block].home.device == host;
-    return local.tilings().at(block).skewed(
+    return local.lattices().at(block).skewed(
         is_skewed ? context_.reaches.skew_of(index_, context_.step) : Int3{});
   }
 
   void add_pieces(int block) {
     const Node placed = placed_node(block, true);
-    const Tiling tiling = tiling_of(block, placed);
-    const bool has_rim = tiling.size() > 1 || tiling.in_rim(0);
-    const bool stays_whole =
-        placed.device != host && placed.visit == Visit::none && !(near_messages_ && has_rim);
-    const Int3 ratio = task_.seam.has_coarse_indices()
+    const PieceLattice lattice = lattice_of(block, placed);
+    const bool has_boundary_layer = lattice.size() > 1 || lattice.in_boundary_layer(0);
+    const bool stays_whole = placed.device != host && placed.staging == Staging::none &&
+                             !(near_messages_ && has_boundary_layer);
+    const Int3 ratio = task_.interface.has_coarse_indices()
                            ? context_.program.levels->ratio_of(task_.level)
                            : Int3::filled(1);
-    for (const Box& box : task_.is_at_seam() ? context_.atlas.points_at(task_, block)
-                                             : points_of(block, context_.cells_of(block, index_))) {
+    for (const Box& box : task_.is_at_interface()
+                              ? context_.route_cache.points_at(task_, block)
+                              : points_of(block, context_.cells_of(block, index_))) {
       if (stays_whole) {
         add_piece(block, 0, box, false);
         continue;
       }
-      tiling.split(LevelMap{.finer_by = ratio}(box), [&](int tile, const Box& part) {
-        // A coarse cell goes with the tile that has the first of its fine ones.
+      lattice.split(LevelMap{.finer_by = ratio}(box), [&](int piece, const Box& part) {
+        // A coarse cell goes with the piece that has the first of its fine ones.
         const Box own{-coarse_index(-part.lo, ratio), -coarse_index(-part.hi, ratio)};
-        if (!own.empty()) add_piece(block, tile, own, tiling.in_rim(tile));
+        if (!own.empty()) add_piece(block, piece, own, lattice.in_boundary_layer(piece));
       });
     }
   }
 
-  void add_piece(int block, int tile, const Box& box, bool in_rim) {
-    Node node = placed_node(block, !in_rim && !task_.line_axis);
-    if (node.visit == Visit::none) {
-      batches_.node_for(node.device, block, tile, in_rim && near_messages_)
+  void add_piece(int block, int piece, const Box& box, bool in_boundary_layer) {
+    Node node = placed_node(block, !in_boundary_layer && !task_.line_axis);
+    if (node.staging == Staging::none) {
+      batches_.node_for(node.device, block, piece, in_boundary_layer && near_messages_)
           .pieces.push_back({block, box});
       return;
     }
@@ -115,17 +117,17 @@ class TaskNodes {
 
   void add_patch_groups(int index) {
     const Block& block = context_.layout[index];
-    const Tiling& tiling = context_.local.tilings().at(index);
-    // A streamed group must fit its device as a tile does.
-    const int most = std::max(most_patch_groups, block.home.streamed ? 4 * tiling.size() : 0);
+    const PieceLattice& lattice = context_.local.lattices().at(index);
+    // A streamed group must fit its device as a piece does.
+    const int most = std::max(most_patch_groups, block.home.streamed ? 4 * lattice.size() : 0);
     for (const Box& patches : patch_groups(block.patches, most)) {
       const Box cells = context_.layout.level().boxes()[block.grid_box].cells_of(patches);
       Node node = placed_node(index, true);
       node.patches = patches;
       for (const Box& box : points_of(index, cells)) node.pieces.push_back({index, box});
-      tiling.split(cells, [&](int tile, const Box& /*part*/) {
-        node.urgent = node.urgent || (near_messages_ && tiling.in_rim(tile));
-        node.worker = context_.local.worker_of(index, tile);
+      lattice.split(cells, [&](int piece, const Box& /*part*/) {
+        node.urgent = node.urgent || (near_messages_ && lattice.in_boundary_layer(piece));
+        node.worker = context_.local.worker_of(index, piece);
       });
       if (!node.pieces.empty()) loners_.push_back(std::move(node));
     }

@@ -31,8 +31,8 @@ std::vector<Touch> touches_of(const Node& node, int side, const Compilation& con
   touches.reserve(2 * node.transfers.size() + 4 * node.pieces.size());
   if (node.kind == Node::Kind::task) add_task_touches(node, side, context, touches);
   for (Touch& touch : touches) {
-    if (node.visit == Node::Visit::none || touch.writes) continue;
-    touch.box = excerpt_box(node, touch.slot, side, context);
+    if (node.staging == Node::Staging::none || touch.writes) continue;
+    touch.box = subarray_box(node, touch.slot, side, context);
   }
   for (const Transfer& transfer : node.transfers) {
     if (transfer.from_block >= 0) {
@@ -47,7 +47,7 @@ std::vector<Touch> touches_of(const Node& node, int side, const Compilation& con
   return touches;
 }
 
-Box excerpt_box(const Node& node, int slot, int side, const Compilation& context) {
+Box subarray_box(const Node& node, int slot, int side, const Compilation& context) {
   std::vector<Touch> touches;
   add_task_touches(node, side, context, touches);
   Box around;

@@ -14,7 +14,7 @@ struct Touch {
 
 std::vector<Touch> touches_of(const Node& node, int side, const Compilation& context);
 
-/// A visit takes one box of each array: the smallest around all that it touches there.
-Box excerpt_box(const Node& node, int slot, int side, const Compilation& context);
+/// A staged task takes one box of each array: the smallest around all that it touches there.
+Box subarray_box(const Node& node, int slot, int side, const Compilation& context);
 
 }  // namespace selvage

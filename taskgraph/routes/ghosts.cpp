@@ -170,12 +170,12 @@ std::vector<Route> routes_to(const BoxSet& wanted, int block, const Layout& layo
                              const Program& program, int field) {
   const Variable& variable = program.variables[field];
   const Level& level = variable.points->level();
-  const Box home = variable.shadow
+  const Box home = variable.coarsening
                        ? level.grid().cells
                        : program.levels->counterpart(layout[block].level, layout[block].grid_box,
                                                      variable.level);
   const Int3 overhang = variable.points->extra() + stagger(variable.centring);
-  const LevelMap to_blocks{.finer_by = variable.shadow.value_or(LevelMap{}).coarser_by};
+  const LevelMap to_blocks{.finer_by = variable.coarsening.value_or(LevelMap{}).coarser_by};
   std::vector<Route> routes;
   for (const GhostSource& source : trace_ghosts(level, variable, home, wanted).sources) {
     const Box around = to_blocks(source.ghosts.shifted(source.shift).grown(overhang));

@@ -27,7 +27,7 @@ struct Route : GhostSource {
   int source_block;
 };
 
-/// What a reader that is at no seam reads when it runs on `cells`.
+/// What a reader that is at no coarse-fine interface reads when it runs on `cells`.
 BoxSet read_by(const GhostNeed::Reader& reader, int grid_box, const Box& cells);
 /// The points of a field that `block` wants, split by the blocks that own their sources. Those
 /// without an owner are left out.

@@ -26,9 +26,10 @@ TEST(BalanceRules, HaveUintahsDefaults) {
   EXPECT_EQ(balance_rules_of("type='PLB'", interval).forecaster, model);
 
   const BalanceRules simple = balance_rules_of("", interval, 1);
-  EXPECT_EQ(simple.dealing, BalanceRules::Dealing::in_runs);
+  EXPECT_EQ(simple.assignment, BalanceRules::Assignment::in_runs);
   EXPECT_FALSE(simple.is_dynamic());
-  EXPECT_EQ(balance_rules_of("type='RoundRobin'", "").dealing, BalanceRules::Dealing::in_turn);
+  EXPECT_EQ(balance_rules_of("type='RoundRobin'", "").assignment,
+            BalanceRules::Assignment::in_turn);
 }
 
 TEST(BalanceRules, ReadEachTagOrSayThatItHasNoEffect) {

@@ -5,7 +5,7 @@
 
 #include "loadbalancer/cost_fit.hpp"
 #include "loadbalancer/partition.hpp"
-#include "loadbalancer/worth.hpp"
+#include "loadbalancer/rebalance_criterion.hpp"
 #include "tests/support/checks.hpp"
 #include "tests/support/inputs.hpp"
 
@@ -85,7 +85,7 @@ TEST(Forecast, GivenCostsStayAsTheyAre) {
   EXPECT_EQ(modelled.speeds(), (std::vector{1.0, 1.0}));
 }
 
-TEST(Worth, ASmallerOverloadMustLastLonger) {
+TEST(RebalanceCriterion, ASmallerOverloadMustLastLonger) {
   const auto checks_until_alarm = [](const std::vector<double>& loads) {
     OverloadGauge gauge;
     for (int check = 0; check < 50; ++check) {
@@ -100,15 +100,15 @@ TEST(Worth, ASmallerOverloadMustLastLonger) {
   EXPECT_EQ(checks_until_alarm({2, 1}), 0);
 }
 
-TEST(Worth, AMoveThatSlowsTheRunIsUndoneAndNotRepeated) {
-  using enum Hindsight::Verdict;
+TEST(RebalanceCriterion, AMoveThatSlowsTheRunIsUndoneAndNotRepeated) {
+  using enum MoveAssessment::Verdict;
   const auto judged = [](const std::vector<double>& times) {
-    Hindsight hindsight;
-    hindsight.moved(10, 0.125);
-    std::vector<Hindsight::Verdict> verdicts;
+    MoveAssessment assessment;
+    assessment.moved(10, 0.125);
+    std::vector<MoveAssessment::Verdict> verdicts;
     verdicts.reserve(times.size());
-    for (const double seconds : times) verdicts.push_back(hindsight.judge(seconds));
-    return std::pair(verdicts, hindsight.discount());
+    for (const double seconds : times) verdicts.push_back(assessment.judge(seconds));
+    return std::pair(verdicts, assessment.discount());
   };
   EXPECT_EQ(judged({9, 20}), std::pair(std::vector{fine, fine}, 0.0));
   EXPECT_EQ(judged({20, 10.4, 20}), std::pair(std::vector{wait, fine, fine}, 0.0));
@@ -116,39 +116,39 @@ TEST(Worth, AMoveThatSlowsTheRunIsUndoneAndNotRepeated) {
   EXPECT_EQ(judged({13, 12.5, 13}), std::pair(std::vector{wait, undo, fine}, 0.0));
 }
 
-TEST(Worth, TheDiscountOfAnUndoneMoveLapsesLaterEachTime) {
-  Hindsight hindsight;
+TEST(RebalanceCriterion, TheDiscountOfAnUndoneMoveLapsesLaterEachTime) {
+  MoveAssessment assessment;
   const auto checks_discounted_after_a_failure = [&] {
-    hindsight.moved(10, 0.125);
-    hindsight.judge(13);
-    EXPECT_EQ(hindsight.judge(13), Hindsight::Verdict::undo);
+    assessment.moved(10, 0.125);
+    assessment.judge(13);
+    EXPECT_EQ(assessment.judge(13), MoveAssessment::Verdict::undo);
     int checks = 0;
-    for (; hindsight.discount() > 0 && checks < 1000; ++checks) hindsight.judge(10);
+    for (; assessment.discount() > 0 && checks < 1000; ++checks) assessment.judge(10);
     return checks;
   };
   for (const int checks : {8, 16, 32}) EXPECT_EQ(checks_discounted_after_a_failure(), checks);
-  hindsight.moved(10, 0.125);
-  hindsight.judge(9);
+  assessment.moved(10, 0.125);
+  assessment.judge(9);
   EXPECT_EQ(checks_discounted_after_a_failure(), 8);
 }
 
-TEST(Worth, AMoveMustRepayItself) {
-  const Prospect good{
+TEST(RebalanceCriterion, AMoveMustRepayItself) {
+  const RebalanceCriterion good{
       .gain = 0.1, .step_seconds = 1, .move_seconds = 2, .steps_since_move = 21, .steps_left = 21};
   EXPECT_TRUE(good.repays(0.05));
   EXPECT_FALSE(good.repays(0.11));
-  Prospect early = good;
+  RebalanceCriterion early = good;
   early.steps_since_move = 19;
   EXPECT_FALSE(early.repays(0.05));
-  Prospect late = good;
+  RebalanceCriterion late = good;
   late.steps_left = 19;
   EXPECT_FALSE(late.repays(0.05));
 }
 
 /// A ball of patches that cost 20 times the rest drifts over ranks whose times err by 1%.
-class Rehearsal {
+class SimulatedRun {
  public:
-  Rehearsal(Forecaster forecaster, std::vector<double> speeds)
+  SimulatedRun(Forecaster forecaster, std::vector<double> speeds)
       : speeds_(std::move(speeds)),
         forecast_({.forecaster = forecaster, .memory_steps = 1}, std::vector(speeds_.size(), 1.0),
                   false),
@@ -186,10 +186,10 @@ class Rehearsal {
 TEST(Forecast, KeepsAMovingHotSpotBalancedAt512PatchesARank) {
   for (const Forecaster forecaster : measuring) {
     for (const double spread : {1, 4}) {
-      Rehearsal rehearsal(forecaster, {1, spread, 1, 1, spread, 1, 1, 1});
-      EXPECT_GT(rehearsal.step(4), 2);
+      SimulatedRun run(forecaster, {1, spread, 1, 1, spread, 1, 1, 1});
+      EXPECT_GT(run.step(4), 2);
       for (int step = 1; step < 40; ++step) {
-        const double imbalance = rehearsal.step(4 + 0.05 * step);
+        const double imbalance = run.step(4 + 0.05 * step);
         if (step < 5) continue;
         ASSERT_LT(imbalance, 1.05)
             << static_cast<int>(forecaster) << ", " << spread << ", " << step;

@@ -11,14 +11,14 @@ namespace selvage::test {
 /// The owner of each patch, by its number. Checks that the blocks tile the level, in owners' order.
 inline std::vector<int> owners_of(const Level& level, const std::vector<Block>& blocks) {
   std::vector<int> owners(level.patch_count(), -1);
-  std::int64_t dealt = 0;
+  std::int64_t assigned = 0;
   for (const Block& block : blocks) {
     EXPECT_EQ(block.cells, level.boxes()[block.grid_box].cells_of(block.patches));
     for_each_index(block.patches,
                    [&](Int3 at) { owners.at(level.patch_id(block.grid_box, at)) = block.owner; });
-    dealt += block.patches.volume();
+    assigned += block.patches.volume();
   }
-  EXPECT_EQ(dealt, level.patch_count());
+  EXPECT_EQ(assigned, level.patch_count());
   EXPECT_EQ(std::count(owners.begin(), owners.end(), -1), 0);
   EXPECT_TRUE(std::is_sorted(blocks.begin(), blocks.end(),
                              [](const Block& a, const Block& b) { return a.owner < b.owner; }));

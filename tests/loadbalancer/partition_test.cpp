@@ -4,7 +4,7 @@
 #include <numeric>
 
 #include "loadbalancer/curve.hpp"
-#include "loadbalancer/itinerary.hpp"
+#include "loadbalancer/curve_order.hpp"
 #include "tests/loadbalancer/exhaustive_cut.hpp"
 #include "tests/loadbalancer/owners.hpp"
 #include "tests/support/checks.hpp"
@@ -55,18 +55,18 @@ TEST(Partition, CoversTheLevelAndBalancesToOnePatch) {
     const std::vector<Block> blocks = partition(level, ranks);
 
     BoxSet left = level.cells();
-    std::int64_t dealt = 0;
+    std::int64_t assigned = 0;
     for (const Block& block : blocks) {
       left -= block.cells;
-      dealt += block.cells.volume();
+      assigned += block.cells.volume();
     }
     EXPECT_TRUE(left.empty());
-    EXPECT_EQ(dealt, level.cells().volume());
+    EXPECT_EQ(assigned, level.cells().volume());
     double largest_patch = 1;
     for (int axis = 0; axis < 3; ++axis)
       largest_patch *= std::ceil(1.0 * cells[axis] / patches[axis]);
     EXPECT_LE(heaviest_load(blocks, ranks),
-              1.01 * static_cast<double>(dealt) / ranks + largest_patch);
+              1.01 * static_cast<double>(assigned) / ranks + largest_patch);
   }
 }
 
@@ -104,7 +104,7 @@ std::vector<std::int64_t> patches_in_order(const Costs& costs, Order order) {
   std::vector<std::int64_t> one_each(costs.level().patch_count());
   std::iota(one_each.begin(), one_each.end(), 1);
   std::vector<std::int64_t> patches;
-  for (const Block& block : Itinerary(costs, order).blocks(one_each)) {
+  for (const Block& block : CurveOrder(costs, order).blocks(one_each)) {
     patches.push_back(costs.level().patch_id(block.grid_box, block.patches.lo));
   }
   return patches;
@@ -137,17 +137,17 @@ TEST(Partition, IsWithinOnePercentOfTheBestCut) {
   }
 }
 
-TEST(Itinerary, AnswersAsItsListDoes) {
+TEST(CurveOrder, AnswersAsItsListDoes) {
   Dice dice(27);
   for (int trial = 0; trial < 30; ++trial) {
     const Level level = random_level(dice, 6);
     const Costs costs(level, random_costs(dice, level, 0, 2));
-    const Itinerary itinerary(costs, dice.one_in(2) ? Order::number : Order::curve);
-    const ListedChain listed = itinerary.listed();
+    const CurveOrder curve_order(costs, dice.one_in(2) ? Order::number : Order::curve);
+    const ListedChain listed = curve_order.listed();
     for (std::int64_t position = 0; position <= listed.size(); ++position) {
       const std::int64_t load = listed.load_before(position);
-      ASSERT_EQ(itinerary.load_before(position), load);
-      const ChainLink link = itinerary.link_beyond(load, 0);
+      ASSERT_EQ(curve_order.load_before(position), load);
+      const ChainLink link = curve_order.link_beyond(load, 0);
       const ChainLink expected = listed.link_beyond(load, position);
       ASSERT_EQ(std::tie(link.position, link.before, link.after),
                 std::tie(expected.position, expected.before, expected.after));

@@ -77,7 +77,7 @@ TEST(SteadySteps, NeitherAllocateNorWait) {
     tasks.general("watch", [](Patch&, double) {}, reads(sum));
   });
   Rig rig = plain_rig(model.level(), {{0}, {1, true}, {host}}, devices_of_the_build(2));
-  rig.pool_visits = 2;
+  rig.pool_staged_tasks = 2;
   Trial trial(model, rig);
   const Device::Tally before = trial.runtime().tally();
   trial.advance(20);

@@ -3,7 +3,7 @@
 
 #include <map>
 
-#include "simulation/refinement/tile_set.hpp"
+#include "simulation/refinement/patch_set.hpp"
 #include "simulation/setup/nesting.hpp"
 #include "tests/support/trial.hpp"
 
@@ -186,19 +186,19 @@ class Recursion {
   std::map<int, Cells> corrections_;
 };
 
-/// Some tiles of the finest level, those that they need of the middle one, and a few more there.
+/// Some patches of the finest level, those that they need of the middle one, and a few more there.
 Cover random_cover(const Program& program, Dice& dice) {
   const auto& rules = program.levels->rules().finer;
-  std::vector<TileSet> tiles(rules.begin(), rules.end());
+  std::vector<PatchSet> patches(rules.begin(), rules.end());
   Cover cover(3);
   for (const int level : {2, 1}) {
     for (int n = dice.between(0, 4); n > 0; --n) {
       const Box& domain = rules[level - 1].grid.cells;
       const Int3 cell = dice.between(domain.lo, domain.hi - Int3::filled(1));
-      tiles[level - 1].add({cell, cell + dice.between(Int3::filled(1), Int3::filled(3))});
+      patches[level - 1].add({cell, cell + dice.between(Int3::filled(1), Int3::filled(3))});
     }
-    cover[level] = tiles[level - 1].boxes();
-    for (const GridBox& box : cover[2]) tiles[0].add(footing_of(program, 2, box.cells));
+    cover[level] = patches[level - 1].boxes();
+    for (const GridBox& box : cover[2]) patches[0].add(footprint_of(program, 2, box.cells));
   }
   return cover;
 }

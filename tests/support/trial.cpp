@@ -57,12 +57,12 @@ Layout layout_for(const Program& program, std::vector<Block> blocks, const Targe
   return lay_out(program, std::move(blocks), target.overlapped_steps, cover);
 }
 
-std::int64_t largest_visit(const Plan& plan, const Program& program, const Layout& layout) {
+std::int64_t largest_staged_task(const Plan& plan, const Program& program, const Layout& layout) {
   std::int64_t largest = 0;
   for (const Node& node : plan.nodes) {
     std::int64_t bytes = 0;
-    for (const Cargo& item : node.cargo[0]) {
-      bytes += shape_of(plan.excerpts[item.excerpt], program, layout).bytes();
+    for (const StagedAccess& item : node.accesses[0]) {
+      bytes += shape_of(plan.subarrays[item.subarray], program, layout).bytes();
     }
     largest = std::max(largest, bytes);
   }
@@ -99,13 +99,13 @@ Rig random_rig(const Level& level, unsigned seed, int most_devices) {
   if (!dice.one_in(4)) rig.runtime.policy = dice.pick(built_in_policies());
   if (dice.one_in(3)) rig.runtime.kernels.scratchpad = 1 << dice.between(14, 16);
   rig.runtime.kernels.check_access = dice.one_in(4) && rig.backend.gpus.empty();
-  if (dice.one_in(2)) rig.pool_visits = dice.between(1, 4);
+  if (dice.one_in(2)) rig.pool_staged_tasks = dice.between(1, 4);
   return rig;
 }
 
 Rig movable_rig(const Level& level, unsigned seed) {
   Rig rig = random_rig(level, seed);
-  rig.pool_visits.reset();
+  rig.pool_staged_tasks.reset();
   return rig;
 }
 
@@ -145,7 +145,7 @@ Trial::Trial(const Model& model, Rig rig)
 }
 
 Backend::Options Trial::capped(const Rig& rig) const {
-  if (!rig.pool_visits) return rig.backend;
+  if (!rig.pool_staged_tasks) return rig.backend;
   const Program& program = model_.program();
   std::int64_t fields = 0;
   for (int device = 0; device < rig.target.devices; ++device) {
@@ -156,8 +156,8 @@ Backend::Options Trial::capped(const Rig& rig) const {
   Backend::Options options = rig.backend;
   options.device_memory =
       fields + Storage::reduction_bytes(program, options.gpus.empty()) +
-      *rig.pool_visits * std::max(largest_visit(plans_.initialize, program, layout_),
-                                  largest_visit(plans_.advance, program, layout_));
+      *rig.pool_staged_tasks * std::max(largest_staged_task(plans_.initialize, program, layout_),
+                                        largest_staged_task(plans_.advance, program, layout_));
   return options;
 }
 
@@ -183,10 +183,10 @@ void Trial::regrid(const Rig& rig) {
 }
 
 void Trial::move_to(const Layout& next) {
-  const Luggage luggage = runtime_.move_out(newest_.number, next);
+  const Migration migration = runtime_.move_out(newest_.number, next);
   layout_ = next;
   plans_ = compile(model_.program(), layout_, world().rank(), target_);
-  runtime_.move_in(luggage);
+  runtime_.move_in(migration);
 }
 
 std::vector<double> Trial::values(const Variable& field, int block, const Box& box,

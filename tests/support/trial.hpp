@@ -13,8 +13,9 @@ struct Rig {
   Target target = {};
   Backend::Options backend = {};
   RuntimeOptions runtime = {};
-  /// If set, a device has room for its fields and this many of the largest visit, and no more.
-  std::optional<int> pool_visits = std::nullopt;
+  /// If set, a device has room for its fields and this many of the largest staged task, and no
+  /// more.
+  std::optional<int> pool_staged_tasks = std::nullopt;
   Cover cover = {};  ///< Of the refined levels, whose blocks are among the others.
 };
 

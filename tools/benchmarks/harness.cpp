@@ -33,8 +33,8 @@ Run::Run(const Machine& machine, const Setting& setting)
       program_(analyse(declarations_, setting.saved)),
       backend_(setting.devices),
       layout_(level_, give_homes(program_,
-                                 std::vector(ranks_.size(),
-                                             Offer{backend_.device_count(), setting.host_share}),
+                                 std::vector(ranks_.size(), RankResources{backend_.device_count(),
+                                                                          setting.host_share}),
                                  Costs(level_), partition(level_, ranks_.size()))),
       plans_(plans_for(setting)),
       runtime_(program_, layout_, plans_, ranks_, backend_, setting.runtime) {

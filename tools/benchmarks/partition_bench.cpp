@@ -9,7 +9,7 @@
 #include <random>
 
 #include "loadbalancer/bottleneck.hpp"
-#include "loadbalancer/itinerary.hpp"
+#include "loadbalancer/curve_order.hpp"
 #include "loadbalancer/partition.hpp"
 
 namespace {
@@ -52,7 +52,7 @@ double over_the_optimum(const Costs& costs, std::span<const double> speeds,
         static_cast<double>(costs.units_of(block.grid_box, block.patches)) / speeds[block.owner];
   }
   return *std::max_element(times.begin(), times.end()) /
-             least_bottleneck(Itinerary(costs, Order::curve).listed(), speeds) -
+             least_bottleneck(CurveOrder(costs, Order::curve).listed(), speeds) -
          1;
 }
 

@@ -3,8 +3,8 @@
 /// level's indices, and are valid only while the task runs.
 #pragma once
 
+#include <selvage/detail/access_checker.hpp>
 #include <selvage/detail/function.hpp>
-#include <selvage/detail/watch.hpp>
 
 namespace selvage {
 
@@ -30,7 +30,7 @@ struct Binding {
 
 /// How a view reaches its array. Where the runtime makes a view, the compiler knows both values.
 struct Approach {
-  const Watch* watch = nullptr;
+  const AccessChecker* checker = nullptr;
   bool in_scratch = false;  ///< In a GPU's shared memory.
 };
 
@@ -97,11 +97,11 @@ SELVAGE_FUNCTION T load_constant(const T* address) {
 #endif
 }
 
-constexpr void check_component([[maybe_unused]] const Watch* watch,
+constexpr void check_component([[maybe_unused]] const AccessChecker* checker,
                                [[maybe_unused]] int component) {
 #ifndef __CUDA_ARCH__
-  if (watch != nullptr) [[unlikely]]
-    watch->check_component(component);
+  if (checker != nullptr) [[unlikely]]
+    checker->check_component(component);
 #endif
 }
 
@@ -109,13 +109,13 @@ constexpr void check_component([[maybe_unused]] const Watch* watch,
 template <class T, int N>
 class VecReference {
  public:
-  constexpr VecReference(T* first, std::int64_t stride, const Watch* watch = nullptr)
-      : first_(first), stride_(stride), watch_(watch) {}
+  constexpr VecReference(T* first, std::int64_t stride, const AccessChecker* checker = nullptr)
+      : first_(first), stride_(stride), checker_(checker) {}
   constexpr VecReference(const VecReference&) = default;
   ~VecReference() = default;
 
   constexpr T& operator[](int n) const {
-    check_component(watch_, n);
+    check_component(checker_, n);
     return first_[n * stride_];
   }
   constexpr operator Vec<T, N>() const {  // NOLINT(google-explicit-constructor)
@@ -138,7 +138,7 @@ class VecReference {
  private:
   T* first_;
   std::int64_t stride_;
-  const Watch* watch_;
+  const AccessChecker* checker_;
 };
 
 template <class T>
@@ -155,8 +155,8 @@ class ArrayView {
                  from.component,
                  from.row,
                  {from.origin[0], from.origin[1], from.origin[2]}},
-        approach_{approach.watch, approach.in_scratch} {}
-  constexpr const Watch* watch() const { return approach_.watch; }
+        approach_{approach.checker, approach.in_scratch} {}
+  constexpr const AccessChecker* checker() const { return approach_.checker; }
   constexpr const Binding& binding() const { return binding_; }
 
   /// For library calls: the distances, in components, between neighbours along x, y and z.
@@ -164,11 +164,11 @@ class ArrayView {
 
  protected:
   constexpr ComponentOf<T>* locate(Int3 index, int component) const {
-    check_component(approach_.watch, component);
+    check_component(approach_.checker, component);
     Component* address = binding_.at<Component>(index) + component * binding_.component;
 #ifndef __CUDA_ARCH__
-    if (approach_.watch != nullptr) [[unlikely]]
-      approach_.watch->check(index, address);
+    if (approach_.checker != nullptr) [[unlikely]]
+      approach_.checker->check(index, address);
 #endif
     return address;
   }
@@ -226,7 +226,7 @@ class Out : public detail::ArrayView<T> {
       return *address(index);
     } else {
       return detail::VecReference<detail::ComponentOf<T>, detail::components_of<T>>(
-          address(index), this->binding().component, this->watch());
+          address(index), this->binding().component, this->checker());
     }
   }
   /// The address of a value, as in `In`.

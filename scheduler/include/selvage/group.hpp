@@ -28,7 +28,7 @@ class Group {
   void wait();
 
  private:
-  friend class Errands;
+  friend class FiberTasks;
 
   std::atomic<int> unfinished_ = 0;
   std::atomic<bool> has_failed_ = false;

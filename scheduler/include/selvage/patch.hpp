@@ -34,7 +34,7 @@ struct PatchContext {
   const std::function<void()>* before_device_work;
   Frame frame;
   int aligned_x;
-  bool is_watched = false;
+  bool is_checked = false;
   std::int64_t id = 0;
   Box cells = {};
   std::span<const Box> points = {};

@@ -16,13 +16,13 @@ struct Over {
 };
 
 /// Takes a new particle, and the address of each of its values.
-using Cradle = std::function<void(std::int64_t id, Vec3 position, const void* const* values)>;
+using ParticleSink = std::function<void(std::int64_t id, Vec3 position, const void* const* values)>;
 
 struct SourceDeclaration {
   std::string name;
   Over over;
   std::vector<Variable> fields;
-  std::function<void(const Point&, const Cradle&)> create;
+  std::function<void(const Point&, const ParticleSink&)> create;
 
   /// All that it gives a value.
   std::vector<Variable> variables() const {
@@ -46,17 +46,17 @@ inline detail::Over over(Particles particles, Where where = {}) {
 template <class... Values>
 class Births {
  public:
-  explicit Births(const detail::Cradle& cradle) : cradle_(&cradle) {}
+  explicit Births(const detail::ParticleSink& sink) : sink_(&sink) {}
 
   /// Adds a particle, with a value for each listed field. Its identifier must be unique in the set;
   /// see `particle_id`. The position need not be in the current cell.
   void add(std::int64_t id, Vec3 position, const Values&... values) const {
     const void* const addresses[] = {&values..., nullptr};
-    (*cradle_)(id, position, addresses);
+    (*sink_)(id, position, addresses);
   }
 
  private:
-  const detail::Cradle* cradle_;
+  const detail::ParticleSink* sink_;
 };
 
 /// Declares that the task visits the particles in the cells of `halo`. It gets `Bins`. Ghost

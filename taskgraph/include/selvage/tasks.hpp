@@ -26,10 +26,10 @@ struct TaskDeclaration {
   Where where;
   std::vector<Access> accesses;
   std::function<void(const Sweep&)> kernel;  // One of these two is set, or `flow`.
-  std::function<void(Patch&, const Binding*, const Watch*)> general;
+  std::function<void(Patch&, const Binding*, const AccessChecker*)> general;
   bool on_host = false;
   int level = 0;
-  int stage = 0;
+  int segment = 0;
   bool is_over_particles = false;  // Their bins are its first access.
   std::function<void(Flow&, double* const* reductions)> flow = nullptr;
 };
@@ -102,8 +102,8 @@ class Tasks {
   template <class Function, class... T>
   void create(std::string name, const Function& function, const detail::Over& over,
               const ParticleField<T>&... fields) {
-    const auto with_types = [function](const Point& cell, const detail::Cradle& cradle) {
-      function(cell, Births<T...>(cradle));
+    const auto with_types = [function](const Point& cell, const detail::ParticleSink& sink) {
+      function(cell, Births<T...>(sink));
     };
     add_source({std::move(name), over, {fields.variable()...}, with_types});
   }

@@ -107,7 +107,7 @@ TEST_F(Planning, HidesHalosBehindTheInteriorOnly) {
   EXPECT_NEAR(fast[1]["halo_seconds"], 2e-6 + 8192 / 1e10, 1e-15);
   EXPECT_NEAR(fast[1]["efficiency"], 1, 1e-12);
 
-  // Of 16 layers of 32 x 32 cells, one is rim.
+  // Of 16 layers of 32 x 32 cells, one is boundary layer.
   const Arguments network{"--latency", "20us", "--bandwidth", "1GB/s"};
   const auto slow = plan_diffusion(2, network)["predicted"][1];
   const double halos = 20e-6 + 8192e-9;

@@ -182,7 +182,7 @@ std::map<int, int> region_sizes(const Arguments& changes, const std::vector<int>
   return sizes;
 }
 
-TEST(Lulesh, DealsRegionsAlikeOnAnyLayout) {
+TEST(Lulesh, AssignsRegionsAlikeOnAnyLayout) {
   const std::vector repeats{1, 1, 1, 1, 1, 2, 2, 2, 2, 2, 20};
   const std::map<int, int> sizes = region_sizes({"Lulesh/regions=11"}, repeats);
   EXPECT_EQ(sizes.size(), 11);

@@ -1,6 +1,6 @@
 #include "scheduler/backend/gpu_map.hpp"
 
-#include "simulation/resources/equipment.hpp"
+#include "simulation/resources/device_set.hpp"
 #include "tests/support/checks.hpp"
 
 namespace selvage::test {
@@ -12,20 +12,20 @@ const GpuView from_left{{"a", true}, {"b", true}, {"c", false}, {"d", false}};
 const GpuView from_right{{"a", false}, {"b", false}, {"c", true}, {"d", true}};
 
 TEST(GpuMap, RanksTakeTheirNearestGpus) {
-  EXPECT_EQ(deal_gpus({from_right, from_left, from_right, from_left}, true),
+  EXPECT_EQ(assign_gpus({from_right, from_left, from_right, from_left}, true),
             (Shares{{2}, {0}, {3}, {1}}));
-  EXPECT_EQ(deal_gpus({from_right, from_left}, true), (Shares{{2, 3}, {0, 1}}));
-  EXPECT_EQ(deal_gpus({from_right, from_left}, false), (Shares{{2}, {0}}));
-  EXPECT_EQ(deal_gpus({from_right}, true), (Shares{{2, 3, 0, 1}}));
+  EXPECT_EQ(assign_gpus({from_right, from_left}, true), (Shares{{2, 3}, {0, 1}}));
+  EXPECT_EQ(assign_gpus({from_right, from_left}, false), (Shares{{2}, {0}}));
+  EXPECT_EQ(assign_gpus({from_right}, true), (Shares{{2, 3, 0, 1}}));
 }
 
 TEST(GpuMap, AFarGpuIsBetterThanSharing) {
-  EXPECT_EQ(deal_gpus(std::vector(6, from_left), true), (Shares{{0}, {1}, {2}, {3}, {0}, {1}}));
-  EXPECT_EQ(deal_gpus({from_left, {{"a", false}}}, false), (Shares{{1}, {0}}));
+  EXPECT_EQ(assign_gpus(std::vector(6, from_left), true), (Shares{{0}, {1}, {2}, {3}, {0}, {1}}));
+  EXPECT_EQ(assign_gpus({from_left, {{"a", false}}}, false), (Shares{{1}, {0}}));
 }
 
 TEST(GpuMap, TheLauncherMayShowEachRankItsOwn) {
-  EXPECT_EQ(deal_gpus({{{"a", true}}, {{"b", false}}}, true), (Shares{{0}, {0}}));
+  EXPECT_EQ(assign_gpus({{{"a", true}}, {{"b", false}}}, true), (Shares{{0}, {0}}));
 }
 
 TEST(GpuMap, TheLaunchersNumberCountsWhereMpiSeesEachRankAlone) {
@@ -51,10 +51,10 @@ TEST(GpuMap, ARankTakesTheGpuOfItsNumberBeforeMpiUnlessAnotherIsNearer) {
 TEST(GpuMap, AGpuThatWasTakenBeforeMpiIsKept) {
   std::vector views{from_left, from_right, from_left, from_right};
   views[0][0].is_taken = views[3][3].is_taken = true;
-  EXPECT_EQ(deal_gpus(views, true), (Shares{{0}, {2}, {1}, {3}}));
+  EXPECT_EQ(assign_gpus(views, true), (Shares{{0}, {2}, {1}, {3}}));
   views = {from_left, from_right};
   views[0][0].is_taken = views[1][1].is_taken = true;
-  const Shares shares = deal_gpus(views, true);
+  const Shares shares = assign_gpus(views, true);
   EXPECT_EQ(shares[0].at(0), 0);
   EXPECT_EQ(shares[1], (std::vector{1, 2}));
 }

@@ -9,10 +9,10 @@ namespace {
 
 using Claims = std::vector<Pool::Claim>;
 
-Pool pool_of(std::int64_t bytes, int excerpts) {
+Pool pool_of(std::int64_t bytes, int subarrays) {
   const auto storage = std::make_shared<std::vector<std::byte>>(bytes);
   Pool pool(Memory(storage, storage->data()), bytes);
-  pool.reset(excerpts);
+  pool.reset(subarrays);
   return pool;
 }
 
@@ -23,14 +23,14 @@ TEST(Pool, EvictsWhatIsNeededLast) {
   for (int now = 0; now < 100; ++now) {
     Claims claims{{now % 10, 1, 0}};
     ASSERT_TRUE(
-        pool.acquire(claims, [&](int excerpt, auto) { return (excerpt + 100 - now) % 10; }));
+        pool.acquire(claims, [&](int subarray, auto) { return (subarray + 100 - now) % 10; }));
     found += claims[0].is_current ? 1 : 0;
     pool.release(claims[0], 0);
   }
   EXPECT_EQ(found, 30);
 }
 
-TEST(Pool, AValidCopyInTheMiddleDoesNotBlockAVisitThatFits) {
+TEST(Pool, AValidCopyInTheMiddleDoesNotBlockAStagedTaskThatFits) {
   Pool pool = pool_of(10, 3);
   const auto soon = [](int, auto) { return 1; };
   Claims first{{0, 4, 0}, {1, 2, 0}};
@@ -41,36 +41,36 @@ TEST(Pool, AValidCopyInTheMiddleDoesNotBlockAVisitThatFits) {
 }
 
 TEST(Pool, ACurrentCopyHoldsWhatWasWrittenToIt) {
-  constexpr int excerpts = 12;
+  constexpr int subarrays = 12;
   Dice dice(3);
-  Pool pool = pool_of(40, excerpts);
-  std::array<std::uint64_t, excerpts> versions{};
+  Pool pool = pool_of(40, subarrays);
+  std::array<std::uint64_t, subarrays> versions{};
   const auto mark_of = [](const Pool::Claim& claim) {
-    return static_cast<std::byte>(claim.excerpt + excerpts * (claim.version % 20));
+    return static_cast<std::byte>(claim.subarray + subarrays * (claim.version % 20));
   };
   const auto is_intact = [&](const Pool::Claim& claim) {
     return std::count(claim.data, claim.data + claim.bytes, mark_of(claim)) == claim.bytes;
   };
-  std::vector<Claims> visits;
+  std::vector<Claims> staged_tasks;
   int found = 0;
   for (int turn = 0; turn < 5000; ++turn) {
-    const int first = dice.between(0, excerpts - 2);
+    const int first = dice.between(0, subarrays - 2);
     if (dice.one_in(8)) ++versions[first];
     Claims claims{{first, 1 + first, versions[first]}, {first + 1, 2 + first, versions[first + 1]}};
     const bool fits = pool.acquire(claims, [&](int, auto) { return dice.between(0, 9); });
-    ASSERT_TRUE(fits || !visits.empty());
+    ASSERT_TRUE(fits || !staged_tasks.empty());
     for (const Pool::Claim& claim : fits ? claims : Claims()) {
       ASSERT_TRUE(!claim.is_current || is_intact(claim));
       found += claim.is_current ? 1 : 0;
       std::fill_n(claim.data, claim.bytes, mark_of(claim));
     }
-    if (fits) visits.push_back(claims);
+    if (fits) staged_tasks.push_back(claims);
     if (fits && dice.one_in(2)) continue;
-    for (const Pool::Claim& claim : visits.front()) {
+    for (const Pool::Claim& claim : staged_tasks.front()) {
       ASSERT_TRUE(is_intact(claim));
       pool.release(claim, claim.version);
     }
-    visits.erase(visits.begin());
+    staged_tasks.erase(staged_tasks.begin());
   }
   EXPECT_GT(found, 500);
 }

@@ -79,7 +79,7 @@ TEST(Balancing, SixteenRanksGiveTheBitsOfOne) {
   expect_rest_of(workspace, "out.000", "out", 0);
 }
 
-TEST(Balancing, SimpleAndRoundRobinDealByUintahsNumbers) {
+TEST(Balancing, SimpleAndRoundRobinAssignByUintahsNumbers) {
   const Workspace workspace("probe");
   const Arguments grid{"Time/max_Timesteps=1", "Grid/Level/Box/patches=2 1 4"};
   workspace.simulate(memory_input(), grid + balancer_block("Simple", {}), 3);

@@ -127,9 +127,10 @@ TEST(Refinement, ALevelOfRatioOneEqualsTheOneBeforeAtTheSidesToo) {
                          "Wave/refine_threshold=0.5",
                          "Time/maxTime=1",
                          "DataArchiver/outputLastTimestep=true"};
-  const Arguments tiles = regridder_with({"max_levels=2", "cell_refinement_ratio=[[1,1,1]]",
-                                          "min_patch_size=[[4,4,4]]", "min_boundary_cells=1 1 1"});
-  EXPECT_GT(reported(workspace, shipped_input("wave"), walled + tiles)["regrids"], 0);
+  const Arguments patches =
+      regridder_with({"max_levels=2", "cell_refinement_ratio=[[1,1,1]]", "min_patch_size=[[4,4,4]]",
+                      "min_boundary_cells=1 1 1"});
+  EXPECT_GT(reported(workspace, shipped_input("wave"), walled + patches)["regrids"], 0);
   const Values coarse = workspace.values("phi");
   for (const auto& [index, value] : workspace.values("phi", {"--level", "1"}))
     ASSERT_EQ(value, coarse.at(index));
@@ -186,25 +187,25 @@ TEST(Refinement, RestartsToTheSameBits) {
   }
 }
 
-TEST(Refinement, RefinesJustTheTilesAroundFlagsAndNestsTheLevels) {
+TEST(Refinement, RefinesJustThePatchesAroundFlagsAndNestsTheLevels) {
   const Workspace workspace("probe");
   workspace.simulate(drift_input(),
                      regridder_with({"max_levels=2", "cell_stability_dilation=[2,0,1]",
                                      "cell_regrid_dilation=[1,1,0]"}) +
                          Arguments{"drift/threshold=0.05"});
   // Averaging has flagged no further cell by then, since the cloud is concave.
-  std::set<std::array<int, 3>> tiles;
+  std::set<std::array<int, 3>> patches;
   for (const auto& [index, value] : values_at(workspace, "cloud", 0, 0)) {
     const Int3 cell{index[0], index[1], index[2]};
     double squared = 0;
     for (int axis = 0; axis < 3; ++axis) squared += std::pow((cell[axis] + 0.5) / 12 - 0.7, 2);
     if (1 - 25 * squared <= 0.05) continue;
     for_each_index(Box{cell, cell + Int3::filled(1)}.grown({3, 1, 1}), [&](Int3 near) {
-      tiles.insert({near[0] % 12 / 2, near[1] % 12 / 2, near[2] % 12 / 2});
+      patches.insert({near[0] % 12 / 2, near[1] % 12 / 2, near[2] % 12 / 2});
     });
   }
   BoxSet expected;
-  for (const auto& [i, j, k] : tiles)
+  for (const auto& [i, j, k] : patches)
     expected |= Box{Int3{i, j, k} * 4, Int3{i + 1, j + 1, k + 1} * 4};
   EXPECT_EQ(cells_at(workspace, 0).at(1).volume(), expected.volume());
   EXPECT_TRUE((expected - cells_at(workspace, 0).at(1)).empty());
@@ -216,10 +217,10 @@ TEST(Refinement, RefinesJustTheTilesAroundFlagsAndNestsTheLevels) {
   for (const int step : {0, 4, 8, 12}) {
     const std::vector<BoxSet> levels = cells_at(workspace, step);
     for (const Box& block : levels.at(2)) {
-      const Box footing =
+      const Box footprint =
           Box{coarse_index(block.lo, Int3::filled(2)), coarse_index(block.hi, Int3::filled(2))}
               .grown({5, 2, 3});
-      EXPECT_EQ(middle.images(levels[1], footing).volume(), footing.volume());
+      EXPECT_EQ(middle.images(levels[1], footprint).volume(), footprint.volume());
     }
   }
 }
@@ -272,8 +273,8 @@ TEST(Refinement, BalancesEachLevel) {
     std::array<std::int64_t, 3> load{};
     for (std::size_t n = 0; n < owners.size(); ++n)
       load.at(owners[n].rank) += file.blocks()[n].volume();
-    const std::int64_t tiles = (load[0] + load[1] + load[2]) / 64;
-    EXPECT_EQ(std::max({load[0], load[1], load[2]}), (tiles + 2) / 3 * 64) << file.level();
+    const std::int64_t patches = (load[0] + load[1] + load[2]) / 64;
+    EXPECT_EQ(std::max({load[0], load[1], load[2]}), (patches + 2) / 3 * 64) << file.level();
   }
 }
 

@@ -6,7 +6,7 @@
 #include "simulation/resources/deployment.hpp"
 #include "simulation/resources/memory_check.hpp"
 #include "simulation/resources/particle_estimate.hpp"
-#include "simulation/setup/together.hpp"
+#include "simulation/setup/collective_setup.hpp"
 #include "tests/support/checks.hpp"
 #include "tests/support/inputs.hpp"
 #include "tests/support/world.hpp"
@@ -58,11 +58,11 @@ struct Hoard {
                 {{"hoarder", "hoarder",
                   [=](const Input& input) { return std::make_unique<Hoarder>(input, in_cell); }}},
                 {}),
-        origin(find_origin(problem, {})),
-        layout(problem.level(), deploy(problem, std::vector(ranks, Offer{devices}), 0)) {}
+        restart_point(find_restart_point(problem, {})),
+        layout(problem.level(), deploy(problem, std::vector(ranks, RankResources{devices}), 0)) {}
 
   Problem problem;
-  Origin origin;
+  RestartPoint restart_point;
   Layout layout;
 };
 
@@ -80,11 +80,11 @@ bool passes(const std::function<void()>& check) {
 
 TEST(MemoryCheck, AddsUpTheRanksThatShareALimit) {
   const Hoard hoard([](Int3) { return 0; }, world().size(), 0);
-  const Equipment none;
+  const DeviceSet none;
   const auto fits = [&](double bytes, const std::string& identity) {
     MemoryCheck check(hoard.problem, none, world(),
                       {{MemoryLimit::Kind::cgroup, bytes, 0, identity}});
-    check.count(hoard.layout, hoard.origin);
+    check.count(hoard.layout, hoard.restart_point);
     return passes([&] { check.require_room_on_host(); });
   };
   EXPECT_TRUE(fits(1.1e9 * world().size(), "job"));
@@ -99,13 +99,13 @@ TEST(MemoryCheck, AddsUpTheRanksThatShareAGpu) {
   const Program& program = hoard.problem.program();
   const double own =
       static_cast<double>(field_bytes_of(program, hoard.layout, world().rank(), 0)) +
-      particle_bytes_of(hoard.problem, hoard.layout, world().rank(), hoard.origin)[0];
+      particle_bytes_of(hoard.problem, hoard.layout, world().rank(), hoard.restart_point)[0];
   const auto fits = [&](double capacity, const std::string& address) {
     const Backend backend(
         {.emulated_devices = 1, .emulation = {.capacity = static_cast<std::int64_t>(capacity)}});
-    const Equipment gpu{.gpus = {0}, .addresses = address + " "};
+    const DeviceSet gpu{.gpus = {0}, .addresses = address + " "};
     MemoryCheck check(hoard.problem, gpu, world(), {});
-    check.count(hoard.layout, hoard.origin);
+    check.count(hoard.layout, hoard.restart_point);
     return passes([&] { check.require_room_on_devices(backend); });
   };
   EXPECT_TRUE(fits(world().sum(own), "3b:00.0"));
@@ -118,7 +118,7 @@ TEST(MemoryCheck, EstimatesTheParticlesOfAnySourceFromBelow) {
   constexpr double cells = 128 * 128 * 240;
   const auto estimate = [&](const InCell& in_cell) {
     const Hoard hoard(in_cell, 1, 0);
-    return (particle_bytes_of(hoard.problem, hoard.layout, 0, hoard.origin)[host] -
+    return (particle_bytes_of(hoard.problem, hoard.layout, 0, hoard.restart_point)[host] -
             cells * sizeof(detail::Bin)) /
            bytes_per_particle(hoard.problem.program(), 0);
   };

@@ -91,10 +91,10 @@ TEST(Compiler, BothSidesDeriveTheSameMessages) {
   EXPECT_EQ(sent, received);
 }
 
-Layout deployed(const Model& model, const std::vector<Offer>& offers) {
+Layout deployed(const Model& model, const std::vector<RankResources>& resources) {
   const Level& level = model.level();
-  return {level, give_homes(model.program(), offers, Costs(level),
-                            partition(level, static_cast<int>(offers.size())))};
+  return {level, give_homes(model.program(), resources, Costs(level),
+                            partition(level, static_cast<int>(resources.size())))};
 }
 
 TEST(Compiler, HalosBetweenDevicesNeverTouchTheHost) {
@@ -138,11 +138,11 @@ TEST(Deployment, KeepsOnEachDeviceWhatFitsAndStreamsTheRest) {
     for (const auto& [memory, blocks] : by_memory) {
       EXPECT_LE(Storage::field_bytes(model.program(), blocks), limit);
     }
-    const Census census = census_of(layout, 0);
-    EXPECT_EQ(census.cells, 64 * 64 * 32);
-    EXPECT_EQ(census.host_share(), 0.25);
-    EXPECT_EQ(census.streamed_cells == 0, limit == 1 << 22);
-    EXPECT_TRUE(limit < 1 << 19 || census.streamed_share() < 0.75);
+    const CellCounts counts = cell_counts_of(layout, 0);
+    EXPECT_EQ(counts.cells, 64 * 64 * 32);
+    EXPECT_EQ(counts.host_share(), 0.25);
+    EXPECT_EQ(counts.streamed_cells == 0, limit == 1 << 22);
+    EXPECT_TRUE(limit < 1 << 19 || counts.streamed_share() < 0.75);
   }
 }
 

@@ -21,7 +21,7 @@ inline constexpr int infinity_word = nan_word + 1;  // and negative infinity aft
 inline constexpr int accumulator_words = infinity_word + 2;
 
 /// Device threads share this many accumulators, so that their atomic adds seldom collide.
-inline constexpr int device_replicas = 64;
+inline constexpr int device_shards = 64;
 
 SELVAGE_FUNCTION Word bits_of(double value) {
   Word bits = 0;

@@ -35,13 +35,13 @@ class DeviceArgument<Contribution<Reduction<T, How>>> {
   template <int Count>
   __device__ __forceinline__ void close() const {
     const Warp warp = cooperative_groups::coalesced_threads();
-    const unsigned replica = (blockIdx.x + blockIdx.y + blockIdx.z) % device_replicas;
+    const unsigned shard = (blockIdx.x + blockIdx.y + blockIdx.z) % device_shards;
 #pragma unroll
     for (int component = 0; component < components_of<T>; ++component) {
       double values[Count];
 #pragma unroll
       for (int n = 0; n < Count; ++n) values[n] = component_of(kept_[n], component);
-      Word* words = words_ + (replica * components_of<T> + component) * accumulator_words;
+      Word* words = words_ + (shard * components_of<T> + component) * accumulator_words;
       if constexpr (How == Combine::sum) {
         add_up(warp, values, AtomicAdd{words});
       } else {

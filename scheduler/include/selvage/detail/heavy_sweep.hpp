@@ -53,7 +53,7 @@ class AlongRows {
   unsigned threads_;
 };
 
-/// Deals the points of each `ThreadMap` group to several blocks, plane by plane, or those of a
+/// Assigns the points of each `ThreadMap` group to several blocks, plane by plane, or those of a
 /// dense group to one.
 class ByGroups {
  public:
@@ -109,13 +109,13 @@ class HeavyArgument<Out<T>, true> {
   ComponentOf<T> values_[components_of<T>] = {};
 };
 
-template <class Kernel, class Dealer, class Pieces, class... Views>
+template <class Kernel, class Assigner, class Pieces, class... Views>
 struct HeavySweep {
   static constexpr int registers = Kernel::on_gpu.registers;
   static constexpr unsigned resident_blocks = 65536 / (heavy_block_size * registers);
 
   const Clock* clock;
-  Dealer dealer;
+  Assigner assigner;
   Kernel kernel;
   Frame frame;
   Pieces pieces;
@@ -129,7 +129,7 @@ struct HeavySweep {
   template <std::size_t... N, class... Arguments>
   __device__ __forceinline__ void run(std::index_sequence<N...> /*order*/,
                                       Arguments... arguments) const {
-    const auto [index, point] = dealer.find(pieces);
+    const auto [index, point] = assigner.find(pieces);
     const Box box = pieces.piece(index).box;
     if (!box.contains(point)) return;
     [[maybe_unused]] const Binding views[] = {
@@ -163,12 +163,12 @@ __global__ void __launch_bounds__(heavy_block_size, Heavy::resident_blocks)
   sweep.run();
 }
 
-template <class Dealer, class Pieces, class... Views, class Kernel>
+template <class Assigner, class Pieces, class... Views, class Kernel>
 void launch_heavy(const Kernel& kernel, const Sweep& sweep) {
-  const HeavySweep<Kernel, Dealer, Pieces, Views...> heavy{sweep.clock, Dealer(sweep), kernel,
-                                                           sweep.frame, Pieces::of(sweep)};
+  const HeavySweep<Kernel, Assigner, Pieces, Views...> heavy{sweep.clock, Assigner(sweep), kernel,
+                                                             sweep.frame, Pieces::of(sweep)};
   sweep.queue->launch_plain(*sweep.label, [&](cudaStream_t stream) {
-    heavy_sweep<<<heavy.dealer.blocks(), heavy.dealer.threads(), 0, stream>>>(heavy);
+    heavy_sweep<<<heavy.assigner.blocks(), heavy.assigner.threads(), 0, stream>>>(heavy);
   });
 }
 

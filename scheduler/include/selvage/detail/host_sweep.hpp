@@ -29,11 +29,11 @@ class HostArgument {
   }();
 
   explicit HostArgument(const Binding& binding) : value_(Parameter<View>::from(binding)) {}
-  /// The view is made here, where the compiler can see that nothing watches it.
+  /// The view is made here, where the compiler can see that nothing checks it.
   typename Parameter<View>::Type at(int /*place*/,
-                                    [[maybe_unused]] const Watch* watch = nullptr) const {
+                                    [[maybe_unused]] const AccessChecker* checker = nullptr) const {
     if constexpr (is_array<View>) {
-      return View(value_.binding(), {watch});
+      return View(value_.binding(), {checker});
     } else {
       return value_;
     }
@@ -79,7 +79,7 @@ class HostArgument<Contribution<Reduction<T, How>>> {
   explicit HostArgument(const Binding& binding) : shared_(static_cast<Word*>(binding.data)) {
     totals_.fill(Accumulator(How));
   }
-  T& at(int place, const Watch* /*watch*/ = nullptr, Entry&& entry = {}) {
+  T& at(int place, const AccessChecker* /*access checker*/ = nullptr, Entry&& entry = {}) {
     entry.place = &buffer_[place];
     return entry.value;
   }
@@ -142,27 +142,27 @@ struct HostSweep {
   template <std::size_t... N>
   void bind(const Box& box, std::span<const Copy> copies, const Binding* bindings,
             std::index_sequence<N...> order) const {
-    if (sweep->watches == nullptr) {
+    if (sweep->checkers == nullptr) {
       run(*kernel, sweep->frame, box, copies, HostArgument<Views>(bindings[N])...);
       return;
     }
-    run_watched(box, bindings, order, HostArgument<Views>(bindings[N])...);
+    run_checked(box, bindings, order, HostArgument<Views>(bindings[N])...);
     run_copies(copies, box);
   }
 
   template <std::size_t... N>
-  [[gnu::cold, gnu::noinline]] void run_watched(const Box& box, const Binding* bindings,
+  [[gnu::cold, gnu::noinline]] void run_checked(const Box& box, const Binding* bindings,
                                                 std::index_sequence<N...> /*order*/,
                                                 HostArgument<Views>... arguments) const {
-    std::array<Watch, sizeof...(Views)> watches{sweep->watches[N]...};
-    const bool is_kernel_task = (... && watches[N].points.empty());
-    const std::span<Watch> moving(watches.data(), is_kernel_task ? watches.size() : 0);
+    std::array<AccessChecker, sizeof...(Views)> checkers{sweep->checkers[N]...};
+    const bool is_kernel_task = (... && checkers[N].points.empty());
+    const std::span<AccessChecker> moving(checkers.data(), is_kernel_task ? checkers.size() : 0);
     poison_results(moving, bindings, box);
     for (int k = box.lo[2]; k < box.hi[2]; ++k) {
       for (int j = box.lo[1]; j < box.hi[1]; ++j) {
         for (int i = box.lo[0]; i < box.hi[0]; ++i) {
-          for (Watch& watch : moving) watch.points = {{i, j, k}, {i + 1, j + 1, k + 1}};
-          (*kernel)(Point({i, j, k}, sweep->frame), arguments.at(0, &watches[N])...);
+          for (AccessChecker& checker : moving) checker.points = {{i, j, k}, {i + 1, j + 1, k + 1}};
+          (*kernel)(Point({i, j, k}, sweep->frame), arguments.at(0, &checkers[N])...);
           (arguments.flush(1), ...);
         }
       }
@@ -205,8 +205,8 @@ struct HostSweep {
 template <class... Views, class Kernel>
 void sweep_on_host(const Kernel& kernel, const Sweep& sweep) {
   const int pieces = static_cast<int>(sweep.pieces.size());
-  // A fault that a watch finds is thrown, which a team could not pass on.
-  if (sweep.queue == nullptr || sweep.watches != nullptr) {
+  // A fault that an access checker finds is thrown, which a team could not pass on.
+  if (sweep.queue == nullptr || sweep.checkers != nullptr) {
     for (int n = 0; n < pieces; ++n) HostSweep<Kernel, Views...>{&kernel, &sweep, 1}(n);
     return;
   }

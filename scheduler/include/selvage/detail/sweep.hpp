@@ -43,7 +43,8 @@ void run_in_tiles(const Tiles& tiles, const Box& box, const Binding* bindings,
                   std::span<const Copy> copies, const TileKernel& kernel);
 
 /// Marks what a task computes in `box` as not written yet.
-void poison_results(std::span<const Watch> watches, const Binding* bindings, const Box& box);
+void poison_results(std::span<const AccessChecker> checkers, const Binding* bindings,
+                    const Box& box);
 
 /// Divides numbers below 2^31 by multiplying, since a GPU has no integer division.
 class Divisor {
@@ -68,7 +69,7 @@ class Divisor {
   unsigned high_;
 };
 
-/// Deals a box to device threads. Each thread takes a short column along z, so that neighbours
+/// Assigns a box to device threads. Each thread takes a short column along z, so that neighbours
 /// along z stay in registers, and each group of threads a rectangle, so that the rest hit its
 /// cache.
 class ThreadMap {
@@ -164,7 +165,7 @@ struct Sweep {
   const Binding* device_bindings = nullptr;
   const Clock* clock = nullptr;  ///< If set, it overrides the frame's values.
   /// To check access, one for each argument. Those of a kernel task have no points yet.
-  const Watch* watches = nullptr;
+  const AccessChecker* checkers = nullptr;
   const StepPair* pair = nullptr;  ///< On a GPU: run the next step too, and store only that.
 };
 

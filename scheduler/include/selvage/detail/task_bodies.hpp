@@ -30,21 +30,22 @@ struct GeneralBody {
                 "computes and T for one that it reads.");
   Function function;
 
-  void operator()(Patch& patch, const Binding* bindings, const Watch* watches) const {
-    call(patch, bindings, watches, std::index_sequence_for<Views...>{});
+  void operator()(Patch& patch, const Binding* bindings, const AccessChecker* checkers) const {
+    call(patch, bindings, checkers, std::index_sequence_for<Views...>{});
   }
   template <std::size_t... N>
   void call(Patch& patch, [[maybe_unused]] const Binding* bindings,
-            [[maybe_unused]] const Watch* watches, std::index_sequence<N...> /*order*/) const {
-    function(patch,
-             Parameter<Views>::from(bindings[N], {watches != nullptr ? watches + N : nullptr})...);
+            [[maybe_unused]] const AccessChecker* checkers,
+            std::index_sequence<N...> /*order*/) const {
+    function(patch, Parameter<Views>::from(bindings[N],
+                                           {checkers != nullptr ? checkers + N : nullptr})...);
   }
 };
 
 template <class View>
-Watch watch_of([[maybe_unused]] const View& view, const Box& points) {
+AccessChecker checker_of([[maybe_unused]] const View& view, const Box& points) {
   if constexpr (is_array<View>) {
-    if (view.watch() != nullptr) return *view.watch();
+    if (view.checker() != nullptr) return *view.checker();
   }
   return {.points = points};
 }
@@ -102,10 +103,10 @@ void Patch::sweep(const Box& box, const Functor& functor, const Views&... views)
   const std::array<detail::Binding, sizeof...(Views)> bindings{views.binding()...};
   detail::Sweep sweep{
       context_->label, context_->queue, context_->frame, {&piece, 1}, bindings.data()};
-  std::array<detail::Watch, sizeof...(Views)> watches;
-  if (context_->is_watched) {
-    watches = {detail::watch_of(views, box)...};
-    sweep.watches = watches.data();
+  std::array<detail::AccessChecker, sizeof...(Views)> checkers;
+  if (context_->is_checked) {
+    checkers = {detail::checker_of(views, box)...};
+    sweep.checkers = checkers.data();
   }
   detail::run_sweep<Views...>(functor, sweep);
 }

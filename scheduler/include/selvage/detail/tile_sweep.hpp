@@ -78,7 +78,7 @@ struct TileSweep {
     }
   }
 
-  /// Threads are dealt to the rows of a whole tile, of which `part` may lack some.
+  /// Threads are assigned to the rows of a whole tile, of which `part` may lack some.
   template <class Visit>
   __device__ __forceinline__ static void for_each_column(const Box& part, const Divisor& by_row,
                                                          unsigned thread, const Visit& visit) {

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "cli/catalog/dry_run.hpp"
+
+namespace selvage {
+
+/// All that a component asks for and declares, over each option of its choices, booleans and
+/// optional elements. A row that holds only for some options gets a last cell that names them.
+DryRun explore(const ComponentType& type, const std::vector<std::string>& overrides = {});
+
+}  // namespace selvage

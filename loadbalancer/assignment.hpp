@@ -1,0 +1,17 @@
+// Ways to assign patches that ignore their costs. Each gives merged blocks, ordered by owner.
+#pragma once
+
+#include "core/grid/layout.hpp"
+
+namespace selvage {
+
+/// Uintah's Simple: patch k of P goes to rank floor(k ranks / P).
+std::vector<Block> assign_in_runs(const Level& level, int ranks);
+
+/// Uintah's RoundRobin: patch k goes to rank k mod ranks.
+std::vector<Block> assign_round_robin(const Level& level, int ranks);
+
+/// Each patch goes to a random rank, which depends only on its number and the seed.
+std::vector<Block> assign_at_random(const Level& level, int ranks, std::uint64_t seed);
+
+}  // namespace selvage

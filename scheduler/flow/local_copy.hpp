@@ -1,0 +1,66 @@
+#pragma once
+
+#include <selvage/detail/flow_data.hpp>
+
+#include <atomic>
+#include <map>
+#include <mutex>
+#include <string>
+
+namespace selvage {
+
+class Backend;
+
+/// The host's memory for the arrays of one flow. Any thread may call.
+class HostAllocator : public std::enable_shared_from_this<HostAllocator> {
+ public:
+  /// With devices, the memory is pinned.
+  explicit HostAllocator(const Backend* backend) : backend_(backend) {}
+
+  std::shared_ptr<void> allocate(const std::string& name, std::int64_t bytes);
+
+  /// What all of this rank's arrays would take in a pool.
+  std::atomic<std::int64_t> pool_bytes = 0;
+
+ private:
+  std::shared_ptr<std::byte> take_recycled(std::int64_t bytes);
+  void recycle(std::shared_ptr<std::byte> memory, std::int64_t bytes);
+
+  const Backend* backend_;
+  std::mutex mutex_;
+  std::multimap<std::int64_t, std::shared_ptr<std::byte>> free_list_;  // by size
+  std::int64_t recycled_bytes_ = 0;
+};
+
+/// One rank's copy of a handle's data. What arrives from another rank always goes into a new one,
+/// and so need not wait for the readers of the old.
+struct LocalCopy {
+  /// Without an allocator or a type, it is a packed object, whose writer sets its size.
+  LocalCopy(std::string its_name, std::int64_t its_bytes,
+            std::shared_ptr<HostAllocator> its_allocator, const detail::ObjectType* its_type);
+  LocalCopy(const LocalCopy&) = delete;
+  LocalCopy& operator=(const LocalCopy&) = delete;
+  ~LocalCopy();
+
+  /// For a writer that does not read.
+  void make_room_on_host();
+  void adopt(std::vector<std::byte> packed);
+  std::span<std::byte> host_bytes() const {
+    return {static_cast<std::byte*>(on_host.get()), static_cast<std::size_t>(bytes)};
+  }
+  std::int64_t pool_bytes() const;
+
+  std::string name;
+  std::int64_t bytes;
+  std::shared_ptr<HostAllocator> allocator;
+  const detail::ObjectType* type;
+  std::shared_ptr<void> on_host;
+
+  // The numbers of flow tasks, which may have ended.
+  std::int64_t writer = -1;
+  std::vector<std::int64_t> readers;  ///< Since that.
+
+  int subarray = -1;  ///< Its number in the pools, once a task may take it there.
+};
+
+}  // namespace selvage

@@ -1,0 +1,91 @@
+#include "scheduler/jobs/step_runner.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <cmath>
+
+namespace selvage {
+namespace {
+
+std::string listed(std::span<const double> history) {
+  constexpr std::size_t at_each_end = 50;
+  if (history.size() <= 2 * at_each_end) return fmt::format("{:.3g}", fmt::join(history, ", "));
+  return listed(history.first(at_each_end)) + ", ..., " + listed(history.last(at_each_end));
+}
+
+}  // namespace
+
+void StepRunner::run(std::map<std::string, std::int64_t>& passes) && {
+  passes_ = &passes;
+  running_ = phase_.segments() - 1;
+  run_segments(0, running_, nullptr);
+}
+
+void StepRunner::run_segments(int first, int last, const Loop* within) {
+  for (int segment = first; segment <= last; ++segment) {
+    const Loop* loop = phase_.loop_around(segment);
+    if (loop == within) {
+      launch(segment);
+      continue;
+    }
+    run_loop(*loop);
+    segment = loop->last_segment;
+  }
+}
+
+void StepRunner::run_loop(const Loop& loop) {
+  finish_segment();
+  for (const int carried : loop.carried) {
+    const Variable& reduction = context_.program.variables[carried];
+    context_.storage.write_result(reduction, step_.number, std::vector(reduction.components, 0.0));
+  }
+  std::vector<const double*> results(loop.reductions.size());
+  std::vector<double> history;
+  for (bool is_done = false; !is_done;) {
+    if (std::ssize(history) == loop.ending.failing_passes) fail(loop, history);
+    if (step_.timed) context_.timeline.count_pass(step_.number);
+    run_segments(loop.first_segment, loop.last_segment, &loop);
+    std::transform(loop.reductions.begin(), loop.reductions.end(), results.begin(),
+                   [this](int reduction) { return result_of(reduction); });
+    history.push_back(*results.front());
+    if (std::isnan(history.back())) fail(loop, history);
+    is_done = loop.ending.is_done(results) || std::ssize(history) == loop.ending.most_passes;
+  }
+  (*passes_)[loop.name] += std::ssize(history);
+}
+
+void StepRunner::launch(int segment) {
+  if (segment != running_) finish_segment();
+  running_ = segment;
+  executor_.launch(jobs_.graph(segment), step_);
+}
+
+void StepRunner::finish_segment() {
+  const JobGraph& graph = jobs_.graph(running_);
+  executor_.work_until([&] { return graph.is_idle(); });
+}
+
+const double* StepRunner::result_of(int reduction) {
+  if (const std::optional<int> vertex = jobs_.reducing_vertex(reduction, running_)) {
+    const JobGraph& graph = jobs_.graph(running_);
+    executor_.work_until([&] { return graph.finished(graph.rounds() - 1, *vertex); });
+  }
+  const int slot = context_.program.variables[reduction].slot_at(step_.number);
+  return context_.storage.reduced(slot, host).result;
+}
+
+void StepRunner::fail(const Loop& loop, const std::vector<double>& history) {
+  finish_segment();
+  const bool is_broken = std::isnan(history.back());
+  throw StepFailed(
+      fmt::format("in step {}, loop '{}' {} after {} pass{}. '{}' went: {}. {}.", step_.number,
+                  loop.name, is_broken ? "has broken down" : "has not converged", history.size(),
+                  history.size() == 1 ? "" : "es",
+                  context_.program.variables[loop.reductions.front()].name, listed(history),
+                  is_broken ? "Check the step size and what goes into the loop"
+                            : "Allow more iterations or a looser tolerance, or check the problem"),
+      is_broken);
+}
+
+}  // namespace selvage

@@ -1,0 +1,138 @@
+#include "scheduler/migration.hpp"
+
+#include <set>
+
+#include "scheduler/kernels/copy_table.hpp"
+
+namespace selvage {
+namespace {
+
+/// Where a new block's state comes from. Both ends work this out, and get the same list.
+std::vector<Transfer> transfers_to(int block, const Program& program, const Layout& from,
+                                   const Layout& to, std::int64_t step) {
+  std::vector<Transfer> transfers;
+  const std::vector<int> holders = from.within(to[block].cells, to[block].level);
+  for (const int index : program.state) {
+    const Variable& variable = program.variables[index];
+    if (!program.slots[variable.slot].is_on_the_grid()) continue;
+    BoxSet missing = program.held_by(to[block], index, step);
+    for (const int holder : holders) {
+      const BoxSet held = program.held_by(from[holder], index, step);
+      for (const Box& box : missing& held) {
+        for (int component = 0; component < variable.components; ++component) {
+          transfers.push_back({index, component, holder, block, box, {}, {}});
+        }
+      }
+      if (!variable.is_field()) missing -= held;  // Several blocks hold each stretch of a line.
+    }
+  }
+  return transfers;
+}
+
+Memory untouched(std::int64_t bytes) {
+  return {new std::byte[bytes], std::default_delete<std::byte[]>()};  // NOLINT(*-avoid-c-arrays)
+}
+
+}  // namespace
+
+Migration::Migration(const Program& program, const Layout& from, const Layout& to, int rank,
+                     const Storage& storage, const Backend& backend, std::int64_t step)
+    : program_(&program), backend_(&backend), step_(step) {
+  const std::vector<int> arriving = to.on_all_levels_of(rank);
+  std::set<int> concerned(arriving.begin(), arriving.end());
+  for (const int block : from.on_all_levels_of(rank)) {
+    for (const int heir : to.within(from[block].cells, from[block].level)) concerned.insert(heir);
+  }
+  for (const int block : concerned) {
+    for (const Transfer& transfer : transfers_to(block, program, from, to, step)) {
+      Buffer* buffer = buffer_for(from[transfer.from_block], to[block], rank);
+      if (buffer != nullptr)
+        buffer->message.append(buffer->transfers.emplace_back(transfer), program);
+    }
+  }
+  for (auto& [peer, buffer] : incoming_) buffer.bytes = untouched(buffer.message.bytes);
+  const auto pack = [&](Buffer& buffer) {
+    for (const Transfer& each : buffer.transfers) {
+      storage.read(program.variables[each.variable], step, each.from_block, each.source,
+                   each.component, buffer.bytes.get() + each.message_offset);
+    }
+  };
+  if (incoming_.contains(rank)) pack(incoming_[rank]);
+  for (auto& [device, buffer] : staying_) {
+    buffer.bytes = backend.allocate_near(device, "migration", buffer.message.bytes).memory;
+    copy_on(device, buffer, storage, true);
+  }
+  for (auto& [peer, buffer] : outgoing_) {
+    buffer.bytes = untouched(buffer.message.bytes);
+    pack(buffer);
+  }
+  for (const int index : program.state) {
+    const Variable& variable = program.variables[index];
+    if (variable.kind != VariableKind::reduction) continue;
+    const double* result = storage.reduced(variable.slot_at(step), host).result;
+    results_[index].assign(result, result + variable.components);
+  }
+  for (int set = 0; set < std::ssize(program.particles); ++set) {
+    particles_.push_back(storage.particles().take_all(set, step));
+  }
+}
+
+Migration::Buffer* Migration::buffer_for(const Block& giver, const Block& taker, int rank) {
+  if (taker.owner != rank) return giver.owner == rank ? &outgoing_[taker.owner] : nullptr;
+  const int memory = taker.home.memory();
+  const bool stays = program_->is_refined() && giver.owner == rank && memory != host &&
+                     memory == giver.home.memory();
+  return stays ? &staying_[memory] : &incoming_[giver.owner];
+}
+
+void Migration::copy_on(int device, const Buffer& buffer, const Storage& storage,
+                        bool packs) const {
+  std::vector<detail::Copy> copies;
+  for (const Transfer& each : buffer.transfers) {
+    const Variable& variable = program_->variables[each.variable];
+    const detail::Binding array = storage.array(
+        variable.slot_at(step_), packs ? each.from_block : each.to_block, each.component);
+    const detail::Binding bytes = packed(buffer.bytes.get() + each.message_offset, each.source);
+    copies.push_back({.box = each.source,
+                      .from = packs ? array : bytes,
+                      .to = packs ? bytes : array,
+                      .scalar = variable.scalar});
+  }
+  const CopyTable table(std::move(copies), *backend_, device);
+  table.launch(backend_->device(device).queue(Device::Stream::bulk));
+  backend_->device(device).finish(Device::Stream::bulk);
+}
+
+void Migration::send(const Communicator& ranks) {
+  const auto bytes_in = [](const Buffer& buffer) {
+    return std::span(buffer.bytes.get(), buffer.message.bytes);
+  };
+  for (auto& [peer, buffer] : incoming_) {
+    if (peer != ranks.rank()) ranks.receive(bytes_in(buffer), peer, 0, buffer.request);
+  }
+  for (auto& [peer, buffer] : outgoing_) ranks.send(bytes_in(buffer), peer, 0, buffer.request);
+}
+
+bool Migration::has_arrived() {
+  const auto is_through = [](auto& entry) { return entry.second.request.test(); };
+  if (!std::all_of(outgoing_.begin(), outgoing_.end(), is_through)) return false;
+  outgoing_.clear();
+  return std::all_of(incoming_.begin(), incoming_.end(), is_through);
+}
+
+void Migration::unpack(const Storage& storage) const {
+  for (const auto& [peer, buffer] : incoming_) {
+    for (const Transfer& each : buffer.transfers) {
+      storage.write(program_->variables[each.variable], step_, each.to_block, each.source,
+                    each.component, buffer.bytes.get() + each.message_offset);
+    }
+  }
+  for (const auto& [device, buffer] : staying_) copy_on(device, buffer, storage, false);
+  for (const auto& [variable, result] : results_) {
+    storage.write_result(program_->variables[variable], step_, result);
+  }
+  for (int set = 0; set < std::ssize(particles_); ++set)
+    storage.particles().admit(set, particles_[set]);
+}
+
+}  // namespace selvage

@@ -1,0 +1,46 @@
+#pragma once
+
+#include "core/parallel/communicator.hpp"
+#include "scheduler/memory/storage.hpp"
+
+namespace selvage {
+
+/// A rank's state on its way from one layout to another. It waits in the host's memory, so that no
+/// device holds both layouts at once. A refined grid changes too often for that, so there what
+/// keeps its device stays on it. Only ranks whose blocks overlap talk.
+class Migration {
+ public:
+  /// Packs all that the blocks of `rank` hold after `step`. No job may be running.
+  Migration(const Program& program, const Layout& from, const Layout& to, int rank,
+            const Storage& storage, const Backend& backend, std::int64_t step);
+
+  std::int64_t step() const { return step_; }
+  void send(const Communicator& ranks);
+  bool has_arrived();
+  /// Into the storage of the new layout.
+  void unpack(const Storage& storage) const;
+
+ private:
+  struct Buffer {
+    std::vector<Transfer> transfers;
+    Message message = {};
+    Memory bytes;
+    Request request;
+  };
+
+  /// Null if neither block is this rank's.
+  Buffer* buffer_for(const Block& giver, const Block& taker, int rank);
+  void copy_on(int device, const Buffer& buffer, const Storage& storage, bool packs) const;
+
+  const Program* program_;
+  const Backend* backend_;
+  std::int64_t step_;
+  std::map<int, Buffer> outgoing_;              // by peer
+  std::map<int, Buffer> incoming_;              // by peer, which may be this rank
+  std::map<int, Buffer> staying_;               // by device
+  std::map<int, std::vector<double>> results_;  // by reduction
+  std::vector<particles::Rows>
+      particles_;  // by set; the relocation that resumes the run sends them
+};
+
+}  // namespace selvage

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <selvage/detail/queue.hpp>
+
+#include <cstring>
+
+#include "core/grid/layout.hpp"
+#include "scheduler/backend/backend.hpp"
+
+namespace selvage::particles {
+
+/// Loops and copies in one memory, between two steps. They run in the order of the calls.
+class ParticleExecutor {
+ public:
+  ParticleExecutor(const Backend& backend, int memory)
+      : device_(memory == host ? nullptr : &backend.device(memory)) {}
+
+  /// It goes past the stream's queue, which would count it as a launch of some step.
+  template <class Loop>
+  void run([[maybe_unused]] const char* label, int count, const Loop& loop) const {
+#ifdef SELVAGE_BACKEND_CUDA
+    if (is_gpu()) {
+      if (count == 0) return;
+      using Policy = Kokkos::RangePolicy<Kokkos::Cuda, Kokkos::IndexType<int>,
+                                         Kokkos::Experimental::WorkItemProperty::HintLightWeight_t>;
+      device_->native(stream);
+      Kokkos::parallel_for(label, Policy(*device_->queue(stream).device, 0, count), loop);
+      return;
+    }
+#endif
+    const Loop own = loop;  // which no store can change
+    for (int n = 0; n < count; ++n) own(n);
+  }
+
+  /// To or from the host. It is complete on return.
+  template <class T>
+  void copy(T* to, const T* from, std::int64_t count) const {
+    if (count == 0) return;
+    if (!is_gpu()) {
+      std::memcpy(static_cast<void*>(to), from, count * sizeof(T));
+      return;
+    }
+    device_->copy(stream, to, from, count * std::int64_t{sizeof(T)});
+    finish();
+  }
+
+  template <class T>
+  void clear(T* values, std::int64_t count) const {
+    if (is_gpu()) {
+      device_->fill(stream, values, std::byte{0}, count * std::int64_t{sizeof(T)});
+    } else {
+      std::memset(values, 0, count * sizeof(T));
+    }
+  }
+
+  void finish() const {
+    if (is_gpu()) device_->finish(stream);
+  }
+
+ private:
+  static constexpr Device::Stream stream = Device::Stream::bulk;
+
+  bool is_gpu() const { return device_ != nullptr && !device_->is_emulated(); }
+
+  Device* device_;
+};
+
+}  // namespace selvage::particles

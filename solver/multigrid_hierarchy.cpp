@@ -1,0 +1,39 @@
+#include "solver/multigrid_hierarchy.hpp"
+
+#include <algorithm>
+
+namespace selvage::solver {
+namespace {
+
+/// Of the strongest coupling: cells that are up to one and a half times as long.
+constexpr double strong_share = 0.44;
+
+MultigridLevel level_on(const Tasks& tasks, Vec3 k) {
+  const Grid& grid = tasks.grid();
+  MultigridLevel level{tasks, {}, Int3::filled(1)};
+  Vec3 strength{};
+  for (int axis = 0; axis < 3; ++axis) {
+    if (grid.cells.extent()[axis] == 1 || k[axis] == 0) continue;
+    level.reach[axis] = 1;
+    strength[axis] = k[axis] / (grid.spacing[axis] * grid.spacing[axis]);
+  }
+  const double strongest = std::max({strength[0], strength[1], strength[2]});
+  for (int axis = 0; axis < 3; ++axis) {
+    if (level.reach[axis] == 1 && strength[axis] >= strong_share * strongest) level.ratio[axis] = 2;
+  }
+  return level;
+}
+
+}  // namespace
+
+std::vector<MultigridLevel> multigrid_hierarchy(const Tasks& tasks, const Equation& equation) {
+  const Vec3* constant = std::get_if<Vec3>(&equation.k);
+  const Vec3 k = constant != nullptr ? *constant : Vec3::filled(1);
+  std::vector<MultigridLevel> hierarchy{level_on(tasks, k)};
+  while (hierarchy.back().ratio != Int3::filled(1)) {
+    hierarchy.push_back(level_on(hierarchy.back().tasks.coarsened(hierarchy.back().ratio), k));
+  }
+  return hierarchy;
+}
+
+}  // namespace selvage::solver

@@ -1,0 +1,22 @@
+// The grids of the multigrid method.
+#pragma once
+
+#include <selvage/solver.hpp>
+
+namespace selvage::solver {
+
+struct MultigridLevel {
+  Tasks tasks;
+  Int3 reach;  ///< 1 along the axes on which its cells are coupled, else 0.
+  Int3 ratio;  ///< To the next level: 1 or 2. The last has only ones.
+
+  Halo halo() const { return halo::faces(reach); }
+  /// A cell holds the couplings to its lower neighbours, so it finds the others above itself.
+  Halo halo_above() const { return {{}, reach}; }
+};
+
+/// From the component's grid down to one whose cells are not coupled. Each step halves the axes
+/// with the strongest couplings, since a smoother that works by points smooths only along those.
+std::vector<MultigridLevel> multigrid_hierarchy(const Tasks& tasks, const Equation& equation);
+
+}  // namespace selvage::solver

@@ -1,0 +1,322 @@
+// Turns the tasks of separate levels into one sequence, in which each substep is written out.
+#include <fmt/format.h>
+
+#include "taskgraph/analysis/interface_tasks.hpp"
+#include "taskgraph/analysis/passes.hpp"
+
+namespace selvage {
+namespace {
+
+/// One of so many equal parts of a step.
+struct Substep {
+  int index = 0;
+  int count = 1;
+};
+
+bool writes_in(const Phase& phase, int variable) {
+  return std::any_of(phase.tasks.begin(), phase.tasks.end(),
+                     [&](const Task& task) { return task.writes(variable); });
+}
+
+std::set<int> averaged_or_carried(const Program& program, const Phase& phase) {
+  std::set<int> needed(program.averaged.begin(), program.averaged.end());
+  for (const Task& task : phase.tasks) {
+    for (const Use& use : task.uses) {
+      const bool is_carried = &phase == &program.advance && program.looks_back(use);
+      if (is_carried && program.variables[use.variable].is_field()) needed.insert(use.variable);
+    }
+  }
+  return needed;
+}
+
+/// For each task, whether it must run before the levels are made to agree.
+std::vector<bool> find_early_tasks(const Program& program, const Phase& phase) {
+  std::set<int> needed = averaged_or_carried(program, phase);
+  std::vector<bool> is_early(phase.tasks.size());
+  for (std::size_t before = 0; before != needed.size();) {
+    before = needed.size();
+    add_on_all_levels(program, needed);
+    std::set<int> overwritten;  // by the early tasks that follow
+    for (std::size_t index = phase.tasks.size(); index-- > 0;) {
+      const Task& task = phase.tasks[index];
+      const auto matters = [&](const Use& use) {
+        if (use.writes()) return needed.contains(use.variable);
+        return overwritten.contains(use.variable) && !(use.old && phase.computes(use.variable));
+      };
+      is_early[index] = task.flux >= 0 || std::any_of(task.uses.begin(), task.uses.end(), matters);
+      if (!is_early[index]) continue;
+      for (const Use& use : task.uses) {
+        if (use.mode == Mode::modifies) overwritten.insert(use.variable);
+        if (use.mode != Mode::computes && !use.old) needed.insert(use.variable);
+      }
+    }
+  }
+  return is_early;
+}
+
+class Subcycler {
+ public:
+  Subcycler(Program& program, Phase& phase, InterfaceTasks& interface_tasks)
+      : program_(program),
+        levels_(*program.levels),
+        phase_(phase),
+        interface_tasks_(interface_tasks),
+        is_stepping_(&phase == &program.advance) {}
+
+  void expand() && {
+    const std::vector<bool> is_early = find_early_tasks(program_, phase_);
+    std::vector<Task> closing;
+    for (std::size_t index = 0; index < is_early.size(); ++index) {
+      const Task& task = phase_.tasks[index];
+      std::vector<Task>& ordinary = is_early[index] ? early_ : closing;
+      (task.flux >= 0 ? fluxes_ : ordinary).push_back(task);
+    }
+    if (is_stepping_) find_pasts();
+    if (!is_subcycled()) add_in_order(early_, {});
+    add_substep(0, 0);
+    ghost_fills_.clear();
+    add_in_order(closing, {});
+    phase_.tasks = std::move(sequence_);
+  }
+
+ private:
+  bool is_subcycled() const { return substeps_of(levels_.size() - 1) > 1; }
+  int substeps_of(int level) const { return is_stepping_ ? levels_.substeps(level) : 1; }
+
+  void find_pasts() {
+    for (const Task& task : phase_.tasks) {
+      for (const Use& use : task.uses) {
+        if (use.old && program_.variables[use.variable].is_field()) with_past_.insert(use.variable);
+      }
+    }
+    add_on_all_levels(program_, with_past_);
+    std::erase_if(with_past_, [&](int field) {
+      return !phase_.computes(field) || !program_.initialize.computes(field);
+    });
+    for (const int field : with_past_) {
+      Variable substep_buffer = program_.variables[field];
+      if (substeps_of(substep_buffer.level) == 1) continue;
+      substep_buffer.name = "interim " + substep_buffer.name;
+      substep_buffer.substep_buffer_of = field;
+      substep_buffers_[field] = static_cast<int>(program_.variables.size());
+      program_.variables.push_back(std::move(substep_buffer));
+    }
+  }
+
+  /// A field and its substep buffer take turns, so that the last substep leaves its values in the
+  /// field.
+  Use during(Substep substep, Use use) const {
+    const Variable& variable = program_.variables[use.variable];
+    if (!variable.is_field() || substep.count == 1) return use;
+    const int count = substeps_of(variable.level);
+    const int writer = substep.index * count / substep.count - (use.old ? 1 : 0);
+    if (writer < 0) return use;
+    use.old = false;
+    if (substep_buffers_.contains(use.variable) && (count - writer) % 2 == 0) {
+      use.variable = substep_buffers_.at(use.variable);
+    }
+    return use;
+  }
+
+  int newest(Substep substep, int field) const {
+    return during(substep, {field, Mode::reads, false, {}}).variable;
+  }
+
+  void add(Task task) {
+    task.depth = depth_;
+    if (task.interface.kind != CoarseFineInterface::Kind::ghosts) {
+      for (const Use& use : task.uses) {
+        if (use.writes()) ghost_fills_.erase({use.variable, false});
+      }
+    }
+    sequence_.push_back(std::move(task));
+  }
+
+  void add_ghost_fill(const Task& reader, const Use& declared, Substep substep) {
+    const Use use = during(substep, declared);
+    std::vector<std::size_t>& filled = ghost_fills_[{use.variable, use.old}];
+    const auto serves = [&](std::size_t index) {
+      const Task& ghost_fill = sequence_[index];
+      return ghost_fill.points == reader.points && ghost_fill.region == reader.region &&
+             includes(ghost_fill.interface.reach, use.reach) &&
+             reader.period % ghost_fill.period == 0;
+    };
+    if (std::any_of(filled.begin(), filled.end(), serves)) return;
+
+    const int coarse = interface_tasks_.coarser_of(
+        declared.variable, declared.old ? program_.initialize : phase_, "fill the ghosts of");
+    const int steps = substep.count == 1 ? 1 : substep.count / substeps_of(reader.level - 1);
+    const int done = substep.index % steps + (declared.old ? 0 : 1);
+    const bool is_between = with_past_.contains(coarse) && done > 0 && done < steps;
+    const Use first = during(substep, {coarse, Mode::reads, is_between || done == 0, {}});
+    const Use second = is_between ? during(substep, {coarse, Mode::reads, false, {}}) : first;
+    filled.push_back(sequence_.size());
+    add(interface_tasks_.interpolate_ghosts(reader, use, first, second,
+                                            is_between ? 1.0 * done / steps : 0));
+  }
+
+  /// The task as it runs in a substep, once the ghosts that it needs have been seen to.
+  Task prepared(const Task& declared, Substep substep) {
+    Task task = declared;
+    task.substep = substep.index;
+    task.substeps = substep.count;
+    for (Use& use : task.uses) {
+      const int level = program_.variables[use.variable].level;
+      if (use.is_across_levels) {
+        interface_tasks_.require_nesting(level + 1, largest(use.reach.below, use.reach.above));
+      } else if (use.crosses && !levels_.covers_domain(level)) {
+        add_ghost_fill(declared, use, substep);
+      }
+      use = during(substep, use);
+    }
+    return task;
+  }
+
+  void add_in_order(const std::vector<Task>& tasks, Substep substep) {
+    for (auto task = tasks.begin(); task != tasks.end(); ++task) {
+      if (task == tasks.begin() || task->depth != std::prev(task)->depth) ++depth_;
+      add(prepared(*task, substep));
+    }
+  }
+
+  void refuse_fresh_reductions(const Task& task) const {
+    for (const Use& use : task.uses) {
+      const Variable& variable = program_.variables[use.variable];
+      if (variable.is_field() || use.writes() || program_.looks_back(use)) continue;
+      refuse(
+          task,
+          fmt::format("reads '{}' before the finer levels have taken their steps", variable.name),
+          "Read old(...) of it, or use lock step");
+    }
+  }
+
+  void add_own_tasks(int level, Substep substep) {
+    std::erase_if(ghost_fills_, [&](const auto& entry) {
+      return program_.variables[entry.first.first].level == level;
+    });
+    std::vector<Task> own = early_;
+    std::erase_if(own, [&](const Task& task) { return task.level != level; });
+    for (const Task& task : own) refuse_fresh_reductions(task);
+    add_in_order(own, substep);
+  }
+
+  /// Those of a level, which this phase may have changed on it or on the one before.
+  std::vector<int> averaged_on(int level) const {
+    std::vector<int> fields = program_.averaged;
+    std::erase_if(fields, [&](int field) {
+      const Variable& variable = program_.variables[field];
+      const bool exists = phase_.computes(field) || program_.initialize.computes(field);
+      return variable.level != level || !exists || &phase_ == &program_.flagging ||
+             (!is_written(field) && !writes_in(phase_, variable.coarser));
+    });
+    return fields;
+  }
+
+  bool is_written(int field) const {
+    const auto is_its_finer = [&](int other) {
+      return program_.variables[other].coarser == field && is_written(other);
+    };
+    return writes_in(phase_, field) ||
+           std::any_of(program_.averaged.begin(), program_.averaged.end(), is_its_finer);
+  }
+
+  const Task& coarser_flux(const Task& fine) const {
+    const int coarse = program_.variables[program_.fluxes[fine.flux].field].coarser;
+    const auto found = std::find_if(fluxes_.begin(), fluxes_.end(), [&](const Task& reader) {
+      return program_.fluxes[reader.flux].field == coarse;
+    });
+    if (found == fluxes_.end()) {
+      refuse(fine, fmt::format("is declared on level {}, but not on the one before", fine.level),
+             "Call conserve(...) on both");
+    }
+    return *found;
+  }
+
+  bool has_edges(const Task& flux, int level) const {
+    return flux.level == level && !levels_.covers_domain(level);
+  }
+
+  /// All of it has one depth, so that it travels to the coarser level in one message.
+  void add_offerings(int level, Substep substep) {
+    const int steps = substep.count / substeps_of(level - 1);
+    ++depth_;
+    for (const Task& flux : fluxes_) {
+      if (!has_edges(flux, level)) continue;
+      const Task reader = prepared(flux, substep);
+      for (const Face face : all_faces) {
+        add(interface_tasks_.flux_sum(reader, face, substep.index % steps > 0));
+      }
+    }
+    if ((substep.index + 1) % steps != 0) return;
+    for (const int field : averaged_on(level))
+      add(interface_tasks_.average(field, newest(substep, field)));
+  }
+
+  void add_corrections(int level, Substep substep) {
+    for (const Task& flux : fluxes_) {
+      if (!has_edges(flux, level + 1)) continue;
+      const int field = program_.fluxes[flux.flux].field;
+      const int coarse = newest(substep, interface_tasks_.coarser_of(field, phase_, "conserve"));
+      ++depth_;
+      const Task reader = prepared(coarser_flux(flux), substep);
+      for (const Face face : all_faces)
+        add(interface_tasks_.flux_correction(reader, face, field, coarse));
+    }
+    ++depth_;
+    for (const int field : averaged_on(level + 1)) {
+      add(interface_tasks_.covered(
+          field, newest(substep, interface_tasks_.coarser_of(field, phase_, "average"))));
+    }
+  }
+
+  void add_substep(int level, int index) {
+    const Substep substep{index, substeps_of(level)};
+    if (is_subcycled()) add_own_tasks(level, substep);
+    if (level + 1 < levels_.size()) {
+      const int steps = substeps_of(level + 1) / substep.count;
+      for (int finer = 0; finer < steps; ++finer) add_substep(level + 1, index * steps + finer);
+      add_corrections(level, substep);
+    }
+    if (level > 0) add_offerings(level, substep);
+  }
+
+  Program& program_;
+  const Hierarchy& levels_;
+  Phase& phase_;
+  InterfaceTasks& interface_tasks_;
+  bool is_stepping_;
+  std::vector<Task> early_;
+  std::vector<Task> fluxes_;
+  std::set<int> with_past_;             // the fields that are there both before and after a substep
+  std::map<int, int> substep_buffers_;  // by field
+  /// The tasks whose coarse-fine ghosts are still good, by variable and age.
+  std::map<std::pair<int, bool>, std::vector<std::size_t>> ghost_fills_;
+  std::vector<Task> sequence_;
+  int depth_ = -1;
+};
+
+/// A new grid takes all state on its new cells from the level before, which so becomes state too.
+void add_prolongations(Program& program, InterfaceTasks& interface_tasks) {
+  std::set<int> state = state_of(program);
+  std::vector<Task>& tasks = program.resume.tasks;
+  for (int level = program.levels->size() - 1; level > 0; --level) {
+    for (const int field : std::set(state)) {
+      if (program.variables[field].level != level) continue;
+      const int coarse = interface_tasks.coarser_of(field, program.initialize, "regrid");
+      state.insert(coarse);
+      tasks.insert(tasks.begin(), interface_tasks.fresh(field, coarse))->depth = level;
+    }
+  }
+}
+
+}  // namespace
+
+void subcycle_levels(Program& program, const ResamplingKernels& kernels) {
+  InterfaceTasks interface_tasks(program, kernels);
+  for (Phase* phase : {&program.advance, &program.flagging, &program.initialize}) {
+    Subcycler(program, *phase, interface_tasks).expand();
+  }
+  if (program.levels->rules().regridder) add_prolongations(program, interface_tasks);
+}
+
+}  // namespace selvage

@@ -1,0 +1,92 @@
+#pragma once
+
+#include "taskgraph/locality/reuse.hpp"
+
+namespace selvage {
+
+/// Cuts one block into a lattice of pieces: first the boundary layer, which feeds or awaits
+/// messages, and then the rest to suit the processor. The outer pieces are open-ended, so every
+/// ghost lies in one.
+class PieceLattice {
+ public:
+  /// `boundary_layer` is the depth of the boundary layer at each face. `shape_for(extent)` gives
+  /// the rest's largest piece.
+  PieceLattice(const Box& cells, const std::array<int, 6>& boundary_layer,
+               const std::function<Int3(Int3)>& shape_for);
+
+  int size() const { return counts_[0] * counts_[1] * counts_[2]; }
+  Box operator[](int piece) const;
+  /// With the cuts of the interior moved back. The first pieces may become empty.
+  PieceLattice skewed(Int3 by) const;
+  /// Counts the pieces with z before y, the order in which skewed ones share the most.
+  int z_first(int piece) const;
+  bool in_boundary_layer(int piece) const { return !interior_.overlaps((*this)[piece]); }
+
+  /// Calls `visit(piece, part)` for each piece that holds a part of `box`.
+  template <class Visit>
+  void split(const Box& box, Visit visit) const {
+    if (size() == 1 && !box.empty()) {
+      visit(0, box);
+      return;
+    }
+    for_each_index(pieces_of(box), [&](Int3 position) {
+      const int piece = position[0] + counts_[0] * (position[1] + counts_[1] * position[2]);
+      if (const Box part = box & (*this)[piece]; !part.empty()) visit(piece, part);
+    });
+  }
+
+ private:
+  Box pieces_of(const Box& box) const;
+
+  Box interior_;
+  std::array<std::vector<int>, 3> cuts_;
+  Int3 counts_{};
+};
+
+/// Which plan a rank's blocks are cut for.
+enum class Cut : std::uint8_t {
+  plain,
+  relocatable,  ///< Pieces may leave their device for another.
+  overlapped,   ///< Blocks compute their margins, and so need no boundary layer.
+};
+
+/// The blocks of one rank on all levels, each with its pieces.
+class LocalBlocks {
+ public:
+  LocalBlocks(const Program& program, const Layout& layout, int rank, const Target& target,
+              Cut cut);
+
+  const std::map<int, PieceLattice>& lattices() const { return lattices_; }
+  /// The other ranks' blocks on the level `to` that are close enough to read from this rank's on
+  /// the level `from`, in ascending order.
+  const std::set<int>& neighbours(int from, int to) const { return neighbours_.at({from, to}); }
+  /// Gives each worker one run of pieces, so that it keeps to the memory that it touched first.
+  int worker_of(int block, int piece) const;
+  const Reuse& reuse() const { return reuse_; }
+  /// Where a piece comes in the order of the plan.
+  int turn_of(int block, int piece) const {
+    return reuse_.is_on ? lattices_.at(block).z_first(piece) : piece;
+  }
+  /// The pieces in which a device's block is staged to the cores.
+  PieceLattice lattice_for_host(const Box& cells) const;
+
+ private:
+  /// Where a block's pieces start among those of its level.
+  struct Turn {
+    std::int64_t first_piece;
+    std::int64_t level_pieces;
+  };
+
+  void add_level(const Program& program, const Layout& layout, const std::vector<int>& blocks,
+                 Cut cut);
+  void find_neighbours(const Program& program, const Layout& layout, int rank, int from, int to);
+  Int3 shape_on_host(Int3 extent, std::int64_t host_cells) const;
+
+  std::map<int, PieceLattice> lattices_;
+  std::map<int, Turn> turns_;
+  std::map<std::pair<int, int>, std::set<int>> neighbours_;
+  Target target_;
+  Reuse reuse_;
+};
+
+}  // namespace selvage
