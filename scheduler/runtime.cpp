@@ -307,10 +307,11 @@ std::span<const double> Runtime::result(int variable, std::int64_t step) {
           static_cast<std::size_t>(reduction.components)};
 }
 
-double Runtime::proposed_step(const StepEnd& end) {
-  double least = program_.constant_step.value_or(std::numeric_limits<double>::infinity());
+StepProposal Runtime::proposed_step(const StepEnd& end) {
+  StepProposal least{program_.constant_step.value_or(std::numeric_limits<double>::infinity())};
   for (const auto& [reduction, rule] : program_.step_rules) {
-    least = lesser_step(least, rule(end, result(reduction, end.step)));
+    const StepProposal proposal = rule(end, result(reduction, end.step));
+    least = {lesser_step(least.size, proposal.size), std::min(least.stable, proposal.stable)};
   }
   return least;
 }

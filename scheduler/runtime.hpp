@@ -33,7 +33,7 @@ class Runtime {
   SavedTexts::Files take_texts(std::int64_t step);
 
   /// The component's proposal for the next step. Infinite if it makes none.
-  double proposed_step(const StepEnd& end);
+  StepProposal proposed_step(const StepEnd& end);
 
   /// Completes `step`, which is the newest, and makes its saved fields ready for `Storage::read`.
   void prepare_output(std::int64_t step);

@@ -122,13 +122,8 @@ class Euler : public RefinedComponent {
     }
     if (!is_box) step_near_walls(tasks);
     if (!is_uniform || !is_box) propose_step(tasks);
-    tasks.step_size(step_, &next_step);
+    tasks.step_size(step_, StepRule{settings_.cfl});
     measure(tasks);
-    if (tasks.level() > 0) return;
-    const Int3 cell = tasks.levels().front().boxes.front().lo;
-    tasks.kernel("check step", CheckStep{settings_.cfl},
-                 on(region::within({Box{cell, cell + Int3::filled(1)}}), Centring::cell),
-                 reads(old(step_)), computes(step_));
   }
 
   void refine(Refinement& refinement) override {
@@ -144,7 +139,7 @@ class Euler : public RefinedComponent {
   }
 
  private:
-  Scheme scheme_on(const Tasks& tasks) const { return {gas_, cells_in_a_length(tasks.grid())}; }
+  Scheme scheme_on(const Tasks& tasks) const { return {gas_, tasks.grid().inverse_spacing()}; }
 
   void step_by_stored_fluxes(Tasks& tasks, bool is_final) const {
     const CellField<Conserved> state = state_of(tasks);

@@ -10,9 +10,8 @@
 
 namespace selvage::components::gas {
 
-/// In place of a size. The cause is below its effect, and so wins.
+/// In place of a size. It wins the minimum.
 inline constexpr double not_positive = -1;
-inline constexpr double too_long = -2;
 
 struct ProposeStep {
   Gas gas;
@@ -29,47 +28,29 @@ struct ProposeStep {
   }
 };
 
-/// The <Time> block may have lengthened the step beyond its proposal.
-struct CheckStep {
+struct StepRule {
   double cfl;
 
-  KOKKOS_FUNCTION void operator()(Point p, double proposed, double& step) const {
-    if (p.dt() * cfl > proposed * (1 + 1e-9)) step = too_long;
+  StepProposal operator()(const StepEnd& end, double proposal) const {
+    if (proposal < 0) {
+      throw std::runtime_error("step " + std::to_string(end.step) +
+                               " has left a density or pressure that is not positive. Lower <cfl>, "
+                               "use <useLockStep> on a refined grid, or raise a pressure that is "
+                               "lost in rounding beside the kinetic energy.");
+    }
+    // The waves that a jump in the first state sets off are faster than any of its cells tells.
+    constexpr double steps_to_full_size = 5;
+    const double share = std::min(1.0, static_cast<double>(end.step + 1) / steps_to_full_size);
+    return {proposal * share, proposal / cfl};
   }
 };
-
-inline double next_step(const StepEnd& end, double proposal) {
-  if (proposal < 0) {
-    throw std::runtime_error(
-        "step " + std::to_string(end.step) +
-        (proposal == too_long
-             ? " had a Courant number above 1, which is unstable. Lower <delt_min> or "
-               "<override_restart_delt>."
-             : " has left a density or pressure that is not positive. Lower <cfl>, use "
-               "<useLockStep> on a refined grid, or raise a pressure that is lost in rounding "
-               "beside the kinetic energy."));
-  }
-  // The waves that a jump in the first state sets off are faster than any of its cells tells.
-  constexpr double steps_to_full_size = 5;
-  return proposal * std::min(1.0, static_cast<double>(end.step + 1) / steps_to_full_size);
-}
-
-/// It is 0 along a periodic axis of one cell, on which nothing varies.
-inline Vec3 cells_in_a_length(const Grid& grid) {
-  Vec3 cells{};
-  for (int axis = 0; axis < 3; ++axis) {
-    if (grid.periodic[axis] != 0 && grid.cells.extent()[axis] == 1) continue;
-    cells[axis] = 1 / grid.spacing[axis];
-  }
-  return cells;
-}
 
 /// The most cells, on any level there may be, that a unit speed crosses in one of that level's
 /// steps, for a unit step of level 0.
 inline Vec3 cells_crossed(const Tasks& tasks) {
   Vec3 most{};
   for (const GridLevel& level : tasks.levels()) {
-    const Vec3 cells = cells_in_a_length(level.grid);
+    const Vec3 cells = level.grid.inverse_spacing();
     for (int axis = 0; axis < 3; ++axis) {
       most[axis] = std::max(most[axis], cells[axis] / level.substeps);
     }

@@ -6,7 +6,6 @@
 #include "components.hpp"
 #include "measures.hpp"
 #include "sides.hpp"
-#include "stability.hpp"
 #include "stages.hpp"
 
 namespace selvage::components::flow {
@@ -56,24 +55,11 @@ struct Stage {
   }
 };
 
-/// Nothing varies along a periodic axis of one cell, so its size must not count for anything.
-bool is_flat(const Grid& grid, int axis) {
-  return grid.periodic[axis] == 1 && grid.cells.extent()[axis] == 1;
-}
-
-Vec3 inverse_spacing_of(const Grid& grid) {
-  Vec3 inverse{};
-  for (int axis = 0; axis < 3; ++axis) {
-    inverse[axis] = is_flat(grid, axis) ? 0 : 1 / grid.spacing[axis];
-  }
-  return inverse;
-}
-
 double filter_width(const Grid& grid) {
   double volume = 1;
   int dimensions = 0;
   for (int axis = 0; axis < 3; ++axis) {
-    if (is_flat(grid, axis)) continue;
+    if (grid.is_flat(axis)) continue;
     volume *= grid.spacing[axis];
     ++dimensions;
   }
@@ -123,21 +109,21 @@ class Incompressible : public Component {
     declare_stage(tasks, {"3", {2.0 / 3}, second, state}, state, solver);
     declare_step_size(tasks, sides, state);
     declare_measures(tasks, state);
-    tasks.kernel("check step", CheckStep{1 / StableStep::safety}, on_few_cells(tasks.grid()),
-                 reads(old(stable_step_)), computes(stable_step_));
-    tasks.step_size(stable_step_);
+    tasks.step_size(stable_step_, [](const StepEnd& /*end*/, double step) {
+      return StepProposal{step, step / StableStep::safety};
+    });
   }
 
  private:
   Equation pressure_equation(const Grid& grid) const {
     Vec3 conductivity{};
-    for (int axis = 0; axis < 3; ++axis) conductivity[axis] = is_flat(grid, axis) ? 0 : 1;
+    for (int axis = 0; axis < 3; ++axis) conductivity[axis] = grid.is_flat(axis) ? 0 : 1;
     return {stage_pressure_, conductivity};
   }
 
   void declare_stage(Tasks& tasks, const Stage& stage, const State& start,
                      const Solver& solver) const {
-    const Vec3 inverse = inverse_spacing_of(tasks.grid());
+    const Vec3 inverse = tasks.grid().inverse_spacing();
     const Fluid& fluid = settings_.fluid;
     const std::string& n = stage.number;
     const auto& [u, v, w] = stage.from.velocity;
@@ -161,7 +147,7 @@ class Incompressible : public Component {
     for_each_axis([&](auto axis, const std::string& name) {
       constexpr int a = decltype(axis)::value;
       tasks.kernel("accelerate " + name + stage.number,
-                   Accelerate<a>{inverse_spacing_of(tasks.grid()), settings_.fluid.viscosity},
+                   Accelerate<a>{tasks.grid().inverse_spacing(), settings_.fluid.viscosity},
                    on(region::interior()), stage.input(from.x, around), stage.input(from.y, around),
                    stage.input(from.z, around), stage.input(stage.from.eddy, around),
                    computes(along<a>(rates)));
@@ -172,7 +158,7 @@ class Incompressible : public Component {
 
   void declare_projection(Tasks& tasks, const Stage& stage, const State& start,
                           const FaceFields& rates, const Solver& solver) const {
-    const Vec3 inverse = inverse_spacing_of(tasks.grid());
+    const Vec3 inverse = tasks.grid().inverse_spacing();
     const CellField<double> source("pressure_source" + stage.number, ExtraCells{0});
     tasks.kernel("pressure source " + stage.number, PressureSource{inverse, stage.blend},
                  reads(rates.x, across(0)), reads(rates.y, across(1)), reads(rates.z, across(2)),
@@ -194,7 +180,7 @@ class Incompressible : public Component {
     const Halo around = halo::all(1);
     tasks.kernel(
         name,
-        EddyViscosity{inverse_spacing_of(grid), settings_.fluid.smagorinsky * filter_width(grid)},
+        EddyViscosity{grid.inverse_spacing(), settings_.fluid.smagorinsky * filter_width(grid)},
         reads(u, around), reads(v, around), reads(w, around), computes(state.eddy),
         computes(state.divergence));
   }
@@ -202,7 +188,7 @@ class Incompressible : public Component {
   void declare_step_size(Tasks& tasks, const Sides& sides, const State& state) const {
     const auto& [u, v, w] = state.velocity;
     tasks.kernel("stable step",
-                 StableStep{inverse_spacing_of(tasks.grid()), settings_.fluid, sides.fastest()},
+                 StableStep{tasks.grid().inverse_spacing(), settings_.fluid, sides.fastest()},
                  on(region::domain(), Centring::cell), reads(u, across(0)), reads(v, across(1)),
                  reads(w, across(2)), reads(state.eddy), computes(stable_step_));
   }
@@ -228,7 +214,7 @@ class Incompressible : public Component {
   Settings settings_;
   Convergence convergence_;
   CellField<double> stage_pressure_{"stage_pressure", walls::neumann(0).fixed()};
-  Min<> stable_step_{"stable_step", checked_step};
+  Min<> stable_step_{"stable_step"};
 };
 
 }  // namespace

@@ -32,22 +32,18 @@ double checked_limit(double limit) {
             "<delt_min>, <timestep_multiplier> or <maxTime>.");
 }
 
-double StepRule::operator()(const StepEnd& last, Limits limits) const {
+StepProposal StepRule::operator()(const StepEnd& last, Limits limits) const {
   constexpr double longest = 0.01;
   const auto [courant, by_volume] = limits.values;
   const double multiplier = last.multiplier;  // The rule is for the steps as they will be taken.
   double dt = multiplier * first;
   if (last.step > 0) {
-    if (last.dt > courant) {
-      throw std::runtime_error(
-          "the step is longer than the Courant limit, and so unstable. Set <timestep_multiplier> "
-          "to 1 or less, and <delt_min> to 0.");
-    }
     // This is not the smaller of the two candidates.
     const double wanted = by_volume < courant / 2 ? by_volume * 2 / 3 : courant / 2;
     dt = std::min(step_after(last.dt, multiplier * wanted), longest);
   }
-  return (last.max_time > 0 ? step_within(last.max_time - last.time, dt) : dt) / multiplier;
+  if (last.max_time > 0) dt = step_within(last.max_time - last.time, dt);
+  return {dt / multiplier, courant};
 }
 
 }  // namespace selvage::components::sedov

@@ -28,7 +28,7 @@ double checked_limit(double limit);
 struct StepRule {
   double first;
 
-  double operator()(const StepEnd& last, Limits limits) const;
+  StepProposal operator()(const StepEnd& last, Limits limits) const;
 };
 
 }  // namespace selvage::components::sedov

@@ -1,7 +1,6 @@
 // Elastic bodies hold no more energy than they have been given. If they do, the run has blown up.
 #pragma once
 
-#include "stability.hpp"
 #include "to_nodes.hpp"
 #include "to_particles.hpp"
 
@@ -24,7 +23,7 @@ struct OpenBudget {
   KOKKOS_FUNCTION void operator()(Point /*cell*/, Budget& budget) const { budget = {}; }
 };
 
-/// Like `unstable_step`.
+/// Contributed to the next step's size, it wins the minimum and ends the run.
 inline constexpr double energy_gained = -1;
 
 /// The tolerances are shares of the budget's peak.

@@ -35,11 +35,17 @@ Vec3 inverse_spacing_of(const Grid& grid) {
 struct StepRule {
   double damping;  ///< A step of over 1 / this would reverse the velocity.
 
-  double operator()(const StepEnd& last, double crossing_time) const {
+  StepProposal operator()(const StepEnd& last, double crossing_time) const {
     const double share = last.multiplier <= 0.6 ? 1 : 0.4;
-    return std::min(share * crossing_time, 1 / (damping * last.multiplier));
+    return {std::min(share * crossing_time, 1 / (damping * last.multiplier)), crossing_time};
   }
 };
+
+/// For a kernel over reductions alone. Some cell of this plane exists in a domain of any shape.
+inline Where on_few_cells(const Grid& grid) {
+  const Box& cells = grid.cells;
+  return on(region::within({cells.sliced(0, cells.lo[0], cells.lo[0] + 1)}), Centring::cell);
+}
 
 /// For a run that has blown up. No step is small enough for a node that linear barely reaches.
 std::string cure_for(const Settings& settings) {
@@ -50,7 +56,7 @@ std::string cure_for(const Settings& settings) {
 
 Min<> step_size_for(const Settings& settings) {
   return Min<>("stable_step", [cure = cure_for(settings)](double proposal) {
-    if (proposal != energy_gained) return checked_step(proposal);
+    if (proposal != energy_gained) return proposal;
     throw std::runtime_error(
         "the run has blown up: the bodies have gained energy that no force has supplied. " + cure +
         ".");
@@ -180,8 +186,6 @@ class MaterialPoints : public Component {
   void check_stability(Tasks& tasks) const {
     const Grid& grid = tasks.grid();
     const Sum<> work(".work");
-    tasks.kernel("check step", CheckStep{1}, on_few_cells(grid), reads(old(step_size_)),
-                 computes(step_size_));
     double stiffness = 0;
     for (int material = 0; material < count(); ++material) {
       const Variables& own = variables_[material];

@@ -92,11 +92,11 @@ struct IsCurved {
   KOKKOS_FUNCTION bool operator()(Point p, Read phi) const { return curvature(phi, p) > threshold; }
 };
 
-/// Of the discrete Laplacian's waves. Nothing varies along a periodic axis of one cell.
+/// Of the discrete Laplacian's waves.
 double highest_frequency(const Grid& grid) {
   double sum = 0;
   for (int axis = 0; axis < 3; ++axis) {
-    if (grid.periodic[axis] != 0 && grid.cells.extent()[axis] == 1) continue;
+    if (grid.is_flat(axis)) continue;
     sum += 4 / (grid.spacing[axis] * grid.spacing[axis]);
   }
   return std::sqrt(sum);

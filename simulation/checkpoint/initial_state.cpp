@@ -95,7 +95,7 @@ bool is_derived(const Program& program, int variable) {
 
 InitialState::InitialState(const Program& program, const Layout& layout, Runtime& runtime,
                            const StepSchedule& schedule, const Communicator& ranks) {
-  if (!program.step_rules.empty()) proposed_step_ = runtime.proposed_step(schedule.step_end());
+  if (!program.step_rules.empty()) proposed_step_ = runtime.proposed_step(schedule.step_end()).size;
   for (const int index : program.state) {
     const auto takes_it = [&](const auto& rule) { return rule.first == index; };
     if (std::ranges::any_of(program.step_rules, takes_it) || is_derived(program, index)) continue;

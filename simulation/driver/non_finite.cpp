@@ -130,7 +130,8 @@ NonFiniteValue NonFiniteFinder::first_non_finite(StepSchedule schedule, Regridde
                                                  double seconds) const {
   const Stopwatch watch;
   for (const Moment& now = schedule.now(); now.step + 1 < known.step;) {
-    const TimeRules::Choice choice = schedule.choose(runtime_.proposed_step(schedule.step_end()));
+    const TimeRules::Choice choice =
+        schedule.choose(runtime_.proposed_step(schedule.step_end()).size);
     if (regridder != nullptr && regridder->is_due(now)) regridder->check(schedule);
     runtime_.submit({now.step + 1, now.time, choice.dt});
     schedule.advance(choice);

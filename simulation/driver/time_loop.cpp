@@ -183,16 +183,26 @@ class TimeLoop {
     runtime_.agree_on_max({&nothing, 1});
   }
 
+  [[noreturn]] void refuse_step(const std::string& cause) {
+    scan();
+    archive_.finish();
+    throw std::runtime_error(cause);
+  }
+
   TimeRules::Choice choose_step() {
-    const double proposal = runtime_.proposed_step(schedule_.step_end());
+    const auto [proposal, stable] = runtime_.proposed_step(schedule_.step_end());
     const TimeRules::Choice choice = schedule_.choose(proposal);
     if (!std::isfinite(choice.dt) || !(now_.time + choice.dt > now_.time)) {
-      scan();
-      archive_.finish();
-      throw std::runtime_error(fmt::format(
+      refuse_step(fmt::format(
           "after step {} the step size is {}, which does not advance the time {}. Check the "
           "solution, <delt_min> and <delt_max>.",
           now_.step, choice.dt, now_.time));
+    }
+    if (choice.dt > stable * (1 + 1e-9)) {
+      refuse_step(
+          fmt::format("step {} would be {:g} long, but the stability limit is {:g}. Lower "
+                      "<timestep_multiplier>, <delt_min> or <override_restart_delt>.",
+                      now_.step + 1, choice.dt, stable));
     }
     if (choice.raised && is_root_ && !std::exchange(has_warned_, true)) {
       warn(

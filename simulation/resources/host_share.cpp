@@ -19,7 +19,7 @@ Profile run_trial(const Problem& problem, Runtime& runtime) {
     for (int n = 0; n < steps; ++n) {
       const double time = step.time + step.dt;
       const double proposal =
-          runtime.proposed_step({step.number, time, step.dt, problem.time().end});
+          runtime.proposed_step({step.number, time, step.dt, problem.time().end}).size;
       step = {step.number + 1, time, problem.time().choose(proposal, time, step.dt, 0).dt};
       runtime.submit(step);
     }

@@ -61,7 +61,7 @@ TEST(Stability, AVaryingStepAboveTheLimitEndsTheRun) {
   expect_failure("mpm", solids + Arguments{"Time/timestep_multiplier=3"}, {"stability limit"});
   expect_failure("mpm", solids + Arguments{"Time/delt_min=0.005"}, {"stability limit"});
   expect_failure("lulesh", {box + "resolution=8 8 8", "Time/timestep_multiplier=3"},
-                 {"Courant limit"});
+                 {"stability limit"});
 }
 
 TEST(Stability, BurgerEndsWhenItOutgrowsItsStart) {

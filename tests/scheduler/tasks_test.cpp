@@ -173,7 +173,7 @@ TEST(StepSize, IsTheLeastOfAllProposals) {
       tasks.step_size(steps[3]);
     };
     const Model model(level_of({4, 4, 4}, {2, 2, 2}), propose, advance, {});
-    return Trial(model, 1).runtime().proposed_step({});
+    return Trial(model, 1).runtime().proposed_step({}).size;
   };
   for (int least = 0; least < 4; ++least) {
     auto steps = Vec<double, 4>::filled(3);

@@ -204,6 +204,17 @@ struct Grid {
     }
     return result;
   }
+  /// Whether the axis is periodic and one cell long. Nothing varies along it, so its spacing should
+  /// limit no step.
+  constexpr bool is_flat(int axis) const {
+    return periodic[axis] != 0 && cells.extent()[axis] == 1;
+  }
+  /// One over the spacing, and 0 along a flat axis.
+  constexpr Vec3 inverse_spacing() const {
+    Vec3 inverse{};
+    for (int axis = 0; axis < 3; ++axis) inverse[axis] = is_flat(axis) ? 0 : 1 / spacing[axis];
+    return inverse;
+  }
   ///@{
   /// The positions of the low and the high corner of `cells`.
   constexpr Vec3 lower() const { return position(cells.lo, Centring::node); }

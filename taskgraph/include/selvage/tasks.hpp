@@ -64,8 +64,17 @@ struct StepEnd {
   double multiplier = 1;  ///< The input's `timestep_multiplier`, which will scale the proposal.
 };
 
+/// What a rule for the step size may return in place of a number.
+struct StepProposal {
+  double size;  ///< The proposal, which the rules of `<Time>` may lengthen or shorten.
+  /// The stability limit. A run whose input leads to a longer step ends with an error before it.
+  double stable = std::numeric_limits<double>::infinity();
+};
+
 namespace detail {
-using StepRule = std::function<double(const StepEnd&, std::span<const double> result)>;
+inline StepProposal as_proposal(double size) { return {size}; }
+inline StepProposal as_proposal(const StepProposal& proposal) { return proposal; }
+using StepRule = std::function<StepProposal(const StepEnd&, std::span<const double> result)>;
 }  // namespace detail
 
 /// Takes a component's declarations for one level. A task's `arguments` are calls of `reads`,
@@ -167,10 +176,11 @@ class Tasks {
   /// On a refined grid it is the step of level 0, whereas a constant limits each level's own step.
   void step_size(const Min<>& reduction);
   /// The same, but proposes `rule(const StepEnd&, T result)`, which the host calls between steps.
+  /// It returns a number or a `StepProposal`.
   template <class T, class Rule>
   void step_size(const Min<T>& reduction, const Rule& rule) {
     add_step_rule(reduction.variable(), [rule](const StepEnd& end, std::span<const double> result) {
-      return rule(end, detail::value_of<T>(result.data()));
+      return detail::as_proposal(rule(end, detail::value_of<T>(result.data())));
     });
   }
 

@@ -185,8 +185,8 @@ TEST(EulerRobustness, AFailedStepEndsTheRunEvenIfItIsTheLast) {
     EXPECT_EQ(run.status, 1);
     EXPECT_TRUE(mentions(run.errors, {cause}));
   };
-  expect_failure({"Time/delt_min=0.005"}, "Courant number above 1");
-  expect_failure({"Time/delt_min=0.02", "Time/max_Timesteps=1"}, "Courant number above 1");
+  expect_failure({"Time/delt_min=0.005"}, "stability limit");
+  expect_failure({"Time/delt_min=0.02", "Time/max_Timesteps=1"}, "stability limit");
   expect_failure({"Euler/velocity=1e10 0 0"}, "not positive");
   Tube{}.along(0, 100).run(workspace, {"Time/delt_min=0.002"});
 }
