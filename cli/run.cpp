@@ -74,6 +74,7 @@ int run(int argc, char** argv, const std::vector<ComponentType>& components,
     auto* options = std::get_if<RunOptions>(&command);
     if (options != nullptr && !options->check_only) take_gpu_before_mpi(options->devices);
     const MpiSession mpi(argc, argv, options != nullptr && options->serializes_mpi);
+    Signals::reclaim();
     return simulate(command, components, policies, since_start);
   } catch (const InputError& error) {
     report_error(error.what());

@@ -37,7 +37,7 @@ constexpr std::array<StopSignal, 14> named_signals{{{SIGINT, "SIGINT"},
 /// Those without a name are the real-time ones.
 StopSignal stop_signal_of(int number) {
   const auto* found = std::ranges::find(named_signals, number, &StopSignal::number);
-  return found != named_signals.end() ? *found : StopSignal{number, {}, false, true};
+  return found != named_signals.end() ? *found : StopSignal{number, {}, false, number >= SIGRTMIN};
 }
 
 /// What the handler knows. It may run on several threads at once.
@@ -81,13 +81,8 @@ void note_signal(int signal, siginfo_t* origin, void* /*context*/) {
   }
 }
 
-}  // namespace
-
-Signals::Signals() {
-  requests.first = 0;
-  requests.first_milliseconds = 0;
-  requests.is_warned = false;
-  requests.is_listening = true;
+/// Returns the actions that it has replaced.
+std::map<int, struct sigaction> install_handlers() {
   std::vector numbers{SIGXFSZ, SIGCONT};
   for (const StopSignal& each : named_signals) numbers.push_back(each.number);
   for (int number = SIGRTMIN; number <= SIGRTMAX; ++number) numbers.push_back(number);
@@ -95,19 +90,33 @@ Signals::Signals() {
   struct sigaction action{};
   action.sa_sigaction = note_signal;
   action.sa_flags = SA_RESTART | SA_SIGINFO;
+  std::map<int, struct sigaction> replaced;
   for (const int number : numbers) {
     struct sigaction before{};
     sigaction(number, nullptr, &before);
     // One that is ignored, as under nohup, would not end the run.
     if (before.sa_handler == SIG_IGN) continue;
     if (before.sa_handler != SIG_DFL && stop_signal_of(number).may_be_taken) continue;
-    sigaction(number, &action, &before_[number]);
+    sigaction(number, &action, &replaced[number]);
   }
+  return replaced;
+}
+
+}  // namespace
+
+Signals::Signals() {
+  requests.first = 0;
+  requests.first_milliseconds = 0;
+  requests.is_warned = false;
+  requests.is_listening = true;
+  before_ = install_handlers();
 }
 
 Signals::~Signals() {
   for (const auto& [number, action] : before_) sigaction(number, &action, nullptr);
 }
+
+void Signals::reclaim() { install_handlers(); }
 
 void Signals::stop_listening() { requests.is_listening = false; }
 

@@ -15,6 +15,9 @@ class Signals {
   Signals& operator=(const Signals&) = delete;
   ~Signals();
 
+  /// Takes back the signals that a library has taken since. LLVM, which hwloc may load through
+  /// OpenCL, would otherwise swallow SIGQUIT, SIGXCPU and SIGUSR1.
+  static void reclaim();
   /// From now on, the first signal ends the process.
   static void stop_listening();
   /// The signal that has asked for a stop, or 0.

@@ -80,6 +80,7 @@ fs::path Simulation::create_files() {
 }
 
 Outcome Simulation::step_through(const Stopwatch& since_start) {
+  Signals::reclaim();
   Stopwatch watch;
   try {
     std::optional<Regridder> regridder = take_up(*restart_point_);

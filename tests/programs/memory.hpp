@@ -4,6 +4,8 @@
 
 #include <selvage/selvage.hpp>
 
+#include <csignal>
+
 namespace selvage::test {
 
 struct FillMemory {
@@ -65,7 +67,11 @@ struct Spoil {
 class Memory : public Component {
  public:
   explicit Memory(Input input)
-      : push_(input.get("push", 0.125)), spoilt_step_(input.get<std::int64_t>("spoilt_step", -1)) {}
+      : push_(input.get("push", 0.125)), spoilt_step_(input.get<std::int64_t>("spoilt_step", -1)) {
+    // As a library does that the component loads.
+    if (const std::optional<int> taken = input.find<int>("taken_signal"))
+      static_cast<void>(std::signal(*taken, [](int /*signal*/) {}));
+  }
 
   void initialize(Tasks& tasks) override {
     tasks.kernel("fill", FillMemory{}, computes(flow_), computes(visits_), computes(bed_));

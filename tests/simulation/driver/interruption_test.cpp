@@ -94,6 +94,19 @@ TEST(Interruption, EverySignalThatWouldEndTheRunLeavesACheckpoint) {
   }
 }
 
+TEST(Interruption, ASignalThatALibraryHasTakenStillLeavesACheckpoint) {
+  for (const int signal : {SIGUSR1, SIGXCPU}) {
+    const Workspace workspace("probe");
+    Running run = workspace.start(endless_run() +
+                                  with_changes({"DataArchiver/checkpoint=",
+                                                "Memory/taken_signal=" + std::to_string(signal)}));
+    ASSERT_TRUE(run.reaches("out/total.dat"));
+    run.signal(signal);
+    EXPECT_EQ(run.wait().status, 0) << signal;
+    EXPECT_EQ(steps_in(workspace, "out/checkpoints").size(), 1U) << signal;
+  }
+}
+
 /// Rank 1 stays in step 2 until the file "go on" exists.
 Running start_long_step(const Workspace& workspace, const Arguments& changes) {
   return workspace.start(Arguments{source_folder() / "tests/programs/probe.ups", "--stall-seconds",
