@@ -72,11 +72,11 @@ set_property(TARGET selvage PROPERTY INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS selvage)
 install(DIRECTORY inputs DESTINATION ${CMAKE_INSTALL_DATADIR}/selvage)
 install(DIRECTORY docs TYPE DOC)
-install(FILES README.md CHANGELOG.md TYPE DOC)
+install(FILES README.md CHANGELOG.md CITATION.cff CONTRIBUTING.md LICENSE TYPE DOC)
 # The font of plots is built in, so its licence goes along.
 find_file(SELVAGE_FONT_LICENCE NAMES copyright LICENSE DOC "The licence of SELVAGE_FONT"
   PATHS /usr/share/doc/fonts-dejavu-core /usr/share/licenses/dejavu-sans-fonts NO_DEFAULT_PATH)
-if(SELVAGE_FONT_LICENCE)
+if(SELVAGE_PLOTS AND SELVAGE_FONT_LICENCE)
   install(FILES ${SELVAGE_FONT_LICENCE} TYPE DOC RENAME font-licence.txt)
 endif()
 

@@ -107,9 +107,7 @@ endforeach()
 selvage_test_program(program_tests
   SOURCES cli/catalog/catalog_test.cpp
           cli/compare/compare_test.cpp
-          cli/drawing/scale_test.cpp
           cli/options/command_line_test.cpp cli/options/launch_test.cpp
-          cli/plot/plot_test.cpp
           cli/scaling/plan_test.cpp cli/scaling/study_test.cpp
           components/corpus_test.cpp components/physics_test.cpp components/same_bits_test.cpp
           components/solver_runs_test.cpp components/stability_test.cpp
@@ -134,12 +132,16 @@ selvage_test_program(program_tests
           simulation/resources/devices_test.cpp simulation/resources/memory_runs_test.cpp
           simulation/setup/step_schedule_test.cpp simulation/setup/errors_test.cpp
           simulation/setup/problem_test.cpp
-          support/picture.cpp support/running.cpp support/tamper.cpp support/workspace.cpp
-  USES selvage_components selvage_cli HDF5::HDF5 nlohmann_json::nlohmann_json PNG::PNG
-       GTest::gtest_main)
+          support/running.cpp support/tamper.cpp support/workspace.cpp
+  USES selvage_components selvage_cli HDF5::HDF5 nlohmann_json::nlohmann_json GTest::gtest_main)
 if(SELVAGE_HAS_BLAS)
   target_sources(program_tests PRIVATE components/dense/dense_runs_test.cpp components/scattering/mesh_file_test.cpp
                  components/scattering/scattering_test.cpp)
+endif()
+if(SELVAGE_PLOTS)
+  target_sources(program_tests PRIVATE cli/drawing/scale_test.cpp cli/plot/picture.cpp
+                 cli/plot/plot_test.cpp)
+  target_link_libraries(program_tests PUBLIC PNG::PNG)
 endif()
 add_dependencies(program_tests awkward probe selvage)
 

@@ -7,6 +7,9 @@
 
 namespace selvage::inspect {
 
+/// Without plots, nothing that draws is linked: call it only under `if constexpr`.
+inline constexpr bool has_plots = SELVAGE_PLOTS != 0;
+
 /// The pixels from `left` and `top` up to, and without, `right` and `bottom`.
 struct Rectangle {
   int left;

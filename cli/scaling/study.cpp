@@ -95,7 +95,7 @@ void check_prefix(const fs::path& prefix) {
   if (fs::exists(table) && !is_study_csv(read_file(table).value_or(""))) {
     throw InputError(table.string() + " exists and is not a study's. Give --output another name.");
   }
-  inspect::check_png_destination(with_ending(prefix, ".png"));
+  if constexpr (inspect::has_plots) inspect::check_png_destination(with_ending(prefix, ".png"));
 }
 
 class Study {
@@ -176,18 +176,25 @@ class Study {
     const StudyResults so_far = results();
     write_text(folder / "study.csv", to_csv(so_far));
     fs::rename(folder / "study.csv", with_ending(prefix_, ".csv"));
-    plot_study(so_far).save(folder / "study.png");
-    fs::rename(folder / "study.png", with_ending(prefix_, ".png"));
+    if constexpr (inspect::has_plots) {
+      plot_study(so_far).save(folder / "study.png");
+      fs::rename(folder / "study.png", with_ending(prefix_, ".png"));
+    }
+  }
+
+  std::string written_files() const {
+    const std::string table = prefix_.string() + ".csv";
+    return inspect::has_plots ? fmt::format("{}, {}.png", table, prefix_.string()) : table;
   }
 
   void print_results() const {
-    say(fmt::format("\n{0}\nwritten: {1}.csv, {1}.png", to_table(results()), prefix_.string()));
+    say(fmt::format("\n{}\nwritten: {}", to_table(results()), written_files()));
   }
 
   std::string what_is_kept(std::int64_t done) const {
     if (done == 0) return "Nothing was measured.";
-    return fmt::format("The study is incomplete. {0}.csv and {0}.png keep the {1} before it.",
-                       prefix_.string(), count_of(done, "run"));
+    return fmt::format("The study is incomplete. {}.csv keeps the {} before it.", prefix_.string(),
+                       count_of(done, "run"));
   }
 
   const StudyOptions& options_;

@@ -1,7 +1,8 @@
 #include <cmath>
+#include <numbers>
 #include <set>
 
-#include "tests/support/picture.hpp"
+#include "tests/cli/plot/picture.hpp"
 #include "tests/support/tamper.hpp"
 #include "tests/support/workspace.hpp"
 
@@ -229,6 +230,38 @@ TEST_F(Plot, BadRequestsGetARemedy) {
     EXPECT_TRUE(mentions(refused.errors, {part}));
   }
   EXPECT_EQ(workspace_.list(), (Arguments{"out", "out.000"}));
+}
+
+TEST(ParticlePlot, ShowsTracersWhereTheyAre) {
+  const Workspace workspace;
+  workspace.simulate(shipped_input("tracers"), {"Time/maxTime=0.25"});
+  succeed(workspace,
+          {"plot", "particles", "out", "tracer.path", "--range", "0", "1", "-o", "p.png"});
+  const Picture picture(workspace.path() / "p.png");
+  // The centre of a tracer that has come from (0.5 + 21 / 256, 0.75 + 1 / 256).
+  const std::optional<double> path = picture.read_bar(0.25 - 1.0 / 256, 0.5 + 21.0 / 256);
+  EXPECT_NEAR(path.value_or(-1), std::numbers::pi / 2 * std::hypot(0.254, 0.082), 0.02);
+  EXPECT_EQ(picture.at(0.5, 0.75), (Rgb{255, 255, 255}));
+  EXPECT_TRUE(mentions(workspace.run({"plot", "slice", "out", "tracer.path"}).errors,
+                       {"Use plot particles"}));
+  EXPECT_TRUE(
+      mentions(workspace.run({"plot", "particles", "out", "count"}).errors, {"lies on the grid"}));
+}
+
+TEST(RefinedPlot, ShowsTheLevelsThatAreAskedFor) {
+  const Workspace workspace("probe");
+  workspace.simulate(source_folder() / "tests/programs/drift.ups",
+                     {"DataArchiver/save[2]/@levels=-1"});
+  EXPECT_TRUE(mentions(workspace.run({"plot", "slice", "out", "cloud", "--level", "3"}).errors,
+                       {"no level 3"}));
+  for (const Arguments& plot :
+       {Arguments{"slice", "out", "cloud", "--z", "0.8"}, Arguments{"patches", "out", "--z", "0.8"},
+        Arguments{"line", "out", "cloud", "--y", "0.9", "--z", "0.8"}}) {
+    succeed(workspace, Arguments{"plot"} + plot + Arguments{"-o", "all.png"});
+    succeed(workspace, Arguments{"plot"} + plot + Arguments{"-o", "two.png", "--level", "1"});
+    EXPECT_NE(workspace.read("all.png"), workspace.read("two.png"));
+  }
+  succeed(workspace, {"plot", "slice", "out", "slope", "--z", "0.8"});
 }
 
 }  // namespace

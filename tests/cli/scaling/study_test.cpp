@@ -1,10 +1,16 @@
 #include <csignal>
 #include <cstdlib>
 
+#include "cli/drawing/image.hpp"
 #include "tests/support/workspace.hpp"
 
 namespace selvage::test {
 namespace {
+
+Arguments as_built(Arguments files) {
+  if (!inspect::has_plots) std::erase(files, "study.png");
+  return files;
+}
 
 namespace fs = std::filesystem;
 
@@ -79,8 +85,8 @@ TEST_F(Studying, ComparesMediansForEachCore) {
   EXPECT_EQ(column("efficiency"), (Figures{1, 0.8, 0.8, 0.5}));
   EXPECT_TRUE(mentions(finished.out, {"Strong scaling of diffusion, measured", "80.0%"}));
   EXPECT_TRUE(mentions(call(3), {"-n 4 --bind-to none /", "--threads 2", "--reuse off"}));
-  EXPECT_EQ(here.read("study.png").substr(1, 3), "PNG");
-  EXPECT_EQ(here.list(), (Arguments{"calls", "mpirun", "study.csv", "study.png", "times"}));
+  EXPECT_EQ(here.read("study.png").starts_with("\x89PNG"), inspect::has_plots);
+  EXPECT_EQ(here.list(), as_built({"calls", "mpirun", "study.csv", "study.png", "times"}));
 }
 
 TEST_F(Studying, SpeaksEachLaunchersLanguage) {
@@ -132,7 +138,7 @@ TEST_F(Studying, KeepsWhatItMeasuredBeforeASetback) {
     EXPECT_EQ(finished.status, 1);
     EXPECT_TRUE(mentions(finished.errors, {"run 3 of 4", message, "study.csv", "2 runs"}));
     EXPECT_EQ(column("speedup"), (Figures{1, 2}));
-    EXPECT_EQ(here.list(), (Arguments{"calls", "srun", "study.csv", "study.png", "times"}));
+    EXPECT_EQ(here.list(), as_built({"calls", "srun", "study.csv", "study.png", "times"}));
   }
 }
 
@@ -143,10 +149,9 @@ TEST_F(Studying, EndsItsRunAtASignal) {
   running.signal(SIGTERM);
   const Finished finished = running.wait();
   EXPECT_EQ(finished.status, 1);
-  EXPECT_TRUE(mentions(finished.errors, {"interrupted", "keep the 1 run"}));
+  EXPECT_TRUE(mentions(finished.errors, {"interrupted", "keeps the 1 run"}));
   EXPECT_EQ(column("ranks"), Figures{1});
-  EXPECT_EQ(here.list(),
-            (Arguments{"calls", "srun", "study.csv", "study.png", "times", "waiting"}));
+  EXPECT_EQ(here.list(), as_built({"calls", "srun", "study.csv", "study.png", "times", "waiting"}));
 }
 
 TEST_F(Studying, RunsUnderMpi) {
@@ -160,7 +165,7 @@ TEST_F(Studying, RunsUnderMpi) {
   EXPECT_EQ(column("patches"), (Figures{64, 128}));
   const Figures seconds = column("seconds_per_step");
   EXPECT_DOUBLE_EQ(column("efficiency").at(1), seconds.at(0) / seconds.at(1));
-  EXPECT_EQ(here.list(), (Arguments{"study.csv", "study.png"}));
+  EXPECT_EQ(here.list(), as_built({"study.csv", "study.png"}));
 }
 
 TEST_F(Studying, RefusesBadArgumentsBeforeAnyRun) {
@@ -184,6 +189,7 @@ TEST_F(Studying, RefusesBadArgumentsBeforeAnyRun) {
       {" ", {"--ranks", "1"}, "is empty"},
       {"./absent", {"--ranks", "1"}, "cannot start ./absent"}};
   for (const auto& [launcher, options, message] : cases) {
+    if (!inspect::has_plots && message == "is not a PNG") continue;
     const Finished finished = here.run(study(launcher, options));
     EXPECT_EQ(finished.status, 2) << message;
     EXPECT_TRUE(mentions(finished.errors, {message}));

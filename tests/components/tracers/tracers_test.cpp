@@ -6,7 +6,6 @@
 #include <numbers>
 
 #include "tests/components/changed_input.hpp"
-#include "tests/support/picture.hpp"
 #include "tests/support/resuming.hpp"
 
 namespace selvage::test {
@@ -72,22 +71,6 @@ TEST(Tracers, AreComparedByTheirIdentifiers) {
   const Finished fewer = workspace.run({"compare", "out.000", "out.002", "--variable", "tracer.x"});
   EXPECT_EQ(fewer.status, 1);
   EXPECT_TRUE(mentions(fewer.out, {"tracer.x: only one run has"}));
-}
-
-TEST(Tracers, ArePlottedWhereTheyAre) {
-  const Workspace workspace;
-  workspace.simulate(shipped_input("tracers"), quarter_turn);
-  succeed(workspace,
-          {"plot", "particles", "out", "tracer.path", "--range", "0", "1", "-o", "p.png"});
-  const Picture picture(workspace.path() / "p.png");
-  // The centre of a tracer that has come from (0.5 + 21 / 256, 0.75 + 1 / 256).
-  const std::optional<double> path = picture.read_bar(0.25 - 1.0 / 256, 0.5 + 21.0 / 256);
-  EXPECT_NEAR(path.value_or(-1), std::numbers::pi / 2 * std::hypot(0.254, 0.082), 0.02);
-  EXPECT_EQ(picture.at(0.5, 0.75), (Rgb{255, 255, 255}));
-  EXPECT_TRUE(mentions(workspace.run({"plot", "slice", "out", "tracer.path"}).errors,
-                       {"Use plot particles"}));
-  EXPECT_TRUE(
-      mentions(workspace.run({"plot", "particles", "out", "count"}).errors, {"lies on the grid"}));
 }
 
 }  // namespace

@@ -278,22 +278,12 @@ TEST(Refinement, BalancesEachLevel) {
   }
 }
 
-TEST(Refinement, SavesComparesAndPlotsByLevel) {
+TEST(Refinement, SavesAndComparesByLevel) {
   const Workspace workspace("probe");
   workspace.simulate(drift_input(), {"DataArchiver/save[2]/@levels=-1"});
   EXPECT_FALSE(values_at(workspace, "slope", 2).empty());
   EXPECT_TRUE(mentions(workspace.run({"extract", "out", "slope"}).errors,
                        {"not saved on level 0", "--level 2"}));
-  EXPECT_TRUE(mentions(workspace.run({"plot", "slice", "out", "cloud", "--level", "3"}).errors,
-                       {"no level 3"}));
-  for (const Arguments& plot :
-       {Arguments{"slice", "out", "cloud", "--z", "0.8"}, Arguments{"patches", "out", "--z", "0.8"},
-        Arguments{"line", "out", "cloud", "--y", "0.9", "--z", "0.8"}}) {
-    succeed(workspace, Arguments{"plot"} + plot + Arguments{"-o", "all.png"});
-    succeed(workspace, Arguments{"plot"} + plot + Arguments{"-o", "two.png", "--level", "1"});
-    EXPECT_NE(workspace.read("all.png"), workspace.read("two.png"));
-  }
-  succeed(workspace, {"plot", "slice", "out", "slope", "--z", "0.8"});
 
   workspace.simulate(drift_input(), {});
   EXPECT_TRUE(mentions(workspace.run({"compare", "out.000", "out.001"}).out,

@@ -1,4 +1,4 @@
-#include "tests/support/picture.hpp"
+#include "tests/cli/plot/picture.hpp"
 
 #include <png.h>
 
