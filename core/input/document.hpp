@@ -29,11 +29,7 @@ class Document {
 
   /// Throws one `InputError` that lists all the faults that `reading` meets, and all it leaves
   /// unread.
-  void validator(const Validator::Reading& reading) const { Validator::validate(*root_, reading); }
-  /// Likewise, for what is unread so far.
-  void refuse_unread() const {
-    validator([](Validator& /*validator*/) {});
-  }
+  void validate(const Validator::Reading& reading) const { Validator::validate(*root_, reading); }
   std::vector<std::string> notices() const;
 
   struct File {

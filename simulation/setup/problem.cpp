@@ -134,7 +134,7 @@ double bytes_of_fields(const Program& program) {
 Problem::Problem(Document input, const std::vector<ComponentType>& components,
                  const Context& context)
     : document_(std::move(input)), ranks_(context.ranks) {
-  document_.validator([&](Validator& validator) { read(validator, components, context); });
+  document_.validate([&](Validator& validator) { read(validator, components, context); });
   // Only now, since the stand-in for a refused value says nothing about stability.
   if (const std::optional<double> dt = constant_step();
       dt && context.takes_steps && context.is_for_a_run) {

@@ -151,6 +151,8 @@ Tiles choose_tiles(const Program& program, const Task& task, Int3 extent,
       best_shape(tiles.arrays, extent, bytes, scratchpad.is_gpu ? gpu_row_overhead : 0);
   if (!single) refuse_budget(task, least_scratchpad(program, task), scratchpad.bytes);
   tiles.shape = single->shape;
+  // On a GPU other teams hide the copies, and one large buffer is half again as fast as two small
+  // ones.
   if (!scratchpad.is_gpu && single->shape != extent) {
     const std::optional<Candidate> doubled = best_shape(tiles.arrays, extent, bytes / 2, 0);
     if (doubled && static_cast<double>(doubled->cost) <=

@@ -10,7 +10,7 @@ BalanceRules balance_rules_of(const std::string& type, const std::string& tags,
                               std::size_t notices = 0) {
   const Document document = document_of("<LoadBalancer " + type + ">" + tags + "</LoadBalancer>");
   const BalanceRules rules = read_balance_rules(document.root().child("LoadBalancer"));
-  document.refuse_unread();
+  refuse_unread(document);
   EXPECT_EQ(document.notices().size(), notices) << testing::PrintToString(document.notices());
   return rules;
 }

@@ -17,6 +17,11 @@ inline Document read_files(const std::map<std::string, std::string>& files) {
       });
 }
 
+/// Throws for all that nobody has read so far.
+inline void refuse_unread(const Document& document) {
+  document.validate([](Validator& /*validator*/) {});
+}
+
 /// `body` starts on line 1.
 inline Document document_of(const std::string& body) {
   return read_files({{"in.ups", "<Uintah_specification>" + body + "</Uintah_specification>"}});

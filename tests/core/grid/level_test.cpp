@@ -13,7 +13,7 @@ std::string cells(const std::string& counts) { return "<resolution>" + counts + 
 Level read(const std::string& content, int ranks = 1) {
   const Document document = document_of("<Level>" + content + "</Level>");
   Level level = read_level(document.root(), ranks);
-  document.refuse_unread();
+  refuse_unread(document);
   return level;
 }
 

@@ -99,7 +99,7 @@ TEST(Document, RefusesAllThatNobodyRead) {
   const Document document = document_of("<b x='1'>\n<delta>1</delta>\n</b><c>stray</c>");
   document.root().child("b").find<double>("delt");
   document.root().child("c");
-  EXPECT_TRUE(refuses([&] { document.refuse_unread(); },
+  EXPECT_TRUE(refuses([&] { refuse_unread(document); },
                       {"attribute 'x'", "in.ups:2: <delta>", "Did you mean 'delt'", "'stray'"}));
 }
 
@@ -107,7 +107,7 @@ TEST(Document, AnIgnoredElementLeavesOneNotice) {
   const Document document = document_of("<b x='1'><c>2</c></b>");
   document.root().ignore("b", "of reasons");
   document.root().ignore("b", "of reasons");
-  document.refuse_unread();
+  refuse_unread(document);
   EXPECT_EQ(document.notices(),
             std::vector<std::string>{"in.ups:1: <b> has no effect: of reasons."});
 }

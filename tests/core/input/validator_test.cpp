@@ -12,7 +12,7 @@ Lines faults_of(const std::string& content, const std::function<void(const Input
   const Document document = document_of("<b>" + content + "</b>");
   Lines lines;
   try {
-    document.validator([&](Validator& validator) {
+    document.validate([&](Validator& validator) {
       if (validator.section([&] { read(document.root().child("b")); }) >= Doubt::structure) {
         validator.pass_over("b");
       }

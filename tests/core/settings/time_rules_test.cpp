@@ -15,7 +15,7 @@ TimeRules rules_with(const std::vector<std::string>& overrides) {
       "<timestep_multiplier>1</timestep_multiplier>");
   for (const std::string& assignment : overrides) document.set(assignment);
   const TimeRules rules = read_time_rules(document.root());
-  document.refuse_unread();
+  refuse_unread(document);
   return rules;
 }
 

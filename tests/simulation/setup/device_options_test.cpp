@@ -36,7 +36,7 @@ TEST(DeviceOptions, TheCommandLineOverridesTheSchedulerBlock) {
   read_scheduler_block(document, with_built_in({}), options);
   EXPECT_EQ(options.policy, "dynamic");
   EXPECT_EQ(options.host_share.value_or(HostShare{}).fraction, 0.5);
-  document.refuse_unread();
+  refuse_unread(document);
   ASSERT_EQ(document.notices().size(), 3U);
   EXPECT_TRUE(mentions(document.notices()[2], {"no effect", "Did you mean 'device_policy'"}));
 }

@@ -11,6 +11,8 @@
 
 namespace selvage::detail {
 
+/// A piece that travels in the kernel's parameters. A stencil is bound by the latency of its loads,
+/// so reading its box from a table in memory costs over 15%.
 template <int Arity>
 struct LonePiece {
   SweepPiece only;

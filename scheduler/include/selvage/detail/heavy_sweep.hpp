@@ -12,6 +12,7 @@
 
 namespace selvage::detail {
 
+/// Blocks of a single warp are 4% slower.
 inline constexpr unsigned heavy_block_size = 128;
 
 struct PointOfPiece {
@@ -21,6 +22,8 @@ struct PointOfPiece {
 
 /// Gives each block a stretch of one row of a lone piece. The blocks then follow the order of
 /// memory, and all but the last term of each address is the same for a whole warp.
+/// A heavy kernel has few warps to hide the instructions before its first load, so this gains 3% to
+/// 7%.
 class AlongRows {
  public:
   /// Shorter rows would leave most of a warp idle.

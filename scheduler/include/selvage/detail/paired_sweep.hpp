@@ -21,6 +21,7 @@ inline constexpr bool can_pair<In<double>, Others...> =
 
 template <class Kernel, class... Views>
 struct PairedSweep {
+  /// Wider or larger groups are slower.
   static constexpr int width = 32;
   static constexpr int height = 16;
   static constexpr int depth = 4;

@@ -63,6 +63,7 @@ struct Queue {
       });
     } else {
       // Without the hint, it could go through constant memory and make the host wait.
+      // A flat range with a 32-bit index is faster than MDRangePolicy, TeamPolicy or launch bounds.
       using Policy = Kokkos::RangePolicy<Kokkos::Cuda, Kokkos::IndexType<unsigned>,
                                          Kokkos::Experimental::WorkItemProperty::HintLightWeight_t>;
       launch_with(label, Policy(*device, 0, count), functor);

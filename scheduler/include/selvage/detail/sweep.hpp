@@ -74,7 +74,7 @@ class Divisor {
 /// cache.
 class ThreadMap {
  public:
-  static constexpr int depth = 4;
+  static constexpr int depth = 4;  ///< Columns of eight points are slower.
   static constexpr int group_bits = 8;
   static constexpr unsigned group_size = 1U << group_bits;
   static constexpr unsigned dense_group_size = 128;
