@@ -139,7 +139,7 @@ def is_for_users(member: Element) -> bool:
 
 
 def entry_of(element: Element, name: str, declaration: str = "") -> Entry:
-    place = element.find("location").attrib
+    place = element.findall("location")[0].attrib
     header = place.get("declfile", place["file"])
     line = int(place.get("declline", place.get("line", 0)))
     return Entry(name, header, line, comment_of(element), declaration)
@@ -206,12 +206,13 @@ def sections(entries: list[Entry], depth: int) -> Iterator[str]:
 
 def on_config(config: MkDocsConfig) -> None:
     """Adds the headers' pages to the last part of the navigation."""
+    assert config.nav is not None
     config.nav[-1]["API reference"] += [page_of(header) for header in public_headers()]
 
 
 def on_files(files: Files, config: MkDocsConfig) -> None:
     entries = [entry for compound in run_doxygen() for entry in entries_of(compound)]
-    overview = files.get_file_from_path("api.md").content_string
+    overview = files.src_uris["api.md"].content_string
     for header in public_headers():
         if f"(../{header})" not in overview:
             log.warning(f"docs/api.md does not list {header}.")
