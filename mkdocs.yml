@@ -34,11 +34,7 @@ markdown_extensions:
       # The anchors that a git browser gives the headings.
       slugify: !!python/object/apply:pymdownx.slugs.slugify { kwds: { case: lower } }
   - pymdownx.highlight
-  - pymdownx.superfences:
-      custom_fences:
-        - name: mermaid
-          class: mermaid
-          format: !!python/name:pymdownx.superfences.fence_code_format
+  - pymdownx.superfences
 
 nav:
   - Home:
@@ -73,6 +69,7 @@ nav:
       - physics/mpm.md
       - physics/radiation.md
       - physics/scattering.md
+      - physics/uintah.md
   - Internals:
       - internals/architecture.md
       - internals/step.md
