@@ -106,7 +106,8 @@ links = RepositoryLinks()
 
 
 def on_config(config: MkDocsConfig) -> None:
-    config.markdown_extensions.append(links)
+    # MkDocs passes these to Markdown, which takes instances as well as names.
+    config.markdown_extensions.append(links)  # type: ignore[arg-type]
 
 
 def on_files(files: Files, config: MkDocsConfig) -> None:
