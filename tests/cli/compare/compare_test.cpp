@@ -12,7 +12,7 @@ class Compare : public testing::Test {
   /// The first run is then in out.000, and the second in out.001.
   void simulate(const Arguments& overrides = {}, int ranks = 1,
                 const std::string& input = "positions.ups") const {
-    workspace_.simulate(source_folder() / "tests/simulation" / input, overrides, ranks);
+    workspace_.simulate(source_folder() / "tests/programs" / input, overrides, ranks);
   }
   void simulate_and_copy(const Arguments& overrides = {},
                          const std::string& input = "positions.ups") const {
