@@ -16,13 +16,13 @@ namespace {
 
 using detail::Element;
 
-Document sample_input(int cells) {
+Document sample_input(StandIns sample) {
   return Document("the sample input", [=](const std::filesystem::path& path, std::size_t most) {
     if (path != "the sample input") return read_from_disk(path, most);
     return std::optional(fmt::format(
         "<Uintah_specification><Grid><Level><Box><lower>0 0 0</lower><upper>1 1 1</upper>"
-        "<resolution>{0} {0} {0}</resolution></Box></Level></Grid></Uintah_specification>",
-        cells));
+        "<resolution>{0} {0} {0}</resolution></Box>{1}</Level></Grid></Uintah_specification>",
+        sample.cells, sample.is_periodic ? "<periodic>1 1 1</periodic>" : ""));
   });
 }
 
@@ -163,7 +163,7 @@ void note_declarations(const detail::Declarations& declarations, DryRun& seen) {
 
 DryRun run_dry(const ComponentType& type, const std::vector<std::string>& overrides,
                const std::vector<Setting>& settings, StandIns sample) {
-  Document document = sample_input(sample.cells);
+  Document document = sample_input(sample);
   Element& root = Element::of(document.root());
   for (const std::string& assignment : overrides) document.set(assignment);
   for (const Setting& setting : settings) apply_setting(setting, root);

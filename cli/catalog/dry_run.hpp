@@ -17,6 +17,7 @@ struct Setting {
 struct StandIns {
   double number;  ///< Each required number.
   int cells;      ///< Along each axis.
+  bool is_periodic = false;
 };
 
 /// A row of a table. Its first cell tells it from the others.

@@ -45,14 +45,22 @@ void mark_what_varies(DryRun& seen, const DryRun& other) {
 
 DryRun over_samples(const ComponentType& type, const std::vector<std::string>& overrides,
                     const std::vector<Setting>& settings) {
-  std::vector<DryRun> all;
-  all.reserve(samples.size());
-  for (const StandIns sample : samples) all.push_back(run_dry(type, overrides, settings, sample));
-  const auto whole =
-      std::find_if(all.begin(), all.end(), [](const DryRun& each) { return !each.obstacle; });
-  DryRun seen = whole == all.end() ? all.front() : *whole;
-  for (const DryRun& other : all) mark_what_varies(seen, other);
-  return seen;
+  DryRun with_walls;
+  // A component whose fields have no walls may need a periodic grid.
+  for (const bool is_periodic : {false, true}) {
+    std::vector<DryRun> all;
+    for (StandIns sample : samples) {
+      sample.is_periodic = is_periodic;
+      all.push_back(run_dry(type, overrides, settings, sample));
+    }
+    const auto whole =
+        std::find_if(all.begin(), all.end(), [](const DryRun& each) { return !each.obstacle; });
+    DryRun seen = whole == all.end() ? all.front() : *whole;
+    for (const DryRun& other : all) mark_what_varies(seen, other);
+    if (!seen.obstacle) return seen;
+    if (!is_periodic) with_walls = std::move(seen);
+  }
+  return with_walls;
 }
 
 /// Tries each alternative once, under the settings that first brought it up.
@@ -152,7 +160,11 @@ DryRun explore(const ComponentType& type, const std::vector<std::string>& overri
                                 &DryRun::initial_tasks, &DryRun::stepping_tasks}) {
     all.*section = merged(cases, section);
   }
-  std::sort(all.inputs.begin(), all.inputs.end());
+  const auto order_of = [&](const ListingRow& row) {
+    const bool has_no_effect = row[listing_cell::input_default].empty();
+    return std::tuple(has_no_effect, !row[0].starts_with(type.block + "/"), row[0]);
+  };
+  std::ranges::sort(all.inputs, {}, order_of);
   std::erase_if(all.inputs, [&](const ListingRow& row) { return row[0] == type.block; });
   for (const std::string& path : refused_inputs(type, overrides, cases)) {
     std::erase_if(all.inputs,

@@ -78,7 +78,7 @@ std::vector<CLI::Option*> add_long_run_options(CLI::App& app, RunOptions& run,
                                                bool& input_is_folder) {
   constexpr int most = 999'999'999;
   return {
-      app.add_option("--restart", run.restart, "Resume from the newest sound checkpoint of a run")
+      app.add_option("--restart", run.restart, "Resume from the newest intact checkpoint of a run")
           ->type_name("FOLDER"),
       app.add_option("--checkpoint", run.checkpoint,
                      "Resume from this one instead; 0 is the oldest that is kept")

@@ -217,7 +217,7 @@ void Validator::validate(Element& root, const Reading& reading) {
   if (lines.empty() && validator.obstacle_) lines.push_back(*validator.obstacle_);
   if (lines.size() > most_faults_listed) {
     lines.resize(most_faults_listed);
-    lines.emplace_back("there are more faults. Correct these, and they are listed next.");
+    lines.emplace_back("there are more errors. Correct these, and they are listed next.");
   }
   if (!lines.empty()) throw InputError(fmt::to_string(fmt::join(lines, "\n")));
 }

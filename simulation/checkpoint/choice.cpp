@@ -96,7 +96,7 @@ fs::path choose(const fs::path& folder, std::optional<int> position, const Commu
   }
   if (position) {
     throw InputError(fmt::format(
-        "{} has no sound checkpoint number {}. They count from 0, the oldest that is kept.",
+        "{} has no intact checkpoint number {}. They count from 0, the oldest that is kept.",
         folder.string(), *position));
   }
   throw InputError(

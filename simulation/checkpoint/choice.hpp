@@ -8,7 +8,7 @@
 
 namespace selvage::checkpoint {
 
-/// The newest sound checkpoint of a run, with a warning for each that it skips. A resumed run that
+/// The newest intact checkpoint of a run, with a warning for each that it skips. A resumed run that
 /// has none yet falls back on those that it came from. `position` instead picks one of the folder's
 /// own, from 0 for the oldest. All ranks call this together. Throws `InputError` if there is none.
 std::filesystem::path choose(const std::filesystem::path& folder, std::optional<int> position,

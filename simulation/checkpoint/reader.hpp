@@ -5,7 +5,7 @@
 
 namespace selvage::checkpoint {
 
-/// A sound checkpoint, open for a problem that can go on from it.
+/// An intact checkpoint, open for a problem that can go on from it.
 class Reader {
  public:
   /// All ranks call it together. Throws `InputError` if the two do not fit.

@@ -51,7 +51,7 @@ bool pass_over_blocks_of(const std::vector<ComponentType>& components, const Inp
   return !is_uintahs;
 }
 
-/// For the component to declare its tasks on, when the input gives no sound level.
+/// For the component to declare its tasks on, when the input gives no valid level.
 Level stand_in_level() {
   constexpr int cells = 8;
   return {{.origin = {}, .spacing = Vec3::filled(1.0 / cells), .cells = {}},

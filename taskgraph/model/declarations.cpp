@@ -58,7 +58,7 @@ std::map<std::string, detail::Variable> detail::Declarations::savable() const {
     for (const TaskDeclaration& task : *tasks) {
       for (const Access& access : task.accesses) {
         const Variable::Kind kind = access.variable.kind;
-        if (access.mode == Mode::computes && kind != Variable::Kind::line &&
+        if (access.mode != Mode::reads && kind != Variable::Kind::line &&
             (kind == Variable::Kind::reduction || !levels_.is_coarsened(task.level))) {
           offer(access.variable);
         }

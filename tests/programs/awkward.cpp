@@ -43,9 +43,22 @@ class Tabulated : public Component {
   void advance(Tasks& /*tasks*/) override {}
 };
 
+/// It needs a periodic grid, and forgets to initialise its field.
+class Ring : public Component {
+ public:
+  explicit Ring(Input /*input*/) {}
+  void initialize(Tasks& /*tasks*/) override {}
+  void advance(Tasks& tasks) override {
+    if (tasks.grid().periodic[0] == 0) throw DeclarationError("the ring is open");
+    tasks.host_general(
+        "turn", [](Patch& /*patch*/, InOut<double> /*angle*/) {},
+        modifies(CellField<double>("angle")));
+  }
+};
+
 }  // namespace
 
 int main(int argc, char** argv) {
   return run(argc, argv, component<Awkward>("it's \"odd\" <&>", "Awkward"),
-             component<Tabulated>("tabulated"));
+             component<Tabulated>("tabulated"), component<Ring>("ring"));
 }

@@ -97,6 +97,18 @@ TEST(Catalog, SaysWhenAComponentNeedsARealValue) {
   EXPECT_FALSE(mentions(whole, {"incomplete"}));
 }
 
+TEST(Catalog, DescribesAComponentThatNeedsAPeriodicGrid) {
+  const std::string text = listing("awkward", {"describe", "ring"});
+  EXPECT_TRUE(mentions(text, {"modifies angle"}));
+  EXPECT_FALSE(mentions(text, {"incomplete"}));
+}
+
+TEST(Catalog, ListsTheComponentsOwnInputsFirstAndThoseWithoutEffectLast) {
+  const std::string text = listing("selvage", {"describe", "incompressible"});
+  EXPECT_LT(text.find("/Incompressible/viscosity"), text.find("/Solver/"));
+  EXPECT_LT(text.find("/Solver/@type"), text.find("no effect"));
+}
+
 TEST(Catalog, RefusesWhatItDoesNotKnow) {
   const std::map<Arguments, std::string> cases{
       {{"describe", "wav"}, "Did you mean 'wave'"},

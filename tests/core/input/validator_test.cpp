@@ -100,7 +100,7 @@ TEST(Validator, AFloodOfFaultsIsCutShort) {
   for (int n = 0; n < 1000; ++n) flood += "<a>x</a>";
   const Lines faults = faults_of(flood + flood, [](const Input&) {});
   ASSERT_EQ(faults.size(), 101U);
-  EXPECT_TRUE(mentions(faults.back(), {"more faults"}));
+  EXPECT_TRUE(mentions(faults.back(), {"more errors"}));
 }
 
 }  // namespace

@@ -113,7 +113,7 @@ TEST(Restart, RefusesWhatTheCheckpointCannotServe) {
       {{"--restart", "out", "--set", "Grid/Level/spacing=0.1 0.1 0.1"},
        {"its extent is [40, 50, 20], not [20, 25, 10]"}},
       {{"--restart", "out", shipped_input("burger")}, {"its component is poisson1, not burger"}},
-      {{"--restart", "out", "--checkpoint", "1"}, {"no sound checkpoint number 1"}},
+      {{"--restart", "out", "--checkpoint", "1"}, {"no intact checkpoint number 1"}},
       {{"--restart", "out", "--report", "out/residual.dat"}, {"a run's data"}},
       {{"--restart", "elsewhere"}, {"elsewhere is not a folder"}},
       {{"--restart", "."}, {". has no checkpoint"}},

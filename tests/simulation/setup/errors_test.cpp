@@ -131,5 +131,17 @@ TEST(Failure, AStepThatCannotAdvanceEndsTheRun) {
   EXPECT_TRUE(mentions(run.errors, {"after step 2 the step size is 0"}));
 }
 
+TEST(Failure, ASavedFieldThatIsOnlyModifiedBlamesTheComponentAndNotTheInput) {
+  const Workspace workspace("awkward");
+  workspace.write("in.ups", R"(<Uintah_specification><SimulationComponent type="ring"/>
+    <Time><maxTime>1</maxTime><initTime>0</initTime><delt_min>0</delt_min><delt_max>1</delt_max>
+      <timestep_multiplier>1</timestep_multiplier></Time>
+    <DataArchiver><filebase>out</filebase><outputTimestepInterval>1</outputTimestepInterval>
+      <save label="angle"/></DataArchiver>
+    <Grid><Level><periodic>1 1 1</periodic><Box><lower>0 0 0</lower><upper>1 1 1</upper>
+      <resolution>4 4 4</resolution></Box></Level></Grid></Uintah_specification>)");
+  EXPECT_TRUE(mentions(workspace.run({"in.ups"}).errors, {"'turn'", "'angle'", "in initialize"}));
+}
+
 }  // namespace
 }  // namespace selvage::test
