@@ -39,12 +39,12 @@ std::string known_policy(const std::string& given, const std::vector<std::string
 }  // namespace
 
 DeviceRequest parse_devices(std::string_view text) {
-  using Kind = DeviceRequest::Kind;
-  if (text == "all") return {Kind::all};
-  if (text == "none") return {Kind::none};
-  if (text == "cacheless") return {Kind::cacheless, {}, 1};
-  for (const auto& [prefix, kind] : {std::pair<std::string_view, Kind>("logical:", Kind::logical),
-                                     {"emulated:", Kind::emulated}}) {
+  if (text == "all") return {DeviceRequest::Kind::all};
+  if (text == "none") return {DeviceRequest::Kind::none};
+  if (text == "cacheless") return {DeviceRequest::Kind::cacheless, {}, 1};
+  for (const auto& [prefix, kind] :
+       {std::pair<std::string_view, DeviceRequest::Kind>("logical:", DeviceRequest::Kind::logical),
+        {"emulated:", DeviceRequest::Kind::emulated}}) {
     if (!text.starts_with(prefix)) continue;
     const std::int64_t count = parse_integer(text.substr(prefix.size())).value_or(0);
     if (count < 1 || count > most_devices) {
@@ -52,7 +52,7 @@ DeviceRequest parse_devices(std::string_view text) {
     }
     return {kind, {}, static_cast<int>(count)};
   }
-  DeviceRequest request{Kind::listed};
+  DeviceRequest request{DeviceRequest::Kind::listed};
   for (const std::string_view item : split_list(text).value_or(std::vector<std::string_view>())) {
     const std::int64_t gpu = parse_integer(item).value_or(-1);
     if (gpu < 0 || gpu >= most_devices) refuse_devices(text, "is not understood");
