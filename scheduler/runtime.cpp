@@ -60,7 +60,8 @@ Runtime::Runtime(const Program& program, const Layout& layout, const Plans& plan
                timeline_,
                options_,
                {&for_flows_, &backend, &timeline_, options_.policy, &flow_tally_,
-                options_.synchronous, &saved_texts_, ranks_on_node_}} {
+                options_.synchronous, &saved_texts_, ranks_on_node_}},
+      backup_(context_) {
   bind_plans();
   if (options_.measures_costs) {
     timeline_.listen([this](const Timeline::Settled& steps) { timings_.add(steps); },
@@ -136,6 +137,7 @@ void Runtime::initialize(double time) {
   const Step step{0, time, 0};
   relocate(step, true);
   open_with(plans_.initialize, step);
+  checks_of(0).enforce([] {});
   relocate(step, false);
 }
 
@@ -185,6 +187,7 @@ void Runtime::release() {
   timeline_.settle_all();
   forget_launches();
   for (auto* jobs : {&advance_, &output_, &flagging_, &relocatable_, &fused_}) jobs->reset();
+  backup_.release();
   pools_.release();
   storage_.release();
 }
@@ -207,13 +210,80 @@ TaskTimings& Runtime::timings_at(std::int64_t step) {
   return timings_;
 }
 
-void Runtime::submit(Step step) {
+double Runtime::submit(Step step, const RedoSettings& settings) {
   submitted_.store(step.number, std::memory_order_relaxed);
+  if (!program_.backups.empty()) {
+    wait(step.number - 1);
+    backup_.save(*executor_);
+  }
+  int redos = 0;
+  while (const std::optional<StepRejected> rejection = attempt(step)) {
+    undo(step.number);
+    step.dt = size_of_redo(step, *rejection, redos++, settings.least_dt);
+    if (settings.saves) step.saves = settings.saves(step.dt);
+    ++rejections_[rejection->reason];
+  }
+  // Nothing could tell in advance that this step would be the last, and so be saved.
+  if ((program_.diagnostics & ~step.saves).any() && reason_to_stop(step.number)) {
+    undo(step.number);
+    step.saves = Saves::all();
+    gather(step);
+  }
+  saves_ = step.saves;
+  if (!program_.particles.empty()) {
+    wait(step.number);
+    relocate(step, true);
+  }
+  return step.dt;
+}
+
+std::optional<StepRejected> Runtime::attempt(const Step& step) {
+  try {
+    gather(step);
+    if (!program_.advance.checks.empty()) {
+      checks_of(step.number).enforce([&] { wait(step.number); });
+    }
+  } catch (const StepRejected& rejection) {
+    return rejection;
+  }
+  return std::nullopt;
+}
+
+StepChecks Runtime::checks_of(std::int64_t step) {
+  const Phase& phase = step == 0 ? program_.initialize : program_.advance;
+  return {program_, phase, step, phase.segments(),
+          [this, step](int reduction) { return result(reduction, step).data(); }};
+}
+
+std::optional<std::string> Runtime::reason_to_stop(std::int64_t step) {
+  return checks_of(step).reason_to_stop();
+}
+
+/// Particles have not been relocated yet, and what a step computes anew lies beside the old values.
+void Runtime::undo(std::int64_t step) {
+  wait(step);
+  finished_step_ = step - 1;
+  backup_.restore(*executor_);
+  saved_texts_.take(step);
+  launched_last_ = nullptr;  // The pools hold copies of what has been undone.
+  if (program_.advance.loops.empty()) return;
+  // A step that was left at a loop may have begun reductions that it has not completed.
+  for (const Variable& variable : program_.variables) {
+    if (variable.kind != VariableKind::reduction || !variable.swaps) continue;
+    for (int device = host; device < backend_.device_count(); ++device) {
+      const Storage::Reduced& reduced = storage_.reduced(variable.slot_at(step), device);
+      backend_.fill(device, reduced.partial, std::byte{0}, reduced.partial_bytes);
+    }
+  }
+}
+
+void Runtime::gather(Step step) {
   if (gathered_ && (step.dt != gathered_->dt || step.time != after_gathered_.time)) {
     launch_gathered();
   }
   if (gathered_) {
     ++gathered_->count;
+    gathered_->saves = step.saves;
     if (gathered_->timed) timeline_.times_too(step.number);
   } else {
     if (timeline_.settle(finished_step_)) consider_relocatable_plan();
@@ -222,11 +292,6 @@ void Runtime::submit(Step step) {
   }
   const Step gathered = *gathered_;
   after_gathered_ = step.next();
-  if (!program_.particles.empty()) {
-    wait(step.number);
-    relocate(step, true);
-    return;
-  }
   const int replayed = gathered.timed ? 1 : stepping_->batch();
   const int fused = fusing().fused_steps();
   if (gathered.count == (fused > 1 ? fused : replayed)) launch_gathered();
@@ -241,7 +306,7 @@ void Runtime::launch_gathered() {
     return;
   }
   for (Step step = first; step.count > 0; step = step.next()) {
-    launch_steps(*stepping_, {step.number, step.time, step.dt, 1, step.timed});
+    launch_steps(*stepping_, {step.number, step.time, step.dt, 1, step.timed, 0, step.saves_now()});
   }
 }
 

@@ -4,8 +4,16 @@
 #include "scheduler/jobs/step_runner.hpp"
 #include "scheduler/migration.hpp"
 #include "scheduler/profile/task_timings.hpp"
+#include "scheduler/step_backup.hpp"
 
 namespace selvage {
+
+/// What the input says about a step that is redone with a smaller size.
+struct RedoSettings {
+  double least_dt = 0;
+  /// What a step of that size saves. Without it, the same as before.
+  std::function<Saves(double dt)> saves = nullptr;
+};
 
 /// Runs one rank's plans. All ranks make the same calls in the same order, from one thread.
 class Runtime {
@@ -22,8 +30,13 @@ class Runtime {
   void resume(std::int64_t step);
   /// Starts the next step, while the one before may still be running. Steps that are replayed
   /// or fused are gathered, and start together. It works through the step's loops, and with
-  /// particles to its end. It may throw `StepFailed`.
-  void submit(Step step);
+  /// particles to its end. If the component rejects the step, this redoes it. It returns the size
+  /// that was taken, and may throw `StepFailed`.
+  double submit(Step step, const RedoSettings& settings = {});
+  /// The saves for which the newest step has run the diagnostics.
+  Saves saves() const { return saves_; }
+  /// Why the component ends the run after `step`, which is the newest, if it does.
+  std::optional<std::string> reason_to_stop(std::int64_t step);
   /// Works until this step, and so all before it, is complete.
   void wait(std::int64_t step);
   /// Works until a reduction is complete. It lasts until the step after next is submitted.
@@ -70,6 +83,8 @@ class Runtime {
   const FlowTally& flow_tally() const { return flow_tally_; }
   /// So far, by the name of the loop.
   const std::map<std::string, std::int64_t>& passes() const { return passes_; }
+  /// So far, by their reason.
+  const std::map<std::string, std::int64_t>& rejections() const { return rejections_; }
   struct Relocations {
     double seconds = 0;
     std::int64_t outside = 0;  ///< The particles of all ranks that have left the domain.
@@ -98,6 +113,11 @@ class Runtime {
   void forget_launches();
   void launch(Jobs& jobs, const Step& step);
   Jobs& fusing() { return fused_ ? *fused_ : *stepping_; }
+  void gather(Step step);
+  /// Starts a step, and works until it is known whether the component rejects it.
+  std::optional<StepRejected> attempt(const Step& step);
+  StepChecks checks_of(std::int64_t step);
+  void undo(std::int64_t step);
   void launch_gathered();
   void launch_steps(Jobs& jobs, const Step& first);
   void run_to_end(Jobs& jobs, Step step);
@@ -123,6 +143,7 @@ class Runtime {
   FlowTally flow_tally_;
   SavedTexts saved_texts_;
   JobContext context_;
+  StepBackup backup_;
 
   std::unique_ptr<Jobs> opening_;  // step 0, or what resumes a later one
   std::unique_ptr<Jobs> advance_;
@@ -140,6 +161,8 @@ class Runtime {
   std::atomic<std::int64_t> submitted_ = 0;  // the newest step
   int uneven_windows_ = 0;
   std::map<std::string, std::int64_t> passes_;
+  std::map<std::string, std::int64_t> rejections_;
+  Saves saves_ = Saves::all();
   Relocations relocations_;
   int relocation_tag_ = 1;
   Request agreement_;

@@ -27,6 +27,7 @@ DeviceRun::DeviceRun(int device, Stream stream, Dispatcher& dispatcher, const Jo
       done_{device_.create_event(false), device_.create_event(false)} {}
 
 void DeviceRun::append(BoundNode bound) {
+  serves_ = serves_ | bound.node->serves;
   nodes_.push_back(std::move(bound));
   for (std::vector<DeviceTimer>& timers : timers_) timers.emplace_back(device_, number_);
 }
@@ -94,6 +95,7 @@ void DeviceRun::launch_pairs(const Step& first) {
 bool DeviceRun::replay(const Step& first) {
   const Device::Recording& recording = (first.count == 1 ? one_step_ : one_batch_)[first.side()];
   if (first.timed || !recording.graph || (first.count != 1 && first.count != batch_)) return false;
+  if ((first.saves & serves_).any()) return false;
   Clock* clocks = clocks_on_host_[first.round % 2].get();
   for (Step step = first; step.count > 0; step = step.next()) {
     clocks[step.number - first.number] = {step.time, step.dt, step.number};
@@ -116,7 +118,7 @@ Device::Recording DeviceRun::capture_steps(int side, int count) {
     Lane lane = lane_on(device_, Stream::capture);
     for (int n = 0; n < count; ++n) {
       lane.clock = clocks_.get() + n;
-      for (const BoundNode& bound : nodes_) bound.launch({side + n}, lane);
+      for (const BoundNode& bound : nodes_) bound.launch({.number = side + n, .saves = {}}, lane);
     }
   });
 }

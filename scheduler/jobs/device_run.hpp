@@ -80,6 +80,7 @@ class DeviceRun final : public Job {
   const JobContext& context_;
 
   std::vector<BoundNode> nodes_;
+  Saves serves_;  // of its diagnostics, which a replay leaves out
   std::vector<Wait> waits_;
   Alternating<Device::Event> done_;
   Alternating<std::vector<DeviceTimer>> timers_;

@@ -84,7 +84,8 @@ void Dispatcher::hold(const Ticket& ticket) {
   staged.task.step = ticket.step().number;
   staged.task.seconds = staged.measured_seconds;
   const int home = staged.task.home;
-  if (!plan_.runs_in(*staged.node, staged.task.step)) {  // It passes through, and moves nothing.
+  if (!plan_.runs_in(*staged.node, staged.task.step, ticket.step().saves_now())) {
+    // It passes through, and moves nothing.
     staged.place = host;
     staged.at_home = true;
     enqueue(queue_of(host).placed, ticket);

@@ -203,9 +203,9 @@ class VertexMaker {
 
   DeviceRun::BoundNode bind_node(const Node& node) const {
     Launcher launch = launcher_of(node);
-    if (plan_.skips_steps(node)) {
+    if (plan_.skips_steps(node) || node.serves.any()) {
       launch = [&plan = plan_, &node, launch](const Step& step, const Lane& lane) {
-        if (plan.runs_in(node, step.number)) launch(step, lane);
+        if (plan.runs_in(node, step.number, step.saves_now())) launch(step, lane);
       };
     }
     return {&node, launch, context_.timeline.number_of(label_of(node)), plan_.is_general(node)};

@@ -111,13 +111,15 @@ class GatherJob final : public RequestJob {
 
 class ReduceJob final : public RequestJob {
  public:
-  ReduceJob(const Variable& variable, const JobContext& context)
+  ReduceJob(const Variable& variable, Saves serves, const JobContext& context)
       : RequestJob(context, "reduce " + variable.name),
         variable_(variable),
+        serves_(serves),
         integers_(std::size_t{accumulator_words} * variable.components) {}
 
  private:
   void post(const Step& step) override {
+    if (!is_wanted(serves_, step.saves_now())) return;
     for (int component = 0; component < variable_.components; ++component) {
       Accumulator total(variable_.combine);
       for (int device = host; device < context().backend.device_count(); ++device) {
@@ -135,6 +137,7 @@ class ReduceJob final : public RequestJob {
   }
 
   bool poll(const Step& step) override {
+    if (!is_wanted(serves_, step.saves_now())) return true;
     if (!request().test()) return false;
     double* result = context().storage.reduced(variable_.slot_at(step.number), host).result;
     std::copy_n(result, variable_.components, result + variable_.components);
@@ -161,6 +164,7 @@ class ReduceJob final : public RequestJob {
   }
 
   const Variable& variable_;
+  Saves serves_;
   std::vector<std::int64_t> integers_;
 };
 
@@ -169,7 +173,8 @@ class ReduceJob final : public RequestJob {
 std::unique_ptr<Job> make_network_job(const Plan& plan, const Node& node, std::byte* buffer,
                                       const JobContext& context) {
   if (node.kind == Node::Kind::reduce) {
-    return std::make_unique<ReduceJob>(context.program.variables[node.reduction], context);
+    return std::make_unique<ReduceJob>(context.program.variables[node.reduction], node.serves,
+                                       context);
   }
   const Message& message = plan.messages[node.message];
   if (node.kind == Node::Kind::gather) {

@@ -120,7 +120,7 @@ class ComputeJob final : public Job {
 
  private:
   void run(const Step& step, const Lane& lane) {
-    if (!state_->plan.runs_in(*staged_.node, step.number)) return;
+    if (!state_->plan.runs_in(*staged_.node, step.number, step.saves_now())) return;
     if (staged_.at_home) {
       at_home_(step, lane);
       return;

@@ -29,9 +29,18 @@ void StepRunner::run_segments(int first, int last, const Loop* within) {
       launch(segment);
       continue;
     }
-    run_loop(*loop);
+    if (within == nullptr) enforce_checks(segment);
+    if (is_wanted(loop->serves, step_.saves_now())) run_loop(*loop);
     segment = loop->last_segment;
   }
+}
+
+/// A loop is costly, and may break down on the values of a step that is to be rejected anyway.
+void StepRunner::enforce_checks(int end) {
+  if (phase_.checks.empty()) return;
+  StepChecks(context_.program, phase_, step_.number, end, [this](int reduction) {
+    return result_of(reduction);
+  }).enforce([this] { finish_segment(); });
 }
 
 void StepRunner::run_loop(const Loop& loop) {
@@ -50,7 +59,7 @@ void StepRunner::run_loop(const Loop& loop) {
                    [this](int reduction) { return result_of(reduction); });
     history.push_back(*results.front());
     if (std::isnan(history.back())) fail(loop, history);
-    is_done = loop.ending.is_done(results) || std::ssize(history) == loop.ending.most_passes;
+    is_done = loop.ending.is_done.holds(results) || std::ssize(history) == loop.ending.most_passes;
   }
   (*passes_)[loop.name] += std::ssize(history);
 }
@@ -78,11 +87,16 @@ const double* StepRunner::result_of(int reduction) {
 void StepRunner::fail(const Loop& loop, const std::vector<double>& history) {
   finish_segment();
   const bool is_broken = std::isnan(history.back());
+  const char* cause = is_broken ? "has broken down" : "has not converged";
+  const std::string& name = context_.program.variables[loop.reductions.front()].name;
+  if (loop.ending.redo) {
+    throw StepRejected(fmt::format("loop '{}' {}", loop.name, cause),
+                       fmt::format("'{}' went: {}", name, listed(history)), *loop.ending.redo);
+  }
   throw StepFailed(
       fmt::format("in step {}, loop '{}' {} after {} pass{}. '{}' went: {}. {}.", step_.number,
-                  loop.name, is_broken ? "has broken down" : "has not converged", history.size(),
-                  history.size() == 1 ? "" : "es",
-                  context_.program.variables[loop.reductions.front()].name, listed(history),
+                  loop.name, cause, history.size(), history.size() == 1 ? "" : "es", name,
+                  listed(history),
                   is_broken ? "Check the step size and what goes into the loop"
                             : "Allow more iterations or a looser tolerance, or check the problem"),
       is_broken);

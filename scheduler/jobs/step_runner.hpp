@@ -3,6 +3,7 @@
 #include "scheduler/executor/executor.hpp"
 #include "scheduler/executor/step_failed.hpp"
 #include "scheduler/jobs/jobs.hpp"
+#include "scheduler/jobs/step_checks.hpp"
 
 namespace selvage {
 
@@ -19,11 +20,13 @@ class StepRunner {
         executor_(executor),
         context_(context) {}
 
-  /// Works until the last segment has started. It adds each loop's passes to `passes`.
+  /// Works until the last segment has started. It adds each loop's passes to `passes`. It may
+  /// throw `StepFailed` or `StepRejected`.
   void run(std::map<std::string, std::int64_t>& passes) &&;
 
  private:
   void run_segments(int first, int last, const Loop* within);
+  void enforce_checks(int end);
   void run_loop(const Loop& loop);
   void launch(int segment);
   void finish_segment();

@@ -21,6 +21,12 @@ class BlockParticles {
                  const Box& unseen, const Backend& backend);
 
   detail::Binding binding(int slot) const;
+  /// All the memory of one slot, which the next relocation may move.
+  std::span<std::byte> column(int slot) const {
+    const Slot& info = program_->slots[slot];
+    return {columns_.at(slot).get(),
+            static_cast<std::size_t>(capacity_ * info.components * info.scalar_bytes)};
+  }
   /// Without the ghosts.
   std::int64_t count() const { return own_; }
   /// Those of each patch, x fastest.

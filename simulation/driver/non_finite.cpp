@@ -48,6 +48,13 @@ std::string describe_spot(const Spot& spot, const Program& program) {
                      program.is_refined() ? fmt::format(" of level {}", variable.level) : "");
 }
 
+/// Whether a diagnostic that writes it has not run, so that its memory may hold anything.
+bool is_left_out(const Program& program, int variable, Saves saves) {
+  return std::ranges::any_of(program.advance.tasks, [&](const Task& task) {
+    return !is_wanted(task.serves, saves) && task.writes(variable);
+  });
+}
+
 }  // namespace
 
 NonFiniteFinder::NonFiniteFinder(const Program& program, const Layout& layout, Runtime& runtime,
@@ -110,6 +117,7 @@ std::optional<NonFiniteValue> NonFiniteFinder::scan(std::int64_t step, bool only
     const Variable& field = program_.variables[variable];
     if (!field.lasts || (!field.is_field() && field.kind != VariableKind::particle)) continue;
     if (only_saved && std::ranges::count(program_.saved, variable) == 0) continue;
+    if (is_left_out(program_, variable, runtime_.saves())) continue;
     for (const int block : layout_.owned_by(ranks_.rank(), field.level)) {
       keep_first(first, field.is_field() ? first_in(variable, step, block)
                                          : first_among_particles(variable, step, block));
@@ -133,8 +141,8 @@ NonFiniteValue NonFiniteFinder::first_non_finite(StepSchedule schedule, Regridde
     const TimeRules::Choice choice =
         schedule.choose(runtime_.proposed_step(schedule.step_end()).size);
     if (regridder != nullptr && regridder->is_due(now)) regridder->check(schedule);
-    runtime_.submit({now.step + 1, now.time, choice.dt});
-    schedule.advance(choice);
+    schedule.advance(choice,
+                     runtime_.submit({now.step + 1, now.time, choice.dt}, {schedule.least_step()}));
     if (now.step <= sound_step) continue;
     runtime_.wait(now.step);
     if (const std::optional<NonFiniteValue> non_finite = scan(now.step)) return *non_finite;

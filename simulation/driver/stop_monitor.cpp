@@ -49,14 +49,20 @@ StopMonitor::Events StopMonitor::own_events(double now, double pace) const {
           now >= next_scan_ || is_non_finite,
           output.automatic_checkpoints && now - last_automatic_ >= interval &&
               archive_.seconds_since_restart_point() >= interval,
-          Signals::take_warning()};
+          Signals::take_warning(),
+          limit > 0 && now + 2 * pace >= limit};
 }
 
 void StopMonitor::agree(Events& events, double pace) {
   const double wanted =
       std::min(seconds_between_agreements / pace, 2.0 * static_cast<double>(interval_));
-  const std::array flags{&events.out_of_wall_time,     &events.checkpoint,    &events.scan,
-                         &events.automatic_checkpoint, &events.may_be_killed, &has_long_steps_};
+  const std::array flags{&events.out_of_wall_time,
+                         &events.checkpoint,
+                         &events.scan,
+                         &events.automatic_checkpoint,
+                         &events.may_be_killed,
+                         &events.nears_wall_time,
+                         &has_long_steps_};
   std::array<std::int64_t, flags.size() + 2> agreed{events.signal, -std::llround(wanted)};
   for (std::size_t n = 0; n < flags.size(); ++n) agreed[n + 2] = *flags[n] ? 1 : 0;
   runtime_.agree_on_max(agreed);

@@ -14,7 +14,8 @@ class StopMonitor {
     bool checkpoint = false;
     bool scan = false;  ///< It is time to look for values that are not finite.
     bool automatic_checkpoint = false;
-    bool may_be_killed = false;  ///< The launcher has given its warning.
+    bool may_be_killed = false;    ///< The launcher has given its warning.
+    bool nears_wall_time = false;  ///< The next step may well reach `max_wall_time`.
   };
 
   StopMonitor(const Problem& problem, Runtime& runtime, const Archive& archive,

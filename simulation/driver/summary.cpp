@@ -9,6 +9,7 @@
 #include <cmath>
 #include <set>
 
+#include "core/util/printable.hpp"
 #include "core/util/text.hpp"
 #include "simulation/setup/console.hpp"
 
@@ -199,6 +200,10 @@ void print_closing(const RunFacts& facts, const Outcome& outcome, const Usage& u
   say(fmt::format("{}: {} to time {:g}",
                   outcome.stopped_by.empty() ? "done" : "stopped by " + outcome.stopped_by,
                   count_of(outcome.steps, "step"), outcome.time));
+  if (outcome.end_reason) say("reason: " + printable(squeeze_blanks(*outcome.end_reason)));
+  for (const auto& [reason, count] : outcome.rejections) {
+    say(fmt::format("{}: {}", count_of(count, "rejected step"), printable(squeeze_blanks(reason))));
+  }
   if (seconds > 0) {
     say(fmt::format("speed: {} a step, {:.3g} {} a second; peak memory {} a rank{}",
                     format_duration(seconds), outcome.updates_per_step / seconds,
@@ -242,6 +247,8 @@ std::string make_report(const RunFacts& facts, const Outcome& outcome, const Usa
   report["steps"] = outcome.steps;
   report["time"] = outcome.time;
   report["stopped_by"] = outcome.stopped_by;
+  report["end_reason"] = outcome.end_reason.value_or("");
+  report["rejected_steps"] = outcome.rejections;
   report["timed_steps"] = outcome.timed_steps;
   report["seconds_per_step"] = ranks.max(outcome.seconds_per_step);
   report["compile_seconds"] = ranks.max(facts.compile_seconds);

@@ -18,6 +18,7 @@ class TimeLoop {
       : rules_(problem.time()),
         output_(problem.output()),
         particle_sets_(static_cast<int>(problem.program().particles.size())),
+        diagnostics_(problem.program().diagnostics),
         levels_(*problem.program().levels),
         layout_(layout),
         runtime_(runtime),
@@ -43,8 +44,7 @@ class TimeLoop {
       regrid();
       timed_updates_ += updates_per_step_;
       const Moment before = now_;
-      schedule_.advance(*next);
-      submit(before, next->dt);
+      schedule_.advance(*next, submit(next->dt));
       // Only now, with the next step under way, does the loop ask for the results of this one.
       record(before, false);
     }
@@ -55,25 +55,48 @@ class TimeLoop {
   }
 
  private:
-  void submit(const Moment& before, double dt) {
+  /// Starts the next step, and returns the size that it has taken.
+  double submit(double dt) {
+    const std::int64_t step = now_.step + 1;
     try {
-      runtime_.submit({now_.step, before.time, dt});
+      dt = runtime_.submit({.number = step, .time = now_.time, .dt = dt, .saves = saves_after(dt)},
+                           redo_settings_);
     } catch (const StepFailed& failure) {
-      record(before, false);
+      record(now_, false);
       if (!failure.met_nan || finder_ == nullptr) throw;
-      throw NonFiniteFound({now_.step, "a loop has broken down"}, sound_step_, failure.what());
+      throw NonFiniteFound({step, "a loop has broken down"}, sound_step_, failure.what());
     }
     if (is_root_ && runtime_.relocations().outside > 0 &&
         !std::exchange(has_lost_particles_, true)) {
-      warn(fmt::format("by step {}, particles have left the domain. They are dropped.", now_.step));
+      warn(fmt::format("by step {}, particles have left the domain. They are dropped.", step));
     }
+    return dt;
+  }
+
+  /// What the step that reaches the wall time writes, besides what is due anyway.
+  Saves saves_at_wall_time() const { return {output_.last_step, true}; }
+
+  Saves saves_after(double dt) const {
+    if (!diagnostics_.any()) return Saves::all();
+    return schedule_.saves_after(dt) | (may_be_last_ ? saves_at_wall_time() : Saves{});
+  }
+
+  /// The run cannot end with a step that has skipped diagnostics which the last one writes.
+  bool is_out_of_wall_time(const StopMonitor::Events& events) {
+    const bool is_late = events.out_of_wall_time || is_overdue_;
+    is_overdue_ = is_late && (diagnostics_ & saves_at_wall_time() & ~runtime_.saves()).any();
+    may_be_last_ = is_overdue_ || events.nears_wall_time;
+    return is_late && !is_overdue_;
   }
 
   /// Writes what is due at the newest step. Returns the next one's size, unless the run is over.
   std::optional<TimeRules::Choice> close_step() {
     StepSchedule::DueActions due = schedule_.due();
-    const StopMonitor::Events events =
+    outcome_.end_reason = runtime_.reason_to_stop(now_.step);
+    if (outcome_.end_reason) due = {true, true, true};
+    StopMonitor::Events events =
         monitor_.events(now_.step, due.output || due.checkpoint || restarts_timing());
+    events.out_of_wall_time = is_out_of_wall_time(events);
     if (events.scan) scan();
     std::optional<TimeRules::Choice> next;
     if (!due.is_last) {
@@ -246,6 +269,7 @@ class TimeLoop {
     outcome_.time = now_.time;
     outcome_.timed_steps = now_.step - untimed_steps_.value_or(now_.step);
     outcome_.peak_device_bytes = tally.peak_bytes;
+    outcome_.rejections = runtime_.rejections();
     outcome_.flows = runtime_.flow_tally();
     outcome_.traffic = runtime_.traffic();
     outcome_.profile = runtime_.timeline().take_profile();
@@ -279,6 +303,7 @@ class TimeLoop {
   const TimeRules& rules_;
   const OutputRules& output_;
   int particle_sets_;
+  Saves diagnostics_;
   const Hierarchy& levels_;
   const Layout& layout_;
   Runtime& runtime_;
@@ -291,6 +316,8 @@ class TimeLoop {
   int output_label_;
 
   StepSchedule schedule_;
+  RedoSettings redo_settings_{schedule_.least_step(),
+                              [this](double dt) { return saves_after(dt); }};
   const Moment& now_;
   std::int64_t first_step_;
   std::int64_t inherited_step_;  // which the run before has written
@@ -301,6 +328,8 @@ class TimeLoop {
   bool has_warned_ = false;
   bool has_lost_particles_ = false;
   bool has_lacked_room_ = false;
+  bool is_overdue_ = false;   // past the wall time, but one more step is needed
+  bool may_be_last_ = false;  // the next step, by the wall time
 
   Stopwatch timer_;
   std::optional<std::int64_t> untimed_steps_;

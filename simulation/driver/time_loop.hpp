@@ -13,7 +13,9 @@ struct Outcome {
 
   std::int64_t steps = 0;
   double time = 0;
-  std::string stopped_by;  ///< Empty if the run came to its end.
+  std::string stopped_by;                          ///< Empty if the run came to its end.
+  std::optional<std::string> end_reason;           ///< If it was the component that ended it.
+  std::map<std::string, std::int64_t> rejections;  ///< Of steps, by their reason.
   std::int64_t timed_steps = 0;
   double seconds_per_step = 0;
   double output_seconds_per_step = 0;  ///< The part of that.

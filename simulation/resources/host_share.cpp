@@ -21,7 +21,7 @@ Profile run_trial(const Problem& problem, Runtime& runtime) {
       const double proposal =
           runtime.proposed_step({step.number, time, step.dt, problem.time().end}).size;
       step = {step.number + 1, time, problem.time().choose(proposal, time, step.dt, 0).dt};
-      runtime.submit(step);
+      step.dt = runtime.submit(step, {problem.time().smallest.value});
     }
     runtime.wait(step.number);
   }

@@ -89,6 +89,10 @@ double bytes_per_particle(const Program& program, int set) {
   double bytes = std::accumulate(spare_widths.begin(), spare_widths.end(), 0.0);
   for (const int slot : slots)
     bytes += program.slots[slot].components * program.slots[slot].scalar_bytes;
+  for (const Program::Backup& backup : program.backups) {
+    const Variable& variable = program.variables[backup.variable];
+    if (variable.particle_set == set) bytes += variable.components * bytes_of(variable.scalar);
+  }
   return bytes;
 }
 

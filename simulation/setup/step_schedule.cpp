@@ -6,6 +6,13 @@
 
 namespace selvage {
 
+Saves rare_saves(const TimeRules& time, const OutputRules& output) {
+  // Whether a clamp acts is known only after the step that it would write.
+  const bool may_be_asked_for = time.smallest.asks_for_output || time.largest.asks_for_output ||
+                                time.initial.asks_for_output || time.growth.asks_for_output;
+  return {output.outputs.step_interval != 1 && !may_be_asked_for, output.line_interval > 1};
+}
+
 StepSchedule::StepSchedule(const TimeRules& time, const OutputRules& output)
     : time_(&time),
       output_(&output),
@@ -47,6 +54,14 @@ StepSchedule::DueActions StepSchedule::due() const {
       now_.step > 0 && time_->finished(now_.step, now_.previous_time + now_.previous_dt);
   return {is_last, output || (output_->last_step && (is_last || seems_last)),
           checkpoint || (output_->last_checkpoint && is_last)};
+}
+
+Saves StepSchedule::saves_after(double dt) const {
+  StepSchedule next = *this;
+  next.advance({dt});
+  const DueActions actions = next.due();
+  return {actions.output,
+          actions.is_last || next.now_.step % output_->line_interval == output_->line_phase};
 }
 
 /// The next time at which something is written.

@@ -4,6 +4,7 @@
 
 #include "core/settings/output_rules.hpp"
 #include "core/settings/time_rules.hpp"
+#include "taskgraph/model/step.hpp"
 
 namespace selvage {
 
@@ -22,6 +23,9 @@ struct Moment {
   std::int64_t regrid_step = 0;  ///< The first after the newest regrid.
   double unshortened_dt = 0;     ///< What `max_delt_increase` counts from; 0 if it is not known.
 };
+
+/// The saves that some steps do not write, and for which that is known before each step.
+Saves rare_saves(const TimeRules& time, const OutputRules& output);
 
 /// What the input asks for at each step, and how long the next one is. It knows no wall clock, so a
 /// copy of it, or one made from its `now()`, goes on in the same way.
@@ -45,6 +49,14 @@ class StepSchedule {
   /// The next step, from the component's proposal.
   TimeRules::Choice choose(double proposal) const;
   void advance(const TimeRules::Choice& choice);
+  /// For a step that may have been redone, and has taken the size `dt`.
+  void advance(const TimeRules::Choice& choice, double dt) {
+    advance(dt == choice.dt ? choice : TimeRules::Choice{dt});
+  }
+  /// The least size with which a step may be redone.
+  double least_step() const { return time_->smallest.value; }
+  /// What is written after the next step, if it has this size.
+  Saves saves_after(double dt) const;
   /// Scales the next proposal, which was computed under other settings.
   void scale_next_proposal(double factor) { proposal_factor_ = factor; }
   void note_regrid() { now_.regrid_step = now_.step + 1; }

@@ -10,13 +10,6 @@
 namespace selvage {
 namespace {
 
-bool is_needed(const Task& task, const std::set<int>& live) {
-  const auto feeds = [&](const Use& use) { return use.writes() && live.contains(use.variable); };
-  // A task that writes nothing is there for its side effects, and a flow may be.
-  return task.flow || std::none_of(task.uses.begin(), task.uses.end(), std::mem_fn(&Use::writes)) ||
-         std::any_of(task.uses.begin(), task.uses.end(), feeds);
-}
-
 /// Keeps the tasks that lead to a `live` variable, and adds what they read to it.
 void keep_needed(const Program& program, Phase& phase, std::set<int>& live) {
   for (const Loop& loop : phase.loops) live.insert(loop.reductions.begin(), loop.reductions.end());
@@ -40,6 +33,13 @@ void keep_needed(const Program& program, Phase& phase, std::set<int>& live) {
 
 }  // namespace
 
+bool is_needed(const Task& task, const std::set<int>& live) {
+  const auto feeds = [&](const Use& use) { return use.writes() && live.contains(use.variable); };
+  // A task that writes nothing is there for its side effects, and a flow may be.
+  return task.flow || std::none_of(task.uses.begin(), task.uses.end(), std::mem_fn(&Use::writes)) ||
+         std::any_of(task.uses.begin(), task.uses.end(), feeds);
+}
+
 void add_on_all_levels(const Program& program, std::set<int>& variables) {
   for (std::size_t before = 0; before != variables.size();) {
     before = variables.size();
@@ -60,6 +60,11 @@ void drop_unused_tasks(Program& program) {
   std::set<int> live = program.read_between_steps();
   live.insert(program.saved.begin(), program.saved.end());
   for (const auto& [reduction, rule] : program.step_rules) live.insert(reduction);
+  for (const Phase* phase : {&program.initialize, &program.advance}) {
+    for (const StepCheck& check : phase->checks) {
+      live.insert(check.reductions.begin(), check.reductions.end());
+    }
+  }
   if (program.work_counter) live.insert(*program.work_counter);
   for (const Task& task : program.advance.tasks) {
     for (const Use& use : task.uses) {
@@ -73,7 +78,7 @@ void drop_unused_tasks(Program& program) {
 }
 
 Program analyse(detail::Declarations& declarations, const std::vector<std::string>& saved,
-                const ResamplingKernels& kernels) {
+                const ResamplingKernels& kernels, Saves rare) {
   Program program = resolve(declarations, saved);
   if (program.is_refined()) check_refined_tasks(program);
   check_loops(program);
@@ -81,12 +86,15 @@ Program analyse(detail::Declarations& declarations, const std::vector<std::strin
   check_coverage(program);
   check_periods(program);
   check_ghost_particles(program);
+  settle_checks(program);
   drop_unused_tasks(program);
   if (program.is_refined()) subcycle_levels(program, kernels);
+  mark_diagnostics(program, rare);
   settle_previous(program.initialize);
   settle_previous(program.advance);
   assign_slots(program);
   assign_windows(program);
+  assign_backups(program);
   plan_exchanges(program);
   find_state(program);
   plan_gathers(program);

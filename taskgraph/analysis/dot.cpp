@@ -89,6 +89,7 @@ class PhaseDrawing {
     std::string label = task.name;
     if (task.level > 0) label += fmt::format("\non level {}", task.level);
     if (task.period > 1) label += fmt::format("\nevery {} steps", task.period);
+    if (task.serves.any()) label += "\nin steps that save it";
     if (const Loop* loop = phase_.loop_around(task.segment)) label += "\nin loop " + loop->name;
     const std::string id = add_node(label, task.general ? "shape=box, style=rounded" : "shape=box");
     for (const Use& use : task.uses) {

@@ -19,19 +19,27 @@ void check_coverage(const Program& program);
 void check_periods(const Program& program);
 /// Checks that no task reads a value of ghost particles that has changed since the step began.
 void check_ghost_particles(const Program& program);
+/// Checks the conditions that reject a step or end the run, and finds when each can be tested.
+void settle_checks(Program& program);
 void drop_unused_tasks(Program& program);
 /// Writes out the substeps of a refined grid, with all the tasks between its levels.
 void subcycle_levels(Program& program, const ResamplingKernels& kernels);
+/// Marks the tasks that only the `rare` saves need.
+void mark_diagnostics(Program& program, Saves rare);
 /// Says where each previous result lies when its reader runs.
 void settle_previous(Phase& phase);
 void assign_slots(Program& program);
 /// Gives a slot to each field that another level reads.
 void assign_windows(Program& program);
+/// If a step may be undone, lists what it changes in place, and gives each such field a copy.
+void assign_backups(Program& program);
 void plan_exchanges(Program& program);
 void find_state(Program& program);
 /// Gives each version of a field that is read whole a replica, and a gather before its readers.
 void plan_gathers(Program& program);
 
+/// Whether a task writes a `live` variable, or may have side effects.
+bool is_needed(const Task& task, const std::set<int>& live);
 /// What a checkpoint must hold for the tasks so far.
 std::set<int> state_of(const Program& program);
 BoxSet computed_points(const Phase& phase, int variable);

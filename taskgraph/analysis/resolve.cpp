@@ -60,10 +60,22 @@ class Resolver {
 
   Loop resolve(const detail::LoopDeclaration& declared) {
     Loop loop{declared};
-    for (const detail::Variable& reduction : declared.ending.reductions) {
+    for (const detail::Variable& reduction : declared.ending.is_done.reductions) {
       loop.reductions.push_back(table_.add(reduction, fmt::format("loop '{}'", loop.name)));
     }
     return loop;
+  }
+
+  std::vector<StepCheck> resolve(const std::vector<detail::CheckDeclaration>& declared) {
+    std::vector<StepCheck> checks;
+    checks.reserve(declared.size());
+    for (const detail::CheckDeclaration& each : declared) {
+      StepCheck& check = checks.emplace_back(StepCheck{each});
+      for (const detail::Variable& reduction : each.condition.reductions) {
+        check.reductions.push_back(table_.add(reduction, each.call()));
+      }
+    }
+    return checks;
   }
 
  private:
@@ -334,6 +346,8 @@ Program resolve(detail::Declarations& declarations, const std::vector<std::strin
   for (const auto& loop : declarations.stepping_loops()) {
     program.advance.loops.push_back(resolver.resolve(loop));
   }
+  program.initialize.checks = resolver.resolve(declarations.initial_checks());
+  program.advance.checks = resolver.resolve(declarations.stepping_checks());
   if (program.is_refined()) resolve_refinement(program, declarations, resolver);
   program.constant_step = declarations.constant_step();
   for (const auto& [reduction, rule] : declarations.step_rules()) {

@@ -23,6 +23,15 @@ std::set<int> state_of(const Program& program) {
     if (!program.advance.computes(saved)) state.insert(saved);
   }
   for (const auto& [reduction, rule] : program.step_rules) state.insert(reduction);
+  // So that a run which has stopped does not go on when it is resumed unchanged.
+  for (const Phase* phase : {&program.initialize, &program.advance}) {
+    for (const StepCheck& check : phase->checks) {
+      for (const int reduction : check.reductions) {
+        const bool lasts = check.action == CheckAction::stop || !phase->computes(reduction);
+        if (lasts) state.insert(reduction);
+      }
+    }
+  }
   for (const ParticleSet& set : program.particles) {
     state.insert({set.position, set.id});
     for (const int derived : {set.fates, set.bins}) state.erase(derived);

@@ -3,6 +3,24 @@
 #include <fmt/format.h>
 
 namespace selvage {
+namespace {
+
+/// Modules must agree on a field of which a run has only one.
+void name_only_one(std::optional<detail::Variable>& known, detail::Variable named,
+                   std::string_view call) {
+  if (known && known->name != named.name) {
+    throw DeclarationError(fmt::format("{} names both '{}' and '{}'. Use one field for both.", call,
+                                       known->name, named.name));
+  }
+  known = std::move(named);
+}
+
+}  // namespace
+
+std::string detail::CheckDeclaration::call() const {
+  constexpr std::array calls{"redo_if", "fail_if", "stop_if"};
+  return fmt::format("{} '{}'", calls[static_cast<int>(action)], reason);
+}
 
 detail::Declarations::Declarations(Hierarchy levels, BoundaryConditions& conditions,
                                    const Declare& initialize, const Declare& advance,
@@ -12,6 +30,7 @@ detail::Declarations::Declarations(Hierarchy levels, BoundaryConditions& conditi
   initial_.swap(stepping_);
   initial_loops_.swap(stepping_loops_);
   initial_sources_.swap(stepping_sources_);
+  initial_checks_.swap(stepping_checks_);
   segment_ = 0;
   declare_on_all_levels(advance);
   if (!levels_.is_refined() || !refine) return;
@@ -89,12 +108,26 @@ std::set<int> detail::Declarations::levels_with(const Variable& variable) const 
   return levels;
 }
 
+Weights detail::Declarations::weights() const {
+  if (weights_.empty()) return nullptr;
+  return [by_scope = weights_](const Box& cells, double time) {
+    double total = 0;
+    for (const auto& [scope, of_patch] : by_scope) total += of_patch(cells, time);
+    return total;
+  };
+}
+
 void Tasks::add_source(detail::SourceDeclaration source) {
   declarations_->require_single_level(level_, "create");
+  source.name.insert(0, prefix_);
+  source.over.particles = qualified(source.over.particles);
+  for (detail::Variable& field : source.fields) field = in_scope(field);
   declarations_->stepping_sources_.push_back(std::move(source));
 }
 
 void Tasks::add(detail::TaskDeclaration task) {
+  task.name.insert(0, prefix_);
+  for (detail::Access& access : task.accesses) access.variable = in_scope(access.variable);
   task.level = level_;
   task.segment = declarations_->segment_;
   declarations_->stepping_.push_back(std::move(task));
@@ -104,8 +137,31 @@ void Tasks::repeat(std::string name, const Until& until, const std::function<voi
   declarations_->require_single_level(0, "repeat");
   const int first_segment = ++declarations_->segment_;
   body();
+  detail::Ending ending = until.ending();
+  for (detail::Variable& reduction : ending.is_done.reductions) reduction = in_scope(reduction);
+  name.insert(0, prefix_);
   declarations_->stepping_loops_.push_back(
-      {std::move(name), until.ending(), first_segment, declarations_->segment_++});
+      {std::move(name), std::move(ending), first_segment, declarations_->segment_++});
+}
+
+void Tasks::add_check(detail::CheckAction action, StepCondition condition,
+                      const std::string& reason, const RedoRule& rule) {
+  for (detail::Variable& reduction : condition.reductions) reduction = in_scope(reduction);
+  const std::string scope = prefix_.empty() ? "" : prefix_.substr(0, prefix_.size() - 1) + ": ";
+  declarations_->stepping_checks_.push_back({action, std::move(condition), scope + reason, rule});
+}
+
+void Tasks::stop_if(const StepCondition& condition, const std::string& reason) {
+  add_check(detail::CheckAction::stop, condition, reason, {});
+}
+
+void Tasks::fail_if(const StepCondition& condition, const std::string& reason) {
+  add_check(detail::CheckAction::fail, condition, reason, {});
+}
+
+void Tasks::redo_if(const StepCondition& condition, const std::string& reason,
+                    const RedoRule& rule) {
+  add_check(detail::CheckAction::redo, condition, reason, rule);
 }
 
 Tasks Tasks::coarsened(Int3 ratio) const {
@@ -134,24 +190,24 @@ void Tasks::step_size(const Min<>& reduction) {
 }
 
 void Tasks::add_step_rule(const detail::Variable& reduction, detail::StepRule rule) {
-  declarations_->step_rules_.emplace_back(reduction, std::move(rule));
+  declarations_->step_rules_.emplace_back(in_scope(reduction), std::move(rule));
 }
 
 void Tasks::mesh(const NodeField<Vec3>& positions) {
   declarations_->require_single_level(level_, "mesh");
-  declarations_->mesh_ = positions.variable();
+  name_only_one(declarations_->mesh_, in_scope(positions.variable()), "mesh");
 }
 
 void Tasks::speed_unit(std::string plural) { declarations_->speed_unit_ = std::move(plural); }
 
 void Tasks::work(const CellField<float>& counter) {
   declarations_->require_single_level(level_, "work");
-  declarations_->work_counter_ = counter.variable();
+  name_only_one(declarations_->work_counter_, in_scope(counter.variable()), "work");
 }
 
 void Tasks::weights(Weights of_patch) {
   declarations_->require_single_level(level_, "weights");
-  declarations_->weights_ = std::move(of_patch);
+  if (of_patch) declarations_->weights_[prefix_] = std::move(of_patch);
 }
 
 std::vector<GridLevel> Tasks::levels() const {
@@ -182,9 +238,9 @@ std::vector<BoundaryZone> Tasks::boundary_zones(const std::string& label, Face f
   BoundaryConditions& conditions = declarations_->conditions();
   std::vector<BoundaryZone> zones;
   for (const auto& zone :
-       conditions.zones(label, face, *declarations_->points(centring, {}, level_))) {
+       conditions.zones(full_label(label), face, *declarations_->points(centring, {}, level_))) {
     if (zone.points.empty()) continue;
-    if (!zone.condition) conditions.refuse_missing(label, face);
+    if (!zone.condition) conditions.refuse_missing(full_label(label), face);
     zones.push_back({region::within({zone.points.begin(), zone.points.end()}), *zone.condition});
   }
   return zones;
@@ -193,18 +249,26 @@ std::vector<BoundaryZone> Tasks::boundary_zones(const std::string& label, Face f
 std::optional<BoundaryCondition> Tasks::side_condition(const std::string& label, Face face,
                                                        int material) const {
   if (level() != level_) declarations_->require_single_level(level_, "side_condition");
-  auto condition = declarations_->conditions().on_side(label, face, material);
+  auto condition = declarations_->conditions().on_side(full_label(label), face, material);
   if (declarations_->points(Centring::cell)->side(face).empty()) return std::nullopt;
   return condition;
 }
 
+void Refinement::flag_at_start(std::function<bool(const Box& cells)> holds_any) {
+  std::function<bool(const Box&)>& flags = hooks().first_flags[tasks_.level()];
+  flags = [earlier = flags, added = std::move(holds_any)](const Box& cells) {
+    return (earlier && earlier(cells)) || added(cells);
+  };
+}
+
 void Refinement::add_average(const detail::Variable& field) {
+  const detail::Variable averaged = tasks_.in_scope(field);
   auto& averages = tasks_.declarations_->averages_;
   const auto is_the_same = [&](const auto& known) {
-    return known.first.name == field.name && known.second == tasks_.level_;
+    return known.first.name == averaged.name && known.second == tasks_.level_;
   };
   if (tasks_.level_ > 0 && std::none_of(averages.begin(), averages.end(), is_the_same)) {
-    averages.emplace_back(field, tasks_.level_);
+    averages.emplace_back(averaged, tasks_.level_);
   }
 }
 
@@ -212,6 +276,8 @@ detail::RefinementHooks& Refinement::hooks() { return tasks_.declarations_->hook
 
 void Refinement::add_flux(detail::FluxDeclaration flux) {
   flux.level = tasks_.level_;
+  flux.field = tasks_.in_scope(flux.field);
+  for (detail::Access& access : flux.accesses) access.variable = tasks_.in_scope(access.variable);
   tasks_.declarations_->fluxes_.push_back(std::move(flux));
 }
 

@@ -33,6 +33,17 @@ struct LoopDeclaration {
   bool holds(int segment) const { return first_segment <= segment && segment <= last_segment; }
 };
 
+/// A condition on which a step is rejected or the run ends.
+struct CheckDeclaration {
+  CheckAction action;
+  StepCondition condition;
+  std::string reason;
+  RedoRule redo;
+
+  /// For messages: the call that has declared it.
+  std::string call() const;
+};
+
 /// What a component has declared, as it declared it.
 class Declarations {
  public:
@@ -61,12 +72,15 @@ class Declarations {
   const std::vector<LoopDeclaration>& stepping_loops() const { return stepping_loops_; }
   const std::vector<SourceDeclaration>& initial_sources() const { return initial_sources_; }
   const std::vector<SourceDeclaration>& stepping_sources() const { return stepping_sources_; }
+  const std::vector<CheckDeclaration>& initial_checks() const { return initial_checks_; }
+  const std::vector<CheckDeclaration>& stepping_checks() const { return stepping_checks_; }
   /// The least of the constant proposals, as a step of level 0.
   std::optional<double> constant_step() const { return constant_step_; }
   const std::vector<std::pair<Variable, StepRule>>& step_rules() const { return step_rules_; }
   double stable_step() const { return stable_step_; }
   const std::optional<Variable>& work_counter() const { return work_counter_; }
-  const Weights& weights() const { return weights_; }
+  /// The sum over the scopes, or null.
+  Weights weights() const;
   const std::optional<Variable>& mesh() const { return mesh_; }
   const std::string& speed_unit() const { return speed_unit_; }
   /// The reductions, the particle fields, and the fields that some task computes on one of the
@@ -95,12 +109,14 @@ class Declarations {
   std::vector<LoopDeclaration> stepping_loops_;
   std::vector<SourceDeclaration> initial_sources_;
   std::vector<SourceDeclaration> stepping_sources_;
+  std::vector<CheckDeclaration> initial_checks_;
+  std::vector<CheckDeclaration> stepping_checks_;
   int segment_ = 0;
   std::optional<double> constant_step_;
   std::vector<std::pair<Variable, StepRule>> step_rules_;
   double stable_step_ = std::numeric_limits<double>::infinity();
   std::optional<Variable> work_counter_;
-  Weights weights_;
+  std::map<std::string, Weights> weights_;  // by scope
   std::optional<Variable> mesh_;
   std::string speed_unit_ = "cells";
   std::map<std::array<int, 5>, std::shared_ptr<const Points>> points_;

@@ -110,10 +110,11 @@ struct Node {
   std::vector<Transfer> transfers = {};
   int message = -1;
   int reduction = -1;
-  int gather = -1;   ///< Of the phase, if the node is a part of one,
-  int replica = -1;  ///< and which that fills.
-  int step = 0;      ///< Within a plan of several.
-  int segment = 0;   ///< No edge joins two segments.
+  int gather = -1;    ///< Of the phase, if the node is a part of one,
+  int replica = -1;   ///< and which that fills.
+  int step = 0;       ///< Within a plan of several.
+  int segment = 0;    ///< No edge joins two segments.
+  Saves serves = {};  ///< If any, it is a diagnostic or completes a reduction of diagnostics.
 
   int device = host;  ///< Where it runs; for a staged task, the device of its block.
   Staging staging = Staging::none;
@@ -157,7 +158,8 @@ struct Plan {
   }
   /// Such a node has no pieces, and every rank has one.
   bool is_flow(const Node& node) const { return node.task >= 0 && phase->tasks[node.task].flow; }
-  bool runs_in(const Node& node, std::int64_t step) const {
+  bool runs_in(const Node& node, std::int64_t step, Saves saves = Saves::all()) const {
+    if (!is_wanted(node.serves, saves)) return false;
     if (node.gather >= 0) return phase->gathers[node.gather].runs_in(step);
     return node.task < 0 || is_due(phase->tasks[node.task].period, step);
   }

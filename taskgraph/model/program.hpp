@@ -7,9 +7,11 @@
 
 #include "core/grid/layout.hpp"
 #include "taskgraph/model/declarations.hpp"
+#include "taskgraph/model/step.hpp"
 
 namespace selvage {
 
+using detail::CheckAction;
 using detail::Mode;
 using VariableKind = detail::Variable::Kind;
 
@@ -149,6 +151,7 @@ struct Task {
   int substeps = 1;
   int flux = -1;  ///< Until the levels are joined, it stands for what this flux reads.
   std::function<void(Flow&, double* const* reductions)> flow = nullptr;
+  Saves serves = {};  ///< If any, it is a diagnostic, and runs only in steps that save those.
 
   bool is_at_interface() const { return interface.kind != CoarseFineInterface::Kind::none; }
   bool has_use(int variable, Mode mode) const;
@@ -206,6 +209,17 @@ struct Gather {
 struct Loop : detail::LoopDeclaration {
   std::vector<int> reductions = {};  ///< Those of its ending.
   std::set<int> carried = {};        ///< Those whose previous results its tasks read.
+  Saves serves = {};                 ///< If any, all its tasks are diagnostics.
+};
+
+struct StepCheck : detail::CheckDeclaration {
+  std::vector<int> reductions = {};  ///< Those of its condition.
+  int last_segment = 0;              ///< That contributes to any of them.
+  /// For each that the phase computes, the periods of the tasks that do.
+  std::vector<std::set<std::int64_t>> periods = {};
+
+  /// Not in a step in which one of its reductions is that of nothing.
+  bool applies_in(std::int64_t step) const;
 };
 
 /// In the average step, by name.
@@ -220,6 +234,7 @@ struct Phase {
   std::vector<Loop> loops;  ///< Inner ones first.
   /// By segment: a depth that no task has, above all earlier segments and below all of its own.
   std::vector<int> opening_depths = {-1};
+  std::vector<StepCheck> checks = {};
 
   bool computes(int variable) const;
   int segments() const { return 2 * static_cast<int>(loops.size()) + 1; }
@@ -230,6 +245,8 @@ struct Phase {
   double runs_of(int segment, const LoopPasses& passes) const;
   /// What a loop writes that begins with this segment, or ends just before it.
   std::set<int> written_around(int segment) const;
+  /// What the tasks that count serve together, or nothing unless all are diagnostics.
+  Saves served_by(const std::function<bool(const Task&)>& counts) const;
 };
 
 /// A host function that creates particles.
@@ -264,6 +281,12 @@ struct Flux {
 };
 
 struct Program {
+  /// A variable that a step changes in place, and so is copied before a step that may be undone.
+  struct Backup {
+    int variable;
+    int slot = -1;  ///< Of the copy. That of particles has none.
+  };
+
   const Hierarchy* levels;
   const Level* level = &(*levels)[0];
   std::vector<Variable> variables = {};
@@ -294,6 +317,8 @@ struct Program {
   std::optional<int> mesh = std::nullopt;
   std::string speed_unit = {};
   std::vector<ParticleSet> particles = {};
+  Saves diagnostics = {};  ///< What the diagnostics of `advance` serve together.
+  std::vector<Backup> backups = {};
 
   std::vector<int> averaged = {};  ///< The finer of each pair of fields.
   std::vector<Flux> fluxes = {};

@@ -4,6 +4,27 @@
 
 namespace selvage {
 
+/// The two kinds of saved variables, which are written at intervals of their own.
+struct Saves {
+  bool fields = false;  ///< Those of particles too.
+  bool reductions = false;
+
+  static constexpr Saves all() { return {true, true}; }
+  constexpr bool any() const { return fields || reductions; }
+  constexpr Saves operator|(Saves other) const {
+    return {fields || other.fields, reductions || other.reductions};
+  }
+  constexpr Saves operator&(Saves other) const {
+    return {fields && other.fields, reductions && other.reductions};
+  }
+  constexpr Saves operator~() const { return {!fields, !reductions}; }
+};
+
+/// Whether what `serves` only these saves, or is no diagnostic, runs in a step that `saves` those.
+constexpr bool is_wanted(Saves serves, Saves saves) {
+  return !serves.any() || (serves & saves).any();
+}
+
 /// What one run of a plan is told.
 struct Step {
   std::int64_t number = 0;
@@ -13,9 +34,12 @@ struct Step {
   int count = 1;
   bool timed = false;
   std::int64_t round = 0;  ///< The graph sets it.
+  /// What is written after the last of the `count` steps, which decides on the diagnostics.
+  Saves saves = Saves::all();
 
   int side() const { return static_cast<int>(number % 2); }
-  Step next() const { return {number + 1, time + dt, dt, count - 1, timed, round}; }
+  Step next() const { return {number + 1, time + dt, dt, count - 1, timed, round, saves}; }
+  Saves saves_now() const { return count == 1 ? saves : Saves{}; }
 };
 
 }  // namespace selvage

@@ -181,16 +181,23 @@ void add_reduction(Plan& plan, int variable, const Compilation& context) {
 
 void add_task_nodes(Plan& plan, int task, const Compilation& context) {
   const std::vector<Task>& tasks = context.phase.tasks;
+  std::size_t marked = plan.nodes.size();
+  const auto mark = [&](Saves serves) {
+    for (; marked < plan.nodes.size(); ++marked) plan.nodes[marked].serves = serves;
+  };
   if (tasks[task].flow) {
     plan.nodes.push_back({Node::Kind::task, task});
   } else {
     TaskNodes(task, context).add_to(plan);
   }
+  mark(tasks[task].serves);
   for (const Use& use : tasks[task].uses) {
     const auto contributes = [&](const Task& t) { return t.has_use(use.variable, Mode::computes); };
     if (context.program.variables[use.variable].kind == VariableKind::reduction && use.writes() &&
         std::none_of(tasks.begin() + task + 1, tasks.end(), contributes)) {
       add_reduction(plan, use.variable, context);
+      // Whenever any contributes, or its part would count in a later step.
+      mark(context.phase.served_by(contributes));
     }
   }
 }

@@ -7,6 +7,7 @@
 namespace selvage {
 
 class Particles;
+class Tasks;
 
 /// A value on each particle of a set. Like a `Field`, it is a handle with a `name()`.
 template <FieldValue T>
@@ -35,14 +36,20 @@ class Particles {
   ParticleField<std::int64_t> id() const { return {*this, label_ + ".particleID"}; }
 
  private:
+  friend class Tasks;
+  template <FieldValue T>
+  friend class ParticleField;
+
   std::string label_;
   std::optional<int> material_;
+  bool is_qualified_ = false;  // The label includes the scope.
 };
 
 template <FieldValue T>
 ParticleField<T>::ParticleField(const Particles& particles, std::string name)
     : detail::Handle<T>(std::move(name), detail::Variable::Kind::particle, Centring::cell) {
   this->variable_.set = particles.label();
+  this->variable_.has_qualified_set = particles.is_qualified_;
   if (const std::optional<int> material = particles.material()) this->belong_to(*material);
 }
 

@@ -65,11 +65,13 @@ struct ComponentType {
 };
 
 /// Registers `C` as `<SimulationComponent type="name"/>`. Its constructor gets the top-level block
-/// called `block`, or by default `name`. Letter case is ignored in both.
-template <std::derived_from<Component> C>
-ComponentType component(const std::string& name, const std::string& block = "") {
+/// called `block`, or by default `name`. Letter case is ignored in both. After the block it gets
+/// copies of the `extras`, such as a `ModelRegistry`.
+template <std::derived_from<Component> C, class... Extras>
+ComponentType component(const std::string& name, const std::string& block = "",
+                        const Extras&... extras) {
   return {name, block.empty() ? name : block,
-          [](const Input& input) { return std::make_unique<C>(input); }};
+          [extras...](const Input& input) { return std::make_unique<C>(input, extras...); }};
 }
 
 /// The whole `selvage` program, with these components. Call it from `main`, and return its result

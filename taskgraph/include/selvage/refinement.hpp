@@ -65,6 +65,10 @@ class Refinement {
   /// The level's `Tasks`, for its grid, number and boundary conditions.
   const Tasks& tasks() const { return tasks_; }
 
+  /// Takes the declarations of a module, as `Tasks::scope` does. A cell is refined if any scope
+  /// flags it.
+  Refinement scope(const std::string& name) const { return Refinement(tasks_.scope(name)); }
+
   /// The regridder refines the cells for which `functor(Point, views...)` is true. It runs between
   /// steps, and `reads(field)` gives the values that the last step left.
   template <class Functor, class... Views>
@@ -73,9 +77,7 @@ class Refinement {
   /// Also refines, in the first grid, the cells that hold a feature too small for this level to
   /// show. The host calls `holds_any(cells)` on ever smaller boxes while it returns true, so it
   /// must be true for every box around such a cell.
-  void flag_at_start(std::function<bool(const Box& cells)> holds_any) {
-    hooks().first_flags[tasks_.level()] = std::move(holds_any);
-  }
+  void flag_at_start(std::function<bool(const Box& cells)> holds_any);
 
   /// Keeps this level's coarse-fine ghosts and new cells physically valid, for example with
   /// positive pressure. Unless `test(coarse, interpolated)` is true at all corners of a coarse

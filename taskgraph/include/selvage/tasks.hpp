@@ -21,6 +21,8 @@ namespace detail {
 struct Sweep;
 class Declarations;
 
+enum class CheckAction : std::uint8_t { redo, fail, stop };
+
 struct TaskDeclaration {
   std::string name;
   Where where;
@@ -169,6 +171,30 @@ class Tasks {
   /// conditions do not apply there.
   Tasks coarsened(Int3 ratio) const;
 
+  /// Takes the declarations of a module. The names of its variables, particles, tasks and loops,
+  /// and its labels of boundary conditions, get `name` and a dot in front. Scopes may be nested. A
+  /// label that starts with '/' belongs to no scope.
+  Tasks scope(const std::string& name) const;
+  ///@{
+  /// A handle that, in any scope, means what this one means here. Its name is the full one.
+  template <class Handle>
+  Handle qualified(Handle handle) const {
+    handle.stand_for(for_any_scope(handle.variable()));
+    return handle;
+  }
+  Particles qualified(Particles particles) const;
+  ///@}
+
+  /// Ends the run normally after a step in which the condition holds, with an output, a line of
+  /// each saved reduction and a checkpoint. The closing summary states `reason`.
+  void stop_if(const StepCondition& condition, const std::string& reason);
+  /// Ends the run with status 1 in a step in which the condition holds. That step writes nothing.
+  void fail_if(const StepCondition& condition, const std::string& reason);
+  /// Rejects a step in which the condition holds. It is undone and taken again with a smaller size,
+  /// which gives the same bits as if that size had been chosen at once.
+  void redo_if(const StepCondition& condition, const std::string& reason,
+               const RedoRule& rule = {});
+
   /// Proposes a constant step size. The smallest of all proposals is used, and without any, the
   /// input's `delt_max`. It is an error if the input leads to a step above `stable`.
   void step_size(double constant, double stable = std::numeric_limits<double>::infinity());
@@ -192,7 +218,8 @@ class Tasks {
   /// Names a field in which tasks count the work of each cell, in any unit. The load balancer
   /// divides those tasks' time among the patches by this work, instead of by their number of cells.
   void work(const CellField<float>& counter);
-  /// Gives the load balancer the cost of each patch, in place of its own forecast.
+  /// Gives the load balancer the cost of each patch, in place of its own forecast. The costs that
+  /// different scopes give are added.
   void weights(Weights of_patch);
 
   /// The input's levels, coarsest first, including those that the regridder may make.
@@ -220,9 +247,17 @@ class Tasks {
   void add(detail::TaskDeclaration task);
   void add_source(detail::SourceDeclaration source);
   void add_step_rule(const detail::Variable& reduction, detail::StepRule rule);
+  void add_check(detail::CheckAction action, StepCondition condition, const std::string& reason,
+                 const RedoRule& rule);
+
+  /// As the compiler gets it: with its full name and label.
+  detail::Variable in_scope(detail::Variable variable) const;
+  detail::Variable for_any_scope(const detail::Variable& variable) const;
+  std::string full_label(const std::string& label) const;
 
   detail::Declarations* declarations_;
   int level_ = 0;
+  std::string prefix_;  // the names of the scopes, each with its dot
 };
 
 }  // namespace selvage

@@ -2,22 +2,19 @@
 /// When a loop within a step ends.
 #pragma once
 
-#include <selvage/variables.hpp>
+#include <selvage/control.hpp>
 
 #include <limits>
-#include <span>
-#include <utility>
 
 namespace selvage {
 
 namespace detail {
 
 struct Ending {
-  std::vector<Variable> reductions;
-  /// Takes the components of each of those.
-  std::function<bool(std::span<const double* const>)> is_done;
+  StepCondition is_done;
   std::int64_t most_passes = std::numeric_limits<std::int64_t>::max();
   std::int64_t failing_passes = most_passes;
+  std::optional<RedoRule> redo = std::nullopt;  ///< If set, failing only rejects the step.
 };
 
 }  // namespace detail
@@ -38,6 +35,14 @@ class Until {
   Until or_fail_after(std::int64_t passes) const {
     Until limited = *this;
     limited.ending_.failing_passes = passes;
+    limited.ending_.redo.reset();
+    return limited;
+  }
+  /// A copy that rejects the step, as `Tasks::redo_if` does, if the loop has not ended after this
+  /// many passes or its first reduction is NaN.
+  Until or_redo_after(std::int64_t passes, const RedoRule& rule = {}) const {
+    Until limited = or_fail_after(passes);
+    limited.ending_.redo = rule;
     return limited;
   }
 
@@ -55,13 +60,7 @@ template <class Done, class... Reductions>
   requires(sizeof...(Reductions) > 0 &&
            std::is_invocable_r_v<bool, const Done&, typename Reductions::Value...>)
 Until until(const Done& is_done, const Reductions&... reductions) {
-  const auto call = [is_done]<std::size_t... N>(std::span<const double* const> results,
-                                                std::index_sequence<N...> /*order*/) {
-    return is_done(detail::value_of<typename Reductions::Value>(results[N])...);
-  };
-  return Until({{reductions.variable()...}, [call](std::span<const double* const> results) {
-                  return call(results, std::index_sequence_for<Reductions...>{});
-                }});
+  return Until({when(is_done, reductions...)});
 }
 
 }  // namespace selvage

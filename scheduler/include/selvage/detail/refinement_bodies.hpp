@@ -77,7 +77,7 @@ void Refinement::interpolate_where(const CellField<Vec<T, N>>& field, const Test
   using Value = Vec<T, N>;
   using Body = detail::KernelBody<detail::TestedInterpolation<T, N, Test>, InOut<Value>, In<Value>,
                                   In<Value>>;
-  hooks().interpolations[{field.name(), tasks_.level()}] =
+  hooks().interpolations[{tasks_.qualified(field).name(), tasks_.level()}] =
       [test](const detail::Resampling& how) -> detail::KernelCall { return Body{{how, test}}; };
 }
 

@@ -1,0 +1,46 @@
+/// @file
+/// The conditions on which a component ends the run or rejects a step.
+#pragma once
+
+#include <selvage/variables.hpp>
+
+#include <span>
+#include <utility>
+
+namespace selvage {
+
+/// A test on the results of reductions. Make one with `when`.
+struct StepCondition {
+  std::vector<detail::Variable> reductions;  ///< The reductions that it tests.
+  /// The test, which takes the components of each result.
+  std::function<bool(std::span<const double* const>)> holds;
+};
+
+/// The condition that `test(results...)` is true. Every rank calls it with the results of these
+/// reductions, so it must depend on nothing else.
+template <class Test, class... Reductions>
+  requires(sizeof...(Reductions) > 0 &&
+           std::is_invocable_r_v<bool, const Test&, typename Reductions::Value...>)
+StepCondition when(const Test& test, const Reductions&... reductions) {
+  const auto call = [test]<std::size_t... N>(std::span<const double* const> results,
+                                             std::index_sequence<N...> /*order*/) {
+    return test(detail::value_of<typename Reductions::Value>(results[N])...);
+  };
+  return {{reductions.variable()...}, [call](std::span<const double* const> results) {
+            return call(results, std::index_sequence_for<Reductions...>{});
+          }};
+}
+
+/// The condition that an `Any` or an `All` is true.
+template <detail::Combine How>
+StepCondition when(const Reduction<bool, How>& reduction) {
+  return when([](bool result) { return result; }, reduction);
+}
+
+/// How a rejected step is redone.
+struct RedoRule {
+  double factor = 0.5;  ///< Scales the step size. It must lie between 0 and 1.
+  int most_redos = 30;  ///< Of one step. One more rejection ends the run with status 1.
+};
+
+}  // namespace selvage

@@ -1,0 +1,12 @@
+// A user's program, with components that steer the run or are made of modules.
+#include "steered.hpp"
+#include "tanks.hpp"
+
+int main(int argc, char** argv) {
+  using namespace selvage;
+  using namespace selvage::test;
+  const auto reactions = tanks::Reactions().add<tanks::Decay>("decay").add<tanks::Leak>("leak");
+  return run(argc, argv, component<steered::Hasty>("hasty"), component<steered::Plain>("plain"),
+             component<steered::HastyLevels>("levels"),
+             component<tanks::Tanks>("tanks", "Tanks", reactions));
+}
