@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "components.hpp"
+#include "elastic.hpp"
 #include "energy_balance.hpp"
 #include "seeding.hpp"
 #include "to_nodes.hpp"
@@ -24,10 +25,6 @@ Gimp gimp_for(const Substance& substance, const Grid& grid) {
     }
   }
   return gimp;
-}
-
-Vec3 inverse_spacing_of(const Grid& grid) {
-  return {1 / grid.spacing[0], 1 / grid.spacing[1], 1 / grid.spacing[2]};
 }
 
 /// Uintah proposes the time in which a wave crosses a cell, and leaves it to the multiplier to make
@@ -63,10 +60,6 @@ Min<> step_size_for(const Settings& settings) {
   });
 }
 
-double first_stiffness_of(const Substance& substance) {
-  return std::visit([](const auto& solid) { return solid.first_stiffness(); }, substance.model);
-}
-
 class MaterialPoints : public Component {
  public:
   explicit MaterialPoints(Input input) : settings_(input), extra_{settings_.is_gimp ? 1 : 0} {
@@ -81,7 +74,8 @@ class MaterialPoints : public Component {
       const Variables& own = variables_[material];
       const Substance& substance = settings_.materials[material];
       declare_seeding(tasks, settings_, material, own);
-      const double stiffness = first_stiffness_of(substance);
+      substance.model->initialize(tasks, own);
+      const double stiffness = substance.model->first_stiffness();
       tasks.kernel("first step", FirstStep{std::sqrt(stiffness / substance.density)},
                    over(own.particles), reads(own.velocity), computes(step_size_));
     }
@@ -93,8 +87,8 @@ class MaterialPoints : public Component {
     std::vector<NodeWalls> walls;
     for (int material = 0; material < count(); ++material) {
       walls.emplace_back(tasks, material, extra_.layers);
-      with_weights(tasks, material,
-                   [&](const auto& weights) { spread(tasks, variables_[material], weights); });
+      std::visit([&](const auto& weights) { spread(tasks, variables_[material], weights); },
+                 weights_of(tasks, material));
       walls.back().mirror(tasks, variables_[material].node_velocity);
       // Without contact, mirroring the next velocity does as much.
       if (!settings_.contacts.empty()) walls.back().mirror(tasks, variables_[material].force);
@@ -113,8 +107,7 @@ class MaterialPoints : public Component {
       walls[material].mirror(tasks, own.next_velocity);
       tasks.kernel("acceleration", FindAcceleration{}, on(region::all()), reads(own.node_velocity),
                    reads(own.next_velocity), computes(own.acceleration));
-      std::visit([&](const auto& solid) { move(tasks, material, solid); },
-                 settings_.materials[material].model);
+      move(tasks, material);
     }
     if (count() > 1) add_up_masses(tasks);
     check_stability(tasks);
@@ -123,13 +116,9 @@ class MaterialPoints : public Component {
  private:
   int count() const { return static_cast<int>(settings_.materials.size()); }
 
-  template <class Declare>
-  void with_weights(const Tasks& tasks, int material, const Declare& declare) const {
-    if (settings_.is_gimp) {
-      declare(gimp_for(settings_.materials[material], tasks.grid()));
-    } else {
-      declare(Linear{});
-    }
+  AnyWeights weights_of(const Tasks& tasks, int material) const {
+    if (settings_.is_gimp) return gimp_for(settings_.materials[material], tasks.grid());
+    return Linear{};
   }
 
   template <class Weights>
@@ -163,22 +152,12 @@ class MaterialPoints : public Component {
     }
   }
 
-  template <class Solid>
-  void move(Tasks& tasks, int material, const Solid& solid) const {
+  void move(Tasks& tasks, int material) const {
     const Variables& own = variables_[material];
-    with_weights(tasks, material, [&]<class Weights>(const Weights& weights) {
-      const Advance<Weights, Solid> kernel{
-          {weights, tasks.grid().origin, inverse_spacing_of(tasks.grid())},
-          solid,
-          settings_.least_subcycles};
-      const Halo nodes = halo::all(Weights::reach);
-      tasks.kernel("move", kernel, over(own.particles), reads(own.next_velocity, nodes),
-                   reads(own.acceleration, nodes), reads(own.resolution), reads(own.mass),
-                   modifies(own.position), modifies(own.velocity), modifies(own.deformation),
-                   modifies(own.volume), modifies(own.stress),
-                   modifies(own.particles, "has turned inside out. " + cure_for(settings_)),
-                   computes(step_size_), computes(energy_));
-    });
+    const Solid& solid = *settings_.materials[material].model;
+    solid.move(tasks, own,
+               {weights_of(tasks, material), settings_.least_subcycles,
+                "has turned inside out. " + cure_for(settings_), step_size_, energy_});
     measure(tasks, own, solid, [](const auto& sum) { return sum; });
     if (count() > 1) measure(tasks, own, solid, [&](const auto& sum) { return own.own(sum); });
   }
@@ -189,7 +168,7 @@ class MaterialPoints : public Component {
     double stiffness = 0;
     for (int material = 0; material < count(); ++material) {
       const Variables& own = variables_[material];
-      stiffness = std::max(stiffness, first_stiffness_of(settings_.materials[material]));
+      stiffness = std::max(stiffness, settings_.materials[material].model->first_stiffness());
       tasks.kernel("work", ExternalWork{}, on(region::all()), reads(own.node_mass),
                    reads(own.acceleration), reads(own.force), reads(own.next_velocity),
                    computes(work));
@@ -202,12 +181,11 @@ class MaterialPoints : public Component {
   }
 
   /// These run only if they are saved.
-  template <class Solid, class Choose>
+  template <class Choose>
   static void measure(Tasks& tasks, const Variables& own, const Solid& solid,
                       const Choose& chosen) {
     const auto each = over(own.particles);
-    tasks.kernel("strain energy", StrainEnergy<Solid>{solid}, each, reads(own.deformation),
-                 reads(own.volume), computes(chosen(Sum<>("StrainEnergy"))));
+    solid.add_strain_energy(tasks, own, chosen(Sum<>("StrainEnergy")));
     tasks.kernel("kinetic energy", KineticEnergy{}, each, reads(own.mass), reads(own.velocity),
                  computes(chosen(Sum<>("KineticEnergy"))));
     tasks.kernel("momentum", Moment{}, each, reads(own.mass), reads(own.velocity),

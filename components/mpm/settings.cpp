@@ -3,26 +3,10 @@
 #include <algorithm>
 #include <numeric>
 
+#include "reading.hpp"
+
 namespace selvage::components::solids {
 namespace {
-
-using TagList = std::initializer_list<const char*>;
-
-void refuse_if_true(const Input& block, TagList tags) {
-  for (const char* tag : tags) {
-    if (block.get(tag, false)) block.refuse(tag, "further physics");
-  }
-}
-
-void ignore_tags(const Input& block, TagList tags, std::string_view reason) {
-  for (const char* tag : tags) block.ignore(tag, reason);
-}
-
-double positive(const Input& block, const std::string& tag) {
-  const auto number = block.non_negative<double>(tag);
-  if (number == 0) block.child(tag).fail("<" + tag + "> is 0", "Use a positive number");
-  return number;
-}
 
 /// Says what is asked for, if that is none of the options. Uintah has more of each.
 std::optional<std::string> other_than(const std::vector<std::string>& options,
@@ -67,16 +51,13 @@ void settle_other_options(const Input& block) {
   block.ignore("PrescribedDeformationFile", "no deformation is prescribed");
 }
 
-template <class... Solids>
-Model read_one_of(const Input& material, const std::variant<Solids...>* /*models*/) {
+std::unique_ptr<Solid> read_model(const Input& material) {
+  const ModelRegistry<Solid> models = constitutive_models();
   const Input block = material.child("constitutive_model");
-  if (const auto other = other_than({Solids::name...}, block.find<std::string>("@type"))) {
+  if (const auto other = other_than(models.names(), block.find<std::string>("@type"))) {
     material.refuse("constitutive_model", *other);
   }
-  const std::string name = block.choice("@type", {Solids::name...});
-  Model model;
-  ((name == Solids::name ? void(model = Solids::read(block)) : void()), ...);
-  return model;
+  return models.make(block);
 }
 
 Body read_body(const Input& block, bool has_colour, ShapeReader& shapes) {
@@ -102,10 +83,8 @@ Substance read_substance(const Input& block, bool has_colour, ShapeReader& shape
   block.refuse("linear_thermal_expansion_coef", "thermal expansion");
   ignore_tags(block, {"thermal_conductivity", "specific_heat", "room_temp", "melt_temp"},
               "no heat is conducted");
-  Substance substance{block.find<std::string>("@name"),
-                      positive(block, "density"),
-                      read_one_of(block, static_cast<const Model*>(nullptr)),
-                      {}};
+  Substance substance{
+      block.find<std::string>("@name"), positive(block, "density"), read_model(block), {}};
   for (const Input& body : block.children("geom_object")) {
     substance.bodies.push_back(read_body(body, has_colour, shapes));
   }
@@ -151,27 +130,6 @@ void pass_over_analysis(const Input& root) {
 }
 
 }  // namespace
-
-NeoHookean NeoHookean::read(const Input& block) {
-  refuse_if_true(block, {"usePlasticity", "useInitialStress"});
-  ignore_tags(block, {"hardening_modulus", "yield_distrib", "yield_range", "yield_stress"},
-              "there is no plasticity");
-  block.ignore("useModifiedEOS", "the material meets no fluid");
-  return {positive(block, "bulk_modulus"), block.non_negative<double>("shear_modulus")};
-}
-
-MooneyRivlin MooneyRivlin::read(const Input& block) {
-  const MooneyRivlin model{block.get<double>("he_constant_1"), block.get<double>("he_constant_2"),
-                           block.get<double>("he_PR")};
-  if (model.poisson <= -1 || model.poisson >= 0.5) {
-    block.child("he_PR").fail("<he_PR> is out of range", "Use a ratio above -1 and below 0.5");
-  }
-  if (model.c1 + model.c2 <= 0) {
-    block.child("he_constant_1")
-        .fail("this material has no stiffness", "Make the sum of the constants positive");
-  }
-  return model;
-}
 
 Settings::Settings(const Input& input)
     : root(input.root()),

@@ -20,7 +20,7 @@ struct Body {
 struct Substance {
   std::optional<std::string> name;
   double density;
-  Model model;
+  std::unique_ptr<Solid> model;
   std::vector<Body> bodies;
 };
 

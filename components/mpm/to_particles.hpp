@@ -3,10 +3,20 @@
 
 #include <selvage/heavy_kernel.hpp>
 
-#include "models.hpp"
+#include "tensor.hpp"
 #include "weights.hpp"
 
 namespace selvage::components::solids {
+
+struct Strain {
+  Tensor b;  ///< F F^T, of the deformation gradient F.
+  double j;  ///< det F, which is positive.
+};
+
+struct Response {
+  Tensor stress;
+  double stiffness;  ///< The present density times the square of the fastest wave's speed.
+};
 
 KOKKOS_FORCEINLINE_FUNCTION Strain strain_of(const Tensor& deformation) {
   return {product(deformation, transposed(deformation)), determinant(deformation)};
@@ -93,11 +103,11 @@ struct Sampling {
   }
 };
 
-template <class Weights, class Solid>
+template <class Weights, class Law>
 struct Advance {
   static constexpr HeavyKernel on_gpu{.registers = 168};
   Sampling<Weights> sampling;
-  Solid solid;
+  Law law;
   int least_subcycles;
 
   KOKKOS_FUNCTION void operator()(Point cell, Particle p, In<Vec3> node_velocity,
@@ -122,8 +132,8 @@ struct Advance {
     }
     const double new_volume = volume[p] * (strain.j / determinant(before));
     energies = {0.5 * mass[p] * dot(new_velocity, new_velocity),
-                solid.energy(strain) * (new_volume / strain.j)};
-    const Response response = solid.respond(strain);
+                law.energy(strain) * (new_volume / strain.j)};
+    const Response response = law.respond(strain);
     deformation[p] = after;
     volume[p] = new_volume;
     stress[p] = response.stress;
@@ -152,13 +162,13 @@ struct FirstStep {
   }
 };
 
-template <class Solid>
+template <class Law>
 struct StrainEnergy {
-  Solid solid;
+  Law law;
   KOKKOS_FUNCTION void operator()(Point /*cell*/, Particle p, ParticleIn<Tensor> deformation,
                                   ParticleIn<double> volume, double& energy) const {
     const Strain strain = strain_of(deformation[p]);
-    energy = solid.energy(strain) * volume[p] / strain.j;
+    energy = law.energy(strain) * volume[p] / strain.j;
   }
 };
 
