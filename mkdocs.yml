@@ -55,6 +55,8 @@ nav:
       - guide/balancing.md
       - guide/scaling.md
       - guide/components.md
+      - guide/control.md
+      - guide/modules.md
       - guide/particles.md
       - guide/refinement.md
       - guide/solver.md

@@ -8,7 +8,8 @@ add_library(selvage_components STATIC dense/dense.cpp euler/settings.cpp euler/s
 selvage_kernel_sources(selvage_components burger/burger.cpp burgers3d/burgers3d.cpp
                        diffusion/diffusion.cpp euler/euler.cpp hotspot/hotspot.cpp
                        incompressible/incompressible.cpp lulesh/lulesh.cpp lulesh/regions.cpp
-                       lulesh/step_size.cpp mpm/mpm.cpp poisson/poisson.cpp rmcrt/rmcrt.cpp
+                       lulesh/step_size.cpp mpm/mooney_rivlin.cpp mpm/mpm.cpp mpm/neo_hookean.cpp
+                       poisson/poisson.cpp rmcrt/rmcrt.cpp
                        solvertest/solvertest.cpp tracers/tracers.cpp wave/wave.cpp)
 # On a GPU rays wait for memory, so more threads beat more registers. On a core their lanes must be
 # packed into vectors, which fuses nothing, since all lanes do the same.

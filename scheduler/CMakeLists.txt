@@ -1,6 +1,6 @@
 selvage_layer(scheduler
   SOURCES
-    migration.cpp runtime.cpp standalone_flow.cpp
+    migration.cpp runtime.cpp standalone_flow.cpp step_backup.cpp
     backend/gpu_map.cpp backend/placement.cpp
     device/arena.cpp device/emulated_stream.cpp device/policies.cpp
     executor/executor.cpp executor/fiber.cpp executor/fiber_tasks.cpp executor/job_graph.cpp
@@ -9,7 +9,7 @@ selvage_layer(scheduler
     flow/flow_job.cpp flow/inserter.cpp flow/local_copy.cpp flow/offload.cpp flow/saved_texts.cpp
     flow/transport.cpp
     jobs/device_run.cpp jobs/dispatcher.cpp jobs/jobs.cpp jobs/network_jobs.cpp
-    jobs/staging_jobs.cpp jobs/step_runner.cpp
+    jobs/staging_jobs.cpp jobs/step_checks.cpp jobs/step_runner.cpp
     kernels/thread_map.cpp kernels/tile_runner.cpp
     launch/access_checkers.cpp launch/flow_launcher.cpp launch/general_launchers.cpp
     launch/kernel_launchers.cpp launch/kernel_modes.cpp launch/launchers.cpp

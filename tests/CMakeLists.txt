@@ -20,6 +20,7 @@ selvage_test_program(unit_tests
           scheduler/profile/task_timings_test.cpp scheduler/profile/timeline_test.cpp
           simulation/refinement/regridder_test.cpp
           simulation/setup/device_options_test.cpp
+          taskgraph/analysis/control_declarations_test.cpp
   KERNELS core/numerics/math_test.cpp
           taskgraph/analysis/program_test.cpp taskgraph/analysis/refinement_test.cpp
           taskgraph/locality/scratchpad_test.cpp
@@ -99,7 +100,9 @@ target_link_libraries(probe PRIVATE MPI::MPI_CXX)
 selvage_warnings(probe)
 selvage_add_program(awkward programs/awkward.cpp)
 selvage_warnings(awkward)
-foreach(program probe awkward)
+selvage_add_program(steering programs/steering.cpp)
+selvage_warnings(steering)
+foreach(program probe awkward steering)
   target_compile_options(${program} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O1>)
 endforeach()
 
@@ -124,6 +127,7 @@ selvage_test_program(program_tests
           simulation/balancing/balancing_test.cpp
           simulation/checkpoint/released_fixtures_test.cpp
           simulation/checkpoint/restart_changes_test.cpp simulation/checkpoint/restart_test.cpp
+          simulation/driver/control_test.cpp
           simulation/driver/flow_runs_test.cpp simulation/driver/going_wrong_test.cpp
           simulation/driver/interruption_test.cpp simulation/driver/tiles_test.cpp
           simulation/driver/trace_test.cpp
@@ -131,7 +135,7 @@ selvage_test_program(program_tests
           simulation/refinement/refinement_test.cpp
           simulation/resources/devices_test.cpp simulation/resources/memory_runs_test.cpp
           simulation/setup/step_schedule_test.cpp simulation/setup/errors_test.cpp
-          simulation/setup/problem_test.cpp
+          simulation/setup/modules_test.cpp simulation/setup/problem_test.cpp
           support/running.cpp support/tamper.cpp support/workspace.cpp
   USES selvage_components selvage_cli HDF5::HDF5 nlohmann_json::nlohmann_json GTest::gtest_main)
 if(SELVAGE_HAS_BLAS)
@@ -143,7 +147,7 @@ if(SELVAGE_PLOTS)
                  cli/plot/plot_test.cpp)
   target_link_libraries(program_tests PUBLIC PNG::PNG)
 endif()
-add_dependencies(program_tests awkward probe selvage)
+add_dependencies(program_tests awkward probe selvage steering)
 
 include(Full.cmake)
 selvage_discover_tests(unit_tests)

@@ -13,6 +13,7 @@
 #include "scheduler/kernels/resampling.hpp"
 #include "simulation/setup/fixed_step_count.hpp"
 #include "simulation/setup/nesting.hpp"
+#include "simulation/setup/step_schedule.hpp"
 #include "simulation/setup/uintah_blocks.hpp"
 #include "taskgraph/analysis/analyse.hpp"
 
@@ -264,7 +265,8 @@ Doubt Problem::declare(Validator& validator, Doubt of_grid) {
   const std::vector<std::string> saved =
       is_as_meant ? saved_names(validator) : std::vector<std::string>();
   go_on([&] {
-    program_ = std::make_unique<Program>(analyse(*declarations_, saved, resampling_kernel));
+    program_ = std::make_unique<Program>(
+        analyse(*declarations_, saved, resampling_kernel, rare_saves(time_, output_)));
   });
   go_on([&] { check_refinement(); });
   if (is_as_meant) go_on([&] { conditions_->notice_unused(); });

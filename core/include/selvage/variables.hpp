@@ -159,6 +159,8 @@ struct Variable {
   std::function<double(double)> finish = nullptr;
   std::string set = {};  ///< The label of the particles that carry it.
   std::optional<int> material = std::nullopt;
+  bool is_qualified = false;       ///< Its name already includes its scope,
+  bool has_qualified_set = false;  ///< and so does `set`.
 
   /// Its name without the material.
   std::string label() const { return material ? name.substr(0, name.rfind('_')) : name; }
@@ -170,6 +172,7 @@ class Handle {
   using Value = T;
   const std::string& name() const { return variable_.name; }
   const Variable& variable() const { return variable_; }
+  void stand_for(Variable variable) { variable_ = std::move(variable); }
   void belong_to(int material) {
     variable_.name = variable_.label() + '_' + std::to_string(material);
     variable_.material = material;
