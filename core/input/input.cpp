@@ -1,5 +1,6 @@
 #include <selvage/input.hpp>
 
+#include "core/input/paths.hpp"
 #include "core/input/refusal.hpp"
 #include "core/input/value_forms.hpp"
 
@@ -45,6 +46,20 @@ std::filesystem::path folder_of(Element& element) {
 }
 
 }  // namespace
+
+std::filesystem::path locate_path(const Input& input) {
+  namespace fs = std::filesystem;
+  Element& element = Element::of(input);
+  const fs::path name = input.value<std::string>();
+  if (element.is_guessed()) input.fail("no file is named", "Name one");
+  std::error_code ignored;
+  const fs::path beside = folder_of(element) / name;
+  fs::path path =
+      fs::absolute(fs::exists(beside, ignored) || !fs::exists(name, ignored) ? beside : name);
+  if (!path.has_filename()) path = path.parent_path();
+  element.text = path;
+  return path;
+}
 
 const std::string& Input::file_contents() const {
   constexpr std::size_t most_bytes = std::size_t{1} << 30;

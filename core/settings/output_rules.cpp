@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "core/input/refusal.hpp"
+#include "core/settings/sampling_rules.hpp"
 #include "core/util/text.hpp"
 
 namespace selvage {
@@ -120,13 +121,16 @@ OutputRules read_output_rules(const Input& archiver) {
   rules.last_step = archiver.flag("outputLastTimestep");
   rules.single_precision = archiver.flag("outputDoubleAsFloat");
   rules.outputs = read_outputs(archiver, rules.initial_step);
-  if (rules.outputs.enabled() && rules.saved.empty()) {
+  const bool has_probes = !probe_elements(archiver).empty();
+  if (rules.outputs.enabled() && rules.saved.empty() && !has_probes) {
     archiver.child(rules.outputs.step_interval > 0 ? "outputTimestepInterval" : "outputInterval")
         .fail("output is on but nothing is saved",
               "Add <save label=\"...\"/>, or set the output interval to 0");
   }
 
-  for (const char* extra : {"outputInitTimestep", "outputLastTimestep", "outputDoubleAsFloat"}) {
+  for (const std::string_view extra :
+       {"outputInitTimestep", "outputLastTimestep", "outputDoubleAsFloat"}) {
+    if (has_probes && extra == "outputInitTimestep") continue;
     if (!rules.outputs.enabled() && archiver.flag(extra))
       archiver.ignore(extra, "an output interval of 0 turns all output off");
   }

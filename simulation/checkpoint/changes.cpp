@@ -54,9 +54,9 @@ void compare_elements(Element& earlier, Element& now, const std::string& path, C
   if (now.file_contents) {
     if (Input(earlier).file_contents() != *now.file_contents)
       changes.push_back(path + " (the file's contents)");
-  } else if (earlier.text != now.text) {
-    changes.push_back(
-        fmt::format("{} ({}, now {})", path, abridged(earlier.text), abridged(now.text)));
+  } else if (compared_text(earlier) != compared_text(now)) {
+    changes.push_back(fmt::format("{} ({}, now {})", path, abridged(compared_text(earlier)),
+                                  abridged(compared_text(now))));
   }
   for (const auto& [name, both] : children_by_name(earlier, now)) {
     const auto& [before, after] = both;
@@ -115,6 +115,11 @@ std::unique_ptr<Problem> earlier_problem(const fs::path& checkpoint, const Probl
   const std::string stored = stored_settings(checkpoint);
   if (start_in(stored) != start_in(settings_of(problem)))
     refuse_changes(checkpoint, changes, "the time goes on from the checkpoint's");
+  const auto is_of_initial = [](const std::string& change) {
+    return change.substr(0, change.find_first_of(" /[")) == "Initial";
+  };
+  if (std::ranges::any_of(changes, is_of_initial))
+    refuse_changes(checkpoint, changes, "it changes an <Initial>, which a restart does not apply");
   std::unique_ptr<Problem> earlier;
   try {
     earlier = problem.read_earlier(earlier_input(checkpoint, problem));

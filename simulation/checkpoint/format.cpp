@@ -35,7 +35,7 @@ uLong add_settings(const detail::Element& element, uLong checksum) {
   const bool is_level = element.name == "Level" && element.parent->name == "Grid";
   if (element.implied || is_level || is_about_the_run(element)) return checksum;
   const std::string text =
-      fmt::format("<{}>{}", element.name, element.file_contents.value_or(element.text));
+      fmt::format("<{}>{}", element.name, element.file_contents.value_or(compared_text(element)));
   checksum = crc32_z(checksum, reinterpret_cast<const Bytef*>(text.data()), text.size());
   // Attributes go first, as they do once the input has been written out.
   for (const bool attributes : {true, false}) {
@@ -87,6 +87,12 @@ bool is_about_the_run(const detail::Element& element) {
   constexpr std::array blocks{"Meta", "Time", "DataArchiver", "Scheduler", "LoadBalancer"};
   return element.parent != nullptr && element.parent->parent == nullptr &&
          std::count(blocks.begin(), blocks.end(), element.name) > 0;
+}
+
+std::string compared_text(const detail::Element& element) {
+  const bool is_path = element.name == "@file" && element.parent->name == "Initial" &&
+                       element.parent->parent->parent == nullptr;
+  return is_path ? std::filesystem::path(element.text).filename().string() : element.text;
 }
 
 std::map<std::string, std::string> identity_of(const Problem& problem) {

@@ -23,6 +23,8 @@ void write_input(const hdf5::Object& group, const Problem& problem, bool is_root
 std::optional<std::string> read_input(const hdf5::Object& group);
 /// Whether it is a block that says how the model is run and written.
 bool is_about_the_run(const detail::Element& element);
+/// An element's text as far as a restart compares it. The file of an <Initial> may have moved.
+std::string compared_text(const detail::Element& element);
 
 /// All that a resumed run must have in common with the first, as named texts.
 std::map<std::string, std::string> identity_of(const Problem& problem);

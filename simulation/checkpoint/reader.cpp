@@ -109,10 +109,40 @@ void Reader::refuse(std::string_view cause) const {
   refuse_changes(path_, changes_since(path_, problem_), cause);
 }
 
+bool Reader::is_new_statistic(const Variable& variable) const {
+  const Statistic* statistic = problem_.added_tasks().statistic_of(variable);
+  if (statistic == nullptr) return false;
+  const hdf5::Object variables = file_.open("Variables");
+  if (variables.has(variable.name)) {
+    const hdf5::Object group = variables.open(variable.name);
+    if (group.has_attribute("Statistic") && group.text("Statistic") == statistic->definition)
+      return false;
+  }
+  if (!statistic->has_begun(moment_.time, moment_.dt)) return true;
+  statistic->element.fail(
+      fmt::format("{} does not hold the {}", path_.string(), statistic->definition),
+      fmt::format(R"(Let it begin now or later, as with start="{}", or undo the change)",
+                  moment_.time));
+}
+
+void Reader::clear_field(int index, const Layout& layout, int rank, const Storage& storage) const {
+  const Variable& variable = program_.variables[index];
+  for (const int block : layout.owned_by(rank, variable.level)) {
+    for (const Box& box : program_.held_by(layout[block], index, moment_.step)) {
+      std::vector<double> zeros(box.volume() / box.extent()[2]);
+      for (int k = box.lo[2]; k < box.hi[2]; ++k) {
+        for (int component = 0; component < variable.components; ++component)
+          storage.write(variable, moment_.step, block, box.sliced(2, k, k + 1), component,
+                        zeros.data());
+      }
+    }
+  }
+}
+
 void Reader::check_variable(int index) const {
   const Variable& variable = program_.variables[index];
   const hdf5::Object variables = file_.open("Variables");
-  if (starts_from_zero(variable, variables)) return;
+  if (starts_from_zero(variable, variables) || is_new_statistic(variable)) return;
   if (!variables.has(variable.name)) refuse(fmt::format("it holds no '{}'", variable.name));
   const hdf5::Object group = variables.open(variable.name);
   if (group.text("Type") != type_of(variable)) {
@@ -191,6 +221,8 @@ std::optional<std::string> Reader::load(const Layout& layout, const Communicator
     if (variable.kind == VariableKind::reduction) {
       storage.write_result(variable, moment_.step,
                            file_.open("Variables/" + variable.name).reals("Result"));
+    } else if (is_new_statistic(variable)) {
+      clear_field(index, layout, ranks.rank(), storage);
     } else if (const std::optional<Int3> gap = load_field(index, layout, ranks.rank(), storage)) {
       return fmt::format("it holds no '{}' at {}", variable.name, to_string(*gap));
     }

@@ -24,6 +24,9 @@ class Reader {
 
  private:
   void read_levels(const RefinementRules& rules);
+  /// Whether it is a mean or variance that the checkpoint lacks, and whose start is still to come.
+  bool is_new_statistic(const Variable& variable) const;
+  void clear_field(int index, const Layout& layout, int rank, const Storage& storage) const;
   void check_variable(int index) const;
   hdf5::Object values_of(int variable) const;
   std::optional<Int3> load_field(int index, const Layout& layout, int rank,

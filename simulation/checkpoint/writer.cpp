@@ -27,6 +27,8 @@ void describe(const hdf5::Object& file, const Problem& problem, const Moment& mo
   for (const auto& [variable, boxes, result] : entries) {
     const hdf5::Object group = variables.create_group(variable->name);
     group.set("Type", type_of(*variable));
+    if (const Statistic* statistic = problem.added_tasks().statistic_of(*variable))
+      group.set("Statistic", statistic->definition);
     if (variable->kind == VariableKind::reduction) {
       group.set("Result", result);
     } else if (variable->kind != VariableKind::particle) {

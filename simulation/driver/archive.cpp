@@ -1,7 +1,6 @@
 #include "simulation/driver/archive.hpp"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <cmath>
 #include <utility>
@@ -12,6 +11,7 @@
 #include "simulation/io/particle_writer.hpp"
 #include "simulation/io/single_precision.hpp"
 #include "simulation/io/snapshot_format.hpp"
+#include "simulation/io/table_file.hpp"
 
 namespace selvage {
 namespace {
@@ -51,6 +51,7 @@ Archive::Archive(fs::path folder, const Problem& problem, RestartPoint restart_p
       async_writer_(writer.async_writer),
       is_root_(async_writer_.ranks().is_root()),
       scan_(backend),
+      probe_tables_(folder_, problem, is_root_),
       checkpoint_seconds_(std::min(bytes_of_state() / guessed_bytes_per_second, longest_guess)) {}
 
 /// This rank's, roughly.
@@ -97,6 +98,7 @@ std::vector<Snapshot::Particles> Archive::saved_particles(const Runtime& runtime
 }
 
 void Archive::write_fields(Runtime& runtime, std::int64_t step, double time) {
+  probe_tables_.flush();
   Snapshot snapshot{step, time, {}, saved_particles(runtime, step)};
   std::vector<int> variables;
   for (const int saved : program_.saved) {
@@ -160,6 +162,7 @@ std::vector<fs::path> Archive::take_unflushed() {
   std::vector<fs::path> paths = std::exchange(unflushed_, {});
   if (!is_root_) return paths;
   for (const auto& table : tables_) paths.push_back(table_of(program_.variables[table.first]));
+  paths.insert(paths.end(), probe_tables_.paths().begin(), probe_tables_.paths().end());
   for (const ParticleSet& set : program_.particles)
     paths.push_back(folder_ / particle_series(set.name));
   for (const Document::File& file : problem_.document().named_files())
@@ -183,6 +186,7 @@ void Archive::write_checkpoint(Runtime& runtime, const StepSchedule& schedule, b
   const Moment& now = schedule.now();
   const fs::path path = folder_ / checkpoint::folder_name / checkpoint::file_name(now.step);
   runtime.wait(now.step);
+  probe_tables_.flush();
   async_writer_.wait_for_job(last_checkpoint_job_);
   since_restart_point_ = {};
   async_writer_.post([this, path, earlier = take_unflushed()] {
@@ -215,6 +219,7 @@ void Archive::drop_old_checkpoints(const fs::path& newest, bool is_automatic) {
 }
 
 Archive::Tally Archive::finish() {
+  probe_tables_.flush();
   async_writer_.post([this] {
     for (auto& series : series_) series.second.trim();
   });
@@ -242,29 +247,14 @@ void Archive::check_result(const Variable& reduction, std::span<const double> re
 
 void Archive::write_reductions(Runtime& runtime, std::int64_t step, double time, bool is_last) {
   const bool due = is_last || step % rules_.line_interval == rules_.line_phase;
+  probe_tables_.add(runtime, step, time, due);
   if (!is_root_ || !due || (step == 0 && !rules_.initial_step)) return;
   for (const int saved : program_.saved) {
     const Variable& variable = program_.variables[saved];
     if (variable.kind != VariableKind::reduction || !exists_at(saved, step)) continue;
     const std::span<const double> result = runtime.result(saved, step);
     check_result(variable, result, step);
-    std::ofstream& table = tables_[saved];
-    if (!table.is_open()) table.open(table_of(variable));
-
-    fmt::memory_buffer line;
-    const auto end = std::back_inserter(line);
-    if (rules_.step_column) fmt::format_to(end, "{:10}\t", step);
-    if (rules_.time_column) fmt::format_to(end, "{:.17g}\t", time);
-    fmt::format_to(end, "{1}{0:.17g}{1}\n", fmt::join(result, " "),
-                   variable.components == 1 ? "" : " ");
-    const std::streamoff whole_bytes = table.tellp();
-    if (table.write(line.data(), static_cast<std::streamsize>(line.size())).flush()) continue;
-    const std::string cause = system_error_text();
-    // Half a number would read as a wrong one.
-    table.close();
-    std::error_code ignored;
-    fs::resize_file(table_of(variable), std::max<std::streamoff>(whole_bytes, 0), ignored);
-    refuse_write(table_of(variable), cause);
+    append_to_table(tables_[saved], table_of(variable), table_line(rules_, step, time, result));
   }
 }
 

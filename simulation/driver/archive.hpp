@@ -6,14 +6,15 @@
 #include "scheduler/runtime.hpp"
 #include "simulation/checkpoint/restart_point.hpp"
 #include "simulation/driver/non_finite.hpp"
+#include "simulation/driver/probe_tables.hpp"
 #include "simulation/io/field_file.hpp"
 #include "simulation/io/series_file.hpp"
 #include "simulation/io/snapshot_writer.hpp"
 
 namespace selvage {
 
-/// Writes a run's fields, reductions and checkpoints into its folder. All ranks make the same
-/// calls. The writer thread must have finished before this goes.
+/// Writes a run's fields, reductions, probes and checkpoints into its folder. All ranks make the
+/// same calls. The writer thread must have finished before this goes.
 class Archive {
  public:
   /// Of the field files.
@@ -33,6 +34,7 @@ class Archive {
   void write_checkpoint(Runtime& runtime, const StepSchedule& schedule, bool is_automatic);
   /// Whether the disk would still have room for the run's other files.
   bool has_room_for_checkpoint(Runtime& runtime) const;
+  /// The lines of probes follow later, and at the latest with the next output or checkpoint.
   void write_reductions(Runtime& runtime, std::int64_t step, double time, bool is_last);
   /// Those that the step's flows have saved.
   void write_texts(Runtime& runtime, std::int64_t step);
@@ -70,6 +72,7 @@ class Archive {
   AsyncWriter& async_writer_;
   bool is_root_;
   FiniteScan scan_;
+  ProbeTables probe_tables_;
   Stopwatch since_restart_point_;
   std::atomic<double> checkpoint_seconds_;
 

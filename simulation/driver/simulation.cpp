@@ -110,6 +110,7 @@ void Simulation::read_input(const std::vector<ComponentType>& components,
   Problem::Context context{.ranks = ranks_.size(), .read_others = [&](Document& input) {
                              read_scheduler_block(input, policies, options_.devices);
                            }};
+  context.resumes = !options_.restart.empty();
   if (!options_.check_only) context.memory = memory_beyond_reach(ranks_);
   const Stopwatch watch;
   problem_ = std::make_unique<Problem>(std::move(document), components, context);
@@ -212,6 +213,15 @@ bool Simulation::check() {
     if (options_.devices.memory) memory_->check_cap(*layout_, *plans_, *options_.devices.memory);
   });
   return fits;
+}
+
+void Simulation::check_initial_values() {
+  const auto& fields = problem_->added_tasks().initial_fields();
+  if (fields.empty()) return;
+  double spare_bytes = options_.check_only ? 0 : memory_->spare_bytes() / 2;
+  run_collectively(ranks_, [&] {
+    for (const auto& field : fields) field->check_values(*layout_, ranks_.rank(), spare_bytes);
+  });
 }
 
 void Simulation::start_backend() {

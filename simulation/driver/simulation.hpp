@@ -36,6 +36,8 @@ class Simulation {
   void start_runtime(bool tracing);
   /// Refuses a restart whose input has a change that would not act.
   void check_changes();
+  /// Refuses a value of an <Initial> that its field cannot take.
+  void check_initial_values();
   /// Reads the restart point's checkpoint, if it has one.
   void load(const RestartPoint& restart_point);
   /// Initialises, or resumes what was loaded. Returns the regridder, if there is one.

@@ -18,6 +18,12 @@ namespace fs = std::filesystem;
 constexpr double salvage_seconds = 3;
 constexpr double least_search_seconds = 30;
 
+/// Those of a trial, or of a step 0 that is run again on a finer grid.
+void forget_samples(const Problem& problem) {
+  for (const auto& probe : problem.added_tasks().probes())
+    probe->forget(std::numeric_limits<std::int64_t>::max());
+}
+
 }  // namespace
 
 RunFacts Simulation::facts(const LoopPasses& passes) const {
@@ -46,13 +52,17 @@ RunFacts Simulation::facts(const LoopPasses& passes) const {
 std::optional<Regridder> Simulation::take_up(const RestartPoint& restart_point) {
   const Moment& moment = restart_point.schedule.now();
   const Watchdog watchdog(*runtime_, async_writer_, options_.stall_seconds);
+  forget_samples(*problem_);
   if (restart_point.checkpoint.empty()) {
     runtime_->initialize(moment.time);
   } else {
     runtime_->resume(moment.step);
   }
   if (!problem_->refinement().regridder) return std::nullopt;
-  const auto move = [this](Cover cover, std::int64_t step) { regrid(std::move(cover), step); };
+  const auto move = [this](Cover cover, std::int64_t step) {
+    if (step == 0) forget_samples(*problem_);
+    regrid(std::move(cover), step);
+  };
   Regridder regridder({problem_->program(), *layout_, *runtime_, *backend_, ranks_, move});
   if (restart_point.checkpoint.empty()) regridder.start(moment.time);
   return regridder;
@@ -84,6 +94,7 @@ Outcome Simulation::step_through(const Stopwatch& since_start) {
   Stopwatch watch;
   try {
     std::optional<Regridder> regridder = take_up(*restart_point_);
+    for (const auto& field : problem_->added_tasks().initial_fields()) field->release();
     watch = {};
     const NonFiniteFinder finder(problem_->program(), *layout_, *runtime_, *backend_, ranks_);
     const Watchdog watchdog(*runtime_, async_writer_, options_.stall_seconds);
@@ -125,6 +136,7 @@ void Simulation::report_non_finite(const NonFiniteFound& found, double seconds) 
     archive_->finish();
     Signals::stop_listening();
     runtime_.reset();
+    for (const auto& probe : problem_->added_tasks().probes()) probe->stop();
     if (problem_->refinement().regridder) adopt(with_levels(restart_point.cover));
     start_runtime(false);
     load(restart_point);
@@ -173,10 +185,16 @@ void Simulation::run(const Stopwatch& since_start) {
   if (options_.check_only) {
     fits = check();
     check_changes();
+    if (fits) {
+      check_initial_values();
+    } else if (ranks_.is_root() && !problem_->added_tasks().initial_fields().empty()) {
+      notify("the values of <Initial> are not checked, since the grid is too large for this node.");
+    }
   } else {
     try {
       start();
       check_changes();
+      check_initial_values();
       load(*restart_point_);               // before anything is written, since it may refuse
     } catch (const StepFailed& failure) {  // in a trial
       end_with(failure.what());

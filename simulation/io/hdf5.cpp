@@ -82,6 +82,11 @@ void start() {
   H5open();
 }
 
+bool is_file(const std::filesystem::path& path) {
+  report_errors_by_exception();
+  return H5Fis_hdf5(path.c_str()) > 0;
+}
+
 Object::Object(hid_t id) : id_(check(id)) {}
 
 Object::Object(Object&& other) noexcept
@@ -176,6 +181,24 @@ std::vector<std::string> Object::names() const {
   return found;
 }
 
+std::vector<std::string> Object::dataset_paths() const {
+  std::vector<std::string> found;
+  check(H5Lvisit(
+      id_, H5_INDEX_NAME, H5_ITER_INC,
+      [](hid_t /*group*/, const char* path, const H5L_info_t* /*link*/, void* list) -> herr_t {
+        static_cast<std::vector<std::string>*>(list)->emplace_back(path);
+        return 0;
+      },
+      &found));
+  std::erase_if(found, [&](const std::string& path) { return !has_dataset(path); });
+  return found;
+}
+
+bool Object::has_dataset(const std::string& path) const {
+  const hid_t id = H5Oopen(id_, path.c_str(), H5P_DEFAULT);
+  return id >= 0 && H5Iget_type(Object(id).id_) == H5I_DATASET;
+}
+
 void Object::set(const std::string& attribute, hid_t type, const void* data, hsize_t count) const {
   const Object space = count == 1 ? Object(H5Screate(H5S_SCALAR)) : dataspace({count, 1});
   const Object created(
@@ -231,6 +254,33 @@ int Object::columns() const { return static_cast<int>(shape()[1]); }
 
 bool Object::holds_integers() const {
   return H5Tget_class(Object(H5Dget_type(id_)).id_) == H5T_INTEGER;
+}
+
+bool Object::holds_numbers() const {
+  return holds_integers() || H5Tget_class(Object(H5Dget_type(id_)).id_) == H5T_FLOAT;
+}
+
+std::vector<std::int64_t> Object::extents() const {
+  const Object space(H5Dget_space(id_));
+  std::array<hsize_t, H5S_MAX_RANK> extent{};
+  const int rank = check(H5Sget_simple_extent_dims(space.id_, extent.data(), nullptr));
+  return {extent.begin(), extent.begin() + rank};
+}
+
+std::vector<long double> Object::read_part(const std::vector<std::int64_t>& start,
+                                           const std::vector<std::int64_t>& counts) const {
+  report_errors_by_exception();  // Each thread has its own setting.
+  const std::vector<hsize_t> first(start.begin(), start.end());
+  const std::vector<hsize_t> count(counts.begin(), counts.end());
+  const Object in_file(H5Dget_space(id_));
+  if (!count.empty()) {
+    check(H5Sselect_hyperslab(in_file.id_, H5S_SELECT_SET, first.data(), nullptr, count.data(),
+                              nullptr));
+  }
+  const Object in_memory(H5Screate_simple(static_cast<int>(count.size()), count.data(), nullptr));
+  std::vector<long double> values(check(H5Sget_simple_extent_npoints(in_memory.id_)));
+  check(H5Dread(id_, H5T_NATIVE_LDOUBLE, in_memory.id_, in_file.id_, H5P_DEFAULT, values.data()));
+  return values;
 }
 
 std::pair<Object, Object> Object::select(std::int64_t first_row, std::int64_t rows) const {

@@ -15,6 +15,8 @@ namespace selvage::hdf5 {
 /// Call this before MPI starts. HDF5 would otherwise shut down with it, and crash on any file that
 /// could not be closed, as on a full disk.
 void start();
+/// Whether a file is in HDF5's format.
+bool is_file(const std::filesystem::path& path);
 
 template <class T>
 hid_t native() {
@@ -53,6 +55,9 @@ class Object {
   /// Keeps up to `cache_bytes` of inflated chunks, for a reader that comes back to them.
   Object open_dataset(const std::string& name, std::size_t cache_bytes) const;
   std::vector<std::string> names() const;
+  /// These two look into groups too.
+  std::vector<std::string> dataset_paths() const;
+  bool has_dataset(const std::string& path) const;
 
   void set(const std::string& attribute, const std::string& text) const;
   template <class T>
@@ -77,6 +82,13 @@ class Object {
     read(first_row, rows, native<T>(), values.data());
     return values;
   }
+
+  /// Of another program's dataset, with any number of dimensions.
+  std::vector<std::int64_t> extents() const;
+  bool holds_numbers() const;
+  /// So many entries along each dimension, with the last fastest.
+  std::vector<long double> read_part(const std::vector<std::int64_t>& start,
+                                     const std::vector<std::int64_t>& counts) const;
 
  private:
   void set(const std::string& attribute, hid_t type, const void* data, hsize_t count) const;

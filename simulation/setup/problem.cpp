@@ -148,13 +148,15 @@ Problem::Problem(Document input, const std::vector<ComponentType>& components,
 std::unique_ptr<Problem> Problem::read_earlier(Document input) const {
   const Context context{.ranks = ranks_,
                         .read_others = [](Document& document) { document.skip("Scheduler"); },
-                        .takes_steps = false};
+                        .takes_steps = false,
+                        .resumes = true};
   return std::make_unique<Problem>(std::move(input), std::vector{type_}, context);
 }
 
 void Problem::read(Validator& validator, const std::vector<ComponentType>& components,
                    const Context& context) {
   program_.reset();
+  added_ = {};
   declarations_.reset();
   component_.reset();
   conditions_.reset();
@@ -173,12 +175,13 @@ void Problem::read(Validator& validator, const std::vector<ComponentType>& compo
 
   const Doubt of_time = read_block("Time", [&] { time_ = read_time_rules(root.child("Time")); });
   read_block("DataArchiver", [&] { output_ = read_output_rules(root.child("DataArchiver")); });
+  added_.read(root, validator);
   read_block("LoadBalancer", [&] {
     const std::optional<Input> block = root.find_child("LoadBalancer");
     balancing_ = block ? read_balance_rules(*block) : BalanceRules{};
   });
   const Doubt of_grid = read_grid(validator, context);
-  const Doubt of_component = has_type ? declare(validator, of_grid) : Doubt::everything;
+  const Doubt of_component = has_type ? declare(validator, of_grid, context) : Doubt::everything;
 
   if (has_type ? of_component == Doubt::everything
                : !pass_over_blocks_of(components, root, validator)) {
@@ -249,7 +252,7 @@ Doubt Problem::read_grid(Validator& validator, const Context& context) {
   return std::max({of_level, of_refinement, of_conditions});
 }
 
-Doubt Problem::declare(Validator& validator, Doubt of_grid) {
+Doubt Problem::declare(Validator& validator, Doubt of_grid, const Context& context) {
   Doubt doubt = validator.section([&] { component_ = type_.make(document_.block(type_.block)); });
   const auto go_on = [&](const std::function<void()>& section) {
     if (doubt != Doubt::everything)
@@ -261,10 +264,15 @@ Doubt Problem::declare(Validator& validator, Doubt of_grid) {
   if (doubt == Doubt::everything) return doubt;
 
   const bool is_as_meant = doubt < Doubt::structure;
+  const AddedTasks::Setting setting{time_.start, context.is_for_a_run && !context.resumes,
+                                    std::max(doubt, of_grid)};
+  const bool has_all_fields = is_as_meant && added_.declare(*declarations_, setting, validator);
   const std::vector<std::string> saved =
-      is_as_meant ? saved_names(validator) : std::vector<std::string>();
+      has_all_fields ? saved_names(validator) : std::vector<std::string>();
+  added_.notice_unused(saved, time_);
   go_on([&] {
     program_ = std::make_unique<Program>(analyse(*declarations_, saved, resampling_kernel));
+    added_.bind(*program_);
   });
   go_on([&] { check_refinement(); });
   if (is_as_meant) go_on([&] { conditions_->notice_unused(); });

@@ -6,6 +6,7 @@
 #include "core/settings/output_rules.hpp"
 #include "core/settings/time_rules.hpp"
 #include "loadbalancer/balance_rules.hpp"
+#include "simulation/setup/added_tasks.hpp"
 #include "taskgraph/model/program.hpp"
 
 namespace selvage {
@@ -21,6 +22,7 @@ class Problem {
     std::function<void(Document&)> read_others = nullptr;
     bool takes_steps = true;   ///< Otherwise their size is not checked.
     bool is_for_a_run = true;  ///< A prediction needs no stable step.
+    bool resumes = false;  ///< From a checkpoint, so that <Initial> and its files are not needed.
   };
 
   /// Throws an `InputError` that lists all the faults of the input, or a `DeclarationError`.
@@ -41,6 +43,7 @@ class Problem {
   const Level& level() const { return *level_; }
   const RefinementRules& refinement() const { return refinement_; }
   const Program& program() const { return *program_; }
+  const AddedTasks& added_tasks() const { return added_; }
   double stable_step() const { return declarations_->stable_step(); }
   void require_stable(double step, std::string_view remedy) const;
 
@@ -48,7 +51,7 @@ class Problem {
   void read(Validator& validator, const std::vector<ComponentType>& components,
             const Context& context);
   Doubt read_grid(Validator& validator, const Context& context);
-  Doubt declare(Validator& validator, Doubt of_grid);
+  Doubt declare(Validator& validator, Doubt of_grid, const Context& context);
   void collect_declarations();
   void check_refinement() const;
   std::vector<std::string> saved_names(Validator& validator) const;
@@ -67,6 +70,7 @@ class Problem {
   std::unique_ptr<BoundaryConditions> conditions_;
   std::unique_ptr<Component> component_;
   std::unique_ptr<detail::Declarations> declarations_;
+  AddedTasks added_;
   std::unique_ptr<Program> program_;
 };
 

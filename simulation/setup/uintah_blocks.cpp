@@ -40,11 +40,13 @@ void settle_unread_blocks(Document& document, const std::string& component) {
         Feature("Models", "models of reactions and sources"),
         Feature("RMCRT", "ray-traced radiation"),
         Feature("DOSweep", "radiation by discrete ordinates"),
-        Feature("Intrusion", "solid intrusions"), Feature("PhaseField", "a phase-field model"),
-        Feature("InitialConditions", "initial conditions from the input"),
-        Feature("initalizeUsingUda", "initial conditions from an earlier run")}) {
+        Feature("Intrusion", "solid intrusions"), Feature("PhaseField", "a phase-field model")}) {
     refuse_unsupported(root, block, feature);
   }
+  refuse_unsupported(root, "InitialConditions", "initial conditions in Uintah's form",
+                     R"(Use <Initial label="..." value="FORMULA"/>)");
+  refuse_unsupported(root, "initalizeUsingUda", "initial conditions from a run of Uintah",
+                     R"(For a run of Selvage, use <Initial label="..." file="FOLDER"/>)");
 }
 
 }  // namespace selvage
