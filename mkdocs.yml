@@ -46,7 +46,9 @@ nav:
       - guide/building.md
       - guide/tutorial.md
       - guide/input.md
+      - guide/initial.md
       - guide/output.md
+      - guide/sampling.md
       - guide/inspecting.md
       - guide/restart.md
       - guide/memory.md

@@ -8,8 +8,7 @@ selvage_layer(cli
     compare/compare_series.cpp compare/findings.cpp compare/tally.cpp
     inspect/commands.cpp inspect/extract.cpp
     options/command_line.cpp options/uintah_flags.cpp
-    results/output_file.cpp results/run_folder.cpp results/series.cpp results/stored_field.cpp
-    results/stored_particles.cpp
+    results/series.cpp
     scaling/child.cpp scaling/commands.cpp scaling/division.cpp scaling/grid_overrides.cpp
     scaling/launcher.cpp scaling/model.cpp scaling/prediction.cpp scaling/prediction_output.cpp
     scaling/rate_sources.cpp scaling/run_report.cpp scaling/study.cpp scaling/study_results.cpp

@@ -1,16 +1,17 @@
 selvage_layer(core
   SOURCES
     grid/auto_patch.cpp grid/box_set.cpp grid/box_tree.cpp grid/coarse_blocks.cpp grid/hierarchy.cpp
-    grid/layout.cpp grid/level.cpp grid/points.cpp
+    grid/interpolator.cpp grid/layout.cpp grid/level.cpp grid/points.cpp
     input/document.cpp input/element.cpp input/input.cpp input/refusal.cpp input/validator.cpp
     input/xml_parser.cpp input/xml_reader.cpp
     numerics/access_checker.cpp numerics/accumulator.cpp numerics/math.cpp
     parallel/communicator.cpp parallel/mpi_gpu_support.cpp parallel/sparse_exchange.cpp
-    settings/boundary_conditions.cpp settings/face_shape.cpp settings/output_rules.cpp
-    settings/read_level.cpp settings/read_refinement.cpp settings/shape_set.cpp settings/shapes.cpp
-    settings/time_rules.cpp
+    settings/boundary_conditions.cpp settings/face_shape.cpp settings/formula.cpp
+    settings/initial_rules.cpp settings/output_rules.cpp settings/read_level.cpp
+    settings/read_refinement.cpp settings/sampling_rules.cpp settings/shape_set.cpp
+    settings/shapes.cpp settings/time_rules.cpp
     system/cgroups.cpp system/memory_limits.cpp system/shared_library.cpp
     util/printable.cpp util/text.cpp
   USES MPI::MPI_CXX fmt::fmt)
-target_link_libraries(selvage_core PRIVATE LibXml2::LibXml2 m ${CMAKE_DL_LIBS})
+target_link_libraries(selvage_core PRIVATE LibXml2::LibXml2 muparser::muparser m ${CMAKE_DL_LIBS})
 target_compile_options(selvage_core PRIVATE -fopenmp-simd)

@@ -8,6 +8,7 @@ selvage_test_program(unit_tests
           core/input/validator_test.cpp core/input/xml_reader_test.cpp
           core/numerics/accumulator_test.cpp core/numerics/random_test.cpp
           core/parallel/mpi_gpu_support_test.cpp
+          core/settings/formula_test.cpp
           core/settings/shape_set_test.cpp core/settings/shapes_test.cpp
           core/settings/time_rules_test.cpp
           core/system/memory_limits_test.cpp
@@ -127,9 +128,11 @@ selvage_test_program(program_tests
           simulation/driver/flow_runs_test.cpp simulation/driver/going_wrong_test.cpp
           simulation/driver/interruption_test.cpp simulation/driver/tiles_test.cpp
           simulation/driver/trace_test.cpp
+          simulation/initial/initial_test.cpp
           simulation/io/output_test.cpp simulation/io/users_text_test.cpp
           simulation/refinement/refinement_test.cpp
           simulation/resources/devices_test.cpp simulation/resources/memory_runs_test.cpp
+          simulation/sampling/sampling_test.cpp
           simulation/setup/step_schedule_test.cpp simulation/setup/errors_test.cpp
           simulation/setup/problem_test.cpp
           support/running.cpp support/tamper.cpp support/workspace.cpp
@@ -151,7 +154,7 @@ selvage_discover_tests(program_tests FULL ${full_program_tests})
 
 # Other people's readers open the output. Every backend writes it alike, so one is enough.
 if(SELVAGE_BACKEND STREQUAL "cpu" AND NOT SELVAGE_SANITIZERS)
-  foreach(reader Vtk NumPy)
+  foreach(reader Vtk NumPy Initial)
     string(TOLOWER ${reader}_test.py script)
     add_test(NAME Python.${reader}
       COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/python/run ${script} ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})

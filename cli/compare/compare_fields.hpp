@@ -1,7 +1,7 @@
 #pragma once
 
 #include "cli/compare/findings.hpp"
-#include "cli/results/output_file.hpp"
+#include "simulation/results/output_file.hpp"
 
 namespace selvage::inspect {
 

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <compare>
 
-#include "cli/results/output_file.hpp"
 #include "cli/results/series.hpp"
+#include "simulation/results/output_file.hpp"
 
 namespace selvage::inspect {
 namespace {

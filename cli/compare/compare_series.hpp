@@ -1,7 +1,7 @@
 #pragma once
 
 #include "cli/compare/findings.hpp"
-#include "cli/results/run_folder.hpp"
+#include "simulation/results/run_folder.hpp"
 
 namespace selvage::inspect {
 

@@ -5,8 +5,8 @@
 
 #include <algorithm>
 
-#include "cli/results/stored_field.hpp"
 #include "core/grid/box_set.hpp"
+#include "simulation/results/stored_field.hpp"
 #include "simulation/setup/console.hpp"
 
 namespace selvage::inspect {

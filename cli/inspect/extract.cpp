@@ -5,8 +5,8 @@
 
 #include <algorithm>
 
-#include "cli/results/output_file.hpp"
-#include "cli/results/run_folder.hpp"
+#include "simulation/results/output_file.hpp"
+#include "simulation/results/run_folder.hpp"
 
 namespace selvage::inspect {
 namespace {

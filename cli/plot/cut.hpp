@@ -2,7 +2,7 @@
 
 #include "cli/drawing/figure.hpp"
 #include "cli/plot/plot.hpp"
-#include "cli/results/output_file.hpp"
+#include "simulation/results/output_file.hpp"
 
 namespace selvage::inspect {
 

@@ -6,8 +6,8 @@
 
 #include "cli/plot/cut.hpp"
 #include "cli/plot/quantity.hpp"
-#include "cli/results/run_folder.hpp"
 #include "cli/results/series.hpp"
+#include "simulation/results/run_folder.hpp"
 #include "simulation/setup/console.hpp"
 
 namespace selvage::inspect {

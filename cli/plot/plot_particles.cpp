@@ -5,8 +5,8 @@
 
 #include "cli/plot/cut.hpp"
 #include "cli/plot/quantity.hpp"
-#include "cli/results/run_folder.hpp"
 #include "core/util/text.hpp"
+#include "simulation/results/run_folder.hpp"
 #include "simulation/setup/console.hpp"
 
 namespace selvage::inspect {

@@ -5,7 +5,7 @@
 #include <set>
 
 #include "cli/plot/cut.hpp"
-#include "cli/results/run_folder.hpp"
+#include "simulation/results/run_folder.hpp"
 #include "simulation/setup/console.hpp"
 
 namespace selvage::inspect {

@@ -3,7 +3,7 @@
 
 #include "cli/plot/cut.hpp"
 #include "cli/plot/quantity.hpp"
-#include "cli/results/run_folder.hpp"
+#include "simulation/results/run_folder.hpp"
 
 namespace selvage::inspect {
 namespace {

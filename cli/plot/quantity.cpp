@@ -7,7 +7,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "cli/results/stored_field.hpp"
+#include "simulation/results/stored_field.hpp"
 
 namespace selvage::inspect {
 namespace {

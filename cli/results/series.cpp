@@ -6,11 +6,11 @@
 #include <fstream>
 #include <sstream>
 
-#include "cli/results/reading.hpp"
 #include "core/input/document.hpp"
 #include "core/settings/output_rules.hpp"
 #include "core/util/text.hpp"
 #include "simulation/io/files.hpp"
+#include "simulation/results/reading.hpp"
 #include "simulation/setup/console.hpp"
 
 namespace selvage::inspect {

@@ -21,6 +21,7 @@ bool writes_in(const Phase& phase, int variable) {
 std::set<int> averaged_or_carried(const Program& program, const Phase& phase) {
   std::set<int> needed(program.averaged.begin(), program.averaged.end());
   for (const Task& task : phase.tasks) {
+    if (is_added_by_input(task.name)) continue;  // A running mean takes the levels as they agree.
     for (const Use& use : task.uses) {
       const bool is_carried = &phase == &program.advance && program.looks_back(use);
       if (is_carried && program.variables[use.variable].is_field()) needed.insert(use.variable);

@@ -135,6 +135,8 @@ std::optional<Candidate> best_shape(const std::vector<TileArray>& arrays, Int3 e
 
 std::optional<std::int64_t> budget_of(const Task& task, std::optional<std::int64_t> of_run) {
   if (!task.kernel || task.reads_afar() || task.has_particles) return std::nullopt;
+  // These count components at run time, and a GPU's tiles take the count from the view's type.
+  if (is_added_by_input(task.name)) return std::nullopt;
   if (task.scratchpad && of_run) return std::min(*task.scratchpad, *of_run);
   return task.scratchpad ? task.scratchpad : of_run;
 }

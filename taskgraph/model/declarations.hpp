@@ -13,6 +13,8 @@
 namespace selvage {
 /// Listings leave such a variable out.
 inline bool is_hidden(std::string_view name) { return name.starts_with('.'); }
+/// Such a task is named after the tag that asks for it, as in "<probe> gauge".
+inline bool is_added_by_input(std::string_view task) { return task.starts_with('<'); }
 /// A NaN in either is kept, so that it ends the run.
 inline double lesser_step(double a, double b) { return b < a || std::isnan(b) ? b : a; }
 }  // namespace selvage
@@ -52,6 +54,9 @@ class Declarations {
   const std::vector<TaskDeclaration>& initial_tasks() const { return initial_; }
   const std::vector<TaskDeclaration>& stepping_tasks() const { return stepping_; }
   const std::vector<TaskDeclaration>& flagging_tasks() const { return flagging_; }
+  /// These two are for the tasks that the input adds.
+  std::vector<TaskDeclaration>& initial_tasks() { return initial_; }
+  std::vector<TaskDeclaration>& stepping_tasks() { return stepping_; }
   /// Each field with the finer of its two levels.
   const std::vector<std::pair<Variable, int>>& averages() const { return averages_; }
   const std::vector<FluxDeclaration>& fluxes() const { return fluxes_; }

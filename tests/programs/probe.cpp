@@ -12,6 +12,7 @@
 #include "cascade.hpp"
 #include "drift.hpp"
 #include "memory.hpp"
+#include "reworked.hpp"
 
 namespace {
 
@@ -191,7 +192,8 @@ int main(int argc, char** argv) {
   return run(argc, argv, component<Probe>("probe"), component<Positions>("positions"),
              component<Swaying>("swaying"), component<Relay>("relay"),
              component<test::Memory>("memory"), component<test::Cascade>("cascade"),
-             component<test::drift::Drift>("drift"), DevicePolicy{"last", last_device},
+             component<test::Reworked>("reworked"), component<test::drift::Drift>("drift"),
+             DevicePolicy{"last", last_device},
              DevicePolicy{"nowhere", [](const ReadyTask&, auto) { return std::nullopt; }},
              DevicePolicy{"ninth", [](const ReadyTask&, auto) { return 8; }});
 }

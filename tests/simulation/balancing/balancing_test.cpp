@@ -3,9 +3,9 @@
 
 #include <cmath>
 
-#include "cli/results/output_file.hpp"
 #include "scheduler/backend/backend.hpp"
 #include "simulation/io/snapshot_format.hpp"
+#include "simulation/results/output_file.hpp"
 #include "tests/support/resuming.hpp"
 
 namespace selvage::test {

@@ -1,10 +1,10 @@
-#include "cli/results/stored_field.hpp"
+#include "simulation/results/stored_field.hpp"
 
 #include <algorithm>
 
-#include "cli/results/reading.hpp"
 #include "core/grid/box_set.hpp"
 #include "simulation/io/snapshot_format.hpp"
+#include "simulation/results/reading.hpp"
 
 namespace selvage::inspect {
 

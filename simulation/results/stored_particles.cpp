@@ -1,9 +1,9 @@
-#include "cli/results/stored_particles.hpp"
+#include "simulation/results/stored_particles.hpp"
 
 #include <algorithm>
 #include <numeric>
 
-#include "cli/results/reading.hpp"
+#include "simulation/results/reading.hpp"
 
 namespace selvage::inspect {
 

@@ -1,4 +1,4 @@
-#include "cli/results/output_file.hpp"
+#include "simulation/results/output_file.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -7,9 +7,9 @@
 #include <cmath>
 #include <functional>
 
-#include "cli/results/reading.hpp"
 #include "core/util/text.hpp"
 #include "simulation/io/snapshot_format.hpp"
+#include "simulation/results/reading.hpp"
 
 namespace selvage::inspect {
 namespace {

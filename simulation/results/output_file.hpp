@@ -4,9 +4,9 @@
 #include <map>
 #include <optional>
 
-#include "cli/results/stored_field.hpp"
-#include "cli/results/stored_particles.hpp"
 #include "core/grid/level.hpp"
+#include "simulation/results/stored_field.hpp"
+#include "simulation/results/stored_particles.hpp"
 
 namespace selvage::inspect {
 

@@ -1,4 +1,4 @@
-#include "cli/results/run_folder.hpp"
+#include "simulation/results/run_folder.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
