@@ -71,6 +71,17 @@ TEST_F(Control, ARedoneStepHasTheBitsOfOneThatWasTakenAtOnce) {
   expect_rest_of(workspace, "redone", "resumed", 5);
 }
 
+TEST_F(Control, ProbesAndMeansSeeNoRejectedStepAndKeepTheirDiagnosticsRunning) {
+  const Arguments sampled{"DataArchiver/probe/@name=gauge", "DataArchiver/probe/@label=smooth",
+                          "DataArchiver/probe/@at=[0.3,0.4,0.5]", "DataArchiver/mean/@label=u",
+                          "DataArchiver/save[1]/@label=u_mean"};
+  run("foreseen", sampled + Arguments{"hasty/foreseen=true"});
+  run("redone", sampled + Arguments{"DataArchiver/outputTimestepInterval=7"}, {}, 2);
+  EXPECT_EQ(table_of(workspace.read("redone/gauge.dat"), '\t').size(), 8U);
+  EXPECT_EQ(workspace.read("foreseen/gauge.dat"), workspace.read("redone/gauge.dat"));
+  succeed(workspace, {"compare", "foreseen", "redone", "--common-steps"});
+}
+
 TEST_F(Control, ARedoneStepHasThoseBitsOnARefinedGrid) {
   write_steering_input(workspace, "levels", {"u", "a.cloud", "b.cloud", "a.slope", "b.total"},
                        R"(<AMR> <Regridder type="Tiled"> <max_levels>2</max_levels>
