@@ -126,6 +126,9 @@ void note_variable(const detail::Variable& variable,
   seen.variables.push_back(variable_row(variable, savable.contains(variable.name)));
   const std::string label = variable.walls ? variable.walls->label().value_or(variable.name) : "";
   if (!label.empty()) seen.labels.push_back({label, "overrides the walls of " + variable.name});
+  if (!label.empty() && variable.members)
+    seen.labels.push_back(
+        {label + "_MEMBER", "overrides the walls of one member of " + variable.name});
 }
 
 void note_declarations(const detail::Declarations& declarations, DryRun& seen) {

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+#include <selvage/table_axis.hpp>
 
 #include <algorithm>
 
@@ -33,6 +34,7 @@ std::string wall_in_words(const Walls::Wall& wall) {
 std::string outside_in_words(const detail::Variable& variable) {
   if (variable.extra_layers) return fmt::format("extra cells: {}", *variable.extra_layers);
   if (!variable.walls) return "";
+  if (variable.member_walls) return "walls: by member";
   const Walls& walls = *variable.walls;
   const auto is_like_the_first = [&](Face face) {
     return wall_in_words(walls[face]) == wall_in_words(walls[all_faces[0]]);
@@ -74,7 +76,11 @@ ListingRow input_row(const std::string& path, const detail::Request& request, bo
 ListingRow variable_row(const detail::Variable& variable, bool is_savable) {
   constexpr std::array scalars{"double", "float", "int32", "int64", "bool"};
   std::string type = scalars[static_cast<int>(variable.scalar)];
-  if (variable.components > 1) type = fmt::format("{} x {}", variable.components, type);
+  if (variable.members) {
+    type = "array of " + type;
+  } else if (variable.components > 1) {
+    type = fmt::format("{} x {}", variable.components, type);
+  }
   return {variable.name, kind_in_words(variable), type, is_savable ? "savable" : "",
           outside_in_words(variable)};
 }
@@ -91,6 +97,9 @@ ListingRow task_row(const detail::TaskDeclaration& task) {
         names.push_back(access_in_words(access));
     }
     if (!names.empty()) parts.push_back(fmt::format("{} {}", verb, fmt::join(names, ", ")));
+  }
+  for (const detail::ParameterSource& parameter : task.parameters) {
+    if (parameter.table) parts.push_back("reads the table " + parameter.table->name());
   }
   if (task.is_over_particles)
     parts.push_back("over the particles " + task.accesses.front().variable.set);

@@ -46,6 +46,10 @@ std::optional<std::string> mismatch_of(const StoredField& a, const StoredField& 
   if (describe_kind(a) != describe_kind(b)) {
     return fmt::format("the types differ: {} against {}", describe_kind(a), describe_kind(b));
   }
+  if (a.component_names() != b.component_names()) {
+    return fmt::format("the members differ: {} against {}", fmt::join(a.component_names(), " "),
+                       fmt::join(b.component_names(), " "));
+  }
   const BoxSet only_a = points_of(a) - points_of(b);
   const BoxSet only_b = points_of(b) - points_of(a);
   if (only_a.empty() && only_b.empty()) return std::nullopt;
@@ -65,8 +69,10 @@ void compare_values(const StoredField& a, const StoredField& b, std::int64_t ste
       std::size_t n = 0;
       for_each_index(plane, [&](Int3 index) {
         for (int component = 0; component < components; ++component, ++n) {
-          tally.add(in_a[n], in_b[n],
-                    [&] { return Location{step, std::nullopt, index, component, components}; });
+          tally.add(in_a[n], in_b[n], [&] {
+            return Location{step, std::nullopt, index,
+                            component_name(a.component_names(), component)};
+          });
         }
       });
     }

@@ -18,8 +18,7 @@ void compare_by_particle(const StoredParticles& a, const StoredParticles& b, std
   for (std::int64_t n = 0; n < std::ssize(in_a); ++n) {
     tally.add(in_a[n], in_b[n], [&] {
       return Location{.step = step,
-                      .component = static_cast<int>(n % components),
-                      .components = components,
+                      .component = component_name(a.component_names(), n % components),
                       .particle = a.ids()[n / components]};
     });
   }
@@ -34,7 +33,8 @@ void compare_particles(const OutputFile& a, const OutputFile& b, const std::stri
   std::vector<std::int64_t> unpaired;
   std::set_symmetric_difference(in_a.ids().begin(), in_a.ids().end(), in_b.ids().begin(),
                                 in_b.ids().end(), std::back_inserter(unpaired));
-  if (in_a.components() != in_b.components() || in_a.holds_integers() != in_b.holds_integers()) {
+  if (in_a.component_names() != in_b.component_names() ||
+      in_a.holds_integers() != in_b.holds_integers()) {
     findings.differ(name + ": the types differ", a.step());
   } else if (!unpaired.empty()) {
     findings.differ(fmt::format("{}: only one run has {}, such as {}", name,

@@ -7,6 +7,7 @@
 
 #include "cli/results/output_file.hpp"
 #include "cli/results/series.hpp"
+#include "cli/results/stored_field.hpp"
 
 namespace selvage::inspect {
 namespace {
@@ -56,9 +57,12 @@ void compare_row(const Row& a, const Row& b, const std::string& file, Findings& 
   const auto locate = [&] { return location; };
   if (a.time && b.time) findings.times().add(*a.time, *b.time, locate);
   Tally& tally = findings.values(file);
-  location.components = static_cast<int>(a.values.size());
-  for (int& n = location.component; n < location.components; ++n) {
-    tally.add(a.values[n], b.values[n], locate);
+  const int components = static_cast<int>(a.values.size());
+  for (int n = 0; n < components; ++n) {
+    tally.add(a.values[n], b.values[n], [&] {
+      location.component = component_name(default_component_names(components), n);
+      return location;
+    });
   }
 }
 

@@ -5,7 +5,6 @@
 
 #include <algorithm>
 
-#include "cli/results/stored_field.hpp"
 #include "core/grid/box_set.hpp"
 #include "simulation/setup/console.hpp"
 
@@ -34,13 +33,13 @@ void Tally::add_unequal(const Pair& pair) {
 }
 
 std::string Tally::describe(const Pair& pair) {
-  const auto& [step, line, index, component, components, particle] = pair.location;
+  const auto& [step, line, index, component, particle] = pair.location;
   std::vector<std::string> parts;
   if (step) parts.push_back(fmt::format("step {}", *step));
   if (line) parts.push_back(fmt::format("line {}", *line));
   if (index) parts.push_back("index " + to_string(*index));
   if (particle) parts.push_back(fmt::format("particle {}", *particle));
-  if (components > 1) parts.push_back("component " + component_name(component, components));
+  if (!component.empty()) parts.push_back("component " + component);
   const auto spell = [](auto number) { return fmt::to_string(number); };
   return fmt::format("at {}: {} against {}", fmt::join(parts, ", "), std::visit(spell, pair.a),
                      std::visit(spell, pair.b));

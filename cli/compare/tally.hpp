@@ -22,8 +22,7 @@ struct Location {
   std::optional<std::int64_t> step = std::nullopt;
   std::optional<std::int64_t> line = std::nullopt;
   std::optional<Int3> index = std::nullopt;
-  int component = 0;
-  int components = 1;
+  std::string component = {};
   std::optional<std::int64_t> particle = std::nullopt;
 };
 

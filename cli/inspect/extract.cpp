@@ -18,10 +18,11 @@ std::string csv_field(const std::string& text) {
   return quoted + '"';
 }
 
-std::string csv_header(std::string line, const std::string& name, int components) {
-  for (int n = 0; n < components; ++n) {
-    line += ',' + csv_field(components == 1 ? name : name + '_' + component_name(n, components));
-  }
+std::string csv_header(std::string line, const std::string& name,
+                       const ComponentNames& components) {
+  if (components.empty()) line += ',' + csv_field(name);
+  for (const std::string& component : components)
+    line += ',' + csv_field(fmt::format("{}_{}", name, component));
   return line + '\n';
 }
 
@@ -52,7 +53,7 @@ void print_field(const StoredField& field, const std::string& name, std::ostream
   std::sort(points.begin(), points.end(), [](auto& a, auto& b) { return a.lo[0] < b.lo[0]; });
   const Box around = bounds_of(points);
 
-  csv << csv_header("i,j,k", name, field.components());
+  csv << csv_header("i,j,k", name, field.component_names());
   for (int k = around.lo[2]; k < around.hi[2] && csv; ++k) {
     std::vector<Box> parts;
     for (const Box& box : points) {
@@ -67,7 +68,7 @@ template <class T>
 void print_particles(const StoredParticles& particles, const std::string& name, std::ostream& csv) {
   const int components = particles.components();
   const std::vector<T> values = particles.values<T>();
-  csv << csv_header("id", name, components);
+  csv << csv_header("id", name, particles.component_names());
   auto next = values.begin();
   for (const std::int64_t id : particles.ids()) {
     csv << fmt::format("{},{}\n", id, fmt::join(next, next + components, ","));

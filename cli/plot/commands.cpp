@@ -50,7 +50,8 @@ void add_place_options(CLI::App& command, PlotOptions& options) {
 
 void add_value_options(CLI::App& command, PlotOptions& options, const std::string& variable) {
   command.add_option("variable", options.variable, variable)->required();
-  command.add_option("--component", options.component, "x, y, z, a number from 0, or magnitude");
+  command.add_option("--component", options.component,
+                     "x, y, z, a member of an array, a number from 0, or magnitude");
   command
       .add_option_function<std::pair<double, double>>(
           "--range", [&options](const auto& range) { options.range = range; },

@@ -45,10 +45,10 @@ void draw_curve(const std::vector<Sample>& samples, const Quantity& quantity, co
   }
 }
 
-Image plot_samples(const std::vector<Sample>& samples, const PlotOptions& options,
-                   const FigureAxis& across, const std::string& description) {
-  const std::vector<Quantity> quantities =
-      choose_quantities(options, static_cast<int>(samples.front().value.size()));
+Image plot_samples(const std::vector<Sample>& samples, const ComponentNames& names,
+                   const PlotOptions& options, const FigureAxis& across,
+                   const std::string& description) {
+  const std::vector<Quantity> quantities = choose_quantities(options, names);
   Spread spread(options);
   std::vector<LegendEntry> legend;
   for (const Quantity& quantity : quantities) {
@@ -115,6 +115,7 @@ void overlay(std::vector<Sample>& samples, std::vector<Sample> finer, const Grid
 Image plot_line(const PlotOptions& options) {
   std::vector<Sample> samples;
   std::optional<Cut> finest;
+  ComponentNames names;
   for (const OutputFile& file : open_levels(find_output(RunFolder(options.folder), options.step),
                                             options.level, options.variable)) {
     const StoredField field = file.field(options.variable);
@@ -122,13 +123,14 @@ Image plot_line(const PlotOptions& options) {
     if (cut.parts().empty()) continue;
     overlay(samples, samples_on(file, field, cut), file.grid(), cut);
     finest = cut;
+    names = field.component_names();
   }
   if (!finest) {
     throw InputError(fmt::format(
         "the line misses the levels on which '{}' is saved. Move it with --x, --y or --z.",
         options.variable));
   }
-  return plot_samples(samples, options, finest->figure_axis(0), finest->description());
+  return plot_samples(samples, names, options, finest->figure_axis(0), finest->description());
 }
 
 Image plot_series(const PlotOptions& options) {
@@ -146,7 +148,7 @@ Image plot_series(const PlotOptions& options) {
   }
   const auto [first, last] = std::minmax_element(
       samples.begin(), samples.end(), [](auto& a, auto& b) { return a.place < b.place; });
-  return plot_samples(samples, options,
+  return plot_samples(samples, default_component_names(series.components), options,
                       {Scale(first->place, last->place).padded(0.02), across, curve_width},
                       count_of(std::ssize(samples), "line") + " of " + file.filename().string());
 }

@@ -32,7 +32,7 @@ Image plot_particles(const PlotOptions& options) {
   Quantity quantity;
   for (const std::string& variable : variables_called(options.variable, file)) {
     const StoredParticles particles = file.particles(variable);
-    quantity = choose_quantity(options, particles.components());
+    quantity = choose_quantity(options, particles.component_names());
     const std::vector<double> places = particles.positions();
     const std::vector<double> its =
         quantity.of_each(particles.values<double>(), particles.components());

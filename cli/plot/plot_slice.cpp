@@ -56,7 +56,7 @@ Image plot_slice(const PlotOptions& options) {
   const std::vector<OutputFile> levels = open_levels(
       find_output(RunFolder(options.folder), options.step), options.level, options.variable);
   const Quantity quantity =
-      choose_quantity(options, levels.front().field(options.variable).components());
+      choose_quantity(options, levels.front().field(options.variable).component_names());
 
   Spread spread(options);
   std::vector<Layer> layers;

@@ -7,8 +7,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "cli/results/stored_field.hpp"
-
 namespace selvage::inspect {
 namespace {
 
@@ -31,31 +29,29 @@ std::vector<double> Quantity::of_each(std::span<const double> values, int compon
   return numbers;
 }
 
-std::vector<Quantity> choose_quantities(const PlotOptions& options, int components) {
+std::vector<Quantity> choose_quantities(const PlotOptions& options, const ComponentNames& names) {
   const std::string& variable = options.variable;
-  if (options.component == "magnitude") return {magnitude_of(variable)};
-  if (components == 1 && !options.component) return {{variable, 0}};
-  if (components == 1) {
+  std::vector<Quantity> all;
+  all.reserve(names.size());
+  for (int n = 0; n < std::ssize(names); ++n) all.push_back({variable + '_' + names[n], n});
+  if (!options.component) return all.empty() ? std::vector<Quantity>{{variable, 0}} : all;
+
+  const std::string& wanted = *options.component;
+  if (const auto named = std::find(names.begin(), names.end(), wanted); named != names.end())
+    return {all[named - names.begin()]};
+  if (wanted == "magnitude") return {magnitude_of(variable)};
+  if (names.empty()) {
     throw InputError(fmt::format("'{}' is a scalar. Leave out --component.", variable));
   }
-  std::vector<Quantity> chosen;
-  std::vector<std::string> names;
-  for (int n = 0; n < components; ++n) {
-    names.push_back(component_name(n, components));
-    if (!options.component || options.component == names.back() ||
-        options.component == std::to_string(n)) {
-      chosen.push_back({variable + '_' + names.back(), n});
-    }
+  for (std::size_t n = 0; n < all.size(); ++n) {
+    if (wanted == std::to_string(n)) return {all[n]};
   }
-  if (chosen.empty()) {
-    throw InputError(fmt::format("'{}' has no component '{}'. Use {} or magnitude.", variable,
-                                 options.component.value_or(""), fmt::join(names, ", ")));
-  }
-  return chosen;
+  throw InputError(fmt::format("'{}' has no component '{}'. Use {} or magnitude.", variable, wanted,
+                               fmt::join(names, ", ")));
 }
 
-Quantity choose_quantity(const PlotOptions& options, int components) {
-  const std::vector<Quantity> chosen = choose_quantities(options, components);
+Quantity choose_quantity(const PlotOptions& options, const ComponentNames& names) {
+  const std::vector<Quantity> chosen = choose_quantities(options, names);
   return chosen.size() == 1 ? chosen.front() : magnitude_of(options.variable);
 }
 

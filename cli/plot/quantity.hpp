@@ -6,6 +6,7 @@
 
 #include "cli/drawing/figure.hpp"
 #include "cli/plot/plot.hpp"
+#include "cli/results/stored_field.hpp"
 
 namespace selvage::inspect {
 
@@ -20,9 +21,9 @@ struct Quantity {
 };
 
 /// The one that --component names; by default, each component.
-std::vector<Quantity> choose_quantities(const PlotOptions& options, int components);
+std::vector<Quantity> choose_quantities(const PlotOptions& options, const ComponentNames& names);
 /// The one that --component names; by default, a vector's magnitude.
-Quantity choose_quantity(const PlotOptions& options, int components);
+Quantity choose_quantity(const PlotOptions& options, const ComponentNames& names);
 
 /// Collects the numbers of a plot, to find their scale and those that no scale can show.
 class Spread {

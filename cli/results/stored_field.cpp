@@ -1,6 +1,7 @@
 #include "cli/results/stored_field.hpp"
 
 #include <algorithm>
+#include <sstream>
 
 #include "cli/results/reading.hpp"
 #include "core/grid/box_set.hpp"
@@ -14,6 +15,7 @@ StoredField::StoredField(std::filesystem::path file, hdf5::Object values, Centri
       values_(std::move(values)),
       centring_(centring),
       components_(values_.columns()),
+      names_(component_names_of(values_)),
       points_(std::move(points)) {
   std::int64_t rows = 0;
   for (const Box& cells : blocks) {
@@ -64,8 +66,22 @@ Box bounds_of(const std::vector<Box>& boxes) {
   return around;
 }
 
-std::string component_name(int component, int components) {
-  return components == 3 ? std::string(1, "xyz"[component]) : std::to_string(component);
+ComponentNames default_component_names(int components) {
+  if (components == 3) return {"x", "y", "z"};
+  ComponentNames names(components > 1 ? components : 0);
+  for (std::size_t n = 0; n < names.size(); ++n) names[n] = std::to_string(n);
+  return names;
+}
+
+ComponentNames component_names_of(const hdf5::Object& dataset) {
+  if (!dataset.has_attribute(snapshot::members_attribute))
+    return default_component_names(dataset.columns());
+  std::istringstream text(dataset.text(snapshot::members_attribute));
+  ComponentNames names;
+  for (std::string name; text >> name;) names.push_back(name);
+  if (std::ssize(names) != dataset.columns())
+    throw std::runtime_error("an array does not have a name for each member");
+  return names;
 }
 
 }  // namespace selvage::inspect

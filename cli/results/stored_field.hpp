@@ -6,6 +6,9 @@
 
 namespace selvage::inspect {
 
+/// Of the components of a variable. A scalar has none.
+using ComponentNames = std::vector<std::string>;
+
 /// A field in an output file. It is read by index, so the run's decomposition does not show.
 class StoredField {
  public:
@@ -15,6 +18,7 @@ class StoredField {
 
   Centring centring() const { return centring_; }
   int components() const { return components_; }
+  const ComponentNames& component_names() const { return names_; }
   bool holds_integers() const { return values_.holds_integers(); }
   /// Boxes that hold each point once.
   const std::vector<Box>& points() const { return points_; }
@@ -34,6 +38,7 @@ class StoredField {
   hdf5::Object values_;
   Centring centring_;
   int components_;
+  ComponentNames names_;
   std::vector<Box> points_;
   std::vector<StoredBox> stored_;
 };
@@ -47,7 +52,13 @@ constexpr std::int64_t offset_in(const Box& box, Int3 index) {
 /// The smallest box around `boxes`.
 Box bounds_of(const std::vector<Box>& boxes);
 
-/// "x", "y" or "z" for a vector, and otherwise the number.
-std::string component_name(int component, int components);
+/// "x", "y" and "z" for a vector, and otherwise the numbers.
+ComponentNames default_component_names(int components);
+/// Those of an array's members, or else the default ones.
+ComponentNames component_names_of(const hdf5::Object& dataset);
+/// Empty for a scalar.
+inline std::string component_name(const ComponentNames& names, std::int64_t component) {
+  return names.empty() ? "" : names[component];
+}
 
 }  // namespace selvage::inspect

@@ -12,6 +12,7 @@ StoredParticles::StoredParticles(std::filesystem::path file, hdf5::Object set, s
       set_(std::move(set)),
       variable_(std::move(variable)),
       components_(set_.open(variable_).columns()),
+      names_(component_names_of(set_.open(variable_))),
       holds_integers_(set_.open(variable_).holds_integers()) {
   const hdf5::Object dataset = set_.open(set_.text("Identifier"));
   if (dataset.columns() != 1 || components_ < 1 ||

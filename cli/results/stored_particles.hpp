@@ -2,7 +2,7 @@
 
 #include <filesystem>
 
-#include "simulation/io/hdf5.hpp"
+#include "cli/results/stored_field.hpp"
 
 namespace selvage::inspect {
 
@@ -14,6 +14,7 @@ class StoredParticles {
   StoredParticles(std::filesystem::path file, hdf5::Object set, std::string variable);
 
   int components() const { return components_; }
+  const ComponentNames& component_names() const { return names_; }
   bool holds_integers() const { return holds_integers_; }
   const std::vector<std::int64_t>& ids() const { return ids_; }
   /// As `double` or `std::int64_t`, with the components of a particle side by side.
@@ -31,6 +32,7 @@ class StoredParticles {
   hdf5::Object set_;
   std::string variable_;
   int components_;
+  ComponentNames names_;
   bool holds_integers_;
   std::vector<std::int64_t> ids_;
   std::vector<std::int64_t> rows_;  // of each of those in the file

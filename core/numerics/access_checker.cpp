@@ -27,6 +27,11 @@ std::string describe(const Box& points) {
   return fmt::format("on {} to {}", to_string(points.lo), to_string(points.hi - Int3::filled(1)));
 }
 
+std::string quoted_variable(const AccessChecker& checker) {
+  return fmt::format("{}'{}'", checker.materials > 1 ? "a field of the list that starts with " : "",
+                     checker.variable->name);
+}
+
 }  // namespace
 
 void AccessChecker::check(Int3 index, const void* address) const {
@@ -49,8 +54,8 @@ void AccessChecker::check(Int3 index, const void* address) const {
   const bool is_in_halo = seen.grown(below, above).contains(index) && (axes_outside < 2 || corners);
   if (whole.empty() && !is_in_halo) {
     throw std::out_of_range(fmt::format(
-        "{} it {} '{}' at {}, {}", describe(points), is_computed ? "writes" : "reads",
-        variable->name, to_string(index),
+        "{} it {} {} at {}, {}", describe(points), is_computed ? "writes" : "reads",
+        quoted_variable(*this), to_string(index),
         is_computed ? "which is not its own point. Write only that."
                     : "beyond its declared halo. Widen the halo, or correct the index."));
   }
@@ -58,18 +63,32 @@ void AccessChecker::check(Int3 index, const void* address) const {
   if (!is_computed && (is_wide ? is_poison<std::uint64_t>(address, variable->scalar)
                                : is_poison<std::uint32_t>(address, variable->scalar))) {
     throw std::out_of_range(
-        fmt::format("{} it reads '{}' at {}, which was never written. The task that computes it "
+        fmt::format("{} it reads {} at {}, which was never written. The task that computes it "
                     "must write each of its points, before it reads any.",
-                    describe(points), variable->name, to_string(index)));
+                    describe(points), quoted_variable(*this), to_string(index)));
   }
 }
 
 void AccessChecker::check_component(int component) const {
+  if (table != nullptr && (component < 0 || component >= table_width)) {
+    throw std::out_of_range(fmt::format(
+        "{} it reads value {} of the table '{}', which has {} at a node, counted from 0. Correct "
+        "the index.",
+        describe(points), component, *table, table_width));
+  }
   if (variable == nullptr || (component >= 0 && component < variable->components)) return;
-  throw std::out_of_range(
-      fmt::format("{} it {} component {} of '{}', which has {}, counted from 0. Correct the index.",
-                  describe(points), is_computed ? "writes" : "reads", component, variable->name,
-                  variable->components));
+  throw std::out_of_range(fmt::format(
+      "{} it {} {} {} of '{}', which has {}, counted from 0. Correct the index.", describe(points),
+      is_computed ? "writes" : "reads", variable->members ? "member" : "component", component,
+      variable->name, variable->components));
+}
+
+void AccessChecker::check_material(int material) const {
+  if (material >= 0 && material < materials) return;
+  throw std::out_of_range(fmt::format(
+      "{} it asks for field {} of the list that starts with '{}', which has {}, counted from 0. "
+      "Correct the index.",
+      describe(points), material, variable->name, materials));
 }
 
 void AccessChecker::poison(void* address) const {

@@ -1,6 +1,7 @@
 #include "scheduler/jobs/staging_jobs.hpp"
 
 #include "scheduler/jobs/device_run.hpp"
+#include "taskgraph/model/parameters.hpp"
 
 namespace selvage {
 namespace {
@@ -78,7 +79,12 @@ class ComputeJob final : public Job {
         task_(state_->plan.phase->tasks[staged_.node->task]),
         label_(context_.timeline.number_of({task_.name, Activity::task})),
         on_copies_(staged_launcher(context_, task_, *staged_.node)),
-        bindings_(task_.uses.size()) {
+        parameters_(parameters_of(task_)),
+        bindings_(parameters_.size()) {
+    if (takes_a_list(task_)) {
+      listed_ = context_.backend.allocate_shared(
+          "list of fields", std::ssize(task_.uses) * std::int64_t{sizeof(Binding)});
+    }
     const int block = staged_.node->pieces.front().block;
     for (const int side : {0, 1}) {
       for (const Use& use : task_.uses) {
@@ -125,8 +131,17 @@ class ComputeJob final : public Job {
       at_home_(step, lane);
       return;
     }
-    for (std::size_t n = 0; n < task_.uses.size(); ++n) bindings_[n] = bind(n, step);
+    for (std::size_t n = 0; n < parameters_.size(); ++n) bindings_[n] = bind(parameters_[n], step);
     on_copies_(step, lane, bindings_.data());
+  }
+
+  Binding bind(const TaskParameter& parameter, const Step& step) const {
+    if (parameter.table != nullptr) return context_.storage.table(*parameter.table, staged_.place);
+    const auto first = static_cast<std::size_t>(parameter.uses.data() - task_.uses.data());
+    if (!parameter.is_list) return bind(first, step);
+    Binding* list = reinterpret_cast<Binding*>(listed_.get()) + first;
+    for (std::size_t n = 0; n < parameter.uses.size(); ++n) list[n] = bind(first + n, step);
+    return {.data = list, .components = static_cast<int>(parameter.uses.size())};
   }
 
   Binding bind(std::size_t n, const Step& step) const {
@@ -149,7 +164,9 @@ class ComputeJob final : public Job {
   Launcher at_home_;
   std::vector<Stream> streams_;            // by device
   std::array<std::vector<int>, 2> slots_;  // by side and use
+  std::vector<TaskParameter> parameters_;
   std::vector<Binding> bindings_;
+  Memory listed_;  // by use: the bindings in lists, where any device can read them
 };
 
 class StoreJob final : public Job {

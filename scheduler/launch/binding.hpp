@@ -26,9 +26,12 @@ detail::Frame during(detail::Frame frame, const Step& step);
 /// Within the part of the step that the task takes.
 detail::Frame during(detail::Frame frame, const Step& step, const Task& task);
 
-/// Appends a binding for each of the task's arguments, on a block at its home.
+/// A list of fields is bound to an array of their bindings, which must outlive its launches.
+using BindingLists = std::vector<std::shared_ptr<const void>>;
+
+/// Appends a binding for each of the task's parameters, on a block at its home.
 void bind_arguments(const LaunchContext& context, const Task& task, int block, int side,
-                    std::vector<detail::Binding>& bindings);
+                    std::vector<detail::Binding>& bindings, BindingLists& lists);
 detail::Copy bind_transfer(const LaunchContext& context, const Node& node, const Transfer& transfer,
                            int side, std::byte* message);
 CopyTable bind_transfers(const LaunchContext& context, const Node& node, int side,

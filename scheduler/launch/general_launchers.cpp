@@ -1,6 +1,7 @@
 #include <selvage/patch.hpp>
 
 #include "scheduler/launch/binding.hpp"
+#include "taskgraph/model/parameters.hpp"
 
 namespace selvage {
 namespace {
@@ -19,7 +20,7 @@ class PatchCalls {
         frame_(frame_of(context, task)) {
     points_.reserve(node.pieces.size());
     if (const detail::AccessChecker* checkers = context.modes.checkers_for(task)) {
-      checkers_.assign(checkers, checkers + task.uses.size());
+      checkers_.assign(checkers, checkers + parameters_of(task).size());
     }
   }
 
@@ -75,6 +76,7 @@ struct GeneralCalls {
   PatchCalls calls;
   std::vector<Binding> bindings;
   CopyTable afterwards;
+  BindingLists lists = {};
 
   void launch(const Step& step, const Lane& lane) const {
     calls(step, lane, bindings.data());
@@ -87,7 +89,7 @@ struct GeneralCalls {
 Launcher general_launcher(const LaunchContext& context, const Task& task, const Node& node) {
   return for_both_sides<GeneralCalls>([&](int side) {
     GeneralCalls calls{{context, task, node}, {}, bind_transfers(context, node, side, nullptr)};
-    bind_arguments(context, task, node.pieces.front().block, side, calls.bindings);
+    bind_arguments(context, task, node.pieces.front().block, side, calls.bindings, calls.lists);
     return calls;
   });
 }

@@ -3,6 +3,7 @@
 
 #include "scheduler/launch/binding.hpp"
 #include "taskgraph/locality/reuse.hpp"
+#include "taskgraph/model/parameters.hpp"
 
 namespace selvage {
 namespace {
@@ -65,7 +66,7 @@ class KernelLaunches {
           groups = added.threads.end_group();
         }
         added.tiles = context.modes.tiles_for(task, piece.box, node.device);
-        bind_arguments(context, task, piece.block, side, launch.bindings);
+        bind_arguments(context, task, piece.block, side, launch.bindings, lists_);
       }
       if (members.size() == 1) continue;
       launch.device_pieces = context.backend.mirror(node.device, launch.pieces);
@@ -139,6 +140,7 @@ class KernelLaunches {
   Frame frame_;
   const detail::AccessChecker* checkers_;
   std::vector<Launch> launches_;
+  BindingLists lists_;
   CopyTable afterwards_;
 };
 
@@ -193,7 +195,12 @@ Launcher paired_launcher(const LaunchContext& context, const Plan& plan) {
   const Task& task = plan.phase->tasks.front();
   const Piece& piece = plan.nodes.front().pieces.front();
   const Int3 extent = piece.box.extent();
-  if (piece.box.volume() < least_paired_points || context.modes.is_tiled(task) ||
+  // A pair takes the field that it steps as its first parameter.
+  const bool leads_with_field = !takes_a_list(task) &&
+                                parameters_of(task).front().table == nullptr &&
+                                !context.program.variables[task.uses.front().variable].members;
+  if (!leads_with_field || piece.box.volume() < least_paired_points ||
+      context.modes.is_tiled(task) ||
       std::min({extent[0], extent[1], extent[2]}) < least_paired_length ||
       std::max(extent[1], extent[2]) > Sweep::most_replayed_length) {
     return nullptr;
@@ -204,7 +211,9 @@ Launcher paired_launcher(const LaunchContext& context, const Plan& plan) {
       pair.walls[index_of(face)] = {map->scale, map->offset, true};
   }
   std::array<std::vector<Binding>, 2> bindings;
-  for (const int side : {0, 1}) bind_arguments(context, task, piece.block, side, bindings[side]);
+  BindingLists none;
+  for (const int side : {0, 1})
+    bind_arguments(context, task, piece.block, side, bindings[side], none);
   return [&task, pair, bindings, whole = SweepPiece{piece.box}, frame = frame_of(context, task)](
              const Step& first, const Lane& lane) {
     // A pair swaps old and new once, so after two pairs they lie as after four single steps.

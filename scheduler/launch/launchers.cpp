@@ -1,4 +1,7 @@
+#include <algorithm>
+
 #include "scheduler/launch/binding.hpp"
+#include "taskgraph/model/parameters.hpp"
 
 namespace selvage {
 namespace {
@@ -11,6 +14,20 @@ struct Transfers {
   CopyTable table;
   void launch(const Step& /*step*/, const Lane& lane) const { table.launch(*lane.queue); }
 };
+
+/// A general task indexes a list on the host, and may also pass it to a kernel.
+std::shared_ptr<const void> place_list(const Backend& backend, std::vector<Binding> list,
+                                       int device, bool is_general) {
+  if (device == host) {
+    const auto kept = std::make_shared<std::vector<Binding>>(std::move(list));
+    return {kept, kept->data()};
+  }
+  if (!is_general) return backend.mirror(device, list);
+  const std::span<const std::byte> bytes = std::as_bytes(std::span(list));
+  Memory shared = backend.allocate_shared("list of fields", std::ssize(bytes));
+  std::copy(bytes.begin(), bytes.end(), shared.get());
+  return shared;
+}
 
 }  // namespace
 
@@ -54,13 +71,26 @@ Frame during(Frame frame, const Step& step, const Task& task) {
 }
 
 void bind_arguments(const LaunchContext& context, const Task& task, int block, int side,
-                    std::vector<Binding>& bindings) {
+                    std::vector<Binding>& bindings, BindingLists& lists) {
   const int device = context.layout[block].home.memory();
-  for (const Use& use : task.uses) {
+  const auto bind = [&](const Use& use) {
     const Place place = context.program.place_of(use, context.layout, block, side);
-    bindings.push_back(context.program.is_on_blocks(use)
-                           ? context.storage.array(place.slot, place.block)
-                           : bind_shared(context, task, use, side, device));
+    return context.program.is_on_blocks(use) ? context.storage.array(place.slot, place.block)
+                                             : bind_shared(context, task, use, side, device);
+  };
+  for (const TaskParameter& parameter : parameters_of(task)) {
+    if (parameter.table != nullptr) {
+      bindings.push_back(context.storage.table(*parameter.table, device));
+    } else if (parameter.is_list) {
+      std::vector<Binding> list(parameter.uses.size());
+      std::transform(parameter.uses.begin(), parameter.uses.end(), list.begin(), bind);
+      lists.push_back(
+          place_list(context.backend, std::move(list), device, task.general != nullptr));
+      bindings.push_back({.data = const_cast<void*>(lists.back().get()),
+                          .components = static_cast<int>(parameter.uses.size())});
+    } else {
+      bindings.push_back(bind(parameter.uses.front()));
+    }
   }
 }
 
@@ -102,9 +132,11 @@ Binding bind_shared(const LaunchContext& context, const Task& task, const Use& u
   if (use.whole) return context.storage.replica(use.replica, device);
   const Variable& reduction = context.program.variables[use.variable];
   const int slot = reduction.slot_at(side, use.old);
-  if (use.writes()) return {context.storage.reduced(slot, device).partial};
+  const int components = reduction.components;
+  if (use.writes())
+    return {.data = context.storage.reduced(slot, device).partial, .components = components};
   double* newest = context.storage.reduced(slot, task.general ? host : device).result;
-  return {newest + (use.is_superseded ? reduction.components : 0)};
+  return {.data = newest + (use.is_superseded ? components : 0), .components = components};
 }
 
 Launcher task_launcher(const LaunchContext& context, const Task& task, const Node& node) {

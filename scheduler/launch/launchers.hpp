@@ -42,7 +42,8 @@ Launcher reduction_launcher(const LaunchContext& context, const Node& node);
 /// A flow task's function, with its reductions.
 std::function<void(Flow&)> bind_flow(const LaunchContext& context, const Task& task);
 
-/// Runs a staged task's pieces, without its transfers, on arrays that are bound only then.
+/// Runs a staged task's pieces, without its transfers, on arrays that are bound only then. It takes
+/// a binding for each parameter.
 using StagedLauncher = std::function<void(const Step&, const Lane&, const detail::Binding*)>;
 StagedLauncher staged_launcher(const LaunchContext& context, const Task& task, const Node& node);
 /// Binds what is not on blocks, a reduction or a replica, for a task that runs on `device`.

@@ -24,6 +24,7 @@ ArrayShape::ArrayShape(const Slot& slot, const Box& box, const Block& block) {
   const int length = box.extent()[0];
   const int line = line_of(slot, length, block);
   unbound_.origin = box.lo;
+  unbound_.components = slot.components;
   unbound_.row = length >= 8 * line ? static_cast<int>(round_up(length, line)) : length;
   unbound_.plane = std::int64_t{unbound_.row} * box.extent()[1];
   unbound_.component = round_up(unbound_.plane * box.extent()[2], line);

@@ -1,8 +1,11 @@
 #include "scheduler/memory/storage.hpp"
 
+#include <selvage/table_axis.hpp>
+
 #include <cstring>
 
 #include "core/grid/coarse_blocks.hpp"
+#include "taskgraph/model/parameters.hpp"
 
 namespace selvage {
 namespace {
@@ -107,6 +110,12 @@ std::int64_t Storage::reduction_bytes(const Program& program, bool emulated) {
   return bytes;
 }
 
+std::int64_t Storage::table_bytes(const Program& program) {
+  std::int64_t bytes = 0;
+  for (const detail::PackedTable* table : tables_of(program)) bytes += std::ssize(table->bytes());
+  return bytes;
+}
+
 Storage::Storage(const Program& program, const Layout& layout, int rank, const Backend& backend,
                  bool poison)
     : program_(&program),
@@ -133,9 +142,27 @@ Storage::Storage(const Program& program, const Layout& layout, int rank, const B
       reduced_[slot].push_back(allocate_reduction(program.slots[slot], device));
     }
   }
+  for (const detail::PackedTable* each : tables_of(program)) copy_to_devices(*each);
   for (int replica = 0; replica < std::ssize(replicas_); ++replica) {
     allocate_replica(replica, rank, poison);
   }
+}
+
+/// A task may move to any device, so each gets every table.
+void Storage::copy_to_devices(const detail::PackedTable& table) {
+  const std::span<const std::byte> bytes = table.bytes();
+  for (int index = 0; index < backend_->device_count(); ++index) {
+    std::byte* copy =
+        memory_.emplace_back(backend_->allocate(index, table.name(), std::ssize(bytes))).get();
+    Device& device = backend_->device(index);
+    device.copy(Device::Stream::bulk, copy, bytes.data(), std::ssize(bytes));
+    device.finish(Device::Stream::bulk);
+    tables_[&table].push_back(copy);
+  }
+}
+
+detail::Binding Storage::table(const detail::PackedTable& table, int device) const {
+  return table.bind(device == host ? table.bytes().data() : tables_.at(&table)[device]);
 }
 
 void Storage::allocate_replica(int replica, int rank, bool poison) {

@@ -34,6 +34,8 @@ class Storage {
                                     int devices, std::optional<int> memory);
   /// What the reductions take on each device.
   static std::int64_t reduction_bytes(const Program& program, bool emulated);
+  /// What the tables take on each device. The host reads the component's own.
+  static std::int64_t table_bytes(const Program& program);
 
   /// `poison` fills the arrays with NaN, so that a test notices a point that was never written.
   Storage(const Program& program, const Layout& layout, int rank, const Backend& backend,
@@ -49,6 +51,8 @@ class Storage {
     return replicas_[replica].at(device);
   }
   const Reduced& reduced(int slot, int device) const { return reduced_[slot][device - host]; }
+  /// For the tasks that run on that device, or on the host.
+  detail::Binding table(const detail::PackedTable& table, int device) const;
 
   /// Copies one component to the host, x fastest and without gaps. No job may be running.
   void read(const Variable& variable, std::int64_t step, int block, const Box& box, int component,
@@ -67,6 +71,7 @@ class Storage {
 
  private:
   void allocate_replica(int replica, int rank, bool poison);
+  void copy_to_devices(const detail::PackedTable& table);
   void allocate_arrays(int slot, Home home, std::vector<int> blocks, bool poison);
   void copy_at(int block, const detail::Copy& copy) const;
   Reduced allocate_reduction(const Slot& slot, int device);
@@ -79,6 +84,7 @@ class Storage {
   std::vector<std::unordered_map<int, detail::Binding>> arrays_;  // by slot and block
   std::vector<std::map<int, detail::Binding>> replicas_;          // by replica and device
   std::vector<std::vector<Reduced>> reduced_;  // by slot; the host's, then each device's
+  std::map<const detail::PackedTable*, std::vector<const std::byte*>> tables_;  // by device
 };
 
 }  // namespace selvage

@@ -16,6 +16,17 @@ constexpr std::size_t words_at_a_time = std::size_t{1} << 22;
 
 enum Summand : std::uint8_t { outside, errors, summands };
 
+/// Where the components lie of a value that a source has given.
+const void* components_at(const void* value, const Variable& field, const Source& source) {
+  if (!field.members) return value;
+  const auto bytes = *static_cast<const std::span<const std::byte>*>(value);
+  const std::int64_t given = std::ssize(bytes) / bytes_of(field.scalar);
+  if (given == field.components) return bytes.data();
+  throw std::length_error(fmt::format(
+      "task '{}' gives a new particle {} values for '{}', which has {} members. Give one for each.",
+      source.name, given, field.name, field.components));
+}
+
 }  // namespace
 
 Store::Store(const Program& program, const Layout& layout, int rank, const Backend& backend)
@@ -34,8 +45,10 @@ detail::Binding Store::binding(int slot, int block) const {
     return each.slot >= 0 && (each.slot_at(0) == slot || each.slot_at(1) == slot);
   };
   const auto& variables = program_->variables;
-  return on(std::find_if(variables.begin(), variables.end(), has_it)->particle_set, block)
-      .binding(slot);
+  const Variable& variable = *std::find_if(variables.begin(), variables.end(), has_it);
+  detail::Binding bound = on(variable.particle_set, block).binding(slot);
+  bound.components = variable.components;
+  return bound;
 }
 
 std::int64_t Store::count(int set) const {
@@ -78,7 +91,8 @@ void Store::create_particles(int set, const Source& source, const detail::Frame&
     RowWord* row = form.add_to(newborn);
     store_in(row + RowFormat::position_word, position);
     store_in(row + RowFormat::id_word, id);
-    for (std::size_t n = 0; n < fields.size(); ++n) store_in(row, fields[n], values[n]);
+    for (std::size_t n = 0; n < fields.size(); ++n)
+      store_in(row, fields[n], components_at(values[n], *fields[n].variable, source));
     admit(set, newborn);
   };
   for (const auto& entry : sets_[set].blocks) {

@@ -1,6 +1,7 @@
 #include "simulation/checkpoint/format.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <zlib.h>
 
 #include <algorithm>
@@ -141,7 +142,9 @@ std::string type_of(const Variable& variable) {
       variable.scalar == Scalar::boolean
           ? "bool"
           : fmt::format("{}{}", is_real ? "float" : "int", 8 * bytes_of(variable.scalar));
-  return fmt::format("{} of {} x {}", kind, variable.components, scalar);
+  std::string type = fmt::format("{} of {} x {}", kind, variable.components, scalar);
+  if (variable.members) type += fmt::format(" ({})", fmt::join(variable.members->names(), " "));
+  return type;
 }
 
 }  // namespace selvage::checkpoint

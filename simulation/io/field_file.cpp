@@ -1,8 +1,12 @@
 #include "simulation/io/field_file.hpp"
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
 #include <cmath>
 
 #include "simulation/io/files.hpp"
+#include "simulation/io/snapshot_format.hpp"
 
 namespace selvage {
 namespace {
@@ -173,6 +177,8 @@ class OpenFile {
     type_ = with_scalar(stored_scalar(dataset), []<class T>(T) { return hdf5::native<T>(); });
     dataset_ = std::make_unique<hdf5::Object>(file_->create_dataset(
         dataset.path, type_, rows, dataset.variable->components, compressed_));
+    if (const std::optional<ArrayMembers>& members = dataset.variable->members)
+      dataset_->set(snapshot::members_attribute, fmt::to_string(fmt::join(members->names(), " ")));
     if (is_collective())
       turns_ = std::llround(ranks_.max(static_cast<double>(own_parts))) - own_parts;
   }

@@ -25,6 +25,9 @@ std::optional<std::int64_t> step_of(const std::filesystem::path& file);
 /// The group that holds the exact values of a level's fields of this centring.
 std::string values_group(Centring centring, int level);
 
+/// An array's dataset has this attribute: the names of its members, with blanks between them.
+inline constexpr const char* members_attribute = "Members";
+
 inline constexpr const char* particles_group = "/Selvage/Particles";
 /// The group that holds the variables of a set.
 inline std::string particle_group(const std::string& set) { return particles_group + ('/' + set); }

@@ -1,7 +1,10 @@
 #include "simulation/resources/deployment.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
+#include "core/util/text.hpp"
 #include "loadbalancer/assignment.hpp"
 #include "loadbalancer/partition.hpp"
 #include "loadbalancer/refined_level.hpp"
@@ -60,9 +63,19 @@ void for_each_group(const std::vector<Block>& blocks, const Key& key, const Visi
   }
 }
 
+void require_room_for_tables(const Program& program, const RankResources& rank_resources) {
+  const std::int64_t tables = Storage::table_bytes(program);
+  const std::int64_t cap = rank_resources.cap.value_or(tables);
+  if (rank_resources.devices == 0 || tables <= cap) return;
+  throw InputError(fmt::format(
+      "the tables need {} on each device, and --device-memory allows {}. Raise it, or use smaller "
+      "tables.",
+      format_bytes(static_cast<double>(tables)), format_bytes(static_cast<double>(cap))));
+}
+
 std::int64_t room_in(const Program& program, const RankResources& rank_resources) {
   return rank_resources.cap.value_or(0) -
-         Storage::reduction_bytes(program, rank_resources.emulated);
+         Storage::reduction_bytes(program, rank_resources.emulated) - Storage::table_bytes(program);
 }
 
 std::int64_t pool_within(const Program& program, std::int64_t room) {
@@ -116,6 +129,7 @@ std::vector<Block> give_homes(const Program& program, const std::vector<RankReso
   std::vector<Block> deployed;
   const auto add_home = [&](std::vector<Block> blocks) {
     const RankResources& rank_resources = resources[blocks.front().owner];
+    require_room_for_tables(program, rank_resources);
     const std::int64_t room = room_in(program, rank_resources);
     const bool is_capped =
         rank_resources.cap && !program.is_refined() && blocks.front().home.device != host;

@@ -87,6 +87,28 @@ double state_bytes(const Program& program, const Layout& layout, int rank,
   return bytes;
 }
 
+[[noreturn]] void refuse_for_device(const Program& program, const Input& grid,
+                                    const std::string& where, double needed, double room,
+                                    int users) {
+  const auto tables = static_cast<double>(Storage::table_bytes(program));
+  const bool has_particles = !program.particles.empty();
+  if (tables * users > room) {
+    grid.fail(fmt::format("the tables need {} on {} that has {}", format_bytes(tables * users),
+                          where, format_bytes(room)),
+              "Each device holds all of them: use smaller tables");
+  }
+  const std::string cause =
+      fmt::format("the fields {}{}need {} on {} that has {}", has_particles ? "and particles " : "",
+                  tables > 0 ? "and tables " : "", format_bytes(needed), where, format_bytes(room));
+  if (has_particles || program.is_refined()) {
+    grid.fail(cause, fmt::format("{} cannot be streamed: use more devices, or a coarser grid",
+                                 has_particles ? "Particles" : "A refined grid"));
+  }
+  grid.fail(cause, fmt::format("Stream them through it with --device-memory {:.0f}MiB, or use "
+                               "more devices or a coarser grid",
+                               std::max(0.9 * room / users / 0x1p20, 1.0)));
+}
+
 }  // namespace
 
 std::int64_t field_bytes_of(const Program& program, const Layout& layout, int rank,
@@ -126,12 +148,16 @@ void MemoryCheck::count(const Layout& layout, const RestartPoint& restart_point,
         particle_bytes_of(problem_, layout, ranks_.rank(), restart_point);
     MemoryNeed of_fields{the_fields, gather_bytes(program), grid, "Use a coarser grid"};
     MemoryNeed of_particles{"the particles", 0, grid, "Use fewer particles"};
+    // The host's own tables exist already, and so count among what each limit has used.
+    MemoryNeed of_tables{"the copies of the tables", 0, grid, "Use smaller tables"};
+    const auto tables = static_cast<double>(Storage::table_bytes(program));
     on_devices_.clear();
     for (int memory = host; memory < device_set_.devices(); ++memory) {
       const auto fields =
           static_cast<double>(field_bytes_of(program, layout, ranks_.rank(), memory));
-      if (memory != host) on_devices_.push_back(fields + particles[memory]);
+      if (memory != host) on_devices_.push_back(fields + particles[memory] + tables);
       if (!is_on_host(memory)) continue;
+      if (memory != host) of_tables.bytes += tables;
       of_fields.bytes += fields;
       of_particles.bytes += particles[memory];
     }
@@ -142,7 +168,7 @@ void MemoryCheck::count(const Layout& layout, const RestartPoint& restart_point,
     for (const MemoryNeed& need : on_host_) reserved_bytes_ += threads * need.reserved_by_thread;
     // Threads can do without heaps of their own, but take them first.
     if (reserved_bytes_ > 0) reserved_bytes_ += (threads + 2) * stack_and_heap;
-    on_host_.insert(on_host_.end(), {of_fields, of_particles});
+    on_host_.insert(on_host_.end(), {of_fields, of_particles, of_tables});
   });
 }
 
@@ -230,18 +256,6 @@ void MemoryCheck::require_room_on_devices(const Backend& backend) const {
   const Input grid = problem_.document().root().child("Grid");
   const std::vector<Load> loads = loads_on_devices(on_devices_);
   const bool has_particles = !program.particles.empty();
-  const auto refuse = [&](const std::string& where, double needed, double room, int users) {
-    const std::string cause =
-        fmt::format("the fields {}need {} on {} that has {}", has_particles ? "and particles " : "",
-                    format_bytes(needed), where, format_bytes(room));
-    if (has_particles || program.is_refined()) {
-      grid.fail(cause, fmt::format("{} cannot be streamed: use more devices, or a coarser grid",
-                                   has_particles ? "Particles" : "A refined grid"));
-    }
-    grid.fail(cause, fmt::format("Stream them through it with --device-memory {:.0f}MiB, or use "
-                                 "more devices or a coarser grid",
-                                 std::max(0.9 * room / users / 0x1p20, 1.0)));
-  };
   run_collectively(ranks_, [&] {
     for (int index = 0; index < backend.device_count(); ++index) {
       const Device& device = backend.device(index);
@@ -249,19 +263,21 @@ void MemoryCheck::require_room_on_devices(const Backend& backend) const {
       std::string where = device_set_.emulated > 0 ? "an emulated device" : "a GPU";
       if (users > 1) where += fmt::format(", shared by {} ranks or logical devices,", users);
       if (const auto free = static_cast<double>(device.free_bytes()); needed > free)
-        refuse(where, needed, free, users);
+        refuse_for_device(program, grid, where, needed, free, users);
       // Other grids keep within a cap by streaming.
       if (const auto room = static_cast<double>(device.room());
           (has_particles || program.is_refined()) && on_devices_[index] > room)
-        refuse("a device (under --device-memory)", on_devices_[index], room, 1);
+        refuse_for_device(program, grid, "a device (under --device-memory)", on_devices_[index],
+                          room, 1);
     }
   });
 }
 
 void MemoryCheck::check_cap(const Layout& layout, const Plans& plans, std::int64_t cap) const {
   const Program& program = problem_.program();
+  const std::int64_t tables = Storage::table_bytes(program);
   for (int device = 0; device < device_set_.devices(); ++device) {
-    const std::int64_t used = field_bytes_of(program, layout, ranks_.rank(), device) +
+    const std::int64_t used = field_bytes_of(program, layout, ranks_.rank(), device) + tables +
                               Storage::reduction_bytes(program, device_set_.emulated > 0);
     check_streaming(program, layout, plans, device, cap - used);
   }

@@ -3,16 +3,34 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "taskgraph/analysis/wall_zones.hpp"
+
 namespace selvage {
 namespace {
+
+std::string describe_walls(const Walls& walls) {
+  constexpr std::array kinds{"dirichlet", "neumann", "symmetry", "constant"};
+  std::string text;
+  for (const Face face : all_faces) {
+    const Walls::Wall& wall = walls[face];
+    text += fmt::format(" {}({})", kinds[static_cast<int>(wall.kind)], fmt::join(wall.value, ", "));
+    if (wall.vector) {
+      text += fmt::format(" with a vector of {} at {}", wall.vector->size, wall.vector->start);
+    }
+  }
+  return text;
+}
 
 /// Spells out all that two declarations of one variable must agree on.
 std::string describe(const detail::Variable& variable) {
   constexpr std::array scalars{"double", "float", "int32_t", "int64_t", "bool"};
   constexpr std::array combinations{"sum", "minimum", "maximum"};
-  constexpr std::array wall_kinds{"dirichlet", "neumann", "symmetry", "constant"};
   std::string type = scalars[static_cast<int>(variable.scalar)];
-  if (variable.components > 1) type = fmt::format("Vec<{}, {}>", type, variable.components);
+  if (variable.members) {
+    type += fmt::format("[{}]", fmt::join(variable.members->names(), ", "));
+  } else if (variable.components > 1) {
+    type = fmt::format("Vec<{}, {}>", type, variable.components);
+  }
 
   if (variable.kind == VariableKind::reduction) {
     return fmt::format("a {} of {}", combinations[static_cast<int>(variable.combine)], type);
@@ -28,35 +46,32 @@ std::string describe(const detail::Variable& variable) {
   if (variable.extra_layers) text += fmt::format(" with {} extra layers", *variable.extra_layers);
   if (!variable.walls) return text;
   text += " with walls";
-  for (const Face face : all_faces) {
-    const Walls::Wall& wall = (*variable.walls)[face];
-    text += fmt::format(" {}({})", wall_kinds[static_cast<int>(wall.kind)],
-                        fmt::join(wall.value, ", "));
-    if (wall.vector) {
-      text += fmt::format(" with a vector of {} at {}", wall.vector->size, wall.vector->start);
-    }
-  }
+  if (!variable.member_walls) return text + describe_walls(*variable.walls);
+  for (const Walls& walls : *variable.member_walls) text += describe_walls(walls);
   return text;
 }
 
-bool fits(const std::vector<double>& value, int components) {
-  return value.size() == 1 || std::ssize(value) == components;
+/// Returns the remedy if the walls do not suit the variable.
+std::optional<std::string> fault_of_walls(const detail::Variable& declared, const Walls& walls) {
+  for (const Face face : all_faces) {
+    if (!fits_components(walls[face].value, declared.components))
+      return "Give each wall one value, or one for each component";
+    const auto [start, size] = walls[face].vector.value_or(Walls::Vector{0, 0});
+    if (start < 0 || size < 0 || size > 3 || start + size > declared.components)
+      return "Let the vector lie within its components, and have at most three";
+  }
+  return std::nullopt;
 }
 
-Walls::Wall read_wall(const BoundaryCondition& condition, const Variable& variable,
-                      const Walls::Wall& declared) {
-  const std::string kind = condition.entry.choice("@var", {"Dirichlet", "Neumann", "symmetry"});
-  if (kind == "symmetry") {
-    for (const char* name : {"value", "@value"}) condition.entry.ignore(name, "symmetry has none");
-    return {Walls::Kind::symmetry, {0.0}, declared.vector};
+std::optional<std::string> fault_of_walls(const detail::Variable& declared) {
+  if (!declared.member_walls)
+    return declared.walls ? fault_of_walls(declared, *declared.walls) : std::nullopt;
+  if (std::ssize(*declared.member_walls) != declared.components)
+    return "Give it one Walls for all members, or one for each";
+  for (const Walls& walls : *declared.member_walls) {
+    if (auto remedy = fault_of_walls(declared, walls)) return remedy;
   }
-  const auto value = variable.components == 1 ? std::vector{condition.value<double>()}
-                                              : condition.value<std::vector<double>>();
-  if (!fits(value, variable.components)) {
-    condition.entry.fail(fmt::format("this value has {} components", value.size()),
-                         fmt::format("'{}' needs 1 or {}", variable.name, variable.components));
-  }
-  return {kind == "Dirichlet" ? Walls::Kind::dirichlet : Walls::Kind::neumann, value};
+  return std::nullopt;
 }
 
 }  // namespace
@@ -90,18 +105,8 @@ int VariableTable::add(const detail::Variable& declared, const std::string& user
   if (declared.extra_layers) extra = Int3::filled(*declared.extra_layers);
   if (declared.walls || !variable.is_field()) extra = {};
   variable.points = declarations_.points(declared.centring, extra, level);
-  if (declared.walls) {
-    for (const Face face : all_faces) {
-      if (!fits((*declared.walls)[face].value, declared.components)) {
-        refuse(". Give each wall one value, or one for each component");
-      }
-      const auto [start, size] = (*declared.walls)[face].vector.value_or(Walls::Vector{0, 0});
-      if (start < 0 || size < 0 || size > 3 || start + size > declared.components) {
-        refuse(". Let the vector lie within its components, and have at most three");
-      }
-    }
-    read_walls(variable, *declared.walls);
-  }
+  if (const auto remedy = fault_of_walls(declared)) refuse(". " + *remedy);
+  if (declared.walls) read_walls(variable, *declared.walls);
   return entry->second.number;
 }
 
@@ -127,17 +132,10 @@ void VariableTable::link_levels() {
 }
 
 void VariableTable::read_walls(Variable& variable, const Walls& walls) const {
-  const std::string label = walls.label().value_or(variable.plain_name());
+  const bool takes_input = !declarations_.levels().is_coarsened(variable.level);
   for (const Face face : all_faces) {
-    if (label.empty() || declarations_.levels().is_coarsened(variable.level)) {
-      variable.wall_zones[index_of(face)] = {{{}, walls[face]}};
-      continue;
-    }
-    for (const auto& zone : declarations_.conditions().zones(label, face, *variable.points)) {
-      variable.wall_zones[index_of(face)].push_back(
-          {zone.points,
-           zone.condition ? read_wall(*zone.condition, variable, walls[face]) : walls[face]});
-    }
+    variable.wall_zones[index_of(face)] =
+        wall_zones_of(variable, walls, face, takes_input ? &declarations_.conditions() : nullptr);
   }
 }
 

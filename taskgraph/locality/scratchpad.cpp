@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "taskgraph/model/parameters.hpp"
+
 namespace selvage {
 namespace {
 
@@ -19,10 +21,11 @@ constexpr int gpu_row_overhead = 64;
 
 std::vector<TileArray> arrays_of(const Program& program, const Task& task) {
   std::vector<TileArray> arrays;
-  for (const Use& use : task.uses) {
-    const Variable& variable = program.variables[use.variable];
+  for (const TaskParameter& parameter : parameters_of(task)) {
     TileArray& array = arrays.emplace_back();
-    if (!program.is_on_blocks(use)) continue;
+    if (parameter.uses.empty() || !program.is_on_blocks(parameter.uses.front())) continue;
+    const Use& use = parameter.uses.front();
+    const Variable& variable = program.variables[use.variable];
     array = {.scalar_bytes = bytes_of(variable.scalar),
              .components = variable.components,
              .line_axis = variable.is_field() ? -1 : variable.line_axis,
@@ -134,7 +137,8 @@ std::optional<Candidate> best_shape(const std::vector<TileArray>& arrays, Int3 e
 }  // namespace
 
 std::optional<std::int64_t> budget_of(const Task& task, std::optional<std::int64_t> of_run) {
-  if (!task.kernel || task.reads_afar() || task.has_particles) return std::nullopt;
+  if (!task.kernel || task.reads_afar() || task.has_particles || takes_a_list(task))
+    return std::nullopt;
   if (task.scratchpad && of_run) return std::min(*task.scratchpad, *of_run);
   return task.scratchpad ? task.scratchpad : of_run;
 }
@@ -188,6 +192,11 @@ void check_scratchpad(const Program& program, std::optional<std::int64_t> of_run
   std::int64_t most = 0;
   for (const Phase* phase : program.phases()) {
     for (const Task& task : phase->tasks) {
+      if (task.scratchpad && takes_a_list(task)) {
+        throw DeclarationError(fmt::format(
+            "task '{}' takes a list of fields in a scratchpad. Leave out in_scratchpad.",
+            task.name));
+      }
       const std::int64_t least = least_scratchpad(program, task);
       if (least <= budget_of(task, of_run).value_or(least) || least <= most) continue;
       neediest = &task;

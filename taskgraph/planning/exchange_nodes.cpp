@@ -61,12 +61,14 @@ class ExchangeNodes {
                                            : context_.route_cache.routes_into(block, need);
     Transfers transfers;
     transfers.reserve(routes.size());
+    // Only single components can ride in a GPU's kernel, where a refined grid puts none, and an
+    // array has too many.
+    const bool joins_components =
+        program.is_refined() || program.variables[need.variable].members.has_value();
     for (const Route& route : routes) {
       if (!keeps(layout_[route.source_block])) continue;
       for (int component = 0; component < std::ssize(route.maps); ++component) {
-        // Only single components can ride in a GPU's kernel, where a refined grid puts none.
-        if (component > 0 && program.is_refined() &&
-            route.maps[component] == transfers.back().map) {
+        if (component > 0 && joins_components && route.maps[component] == transfers.back().map) {
           ++transfers.back().components;
           continue;
         }

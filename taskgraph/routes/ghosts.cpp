@@ -9,7 +9,7 @@ namespace {
 Affine reflection(const Walls::Wall& wall, const Variable& variable, int component, int axis,
                   double distance) {
   const double value = wall.value[wall.value.size() == 1 ? 0 : component];
-  switch (wall.kind) {
+  switch (wall.kinds.empty() ? wall.kind : wall.kinds[component]) {
     case Walls::Kind::dirichlet:
       return {-1, 2 * value};
     case Walls::Kind::neumann:
@@ -19,9 +19,10 @@ Affine reflection(const Walls::Wall& wall, const Variable& variable, int compone
     case Walls::Kind::symmetry:
       break;
   }
-  bool normal = variable.components == 1 && stagger(variable.centring) == unit(axis);
-  if (variable.components == 3) normal = component == axis;
-  if (variable.components == 9) normal = (component / 3 == axis) != (component % 3 == axis);
+  const int width = variable.members ? 1 : variable.components;  // Members are scalars.
+  bool normal = width == 1 && stagger(variable.centring) == unit(axis);
+  if (width == 3) normal = component == axis;
+  if (width == 9) normal = (component / 3 == axis) != (component % 3 == axis);
   if (wall.vector) normal = axis < wall.vector->size && component == wall.vector->start + axis;
   return {normal ? -1.0 : 1.0};
 }

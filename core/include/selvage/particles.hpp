@@ -14,6 +14,11 @@ class ParticleField : public detail::Handle<T> {
  public:
   /// A field of `particles`. The input saves it by `name`, such as "tracer.path".
   ParticleField(const Particles& particles, std::string name);
+  /// An array on each particle, as `ParticleField<double[]>`.
+  ParticleField(const Particles& particles, std::string name, const ArrayMembers& members);
+
+ private:
+  void put_on(const Particles& particles);
 };
 
 /// A set of particles. Each has a position and an identifier, and belongs to the cell that held its
@@ -42,6 +47,20 @@ class Particles {
 template <FieldValue T>
 ParticleField<T>::ParticleField(const Particles& particles, std::string name)
     : detail::Handle<T>(std::move(name), detail::Variable::Kind::particle, Centring::cell) {
+  put_on(particles);
+}
+
+template <FieldValue T>
+ParticleField<T>::ParticleField(const Particles& particles, std::string name,
+                                const ArrayMembers& members)
+    : detail::Handle<T>(std::move(name), detail::Variable::Kind::particle, Centring::cell,
+                        members) {
+  static_assert(std::is_array_v<T>, "Only an array, such as double[], has members.");
+  put_on(particles);
+}
+
+template <FieldValue T>
+void ParticleField<T>::put_on(const Particles& particles) {
   this->variable_.set = particles.label();
   if (const std::optional<int> material = particles.material()) this->belong_to(*material);
 }

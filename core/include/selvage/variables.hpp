@@ -3,6 +3,7 @@
 /// name are the same variable.
 #pragma once
 
+#include <selvage/array_members.hpp>
 #include <selvage/geometry.hpp>
 
 #include <functional>
@@ -29,6 +30,7 @@ class Walls {
     Kind kind;                  ///< Its rule.
     std::vector<double> value;  ///< One number for all components, or one for each.
     std::optional<Vector> vector = std::nullopt;  ///< Set by `of_vector`.
+    std::vector<Kind> kinds = {};  ///< For an array, Selvage puts each member's rule here.
   };
 
   /// The same condition on all six sides.
@@ -117,6 +119,12 @@ struct ValueTraits<Vec<T, N>> {
   using Component = T;
   static constexpr int components = N;
 };
+/// An array counts its members, which are its components, at run time.
+template <class T>
+struct ValueTraits<T[]> {
+  using Component = T;
+  static constexpr int components = 0;
+};
 template <class T>
 using ComponentOf = typename ValueTraits<T>::Component;
 template <class T>
@@ -159,6 +167,9 @@ struct Variable {
   std::function<double(double)> finish = nullptr;
   std::string set = {};  ///< The label of the particles that carry it.
   std::optional<int> material = std::nullopt;
+  std::optional<ArrayMembers> members = std::nullopt;  ///< Of an array.
+  /// If its members have walls of their own. `walls` are then those of the first.
+  std::shared_ptr<const std::vector<Walls>> member_walls = nullptr;
 
   /// Its name without the material.
   std::string label() const { return material ? name.substr(0, name.rfind('_')) : name; }
@@ -174,18 +185,34 @@ class Handle {
     variable_.name = variable_.label() + '_' + std::to_string(material);
     variable_.material = material;
   }
+  int size() const
+    requires std::is_array_v<T>
+  {
+    return variable_.components;
+  }
+  const ArrayMembers& members() const
+    requires std::is_array_v<T>
+  {
+    return *variable_.members;  // NOLINT(bugprone-unchecked-optional-access): an array has them
+  }
 
  protected:
   Handle(std::string name, Variable::Kind kind, Centring centring)
-      : variable_{std::move(name), kind, scalar_of<T>(), components_of<T>, centring} {}
+      : variable_{std::move(name), kind, scalar_of<T>(), components_of<T>, centring} {
+    static_assert(!std::is_array_v<T>, "An array takes its members after its name.");
+  }
+  Handle(std::string name, Variable::Kind kind, Centring centring, const ArrayMembers& members)
+      : variable_{std::move(name), kind, scalar_of<T>(), members.size(), centring} {
+    variable_.members = members;
+  }
 
   Variable variable_;
 };
 
 }  // namespace detail
 
-/// The types that a field can hold: `double`, `float`, `std::int32_t`, `std::int64_t`, or a `Vec`
-/// of one of them.
+/// The types that a field can hold: `double`, `float`, `std::int32_t`, `std::int64_t`, a `Vec` of
+/// one of them, or an array such as `double[]`, whose size is set at run time.
 template <class T>
 concept FieldValue = detail::scalar_of<T>() != detail::Scalar::boolean;
 
@@ -205,6 +232,31 @@ class Field : public detail::Handle<T> {
   /// A field with its own number of extra cells.
   Field(std::string name, ExtraCells extra) : Field(std::move(name)) {
     this->variable_.extra_layers = extra.layers;
+  }
+
+  ///@{
+  /// The same three for an array, such as `CellField<double[]>`. `size()` and `members()` return
+  /// its members.
+  Field(std::string name, const ArrayMembers& members)
+    requires std::is_array_v<T>
+      : detail::Handle<T>(std::move(name), detail::Variable::Kind::field, Where, members) {}
+  Field(std::string name, const ArrayMembers& members, const Walls& walls)
+    requires std::is_array_v<T>
+      : Field(std::move(name), members) {
+    this->variable_.walls = walls;
+  }
+  Field(std::string name, const ArrayMembers& members, ExtraCells extra)
+    requires std::is_array_v<T>
+      : Field(std::move(name), members) {
+    this->variable_.extra_layers = extra.layers;
+  }
+  ///@}
+  /// An array whose members each have their own walls.
+  Field(std::string name, const ArrayMembers& members, std::vector<Walls> walls)
+    requires std::is_array_v<T>
+      : Field(std::move(name), members) {
+    if (!walls.empty()) this->variable_.walls = walls.front();
+    this->variable_.member_walls = std::make_shared<const std::vector<Walls>>(std::move(walls));
   }
 };
 
@@ -251,7 +303,7 @@ using NodeLine = Line<T, Axis, Centring::node>;
 template <class T, detail::Combine How>
 class Reduction : public detail::Handle<T> {
   static_assert(std::is_same_v<detail::ComponentOf<T>, double> || std::is_same_v<T, bool>,
-                "a reduction holds a double, a Vec of doubles, or a bool");
+                "a reduction holds a double, a Vec or an array of doubles, or a bool");
 
  public:
   /// `finish` is applied to each component of the result, for example to take a square root.
@@ -260,10 +312,20 @@ class Reduction : public detail::Handle<T> {
     this->variable_.combine = How;
     this->variable_.finish = std::move(finish);
   }
+  /// An array of reductions, such as `Sum<double[]>`, with a result for each member.
+  Reduction(std::string name, const ArrayMembers& members,
+            std::function<double(double)> finish = nullptr)
+    requires std::is_array_v<T>
+      : detail::Handle<T>(std::move(name), detail::Variable::Kind::reduction, Centring::cell,
+                          members) {
+    this->variable_.combine = How;
+    this->variable_.finish = std::move(finish);
+  }
 };
 
 ///@{
-/// The sum, minimum or maximum of a `double`, or of each component of a `Vec` of doubles.
+/// The sum, minimum or maximum of a `double`, of each component of a `Vec` of doubles, or of each
+/// member of a `double[]`.
 template <class T = double>
 using Sum = Reduction<T, detail::Combine::sum>;
 template <class T = double>

@@ -17,6 +17,7 @@ struct Binding {
   std::int64_t component = 0;
   int row = 0;
   Int3 origin{};
+  int components = 1;  ///< Views of arrays, lists and tables take their size from it.
 
   constexpr std::int64_t offset(Int3 index) const {
     return (index[0] - origin[0]) + std::int64_t{row} * (index[1] - origin[1]) +
@@ -145,7 +146,7 @@ template <class T>
 class ArrayView {
  public:
   using Component = ComponentOf<T>;
-  static constexpr int components = components_of<T>;
+  static constexpr int components = components_of<T>;  ///< 0 if the binding counts them.
 
   /// By element: GCC does not vectorise a loop that copies a whole struct into a view to which a
   /// lambda refers.
@@ -154,7 +155,8 @@ class ArrayView {
                  from.plane,
                  from.component,
                  from.row,
-                 {from.origin[0], from.origin[1], from.origin[2]}},
+                 {from.origin[0], from.origin[1], from.origin[2]},
+                 from.components},
         approach_{approach.checker, approach.in_scratch} {}
   constexpr const AccessChecker* checker() const { return approach_.checker; }
   constexpr const Binding& binding() const { return binding_; }

@@ -89,6 +89,10 @@ class Patch {
   template <class Reduction>
   void contribute(const Contribution<Reduction>& reduction,
                   const typename Reduction::Value& value) const;
+  /// The same for one member of an array of reductions.
+  template <detail::Combine How>
+  void contribute(const Contribution<Reduction<double[], How>>& reductions, int member,
+                  double value) const;
 
  private:
   void announce_device_work() const {

@@ -6,6 +6,8 @@
 #include <selvage/particle_views.hpp>
 #include <selvage/particles.hpp>
 
+#include <span>
+
 namespace selvage {
 
 namespace detail {
@@ -15,7 +17,18 @@ struct Over {
   Where where;
 };
 
-/// Takes a new particle, and the address of each of its values.
+template <class T>
+struct NewValue {
+  using Type = T;
+  static const T& passed(const T& value) { return value; }  // NOLINT(*-return-const-ref-*)
+};
+template <class T>
+struct NewValue<T[]> {
+  using Type = std::span<const T>;
+  static std::span<const std::byte> passed(Type members) { return std::as_bytes(members); }
+};
+
+/// Takes a new particle, and the address of each of its values: for an array, of a span of bytes.
 using ParticleSink = std::function<void(std::int64_t id, Vec3 position, const void* const* values)>;
 
 struct SourceDeclaration {
@@ -49,13 +62,20 @@ class Births {
   explicit Births(const detail::ParticleSink& sink) : sink_(&sink) {}
 
   /// Adds a particle, with a value for each listed field. Its identifier must be unique in the set;
-  /// see `particle_id`. The position need not be in the current cell.
-  void add(std::int64_t id, Vec3 position, const Values&... values) const {
+  /// see `particle_id`. The position need not be in the current cell. An array's value is a
+  /// `std::vector` or a span, with all its members.
+  void add(std::int64_t id, Vec3 position,
+           const typename detail::NewValue<Values>::Type&... values) const {
+    pass_on(id, position, detail::NewValue<Values>::passed(values)...);
+  }
+
+ private:
+  template <class... Passed>
+  void pass_on(std::int64_t id, Vec3 position, const Passed&... values) const {
     const void* const addresses[] = {&values..., nullptr};
     (*sink_)(id, position, addresses);
   }
 
- private:
   const detail::ParticleSink* sink_;
 };
 

@@ -27,6 +27,7 @@ struct FluxDeclaration {
   std::function<KernelCall(FluxSite)> add_up;
   std::function<KernelCall(FluxSite)> correct;
   int level = 0;
+  std::vector<ParameterSource> parameters = {};
 };
 
 /// One of the framework's own kernels between two levels.
@@ -94,13 +95,18 @@ class Refinement {
   void average(const CellField<Vec<T, N>>& field) {
     add_average(field.variable());
   }
+  template <std::floating_point T>
+  void average(const CellField<T[]>& field) {
+    add_average(field.variable());
+  }
   ///@}
 
   /// Averages a field down, and corrects the coarse cells at a coarse-fine interface with the fine
   /// fluxes, so that the field's integral is conserved.
   ///
   /// `flux(Point p, int axis, views...)` must return the flux that `advance` uses through the low
-  /// face of cell `p`, per unit area and time. Each halo must cover both faces of a cell.
+  /// face of cell `p`, per unit area and time. Each halo must cover both faces of a cell. For an
+  /// array it is `flux(Point p, int axis, int member, views...)`, and returns that member's.
   template <class T, class Flux, class... Views>
   void conserve(const CellField<T>& field, const Flux& flux,
                 const detail::Argument<Views>&... arguments);

@@ -3,6 +3,8 @@
 
 #include <cooperative_groups.h>
 #include <cooperative_groups/reduce.h>
+#include <selvage/array_views.hpp>
+#include <selvage/contribution_array.hpp>
 #include <selvage/detail/accumulator.hpp>
 #include <selvage/detail/sweep.hpp>
 #include <selvage/detail/values.hpp>
@@ -23,6 +25,8 @@ struct DeviceArgument {
 /// thread that kept a sum of its own would need twice the registers, and run at half the speed.
 template <class T, Combine How>
 class DeviceArgument<Contribution<Reduction<T, How>>> {
+  using Warp = cooperative_groups::coalesced_group;
+
  public:
   __device__ __forceinline__ T& open(const Binding& binding, bool /*in_scratch*/ = false) {
     words_ = static_cast<Word*>(binding.data);
@@ -41,18 +45,21 @@ class DeviceArgument<Contribution<Reduction<T, How>>> {
       double values[Count];
 #pragma unroll
       for (int n = 0; n < Count; ++n) values[n] = component_of(kept_[n], component);
-      Word* words = words_ + (shard * components_of<T> + component) * accumulator_words;
-      if constexpr (How == Combine::sum) {
-        add_up(warp, values, AtomicAdd{words});
-      } else {
-        pick_winner(warp, values, words);
-      }
+      contribute(warp, values, words_ + (shard * components_of<T> + component) * accumulator_words);
+    }
+  }
+
+  template <int Count>
+  __device__ __forceinline__ static void contribute(const Warp& warp, double (&values)[Count],
+                                                    Word* words) {
+    if constexpr (How == Combine::sum) {
+      add_up(warp, values, AtomicAdd{words});
+    } else {
+      pick_winner(warp, values, words);
     }
   }
 
  private:
-  using Warp = cooperative_groups::coalesced_group;
-
   struct AtomicAdd {
     Word* words;
     __device__ __forceinline__ void operator()(int word, Word digit) const {
@@ -119,5 +126,36 @@ class DeviceArgument<Contribution<Reduction<T, How>>> {
   T point_{};
   T kept_[ThreadMap::depth] = {};
 };
+
+/// A thread cannot keep a value for each of any number of members, so it contributes at once.
+template <Combine How>
+class DeviceArgument<Contribution<Reduction<double[], How>>> {
+ public:
+  __device__ __forceinline__ ContributionArray open(const Binding& binding,
+                                                    bool /*in_scratch*/ = false) const {
+    const unsigned shard = (blockIdx.x + blockIdx.y + blockIdx.z) % device_shards;
+    return {static_cast<Word*>(binding.data) + shard * binding.components * accumulator_words,
+            binding.components, How};
+  }
+  __device__ __forceinline__ void keep(int /*place*/) const {}
+  template <int Count>
+  __device__ __forceinline__ void close() const {}
+};
+
+/// The threads of a warp that add to the same words do so together.
+__device__ __forceinline__ void add_to_member(Word* words, int member, double value, Combine how) {
+  words += member * accumulator_words;
+  const auto same = cooperative_groups::labeled_partition(
+      cooperative_groups::coalesced_threads(),
+      static_cast<int>(reinterpret_cast<std::uintptr_t>(words) / sizeof(Word) & 0x7fffffff));
+  double values[] = {value};
+  if (how == Combine::sum) {
+    DeviceArgument<Contribution<Sum<>>>::contribute(same, values, words);
+  } else if (how == Combine::min) {
+    DeviceArgument<Contribution<Min<>>>::contribute(same, values, words);
+  } else {
+    DeviceArgument<Contribution<Max<>>>::contribute(same, values, words);
+  }
+}
 
 }  // namespace selvage::detail

@@ -30,6 +30,11 @@ struct FieldView<View<T>> {
   }
 };
 
+template <class View>
+struct FieldView<PerMaterial<View>> : FieldView<void> {
+  static constexpr bool is_written = FieldView<View>::is_written;
+};
+
 /// If a kernel writes one field of doubles, its copies can take what it has just stored.
 template <class... Views>
 inline constexpr bool has_one_result =

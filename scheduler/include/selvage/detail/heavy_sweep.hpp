@@ -92,6 +92,7 @@ class HeavyArgument : public DeviceArgument<View> {};
 
 /// The kernel writes to registers, since a reference cannot carry the hint that these stores do.
 template <class T>
+  requires(!std::is_array_v<T>)
 class HeavyArgument<Out<T>, true> {
  public:
   __device__ __forceinline__ Out<T> open(const Binding& centred) {

@@ -1,7 +1,11 @@
 // Runs a kernel over pieces on the host.
 #pragma once
 
+#include <selvage/array_access.hpp>
+#include <selvage/array_views.hpp>
+#include <selvage/contribution_array.hpp>
 #include <selvage/detail/accumulator.hpp>
+#include <selvage/detail/parameter_checks.hpp>
 #include <selvage/detail/queue.hpp>
 #include <selvage/detail/sweep.hpp>
 #include <selvage/detail/values.hpp>
@@ -32,8 +36,9 @@ class HostArgument {
   /// The view is made here, where the compiler can see that nothing checks it.
   typename Parameter<View>::Type at(int /*place*/,
                                     [[maybe_unused]] const AccessChecker* checker = nullptr) const {
-    if constexpr (is_array<View>) {
-      return View(value_.binding(), {checker});
+    using Type = typename Parameter<View>::Type;
+    if constexpr (is_checkable<Type>) {
+      return Type(value_.binding(), {checker});
     } else {
       return value_;
     }
@@ -109,6 +114,59 @@ class HostArgument<Contribution<Reduction<T, How>>> {
   double buffer_[components_of<T> * Accumulator::most_at_once] = {};  // by component
 };
 
+/// A point may contribute to any member, and more than once, so nothing is buffered.
+template <Combine How>
+class HostArgument<Contribution<Reduction<double[], How>>> {
+ public:
+  static constexpr int arrays = 0;
+
+  explicit HostArgument(const Binding& binding)
+      : shared_(static_cast<Word*>(binding.data)), totals_(binding.components, Accumulator(How)) {}
+  ContributionArray at(int /*place*/, const AccessChecker* checker = nullptr) {
+    return {totals_.data(), static_cast<int>(totals_.size()), How, checker};
+  }
+  Word news_at(int /*place*/) const { return 0; }
+  void prefetch(Int3 /*first*/, int /*count*/) const {}
+  void flush(int /*count*/) const {}
+  void finish() {
+    for (std::size_t n = 0; n < totals_.size(); ++n) {
+      totals_[n].merge_into(shared_ + n * accumulator_words);
+    }
+  }
+
+ private:
+  Word* shared_;
+  std::vector<Accumulator> totals_;
+};
+
+/// The search along an uneven axis is a loop, and would keep the loop over points from being
+/// vectorised. So a kernel with tables is compiled once more, for when all their axes are uniform.
+template <class View>
+class UniformArgument : public HostArgument<View> {
+ public:
+  static constexpr bool differs = false;
+  using HostArgument<View>::HostArgument;
+  static bool suits(const Binding& /*binding*/) { return true; }
+};
+
+template <int Dimensions>
+class UniformArgument<InTable<Dimensions>> : public HostArgument<InTable<Dimensions>> {
+ public:
+  static constexpr bool differs = Dimensions > 0;
+  using HostArgument<InTable<Dimensions>>::HostArgument;
+  static bool suits(const Binding& binding) { return InTable<Dimensions>(binding).is_uniform(); }
+  InTable<Dimensions> at(int place) const {
+    return InTable<Dimensions>(HostArgument<InTable<Dimensions>>::at(place).binding(), {}, true);
+  }
+};
+
+template <class Kernel, class... Views>
+struct MemberLoop;
+template <class Kernel>
+inline constexpr bool is_member_loop = false;
+template <class Kernel, class... Views>
+inline constexpr bool is_member_loop<MemberLoop<Kernel, Views...>> = true;
+
 template <class Kernel, class... Views>
 struct HostSweep {
   const Kernel* kernel;
@@ -136,6 +194,9 @@ struct HostSweep {
   }
 
  private:
+  template <class, class...>
+  friend struct MemberLoop;
+
   /// A core follows only so many arrays by itself.
   /// Beyond that, asking for the next row gains 30%. A stencil gains nothing from it, nor from
   /// unrolling its loop or taking two planes at once.
@@ -144,12 +205,27 @@ struct HostSweep {
   template <std::size_t... N>
   void bind(const Box& box, std::span<const Copy> copies, const Binding* bindings,
             std::index_sequence<N...> order) const {
-    if (sweep->checkers == nullptr) {
-      run(*kernel, sweep->frame, box, copies, HostArgument<Views>(bindings[N])...);
-      return;
+    if (sweep->checkers != nullptr) {
+      run_checked(box, bindings, order, HostArgument<Views>(bindings[N])...);
+      run_copies(copies, box);
+    } else if constexpr (is_member_loop<Kernel>) {
+      kernel->run_in_slabs(sweep->frame, box, copies, bindings);
+    } else {
+      run_unchecked(*kernel, sweep->frame, box, copies, bindings, order);
     }
-    run_checked(box, bindings, order, HostArgument<Views>(bindings[N])...);
-    run_copies(copies, box);
+  }
+
+  template <std::size_t... N>
+  static void run_unchecked(const Kernel& functor, const Frame& frame, const Box& box,
+                            std::span<const Copy> copies, [[maybe_unused]] const Binding* bindings,
+                            std::index_sequence<N...> /*order*/) {
+    if constexpr ((UniformArgument<Views>::differs || ...)) {
+      if ((UniformArgument<Views>::suits(bindings[N]) && ...)) {
+        run(functor, frame, box, copies, UniformArgument<Views>(bindings[N])...);
+        return;
+      }
+    }
+    run(functor, frame, box, copies, HostArgument<Views>(bindings[N])...);
   }
 
   template <std::size_t... N>

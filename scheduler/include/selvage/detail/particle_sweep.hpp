@@ -2,10 +2,12 @@
 // into pieces, launched and timed like any other.
 #pragma once
 
+#include <selvage/array_views.hpp>
+#include <selvage/contribution_array.hpp>
 #include <selvage/detail/accumulator.hpp>
+#include <selvage/detail/parameter_checks.hpp>
 #include <selvage/detail/values.hpp>
 #include <selvage/heavy_kernel.hpp>
-#include <selvage/particle_views.hpp>
 
 namespace selvage::detail {
 
@@ -17,6 +19,7 @@ struct ForOneParticle {
 
 /// The particles of a cell are combined in the order of its list.
 template <class T, Combine How>
+  requires(!std::is_array_v<T>)
 struct ForOneParticle<Contribution<Reduction<T, How>>> {
   /// A temporary of the kernel's call, which is added to the cell's when that returns.
   struct Share {
@@ -50,6 +53,7 @@ struct ForOneParticle<Contribution<Reduction<T, How>>> {
 
 template <class Kernel, class... Views>
 struct OverParticles {
+  static_assert(matches_parameters<Kernel, 2, typename KernelParameter<Views>::Type...>());
   static_assert(
       std::is_invocable_v<const Kernel&, Point, Particle, typename KernelParameter<Views>::Type...>,
       "A kernel over particles takes the Point of a cell, a Particle, and then one parameter for "

@@ -12,6 +12,7 @@ namespace selvage::detail {
 /// A kernel as host code alone, so that it may call what a device cannot.
 template <class Kernel, class... Views>
 struct HostKernelBody {
+  static_assert(matches_parameters<Kernel, 1, typename KernelParameter<Views>::Type...>());
   static_assert(
       std::is_invocable_v<const Kernel&, Point, typename KernelParameter<Views>::Type...>,
       "A kernel's operator() is const, and takes a Point and then one parameter for each argument, "

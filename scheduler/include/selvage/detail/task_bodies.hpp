@@ -1,8 +1,10 @@
 // The members of Tasks and Patch that instantiate kernels, and so need Kokkos.
 #pragma once
 
+#include <selvage/detail/member_sweep.hpp>
 #include <selvage/detail/particle_sweep.hpp>
 #include <selvage/detail/run_sweep.hpp>
+#include <selvage/named_arguments.hpp>
 #include <selvage/patch.hpp>
 #include <selvage/tasks.hpp>
 
@@ -16,6 +18,14 @@ struct Constant {
   SELVAGE_FUNCTION void operator()(Point /*p*/, T& contribution) const { contribution = value; }
 };
 
+struct MemberConstant {
+  int member;
+  double value;
+  SELVAGE_FUNCTION void operator()(Point /*p*/, ContributionArray totals) const {
+    totals.add(member, value);
+  }
+};
+
 template <class Kernel, class... Views>
 struct KernelBody {
   Kernel kernel;
@@ -24,6 +34,7 @@ struct KernelBody {
 
 template <class Function, class... Views>
 struct GeneralBody {
+  static_assert(matches_parameters<Function, 1, typename Parameter<Views>::Type...>());
   static_assert(std::is_invocable_v<const Function&, Patch&, typename Parameter<Views>::Type...>,
                 "A general task takes a Patch& and then one parameter for each argument, in order: "
                 "In<T>, Out<T> or InOut<T> for a field, a Contribution for a reduction that it "
@@ -44,10 +55,29 @@ struct GeneralBody {
 
 template <class View>
 AccessChecker checker_of([[maybe_unused]] const View& view, const Box& points) {
-  if constexpr (is_array<View>) {
+  if constexpr (is_checkable<View>) {
     if (view.checker() != nullptr) return *view.checker();
   }
   return {.points = points};
+}
+
+template <class... Views>
+TaskDeclaration with_arguments(TaskDeclaration task, const Argument<Views>&... arguments) {
+  (append_argument(task, arguments), ...);
+  return task;
+}
+
+/// A kernel over members contributes to the member that it is called for.
+template <class View>
+void check_members([[maybe_unused]] const Argument<View>& argument,
+                   [[maybe_unused]] const std::string& task, [[maybe_unused]] int members) {
+  if constexpr (is_contribution<View>) {
+    const Variable& reduction = argument.variable;
+    if (!reduction.members || reduction.components == members) return;
+    throw DeclarationError("task '" + task + "' runs over " + std::to_string(members) +
+                           " members, but '" + reduction.name + "' has " +
+                           std::to_string(reduction.components) + ". Give both the same members.");
+  }
 }
 
 }  // namespace detail
@@ -55,40 +85,69 @@ AccessChecker checker_of([[maybe_unused]] const View& view, const Box& points) {
 template <class Functor, class... Views>
 void Tasks::kernel(std::string name, const Functor& functor, const Where& where,
                    const detail::Argument<Views>&... arguments) {
-  add({std::move(name), where, {arguments...}, detail::KernelBody<Functor, Views...>{functor}, {}});
+  if constexpr (detail::are_named<Views...>()) {
+    kernel(std::move(name), detail::by_name<detail::KernelParameter, Point>(functor, arguments...),
+           where, arguments.unnamed...);
+  } else {
+    using Body = detail::KernelBody<Functor, Views...>;
+    add(detail::with_arguments({std::move(name), where, {}, Body{functor}, {}}, arguments...));
+  }
 }
 
 template <class Functor, class... Views>
 void Tasks::kernel(std::string name, const Functor& functor, const detail::Over& over,
                    const detail::Argument<Views>&... arguments) {
-  using Body = detail::KernelBody<detail::OverParticles<Functor, Views...>, Bins, Views...>;
-  add({.name = std::move(name),
-       .where = over.where,
-       .accesses = {reads(over.particles), arguments...},
-       .kernel = Body{{functor}},
-       .general = {},
-       .is_over_particles = true});
+  if constexpr (detail::are_named<Views...>()) {
+    kernel(std::move(name),
+           detail::by_name<detail::KernelParameter, Point, Particle>(functor, arguments...), over,
+           arguments.unnamed...);
+  } else {
+    using Body = detail::KernelBody<detail::OverParticles<Functor, Views...>, Bins, Views...>;
+    add(detail::with_arguments({.name = std::move(name),
+                                .where = over.where,
+                                .accesses = {},
+                                .kernel = Body{{functor}},
+                                .general = {},
+                                .is_over_particles = true},
+                               reads(over.particles), arguments...));
+  }
+}
+
+template <class Functor, class... Views>
+void Tasks::kernel(std::string name, const Functor& functor, const detail::OverMembers& over,
+                   const detail::Argument<Views>&... arguments) {
+  if constexpr (detail::are_named<Views...>()) {
+    kernel(std::move(name),
+           detail::by_name<detail::ForOneMember, Point, int>(functor, arguments...), over,
+           arguments.unnamed...);
+  } else {
+    (detail::check_members(arguments, name, over.count), ...);
+    using Body = detail::KernelBody<detail::MemberLoop<Functor, Views...>,
+                                    typename detail::ForOneMember<Views>::Whole...>;
+    add(detail::with_arguments({std::move(name), over.where, {}, Body{{functor, over.count}}, {}},
+                               arguments...));
+  }
 }
 
 template <class Function, class... Views>
 void Tasks::general(std::string name, const Function& function, const Where& where,
                     const detail::Argument<Views>&... arguments) {
   using Body = detail::GeneralBody<std::decay_t<const Function>, Views...>;
-  add({std::move(name), where, {arguments...}, {}, Body{function}});
+  add(detail::with_arguments({std::move(name), where, {}, {}, Body{function}}, arguments...));
 }
 
 template <class Functor, class... Views>
 void Tasks::host_kernel(std::string name, const Functor& functor, const Where& where,
                         const detail::Argument<Views>&... arguments) {
   using Body = detail::HostKernelBody<Functor, Views...>;
-  add({std::move(name), where, {arguments...}, Body{functor}, {}, true});
+  add(detail::with_arguments({std::move(name), where, {}, Body{functor}, {}, true}, arguments...));
 }
 
 template <class Function, class... Views>
 void Tasks::host_general(std::string name, const Function& function, const Where& where,
                          const detail::Argument<Views>&... arguments) {
   using Body = detail::GeneralBody<std::decay_t<const Function>, Views...>;
-  add({std::move(name), where, {arguments...}, {}, Body{function}, true});
+  add(detail::with_arguments({std::move(name), where, {}, {}, Body{function}, true}, arguments...));
 }
 
 template <class Functor, class... Views>
@@ -115,6 +174,17 @@ template <class Reduction>
 void Patch::contribute(const Contribution<Reduction>& reduction,
                        const typename Reduction::Value& value) const {
   sweep({{0, 0, 0}, {1, 1, 1}}, detail::Constant<typename Reduction::Value>{value}, reduction);
+}
+
+template <detail::Combine How>
+void Patch::contribute(const Contribution<Reduction<double[], How>>& reductions, int member,
+                       double value) const {
+  if (member < 0 || member >= reductions.binding().components) {
+    throw std::out_of_range("it contributes to member " + std::to_string(member) + " of " +
+                            std::to_string(reductions.binding().components) +
+                            ", counted from 0. Correct the index.");
+  }
+  sweep({{0, 0, 0}, {1, 1, 1}}, detail::MemberConstant{member, value}, reductions);
 }
 
 }  // namespace selvage

@@ -2,10 +2,15 @@
 #pragma once
 
 #include <selvage/access.hpp>
+#include <selvage/array_views.hpp>
 
 #include <limits>
 #include <tuple>
 #include <utility>
+
+namespace selvage {
+class ContributionArray;
+}  // namespace selvage
 
 namespace selvage::detail {
 
@@ -21,6 +26,9 @@ inline constexpr bool reduces = (is_contribution<Views> || ...);  // NOLINT(*-re
 
 template <class View>
 inline constexpr bool is_array = requires { typename View::Component; };
+/// Such a view is made from its binding and an `Approach`.
+template <class View>
+inline constexpr bool is_checkable = requires(const View& view) { view.checker(); };
 
 template <class T, Combine How>
 constexpr T identity() {
@@ -50,7 +58,7 @@ struct Parameter {
   using Type = View;
   SELVAGE_FUNCTION static View from(const Binding& binding,
                                     [[maybe_unused]] Approach approach = {}) {
-    if constexpr (is_array<View>) {
+    if constexpr (is_checkable<View>) {
       return View(binding, approach);
     } else {
       return View(binding);
@@ -73,12 +81,15 @@ struct Parameter<Result<T>> {
   }
 };
 
+template <>
+struct Parameter<Result<double[]>> : Parameter<ResultArray> {};
+
 /// What a kernel is handed.
 template <class View>
 struct KernelParameter : Parameter<View> {};
 template <class T, Combine How>
 struct KernelParameter<Contribution<Reduction<T, How>>> {
-  using Type = T&;
+  using Type = std::conditional_t<std::is_array_v<T>, ContributionArray, T&>;
 };
 
 /// Only a generic reference takes it.

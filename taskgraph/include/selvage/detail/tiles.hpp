@@ -31,7 +31,7 @@ struct TileArray {
   constexpr Binding bind(std::byte* buffer, const Box& tile) const {
     const int plane = extent[0] * extent[1];
     const int component = plane * extent[2];
-    return {buffer + offset, plane, component, extent[0], around(tile).lo};
+    return {buffer + offset, plane, component, extent[0], around(tile).lo, components};
   }
 };
 
