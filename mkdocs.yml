@@ -55,6 +55,7 @@ nav:
       - guide/balancing.md
       - guide/scaling.md
       - guide/components.md
+      - guide/arrays.md
       - guide/particles.md
       - guide/refinement.md
       - guide/solver.md

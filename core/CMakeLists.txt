@@ -6,6 +6,7 @@ selvage_layer(core
     input/xml_parser.cpp input/xml_reader.cpp
     numerics/access_checker.cpp numerics/accumulator.cpp numerics/math.cpp
     parallel/communicator.cpp parallel/mpi_gpu_support.cpp parallel/sparse_exchange.cpp
+    settings/array_members.cpp settings/lookup_table.cpp
     settings/boundary_conditions.cpp settings/face_shape.cpp settings/output_rules.cpp
     settings/read_level.cpp settings/read_refinement.cpp settings/shape_set.cpp settings/shapes.cpp
     settings/time_rules.cpp

@@ -4,9 +4,9 @@ selvage_layer(taskgraph
     analysis/gathers.cpp analysis/interface_tasks.cpp analysis/loops.cpp analysis/ordering.cpp
     analysis/particle_sets.cpp analysis/periods.cpp analysis/refined_checks.cpp analysis/resolve.cpp
     analysis/slots.cpp analysis/state.cpp analysis/subcycling.cpp analysis/variable_table.cpp
-    analysis/windows.cpp
+    analysis/wall_zones.cpp analysis/windows.cpp
     locality/overlap.cpp locality/piece_lattice.cpp locality/reuse.cpp locality/scratchpad.cpp
-    model/declarations.cpp model/program.cpp
+    model/declarations.cpp model/parameters.cpp model/program.cpp
     planning/batches.cpp planning/compiler.cpp planning/dependencies.cpp planning/exchange_nodes.cpp
     planning/gather_nodes.cpp planning/runs.cpp planning/subarrays.cpp planning/task_nodes.cpp
     planning/touches.cpp

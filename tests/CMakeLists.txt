@@ -8,6 +8,7 @@ selvage_test_program(unit_tests
           core/input/validator_test.cpp core/input/xml_reader_test.cpp
           core/numerics/accumulator_test.cpp core/numerics/random_test.cpp
           core/parallel/mpi_gpu_support_test.cpp
+          core/settings/array_members_test.cpp core/settings/lookup_table_test.cpp
           core/settings/shape_set_test.cpp core/settings/shapes_test.cpp
           core/settings/time_rules_test.cpp
           core/system/memory_limits_test.cpp
@@ -99,9 +100,14 @@ target_link_libraries(probe PRIVATE MPI::MPI_CXX)
 selvage_warnings(probe)
 selvage_add_program(awkward programs/awkward.cpp)
 selvage_warnings(awkward)
-foreach(program probe awkward)
+selvage_add_program(arrays programs/arrays.cpp)
+selvage_warnings(arrays)
+foreach(program probe awkward arrays)
   target_compile_options(${program} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O1>)
 endforeach()
+
+selvage_add_program(species ${PROJECT_SOURCE_DIR}/examples/species/species.cpp)
+selvage_warnings(species)
 
 # These start those programs and selvage themselves.
 selvage_test_program(program_tests
@@ -121,6 +127,8 @@ selvage_test_program(program_tests
           components/rmcrt/radiation_runs_test.cpp
           components/tracers/tracers_test.cpp
           components/wave/wave_levels_test.cpp
+          examples/species_test.cpp
+          scheduler/array_runs_test.cpp
           simulation/balancing/balancing_test.cpp
           simulation/checkpoint/released_fixtures_test.cpp
           simulation/checkpoint/restart_changes_test.cpp simulation/checkpoint/restart_test.cpp
@@ -143,7 +151,7 @@ if(SELVAGE_PLOTS)
                  cli/plot/plot_test.cpp)
   target_link_libraries(program_tests PUBLIC PNG::PNG)
 endif()
-add_dependencies(program_tests awkward probe selvage)
+add_dependencies(program_tests arrays awkward probe selvage species)
 
 include(Full.cmake)
 selvage_discover_tests(unit_tests)

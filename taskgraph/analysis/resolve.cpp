@@ -34,6 +34,7 @@ class Resolver {
   Task resolve(const detail::TaskDeclaration& declared) {
     Task task{declared.name, {}, declared.kernel, declared.general, declared.on_host};
     task.flow = declared.flow;
+    task.parameters = declared.parameters;
     task.level = declared.level;
     task.segment = declared.segment;
     for (const detail::Access& access : declared.accesses)
@@ -246,6 +247,7 @@ void resolve_refinement(Program& program, const detail::Declarations& declaratio
     detail::TaskDeclaration declared{};
     declared.name = "flux of " + flux.field.name;
     declared.accesses = flux.accesses;
+    declared.parameters = flux.parameters;
     declared.level = flux.level;
     Task& reader = program.advance.tasks.emplace_back(resolver.resolve(declared));
     reader.flux = static_cast<int>(program.fluxes.size());

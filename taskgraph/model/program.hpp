@@ -149,6 +149,8 @@ struct Task {
   int substeps = 1;
   int flux = -1;  ///< Until the levels are joined, it stands for what this flux reads.
   std::function<void(Flow&, double* const* reductions)> flow = nullptr;
+  /// The last parameters of its function. Each use before those is a parameter of its own.
+  std::vector<detail::ParameterSource> parameters = {};
 
   bool is_at_interface() const { return interface.kind != CoarseFineInterface::Kind::none; }
   bool has_use(int variable, Mode mode) const;

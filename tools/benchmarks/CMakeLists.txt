@@ -1,4 +1,5 @@
-# The programs behind tools/bench-dense, bench-scheduler and bench-tiles. They use private headers.
+# The programs behind tools/bench-dense, bench-scheduler, bench-species and bench-tiles. Most use
+# private headers.
 add_library(benchmark_harness STATIC harness.cpp)
 target_link_libraries(benchmark_harness PUBLIC selvage_simulation Selvage::selvage)
 selvage_warnings(benchmark_harness)
@@ -16,6 +17,9 @@ selvage_warnings(dense_bench)
 add_executable(partition_bench partition_bench.cpp)
 target_link_libraries(partition_bench PRIVATE selvage_loadbalancer)
 selvage_warnings(partition_bench)
+
+selvage_add_program(species_bench species_bench.cpp)
+selvage_warnings(species_bench)
 
 find_package(OpenMP COMPONENTS CXX)
 pkg_search_module(starpu IMPORTED_TARGET QUIET starpumpi-1.4 starpumpi-1.3)

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <selvage/access.hpp>
+#include <selvage/array_access.hpp>
 #include <selvage/boundary.hpp>
 #include <selvage/particle_access.hpp>
 #include <selvage/until.hpp>
@@ -32,6 +33,7 @@ struct TaskDeclaration {
   int segment = 0;
   bool is_over_particles = false;  // Their bins are its first access.
   std::function<void(Flow&, double* const* reductions)> flow = nullptr;
+  std::vector<ParameterSource> parameters = {};
 };
 
 }  // namespace detail
@@ -103,6 +105,13 @@ class Tasks {
   /// particle of `over(particles)`.
   template <class Functor, class... Views>
   void kernel(std::string name, const Functor& functor, const detail::Over& over,
+              const detail::Argument<Views>&... arguments);
+
+  /// Declares a kernel over the members of an array: `functor(Point, int member, views...)` is
+  /// called at each point for each member in turn. Cores run it as a vector loop over the points.
+  /// For an array of reductions it gets a `double&`, which is that member's contribution.
+  template <class Functor, class... Views>
+  void kernel(std::string name, const Functor& functor, const detail::OverMembers& over,
               const detail::Argument<Views>&... arguments);
 
   /// Declares a source of particles: `function(Point cell, Births<T...>)` is called on the host for

@@ -1,5 +1,6 @@
 // Instantiates each way of launching a kernel, so that a machine without a GPU at least compiles
 // it.
+#include <selvage/lookup_table.hpp>
 #include <selvage/selvage.hpp>
 
 namespace selvage::test {
@@ -32,9 +33,28 @@ struct Drift {
   }
 };
 
+struct Members {
+  struct Views {
+    InTable<1> rates;
+    In<double[]> y;
+    Out<double[]> next;
+    double mass;
+  };
+  KOKKOS_FUNCTION void operator()(Point p, int s, Views& v) const {
+    v.mass = v.next(p, s) = v.rates(v.y(p, s));
+  }
+};
+
+struct Materials {
+  KOKKOS_FUNCTION void operator()(Point p, PerMaterial<InOut<double>> all, ResultArray mass,
+                                  ContributionArray peaks) const {
+    for (int m = 0; m < all.size(); ++m) peaks.add(m, all(p, m) += mass[m]);
+  }
+};
+
 }  // namespace
 
-void declare_each_launch(Tasks& tasks) {
+void declare_each_launch(Tasks& tasks, const LookupTable<1>& rates) {
   const CellField<double> u{"u"};
   const Particles dust{"dust"};
   tasks.kernel("stencil", Stencil{}, reads(old(u), halo::faces(1)), computes(u));
@@ -42,6 +62,15 @@ void declare_each_launch(Tasks& tasks) {
                computes(Sum<>("sum")));
   tasks.kernel("table", Table{}, computes(Max<>("most")));
   tasks.kernel("drift", Drift{}, over(dust), modifies(dust.position()));
+
+  const CellField<double[]> y{"y", 3};
+  const Sum<double[]> mass{"mass", 3};
+  using Views = Members::Views;
+  tasks.kernel("members", Members{}, over(y), named<&Views::rates>(reads(rates)),
+               named<&Views::y>(reads(old(y))), named<&Views::next>(computes(y)),
+               named<&Views::mass>(computes(mass)));
+  tasks.kernel("materials", Materials{}, modifies(of_materials(3, u)), reads(mass),
+               computes(Max<double[]>("peaks", 3)));
 }
 
 }  // namespace selvage::test
