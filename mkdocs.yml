@@ -59,6 +59,7 @@ nav:
       - guide/components.md
       - guide/control.md
       - guide/modules.md
+      - guide/arrays.md
       - guide/particles.md
       - guide/refinement.md
       - guide/solver.md
