@@ -68,6 +68,7 @@ Statistic declare_statistic(const StatisticRule& rule, double initial_time,
       detail::Variable moment{name, field.kind, detail::Scalar::float64, field.components,
                               field.centring};
       moment.extra_layers = 0;
+      moment.members = field.members;
       update.accesses.push_back({moment, detail::Mode::modifies});
       detail::TaskDeclaration clear{task_name,
                                     on(region::domain()),

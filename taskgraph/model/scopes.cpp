@@ -18,6 +18,14 @@ bool is_built_into_set(const detail::Variable& variable) {
          variable.name == detail::bins_of(set).name || variable.name == detail::fates_of(set).name;
 }
 
+void relabel_walls(detail::Variable& variable, const std::function<Walls(const Walls&)>& relabel) {
+  if (variable.walls) variable.walls = relabel(*variable.walls);
+  if (!variable.member_walls) return;
+  auto by_member = std::make_shared<std::vector<Walls>>();
+  for (const Walls& walls : *variable.member_walls) by_member->push_back(relabel(walls));
+  variable.member_walls = std::move(by_member);
+}
+
 }  // namespace
 
 Tasks Tasks::scope(const std::string& name) const {
@@ -51,19 +59,20 @@ detail::Variable Tasks::in_scope(detail::Variable variable) const {
   }
   if (!variable.has_qualified_set && !variable.set.empty()) variable.set.insert(0, prefix_);
   variable.is_qualified = variable.has_qualified_set = true;
-  if (!variable.walls) return variable;
-  if (const std::optional<std::string> label = variable.walls->label()) {
-    variable.walls = variable.walls->labelled(full_label(*label));
-  }
+  relabel_walls(variable, [&](const Walls& walls) {
+    const std::optional<std::string> label = walls.label();
+    return label ? walls.labelled(full_label(*label)) : walls;
+  });
   return variable;
 }
 
 /// The label is spelled out, since a field in another scope may copy these walls.
 detail::Variable Tasks::for_any_scope(const detail::Variable& variable) const {
   detail::Variable full = in_scope(variable);
-  if (!full.walls) return full;
-  const std::string label = full.walls->label().value_or(full.name);
-  if (!label.empty()) full.walls = full.walls->labelled('/' + label);
+  relabel_walls(full, [&](const Walls& walls) {
+    const std::string label = walls.label().value_or(full.name);
+    return label.empty() ? walls : walls.labelled('/' + label);
+  });
   return full;
 }
 

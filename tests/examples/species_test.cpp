@@ -56,6 +56,20 @@ TEST(SpeciesExample, ConvergesToTheExactSolution) {
   EXPECT_NEAR(coarse / fine, 4, 0.2);
 }
 
+TEST(SpeciesExample, TakesInitialValuesProbesAndMeansOfItsArray) {
+  const Workspace workspace("species");
+  // The last species does not decay, and nothing feeds it.
+  workspace.simulate(species_input(),
+                     {"Time/max_Timesteps=3", "Initial/@label=Y", "Initial/@value=[0, 0, 0, 2]",
+                      "DataArchiver/probe/@name=gauge", "DataArchiver/probe/@label=Y",
+                      "DataArchiver/probe/@at=[0.01, 0.5, 0.5]", "DataArchiver/mean/@label=Y",
+                      "DataArchiver/save[2]/@label=Y_mean"});
+  const Table means = table_of(workspace.csv("Y_mean"), ',');
+  EXPECT_EQ(means.at(0).back(), "Y_mean_D");
+  EXPECT_EQ(means.at(1), (Arguments{"0", "0", "0", "0", "0", "0", "2"}));
+  EXPECT_TRUE(mentions(table_of(workspace.read("out/gauge.dat"), '\t').at(2).at(1), {"0 0 0 2"}));
+}
+
 TEST(SpeciesExample, KeepsItsMassWithTheSameBitsOnAnyDecomposition) {
   const Workspace workspace("species");
   const Arguments brief{"Time/maxTime=0.1"};
