@@ -98,7 +98,7 @@ std::set<int> detail::Declarations::levels_with(const Variable& variable) const 
   for (const auto* tasks : {&initial_, &stepping_}) {
     for (const TaskDeclaration& task : *tasks) {
       for (const Access& access : task.accesses) {
-        if (access.mode == Mode::computes && access.variable.name == variable.name &&
+        if (access.mode != Mode::reads && access.variable.name == variable.name &&
             !levels_.is_coarsened(task.level)) {
           levels.insert(task.level);
         }

@@ -167,8 +167,8 @@ struct Variable {
   std::function<double(double)> finish = nullptr;
   std::string set = {};  ///< The label of the particles that carry it.
   std::optional<int> material = std::nullopt;
-  bool is_qualified = false;       ///< Its name already includes its scope,
-  bool has_qualified_set = false;  ///< and so does `set`.
+  bool is_qualified = false;                           ///< Its name already includes its scope,
+  bool has_qualified_set = false;                      ///< and so does `set`.
   std::optional<ArrayMembers> members = std::nullopt;  ///< Of an array.
   /// If its members have walls of their own. `walls` are then those of the first.
   std::shared_ptr<const std::vector<Walls>> member_walls = nullptr;
