@@ -60,7 +60,7 @@ detail::Variable Tasks::in_scope(detail::Variable variable) const {
   if (!variable.has_qualified_set && !variable.set.empty()) variable.set.insert(0, prefix_);
   variable.is_qualified = variable.has_qualified_set = true;
   relabel_walls(variable, [&](const Walls& walls) {
-    const std::optional<std::string> label = walls.label();
+    const std::optional<std::string>& label = walls.label();
     return label ? walls.labelled(full_label(*label)) : walls;
   });
   return variable;

@@ -25,21 +25,21 @@ double chain_solution(const std::array<double, 4>& rates, const std::array<doubl
 }
 
 /// At a uniform temperature, the mean and the wave each follow a chain of their own.
-double species_error(int cells, double step) {
+double species_error(int along_x, double step) {
   const Workspace workspace("species");
   workspace.simulate(species_input(),
                      {"species/cold=650", "species/hot=650", "Time/end_at_max_time_exactly=true",
-                      fmt::format("Grid/Level/Box/resolution=[{},2,1]", cells),
+                      fmt::format("Grid/Level/Box/resolution=[{},2,1]", along_x),
                       fmt::format("Time/delt_max={}", step)});
   const std::array rates{1.75, 0.65, 0.2125, 0.0};  // a quarter of the way from 600 to 800
   std::array damping{0.02, 0.01, 0.005, 0.001};
   for (double& each : damping) each *= std::numbers::pi * std::numbers::pi;
   const Table rows = table_of(workspace.csv("Y"), ',');
   EXPECT_EQ(rows.at(0), (Arguments{"i", "j", "k", "Y_A", "Y_B", "Y_C", "Y_D"}));
-  EXPECT_EQ(std::ssize(rows), 2 * cells + 1);
+  EXPECT_EQ(std::ssize(rows), 2 * along_x + 1);
   double error = 0;
   for (std::size_t n = 1; n < rows.size(); ++n) {
-    const double wave = 0.5 * std::cos(std::numbers::pi * (std::stod(rows[n][0]) + 0.5) / cells);
+    const double wave = 0.5 * std::cos(std::numbers::pi * (std::stod(rows[n][0]) + 0.5) / along_x);
     for (int s = 0; s < 4; ++s) {
       const double exact =
           chain_solution(rates, {}, s, 1) + wave * chain_solution(rates, damping, s, 1);

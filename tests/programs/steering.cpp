@@ -2,6 +2,7 @@
 #include "steered.hpp"
 #include "tanks.hpp"
 
+// NOLINTNEXTLINE(bugprone-exception-escape): only a name that is added twice would throw
 int main(int argc, char** argv) {
   using namespace selvage;
   using namespace selvage::test;

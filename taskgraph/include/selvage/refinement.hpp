@@ -61,7 +61,7 @@ inline CellField<std::int32_t> flag_field() { return {".flags", ExtraCells{0}}; 
 class Refinement {
  public:
   /// For the level of `tasks`. Selvage constructs it.
-  explicit Refinement(const Tasks& tasks) : tasks_(tasks) {}
+  explicit Refinement(const Tasks& tasks) : tasks_(tasks) {}  // NOLINT(*-pass-by-value)
 
   /// The level's `Tasks`, for its grid, number and boundary conditions.
   const Tasks& tasks() const { return tasks_; }

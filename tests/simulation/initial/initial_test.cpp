@@ -10,11 +10,11 @@ namespace {
 using StartAt = std::function<double(int, int, int)>;
 
 void expect_start(const Workspace& workspace, const std::string& field, const StartAt& exact,
-                  double tolerance = 0, const std::string& level = "0") {
+                  double allowed = 0, const std::string& level = "0") {
   const Values values = workspace.values(field, {"--step", "0", "--level", level});
   EXPECT_FALSE(values.empty());
   for (const auto& [at, value] : values) {
-    ASSERT_NEAR(value, exact(at[0], at[1], at[2]), tolerance)
+    ASSERT_NEAR(value, exact(at[0], at[1], at[2]), allowed)
         << field << " at " << testing::PrintToString(at);
   }
 }
