@@ -143,7 +143,7 @@ void Runtime::initialize(double time) {
 
 void Runtime::relocate(const Step& step, bool has_births) {
   if (program_.particles.empty()) return;
-  const Stopwatch checker;
+  const Stopwatch watch;
   const WorkerSpan span(timeline_, {.number = step.number, .timed = options_.tracing},
                         timeline_.number_of({"relocate", Activity::ghosts}), caller());
   relocation_tag_ = 3 - relocation_tag_;  // 0 is the migration's
@@ -153,7 +153,7 @@ void Runtime::relocate(const Step& step, bool has_births) {
                                      has_births, for_caller_, relocation_tag_, wait_for});
   if (!outcome.failure.empty()) throw StepFailed(outcome.failure, false);
   relocations_.outside += outcome.outside;
-  relocations_.seconds += checker.seconds();
+  relocations_.seconds += watch.seconds();
 }
 
 std::vector<std::int64_t> Runtime::particles_before(int set) const {
