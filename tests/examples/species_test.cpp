@@ -2,6 +2,7 @@
 #include <numbers>
 #include <sstream>
 
+#include "scheduler/backend/backend.hpp"
 #include "tests/support/resuming.hpp"
 
 namespace selvage::test {
@@ -79,8 +80,9 @@ TEST(SpeciesExample, KeepsItsMassWithTheSameBitsOnAnyDecomposition) {
   for (double mass = 0; masses >> mass;) total += mass;
   EXPECT_NEAR(total, 1, 1e-14);
 
+  // The start takes a cosine, in which cores and GPUs differ.
   const Arguments other{species_input(), "--set", "DataArchiver/filebase=other", "--devices",
-                        "emulated:2"};
+                        Backend::has_gpus() ? "logical:2" : "emulated:2"};
   succeed(workspace, other + with_changes(brief + Arguments{"Grid/Level/Box/patches=[8,4,1]"}), 3);
   succeed(workspace, {"compare", "out", "other"});
 }
