@@ -59,10 +59,11 @@ struct IsTooLong {
   }
 };
 
+/// Its weights add up to less than 1, so a run of any length stays finite.
 struct Follow {
   KOKKOS_FUNCTION void operator()(Point p, In<double> before, In<double> far, In<double> slow,
                                   double total, Bins bins, Out<double> after) const {
-    after[p] = 0.5 * before[p - unit(1)] + p.dt() * (far[Int3{}] + slow[p + unit(0)]) +
+    after[p] = 0.5 * before[p - unit(1)] + 0.1 * p.dt() * (far[Int3{}] + slow[p + unit(0)]) +
                1e-4 * total + 0.01 * bins.count(p + unit(0));
   }
 };

@@ -172,10 +172,10 @@ TEST_F(Control, DiagnosticsRunOnlyInStepsThatSaveThem) {
 }
 
 TEST_F(Control, DiagnosticsAreThereWhenTheClockOrASignalEndsTheRun) {
-  const Arguments seldom{"DataArchiver/outputTimestepInterval=9999",
+  const Arguments seldom{"DataArchiver/outputTimestepInterval=999999",
                          "DataArchiver/outputLastTimestep=true"};
   const Arguments changes =
-      seldom + Arguments{"Time/max_Timesteps=9999", "DataArchiver/frequency=9999"};
+      seldom + Arguments{"Time/max_Timesteps=999999", "DataArchiver/frequency=999999"};
   run("timed", changes + Arguments{"Time/max_wall_time=0.5"});
   const int last = steps_in(workspace, "timed/checkpoints").back();
   if (last > 0) {  // On a busy machine, the set-up alone may take that long.
