@@ -14,11 +14,6 @@ namespace selvage::solver {
 /// are each other's transposes, and the third is symmetric.
 enum class Smoothing : std::uint8_t { before, after, both };
 
-/// What becomes of the couplings that coarsening would put across a curved thin wall. If they stay,
-/// the iterations grow with the grid. To move them along the wall needs exact slabs, and may make
-/// the cycle overshoot.
-enum class ThinWalls : std::uint8_t { leak, seal };
-
 /// The couplings of an even cell to the odd cells below and above it.
 using Links = Vec<double, 2>;
 /// The weights, for an odd cell, of the even cells below and above it.
@@ -29,8 +24,13 @@ class Semicoarsening {
  public:
   /// Declares the tasks that build all levels. `axes` are those of the matrix's couplings: first
   /// that of the lines, and the one at `Axes - 1` is halved.
+  ///
+  /// A coarse slab gets couplings from the odd ones in proportion to its weights in them. That ties
+  /// together islands, and the two sides of a thin wall. So the part `by_flux` of the couplings
+  /// goes where the flux does instead. This needs exact slabs, and costs a further solve of the odd
+  /// ones in each half of a cycle. The nearer it is to 1, the more the cycle may overshoot.
   Semicoarsening(Workspace& workspace, const Tasks& tasks, Int3 axes,
-                 const CellField<Row<Axes>>& matrix, ThinWalls walls);
+                 const CellField<Row<Axes>>& matrix, double by_flux = 0);
 
   /// Declares one V-cycle from zero, which overwrites x with an approximate solution for r.
   void cycle(const std::string& name, const CellField<double>& r, const CellField<double>& x,
@@ -67,13 +67,14 @@ class Semicoarsening {
   /// Returns the next level's matrix.
   CellField<Row<Axes>> add_level(Workspace& workspace, const Tasks& fine,
                                  const CellField<Row<Axes>>& matrix);
-  void seal(Workspace& workspace, const Level& level, const CellField<Row<Axes>>& rows) const;
+  void follow_flux(Workspace& workspace, const Level& level,
+                   const CellField<Row<Axes>>& rows) const;
   SlabSolver slab_solver(Workspace& workspace, const Tasks& tasks,
                          const CellField<Row<Axes - 1>>& matrix) const {
     if constexpr (has_exact_slabs) {
       return {workspace, tasks, axes_[0], matrix};
     } else {
-      return {workspace, tasks, axes_, matrix, ThinWalls::leak};
+      return {workspace, tasks, axes_, matrix};
     }
   }
   static void solve_slabs(const SlabSolver& solver, const std::string& name,
@@ -90,6 +91,10 @@ class Semicoarsening {
                const CellField<double>& x, Smoothing smoothing) const;
   void smooth_before(const Level& level, const std::string& name) const;
   void smooth_after(const Level& level, const std::string& name) const;
+  void restrict_unsmoothed(const Level& level, const std::string& name) const;
+  void correct(const Level& level, const std::string& name, Smoothing smoothing) const;
+  void solve_given_neighbours(const Level& level, const Slabs& slabs,
+                              const std::string& name) const;
   void add_neighbours(const Level& level, const Slabs& slabs, const std::string& name,
                       double share_of_r, const CellField<double>& sum) const;
   void find_defect(const Level& level, const Slabs& slabs, const std::string& name,
@@ -100,6 +105,7 @@ class Semicoarsening {
   int axis() const { return axes_[Axes - 1]; }
 
   Int3 axes_;
+  double by_flux_;
   std::vector<Level> levels_;
   std::vector<SlabSolver> last_slab_;  ///< One, which is made after the levels.
 };

@@ -106,11 +106,10 @@ void Semicoarsening<Axes>::descend(std::size_t depth, const std::string& name,
   const Level& level = levels_[depth];
   Tasks fine = level.fine;
   Tasks tasks = level.coarse;
-  const Int3 step = step_along(axis(), tasks);
   tasks.kernel(name + ": split", SplitSlabs{unit(axis()), fine.grid().cells.hi[axis()]},
                reads(finer(r)), modifies(level.even.r), modifies(level.odd.r));
   if (smoothing == Smoothing::after) {
-    restrict_from(level, name, level.even.r, level.odd.r);
+    restrict_unsmoothed(level, name);
   } else {
     smooth_before(level, name);
   }
@@ -118,11 +117,7 @@ void Semicoarsening<Axes>::descend(std::size_t depth, const std::string& name,
   const bool needs_only_even = has_exact_slabs && smoothing == Smoothing::after;
   descend(depth + 1, name, level.coarse_r, needs_only_even ? level.even.x : level.coarse_x,
           smoothing);
-  if (!needs_only_even) {
-    tasks.kernel(name + ": prolong", ProlongSlabs{step, smoothing != Smoothing::after},
-                 reads(level.weights), reads(level.coarse_x, Halo{{}, step}),
-                 modifies(level.even.x), modifies(level.odd.x));
-  }
+  if (!needs_only_even) correct(level, name, smoothing);
   if (smoothing != Smoothing::before) smooth_after(level, name);
   const Int3 ratio = ratio_along(axis(), 2);
   fine.kernel(name + ": merge", MergeSlabs{unit(axis())}, reads(coarser(level.even.x, ratio)),
@@ -133,8 +128,7 @@ void Semicoarsening<Axes>::descend(std::size_t depth, const std::string& name,
 template <int Axes>
 void Semicoarsening<Axes>::smooth_before(const Level& level, const std::string& name) const {
   solve_slabs(level.even.solver, name, level.even.r, level.even.x, Smoothing::before);
-  add_neighbours(level, level.odd, name, 1, level.defect);
-  solve_slabs(level.odd.solver, name, level.defect, level.odd.x, Smoothing::before);
+  solve_given_neighbours(level, level.odd, name);
   if constexpr (has_exact_slabs) {
     add_neighbours(level, level.even, name, 0, level.coarse_r);
   } else {
@@ -148,8 +142,7 @@ template <int Axes>
 void Semicoarsening<Axes>::smooth_after(const Level& level, const std::string& name) const {
   for (const Slabs* slabs : {&level.odd, &level.even}) {
     if constexpr (has_exact_slabs) {
-      add_neighbours(level, *slabs, name, 1, level.defect);
-      solve_slabs(slabs->solver, name, level.defect, slabs->x, Smoothing::after);
+      solve_given_neighbours(level, *slabs, name);
     } else {
       find_defect(level, *slabs, name, level.defect);
       solve_slabs(slabs->solver, name, level.defect, level.change, Smoothing::after);
@@ -157,6 +150,41 @@ void Semicoarsening<Axes>::smooth_after(const Level& level, const std::string& n
           .kernel(name + ": smooth", AddChange{}, reads(level.change), modifies(slabs->x));
     }
   }
+}
+
+/// The transpose of the interpolation in `correct`.
+template <int Axes>
+void Semicoarsening<Axes>::restrict_unsmoothed(const Level& level, const std::string& name) const {
+  if (by_flux_ > 0) {
+    solve_slabs(level.odd.solver, name, level.odd.r, level.odd.x, Smoothing::after);
+    add_neighbours(level, level.even, name, 1, level.coarse_r);
+  } else {
+    restrict_from(level, name, level.even.r, level.odd.r);
+  }
+}
+
+/// Couplings that follow the flux leave a cell free of the odd cell beside it, so the weights would
+/// give that a wrong value. The odd slabs are then solved again, here or by the smoother.
+template <int Axes>
+void Semicoarsening<Axes>::correct(const Level& level, const std::string& name,
+                                   Smoothing smoothing) const {
+  Tasks tasks = level.coarse;
+  if (by_flux_ > 0) {
+    tasks.kernel(name + ": prolong", AddChange{}, reads(level.coarse_x), modifies(level.even.x));
+    if (smoothing == Smoothing::before) solve_given_neighbours(level, level.odd, name);
+  } else {
+    const Int3 step = step_along(axis(), tasks);
+    tasks.kernel(name + ": prolong", ProlongSlabs{step, smoothing != Smoothing::after},
+                 reads(level.weights), reads(level.coarse_x, Halo{{}, step}),
+                 modifies(level.even.x), modifies(level.odd.x));
+  }
+}
+
+template <int Axes>
+void Semicoarsening<Axes>::solve_given_neighbours(const Level& level, const Slabs& slabs,
+                                                  const std::string& name) const {
+  add_neighbours(level, slabs, name, 1, level.defect);
+  solve_slabs(slabs.solver, name, level.defect, slabs.x, Smoothing::before);
 }
 
 template <int Axes>

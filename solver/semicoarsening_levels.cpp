@@ -101,70 +101,91 @@ struct CoarsenSlabs {
   }
 };
 
-/// The part of a coupling that stays in a closed face, in case no other path is left.
-constexpr double least_openness = 0.003;
+/// The right sides for the first moments of an odd line's two responses. A response sums parts that
+/// come from many cells of a neighbour, and its moment weighs each by its offset along the line.
+struct MomentSources {
+  Int3 along;
 
-/// Between the two neighbours of an odd line, a column is open as far as the flow that enters it on
-/// one side leaves it on the other.
-struct FindOpenColumns {
-  Int3 step;
-
-  KOKKOS_FUNCTION void operator()(Point p, In<Links> links, In<Interpolation> weights,
-                                  InOut<double> coupling, InOut<double> open) const {
-    const double enters = links.component(p, 1) * weights.component(p, 1);
-    const double leaves = links.component(p + step, 0) * weights.component(p, 0);
-    const double mean = 0.5 * (enters + leaves);
-    coupling[p] = mean;
-    open[p] = enters * (leaves * inverse_of_pivot(mean)) + least_openness * mean;
+  KOKKOS_FUNCTION void operator()(Point p, In<Row<1>> odd, In<double> below, In<double> above,
+                                  InOut<double> of_below, InOut<double> of_above) const {
+    const auto source = [&](const In<double>& response) {
+      return odd.component(p + along, 0) * response[p + along] -
+             odd.component(p, 0) * response[p - along];
+    };
+    of_below[p] = source(below);
+    of_above[p] = source(above);
   }
 };
 
-struct DivideBySpread {
-  KOKKOS_FUNCTION void operator()(Point p, In<double> spread, InOut<double> coupling) const {
-    coupling[p] *= inverse_of_pivot(spread[p]);
-  }
-};
+/// For a face within an odd line: the couplings that the lines below and above get from it, and the
+/// flux between those two that thereby moves on from one column to the next.
+using Routes = Vec<double, 3>;
 
-/// Divides a coupling within an odd line between its neighbours, and prefers the one whose face is
-/// open. A face counts as open if closing it would leave one of its cells with no other.
-struct ShareOddCouplings {
+/// Eliminating an odd line couples all cells of its two neighbours in pairs. Each pair becomes a
+/// path in the 5-point stencil, whose faces get the pair's coupling times its length. The sum over
+/// the pairs that pass a face is a Wronskian of the responses and their moments. It vanishes in a
+/// dead end. Pairs from one neighbour to the other take the one that conducts better already.
+struct RouteCouplings {
   Int3 along;
   Int3 step;
 
   KOKKOS_FUNCTION void operator()(Point p, In<Row<1>> even, In<Row<1>> odd, In<Links> links,
-                                  In<Interpolation> weights, Out<Links> shares) const {
-    const double inverse = inverse_of_pivot(odd.component(p, 0));
-    const auto weight = [&](int side) {
-      return 0.5 * (weights.component(p, side) + weights.component(p - along, side));
+                                  In<Excesses> excesses, In<double> below, In<double> above,
+                                  In<double> moment_below, In<double> moment_above,
+                                  Out<Routes> routes) const {
+    const Int3 q = p - along;
+    const double coupling = odd.component(p, 0);
+    const auto pairs = [&](const In<double>& from, const In<double>& to, const In<double>& moment) {
+      return coupling * (from[q] * (to[p] + moment[p]) - from[p] * moment[q]);
     };
-    const auto openness = [&](Int3 cell, int link) {
+    double lower = std::max(0.0, pairs(below, below, moment_below));
+    double upper = std::max(0.0, pairs(above, above, moment_above));
+    // Doubled, since these paths also have the coupling between the lines in series.
+    double across =
+        2 * std::max(0.0, pairs(below, above, moment_above) + pairs(above, below, moment_below));
+
+    // Long pairs would make a weak face next to strong ones stiffer than it was.
+    const double most = coupling * 0.5 * (below[q] + below[p] + above[q] + above[p]);
+    const double scale = std::min(1.0, most * inverse_of_pivot(lower + upper + across));
+    lower *= scale;
+    upper *= scale;
+    across *= scale;
+
+    const auto conductance = [&](Int3 cell, int link) {
       const double detour =
           std::min<double>(links.component(cell, link), links.component(cell - along, link));
-      const double beyond =
-          std::min<double>(even.component(cell - along, 0), even.component(cell + along, 0));
-      const double dead_end = std::max(0.0, 1 - 20 * beyond * inverse);
-      return least_openness +
-             std::min(1.0, dead_end + (even.component(cell, 0) + detour) * inverse);
+      return even.component(cell, 0) + detour + 0.003 * across;
     };
-    const double below = weight(0) * openness(p, 1);
-    const double above = weight(1) * openness(p + step, 0);
-    const double scale =
-        odd.component(p, 0) * (weight(0) + weight(1)) * inverse_of_pivot(below + above);
-    shares[p] = Links{below * scale, above * scale};
+    const double of_lower = conductance(p, 1) + lower;
+    const double part = of_lower * inverse_of_pivot(of_lower + conductance(p + step, 0) + upper);
+    // On a grid of several boxes, the face above may be missing.
+    const bool has_upper = excesses.component(p + step, 2) * excesses.component(q + step, 2) > 0;
+    const double share = has_upper ? part * part / (part * part + (1 - part) * (1 - part)) : 1;
+    const double flux = coupling * (below[q] * above[p] - above[q] * below[p]);
+    routes[p] = Routes{lower + share * across + (has_upper ? 0 : upper),
+                       has_upper ? upper + (1 - share) * across : 0, (share - 0.5) * flux};
   }
 };
 
-/// Replaces the couplings that `CoarsenSlabs` found. Those that it left at zero lead nowhere.
-struct SealLines {
+/// Blends the routes into the couplings of `CoarsenSlabs`, which sends half of the flux along each
+/// line. Those that it left at zero lead nowhere.
+struct BlendRoutes {
+  Int3 along;
   Int3 step;
+  double by_flux;
 
-  KOKKOS_FUNCTION void operator()(Point p, In<Row<1>> even, In<Links> shares, In<double> open,
-                                  In<double> gain, InOut<Row<2>> rows) const {
+  KOKKOS_FUNCTION void operator()(Point p, In<Row<1>> even, In<Routes> routes,
+                                  InOut<Row<2>> rows) const {
+    const auto blend = [&](double by_weights, double routed) {
+      return by_weights > 0 ? (1 - by_flux) * by_weights + by_flux * routed : 0;
+    };
     const Int3 below = p - step;
-    if (rows[p][0] > 0) {
-      rows[p][0] = even.component(p, 0) + shares.component(p, 0) + shares.component(below, 1);
-    }
-    if (rows[p][1] > 0) rows[p][1] = open[below] * gain[below];
+    const double within = rows[p][0];
+    const double between = rows[p][1];
+    const double gain = routes.component(below, 2) - routes.component(below + along, 2);
+    rows[p][0] =
+        blend(within, even.component(p, 0) + routes.component(p, 0) + routes.component(below, 1));
+    rows[p][1] = blend(between, std::abs(between + gain));
   }
 };
 
@@ -186,13 +207,13 @@ std::string role(const char* name) {
 
 template <int Axes>
 Semicoarsening<Axes>::Semicoarsening(Workspace& workspace, const Tasks& tasks, Int3 axes,
-                                     const CellField<Row<Axes>>& matrix, ThinWalls walls)
-    : axes_(axes) {
+                                     const CellField<Row<Axes>>& matrix, double by_flux)
+    : axes_(axes), by_flux_(by_flux) {
   Tasks level = tasks;
   CellField<Row<Axes>> rows = matrix;
   while (level.grid().cells.extent()[axis()] > 1) {
     rows = add_level(workspace, level, rows);
-    if (walls == ThinWalls::seal) seal(workspace, levels_.back(), rows);
+    if (by_flux > 0) follow_flux(workspace, levels_.back(), rows);
     level = levels_.back().coarse;
   }
   const auto slab = workspace.shared<Row<Axes - 1>>(level, role<Axes>("slab"));
@@ -250,40 +271,42 @@ CellField<Row<Axes>> Semicoarsening<Axes>::add_level(Workspace& workspace, const
   return rows;
 }
 
-/// Solving the odd lines, G, spreads a value as far as a flow would go, and never through a wall.
-/// As G is symmetric, open x G(coupling / G(open)) has the same total as the couplings.
+/// Follows `add_level`, which leaves the responses of the odd lines in the two fields x.
 template <int Axes>
-void Semicoarsening<Axes>::seal([[maybe_unused]] Workspace& workspace,
-                                [[maybe_unused]] const Level& level,
-                                [[maybe_unused]] const CellField<Row<Axes>>& rows) const {
+void Semicoarsening<Axes>::follow_flux([[maybe_unused]] Workspace& workspace,
+                                       [[maybe_unused]] const Level& level,
+                                       [[maybe_unused]] const CellField<Row<Axes>>& rows) const {
   if constexpr (has_exact_slabs) {
-    const std::string name = workspace.owner() + ": seal";
+    const std::string name = workspace.owner() + ": route";
     Tasks tasks = level.coarse;
     const Int3 along = step_along(axes_[0], tasks);
     const Int3 step = step_along(axis(), tasks);
-    const CellField<double>& coupling = level.even.r;
-    const CellField<double>& open = level.odd.r;
-    const CellField<double>& spread = level.coarse_x;
-    tasks.kernel(name, FindOpenColumns{step}, reads(level.links, Halo{{}, step}),
-                 reads(level.weights), modifies(coupling), modifies(open));
-    level.odd.solver.solve(workspace.owner(), open, spread);
-    tasks.kernel(name, DivideBySpread{}, reads(spread), modifies(coupling));
-    level.odd.solver.solve(workspace.owner(), coupling, spread);
+    const CellField<double>& below = level.even.x;
+    const CellField<double>& above = level.odd.x;
+    const CellField<double>& moment_below = level.coarse_r;
+    const CellField<double>& moment_above = level.coarse_x;
+    tasks.kernel(name, MomentSources{along}, reads(level.odd.matrix, Halo{{}, along}),
+                 reads(below, halo::faces(along)), reads(above, halo::faces(along)),
+                 modifies(level.even.r), modifies(level.odd.r));
+    level.odd.solver.solve(workspace.owner(), level.even.r, moment_below);
+    level.odd.solver.solve(workspace.owner(), level.odd.r, moment_above);
 
-    const auto shares = workspace.own<Links>("shares");
-    tasks.kernel(name, ShareOddCouplings{along, step},
-                 reads(level.even.matrix, Halo{along, along + step, true}), reads(level.odd.matrix),
-                 reads(level.links, Halo{along, step, true}), reads(level.weights, Halo{along, {}}),
-                 computes(shares));
-    const Halo below{step, {}};
-    tasks.kernel(name, SealLines{step}, reads(level.even.matrix), reads(shares, below),
-                 reads(open, below), reads(spread, below), modifies(rows));
+    const auto excesses = workspace.shared<Excesses>(tasks, role<Axes>("excesses"));
+    const auto routes = workspace.own<Routes>("routes");
+    const Halo face{along, {}};
+    const Halo faces{along, step, true};
+    tasks.kernel(name, RouteCouplings{along, step}, reads(level.even.matrix, Halo{{}, step}),
+                 reads(level.odd.matrix), reads(level.links, faces), reads(excesses, faces),
+                 reads(below, face), reads(above, face), reads(moment_below, face),
+                 reads(moment_above, face), computes(routes));
+    tasks.kernel(name, BlendRoutes{along, step, by_flux_}, reads(level.even.matrix),
+                 reads(routes, Halo{step, along, true}), modifies(rows));
   }
 }
 
 template Semicoarsening<2>::Semicoarsening(Workspace&, const Tasks&, Int3, const CellField<Row<2>>&,
-                                           ThinWalls);
+                                           double);
 template Semicoarsening<3>::Semicoarsening(Workspace&, const Tasks&, Int3, const CellField<Row<3>>&,
-                                           ThinWalls);
+                                           double);
 
 }  // namespace selvage::solver

@@ -9,6 +9,11 @@
 namespace selvage::solver {
 namespace {
 
+/// The parts of the coarse couplings that follow the flux, in 2-D. The outer cycle must converge on
+/// its own, so it stays stiffer.
+constexpr double outer_by_flux = 0.97;
+constexpr double inner_by_flux = 0.997;
+
 template <int Axes>
 struct Reorder {
   Int3 axes;
@@ -32,12 +37,12 @@ struct DefectOfSum {
 /// The last of the coupled `axes` is halved.
 template <int Axes>
 Semicoarsening<Axes> semicoarsening(const std::string& name, Tasks tasks, const Matrix& matrix,
-                                    Int3 axes, ThinWalls walls) {
+                                    Int3 axes, double by_flux) {
   Workspace workspace(name + ".slabs_" + "xyz"[axes[Axes - 1]]);
   const auto rows = workspace.own<Row<Axes>>("matrix");
   tasks.kernel(workspace.owner() + ": reorder", Reorder<Axes>{axes}, reads(matrix.coupling),
                reads(matrix.excess), computes(rows));
-  return {workspace, tasks, axes, rows, walls};
+  return {workspace, tasks, axes, rows, by_flux};
 }
 
 /// Semicoarsening alone is slow where the halved axis is the strong one next to cells in which it
@@ -47,7 +52,8 @@ Semicoarsening<Axes> semicoarsening(const std::string& name, Tasks tasks, const 
 template <int Axes>
 Preconditioner around(const std::vector<Preconditioner>& inner, const std::string& name,
                       const MultigridLevel& finest, const Matrix& matrix, Int3 axes) {
-  const auto outer = semicoarsening<Axes>(name, finest.tasks, matrix, axes, ThinWalls::leak);
+  const auto outer =
+      semicoarsening<Axes>(name, finest.tasks, matrix, axes, Axes == 2 ? outer_by_flux : 0);
   return [=](const CellField<double>& r) {
     Tasks tasks = finest.tasks;
     Workspace workspace(name);
@@ -102,7 +108,7 @@ Preconditioner slab_cycles(const std::string& name, const MultigridLevel& finest
   }
   if (coupled == 2) {
     const auto across =
-        semicoarsening<2>(name, finest.tasks, matrix, {axes[1], axes[0], axes[2]}, ThinWalls::seal);
+        semicoarsening<2>(name, finest.tasks, matrix, {axes[1], axes[0], axes[2]}, inner_by_flux);
     inner.emplace_back([=](const CellField<double>& r) {
       CellField<double> z = Workspace(name).shared<double>(finest.tasks, "across");
       across.cycle(name, r, z, Smoothing::both);

@@ -346,7 +346,7 @@ void expect_all_media_solved(const Level& level, const Walls& sides) {
     if (medium == "uniform" || medium == "smooth") {
       EXPECT_EQ(passes_of(trial, "u builds slabs"), 0);
     }
-    EXPECT_LE(trial.result("u_iterations").at(0), medium == "noise" ? 45 : 25);
+    EXPECT_LE(trial.result("u_iterations").at(0), 25);
     // The solver's norm divides by the root of the diagonal, which varies by a factor of 32.
     EXPECT_LT(std::sqrt(trial.result("misfit").at(0) / trial.result("size").at(0)), 1e-6);
   }
@@ -362,6 +362,27 @@ TEST_F(Solving, TakesAnisotropyJumpsAndSolidsInThreeDimensions) {
   const Level level = level_of({16, 21, 15}, {1, 3, 1}, {0, 0, 1});
   if (takes_too_long(level)) GTEST_SKIP() << "it takes too long";
   expect_all_media_solved(level, walls::symmetry());
+}
+
+/// The iterations for noise grow with the grid, so the small ones above say little about it.
+TEST_F(Solving, TakesNoiseOnALargerGrid) {
+  if (world().size() > 1) GTEST_SKIP() << "it takes too long";
+  const Int3 cells{256, 256, 1};
+  const CellField<double> u{"u", walls::dirichlet(0)};
+  const CellField<double> f{"f"};
+  const Declare advance = [&](Tasks& tasks) {
+    tasks.kernel("kx", media::Coefficient{Medium::noise, 0, cells}, computes(k_on_faces.x));
+    tasks.kernel("ky", media::Coefficient{Medium::noise, 1, cells}, computes(k_on_faces.y));
+    tasks.kernel("kz", media::Coefficient{Medium::noise, 2, cells}, computes(k_on_faces.z));
+    tasks.kernel("u", Nothing{}, computes(u));
+    declare_divergence(tasks, f);
+    Solver(tasks, "u", {u, k_on_faces}).solve(f);
+  };
+  const Model model(level_of(cells, {1, 1, 1}, {0, 0, 1}), [](Tasks&) {}, advance,
+                    {"u_iterations"});
+  Trial trial = plain_trial(model);
+  trial.advance();
+  EXPECT_LE(trial.result("u_iterations").at(0), 25);
 }
 
 /// A right side and a guess in the solid cells, which have no equation.
