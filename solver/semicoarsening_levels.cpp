@@ -121,6 +121,17 @@ struct MomentSources {
 /// flux between those two that thereby moves on from one column to the next.
 using Routes = Vec<double, 3>;
 
+/// Takes a part between 0 and 1 nearly to the closer end, by raising its odds to the eighth power.
+/// A step would let rounding choose between equals.
+KOKKOS_INLINE_FUNCTION double sharpened(double part) {
+  double rest = 1 - part;
+  for (int n = 0; n < 3; ++n) {
+    part *= part;
+    rest *= rest;
+  }
+  return part / (part + rest);
+}
+
 /// Eliminating an odd line couples all cells of its two neighbours in pairs. Each pair becomes a
 /// path in the 5-point stencil, whose faces get the pair's coupling times its length. The sum over
 /// the pairs that pass a face is a Wronskian of the responses and their moments. It vanishes in a
@@ -151,6 +162,7 @@ struct RouteCouplings {
     upper *= scale;
     across *= scale;
 
+    // Between two closed faces, the last term divides the pairs equally.
     const auto conductance = [&](Int3 cell, int link) {
       const double detour =
           std::min<double>(links.component(cell, link), links.component(cell - along, link));
@@ -160,7 +172,7 @@ struct RouteCouplings {
     const double part = of_lower * inverse_of_pivot(of_lower + conductance(p + step, 0) + upper);
     // On a grid of several boxes, the face above may be missing.
     const bool has_upper = excesses.component(p + step, 2) * excesses.component(q + step, 2) > 0;
-    const double share = has_upper ? part * part / (part * part + (1 - part) * (1 - part)) : 1;
+    const double share = has_upper ? sharpened(part) : 1;
     const double flux = coupling * (below[q] * above[p] - above[q] * below[p]);
     routes[p] = Routes{lower + share * across + (has_upper ? 0 : upper),
                        has_upper ? upper + (1 - share) * across : 0, (share - 0.5) * flux};
