@@ -188,6 +188,20 @@ TEST_F(Solving, CopesWithJumpsLongCellsAndCorners) {
   expect_solved({corner, walls::symmetry()}, 17, true);
 }
 
+/// The hole cuts lines along both axes, next to lines that go on.
+Level flat_frame() {
+  return level_of({{{{}, {11, 29, 1}}, {1, 2, 1}},
+                   {{{11, 0, 0}, {18, 9, 1}}, {1, 1, 1}},
+                   {{{11, 20, 0}, {18, 29, 1}}, {1, 1, 1}},
+                   {{{18, 0, 0}, {37, 29, 1}}, {2, 1, 1}}},
+                  {0, 0, 1});
+}
+
+TEST_F(Solving, TakesAFlatGridOfSeveralBoxes) {
+  expect_solved({flat_frame(), walls::dirichlet(1), 10}, 25);
+  expect_solved({flat_frame(), walls::symmetry(), 10}, 25, true);
+}
+
 TEST_F(Solving, TakesItsSidesFromTheInput) {
   const std::string window =
       R"(<Face side="x-"><BCType id="all" label="u" var="Neumann" value="0.5"/></Face>
@@ -252,6 +266,7 @@ void expect_same_bits(const Level& level, Smoother smoother, unsigned layouts) {
 TEST_F(Solving, GivesTheSameBitsOnAnyLayout) {
   expect_same_bits(level_of({11, 10, 7}, {3, 2, 2}, {0, 1, 0}), Smoother::points, 6);
   expect_same_bits(level_of({19, 35, 1}, {2, 3, 1}, {1, 0, 1}), Smoother::automatic, 3);
+  expect_same_bits(flat_frame(), Smoother::slabs, 1);
   const Level deep = level_of({4, 17, 3}, {2, 2, 1}, {0, 1, 1});
   if (!takes_too_long(deep)) expect_same_bits(deep, Smoother::slabs, 2);
 }
@@ -269,7 +284,7 @@ TEST_F(Solving, SolvesALineInOneIterationOfSlabs) {
 
 TEST_F(Solving, CountsPointsAndSlabsTowardsOneLimit) {
   System system{level_of({19, 35, 1}, {2, 3, 1}, {1, 0, 1}), walls::dirichlet(1)};
-  system.along_x = 1000;
+  system.along_x = 30;
   const auto solve = [&] {
     const Model model = model_of(system);
     Trial trial = plain_trial(model);
