@@ -9,8 +9,8 @@ add_library(selvage_components STATIC dense/dense.cpp euler/settings.cpp euler/s
 selvage_kernel_sources(selvage_components burger/burger.cpp burgers3d/burgers3d.cpp
                        diffusion/diffusion.cpp euler/euler.cpp euler/gravity.cpp
                        euler/side_tasks.cpp euler/sides.cpp hotspot/hotspot.cpp
-                       incompressible/incompressible.cpp incompressible/measures.cpp
-                       incompressible/start.cpp incompressible/step_size.cpp
+                       incompressible/incompressible.cpp incompressible/levels.cpp
+                       incompressible/measures.cpp incompressible/start.cpp incompressible/step_size.cpp
                        lulesh/lulesh.cpp lulesh/regions.cpp
                        lulesh/step_size.cpp mpm/mooney_rivlin.cpp mpm/mpm.cpp mpm/neo_hookean.cpp
                        poisson/poisson.cpp rmcrt/rmcrt.cpp

@@ -1,6 +1,7 @@
 #include "scheduler/migration.hpp"
 
 #include <set>
+#include "taskgraph/routes/ghosts.hpp"
 
 #include "scheduler/kernels/copy_table.hpp"
 
@@ -11,19 +12,26 @@ namespace {
 std::vector<Transfer> transfers_to(int block, const Program& program, const Layout& from,
                                    const Layout& to, std::int64_t step) {
   std::vector<Transfer> transfers;
-  const std::vector<int> holders = from.within(to[block].cells, to[block].level);
   for (const int index : program.state) {
     const Variable& variable = program.variables[index];
     if (!program.slots[variable.slot].is_on_the_grid()) continue;
-    BoxSet missing = program.held_by(to[block], index, step);
-    for (const int holder : holders) {
-      const BoxSet held = program.held_by(from[holder], index, step);
-      for (const Box& box : missing& held) {
-        for (int component = 0; component < variable.components; ++component) {
-          transfers.push_back({index, component, holder, block, box, {}, {}});
-        }
+    const auto add = [&](int holder, const Box& box, Int3 shift) {
+      for (int component = 0; component < variable.components; ++component) {
+        transfers.push_back({index, component, holder, block, box, shift, {}});
       }
-      if (!variable.is_field()) missing -= held;  // Several blocks hold each stretch of a line.
+    };
+    BoxSet missing = program.held_by(to, block, index, step);
+    if (variable.is_field()) {
+      for (const Box& wanted : missing) {
+        for (const auto& [holder, box, shift] : holdings_of(wanted, variable, from))
+          add(holder, box, shift);
+      }
+      continue;
+    }
+    for (const int holder : from.within(to[block].cells, to[block].level)) {
+      const BoxSet held = program.held_by(from, holder, index, step);
+      for (const Box& box : missing& held) add(holder, box, {});
+      missing -= held;  // Several blocks hold each stretch of a line.
     }
   }
   return transfers;
@@ -41,7 +49,9 @@ Migration::Migration(const Program& program, const Layout& from, const Layout& t
   const std::vector<int> arriving = to.on_all_levels_of(rank);
   std::set<int> concerned(arriving.begin(), arriving.end());
   for (const int block : from.on_all_levels_of(rank)) {
-    for (const int heir : to.within(from[block].cells, from[block].level)) concerned.insert(heir);
+    // At the edge of a level, a node may pass to the block beside it.
+    for (const int heir : to.near(from[block].cells.grown(Int3::filled(1)), from[block].level))
+      concerned.insert(heir);
   }
   for (const int block : concerned) {
     for (const Transfer& transfer : transfers_to(block, program, from, to, step)) {
@@ -90,8 +100,9 @@ void Migration::copy_on(int device, const Buffer& buffer, const Storage& storage
   std::vector<detail::Copy> copies;
   for (const Transfer& each : buffer.transfers) {
     const Variable& variable = program_->variables[each.variable];
-    const detail::Binding array = storage.array(
-        variable.slot_at(step_), packs ? each.from_block : each.to_block, each.component);
+    detail::Binding array = storage.array(variable.slot_at(step_),
+                                          packs ? each.from_block : each.to_block, each.component);
+    if (!packs) array.origin += each.shift;
     const detail::Binding bytes = packed(buffer.bytes.get() + each.message_offset, each.source);
     copies.push_back({.box = each.source,
                       .from = packs ? array : bytes,
@@ -123,8 +134,9 @@ bool Migration::has_arrived() {
 void Migration::unpack(const Storage& storage) const {
   for (const auto& [peer, buffer] : incoming_) {
     for (const Transfer& each : buffer.transfers) {
-      storage.write(program_->variables[each.variable], step_, each.to_block, each.source,
-                    each.component, buffer.bytes.get() + each.message_offset);
+      storage.write(program_->variables[each.variable], step_, each.to_block,
+                    each.source.shifted(-each.shift), each.component,
+                    buffer.bytes.get() + each.message_offset);
     }
   }
   for (const auto& [device, buffer] : staying_) copy_on(device, buffer, storage, false);

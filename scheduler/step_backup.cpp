@@ -63,8 +63,9 @@ void StepBackup::copy(Executor& executor, bool restores) {
   on_host_.clear();
   std::set<int> devices;
   for (const Program::Backup& backup : context_.program.backups) {
-    const int level = context_.program.variables[backup.variable].level;
-    for (const int block : context_.layout.owned_by(context_.ranks.rank(), level)) {
+    const Variable& variable = context_.program.variables[backup.variable];
+    for (const int block :
+         context_.program.blocks_with(variable, context_.layout, context_.ranks.rank())) {
       const auto [own, kept] = locate(backup, block);
       const Copy each{restores ? own.data() : kept, restores ? kept : own.data(), std::ssize(own)};
       const int memory = context_.layout[block].home.memory();

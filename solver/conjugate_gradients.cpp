@@ -2,6 +2,7 @@
 #include <cmath>
 #include <memory>
 
+#include "solver/composite.hpp"
 #include "solver/multigrid.hpp"
 #include "solver/slab_cycles.hpp"
 
@@ -41,27 +42,31 @@ struct TakeOutMean {
   }
 };
 
-/// These two leave out the solid cells, which only coefficients on the faces can make.
+/// These two leave out the solid cells, which only coefficients on the faces can make, and the
+/// covered ones. A residual is weighted by the cell's volume already, and u is not.
 struct TotalOutsideSolids {
+  double weight;
   KOKKOS_FUNCTION void operator()(Point p, double largest_excess, In<double> inverse,
                                   In<double> field, double& sum) const {
-    sum = inverse[p] > 0 ? if_singular(largest_excess, field[p]) : 0;
+    sum = inverse[p] > 0 ? if_singular(largest_excess, weight * field[p]) : 0;
   }
 };
 
 struct TakeOutMeanOutsideSolids {
+  double weight;
   KOKKOS_FUNCTION void operator()(Point p, double sum, double cells, In<double> inverse,
                                   InOut<double> field) const {
-    if (sum != 0 && inverse[p] > 0) field[p] -= sum / cells;
+    if (sum != 0 && inverse[p] > 0) field[p] -= weight * (sum / cells);
   }
 };
 
 struct FindSolids {
+  double volume;
   KOKKOS_FUNCTION void operator()(Point p, In<double> kx, In<double> ky, In<double> kz,
                                   In<double> inverse, InOut<double> r, double& other_cells,
                                   bool& has_closed_faces) const {
     if (inverse[p] == 0) r[p] = 0;
-    other_cells = inverse[p] > 0 ? 1 : 0;
+    other_cells = inverse[p] > 0 ? volume : 0;
     has_closed_faces = kx[p] == 0 || ky[p] == 0 || kz[p] == 0;
   }
 };
@@ -83,6 +88,18 @@ struct Start {
                                   In<double> wall_source, In<double> f, In<double> u, Out<double> r,
                                   Out<double> direction) const {
     r[p] = f[p] + wall_source[p] - product(stencil, p, coupling, excess[p], u);
+    direction[p] = 0;
+  }
+};
+
+struct StartOnLevel {
+  double volume;
+  KOKKOS_FUNCTION void operator()(Point p, In<double> wall_source, In<double> f, In<double> image,
+                                  Out<double> weighted, Out<double> r,
+                                  Out<double> direction) const {
+    const double source = volume * f[p];
+    weighted[p] = source;
+    r[p] = source + wall_source[p] - image[p];
     direction[p] = 0;
   }
 };
@@ -199,24 +216,32 @@ struct HasConvergedOrStalled {
   }
 };
 
+Solved results_of(const std::string& name) {
+  return {Max<>(name + "_iterations"), Max<>(name + "_residual")};
+}
+
 /// `Size` is the reduction that gives the norm.
 template <class Size>
 class ConjugateGradients {
  public:
-  ConjugateGradients(const Tasks& tasks, std::string name, Matrix matrix, const Equation& equation,
-                     const Convergence& convergence, std::function<double(double)> finish)
-      : tasks_(tasks),
+  ConjugateGradients(const std::vector<Tasks>& levels, std::string name, const std::string& matrix,
+                     const Equation& equation, const Convergence& convergence,
+                     std::function<double(double)> finish)
+      : tasks_(levels.front()),
         name_(std::move(name)),
         u_(equation.u),
-        faces_(std::get_if<FaceFields>(&equation.k)),
+        k_(Coefficients(matrix, equation).k),
+        is_k_constant_(std::holds_alternative<Vec3>(equation.k)),
         convergence_(convergence),
         finish_(std::move(finish)),
-        matrix_(std::move(matrix)),
-        hierarchy_(multigrid_hierarchy(tasks, equation)) {}
+        composite_(levels, matrix, equation),
+        coarsest_(matrix),
+        matrix_(is_composite() ? composite_.rows() : coarsest_),
+        hierarchy_(multigrid_hierarchy(tasks_, equation)) {}
 
-  Solved solve(const CellField<double>& f) {
+  void solve(const CellField<double>& f) {
     start(f);
-    if (faces_ != nullptr && convergence_.smoother == Smoother::automatic) {
+    if (!is_k_constant_ && convergence_.smoother == Smoother::automatic) {
       iterate_points_then_slabs();
     } else {
       const Stage only{name_, size("residual"), solved_.iterations};
@@ -226,7 +251,8 @@ class ConjugateGradients {
                     computes(solved_.residual));
     }
     take_out_mean(u_, "sum_of_u");
-    return solved_;
+    for (auto level = levels_.rbegin(); level != levels_.rend(); ++level)
+      average_down(level->tasks, u_);
   }
 
  private:
@@ -243,29 +269,56 @@ class ConjugateGradients {
   /// Some cell of this plane exists, whatever the shape of the domain.
   Where on_few_cells() const { return on(region::within({tasks_.grid().cells.sliced(2, 0, 1)})); }
 
-  void start(const CellField<double>& f) {
-    tasks_.kernel(name_ + ": start", Start{{finest().reach}},
-                  reads(matrix_.coupling, finest().halo_above()), reads(matrix_.excess),
-                  reads(matrix_.wall_source), reads(f), reads(u_, finest().halo()), computes(r_),
-                  computes(direction_));
-    if (faces_ != nullptr) allow_for_solids(f);
+  bool is_composite() const { return levels_.size() > 1; }
+  bool may_have_solids() const { return !is_k_constant_ || is_composite(); }
+
+  template <class Functor, class... Arguments>
+  void on_each_level(const std::string& what, const Functor& functor,
+                     const Arguments&... arguments) {
+    for (CompositeLevel& level : levels_)
+      level.tasks.kernel(name_ + ": " + what, functor, arguments...);
+  }
+
+  /// Returns the right side, weighted as the equations are.
+  CellField<double> find_residual(const CellField<double>& f) {
+    if (!is_composite()) {
+      tasks_.kernel(name_ + ": start", Start{{finest().reach}},
+                    reads(matrix_.coupling, finest().halo_above()), reads(matrix_.excess),
+                    reads(matrix_.wall_source), reads(f), reads(u_, finest().halo()), computes(r_),
+                    computes(direction_));
+      return f;
+    }
+    const CellField<double> image = work_field<double>(name_, "image_of_u");
+    CellField<double> weighted = work_field<double>(name_, "f");
+    composite_.multiply(u_, image, Sum<>(hidden(name_, "curvature_of_u")));
+    for (CompositeLevel& level : levels_) {
+      level.tasks.kernel(name_ + ": start", StartOnLevel{level.volume}, reads(matrix_.wall_source),
+                         reads(f), reads(image), computes(weighted), computes(r_),
+                         computes(direction_));
+    }
+    return weighted;
+  }
+
+  void start(const CellField<double>& given) {
+    const CellField<double> f = find_residual(given);
+    if (may_have_solids()) allow_for_solids(f);
     take_out_mean(r_, "sum_at_start");
     take_out_mean(r_, "sum_left");  // After a good guess, the first may leave little but rounding.
-    tasks_.kernel(name_ + ": measure", MeasureStart{{convergence_.norm}}, reads(matrix_.inverse),
+    on_each_level("measure", MeasureStart{{convergence_.norm}}, reads(matrix_.inverse),
                   reads(matrix_.wall_source), reads(f), reads(r_), computes(of_start_),
                   computes(of_right_side_));
   }
 
   Until converged(const Stage& stage) const {
     const HasConverged test{convergence_};
-    return faces_ != nullptr ? until(test, stage.residual, of_start_, of_right_side_, rounding_)
+    return may_have_solids() ? until(test, stage.residual, of_start_, of_right_side_, rounding_)
                              : until(test, stage.residual, of_start_, of_right_side_);
   }
 
   Preconditioner by_points() {
-    return [this](const CellField<double>& r) { return v_cycle(hierarchy_, matrix_, name_, r); };
+    return [this](const CellField<double>& r) { return v_cycle(hierarchy_, coarsest_, name_, r); };
   }
-  Preconditioner by_slabs() const { return slab_cycles(name_ + ".slabs", finest(), matrix_); }
+  Preconditioner by_slabs() const { return slab_cycles(name_ + ".slabs", finest(), coarsest_); }
 
   /// The slabs are built only if they are needed, and go on from what the points have reached.
   void iterate_points_then_slabs() {
@@ -290,41 +343,52 @@ class ConjugateGradients {
 
   void allow_for_solids(const CellField<double>& f) {
     const Any has_closed_faces(hidden(name_, "has_closed_faces"));
-    tasks_.kernel(name_ + ": find solids", FindSolids{}, reads(faces_->x), reads(faces_->y),
-                  reads(faces_->z), reads(matrix_.inverse), modifies(r_),
-                  computes(cells_outside_solids_), computes(has_closed_faces));
-    tasks_.kernel(name_ + ": measure", MeasureRounding{{convergence_.norm}},
-                  reads(has_closed_faces), reads(matrix_.inverse), reads(f), reads(u_),
-                  computes(rounding_));
+    for (CompositeLevel& level : levels_) {
+      level.tasks.kernel(name_ + ": find solids", FindSolids{level.volume}, reads(k_.x),
+                         reads(k_.y), reads(k_.z), reads(matrix_.inverse), modifies(r_),
+                         computes(cells_outside_solids_), computes(has_closed_faces));
+    }
+    on_each_level("measure", MeasureRounding{{convergence_.norm}}, reads(has_closed_faces),
+                  reads(matrix_.inverse), reads(f), reads(u_), computes(rounding_));
   }
+
+  bool is_residual(const CellField<double>& field) const { return &field == &r_; }
 
   /// `sum` is a reduction, or its previous result.
   template <class Result>
   void subtract_mean(const Result& sum, const CellField<double>& field) {
-    if (faces_ != nullptr) {
-      tasks_.kernel(name_ + ": mean", TakeOutMeanOutsideSolids{}, reads(sum),
-                    reads(cells_outside_solids_), reads(matrix_.inverse), modifies(field));
-    } else {
+    if (!may_have_solids()) {
       const auto cells = static_cast<double>(tasks_.count(Centring::cell));
       tasks_.kernel(name_ + ": mean", TakeOutMean{cells}, reads(sum), modifies(field));
+      return;
+    }
+    for (CompositeLevel& level : levels_) {
+      level.tasks.kernel(
+          name_ + ": mean", TakeOutMeanOutsideSolids{is_residual(field) ? level.volume : 1},
+          reads(sum), reads(cells_outside_solids_), reads(matrix_.inverse), modifies(field));
     }
   }
 
   void take_out_mean(const CellField<double>& field, const std::string& name_of_sum) {
     const Sum<> sum(hidden(name_, name_of_sum));
-    if (faces_ != nullptr) {
-      tasks_.kernel(name_ + ": mean", TotalOutsideSolids{}, reads(matrix_.largest_excess),
-                    reads(matrix_.inverse), reads(field), computes(sum));
-    } else {
-      tasks_.kernel(name_ + ": mean", Total{}, reads(matrix_.largest_excess), reads(field),
-                    computes(sum));
+    for (CompositeLevel& level : levels_) {
+      if (may_have_solids()) {
+        level.tasks.kernel(
+            name_ + ": mean", TotalOutsideSolids{is_residual(field) ? 1 : level.volume},
+            reads(matrix_.largest_excess), reads(matrix_.inverse), reads(field), computes(sum));
+      } else {
+        level.tasks.kernel(name_ + ": mean", Total{}, reads(matrix_.largest_excess), reads(field),
+                           computes(sum));
+      }
     }
     subtract_mean(sum, field);
   }
 
-  void iterate(const Stage& stage, const Until& end, const Preconditioner& preconditioner) {
-    tasks_.repeat(stage.name, end.or_fail_after(convergence_.most_iterations),
-                  [&] { declare_iteration(stage, preconditioner); });
+  void iterate(const Stage& stage, const Until& end, const Preconditioner& on_level_0) {
+    tasks_.repeat(stage.name, end.or_fail_after(convergence_.most_iterations), [&] {
+      declare_iteration(stage,
+                        is_composite() ? composite_.cycle(stage.name, on_level_0) : on_level_0);
+    });
   }
 
   void declare_iteration(const Stage& stage, const Preconditioner& preconditioner) {
@@ -332,22 +396,24 @@ class ConjugateGradients {
     const Sum<> curvature(hidden(stage.name, "curvature"));
     const Sum<> sum_of_r(hidden(stage.name, "sum_of_r"));
     const CellField<double> image = work_field<double>(stage.name, "image");
-
     // Rounding leaves a mean in r, which no step can remove and each would amplify.
     subtract_mean(previous(sum_of_r), r_);
     const CellField<double> z = preconditioner(r_);
-    tasks_.kernel(name_ + ": dot", Dot{}, reads(r_), reads(z), computes(rz));
-    if (faces_ != nullptr) {
-      tasks_.kernel(name_ + ": turn", TurnOutsideSolids{}, reads(rz), reads(previous(rz)),
+    on_each_level("dot", Dot{}, reads(r_), reads(z), computes(rz));
+    if (may_have_solids()) {
+      on_each_level("turn", TurnOutsideSolids{}, reads(rz), reads(previous(rz)),
                     reads(matrix_.inverse), reads(z), modifies(direction_));
     } else {
-      tasks_.kernel(name_ + ": turn", Turn{}, reads(rz), reads(previous(rz)), reads(z),
-                    modifies(direction_));
+      on_each_level("turn", Turn{}, reads(rz), reads(previous(rz)), reads(z), modifies(direction_));
     }
-    tasks_.kernel(name_ + ": multiply", Multiply{{finest().reach}},
-                  reads(matrix_.coupling, finest().halo_above()), reads(matrix_.excess),
-                  reads(direction_, finest().halo()), computes(image), computes(curvature));
-    tasks_.kernel(name_ + ": descend", Descend{{convergence_.norm}}, reads(rz), reads(curvature),
+    if (is_composite()) {
+      composite_.multiply(direction_, image, curvature);
+    } else {
+      tasks_.kernel(name_ + ": multiply", Multiply{{finest().reach}},
+                    reads(matrix_.coupling, finest().halo_above()), reads(matrix_.excess),
+                    reads(direction_, finest().halo()), computes(image), computes(curvature));
+    }
+    on_each_level("descend", Descend{{convergence_.norm}}, reads(rz), reads(curvature),
                   reads(matrix_.largest_excess), reads(matrix_.inverse), reads(direction_),
                   reads(image), modifies(u_), modifies(r_), computes(stage.residual),
                   computes(sum_of_r));
@@ -358,9 +424,13 @@ class ConjugateGradients {
   Tasks tasks_;
   std::string name_;
   CellField<double> u_;
-  const FaceFields* faces_;  ///< Null if k is constant.
+  FaceFields k_;
+  bool is_k_constant_;
   Convergence convergence_;
   std::function<double(double)> finish_;
+  CompositeMatrix composite_;
+  std::vector<CompositeLevel> levels_ = composite_.levels();
+  Matrix coarsest_;  ///< Of all of level 0, whatever covers it.
   Matrix matrix_;
   std::vector<MultigridLevel> hierarchy_;
   Size of_start_ = size("of_start");
@@ -369,7 +439,7 @@ class ConjugateGradients {
   Sum<> cells_outside_solids_{hidden(name_, "cells")};
   CellField<double> r_ = work_field<double>(name_, "r");
   CellField<double> direction_ = work_field<double>(name_, "direction");
-  Solved solved_{Max<>(name_ + "_iterations"), Max<>(name_ + "_residual")};
+  Solved solved_ = results_of(name_);
 };
 
 }  // namespace
@@ -383,23 +453,30 @@ Solver::Solver(const Tasks& tasks, std::string name, Equation equation,
       name_(std::move(name)),
       equation_(std::move(equation)),
       convergence_(convergence) {
-  std::vector<solver::MultigridLevel> hierarchy = solver::multigrid_hierarchy(tasks, equation_);
-  const solver::Matrix matrix(name_);
-  solver::set_up(matrix, equation_, hierarchy.front());
-  solver::coarsen(matrix, matrix, hierarchy);
+  tasks_.on_all_levels(name_ + " is set up", [&](std::vector<Tasks>& levels) {
+    std::vector<solver::MultigridLevel> hierarchy =
+        solver::multigrid_hierarchy(levels.front(), equation_);
+    const solver::Matrix matrix(name_);
+    solver::set_up(matrix, equation_, hierarchy.front());
+    solver::coarsen(matrix, matrix, hierarchy);
+    if (levels.size() > 1) solver::CompositeMatrix(levels, name_, equation_).set_up();
+  });
 }
 
 Solved Solver::solve(const CellField<double>& f, const std::string& name) const {
-  const solver::Matrix matrix(name_);
-  if (convergence_.norm == Convergence::Norm::l_infinity) {
-    return solver::ConjugateGradients<Max<>>(tasks_, name, matrix, equation_, convergence_, nullptr)
+  Tasks(tasks_).on_all_levels(name + " on all levels", [&](std::vector<Tasks>& levels) {
+    if (convergence_.norm == Convergence::Norm::l_infinity) {
+      solver::ConjugateGradients<Max<>>(levels, name, name_, equation_, convergence_, nullptr)
+          .solve(f);
+      return;
+    }
+    std::function<double(double)> finish;
+    if (convergence_.norm != Convergence::Norm::l1)
+      finish = [](double squares) { return std::sqrt(squares); };
+    solver::ConjugateGradients<Sum<>>(levels, name, name_, equation_, convergence_, finish)
         .solve(f);
-  }
-  std::function<double(double)> finish;
-  if (convergence_.norm != Convergence::Norm::l1)
-    finish = [](double squares) { return std::sqrt(squares); };
-  return solver::ConjugateGradients<Sum<>>(tasks_, name, matrix, equation_, convergence_, finish)
-      .solve(f);
+  });
+  return solver::results_of(name);
 }
 
 }  // namespace selvage

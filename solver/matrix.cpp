@@ -11,10 +11,6 @@ struct Fill {
   KOKKOS_FUNCTION void operator()(Point p, Out<double> field) const { field[p] = value; }
 };
 
-/// So large that no wall's offset can swamp it.
-constexpr double probe_value = 0x1p900;
-
-/// Beyond a wall, ghost = scale x cell + offset. The ghosts of these three reveal both, and where.
 struct Probe {
   KOKKOS_FUNCTION void operator()(Point p, Out<float> inside, Out<double> zero,
                                   Out<double> one) const {
@@ -32,7 +28,7 @@ struct Assemble {
                                   Out<Vec3> coupling, Out<Sinks> sinks,
                                   Out<double> wall_source) const {
     double source = 0;
-    const auto scale_at = [&](Int3 q) { return (one[q] - zero[q]) * (1 / probe_value); };
+    const auto scale_at = [&](Int3 q) { return scale_of_wall(zero, one, q); };
     const auto along = [&](int axis, const In<double>& k) {
       const double low = k[p] * p.inverse_spacing_squared()[axis];
       const double high = k[p + unit(axis)] * p.inverse_spacing_squared()[axis];
@@ -158,35 +154,26 @@ void check(const Equation& equation, const Grid& grid) {
 }
 
 template <Centring Where>
-Field<double, Where> filled(Tasks& tasks, const Matrix& matrix, double value) {
-  Field<double, Where> field(hidden(matrix.name, std::string(name_of(Where))), ExtraCells{0});
-  tasks.kernel(matrix.name + ": coefficients", Fill{value}, computes(field));
-  return field;
+Field<double, Where> constant_on(const std::string& name) {
+  return {hidden(name, std::string(name_of(Where))), ExtraCells{0}};
 }
 
-FaceFields k_on_faces(Tasks& tasks, const Matrix& matrix, const Equation& equation) {
-  const Vec3* k = std::get_if<Vec3>(&equation.k);
-  if (k == nullptr) return std::get<FaceFields>(equation.k);
-  return {filled<Centring::x_face>(tasks, matrix, (*k)[0]),
-          filled<Centring::y_face>(tasks, matrix, (*k)[1]),
-          filled<Centring::z_face>(tasks, matrix, (*k)[2])};
+FaceFields k_on_faces(const std::string& name, const Equation& equation) {
+  if (const FaceFields* given = std::get_if<FaceFields>(&equation.k)) return *given;
+  return {constant_on<Centring::x_face>(name), constant_on<Centring::y_face>(name),
+          constant_on<Centring::z_face>(name)};
+}
+
+Walls walls_like(const CellField<double>& u) {
+  const Walls own = u.variable().walls.value_or(walls::symmetry().fixed());
+  return own.labelled(own.label().value_or(u.name()));
 }
 
 void assemble(MultigridLevel finest, const Matrix& matrix, const Equation& equation) {
   Tasks& tasks = finest.tasks;
-  const FaceFields k = k_on_faces(tasks, matrix, equation);
-  const double* constant = std::get_if<double>(&equation.a);
-  const CellField<double> a = constant != nullptr ? filled<Centring::cell>(tasks, matrix, *constant)
-                                                  : std::get<CellField<double>>(equation.a);
-
-  const Walls own = equation.u.variable().walls.value_or(walls::symmetry().fixed());
-  const Walls as_of_u = own.labelled(own.label().value_or(equation.u.name()));
-  const CellField<float> inside = work_field<float>(matrix.name, "inside");
-  const CellField<double> zero(hidden(matrix.name, "zero"), as_of_u);
-  const CellField<double> one(hidden(matrix.name, "one"), as_of_u);
-  tasks.kernel(matrix.name + ": probe walls", Probe{}, computes(inside), computes(zero),
-               computes(one));
-
+  const Coefficients coefficients(matrix.name, equation);
+  coefficients.declare(tasks, matrix.name, equation);
+  const auto& [k, a, inside, zero, one] = coefficients;
   const Halo around = halo::faces(1);
   tasks.kernel(matrix.name + ": assemble", Assemble{finest.reach}, reads(k.x, halo::faces(unit(0))),
                reads(k.y, halo::faces(unit(1))), reads(k.z, halo::faces(unit(2))), reads(a),
@@ -206,6 +193,27 @@ void find_diagonal(MultigridLevel level, const Matrix& matrix) {
 
 std::string hidden(const std::string& owner, const std::string& name) {
   return std::string(1, '.').append(owner).append(".").append(name);
+}
+
+Coefficients::Coefficients(const std::string& name, const Equation& equation)
+    : k(k_on_faces(name, equation)),
+      a(std::holds_alternative<double>(equation.a) ? constant_on<Centring::cell>(name)
+                                                   : std::get<CellField<double>>(equation.a)),
+      inside(work_field<float>(name, "inside")),
+      zero(hidden(name, "zero"), walls_like(equation.u)),
+      one(hidden(name, "one"), walls_like(equation.u)) {}
+
+void Coefficients::declare(Tasks& tasks, const std::string& name, const Equation& equation) const {
+  const auto fill = [&](const auto& field, double value) {
+    tasks.kernel(name + ": coefficients", Fill{value}, computes(field));
+  };
+  if (const Vec3* constant = std::get_if<Vec3>(&equation.k)) {
+    fill(k.x, (*constant)[0]);
+    fill(k.y, (*constant)[1]);
+    fill(k.z, (*constant)[2]);
+  }
+  if (const double* constant = std::get_if<double>(&equation.a)) fill(a, *constant);
+  tasks.kernel(name + ": probe walls", Probe{}, computes(inside), computes(zero), computes(one));
 }
 
 void set_up(const Matrix& matrix, const Equation& equation, const MultigridLevel& finest) {

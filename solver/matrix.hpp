@@ -40,6 +40,29 @@ struct Matrix {
   Max<> largest_excess{hidden(name, "largest_excess")};
 };
 
+/// What the matrix is assembled from. Constants become fields too.
+struct Coefficients {
+  Coefficients(const std::string& name, const Equation& equation);
+  /// Declares the tasks that compute the solver's own among them.
+  void declare(Tasks& tasks, const std::string& name, const Equation& equation) const;
+
+  FaceFields k;
+  CellField<double> a;
+  /// Beyond a wall, ghost = scale x cell + offset. The ghosts of these three reveal both, and
+  /// where.
+  CellField<float> inside;
+  CellField<double> zero;
+  CellField<double> one;
+};
+
+/// So large that no wall's offset can swamp it.
+inline constexpr double probe_value = 0x1p900;
+
+KOKKOS_INLINE_FUNCTION double scale_of_wall(const In<double>& zero, const In<double>& one,
+                                            Int3 ghost) {
+  return (one[ghost] - zero[ghost]) * (1 / probe_value);
+}
+
 /// Declares the tasks that compute it on the finest grid,
 void set_up(const Matrix& matrix, const Equation& equation, const MultigridLevel& finest);
 /// and from there on the other grids. Hierarchies that share grids need a name each.

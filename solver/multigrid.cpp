@@ -11,13 +11,6 @@ namespace {
 constexpr int finest_sweeps = 2;
 constexpr int coarse_sweeps = 3;
 
-struct SmoothFromZero {
-  double weight;
-  KOKKOS_FUNCTION void operator()(Point p, In<double> inverse, In<double> r, Out<double> z) const {
-    z[p] = weight * inverse[p] * r[p];
-  }
-};
-
 KOKKOS_INLINE_FUNCTION double pull_on(const Stencil& stencil, Point p, const In<Vec3>& coupling,
                                       const In<double>& z) {
   return stencil.sum(p, coupling, [&](Int3 q) { return z[q]; });
@@ -91,7 +84,7 @@ class Cycle {
 
 std::vector<double> chebyshev_weights(const MultigridLevel& level, int sweeps) {
   const double highest = 2;
-  const double lowest = 1.0 / (level.ratio[0] + level.ratio[1] + level.ratio[2] - 3);
+  const double lowest = 1.0 / std::max(level.ratio[0] + level.ratio[1] + level.ratio[2] - 3, 1);
   std::vector<double> weights;
   weights.reserve(sweeps);
   for (int n = 0; n < sweeps; ++n) {

@@ -5,6 +5,13 @@
 
 namespace selvage::solver {
 
+struct SmoothFromZero {
+  double weight;
+  KOKKOS_FUNCTION void operator()(Point p, In<double> inverse, In<double> r, Out<double> z) const {
+    z[p] = weight * inverse[p] * r[p];
+  }
+};
+
 struct Restrict {
   Int3 ratio;
   Int3 fine_end;

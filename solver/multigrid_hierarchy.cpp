@@ -26,12 +26,16 @@ MultigridLevel level_on(const Tasks& tasks, Vec3 k) {
 
 }  // namespace
 
-std::vector<MultigridLevel> multigrid_hierarchy(const Tasks& tasks, const Equation& equation) {
+MultigridLevel finest_level(const Tasks& tasks, const Equation& equation) {
   const Vec3* constant = std::get_if<Vec3>(&equation.k);
-  const Vec3 k = constant != nullptr ? *constant : Vec3::filled(1);
-  std::vector<MultigridLevel> hierarchy{level_on(tasks, k)};
+  return level_on(tasks, constant != nullptr ? *constant : Vec3::filled(1));
+}
+
+std::vector<MultigridLevel> multigrid_hierarchy(const Tasks& tasks, const Equation& equation) {
+  std::vector<MultigridLevel> hierarchy{finest_level(tasks, equation)};
   while (hierarchy.back().ratio != Int3::filled(1)) {
-    hierarchy.push_back(level_on(hierarchy.back().tasks.coarsened(hierarchy.back().ratio), k));
+    hierarchy.push_back(
+        finest_level(hierarchy.back().tasks.coarsened(hierarchy.back().ratio), equation));
   }
   return hierarchy;
 }

@@ -15,6 +15,8 @@ struct MultigridLevel {
   Halo halo_above() const { return {{}, reach}; }
 };
 
+/// The component's grid, for a constant `k` or for one that is taken to be alike along all axes.
+MultigridLevel finest_level(const Tasks& tasks, const Equation& equation);
 /// From the component's grid down to one whose cells are not coupled. Each step halves the axes
 /// with the strongest couplings, since a smoother that works by points smooths only along those.
 std::vector<MultigridLevel> multigrid_hierarchy(const Tasks& tasks, const Equation& equation);

@@ -35,12 +35,13 @@ endif()
 # The runtime on random programs. It is the least that a backend or a sanitizer must build.
 selvage_test_program(runtime_tests
   SOURCES scheduler/executor/executor_test.cpp scheduler/backend/placement_test.cpp
-  KERNELS scheduler/random_programs_test.cpp scheduler/scenario.cpp
+  KERNELS scheduler/random_levels_test.cpp scheduler/random_programs_test.cpp scheduler/scenario.cpp
   OPTIMIZE -O1 USES trials)
 
 set(scheduler_sources
   SOURCES simulation/io/async_writer_test.cpp
   KERNELS scheduler/devices_test.cpp scheduler/halos_test.cpp scheduler/levels_test.cpp
+          scheduler/level_transfers_test.cpp
           scheduler/older_test.cpp scheduler/refined_test.cpp scheduler/tasks_test.cpp
           scheduler/walls_test.cpp scheduler/whole_levels_test.cpp
           scheduler/flow/flows_test.cpp
@@ -50,7 +51,7 @@ set(scheduler_sources
           scheduler/particles/particles_test.cpp scheduler/particles/scatter_test.cpp
           scheduler/particles/sources_test.cpp
           simulation/resources/memory_check_test.cpp
-          solver/solver_test.cpp
+          solver/composite_test.cpp solver/solver_test.cpp
   USES trials selvage_solver)
 selvage_test_program(scheduler_tests ${scheduler_sources} OPTIMIZE -O1)
 
@@ -113,7 +114,7 @@ foreach(program probe awkward arrays steering)
   target_compile_options(${program} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O1>)
 endforeach()
 
-set(examples lattice_boltzmann maxwell pic radiating_gas species tsunami)
+set(examples ball lattice_boltzmann maxwell pic radiating_gas species tsunami)
 foreach(example IN LISTS examples)
   selvage_add_program(${example} ${PROJECT_SOURCE_DIR}/examples/${example}/${example}.cpp)
   selvage_warnings(${example})
@@ -134,7 +135,7 @@ selvage_test_program(program_tests
           components/euler/euler_sides_test.cpp
           components/euler/euler_levels_test.cpp components/euler/euler_objects_test.cpp
           components/euler/euler_robustness_test.cpp components/euler/euler_test.cpp
-          components/incompressible/gravity_test.cpp
+          components/incompressible/flow_levels_test.cpp components/incompressible/gravity_test.cpp
           components/incompressible/incompressible_test.cpp
           components/incompressible/inflow_test.cpp components/incompressible/obstacle_test.cpp
           components/lulesh/lulesh_test.cpp
@@ -143,6 +144,7 @@ selvage_test_program(program_tests
           components/rmcrt/radiation_runs_test.cpp
           components/tracers/tracers_test.cpp
           components/wave/wave_levels_test.cpp
+          examples/ball_test.cpp
           examples/lattice_boltzmann_test.cpp examples/maxwell_test.cpp examples/pic_test.cpp
           examples/radiating_gas_test.cpp examples/species_test.cpp examples/tsunami_test.cpp
           scheduler/array_runs_test.cpp

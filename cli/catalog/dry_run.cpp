@@ -149,7 +149,7 @@ void note_declarations(const detail::Declarations& declarations, DryRun& seen) {
         continue;
       rows.push_back(task_row(task));
       for (const detail::LoopDeclaration& loop : loops) {
-        if (loop.holds(task.segment) && !loop.creates_particles)
+        if (loop.holds(task.segment) && !loop.has_one_pass)
           rows.back().back() += fmt::format("; in loop '{}'", loop.name);
       }
       for (const detail::Access& access : task.accesses)

@@ -150,10 +150,8 @@ class Equations {
     if (!uses_ghosts) mark_cells(tasks, sides);
     if (has_gravity()) {
       step_under_gravity(tasks, state, scheme, gravity_on(tasks));
-    } else if (is_uniform) {
-      step_by_stored_fluxes(tasks, state, proposes);
     } else {
-      tasks.kernel("step", Step{scheme}, reads(old(state), halo::all(2)), computes(state));
+      step_by_stored_fluxes(tasks, state, proposes);
     }
     if (!sides.is_box() && !has_gravity()) {
       tasks.kernel("step near walls", StepNearWalls{scheme}, reads(old(state), halo::all(2)),
@@ -187,7 +185,8 @@ class Equations {
     if (has_gravity()) {
       conserve_under_gravity(refinement, state, scheme_on(tasks), gravity_on(tasks));
     } else {
-      refinement.conserve(state, Flux{scheme_on(tasks)}, reads(old(state), halo::all(2)));
+      refinement.conserve(state, StoredFlux{}, at_both_faces(tasks, 0), at_both_faces(tasks, 1),
+                          at_both_faces(tasks, 2));
     }
     refinement.interpolate_where(state, IsNearCoarse{});
     refinement.flag(HasJump{gas_, settings_.density_jump, settings_.pressure_jump},
@@ -234,27 +233,49 @@ class Equations {
     return gravity;
   }
 
-  void step_by_stored_fluxes(Tasks& tasks, const CellField<Conserved>& state, bool is_final) const {
+  /// A level that ends inside the domain has no cells beyond its high edges, but it has their
+  /// nodes.
+  static bool has_fluxes_on_nodes(const Tasks& tasks) {
+    return !tasks.levels()[tasks.level()].covers_domain;
+  }
+  static CellField<Conserved> flux_on_cells(int axis) {
+    return {std::string(".flux ") + "xyz" [axis], ExtraCells { 1 }};
+  }
+  static NodeField<Conserved> flux_on_nodes(int axis) {
+    return {std::string(".flux at nodes ") + "xyz" [axis], ExtraCells { 0 }};
+  }
+  static decltype(reads(flux_on_cells(0))) at_both_faces(const Tasks& tasks, int axis) {
+    const Halo high = halo::toward(face_of(axis, true), 1);
+    return has_fluxes_on_nodes(tasks) ? reads(flux_on_nodes(axis), high)
+                                      : reads(flux_on_cells(axis), high);
+  }
+
+  void store_fluxes(Tasks& tasks, const CellField<Conserved>& state) const {
     const Scheme scheme = scheme_on(tasks);
-    const auto flux = [](int axis) {
-      return CellField<Conserved>(std::string(".flux ") + "xyz" [axis], ExtraCells { 1 });
-    };
+    if (has_fluxes_on_nodes(tasks)) {
+      tasks.kernel("fluxes", LowFluxes{scheme}, reads(old(state), halo::all(2)),
+                   computes(flux_on_nodes(0)), computes(flux_on_nodes(1)),
+                   computes(flux_on_nodes(2)));
+      return;
+    }
     tasks.kernel("fluxes", LowFluxes{scheme},
-                 reads(old(state), Halo{Int3::filled(2), Int3::filled(1), true}), computes(flux(0)),
-                 computes(flux(1)), computes(flux(2)));
+                 reads(old(state), Halo{Int3::filled(2), Int3::filled(1), true}),
+                 computes(flux_on_cells(0)), computes(flux_on_cells(1)),
+                 computes(flux_on_cells(2)));
     for (int axis = 0; axis < 3; ++axis) {
       const Face face = face_of(axis, true);
       tasks.kernel("flux through " + std::string(name_of(face)), SideFlux{{scheme}, axis},
                    on(region::extra(face)),
                    reads(old(state), Halo{Int3::filled(1) + unit(axis), Int3::filled(1), true}),
-                   computes(flux(axis)));
+                   computes(flux_on_cells(axis)));
     }
-    const auto at_both_faces = [&](int axis) {
-      return reads(flux(axis), halo::toward(face_of(axis, true), 1));
-    };
-    tasks.kernel("step", ApplyFluxes{scheme, proposal_on(tasks), is_final}, reads(old(state)),
-                 at_both_faces(0), at_both_faces(1), at_both_faces(2), computes(state),
-                 computes(step_));
+  }
+
+  void step_by_stored_fluxes(Tasks& tasks, const CellField<Conserved>& state, bool is_final) const {
+    store_fluxes(tasks, state);
+    tasks.kernel("step", ApplyFluxes{scheme_on(tasks), proposal_on(tasks), is_final},
+                 reads(old(state)), at_both_faces(tasks, 0), at_both_faces(tasks, 1),
+                 at_both_faces(tasks, 2), computes(state), computes(step_));
   }
 
   ProposeStep proposal_on(const Tasks& tasks) const {

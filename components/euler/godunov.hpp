@@ -58,7 +58,7 @@ struct Flux {
   }
 };
 
-/// On one level, each flux is found once and stored with the cell above its face.
+/// Each flux is found once, and stored at the index of the cell above its face.
 struct LowFluxes {
   static constexpr HeavyKernel on_gpu{.registers = 168};
   Scheme scheme;
@@ -82,6 +82,14 @@ struct SideFlux {
 
   KOKKOS_FUNCTION void operator()(Point p, In<Conserved> state, Out<Conserved> stored) const {
     stored[p] = flux(p, axis, state);
+  }
+};
+
+struct StoredFlux {
+  KOKKOS_FUNCTION Conserved operator()(Point p, int axis, In<Conserved> x, In<Conserved> y,
+                                       In<Conserved> z) const {
+    if (axis == 0) return x[p];
+    return axis == 1 ? y[p] : z[p];
   }
 };
 
@@ -114,23 +122,6 @@ KOKKOS_FORCEINLINE_FUNCTION void add_gain(const Gas& gas, const Cells& cells, co
   SELVAGE_UNROLL
   for (int n = 0; n < 5; ++n) gain[n] += weight * (in[n] - out[n]);
 }
-
-/// A refined level has no cell beyond its edge to store a flux with, so each cell works out all
-/// six.
-struct Step {
-  static constexpr HeavyKernel on_gpu{.registers = 168, .writes_past_cache = true};
-  Scheme scheme;
-
-  KOKKOS_FUNCTION void operator()(Point p, In<Conserved> state, Out<Conserved> next) const {
-    CellsOfBox cells{state};
-    Vec3 reach = scheme.reach(p);
-    Profile own(scheme.gas, cells, p, reach);
-    Conserved gain{};
-    SELVAGE_UNROLL_ON_CORES
-    for (int axis = 0; axis < 3; ++axis) add_gain(scheme.gas, cells, own, p, axis, reach, gain);
-    next[p] = state[p] + gain;
-  }
-};
 
 /// In a domain that is no box, takes the step again for the cells that have read a ghost.
 struct StepNearWalls {

@@ -12,20 +12,6 @@
 namespace selvage::components::flow {
 namespace {
 
-struct Stage {
-  std::string number;
-  Blend blend;
-  State from;
-  State to;
-
-  /// The first stage starts from the step before.
-  template <class Field>
-  auto input(const Field& field, Halo halo = {}) const {
-    return number == "1" ? reads(old(field), halo) : reads(field, halo);
-  }
-  double from_fraction() const { return number == "1" ? 0 : from.fraction; }
-};
-
 double filter_width(const Grid& grid) {
   double volume = 1;
   int dimensions = 0;
@@ -104,16 +90,19 @@ void declare_projection(Tasks& tasks, const Model& model, const Stage& stage,
   const Vec3 inverse = tasks.grid().inverse_spacing();
   const State& start = model.state;
   const CellField<double> source("pressure_source" + stage.number, ExtraCells{0});
+  agree_between_levels(tasks, rates);
   tasks.kernel("pressure source " + stage.number, PressureSource{inverse, stage.blend},
                reads(rates.x, across(0)), reads(rates.y, across(1)), reads(rates.z, across(2)),
                reads(old(start.divergence)), stage.input(stage.from.divergence),
                reads(old(model.stable_step)), computes(source));
   solver.solve(source, "pressure" + stage.number);
+  const FaceFields force = hidden_faces("pressure_force" + stage.number);
+  solver.flux(force);
   for_each_axis([&](auto axis, const std::string& name) {
     constexpr int a = decltype(axis)::value;
-    tasks.kernel("project " + name + stage.number, Project<a>{inverse, stage.blend},
+    tasks.kernel("project " + name + stage.number, Project{stage.blend},
                  reads(old(along<a>(start.velocity))), stage.input(along<a>(stage.from.velocity)),
-                 reads(along<a>(rates)), reads(model.stage_pressure, across(a)),
+                 reads(along<a>(rates)), reads(along<a>(force)),
                  computes(along<a>(stage.to.velocity)));
   });
 }
@@ -123,12 +112,13 @@ void declare_stage(Tasks& tasks, const Model& model, const Stage& stage, const S
   const Fluid& fluid = model.settings.fluid;
   const std::string& n = stage.number;
   const auto& [u, v, w] = stage.from.velocity;
-  tasks.kernel(
-      "transport scalar " + n,
-      TransportScalar{inverse, stage.blend, fluid.diffusivity, 1 / fluid.turbulent_schmidt},
-      stage.input(u, across(0)), stage.input(v, across(1)), stage.input(w, across(2)),
-      stage.input(stage.from.eddy, halo::faces(1)), reads(old(model.state.scalar)),
-      stage.input(stage.from.scalar, halo::faces(1)), computes(stage.to.scalar));
+  const TransportScalar transport{inverse, stage.blend, fluid.diffusivity,
+                                  1 / fluid.turbulent_schmidt};
+  declare_scalar_flux(tasks, transport, stage);
+  tasks.kernel("transport scalar " + n, transport, stage.input(u, across(0)),
+               stage.input(v, across(1)), stage.input(w, across(2)),
+               stage.input(stage.from.eddy, halo::faces(1)), reads(old(model.state.scalar)),
+               stage.input(stage.from.scalar, halo::faces(1)), computes(stage.to.scalar));
   const FaceFields rates{
       {"u_rate" + n, ExtraCells{0}}, {"v_rate" + n, ExtraCells{0}}, {"w_rate" + n, ExtraCells{0}}};
   for_each_axis([&](auto axis, const std::string& name) {
@@ -169,7 +159,7 @@ void declare_balance(Tasks& tasks, const Sides& sides) {
                 "Dirichlet condition for the pressure");
 }
 
-class Incompressible : public Component {
+class Incompressible : public RefinedComponent {
  public:
   explicit Incompressible(Input input)
       : settings_(input), convergence_(read_convergence(input, "pressure")) {}
@@ -177,6 +167,7 @@ class Incompressible : public Component {
   void initialize(Tasks& tasks) override {
     settings_.check_start(tasks.grid(), tasks.count(Centring::cell));
     const Model model(settings_, tasks);
+    check_levels(tasks, model);
     check_side_values(model.sides, tasks.grid());
     declare_balance(tasks, model.sides);
     declare_start(tasks, model);
@@ -190,9 +181,9 @@ class Incompressible : public Component {
     const Model model(settings_, tasks);
     const State first(model.sides, tasks, "1", 1);
     const State second(model.sides, tasks, "2", 0.5);
-    const std::array stages{Stage{"1", {1.0}, model.state, first},
-                            Stage{"2", {1.0 / 4}, first, second},
-                            Stage{"3", {2.0 / 3}, second, model.state}};
+    const std::array stages{Stage{"1", {1.0}, model.state, first, 1.0 / 6},
+                            Stage{"2", {1.0 / 4}, first, second, 1.0 / 6},
+                            Stage{"3", {2.0 / 3}, second, model.state, 2.0 / 3}};
     const bool has_timed_inflow = model.sides.has(&Zone::is_timed_inflow);
     declare_step_control(tasks, model);
     if (has_timed_inflow) declare_balance(tasks, model.sides);
@@ -206,6 +197,10 @@ class Incompressible : public Component {
     declare_centred_velocity(tasks, model);
     declare_measures(tasks, model);
     declare_obstacle_force(tasks, model);
+  }
+
+  void refine(Refinement& refinement) override {
+    declare_refinement(refinement, Model(settings_, refinement.tasks()));
   }
 
  private:

@@ -88,13 +88,14 @@ void declare_centred_velocity(Tasks& tasks, const Model& model) {
 void declare_measures(Tasks& tasks, const Model& model) {
   const State& state = model.state;
   const auto& [u, v, w] = state.velocity;
+  tasks.kernel("largest divergence", Magnitude{}, reads(state.divergence),
+               computes(Max<>("max_divergence")));
+  if (tasks.level() > 0) return;  // Level 0 holds the means of the others.
   const auto cells = static_cast<double>(tasks.count(Centring::cell));
   const Where on_cells = on(region::domain(), Centring::cell);
   tasks.kernel("kinetic energy", KineticEnergy{model.sides.has(&Zone::is_open)}, on_cells,
                reads(u, across(0)), reads(v, across(1)), reads(w, across(2)),
                computes(Sum<>("kinetic_energy", [cells](double sum) { return sum / cells; })));
-  tasks.kernel("largest divergence", Magnitude{}, reads(state.divergence),
-               computes(Max<>("max_divergence")));
   tasks.kernel("total scalar", Amount{}, reads(state.scalar), computes(Sum<>("total_scalar")));
   if (model.settings.start != Start::taylor_green_2d) return;
   const Sum<> error("velocity_error", [cells](double sum) { return std::sqrt(sum / cells); });

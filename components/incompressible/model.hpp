@@ -4,6 +4,7 @@
 #include <selvage/solver.hpp>
 
 #include "side_walls.hpp"
+#include "stages.hpp"
 
 namespace selvage::components::flow {
 
@@ -40,6 +41,21 @@ struct State {
   CellField<double> divergence;
 };
 
+struct Stage {
+  std::string number;
+  Blend blend;
+  State from;
+  State to;
+  double weight;  ///< Of its rates in the whole step.
+
+  /// The first stage starts from the step before.
+  template <class Field>
+  auto input(const Field& field, Halo halo = {}) const {
+    return number == "1" ? reads(old(field), halo) : reads(field, halo);
+  }
+  double from_fraction() const { return number == "1" ? 0 : from.fraction; }
+};
+
 struct Model {
   Model(const Settings& given, const Tasks& tasks)
       : settings(given),
@@ -62,6 +78,20 @@ inline Equation poisson_equation(const CellField<double>& unknown, const Grid& g
   for (int axis = 0; axis < 3; ++axis) conductivity[axis] = grid.is_flat(axis) ? 0 : 1;
   return {unknown, conductivity};
 }
+
+/// For a result that needs no walls, and is not offered for saving.
+inline FaceFields hidden_faces(const std::string& name) {
+  return {
+      {".u_" + name, ExtraCells{0}}, {".v_" + name, ExtraCells{0}}, {".w_" + name, ExtraCells{0}}};
+}
+
+// levels.cpp
+/// Gives each coarse face under a finer level the mean of its fine faces.
+void agree_between_levels(Tasks& tasks, const FaceFields& fields);
+/// On a refined grid, adds what one stage lets through each face to the step's flux of the scalar.
+void declare_scalar_flux(Tasks& tasks, const TransportScalar& transport, const Stage& stage);
+void check_levels(const Tasks& tasks, const Model& model);
+void declare_refinement(Refinement& refinement, const Model& model);
 
 // start.cpp
 void declare_start(Tasks& tasks, const Model& model);

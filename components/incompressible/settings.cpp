@@ -29,6 +29,10 @@ Gravity read_gravity(const Input& block) {
   return gravity;
 }
 
+double read_threshold(const Input& block, const std::string& name) {
+  return block.find_child(name) ? block.non_negative<double>(name) : HUGE_VAL;
+}
+
 Start read_start(const Input& block) {
   const std::string name =
       block.choice("start", {"rest", "taylor_green_2d", "taylor_green_3d"}, "rest");
@@ -42,6 +46,8 @@ Settings::Settings(const Input& input)
     : block(input),
       fluid(read_fluid(input)),
       gravity(read_gravity(input)),
+      thresholds{read_threshold(input, "refine_vorticity"),
+                 read_threshold(input, "refine_scalar_jump")},
       start(read_start(input)),
       speed(input.get("speed", 1.0)),
       drift(input.get("drift", Vec3{})),

@@ -27,6 +27,12 @@ struct Gravity {
   }
 };
 
+/// Beyond either, a cell is refined.
+struct Thresholds {
+  double vorticity;
+  double scalar_jump;  ///< To a neighbour.
+};
+
 struct Settings {
   explicit Settings(const Input& input);
 
@@ -36,6 +42,7 @@ struct Settings {
   Input block;
   Fluid fluid;
   Gravity gravity;
+  Thresholds thresholds;
   Start start = Start::rest;
   double speed = 0;
   Vec3 drift{};

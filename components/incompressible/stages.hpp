@@ -78,15 +78,12 @@ struct PressureSource {
 };
 
 /// Where the velocity is given, the pressure's gradient is zero, and the rate alone leads to it.
-template <int A>
 struct Project {
-  Vec3 inverse_spacing;
   Blend blend;
 
-  KOKKOS_FUNCTION void operator()(Point p, Read at_start, Read at_stage, Read rate, Read pressure,
+  KOKKOS_FUNCTION void operator()(Point p, Read at_start, Read at_stage, Read rate, Read force,
                                   Write next) const {
-    const double gradient = (pressure[p] - pressure[p - unit(A)]) * inverse_spacing[A];
-    next[p] = blend(at_start[p], at_stage[p] + p.dt() * (rate[p] - gradient));
+    next[p] = blend(at_start[p], at_stage[p] + p.dt() * (rate[p] + force[p]));
   }
 };
 

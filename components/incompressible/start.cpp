@@ -36,12 +36,9 @@ struct PotentialSource {
   }
 };
 
-struct SubtractGradient {
-  int axis;
-  double inverse_spacing;
-
-  KOKKOS_FUNCTION void operator()(Point p, Read potential, InOut<double> speed) const {
-    speed[p] -= (potential[p] - potential[p - unit(axis)]) * inverse_spacing;
+struct AddCorrection {
+  KOKKOS_FUNCTION void operator()(Point p, Read correction, InOut<double> speed) const {
+    speed[p] += correction[p];
   }
 };
 
@@ -85,10 +82,13 @@ void declare_start_projection(Tasks& tasks, const Model& model) {
                reads(velocity.y, across(1)), reads(velocity.z, across(2)), computes(source));
   // With the input's tolerance, a restart could not change that.
   const Convergence convergence{.tolerance = 1e-12, .most_iterations = 1000};
-  Solver(tasks, "start", poisson_equation(potential, tasks.grid()), convergence).solve(source);
+  const Solver solver(tasks, "start", poisson_equation(potential, tasks.grid()), convergence);
+  solver.solve(source);
+  const FaceFields correction = hidden_faces("start_correction");
+  solver.flux(correction);
   for_each_axis([&](auto axis, const std::string& name) {
     constexpr int a = decltype(axis)::value;
-    tasks.kernel("project " + name, SubtractGradient{a, inverse[a]}, reads(potential, across(a)),
+    tasks.kernel("project " + name, AddCorrection{}, reads(along<a>(correction)),
                  modifies(along<a>(velocity)));
   });
 }
@@ -107,8 +107,10 @@ void declare_start(Tasks& tasks, const Model& model) {
     on_faces->fail("another <Initial> sets the whole velocity", "Remove one of the two");
   }
   declare_start_velocity(tasks, model, vortex);
+  agree_between_levels(tasks, model.state.velocity);
+  const bool is_refined = tasks.levels().size() > 1;
   // Values for the faces themselves stay as they are given, until the first stage projects them.
-  if (!on_faces && (is_centred || model.sides.has(&Zone::is_inflow))) {
+  if (!on_faces && (is_centred || is_refined || model.sides.has(&Zone::is_inflow))) {
     declare_start_projection(tasks, model);
   }
   if (model.settings.has_scalar_waves) {

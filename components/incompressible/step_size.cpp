@@ -118,7 +118,9 @@ Vec3 fastest_constant_wall(const Sides& sides) {
 }  // namespace
 
 void declare_stable_step(Tasks& tasks, const Model& model) {
-  const Grid& grid = tasks.grid();
+  // A regrid may bring the finest level to any cell before the step is taken.
+  const GridLevel finest = tasks.levels().back();
+  const Grid& grid = finest.is_regridded ? finest.grid : tasks.grid();
   const auto& [u, v, w] = model.state.velocity;
   const Gravity& gravity = model.settings.gravity;
   const StableStep plain{grid.inverse_spacing(), model.settings.fluid,

@@ -31,12 +31,17 @@ struct CountTracers {
   }
 };
 
-class Tracers : public Component {
+struct HoldsTracers {
+  KOKKOS_FUNCTION bool operator()(Point cell, Bins bins) const { return bins.count(cell) > 0; }
+};
+
+class Tracers : public RefinedComponent {
  public:
   explicit Tracers(Input input)
       : input_(input), spin_(input.get("spin", 1.0)), shape_(ShapeReader().read(input)) {}
 
   void initialize(Tasks& tasks) override {
+    if (tasks.level() > 0) return;
     shape_.require_seed(tasks.grid(), resolution, input_, "the shape in <Tracers>");
     const auto seed = [this, grid = tasks.grid()](const Point& cell, Births<double> births) {
       int number = 0;
@@ -55,6 +60,8 @@ class Tracers : public Component {
     tasks.kernel("carry", Carry{centre, spin_}, over(tracers_), modifies(tracers_.position()),
                  modifies(path_));
   }
+
+  void refine(Refinement& refinement) override { refinement.flag(HoldsTracers{}, reads(tracers_)); }
 
  private:
   static constexpr Int3 resolution{2, 2, 1};

@@ -30,11 +30,12 @@ Hierarchy::Hierarchy(const Level& base, RefinementRules rules)
 }
 
 int Hierarchy::substeps(int level) const {
-  return level == 0 || rules_.lock_step ? 1 : substeps(level - 1) * steps_for(ratio_of(level));
+  if (level == 0 || is_coarsened(level) || rules_.lock_step) return 1;
+  return substeps(level - 1) * steps_for(ratio_of(level));
 }
 
 bool Hierarchy::covers_domain(int level) const {
-  if (level == 0) return true;
+  if (level == 0 || is_coarsened(level)) return true;
   std::int64_t cells = 0;
   for (const GridBox& box : rules_.finer[level - 1].boxes) cells += box.cells.volume();
   const Int3 extent = (*this)[level].grid().cells.extent();
@@ -50,7 +51,7 @@ Int3 Hierarchy::ratio_between(int coarse, int fine) const {
 }
 
 std::optional<int> Hierarchy::find(int level, Int3 ratio) const {
-  for (int coarser = level - 1; is_refined() && coarser >= 0; --coarser) {
+  for (int coarser = level - 1; !is_coarsened(level) && coarser >= 0; --coarser) {
     if (ratio_between(coarser, level) == ratio) return coarser;
   }
   for (int known = rules_.levels(); known < size(); ++known) {
@@ -82,14 +83,15 @@ int Hierarchy::coarsen(int level, Int3 ratio) {
 }
 
 LevelMap Hierarchy::map(int from, int to, Centring centring) const {
-  if (is_refined()) return {ratio_between(from, to), ratio_between(to, from), centring};
+  if (!is_coarsened(std::max(from, to)))
+    return {ratio_between(from, to), ratio_between(to, from), centring};
   if (to > from) return {.coarser_by = ratio_of(to), .centring = centring};
   if (to < from) return {.finer_by = ratio_of(from), .centring = centring};
   return {.centring = centring};
 }
 
 Box Hierarchy::counterpart(int from, int grid_box, int to) const {
-  if (is_refined() && to != from) return (*this)[to].grid().cells;
+  if (to != from && !is_coarsened(std::max(from, to))) return (*this)[to].grid().cells;
   if (to < from) return (*this)[to].boxes()[origin_of(from, grid_box)].cells;
   return map(from, to)((*this)[from].boxes()[grid_box].cells);
 }

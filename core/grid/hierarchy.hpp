@@ -18,11 +18,16 @@ struct LevelMap {
   bool operator==(const LevelMap&) const = default;
 };
 
+/// The coarse indices whose first fine index is among `fine`. Disjoint boxes stay disjoint.
+constexpr Box coarse_within(const Box& fine, Int3 ratio) {
+  return {-coarse_index(-fine.lo, ratio), -coarse_index(-fine.hi, ratio)};
+}
+
 /// How many steps a subcycled level takes in each of the level before it.
 constexpr int steps_for(Int3 ratio) { return std::max({ratio[0], ratio[1], ratio[2]}); }
 
-/// The input's first level, which has the number 0, and either its refined levels or the coarser
-/// ones that are made from it.
+/// The input's levels, from the coarsest on, and then the coarsened ones that are made from level
+/// 0.
 ///
 /// Here a refined level is the whole domain in its cells. Which parts of it exist is up to a
 /// layout, so that a new grid needs no new program. A coarse cell exists if it covers any finer
@@ -37,9 +42,10 @@ class Hierarchy {
   Int3 ratio_of(int level) const { return made(level).ratio; }
 
   const RefinementRules& rules() const { return rules_; }
-  bool is_refined() const { return rules_.levels() > 1; }
-  bool is_coarsened(int level) const { return level >= rules_.levels(); }
-  /// These two are for the input's levels. The first counts within a step of level 0.
+  int input_levels() const { return rules_.levels(); }
+  bool is_refined() const { return input_levels() > 1; }
+  bool is_coarsened(int level) const { return level >= input_levels(); }
+  /// Within a step of level 0.
   int substeps(int level) const;
   /// Whether all of the level exists, for the whole run.
   bool covers_domain(int level) const;

@@ -13,6 +13,12 @@ void sort_unique(std::vector<int>& numbers) {
   numbers.erase(std::unique(numbers.begin(), numbers.end()), numbers.end());
 }
 
+std::vector<Box> cells_of(const std::vector<GridBox>& boxes) {
+  std::vector<Box> cells(boxes.size());
+  std::ranges::transform(boxes, cells.begin(), &GridBox::cells);
+  return cells;
+}
+
 }  // namespace
 
 Layout::Layout(const Level& level, std::vector<Block> blocks) : blocks_(std::move(blocks)) {
@@ -35,12 +41,15 @@ Layout::Layout(const Hierarchy& levels, std::vector<Block> blocks, Cover cover)
     const int first = end;
     while (end < size() && (*this)[end].level == level) ++end;
     index(levels[level], first, end);
+    tiers_.back().is_partial = !levels.covers_domain(level);
   }
+  for (const std::vector<GridBox>& boxes : cover_) indices_.emplace_back(boxes);
 }
 
 std::vector<Block> Layout::given_blocks() const {
   std::vector<Block> blocks = blocks_;
-  if (cover_.size() > 1) blocks.insert(blocks.end(), others_.begin(), others_.end());
+  std::ranges::copy_if(others_, std::back_inserter(blocks),
+                       [&](const Block& block) { return block.level < std::ssize(cover_); });
   return blocks;
 }
 
@@ -96,6 +105,80 @@ std::vector<int> Layout::near(const Box& window, int level) const {
   }
   sort_unique(found);
   return found;
+}
+
+const BoxSet& Layout::points_of(const Points& points, int block) const {
+  const Int3 extra = points.extra();
+  const std::array kind{static_cast<int>(points.centring()), extra[0], extra[1], extra[2]};
+  const auto [entry, is_new] = owned_[kind].try_emplace(block);
+  BoxSet& owned = entry->second;
+  if (!is_new) return owned;
+  const Block& own = (*this)[block];
+  return owned = is_partial(own.level) ? points_around(points, own.level, own.cells)
+                                       : points.owned_by(own.grid_box, own.cells);
+}
+
+BoxSet Layout::points_of(const Points& points, int block, const BoxSet& region,
+                         const Box& cells) const {
+  const Block& own = (*this)[block];
+  if (!is_partial(own.level) || points.centring() == Centring::cell)
+    return region & points.owned_by(own.grid_box, cells);
+  const BoxSet owned = points_of(points, block) & GridBox{own.cells}.territory(cells);
+  return level(own.level).images(region, owned.bounds()) & owned;
+}
+
+BoxSet Layout::points_around(const Points& points, int level, const Box& cells) const {
+  BoxSet owned = points.owned_by(0, cells);
+  const Int3 overhang = stagger(points.centring());
+  if (overhang == Int3{}) return owned;
+  const Level& its = this->level(level);
+  const Box around = cells.grown(overhang);
+  std::vector<Box> present;
+  for (const Int3 shift : its.periodic_shifts(its.grid().cells, around)) {
+    for (const int other : within(around.shifted(-shift), level))
+      present.push_back((*this)[other].cells.shifted(shift));
+  }
+  BoxSet unclaimed = BoxSet(cells.grown({}, overhang)) - owned;
+  for (const Int3 corner : corners_of_a_cell(points.centring())) {
+    if (unclaimed.empty()) break;
+    owned |= unclaimed & cells.shifted(corner);
+    for (const Box& other : present) unclaimed -= other.shifted(corner);
+  }
+  return std::move(owned).coalesce();
+}
+
+Layout::CoverIndex::CoverIndex(const std::vector<GridBox>& boxes)
+    : cells(cells_of(boxes)), tree(cells, 0), first_patches{0} {
+  for (const GridBox& box : boxes)
+    first_patches.push_back(first_patches.back() + box.patches().volume());
+}
+
+std::vector<int> Layout::boxes_in(int block) const {
+  const Block& own = (*this)[block];
+  if (own.level == 0) return {own.grid_box};
+  std::vector<int> found;
+  indices_[own.level].tree.search(own.cells, found);
+  sort_unique(found);
+  return found;
+}
+
+std::int64_t Layout::patch_id(int level, int box, Int3 position) const {
+  if (level == 0) return this->level().patch_id(box, position);
+  const Int3 counts = cover_[level][box].patch_counts;
+  return indices_[level].first_patches[box] +
+         (std::int64_t{position[0]} * counts[1] + position[1]) * counts[2] + position[2];
+}
+
+void Layout::follow(const Layout& before) { former_ = before.indices_; }
+
+std::vector<Box> Layout::former_within(const Box& window, int level) const {
+  std::vector<int> found;
+  former_[level].tree.search(window, found);
+  sort_unique(found);
+  std::vector<Box> boxes;
+  boxes.reserve(found.size());
+  for (const int box : found) boxes.push_back(former_[level].cells[box]);
+  return boxes;
 }
 
 }  // namespace selvage

@@ -4,6 +4,10 @@
 
 #include "core/grid/box_tree.hpp"
 #include "core/grid/hierarchy.hpp"
+#include "core/grid/points.hpp"
+
+#include <map>
+#include <unordered_map>
 
 namespace selvage {
 
@@ -27,7 +31,7 @@ struct Block {
   int owner;
   Home home = {};
   Box widest = {};  ///< If steps overlap: its cells with their widest margin.
-  int level = 0;    ///< Above 0, `patches` is empty.
+  int level = 0;    ///< Above 0, `patches` is empty: see `Layout::boxes_in`.
 
   Box stored_cells() const { return bounds(cells, widest); }
 };
@@ -63,16 +67,50 @@ class Layout {
   /// Likewise, but also those with a periodic image there.
   std::vector<int> near(const Box& window, int level = 0) const;
 
+  /// Whether the level may end inside the domain.
+  bool is_partial(int level) const { return tiers_[level].is_partial; }
+  /// The points that a block owns. Where its level ends, those include the nodes, faces and edges
+  /// on the high sides of its cells. On a periodic side they then keep the index that lies beyond
+  /// the period. Only one thread may call these three at a time.
+  const BoxSet& points_of(const Points& points, int block) const;
+  /// Those in a region, which names each point by its first period.
+  BoxSet points_of(const Points& points, int block, const BoxSet& region) const {
+    return points_of(points, block, region, (*this)[block].cells);
+  }
+  /// Those of them that go with some `cells`.
+  BoxSet points_of(const Points& points, int block, const BoxSet& region, const Box& cells) const;
+
+  /// Likewise for any box of a refined level's cells, as if it were a block. Any thread may call.
+  BoxSet points_around(const Points& points, int level, const Box& cells) const;
+
+  /// The boxes of patches that make up one of the input's levels.
+  const std::vector<GridBox>& boxes_of(int level) const {
+    return level == 0 ? this->level().boxes() : cover_[level];
+  }
+  /// The numbers of those that overlap a block.
+  std::vector<int> boxes_in(int block) const;
+  /// Numbers the patches of each level as `Level` does.
+  std::int64_t patch_id(int level, int box, Int3 position) const;
+
   /// Resuming then fills the cells that `before` lacked, from the next coarser level.
-  void follow(const Layout& before) { former_ = before.cover_; }
-  /// If it follows no layout, this is empty.
-  const Cover& former_cover() const { return former_; }
+  void follow(const Layout& before);
+  bool follows_another() const { return !former_.empty(); }
+  /// The boxes of that layout's refined level which overlap `window`.
+  std::vector<Box> former_within(const Box& window, int level) const;
 
  private:
   struct Tier {
     const Level* level;
     std::vector<int> by_owner;  // blocks, ordered by owner and then by number
     BoxTree tree;
+    bool is_partial = false;
+  };
+  /// The cover of one refined level.
+  struct CoverIndex {
+    explicit CoverIndex(const std::vector<GridBox>& boxes);
+    std::vector<Box> cells;
+    BoxTree tree;
+    std::vector<std::int64_t> first_patches;
   };
 
   /// Adds a tier of the blocks from `first` up to `end`.
@@ -81,8 +119,11 @@ class Layout {
   std::vector<Block> blocks_;
   std::vector<Block> others_;
   Cover cover_;
-  Cover former_;
+  std::vector<CoverIndex> indices_;  // these two by level
+  std::vector<CoverIndex> former_;
   std::vector<Tier> tiers_;  // by level
+  /// By centring and extra layers, and then by block.
+  mutable std::map<std::array<int, 4>, std::unordered_map<int, BoxSet>> owned_;
 };
 
 }  // namespace selvage

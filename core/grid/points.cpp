@@ -8,15 +8,6 @@
 namespace selvage {
 namespace {
 
-/// The offsets from a cell to the points around it, nearest to the cell's own index first.
-std::vector<Int3> corners_of_a_cell(Centring centring) {
-  std::vector<Int3> corners;
-  for_each_index({{}, stagger(centring) + Int3::filled(1)}, [&](Int3 c) { corners.push_back(c); });
-  std::stable_sort(corners.begin(), corners.end(),
-                   [](Int3 a, Int3 b) { return dot(a, a) < dot(b, b); });
-  return corners;
-}
-
 /// Parts that hold no two images of one point. The part in the level's own period is first.
 std::vector<Box> split_by_period(const Level& level, const Box& box) {
   Box period = level.grid().cells;
@@ -32,6 +23,14 @@ std::vector<Box> split_by_period(const Level& level, const Box& box) {
 }
 
 }  // namespace
+
+std::vector<Int3> corners_of_a_cell(Centring centring) {
+  std::vector<Int3> corners;
+  for_each_index({{}, stagger(centring) + Int3::filled(1)}, [&](Int3 c) { corners.push_back(c); });
+  std::stable_sort(corners.begin(), corners.end(),
+                   [](Int3 a, Int3 b) { return dot(a, a) < dot(b, b); });
+  return corners;
+}
 
 Points::Points(const Level& level, Centring centring, Int3 extra)
     : level_(&level), centring_(centring), extra_(extra), owned_(level.boxes().size()) {

@@ -6,6 +6,10 @@
 
 namespace selvage {
 
+/// The offsets from a cell to the points around it. A point belongs to the first cell that exists
+/// among those which these lead to it from.
+std::vector<Int3> corners_of_a_cell(Centring centring);
+
 /// The points of one centring on a level: which exist, who owns each, and where the boundary is.
 ///
 /// Each point has one owner. A shared node or face goes to the cell on its high side if there is

@@ -195,7 +195,7 @@ void check_substeps(const Input& blamed, const RefinementRules& rules) {
               fmt::format("Keep that within {}, or use <useLockStep>", most_substeps));
 }
 
-bool may_have_edges(const FinerLevel& level) {
+bool may_end_inside(const FinerLevel& level) {
   std::int64_t cells = Box{{}, level.patch_size}.volume();
   for (const GridBox& box : level.boxes) cells += box.cells.volume();
   return cells < level.grid.cells.volume();
@@ -230,14 +230,15 @@ RefinementRules read_refinement_rules(const Input& root, const Level& base, int 
   return rules;
 }
 
+bool may_have_edges(const RefinementRules& rules) {
+  return std::ranges::any_of(rules.finer, may_end_inside);
+}
+
 void require_lock_step(const Input& root, RefinementRules& rules) {
-  if (std::none_of(rules.finer.begin(), rules.finer.end(), may_have_edges)) return;
   const std::optional<Input> block = root.find_child("AMR");
   if (block && !rules.lock_step && block->find_child("useLockStep")) {
     block->child("useLockStep")
-        .notice(
-            "the levels take one step size all the same, since this method is right at their edges "
-            "only then");
+        .notice("the levels take one step size all the same, since this method needs that");
   }
   rules.lock_step = true;
   rules.needs_lock_step = true;

@@ -8,8 +8,9 @@ namespace selvage {
 
 /// `root` is the top of the input, and `base` its level 0.
 RefinementRules read_refinement_rules(const Input& root, const Level& base, int ranks);
-/// For a component that needs lock step. Levels without edges have no ghosts from the level before,
-/// so they stay as they are.
+/// Whether any level can end inside the domain, and so needs ghosts from the level before.
+bool may_have_edges(const RefinementRules& rules);
+/// For a component that needs lock step.
 void require_lock_step(const Input& root, RefinementRules& rules);
 
 }  // namespace selvage

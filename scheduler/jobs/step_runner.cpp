@@ -36,6 +36,8 @@ void StepRunner::run_segments(int first, int last, const Loop* within) {
       launch(segment);
       finish_segment();
       relocate_();
+    } else if (loop->has_one_pass) {
+      run_segments(loop->first_segment, loop->last_segment, loop);
     } else if (is_wanted(loop->serves, step_.saves_now())) {
       run_loop(*loop);
     }

@@ -5,6 +5,6 @@
 namespace selvage {
 
 /// The framework's own kernels between two levels, for `analyse`.
-detail::KernelCall resampling_kernel(const Resampling& how);
+detail::KernelCall resampling_kernel(const Resampling& how, std::span<const double> weights);
 
 }  // namespace selvage

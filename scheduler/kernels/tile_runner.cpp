@@ -23,8 +23,32 @@ double seconds_on_core() {
   return static_cast<double>(time.tv_sec) + 1e-9 * static_cast<double>(time.tv_nsec);
 }
 
-void transfer(const Binding& to, const Binding& from, const Box& box, const TileArray& array) {
+/// Gives each row of `box` the one value that `from` has at `x`.
+template <class T>
+void repeat_cell(const Binding& to, const Binding& from, const Box& box, int x, int components) {
+  const Int3 extent = box.extent();
+  for (int component = 0; component < components; ++component) {
+    for (int k = box.lo[2]; k < box.hi[2]; ++k) {
+      const T* source = from.at<T>({x, box.lo[1], k}) + component * from.component;
+      T* target = to.at<T>({box.lo[0], box.lo[1], k}) + component * to.component;
+      for (int i = 0; i < extent[0]; ++i) {
+        for (std::int64_t j = 0; j < extent[1]; ++j)
+          std::memcpy(target + i + j * to.row, source + j * from.row, sizeof(T));
+      }
+    }
+  }
+}
+
+/// A `tile` of one cell along x stands for its own ghosts there, if the array has none.
+void transfer(const Binding& to, const Binding& from, const Box& box, const TileArray& array,
+              const Box& tile) {
   if (box.empty()) return;
+  if (array.line_axis < 0 && (array.flat[0] != 0 || box.extent()[0] == 1)) {
+    (array.scalar_bytes == 4
+         ? repeat_cell<std::uint32_t>
+         : repeat_cell<std::uint64_t>)(to, from, box, tile.lo[0], array.components);
+    return;
+  }
   const std::int64_t size = array.scalar_bytes;
   const Int3 extent = box.extent();
   for (int component = 0; component < array.components; ++component) {
@@ -45,13 +69,13 @@ void transfer(const Binding& to, const Binding& from, const Box& box, const Tile
 void load(const TileArray& array, const Binding& scratch, const Binding& memory, const Box& tile) {
   const Box around = array.around(tile);
   if (array.corners || array.line_axis >= 0) {
-    transfer(scratch, memory, around, array);
+    transfer(scratch, memory, around, array, tile);
     return;
   }
-  transfer(scratch, memory, tile.sliced(0, around.lo[0], around.hi[0]), array);
+  transfer(scratch, memory, tile.sliced(0, around.lo[0], around.hi[0]), array, tile);
   for (const int axis : {1, 2}) {
-    transfer(scratch, memory, tile.sliced(axis, around.lo[axis], tile.lo[axis]), array);
-    transfer(scratch, memory, tile.sliced(axis, tile.hi[axis], around.hi[axis]), array);
+    transfer(scratch, memory, tile.sliced(axis, around.lo[axis], tile.lo[axis]), array, tile);
+    transfer(scratch, memory, tile.sliced(axis, tile.hi[axis], around.hi[axis]), array, tile);
   }
 }
 
@@ -97,11 +121,12 @@ void run_in_tiles(const Tiles& tiles, const Box& box, const Binding* bindings,
     const double start = tiles.kernel_seconds != nullptr ? seconds_on_core() : 0;
     kernel(tile_of(n), workspace.views.data());
     if (tiles.kernel_seconds != nullptr) *tiles.kernel_seconds += seconds_on_core() - start;
-    for_each_array(n, [&](const TileArray& array, auto index, const Binding& scratch,
-                          const Box& tile) {
-      if (!array.stored) return;
-      transfer(bindings[index], scratch, array.line_axis < 0 ? tile : array.around(tile), array);
-    });
+    for_each_array(
+        n, [&](const TileArray& array, auto index, const Binding& scratch, const Box& tile) {
+          if (!array.stored) return;
+          transfer(bindings[index], scratch, array.line_axis < 0 ? tile : array.around(tile), array,
+                   tile);
+        });
     run_copies(copies, tile_of(n));
   }
 }

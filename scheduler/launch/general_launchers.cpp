@@ -15,7 +15,7 @@ class PatchCalls {
   PatchCalls(const LaunchContext& context, const Task& task, const Node& node)
       : task_(&task),
         node_(&node),
-        level_(&context.layout.level()),
+        layout_(&context.layout),
         storage_(&context.storage),
         block_(context.layout[node.pieces.front().block]),
         frame_(frame_of(context, task)) {
@@ -32,17 +32,18 @@ class PatchCalls {
         lane.device != nullptr,
         lane.device != nullptr ? lane.device->native(lane.stream) : nullptr,
         lane.before_device_work,
-        during(frame_, step),
+        during(frame_, step, *task_),
         block_.cells.lo[0]};
     // On a device, the task's kernels run after the access checkers have moved on.
     context.is_checked = !checkers_.empty() && lane.device == nullptr;
-    const GridBox& box = level_->boxes()[block_.grid_box];
+    const GridBox& box = layout_->boxes_of(block_.level)[node_->grid_box];
+    const GridBox all{box.cells_of(node_->patches) & block_.cells};
     for_each_index(node_->patches, [&](Int3 position) {
-      context.id = level_->patch_id(block_.grid_box, position);
-      context.cells = box.cells_of({position, position + Int3::filled(1)});
+      context.id = layout_->patch_id(block_.level, node_->grid_box, position);
+      context.cells = box.cells_of({position, position + Int3::filled(1)}) & all.cells;
       points_.clear();
       for (const Piece& piece : node_->pieces) {
-        const Box part = piece.box & box.territory(context.cells);
+        const Box part = piece.box & all.territory(context.cells);
         if (!part.empty()) points_.push_back(part);
       }
       context.points = points_;
@@ -69,7 +70,7 @@ class PatchCalls {
 
   const Task* task_;
   const Node* node_;
-  const Level* level_;
+  const Layout* layout_;
   const Storage* storage_;
   Block block_;
   Frame frame_;

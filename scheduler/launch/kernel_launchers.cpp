@@ -32,11 +32,18 @@ bool stays_filled(const Program& program, const Transfer& transfer) {
 
 ThreadMap threads_for(const LaunchContext& context, const Task& task, const Piece& piece,
                       bool is_alone, unsigned first_group) {
-  if (!task.is_at_interface())
-    return {piece.box, context.layout[piece.block].cells.lo[0], first_group};
-  // The pieces at a coarse-fine interface are thin, and their kernels heavy.
-  return is_alone ? ThreadMap(piece.box, piece.box.lo[0], first_group)
-                  : ThreadMap::dense(piece.box, first_group);
+  if (task.is_heavy && !is_alone) return ThreadMap::dense(piece.box, first_group);
+  const Box& aligned = task.is_at_interface() ? piece.box : context.layout[piece.block].cells;
+  return {piece.box, aligned.lo[0], first_group};
+}
+
+std::vector<int> first_pieces_of(const std::vector<SweepPiece>& pieces) {
+  std::vector<int> first;
+  for (int piece = 0; piece < std::ssize(pieces); ++piece) {
+    const unsigned end = pieces[piece].threads.end_group();
+    first.resize((end + Sweep::groups_per_entry - 1) / Sweep::groups_per_entry, piece);
+  }
+  return first;
 }
 
 class KernelLaunches {
@@ -68,9 +75,10 @@ class KernelLaunches {
         added.tiles = context.modes.tiles_for(task, piece.box, node.device);
         bind_arguments(context, task, piece.block, side, launch.bindings, lists_);
       }
-      if (members.size() == 1) continue;
+      if (members.size() == 1 || !on_device) continue;
       launch.device_pieces = context.backend.mirror(node.device, launch.pieces);
       launch.device_bindings = context.backend.mirror(node.device, launch.bindings);
+      launch.first_pieces = context.backend.mirror(node.device, first_pieces_of(launch.pieces));
     }
     afterwards_ = CopyTable(std::move(afterwards), context.backend, node.device);
   }
@@ -79,7 +87,7 @@ class KernelLaunches {
     for (const Launch& each : launches_) {
       task_->kernel({&task_->name, lane.queue, during(frame_, step, *task_), each.pieces,
                      each.bindings.data(), each.copies.data(), each.device_pieces.get(),
-                     each.device_bindings.get(), lane.clock, checkers_});
+                     each.device_bindings.get(), lane.clock, checkers_, each.first_pieces.get()});
     }
     afterwards_.launch(*lane.queue);
   }
@@ -91,6 +99,7 @@ class KernelLaunches {
     std::vector<Copy> copies;
     std::shared_ptr<const SweepPiece> device_pieces;
     std::shared_ptr<const Binding> device_bindings;
+    std::shared_ptr<const int> first_pieces;
 
     SweepPiece& add(const Box& box, const std::vector<Copy>& its_copies) {
       SweepPiece piece{box, static_cast<int>(copies.size()), static_cast<int>(its_copies.size()),

@@ -40,9 +40,9 @@ std::shared_ptr<const void> place_list(const Backend& backend, std::vector<Bindi
 bool has_two_sides(const Program& program, const Node& node, const Task* task) {
   const auto swaps = [&](int variable) { return program.variables[variable].swaps; };
   const auto is_from_a_pair = [&](const Transfer& transfer) { return swaps(transfer.variable); };
-  // The window of a refined level is always a copy, in one place.
   const auto uses_a_pair = [&](const Use& use) {
-    return swaps(use.variable) && (use.window < 0 || !program.is_refined());
+    return swaps(use.variable) &&
+           (use.window < 0 || !program.slots[use.window].window.value_or(Window{}).is_a_copy);
   };
   return std::any_of(node.transfers.begin(), node.transfers.end(), is_from_a_pair) ||
          (task != nullptr && std::any_of(task->uses.begin(), task->uses.end(), uses_a_pair));

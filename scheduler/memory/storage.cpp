@@ -130,7 +130,7 @@ Storage::Storage(const Program& program, const Layout& layout, int rank, const B
     by_home[layout[block].home].push_back(block);
   for (int slot = 0; slot < std::ssize(program.slots); ++slot) {
     if (program.slots[slot].kind == VariableKind::particle) {
-      for (const int block : layout.owned_by(rank))
+      for (const int block : particles_->blocks())
         arrays_[slot][block] = particles_->binding(slot, block);
       continue;
     }

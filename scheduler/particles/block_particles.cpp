@@ -39,16 +39,16 @@ T* as(const Memory& memory) {
 
 }  // namespace
 
-BlockParticles::BlockParticles(const Program& program, const ParticleSet& set, const Block& block,
-                               const Box& unseen, const Backend& backend)
+BlockParticles::BlockParticles(const Program& program, const ParticleSet& set, const Layout& layout,
+                               int block, const Box& unseen, const Backend& backend)
     : program_(&program),
       set_(&set),
       backend_(&backend),
-      block_(block),
+      block_(layout[block]),
       format_(program, set),
-      seen_(program.cells_seen(set, block)),
+      seen_(program.cells_seen(set, layout, block)),
       unseen_(unseen),
-      pitch_(block.home.device == host ? 1 : warp_cells),
+      pitch_(block_.home.device == host ? 1 : warp_cells),
       slice_count_(checked_count(seen_.volume(), "cells") / pitch_ + 1) {
   for (const Variable& variable : program.variables) {
     if (variable.particle_set != program.variables[set.id].particle_set || variable.slot < 0 ||
@@ -58,8 +58,24 @@ BlockParticles::BlockParticles(const Program& program, const ParticleSet& set, c
     for (const int step : {0, 1}) columns_[variable.slot_at(step)];
   }
   records_ =
-      backend.allocate(block.home.memory(), set.name, (std::ssize(columns_) + 1) * record_bytes);
+      backend.allocate(block_.home.memory(), set.name, (std::ssize(columns_) + 1) * record_bytes);
   resize(0, 0);
+  if (block_.level + 1 < program.levels->input_levels()) mark_covered_cells(layout);
+}
+
+void BlockParticles::mark_covered_cells(const Layout& layout) {
+  const int finer = block_.level + 1;
+  const Hierarchy& levels = *program_->levels;
+  std::vector<unsigned char> covered;
+  for (const int other : layout.within(levels.map(block_.level, finer)(block_.cells), finer)) {
+    covered.resize(seen_.volume());
+    for_each_index(levels.map(finer, block_.level)(layout[other].cells) & block_.cells,
+                   [&](Int3 cell) { covered[number_in(seen_, cell)] = 1; });
+  }
+  if (covered.empty()) return;
+  covered_ = backend_->allocate(block_.home.memory(), set_->name, std::ssize(covered));
+  ParticleExecutor(*backend_, block_.home.memory())
+      .copy(as<unsigned char>(covered_), covered.data(), std::ssize(covered));
 }
 
 detail::Binding BlockParticles::binding(int slot) const {
@@ -147,10 +163,11 @@ void BlockParticles::send(std::int64_t step, bool all_leave, const Sink& sink) {
   auto* shared = reserve<Counters>(counters_, 1);
   executor.copy(shared, &counters, 1);
   int* list = reserve<int>(numbers_, capacity_);
-  executor.run("locate particles", size_,
-               Classify{Locator(program_->level->grid()), all_leave ? Box{} : block_.cells, unseen_,
-                        seen_, values_of<double>(set_->position, step), capacity_,
-                        values_of<int>(set_->fates, step), list, shared});
+  executor.run(
+      "locate particles", size_,
+      Classify{Locator(*program_->levels, block_.level), all_leave ? Box{} : block_.cells, unseen_,
+               seen_, values_of<double>(set_->position, step), capacity_,
+               values_of<int>(set_->fates, step), list, shared, as<unsigned char>(covered_)});
   executor.copy(&counters, shared, 1);
   disorder_ += counters.moved;
   for (int first = 0; first < counters.listed; first += rows_at_a_time) {
@@ -270,7 +287,8 @@ void BlockParticles::publish() {
                                seen_.lo,
                                extent[0],
                                extent[0] * extent[1],
-                               pitch_};
+                               pitch_,
+                               as<unsigned char>(covered_)};
   std::memcpy(next, &table, sizeof(table));
   ParticleExecutor(*backend_, block_.home.memory())
       .copy(records_.get(), records.data(), std::ssize(records));

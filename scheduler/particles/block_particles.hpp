@@ -17,7 +17,7 @@ class BlockParticles {
   using Sink = std::function<void(std::span<const RowWord>)>;
 
   /// No other block has ghosts of the particles in `unseen`.
-  BlockParticles(const Program& program, const ParticleSet& set, const Block& block,
+  BlockParticles(const Program& program, const ParticleSet& set, const Layout& layout, int block,
                  const Box& unseen, const Backend& backend);
 
   detail::Binding binding(int slot) const;
@@ -64,6 +64,7 @@ class BlockParticles {
   Slice scan_slices(Slice* slices);
   void put_in_order(std::int64_t step, int particles);
   void publish();
+  void mark_covered_cells(const Layout& layout);
 
   const Program* program_;
   const ParticleSet* set_;
@@ -82,7 +83,8 @@ class BlockParticles {
   std::int64_t disorder_ = 0;      // the particles that have come or changed their cells
   std::map<int, Memory> columns_;  // by slot
   std::map<int, Memory> spares_;   // by the bytes of a particle
-  Memory records_;                 // what `binding` gives
+  Memory covered_;  // a byte for each seen cell, if a finer level covers any of its own
+  Memory records_;  // what `binding` gives
   bool is_published_ = false;
   Buffer bins_;
   Buffer order_;

@@ -2,6 +2,7 @@
 
 #include <selvage/detail/function.hpp>
 #include <selvage/geometry.hpp>
+#include "core/grid/hierarchy.hpp"
 
 #include <cmath>
 
@@ -10,7 +11,15 @@ namespace selvage::particles {
 /// The one rule for which cell holds a position. It gives the same answer on cores and on GPUs.
 class Locator {
  public:
-  explicit Locator(const Grid& grid) : grid_(grid), lower_(grid.lower()), upper_(grid.upper()) {}
+  /// All levels count in the cells of the finest, so that rounding cannot make them disagree.
+  Locator(const Hierarchy& levels, int level)
+      : grid_(levels[level].grid()),
+        lower_(levels[0].grid().lower()),
+        upper_(levels[0].grid().upper()),
+        finest_spacing_(levels[levels.input_levels() - 1].grid().spacing) {
+    const Int3 ratio = levels.map(level, levels.input_levels() - 1).finer_by;
+    for (int axis = 0; axis < 3; ++axis) inverse_ratio_[axis] = 1.0 / ratio[axis];
+  }
 
   /// Brings a finite position into the first period, and says whether that has changed it.
   SELVAGE_FUNCTION bool wrap(Vec3& position) const {
@@ -69,12 +78,15 @@ class Locator {
 
  private:
   SELVAGE_FUNCTION double index_along(int axis, double x) const {
-    return std::floor((x - grid_.origin[axis]) / grid_.spacing[axis]);
+    const double finest = std::floor((x - grid_.origin[axis]) / finest_spacing_[axis]);
+    return std::floor((finest + 0.5) * inverse_ratio_[axis]);
   }
 
   Grid grid_;
   Vec3 lower_;
   Vec3 upper_;
+  Vec3 finest_spacing_;
+  Vec3 inverse_ratio_{};
 };
 
 /// Numbers the cells of a box, x fastest.

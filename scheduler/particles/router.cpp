@@ -10,25 +10,39 @@ Router::Router(const Program& program, const ParticleSet& set, const Layout& lay
       layout_(&layout),
       rank_(rank),
       format_(program, set),
-      locator_(layout.level().grid()) {}
+      last_owners_(program.levels->input_levels(), -1) {
+  for (int level = 0; level < program.levels->input_levels(); ++level)
+    locators_.emplace_back(*program.levels, level);
+  const Slot& bins = program.slots[program.variables[set.bins].slot];
+  margin_ = largest(bins.below, bins.above);
+}
+
+const Box& Router::cells_seen(int block) {
+  const auto [entry, is_new] = seen_.try_emplace(block);
+  if (is_new) entry->second = program_->cells_seen(*set_, *layout_, block);
+  return entry->second;
+}
+
+std::vector<Router::Viewer> Router::viewers_of(const Box& cells, int level) {
+  std::vector<Viewer> viewers;
+  const Level& its = layout_->level(level);
+  for (const Int3 shift : its.periodic_shifts(cells, its.grid().cells.grown(margin_))) {
+    for (const int other : layout_->within(cells.shifted(shift).grown(margin_), level)) {
+      const Box& seen = cells_seen(other);
+      if (seen.overlaps(cells.shifted(shift))) viewers.push_back({other, seen, shift});
+    }
+  }
+  return viewers;
+}
 
 const std::vector<Router::Viewer>& Router::viewers_of(int block) {
   const auto [entry, is_new] = viewers_.try_emplace(block);
-  if (!is_new) return entry->second;
-  const Slot& bins = program_->slots[program_->variables[set_->bins].slot];
-  const Int3 margin = largest(bins.below, bins.above);
-  const Level& level = layout_->level();
-  const Box& cells = (*layout_)[block].cells;
-  for (const Int3 shift : level.periodic_shifts(cells, level.grid().cells.grown(margin))) {
-    for (const int other : layout_->within(cells.shifted(shift).grown(margin))) {
-      const Box seen = program_->cells_seen(*set_, (*layout_)[other]);
-      if (seen.overlaps(cells.shifted(shift))) entry->second.push_back({other, seen, shift});
-    }
-  }
+  if (is_new) entry->second = viewers_of((*layout_)[block].cells, (*layout_)[block].level);
   return entry->second;
 }
 
 Box Router::unseen_cells(int block) {
+  if (set_->has_ghosts && locators_.size() > 1) return {};  // The other levels see them all.
   Box unseen = (*layout_)[block].cells;
   std::vector<Box> shown;
   for (const Viewer& viewer : viewers_of(block)) {
@@ -42,11 +56,16 @@ Box Router::unseen_cells(int block) {
   return unseen;
 }
 
-std::optional<int> Router::owner_of(Int3 cell) {
-  if ((*layout_)[last_owner_].cells.contains(cell)) return last_owner_;
-  const std::vector<int> found = layout_->within({cell, cell + Int3::filled(1)});
-  if (found.empty()) return std::nullopt;
-  return last_owner_ = found.front();
+std::optional<int> Router::owner_of(const Vec3& position) {
+  if (!locators_.front().holds(position)) return std::nullopt;
+  for (int level = static_cast<int>(locators_.size()) - 1; level >= 0; --level) {
+    const Int3 cell = locators_[level].cell_of(position);
+    int& last = last_owners_[level];
+    if (last >= 0 && (*layout_)[last].cells.contains(cell)) return last;
+    const std::vector<int> found = layout_->within({cell, cell + Int3::filled(1)}, level);
+    if (!found.empty()) return last = found.front();
+  }
+  return std::nullopt;
 }
 
 void Router::route(std::span<const RowWord> rows, Outbox& outbox) {
@@ -65,29 +84,42 @@ void Router::route_one(const RowWord* row, Outbox& outbox) {
     }
     return;
   }
-  locator_.wrap(position);
-  const bool is_inside = locator_.holds(position);
-  const Int3 cell = is_inside ? locator_.cell_of(position) : Int3{};
-  const std::optional<int> owner = is_inside ? owner_of(cell) : std::nullopt;
+  locators_.front().wrap(position);
+  const std::optional<int> owner = owner_of(position);
   if (!owner) {
     ++outbox.outside;
     return;
   }
   const bool has_stayed = fate >= 0;
-  for (const auto& [block, seen, shift] : viewers_of(*owner)) {
-    const bool is_owner = block == *owner && shift == Int3{};
-    if (!seen.contains(cell + shift) || (is_owner && has_stayed)) continue;
-    const int rank = (*layout_)[block].owner;
-    Rows& rows = rank == rank_ ? outbox.for_blocks[block] : outbox.for_ranks[rank];
-    RowWord* copy = &*rows.insert(rows.end(), row, row + format_.words());
-    const int number = number_in(seen, cell + shift);
-    store_in(copy, Address{block, is_owner ? number : ~number});
-    Vec3 image = position;
-    for (int axis = 0; axis < 3; ++axis) {
-      if (shift[axis] != 0) image[axis] += shift[axis] * layout_->level().grid().spacing[axis];
-    }
-    store_in(copy + RowFormat::position_word, image);
+  const int own_level = (*layout_)[*owner].level;
+  const Int3 cell = locators_[own_level].cell_of(position);
+  for (const Viewer& viewer : viewers_of(*owner)) {
+    const bool is_owner = viewer.block == *owner && viewer.shift == Int3{};
+    if (!viewer.seen.contains(cell + viewer.shift) || (is_owner && has_stayed)) continue;
+    add_copy(row, position, cell, viewer, is_owner, outbox);
   }
+  for (int level = 0; set_->has_ghosts && level < std::ssize(locators_); ++level) {
+    if (level == own_level) continue;
+    const Int3 its = locators_[level].cell_of(position);
+    for (const Viewer& viewer : viewers_of({its, its + Int3::filled(1)}, level))
+      add_copy(row, position, its, viewer, false, outbox);
+  }
+}
+
+void Router::add_copy(const RowWord* row, const Vec3& position, Int3 cell, const Viewer& viewer,
+                      bool is_owner, Outbox& outbox) const {
+  const auto& [block, seen, shift] = viewer;
+  const Block& taker = (*layout_)[block];
+  Rows& rows = taker.owner == rank_ ? outbox.for_blocks[block] : outbox.for_ranks[taker.owner];
+  RowWord* copy = &*rows.insert(rows.end(), row, row + format_.words());
+  const int number = number_in(seen, cell + shift);
+  store_in(copy, Address{block, is_owner ? number : ~number});
+  Vec3 image = position;
+  for (int axis = 0; axis < 3; ++axis) {
+    if (shift[axis] != 0)
+      image[axis] += shift[axis] * layout_->level(taker.level).grid().spacing[axis];
+  }
+  store_in(copy + RowFormat::position_word, image);
 }
 
 }  // namespace selvage::particles

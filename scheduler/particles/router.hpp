@@ -7,7 +7,7 @@
 namespace selvage::particles {
 
 /// Addresses the rows of one set: to the block that owns each particle, however far away, and to
-/// all that see it as a ghost. So one round of messages completes a relocation.
+/// all that see it as a ghost, on any level. So one round of messages completes a relocation.
 class Router {
  public:
   /// A particle that ends the run.
@@ -40,7 +40,12 @@ class Router {
   };
 
   void route_one(const RowWord* row, Outbox& outbox);
-  std::optional<int> owner_of(Int3 cell);
+  /// On the finest level that has a cell there.
+  std::optional<int> owner_of(const Vec3& position);
+  std::vector<Viewer> viewers_of(const Box& cells, int level);
+  void add_copy(const RowWord* row, const Vec3& position, Int3 cell, const Viewer& viewer,
+                bool is_owner, Outbox& outbox) const;
+  const Box& cells_seen(int block);
   const std::vector<Viewer>& viewers_of(int block);
 
   const Program* program_;
@@ -48,8 +53,10 @@ class Router {
   const Layout* layout_;
   int rank_;
   RowFormat format_;
-  Locator locator_;
-  int last_owner_ = 0;
+  std::vector<Locator> locators_;               // by level
+  std::vector<int> last_owners_;                // likewise, or -1
+  Int3 margin_;                                 // the farthest that a block sees
+  std::map<int, Box> seen_;                     // by block
   std::map<int, std::vector<Viewer>> viewers_;  // by block, which is among its own
 };
 

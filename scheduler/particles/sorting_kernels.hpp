@@ -41,6 +41,7 @@ struct Classify {
   int* fates;
   int* list;
   Counters* counters;
+  const unsigned char* covered;  ///< By cell. It may be null.
   Box inner = own & unseen;
 
   /// As most particles do, it has stayed in its cell, which no other block sees.
@@ -60,7 +61,8 @@ struct Classify {
     Vec3 x = stored;
     if (locator.wrap(x)) stored = x;
     const Int3 cell = locator.holds(x) ? locator.cell_of(x) : own.hi;
-    const int next = own.contains(cell) ? number_in(seen, cell) : fate_gone;
+    int next = own.contains(cell) ? number_in(seen, cell) : fate_gone;
+    if (covered != nullptr && next != fate_gone && covered[next] != 0) next = fate_gone;
     if (next != fate) {
       fates[place] = next;
       count_up(&counters->moved);

@@ -23,8 +23,9 @@ Store::Store(const Program& program, const Layout& layout, int rank, const Backe
     : program_(&program), layout_(&layout) {
   for (const ParticleSet& declared : program.particles) {
     Set& set = sets_.emplace_back(Set{Router(program, declared, layout, rank)});
-    for (const int block : layout.owned_by(rank)) {
-      set.blocks.try_emplace(block, program, declared, layout[block],
+    blocks_ = program.blocks_with(program.variables[declared.id], layout, rank);
+    for (const int block : blocks_) {
+      set.blocks.try_emplace(block, program, declared, layout, block,
                              set.router.unseen_cells(block), backend);
     }
   }
@@ -75,6 +76,7 @@ void Store::create_particles(int set, int source, const detail::Frame& frame) {
                   [&](std::span<const RowWord> row) { admit(set, row); });
   const BoxSet& region = program_->particles[set].sources[source].cells;
   for (const auto& entry : sets_[set].blocks) {
+    if ((*layout_)[entry.first].level > 0) break;
     for (const Box& cells : region&(*layout_)[entry.first].cells) {
       for_each_index(cells, [&](Int3 cell) {
         creator.create_in(cell);

@@ -31,6 +31,8 @@ class Store {
   Store(const Program& program, const Layout& layout, int rank, const Backend& backend);
 
   const BlockParticles& on(int set, int block) const { return sets_[set].blocks.at(block); }
+  /// This rank's, on all the input's levels.
+  const std::vector<int>& blocks() const { return blocks_; }
   detail::Binding binding(int slot, int block) const;
   const RowFormat& format(int set) const { return sets_[set].router.format(); }
   /// This rank's, without ghosts.
@@ -66,6 +68,7 @@ class Store {
 
   const Program* program_;
   const Layout* layout_;
+  std::vector<int> blocks_;
   std::vector<Set> sets_;
   std::mutex newborn_mutex_;
 };

@@ -59,7 +59,7 @@ Hash hash_on(int block, int index, const Program& program, const Layout& layout,
   if (variable.kind == VariableKind::particle)
     return hash_of_particles(storage, program, variable, block);
   Hash hash = 0;
-  for (const Box& box : program.held_by(layout[block], index, 0)) {
+  for (const Box& box : program.held_by(layout, block, index, 0)) {
     if (variable.is_field()) {
       hash += hash_of_points(storage, variable, block, box);
       continue;
@@ -102,7 +102,7 @@ InitialState::InitialState(const Program& program, const Layout& layout, Runtime
     const Variable& variable = program.variables[index];
     Hash hash = 0;
     if (variable.kind != VariableKind::reduction) {
-      for (const int block : layout.owned_by(ranks.rank(), variable.level))
+      for (const int block : program.blocks_with(variable, layout, ranks.rank()))
         hash += hash_on(block, index, program, layout, runtime.storage());
     } else if (ranks.is_root()) {
       int component = 0;

@@ -128,7 +128,7 @@ bool Reader::is_new_statistic(const Variable& variable) const {
 void Reader::clear_field(int index, const Layout& layout, int rank, const Storage& storage) const {
   const Variable& variable = program_.variables[index];
   for (const int block : layout.owned_by(rank, variable.level)) {
-    for (const Box& box : program_.held_by(layout[block], index, moment_.step)) {
+    for (const Box& box : program_.held_by(layout, block, index, moment_.step)) {
       std::vector<double> zeros(box.volume() / box.extent()[2]);
       for (int k = box.lo[2]; k < box.hi[2]; ++k) {
         for (int component = 0; component < variable.components; ++component)
@@ -189,7 +189,7 @@ std::optional<Int3> Reader::load_field(int index, const Layout& layout, int rank
   const hdf5::Object values = values_of(index);
   const Loading loading{values, variable, moment_.step, storage};
   for (const int block : layout.owned_by(rank, variable.level)) {
-    BoxSet missing = program_.held_by(layout[block], index, moment_.step);
+    BoxSet missing = program_.held_by(layout, block, index, moment_.step);
     if (missing.empty()) continue;
     std::vector<int> near;
     tree.search(missing.bounds(), near);

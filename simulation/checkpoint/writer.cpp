@@ -60,7 +60,7 @@ FieldFile file_of(const std::filesystem::path& path, const Problem& problem, con
     FieldDataset dataset{"/Variables/" + variable.name + "/Values", &variable, {}};
     if (variable.particle_set >= 0) dataset.particles = particles[variable.particle_set];
     for (int block = 0; block < layout.size(); ++block) {
-      for (const Box& box : program.held_by(layout[block], index, moment.step)) {
+      for (const Box& box : program.held_by(layout, block, index, moment.step)) {
         dataset.boxes.push_back({block, box});
         entry.boxes.push_back(box);
       }

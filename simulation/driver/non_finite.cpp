@@ -65,7 +65,7 @@ std::optional<Spot> NonFiniteFinder::first_in(int variable, std::int64_t step, i
   const Variable& field = program_.variables[variable];
   const Storage& storage = runtime_.storage();
   std::optional<Spot> first;
-  for (const Box& box : program_.held_by(layout_[block], variable, step)) {
+  for (const Box& box : program_.held_by(layout_, block, variable, step)) {
     for (int component = 0; component < field.components; ++component) {
       const detail::Binding array = storage.array(field.slot_at(step), block, component);
       if (scan_.is_finite(array, box, field.scalar, layout_[block].home.memory())) continue;
@@ -118,7 +118,7 @@ std::optional<NonFiniteValue> NonFiniteFinder::scan(std::int64_t step, bool only
     if (!field.lasts || (!field.is_field() && field.kind != VariableKind::particle)) continue;
     if (only_saved && std::ranges::count(program_.saved, variable) == 0) continue;
     if (is_left_out(program_, variable, runtime_.saves())) continue;
-    for (const int block : layout_.owned_by(ranks_.rank(), field.level)) {
+    for (const int block : program_.blocks_with(field, layout_, ranks_.rank())) {
       keep_first(first, field.is_field() ? first_in(variable, step, block)
                                          : first_among_particles(variable, step, block));
     }

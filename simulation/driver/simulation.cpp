@@ -115,11 +115,6 @@ void Simulation::read_input(const std::vector<ComponentType>& components,
   const Stopwatch watch;
   problem_ = std::make_unique<Problem>(std::move(document), components, context);
   analysis_seconds_ = watch.seconds();
-  if (problem_->program().is_refined() && options_.devices.policy) {
-    options_.notices.emplace_back(
-        "the device policy has no effect: on a refined grid, work stays on its device.");
-    options_.devices.policy.reset();
-  }
   for (const DevicePolicy& policy : policies) {
     if (policy.name == options_.devices.policy && policy.name != affinity_policy().name) {
       policy_ = policy;

@@ -166,8 +166,7 @@ void InitialField::refuse_number(Number value, int level, Int3 point, int compon
 void InitialField::check_values(const Layout& layout, int rank, double& spare_bytes) {
   for (const auto& [level, its] : levels_) {
     for (const int block : layout.owned_by(rank, level)) {
-      const BoxSet owned = its.points->owned_by(layout[block].grid_box, layout[block].cells);
-      for (const Box& box : (its.overridden & owned).coalesce()) {
+      for (const Box& box : layout.points_of(*its.points, block, its.overridden).coalesce()) {
         const std::int64_t bytes = box.volume() * field_.components * bytes_of(field_.scalar);
         if (rule_.formula || static_cast<double>(bytes) > spare_bytes) {
           compute(level, box, nullptr);

@@ -151,7 +151,7 @@ OwnParts parts_of(const FieldDataset& dataset, const FieldWriter& writer, std::i
   if (!dataset.particles) return share;
   share.rows = dataset.particles->total;
   std::int64_t first = dataset.particles->first;
-  for (const int block : writer.layout.owned_by(rank)) {
+  for (const int block : writer.storage.particles().blocks()) {
     const std::int64_t count =
         writer.storage.particles().on(dataset.variable->particle_set, block).count();
     if (count > 0) share.parts.push_back({block, {}, first, count});

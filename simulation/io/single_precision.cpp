@@ -44,10 +44,10 @@ std::set<std::string> fit_for_single_precision(const std::vector<int>& variables
     ranges.resize(names.size());
     const std::span own = std::span(ranges).last(variable.components);
     if (variable.scalar != detail::Scalar::float64) continue;
-    for (const int block : layout.owned_by(rank, variable.level)) {
+    for (const int block : program.blocks_with(variable, layout, rank)) {
       if (!variable.is_field())
         widen_by_particles(own, particle_values<double>(storage, variable, step, block));
-      for (const Box& box : program.held_by(layout[block], index, step)) {
+      for (const Box& box : program.held_by(layout, block, index, step)) {
         for (int component = 0; component < variable.components; ++component) {
           const detail::Binding array = storage.array(variable.slot_at(step), block, component);
           widen(own[component], range_by([&](double bound) {

@@ -42,7 +42,7 @@ void describe_decomposition(const Object& level, int number, const Layout& layou
     owners.insert(owners.end(), {layout[block].owner, layout[block].home.device});
   }
   level.create_table("Owners", owners, 2, is_root);
-  const std::vector<GridBox>& boxes = number == 0 ? layout.level().boxes() : layout.cover()[number];
+  const std::vector<GridBox>& boxes = layout.boxes_of(number);
   level.create_table("Patches", snapshot::to_patch_rows(boxes), snapshot::patch_columns, is_root);
 }
 
@@ -52,7 +52,11 @@ void describe_points(const Object& points, const Variable& field, const Layout& 
   std::vector<Box> boxes(domain.begin(), domain.end());
   if (field.level > 0) {
     boxes.clear();
-    for (const GridBox& box : layout.cover()[field.level]) boxes.push_back(box.cells);
+    for (const GridBox& box : layout.cover()[field.level]) {
+      const BoxSet own = layout.points_around(*field.points, field.level, box.cells) &
+                         snapshot::stored_points(box.cells, field.centring);
+      boxes.insert(boxes.end(), own.begin(), own.end());
+    }
   }
   points.create_table(field.plain_name(), snapshot::to_rows(boxes), 6, is_root)
       .set("Centring", std::string(name_of(field.centring)));

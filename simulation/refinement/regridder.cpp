@@ -123,7 +123,7 @@ Cover Regridder::next_cover(std::int64_t step) const {
 }
 
 void Regridder::start(double time) {
-  for (int level = 1; level < run_.program.levels->size(); ++level) {
+  for (int level = 1; level < run_.program.levels->input_levels(); ++level) {
     run_.runtime.flag(0, time);
     Cover cover = next_cover(0);
     if (cover == run_.layout.cover()) return;

@@ -290,7 +290,7 @@ void Problem::collect_declarations() {
                    fmt::format("mesh refinement is not supported by {}", type_.name),
                    "Use one level");
   }
-  if (refined != nullptr && refined->needs_lock_step()) {
+  if (refined != nullptr && refined->needs_lock_step() && may_have_edges(refinement_)) {
     require_lock_step(document_.root(), refinement_);
   }
   declarations_ = std::make_unique<detail::Declarations>(
@@ -298,6 +298,13 @@ void Problem::collect_declarations() {
       [this](Tasks& tasks) { component_->initialize(tasks); },
       [this](Tasks& tasks) { component_->advance(tasks); },
       [refined](Refinement& refinement) { refined->refine(refinement); });
+  if (refinement_.levels() > 1 && !refinement_.lock_step && declarations_->needs_lock_step()) {
+    require_lock_step(document_.root(), refinement_);
+    declarations_.reset();
+    component_ = type_.make(document_.block(type_.block));  // It may have kept the substeps.
+    collect_declarations();
+    return;
+  }
   declarations_->add_older_fields(field_copy_kernel);
 }
 

@@ -79,15 +79,16 @@ void drop_unused_tasks(Program& program) {
 Program analyse(detail::Declarations& declarations, const std::vector<std::string>& saved,
                 const ResamplingKernels& kernels, Saves rare) {
   Program program = resolve(declarations, saved);
-  if (program.is_refined()) check_refined_tasks(program);
+  check_refined_tasks(program);
   check_loops(program);
   order_tasks(program);
   check_coverage(program);
   check_periods(program);
   check_ghost_particles(program);
-  settle_checks(program);
   drop_unused_tasks(program);
+  find_ghost_readers(program);
   if (program.is_refined()) subcycle_levels(program, kernels);
+  settle_checks(program);
   mark_diagnostics(program, rare);
   settle_previous(program.initialize);
   settle_previous(program.advance);

@@ -20,7 +20,7 @@ std::vector<BoxSet> computed_in(const Program& program, const Phase& phase) {
       if (use.mode != Mode::computes || variable.kind == VariableKind::reduction) continue;
       for (const Task* earlier : producers[use.variable]) {
         const BoxSet both = earlier->region & task.region;
-        if (both.empty()) continue;
+        if (both.empty() || earlier->level != task.level) continue;
         refuse(task,
                fmt::format("computes '{}' at {}, and so does task '{}'", variable.name,
                            first_point(both), earlier->name),

@@ -45,7 +45,8 @@ std::set<int> needed_in_every_step(const Program& program) {
     live.insert(check.reductions.begin(), check.reductions.end());
   }
   for (const Loop& loop : program.advance.loops) {
-    if (is_never_skipped(program.advance, loop)) live.insert(loop.reductions.front());
+    if (!loop.has_one_pass && is_never_skipped(program.advance, loop))
+      live.insert(loop.reductions.front());
   }
   return live;
 }

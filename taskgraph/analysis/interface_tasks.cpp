@@ -18,15 +18,21 @@ Use across_levels(int variable, bool old, Halo reach, LevelMap map = {}) {
           .is_across_levels = true};
 }
 
-/// The cells at which a window on a field has values.
-Box known_cells(const Variable& field) {
+/// The points at which a window on a field has values.
+Box known_points(const Variable& field) {
   const Grid& grid = field.points->level().grid();
   constexpr int far = 1 << 30;
-  Box known = grid.cells;
+  Box known = grid.cells.grown({}, stagger(field.centring));
   for (int axis = 0; axis < 3; ++axis) {
     if (field.walls || grid.periodic[axis] == 1) known = known.sliced(axis, -far, far);
   }
   return known;
+}
+
+Resampling resampling_of(Resampling::Kind kind, const Variable& field, Int3 ratio) {
+  return {kind,  field.scalar,           field.components,
+          ratio, known_points(field),    field.points->all().bounds(),
+          0,     stagger(field.centring)};
 }
 
 }  // namespace
@@ -37,16 +43,18 @@ bool serves(const Task& ghost_fill, const Task& reader, const Use& use) {
 }
 
 InterfaceTasks::InterfaceTasks(Program& program, const ResamplingKernels& kernels)
-    : program_(program), kernels_(kernels) {
-  for (int level = 0; level < program.levels->size(); ++level) {
-    cells_.push_back(std::make_shared<Points>((*program.levels)[level], Centring::cell, Int3{}));
-  }
+    : program_(program), kernels_(kernels) {}
+
+std::shared_ptr<const Points> InterfaceTasks::points_on(int level, Centring centring) {
+  std::shared_ptr<const Points>& points = points_[{level, centring}];
+  if (!points) points = std::make_shared<Points>((*program_.levels)[level], centring, Int3{});
+  return points;
 }
 
 bool InterfaceTasks::is_everywhere(int field, const Phase& phase) const {
   if (field < 0) return false;
   const Phase& source = phase.computes(field) ? phase : program_.initialize;
-  const Box& domain = (*program_.levels)[program_.variables[field].level].grid().cells;
+  const BoxSet& domain = program_.variables[field].points->domain();
   return (domain - computed_points(source, field)).empty();
 }
 
@@ -90,18 +98,26 @@ Task InterfaceTasks::blank(std::string_view verb, int field, CoarseFineInterface
   task.region = variable.points->all();
   task.level = variable.level;
   task.interface = interface;
+  task.is_heavy = true;
   return task;
 }
 
 LevelTransfer InterfaceTasks::interpolation_of(int field) const {
   if (const LevelTransfer* own = program_.own_interpolation(field)) return *own;
-  const auto kernel = [this](const detail::TransferSite& site) { return kernels_(site.coarse[0]); };
+  const auto kernel = [this](const detail::TransferSite& site) {
+    return kernels_(site.coarse[0], {});
+  };
   return {{.kind = LevelTransfer::Kind::interpolation, .kernel = kernel, .keeps_means = true},
           {across_levels(program_.variables[field].coarser, false, slope_reach),
            {field, Mode::computes, false, {}}}};
 }
 
 Task InterfaceTasks::interpolation(Task task, int field, const Moments& moments) {
+  const Variable& fine = program_.variables[field];
+  const bool is_real =
+      fine.scalar == detail::Scalar::float64 || fine.scalar == detail::Scalar::float32;
+  if (!moments.terms.empty() || (fine.centring != Centring::cell && is_real))
+    return combination(std::move(task), field, moments);
   const LevelTransfer transfer = interpolation_of(field);
   const Int3 ratio = ratio_of(field);
   const Halo ghosts = task.interface.reach;
@@ -114,11 +130,11 @@ Task InterfaceTasks::interpolation(Task task, int field, const Moments& moments)
     } else if (use.is_across_levels) {
       const Variable& coarse = program_.variables[use.variable];
       const auto [earlier, later, weight] = moments.coarse(use.variable);
-      const LevelMap map{.coarser_by = ratio};
+      const LevelMap map{.coarser_by = ratio, .centring = coarse.centring};
       task.uses.push_back(across_levels(later.variable, later.old, use.reach, map));
       declared.push_back(across_levels(earlier.variable, earlier.old, use.reach, map));
-      site.coarse.push_back({Resampling::Kind::interpolation, coarse.scalar, coarse.components,
-                             ratio, known_cells(coarse), coarse.points->all().bounds(), weight});
+      site.coarse.emplace_back(resampling_of(Resampling::Kind::interpolation, coarse, ratio))
+          .weight = weight;
       require_nesting(task.level, largest(use.reach.below, use.reach.above) + in_coarse_cells);
     } else {
       const Halo reach{ghosts.below + use.reach.below, ghosts.above + use.reach.above, true};
@@ -137,6 +153,48 @@ Task InterfaceTasks::interpolation(Task task, int field, const Moments& moments)
   task.kernel = transfer.kernel(site);
   task.on_host = transfer.on_host;
   task.parameters = transfer.parameters;
+  return task;
+}
+
+Task InterfaceTasks::combination(Task task, int field, Moments moments) {
+  const Variable& coarse = program_.variables[program_.variables[field].coarser];
+  if (moments.terms.empty()) {
+    const auto [earlier, later, weight] = moments.coarse(program_.variables[field].coarser);
+    moments.terms = {earlier, later};
+    moments.weights = weight == 0 ? std::vector{1.0} : std::vector{1 - weight, weight};
+  }
+  moments.terms.resize(Resampling::most_terms, moments.terms.front());
+  const Int3 ratio = ratio_of(field);
+  const Halo ghosts = task.interface.reach;
+  const Int3 slopes = Int3::filled(1) - stagger(coarse.centring);
+  for (const Use& term : moments.terms) {
+    task.uses
+        .emplace_back(across_levels(term.variable, term.old, halo::all(slopes),
+                                    {.coarser_by = ratio, .centring = coarse.centring}))
+        .flatten(coarse, task.points->all().bounds().grown(ghosts.below, ghosts.above));
+  }
+  task.uses.push_back(moments.fine(field));
+  require_nesting(task.level,
+                  Int3::filled(1) - coarse_index(-largest(ghosts.below, ghosts.above), ratio));
+  task.kernel =
+      kernels_(resampling_of(Resampling::Kind::combination, coarse, ratio), moments.weights);
+  return task;
+}
+
+Task InterfaceTasks::keep_divergence(const std::array<int, 3>& vector) {
+  Task task = blank("keep the divergence of", vector[0], {CoarseFineInterface::Kind::fresh});
+  task.points = points_on(task.level, Centring::cell);
+  task.region = task.points->domain();
+  const Int3 ratio = ratio_of(vector[0]);
+  Resampling how{Resampling::Kind::divergence, program_.variables[vector[0]].scalar, 1, ratio};
+  for (int axis = 0; axis < 3; ++axis) {
+    how.stagger[axis] = task.points->level().grid().is_flat(axis) ? 0 : 1;
+    const Halo high_face{{}, unit(axis) * how.stagger[axis]};
+    // Each cell reads the faces of the whole coarse cell.
+    task.uses.emplace_back(Use{vector[axis], Mode::modifies, false, high_face, true}).map = {ratio,
+                                                                                             ratio};
+  }
+  task.kernel = kernels_(how, {});
   return task;
 }
 
@@ -174,33 +232,42 @@ int InterfaceTasks::coarsened_buffer_of(int field, std::optional<Face> face) {
   buffer.name =
       face ? fmt::format("{} flux of {}", name_of(*face), fine.name) : "mean " + fine.name;
   buffer.walls.reset();
-  buffer.points = cells_[fine.level - 1];
+  buffer.points = points_on(fine.level - 1, fine.centring);
+  buffer.fine_points = points_on(fine.level, fine.centring);
   buffer.level = fine.level;
   buffer.coarsening = LevelMap{.coarser_by = ratio_of(field)};
   program_.variables.push_back(std::move(buffer));
   return entry->second;
 }
 
-Task InterfaceTasks::average(int field, const std::function<int(int)>& newest) {
-  Task task = blank("average", field, {CoarseFineInterface::Kind::coarsened});
-  task.points = cells_[task.level];
+/// All cell fields have the same site, which is then found once.
+CoarseFineInterface InterfaceTasks::site_of_mean(CoarseFineInterface::Kind kind, int field) {
+  if (program_.variables[field].centring == Centring::cell) return {kind};
+  return {kind, {}, coarsened_buffer_of(field, std::nullopt)};
+}
+
+Task InterfaceTasks::average(int field, const LevelTransfer* own,
+                             const std::function<int(int)>& newest) {
+  Task task = blank("average", field, site_of_mean(CoarseFineInterface::Kind::coarsened, field));
+  const Centring centring = program_.variables[field].centring;
+  task.points = points_on(task.level, centring);
   task.region = task.points->domain();
   const Int3 ratio = ratio_of(field);
-  if (const LevelTransfer* own = program_.own_average(field)) {
+  if (own != nullptr && own->kernel) {
     task.uses = own->uses;
     task.parameters = own->parameters;
     task.kernel = own->kernel({(*program_.levels)[task.level - 1].grid(), ratio});
   } else {
     task.uses = {{field, Mode::computes, false, {}}, {field, Mode::reads, false, {}}};
-    const Variable& variable = program_.variables[field];
-    task.kernel = kernels_({Resampling::Kind::mean, variable.scalar, variable.components, ratio});
+    task.kernel =
+        kernels_(resampling_of(Resampling::Kind::mean, program_.variables[field], ratio), {});
   }
   for (Use& use : task.uses) {
     if (use.writes()) {
       use.variable = coarsened_buffer_of(use.variable, std::nullopt);
     } else {
       use.variable = newest(use.variable);
-      use.map = {.finer_by = ratio};
+      use.map = {.finer_by = ratio, .centring = centring};
     }
   }
   return task;
@@ -211,11 +278,12 @@ std::vector<Task> InterfaceTasks::averages(const std::vector<int>& fields, const
   std::vector<Task> tasks;
   std::set<const LevelTransfer*> done;
   for (const int field : fields) {
-    if (const LevelTransfer* own = program_.own_average(field)) {
+    const LevelTransfer* own = program_.own_average(field);
+    if (own != nullptr) {
       if (!done.insert(own).second) continue;
       require_sources(*own, field, phase, "average");
     }
-    tasks.push_back(average(field, newest));
+    tasks.push_back(average(field, own, newest));
   }
   return tasks;
 }
@@ -230,10 +298,10 @@ Task InterfaceTasks::mark_covered(int field) const {
 Task InterfaceTasks::covered(int field, int coarse) {
   const int mean = coarsened_buffer_of(field, std::nullopt);
   const Variable& variable = program_.variables[field];
-  Task task = blank("restrict", variable.coarser, {CoarseFineInterface::Kind::covered});
+  Task task =
+      blank("restrict", variable.coarser, site_of_mean(CoarseFineInterface::Kind::covered, field));
   task.uses = {{coarse, Mode::modifies, false, {}}, across_levels(mean, false, {})};
-  task.kernel =
-      kernels_({Resampling::Kind::mean, variable.scalar, variable.components, Int3::filled(1)});
+  task.kernel = kernels_(resampling_of(Resampling::Kind::mean, variable, Int3::filled(1)), {});
   return task;
 }
 
@@ -243,6 +311,7 @@ Task InterfaceTasks::flux_sum(const Task& reader, Face face, bool follows_a_subs
   Task task = reader;
   task.name = "sum the " + reader.name;
   task.interface = {CoarseFineInterface::Kind::border, face};
+  task.is_heavy = true;
   for (Use& use : task.uses) use.map = {.finer_by = ratio};
   const Mode mode = follows_a_substep ? Mode::modifies : Mode::computes;
   task.uses.insert(task.uses.begin(), Use{coarsened_buffer_of(flux.field, face), mode, false, {}});
@@ -255,6 +324,7 @@ Task InterfaceTasks::flux_correction(const Task& reader, Face face, int field, i
   Task task = reader;
   task.name = "correct the " + reader.name;
   task.interface = {CoarseFineInterface::Kind::abutting, face};
+  task.is_heavy = true;
   task.uses.insert(task.uses.begin(), {Use{coarse, Mode::modifies, false, {}},
                                        across_levels(coarsened_buffer_of(field, face), false,
                                                      halo::toward(opposite(face), 1))});

@@ -20,6 +20,9 @@ struct Moments {
     return Between{now, now};
   };
   bool ends_substep = false;
+  /// If any, the values are these coarse fields with these weights, in place of `coarse`.
+  std::vector<Use> terms = {};
+  std::vector<double> weights = {};
 };
 
 /// Makes the tasks between a refined level and the one before, and the variables that they need.
@@ -41,6 +44,8 @@ class InterfaceTasks {
   Task interpolate_ghosts(const Task& reader, const Use& use, const Moments& moments);
   /// Fills the new cells of a field, and those of the transfer's other fields.
   Task fresh(int field);
+  /// After those of a staggered vector, gives each new cell the divergence of the coarse one.
+  Task keep_divergence(const std::array<int, 3>& vector);
   /// The ghosts of constant fields last as long as the layout, so a reader only notes its need.
   void need_constant_ghosts(const Task& reader, const Use& use);
   /// The tasks that meet all those needs.
@@ -51,6 +56,8 @@ class InterfaceTasks {
   std::vector<Task> averages(const std::vector<int>& fields, const Phase& phase,
                              const std::function<int(int)>& newest);
   Task covered(int field, int coarse);
+  /// The first of those for one field, by a kernel if `own` has one.
+  Task average(int field, const LevelTransfer* own, const std::function<int(int)>& newest);
   /// For a field of `Program::cover_marks`.
   Task mark_covered(int field) const;
 
@@ -65,14 +72,17 @@ class InterfaceTasks {
   Task blank(std::string_view verb, int field, CoarseFineInterface interface) const;
   bool is_everywhere(int field, const Phase& phase) const;
   Task interpolation(Task task, int field, const Moments& moments);
-  Task average(int field, const std::function<int(int)>& newest);
+  Task combination(Task task, int field, Moments moments);
+  /// Without extra layers.
+  std::shared_ptr<const Points> points_on(int level, Centring centring);
+  CoarseFineInterface site_of_mean(CoarseFineInterface::Kind kind, int field);
   /// One for the mean of a field, and one for each face.
   int coarsened_buffer_of(int field, std::optional<Face> face);
   Int3 ratio_of(int field) const;
 
   Program& program_;
   const ResamplingKernels& kernels_;
-  std::vector<std::shared_ptr<const Points>> cells_;  // by level
+  std::map<std::pair<int, Centring>, std::shared_ptr<const Points>> points_;  // by level
   std::map<std::pair<int, std::optional<Face>>, int> coarsened_buffers_;
   std::vector<Task> constant_ghosts_;
 };

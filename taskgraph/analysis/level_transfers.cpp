@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "taskgraph/analysis/passes.hpp"
+#include "taskgraph/analysis/runge_kutta.hpp"
 
 namespace selvage {
 namespace {
@@ -36,7 +37,9 @@ std::string call_of(const LevelTransfer& transfer) {
   throw DeclarationError(fmt::format("{} {}. {}.", call_of(transfer), cause, remedy));
 }
 
-bool is_allowed(TransferKind kind, const detail::Access& access) {
+bool is_allowed(const LevelTransfer& transfer, const detail::Access& access) {
+  const TransferKind kind = transfer.kind;
+  if (!transfer.kernel) return true;  // It is the mean of one field.
   if (access.old || access.whole || access.mode == Mode::modifies ||
       access.variable.kind != VariableKind::field || access.variable.centring != Centring::cell) {
     return false;
@@ -50,7 +53,7 @@ bool is_allowed(TransferKind kind, const detail::Access& access) {
 Use use_in_transfer(const LevelTransfer& transfer, const detail::Access& access,
                     VariableTable& table) {
   const std::string& name = access.variable.name;
-  if (!is_allowed(transfer.kind, access)) {
+  if (!is_allowed(transfer, access)) {
     constexpr std::array reads{"reads(coarser(f), halo) and reads(f, halo)", "reads of tables",
                                "reads(finer(f))"};
     refuse_transfer(transfer, fmt::format("cannot use '{}' in this way", name),
@@ -156,12 +159,18 @@ const LevelTransfer* Program::own_average(int field) const {
   return find_transfer(*this, field, true);
 }
 
+LevelTransfer resolve_transfer(const detail::TransferDeclaration& declared, VariableTable& table) {
+  LevelTransfer transfer{declared};
+  for (const detail::Access& access : declared.accesses)
+    transfer.uses.push_back(use_in_transfer(transfer, access, table));
+  return transfer;
+}
+
 void resolve_transfers(Program& program, VariableTable& table) {
   for (const detail::TransferDeclaration& declared : program.hooks.transfers) {
-    LevelTransfer transfer{declared};
+    LevelTransfer transfer = resolve_transfer(declared, table);
     transfer.is_constant = transfer.kind == TransferKind::fill;
-    for (const detail::Access& access : declared.accesses) {
-      const Use& use = transfer.uses.emplace_back(use_in_transfer(transfer, access, table));
+    for (const Use& use : transfer.uses) {
       if (writer_in_advance(program, use.variable) != nullptr) transfer.is_constant = false;
       if (transfer.kind == TransferKind::average && use.writes() &&
           std::ranges::count(program.averaged, use.variable) == 0) {
@@ -173,6 +182,12 @@ void resolve_transfers(Program& program, VariableTable& table) {
   }
   for (const LevelTransfer& transfer : program.transfers) check_reads(program, transfer);
   resolve_cover_marks(program, table);
+  for (const auto& [faces, level] : program.hooks.divergences) {
+    std::array<int, 3>& vector = program.staggered_vectors.emplace_back();
+    for (int axis = 0; axis < 3; ++axis)
+      vector[axis] = table.add(faces[axis], "keep_divergence", level);
+  }
+  resolve_schemes(program, table);
 }
 
 void add_transferred(const Program& program, std::set<int>& variables) {
@@ -182,6 +197,10 @@ void add_transferred(const Program& program, std::set<int>& variables) {
   for (const LevelTransfer& transfer : program.transfers) {
     if (std::ranges::none_of(transfer.uses, is_wanted)) continue;
     for (const Use& use : transfer.uses) variables.insert(use.variable);
+  }
+  for (const std::array<int, 3>& vector : program.staggered_vectors) {
+    if (std::ranges::any_of(vector, [&](int field) { return variables.contains(field); }))
+      variables.insert(vector.begin(), vector.end());
   }
 }
 

@@ -8,6 +8,8 @@ namespace selvage {
 /// What the default interpolation reads around a coarse cell.
 inline constexpr Halo slope_reach = halo::all(1);
 
+/// Numbers the fields of one.
+LevelTransfer resolve_transfer(const detail::TransferDeclaration& declared, VariableTable& table);
 /// Turns those of `program.hooks` into `transfers` and `cover_marks`, once all tasks are resolved.
 void resolve_transfers(Program& program, VariableTable& table);
 

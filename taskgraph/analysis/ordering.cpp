@@ -83,7 +83,7 @@ class Sorter {
   bool must_precede(const Use& first, const Use& second, bool declared_earlier) const {
     // Some ghosts of a refined level come from the one before.
     if (ghost_sources_[second.variable].contains(first.variable)) {
-      return first.mode == Mode::computes && second.crosses && !second.old;
+      return first.mode == Mode::computes && second.has_coarse_fine_ghosts && !second.old;
     }
     if (first.variable != second.variable || second.old || second.previous ||
         second.mode == Mode::computes) {
@@ -93,6 +93,12 @@ class Sorter {
     if (first.old) return second.mode == Mode::modifies && !phase_.computes(first.variable);
     if (first.mode == Mode::computes) return true;
     return declared_earlier && (first.mode == Mode::modifies || second.mode == Mode::modifies);
+  }
+
+  /// All levels share a particle variable, but each has particles of its own.
+  bool has_other_particles(const Task& task, const Use& use, const Task& other) const {
+    return program_.variables[use.variable].kind == VariableKind::particle && other.kernel &&
+           other.level != task.level;
   }
 
   std::set<int> tasks_that_may_precede(const Task& task) {
@@ -115,7 +121,10 @@ class Sorter {
     for (const int other : tasks_that_may_precede(task)) {
       for (const Use& theirs : phase_.tasks[other].uses) {
         for (const Use& mine : task.uses) {
-          if (!must_precede(theirs, mine, other < index)) continue;
+          if (!must_precede(theirs, mine, other < index) ||
+              has_other_particles(task, mine, phase_.tasks[other])) {
+            continue;
+          }
           if (other == index) refuse_aliasing(task, mine);
           if (phase_.tasks[other].segment > task.segment)
             refuse_order(task, mine, phase_.tasks[other]);
@@ -140,7 +149,8 @@ class Sorter {
     refuse(task,
            fmt::format("must follow '{}' because of '{}', but a loop begins or ends in between",
                        later.name, program_.variables[use.variable].name),
-           "Declare the two in the order in which they run");
+           task.level == later.level ? "Declare the two in the order in which they run"
+                                     : "Declare that loop, or solve, on both of their levels");
   }
 
   [[noreturn]] void refuse_cycle(int start) const {

@@ -12,9 +12,7 @@
 namespace selvage {
 namespace {
 
-bool is_shares(const detail::Variable& variable) {
-  return variable.name.starts_with(detail::shares_prefix);
-}
+using detail::is_shares;
 
 class SetFinder {
  public:
@@ -22,7 +20,7 @@ class SetFinder {
       : program_(program), declarations_(declarations), table_(table) {}
 
   void add_task(Task& task, const detail::TaskDeclaration& declared) {
-    for (std::size_t n = 0; n < task.uses.size(); ++n) {
+    for (std::size_t n = 0; n < declared.accesses.size(); ++n) {
       const detail::Variable& variable = declared.accesses[n].variable;
       task.has_shares = task.has_shares || is_shares(variable);
       if (variable.kind != VariableKind::particle) continue;
@@ -133,9 +131,10 @@ class SetFinder {
   }
 
   void check(const Task& task, const detail::TaskDeclaration& declared) const {
-    if (!task.kernel || task.on_host || task.level > 0 || task.scratchpad) {
+    if (!task.kernel || task.on_host || program_.levels->is_coarsened(task.level) ||
+        task.scratchpad) {
       refuse(task, "uses particles",
-             "Declare it with tasks.kernel, on the input's level and without a scratchpad");
+             "Declare it with tasks.kernel, on one of the input's levels and without a scratchpad");
     }
     for (const Use& use : task.uses) {
       const Variable& variable = program_.variables[use.variable];
@@ -240,7 +239,7 @@ void check_ghosts_are_fresh(const Program& program, const Phase& phase, const Ta
       const auto holds_both = [&](const Loop& loop) {
         return loop.holds(reader.segment) && loop.holds(writer.segment);
       };
-      if (!writer.kernel || !writer.writes(use.variable) ||
+      if (!writer.kernel || !writer.writes(use.variable) || writer.level != reader.level ||
           (writer.depth > reader.depth &&
            std::none_of(phase.loops.begin(), phase.loops.end(), holds_both))) {
         continue;
@@ -272,6 +271,9 @@ void find_particle_sets(Program& program, detail::Declarations& declarations,
   for (std::size_t n = 0; n < declarations.stepping_tasks().size(); ++n) {
     finder.add_task(program.advance.tasks[n], declarations.stepping_tasks()[n]);
   }
+  for (std::size_t n = 0; n < program.flagging.tasks.size(); ++n) {
+    finder.add_task(program.flagging.tasks[n], declarations.flagging_tasks()[n]);
+  }
   std::move(finder).finish();
   check_initial_sources(program);
 }
@@ -282,13 +284,25 @@ void check_ghost_particles(const Program& program) {
   }
 }
 
-Box Program::cells_seen(const ParticleSet& set, const Block& block) const {
-  Box seen = block.cells;
-  for (const Phase* phase : phases()) {
+void find_ghost_readers(Program& program) {
+  for (const Phase* phase : program.phases()) {
     for (const Task& task : phase->tasks) {
       for (const Use& use : task.uses) {
+        if (!use.sees_ghost_particles) continue;
+        program.particles[program.variables[use.variable].particle_set].has_ghosts = true;
+      }
+    }
+  }
+}
+
+Box Program::cells_seen(const ParticleSet& set, const Layout& layout, int block) const {
+  Box seen = layout[block].cells;
+  for (const Phase* phase : phases()) {
+    for (const Task& task : phase->tasks) {
+      if (task.level != layout[block].level) continue;
+      for (const Use& use : task.uses) {
         if (use.variable != set.bins || !use.sees_ghost_particles) continue;
-        const BoxSet points = task.region & task.points->owned_by(block.grid_box, block.cells);
+        const BoxSet points = layout.points_of(*task.points, block, task.region);
         if (points.empty()) continue;
         seen = bounds(seen, points.bounds().grown(use.reach.below, use.reach.above));
       }

@@ -7,7 +7,7 @@ namespace selvage {
 
 /// Numbers the variables, and gives each task its points and each use its reach.
 Program resolve(detail::Declarations& declarations, const std::vector<std::string>& saved);
-/// Checks that the tasks keep to what a refined grid offers.
+/// Checks the tests that flag cells, the fluxes, and the lines of refined levels.
 void check_refined_tasks(const Program& program);
 /// Checks what ends each loop, and what its tasks take from the pass or the step before.
 void check_loops(const Program& program);
@@ -22,6 +22,8 @@ void check_ghost_particles(const Program& program);
 /// Checks the conditions that reject a step or end the run, and finds when each can be tested.
 void settle_checks(Program& program);
 void drop_unused_tasks(Program& program);
+/// Notes the sets of particles whose ghosts some task reads.
+void find_ghost_readers(Program& program);
 /// Writes out the substeps of a refined grid, with all the tasks between its levels.
 void subcycle_levels(Program& program, const ResamplingKernels& kernels);
 /// Marks the tasks that only the `rare` saves need.

@@ -5,20 +5,16 @@
 namespace selvage {
 namespace {
 
-void check_kinds(const Program& program, const Task& task) {
-  if (task.general) refuse(task, "is a general task on a refined grid", "Make it a kernel");
-  if (task.flow) refuse(task, "is a flow on a refined grid", "Use one level");
-  if (task.points->centring() != Centring::cell) {
-    refuse(task, "does not run over cells, on a refined grid", "Use one level");
-  }
+/// A line has no ghosts to interpolate, and no counterpart to fill new blocks from.
+void check_lines(const Program& program, const Phase& phase, const Task& task) {
   for (const Use& use : task.uses) {
-    const Variable& variable = program.variables[use.variable];
-    if (variable.kind == VariableKind::reduction) continue;
-    if (variable.is_field() && variable.centring == Centring::cell) continue;
-    refuse(task,
-           fmt::format("uses '{}', but a refined grid has only cell fields and reductions",
-                       variable.plain_name()),
-           "Use one level");
+    const Variable& line = program.variables[use.variable];
+    if (line.kind != VariableKind::line || phase.computes(use.variable) ||
+        !program.levels->rules().regridder || program.levels->covers_domain(line.level)) {
+      continue;
+    }
+    refuse(task, fmt::format("takes the line '{}' from before a regrid", line.plain_name()),
+           "Compute it in each step");
   }
 }
 
@@ -67,9 +63,14 @@ void check_flux(const Program& program, const Task& reader) {
 }  // namespace
 
 void check_refined_tasks(const Program& program) {
+  const Hierarchy& levels = *program.levels;
+  if (levels.substeps(levels.input_levels() - 1) > 1 &&
+      (!program.advance.loops.empty() || !program.particles.empty())) {
+    throw DeclarationError("loops and particles cannot be subcycled. Use lock step.");
+  }
   for (const Phase* phase : program.phases()) {
     for (const Task& task : phase->tasks) {
-      check_kinds(program, task);
+      check_lines(program, *phase, task);
       if (phase == &program.flagging) check_flagging(program, task);
       if (task.flux >= 0) check_flux(program, task);
     }

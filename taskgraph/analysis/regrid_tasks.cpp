@@ -17,8 +17,8 @@ class RegridTasks {
   void add_all() && {
     if (program_.levels->rules().regridder) {
       complete_state();
-      for (int level = 1; level < program_.levels->size(); ++level) add_new_cells(level);
-      for (int level = program_.levels->size() - 1; level > 0; --level) add_averages(level);
+      for (int level = 1; level < program_.levels->input_levels(); ++level) add_new_cells(level);
+      for (int level = program_.levels->input_levels() - 1; level > 0; --level) add_averages(level);
     }
     add_cover_marks();
     std::vector<Task> ghosts = interface_tasks_.constant_ghosts();
@@ -30,7 +30,8 @@ class RegridTasks {
  private:
   int level_of(int field) const { return program_.variables[field].level; }
   bool has_new_cells(int field) const {
-    return level_of(field) > 0 && !program_.cover_marks.contains(field);
+    return !program_.levels->covers_domain(level_of(field)) &&
+           !program_.cover_marks.contains(field);
   }
 
   void add(Task task) {
@@ -78,6 +79,12 @@ class RegridTasks {
         }
       }
     }
+    ++depth_;
+    for (const std::array<int, 3>& vector : program_.staggered_vectors) {
+      const auto is_state = [&](int field) { return state_.contains(field); };
+      if (level_of(vector[0]) == level && std::ranges::all_of(vector, is_state))
+        add(interface_tasks_.keep_divergence(vector));
+    }
   }
 
   void add_averages(int level) {
@@ -103,7 +110,7 @@ class RegridTasks {
     for (const Task& task : program_.initialize.tasks) {
       if (!clears_cover_mark(program_, task) || !state_.contains(task.uses[0].variable)) continue;
       add(task);
-      if (task.level + 1 < program_.levels->size())
+      if (task.level + 1 < program_.levels->input_levels())
         add(interface_tasks_.mark_covered(task.uses[0].variable));
     }
   }

@@ -7,6 +7,7 @@
 #include "taskgraph/analysis/particle_sets.hpp"
 #include "taskgraph/analysis/passes.hpp"
 #include "taskgraph/analysis/variable_table.hpp"
+#include "taskgraph/model/parameters.hpp"
 
 namespace selvage {
 namespace {
@@ -33,11 +34,13 @@ class Resolver {
   VariableTable& table() { return table_; }
 
   Task resolve(const detail::TaskDeclaration& declared) {
+    if (declared.average >= 0) return resolve_average(declared);
     Task task{declared.name, {}, declared.kernel, declared.general, declared.on_host};
     task.flow = declared.flow;
     task.parameters = declared.parameters;
     task.level = declared.level;
     task.segment = declared.segment;
+    task.is_heavy = declared.is_heavy;
     for (const detail::Access& access : declared.accesses)
       task.uses.push_back(use_of(task, access));
     if (task.general && declarations_.levels().is_coarsened(task.level)) {
@@ -55,7 +58,17 @@ class Resolver {
     check_writes(task);
     choose_points(task, declared.where);
     if (task.line_axis) check_line_task(task, declared.where);
-    for (Use& use : task.uses) settle_reach(task, use);
+    const bool may_be_tiled = suits_a_scratchpad(task, declared);
+    for (std::size_t n = 0; n < task.uses.size(); ++n) {
+      Use& use = task.uses[n];
+      settle_reach(task, use, may_be_tiled);
+      use.has_coarse_fine_ghosts =
+          !declared.accesses[n].stays_on_level && reaches_beyond_cells(task, use);
+      // The particles of covered cells are copies, like those in a halo.
+      use.sees_ghost_particles |= variable_of(use).kind == VariableKind::particle &&
+                                  !declared.is_over_particles &&
+                                  task.level + 1 < declarations_.levels().input_levels();
+    }
     share_reach_of_bins(task);
     return task;
   }
@@ -81,10 +94,56 @@ class Resolver {
   }
 
  private:
+  Task resolve_average(const detail::TaskDeclaration& declared) {
+    Task task{declared.name, {}, nullptr, nullptr};
+    task.level = declared.level;
+    task.segment = declared.segment;
+    const detail::TransferDeclaration& given =
+        declarations_.hooks().averages_in_steps[declared.average];
+    task.average = std::make_shared<LevelTransfer>(resolve_transfer(given, table_));
+    const Centring centring = given.accesses.front().variable.centring;
+    task.points = declarations_.points(centring, {}, task.level);
+    task.region = task.points->domain();
+    task.uses = task.average->uses;
+    for (std::size_t n = 0; n < task.uses.size(); ++n) {
+      if (!task.uses[n].writes()) continue;
+      task.uses[n] = {table_.add(given.accesses[n].variable, task.name, task.level - 1),
+                      Mode::modifies,
+                      false,
+                      {}};
+      task.uses[n].map = declarations_.levels().map(task.level, task.level - 1, centring);
+    }
+    return task;
+  }
+
+  bool suits_a_scratchpad(const Task& task, const detail::TaskDeclaration& declared) const {
+    const auto is_plain = [&](const Use& use) {
+      return variable_of(use).kind != VariableKind::particle &&
+             !detail::is_shares(variable_of(use));
+    };
+    std::int64_t bytes = 0;  // of one point with its halos, generously
+    for (const Use& use : task.uses) {
+      const Int3 extent = use.reach.below + use.reach.above + Int3::filled(1);
+      bytes +=
+          Box{{}, extent}.volume() * variable_of(use).components * std::int64_t{sizeof(double)};
+    }
+    constexpr int least_points = 4;
+    return declared.kernel && !task.reads_afar() && !takes_a_list(task) &&
+           least_points * bytes <= flat_axis_scratchpad && !is_added_by_input(task.name) &&
+           std::ranges::all_of(task.uses, is_plain);
+  }
+
+  /// Whether a use may read more than the cells of the task's points, and the points around those.
+  bool reaches_beyond_cells(const Task& task, const Use& use) const {
+    if (!use.crosses || use.is_across_levels) return false;
+    const Int3 within = stagger(variable_of(use).centring) - stagger(task.points->centring());
+    return task.points->extra() != Int3{} || !includes({{}, within, true}, use.reach);
+  }
+
   int level_of(const Task& task, const detail::Access& access) const {
     const Hierarchy& levels = declarations_.levels();
     const std::string& name = access.variable.name;
-    if (access.finer && levels.is_refined()) {
+    if (access.finer && levels.is_refined() && !levels.is_coarsened(task.level)) {
       refuse(task, fmt::format("reads a finer '{}' on a refined grid", name),
              "Let refine() average it, and read it on this level");
     }
@@ -107,10 +166,12 @@ class Resolver {
   Use use_of(const Task& task, const detail::Access& access) {
     const int level = level_of(task, access);
     if (access.whole && (level > 0 || declarations_.levels().is_coarsened(task.level))) {
-      refuse(task,
-             fmt::format("reads the whole of '{}' on a {} level", access.variable.name,
-                         declarations_.levels().is_refined() ? "refined" : "coarsened"),
-             "Read it with a halo");
+      refuse(
+          task,
+          fmt::format("reads the whole of '{}' on a {} level", access.variable.name,
+                      declarations_.levels().is_coarsened(std::max(level, task.level)) ? "coarsened"
+                                                                                       : "refined"),
+          "Read it with a halo");
     }
     return {.variable = table_.add(access.variable, fmt::format("task '{}'", task.name), level),
             .mode = access.mode,
@@ -203,7 +264,7 @@ class Resolver {
     }
   }
 
-  void settle_reach(const Task& task, Use& use) const {
+  void settle_reach(const Task& task, Use& use, bool may_be_tiled) const {
     const Variable& variable = variable_of(use);
     const bool is_particle = variable.kind == VariableKind::particle;
     if ((!variable.is_field() && !is_particle) || use.whole) return;
@@ -218,7 +279,7 @@ class Resolver {
           "Between levels, keep to one centring");
     }
     use.reach = in_indices_of(variable.centring, task.points->centring(), use.reach);
-    use.flatten(variable, task.points->all().bounds());
+    use.flatten(variable, task.points->all().bounds(), may_be_tiled);
     const bool same_owners = !use.is_across_levels &&
                              variable.centring == task.points->centring() &&
                              (task.points->extra() == Int3{} || variable.points == task.points);
@@ -268,6 +329,7 @@ void resolve_refinement(Program& program, const detail::Declarations& declaratio
     declared.accesses = flux.accesses;
     declared.parameters = flux.parameters;
     declared.level = flux.level;
+    declared.segment = program.advance.segments() - 1;
     Task& reader = program.advance.tasks.emplace_back(resolver.resolve(declared));
     reader.flux = static_cast<int>(program.fluxes.size());
     program.fluxes.push_back(
@@ -374,7 +436,7 @@ Program resolve(detail::Declarations& declarations, const std::vector<std::strin
     save_mesh(program, resolver.table().add(*positions, "mesh"));
   }
   program.speed_unit = declarations.speed_unit();
-  for (int level = 0; level < declarations.levels().rules().levels(); ++level) {
+  for (int level = 0; level < declarations.levels().input_levels(); ++level) {
     program.output.tasks.push_back(
         output_task(program, level, declarations.points(Centring::cell, {}, level)));
   }

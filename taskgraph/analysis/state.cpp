@@ -72,11 +72,11 @@ void find_state(Program& program) {
   }
 }
 
-BoxSet Program::held_by(const Block& block, int variable, std::int64_t step) const {
+BoxSet Program::held_by(const Layout& layout, int block, int variable, std::int64_t step) const {
   const Variable& held = variables[variable];
-  if (held.level != block.level || held.kind == VariableKind::particle) return {};
-  if (held.kind == VariableKind::line) return slots[held.slot].stored_around(block.cells);
-  return (held.defined[step > 0 ? 1 : 0] & held.owned_by(block)).coalesce();
+  if (held.level != layout[block].level || held.kind == VariableKind::particle) return {};
+  if (held.kind == VariableKind::line) return slots[held.slot].stored_around(layout[block].cells);
+  return layout.points_of(*held.points, block, held.defined[step > 0 ? 1 : 0]).coalesce();
 }
 
 }  // namespace selvage

@@ -4,6 +4,7 @@
 #include "taskgraph/analysis/interface_tasks.hpp"
 #include "taskgraph/analysis/level_transfers.hpp"
 #include "taskgraph/analysis/passes.hpp"
+#include "taskgraph/analysis/runge_kutta.hpp"
 
 namespace selvage {
 namespace {
@@ -45,7 +46,8 @@ std::vector<bool> find_early_tasks(const Program& program, const Phase& phase) {
         if (use.writes()) return needed.contains(use.variable);
         return overwritten.contains(use.variable) && !(use.old && phase.computes(use.variable));
       };
-      is_early[index] = task.flux >= 0 || std::any_of(task.uses.begin(), task.uses.end(), matters);
+      is_early[index] = task.flux >= 0 || task.segment + 1 < phase.segments() ||
+                        std::any_of(task.uses.begin(), task.uses.end(), matters);
       if (!is_early[index]) continue;
       for (const Use& use : task.uses) {
         if (use.mode == Mode::modifies) overwritten.insert(use.variable);
@@ -74,7 +76,9 @@ class Subcycler {
       (task.flux >= 0 ? fluxes_ : ordinary).push_back(task);
     }
     if (is_stepping_) find_pasts();
+    phase_.opening_depths = {-1};
     if (!is_subcycled()) add_in_order(early_, {});
+    go_on_to(phase_.segments() - 1);
     add_substep(0, 0);
     ghost_fills_.clear();
     add_in_order(closing, {});
@@ -82,7 +86,7 @@ class Subcycler {
   }
 
  private:
-  bool is_subcycled() const { return substeps_of(levels_.size() - 1) > 1; }
+  bool is_subcycled() const { return substeps_of(levels_.input_levels() - 1) > 1; }
   int substeps_of(int level) const { return is_stepping_ ? levels_.substeps(level) : 1; }
 
   void find_pasts() {
@@ -124,8 +128,31 @@ class Subcycler {
     return during(substep, {field, Mode::reads, false, {}}).variable;
   }
 
+  /// A loop may change any field, and so no ghosts last into the next segment.
+  void go_on_to(int segment) {
+    for (; segment_ < segment; ++segment_) {
+      phase_.opening_depths.push_back(++depth_);
+      ghost_fills_.clear();
+    }
+  }
+
+  /// What another level has written reaches a task only at a greater depth.
+  bool is_too_early_for(const Task& task) const {
+    for (auto other = sequence_.rbegin(); other != sequence_.rend() && other->depth == depth_;
+         ++other) {
+      if (other->interface.kind == CoarseFineInterface::Kind::ghosts) continue;
+      const auto takes_it = [&](const Use& use) {
+        return use.is_across_levels && !use.old && other->writes(use.variable);
+      };
+      if (std::ranges::any_of(task.uses, takes_it)) return true;
+    }
+    return false;
+  }
+
   void add(Task task) {
+    if (is_too_early_for(task)) ++depth_;
     task.depth = depth_;
+    task.segment = segment_;
     if (task.interface.kind != CoarseFineInterface::Kind::ghosts) {
       for (const Use& use : task.uses) {
         if (use.writes()) ghost_fills_.erase({use.variable, false});
@@ -150,6 +177,30 @@ class Subcycler {
     return {fine, coarse, !old};
   }
 
+  /// Likewise for a use that may be a stage of a Runge-Kutta scheme.
+  Moments moments_of(const Use& use, int level, Substep substep) const {
+    Moments moments = moments_of(level, substep, use.old);
+    const auto has_it = [&](const RungeKutta& each) {
+      return std::ranges::count(each.stages, use.variable) > 0;
+    };
+    const auto scheme = std::ranges::find_if(program_.schemes, has_it);
+    const int steps = substep.count / substeps_of(level - 1);
+    if (scheme == program_.schemes.end() || steps <= 1) return moments;
+    const auto stage =
+        static_cast<int>(std::ranges::find(scheme->stages, use.variable) - scheme->stages.begin());
+    const int done = substep.index % steps + (stage == 0 && !use.old ? 1 : 0);
+    if (stage == 0 ? done % steps == 0 : use.old) return moments;
+    const auto coarse = [&](int field, bool old) {
+      const int its = interface_tasks_.coarser_of(field, phase_, "fill the ghosts of");
+      return during(substep, {its, Mode::reads, old, {}});
+    };
+    for (const int each : scheme->stages)
+      moments.terms.push_back(coarse(each, each == scheme->stages.front()));
+    moments.terms.push_back(coarse(scheme->stages.front(), false));
+    moments.weights = weights_of_stage(*scheme, stage, 1.0 * done / steps, 1.0 / steps);
+    return moments;
+  }
+
   void add_ghost_fill(const Task& reader, const Use& declared, Substep substep) {
     const LevelTransfer transfer = interface_tasks_.interpolation_of(declared.variable);
     if (transfer.is_constant) {
@@ -163,8 +214,8 @@ class Subcycler {
     interface_tasks_.require_sources(transfer, declared.variable,
                                      declared.old ? program_.initialize : phase_,
                                      "fill the ghosts of");
-    Task task = interface_tasks_.interpolate_ghosts(
-        reader, declared, moments_of(reader.level, substep, declared.old));
+    Task task = interface_tasks_.interpolate_ghosts(reader, declared,
+                                                    moments_of(declared, reader.level, substep));
     task.substep = substep.index;
     task.substeps = substep.count;
     for (const Use& filled : task.uses) {
@@ -180,9 +231,9 @@ class Subcycler {
     task.substeps = substep.count;
     for (Use& use : task.uses) {
       const int level = program_.variables[use.variable].level;
-      if (use.is_across_levels) {
+      if (use.is_across_levels && level < task.level && !levels_.is_coarsened(task.level)) {
         interface_tasks_.require_nesting(level + 1, largest(use.reach.below, use.reach.above));
-      } else if (use.crosses && !levels_.covers_domain(level)) {
+      } else if (use.has_coarse_fine_ghosts && !levels_.covers_domain(level)) {
         add_ghost_fill(declared, use, substep);
       }
       use = during(substep, use);
@@ -190,11 +241,28 @@ class Subcycler {
     return task;
   }
 
+  void add_average(const LevelTransfer& transfer) {
+    const auto first = std::ranges::find_if(transfer.uses, &Use::writes);
+    if (first == transfer.uses.end())
+      throw DeclarationError("average_down writes nothing. Declare its results with computes.");
+    add(interface_tasks_.average(first->variable, &transfer, std::identity{}));
+    for (const Use& use : transfer.uses) {
+      if (!use.writes()) continue;
+      add(interface_tasks_.covered(use.variable, program_.variables[use.variable].coarser));
+    }
+    ++depth_;
+  }
+
   void add_in_order(const std::vector<Task>& tasks, Substep substep) {
     for (auto task = tasks.begin(); task != tasks.end(); ++task) {
+      go_on_to(task->segment);
       if (task == tasks.begin() || task->depth != std::prev(task)->depth) ++depth_;
+      if (task->average) {
+        add_average(*task->average);
+        continue;
+      }
       add(prepared(*task, substep));
-      if (clears_cover_mark(program_, *task) && task->level + 1 < levels_.size()) {
+      if (clears_cover_mark(program_, *task) && task->level + 1 < levels_.input_levels()) {
         add(interface_tasks_.mark_covered(task->uses[0].variable));
       }
     }
@@ -203,7 +271,8 @@ class Subcycler {
   void refuse_fresh_reductions(const Task& task) const {
     for (const Use& use : task.uses) {
       const Variable& variable = program_.variables[use.variable];
-      if (variable.is_field() || use.writes() || program_.looks_back(use)) continue;
+      if (variable.kind != VariableKind::reduction || use.writes() || program_.looks_back(use))
+        continue;
       refuse(
           task,
           fmt::format("reads '{}' before the finer levels have taken their steps", variable.name),
@@ -216,7 +285,9 @@ class Subcycler {
       return program_.variables[entry.first.first].level == level;
     });
     std::vector<Task> own = early_;
-    std::erase_if(own, [&](const Task& task) { return task.level != level; });
+    std::erase_if(own, [&](const Task& task) {
+      return (levels_.is_coarsened(task.level) ? 0 : task.level) != level;
+    });
     for (const Task& task : own) refuse_fresh_reductions(task);
     add_in_order(own, substep);
   }
@@ -297,7 +368,7 @@ class Subcycler {
   void add_substep(int level, int index) {
     const Substep substep{index, substeps_of(level)};
     if (is_subcycled()) add_own_tasks(level, substep);
-    if (level + 1 < levels_.size()) {
+    if (level + 1 < levels_.input_levels()) {
       const int steps = substeps_of(level + 1) / substep.count;
       for (int finer = 0; finer < steps; ++finer) add_substep(level + 1, index * steps + finer);
       add_corrections(level, substep);
@@ -318,6 +389,7 @@ class Subcycler {
   std::map<std::pair<int, bool>, std::vector<std::size_t>> ghost_fills_;
   std::vector<Task> sequence_;
   int depth_ = -1;
+  int segment_ = 0;
 };
 
 }  // namespace

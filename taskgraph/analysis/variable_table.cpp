@@ -87,7 +87,9 @@ std::optional<std::string> fault_of_walls(const detail::Variable& declared) {
 }  // namespace
 
 int VariableTable::add(const detail::Variable& declared, const std::string& user, int level) {
-  if (declared.kind == VariableKind::reduction) level = 0;
+  const bool is_shared =
+      declared.kind == VariableKind::reduction || declared.kind == VariableKind::particle;
+  if (is_shared) level = 0;
   const auto refuse = [&](std::string_view rest) {
     throw DeclarationError(
         fmt::format("{} declares '{}' as {}{}.", user, declared.name, describe(declared), rest));
@@ -135,7 +137,7 @@ int VariableTable::find(const std::string& name) const {
 void VariableTable::link_levels() {
   for (const auto& [key, entry] : known_) {
     const auto coarser = known_.find({key.first, key.second - 1});
-    if (coarser == known_.end()) continue;
+    if (coarser == known_.end() || declarations_.levels().is_coarsened(key.second)) continue;
     Variable& fine = variables_[entry.number];
     fine.coarser = coarser->second.number;
     const Variable& coarse = variables_[fine.coarser];

@@ -13,13 +13,14 @@ int window_slot(Program& program, const Task& task, const Use& use) {
   const auto known = std::find_if(program.slots.begin(), program.slots.end(), serves);
   if (known != program.slots.end()) return static_cast<int>(known - program.slots.begin());
   const Variable& field = program.variables[use.variable];
+  const bool is_a_copy = !program.levels->is_coarsened(std::max(task.level, field.level));
   program.slots.push_back({.name = "window on " + field.name,
                            .kind = field.kind,
                            .scalar_bytes = bytes_of(field.scalar),
                            .components = field.components,
                            .line_axis = 0,
                            .level = task.level,
-                           .window = Window{use.variable, use.old, use.map}});
+                           .window = Window{use.variable, use.old, use.map, {}, {}, is_a_copy}});
   return static_cast<int>(program.slots.size()) - 1;
 }
 
@@ -48,14 +49,13 @@ void assign_windows(Program& program) {
 
 std::optional<int> Program::holder_of(int slot, const Layout& layout, int block) const {
   const std::optional<Window>& window = slots[slot].window;
-  // A refined level needs the coarse values of several moments, which only copies can keep.
-  if (!window || is_refined()) return std::nullopt;
+  if (!window || window->is_a_copy) return std::nullopt;
   const Variable& field = variables[window->variable];
   const Box seen = slots[slot].stored_around(layout[block].cells);
   for (const int number : layout.within(seen, field.level)) {
     const Block& other = layout[number];
     if (other.owner == layout[block].owner && other.home == layout[block].home &&
-        (seen - field.points->owned_by(other.grid_box, other.cells)).empty()) {
+        (seen - field.owned_by(layout, number)).empty()) {
       return number;
     }
   }

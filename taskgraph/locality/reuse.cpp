@@ -64,6 +64,13 @@ Int3 Reaches::skew_of(int task, int step) const {
   return skew;
 }
 
+/// The pieces are sized for level 0, and what lies between its tasks would push them out.
+bool has_only_level_0(const Program& program) {
+  return std::ranges::all_of(program.advance.tasks, [&](const Task& task) {
+    return task.level == 0 || program.levels->is_coarsened(task.level);
+  });
+}
+
 bool steps_can_follow(const Program& program) {
   const auto lets_follow = [&](const Task& task) {
     const auto is_plain = [&](const Use& use) {
@@ -72,7 +79,7 @@ bool steps_can_follow(const Program& program) {
     return task.kernel && task.level == 0 && !task.reads_afar() &&
            std::all_of(task.uses.begin(), task.uses.end(), is_plain);
   };
-  return program.particles.empty() && !program.is_refined() &&
+  return program.particles.empty() && program.flags.empty() &&
          std::all_of(program.advance.tasks.begin(), program.advance.tasks.end(), lets_follow);
 }
 
@@ -90,7 +97,7 @@ Reuse plan_reuse(const Program& program, const Layout& layout, int rank, const T
       cell_bytes += std::int64_t{slot.components} * slot.scalar_bytes;
   }
   const std::int64_t cache = target.reuse_bytes.value_or(0);
-  if (!target.reuse_bytes || target.team || program.is_refined() || target.cubic_pieces ||
+  if (!target.reuse_bytes || target.team || !has_only_level_0(program) || target.cubic_pieces ||
       host_cells * cell_bytes <= 2 * cache * target.threads) {
     return {.piece_cells = target.piece_cells};
   }

@@ -29,8 +29,8 @@ std::vector<TileArray> arrays_of(const Program& program, const Task& task) {
     array = {.scalar_bytes = bytes_of(variable.scalar),
              .components = variable.components,
              .line_axis = variable.is_field() ? -1 : variable.line_axis,
-             .below = use.reach.below,
-             .above = use.reach.above,
+             .below = use.reach.below + unit(0) * use.flat_reach.below[0],
+             .above = use.reach.above + unit(0) * use.flat_reach.above[0],
              .corners = use.reach.corners,
              .loaded = use.mode != Mode::computes,
              .stored = use.writes(),
@@ -143,7 +143,10 @@ std::optional<std::int64_t> budget_of(const Task& task, std::optional<std::int64
   // These count components at run time, and a GPU's tiles take the count from the view's type.
   if (is_added_by_input(task.name) || task.has_shares) return std::nullopt;
   if (task.scratchpad && of_run) return std::min(*task.scratchpad, *of_run);
-  return task.scratchpad ? task.scratchpad : of_run;
+  if (task.scratchpad || of_run) return task.scratchpad ? task.scratchpad : of_run;
+  // Along an x axis of one cell, the ghosts exist only in the tiles.
+  const bool needs_tiles = std::ranges::any_of(task.uses, &Use::is_flat_along_x);
+  return needs_tiles ? std::optional(flat_axis_scratchpad) : std::nullopt;
 }
 
 std::int64_t least_scratchpad(const Program& program, const Task& task) {

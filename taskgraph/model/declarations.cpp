@@ -35,7 +35,7 @@ detail::Declarations::Declarations(Hierarchy levels, BoundaryConditions& conditi
   initial_loops_.swap(stepping_loops_);
   initial_sources_.swap(stepping_sources_);
   initial_checks_.swap(stepping_checks_);
-  segment_ = 0;
+  last_segment_ = 0;
   is_initializing_ = false;
   declare_on_all_levels(advance);
   put_sources_last();
@@ -48,19 +48,23 @@ detail::Declarations::Declarations(Hierarchy levels, BoundaryConditions& conditi
   });
   flagging_ = std::exchange(stepping_, std::move(stepping));
   std::erase_if(flagging_, [&](const TaskDeclaration& task) {
-    return !levels_.rules().regridder || task.level == levels_.size() - 1;
+    return !levels_.rules().regridder || task.level == levels_.input_levels() - 1;
   });
 }
 
 void detail::Declarations::declare_on_all_levels(const Declare& declare) {
   Tasks tasks(*this);
-  for (; tasks.level_ < levels_.rules().levels(); ++tasks.level_) declare(tasks);
+  for (; tasks.level_ < levels_.input_levels(); ++tasks.level_) {
+    declaring_level_ = tasks.level_;
+    segment_ = 0;
+    declare(tasks);
+  }
 }
 
 void detail::Declarations::put_sources_last() {
   const auto is_other = [](const TaskDeclaration& task) { return task.source < 0; };
   auto source = std::stable_partition(stepping_.begin(), stepping_.end(), is_other);
-  for (; source != stepping_.end(); ++source) source->segment = segment_;
+  for (; source != stepping_.end(); ++source) source->segment = last_segment_;
 }
 
 void detail::Declarations::require_single_level(int level, std::string_view call) const {
@@ -68,7 +72,11 @@ void detail::Declarations::require_single_level(int level, std::string_view call
     throw DeclarationError(
         fmt::format("{} is not supported on a refined grid. Use one level.", call));
   }
-  if (level == 0) return;
+  require_input_level(level, call);
+}
+
+void detail::Declarations::require_input_level(int level, std::string_view call) const {
+  if (!levels_.is_coarsened(level)) return;
   throw DeclarationError(
       fmt::format("{} is called on a coarsened level. Call it on the input's.", call));
 }
@@ -130,7 +138,13 @@ Weights detail::Declarations::weights() const {
 }
 
 void Tasks::add_source(detail::SourceDeclaration source) {
-  declarations_->require_single_level(level_, "create");
+  declarations_->require_input_level(level_, "create");
+  if (level_ > 0) {
+    throw DeclarationError(
+        fmt::format("the source '{}' is declared on level {}. Declare it on level 0 only: each new "
+                    "particle goes to the finest level at its position.",
+                    source.name, level_));
+  }
   source.name.insert(0, prefix_);
   source.over.particles = qualified(source.over.particles);
   for (detail::Variable& field : source.fields) field = in_scope(field);
@@ -151,9 +165,8 @@ void Tasks::add_source(detail::SourceDeclaration source, detail::TaskDeclaration
     add(std::move(task));
     return;
   }
-  repeat(fmt::format("source {}: {}", task.source + 1, task.name), Until(detail::Ending{}),
-         [&] { add(task); });
-  declarations_->stepping_loops_.back().creates_particles = true;
+  const std::string name = fmt::format("{}source {}: {}", prefix_, task.source + 1, task.name);
+  declarations_->declare_loop({name, {}, 0, 0, true, true}, [&](bool /*is_first*/) { add(task); });
 }
 
 void Tasks::add(detail::TaskDeclaration task) {
@@ -162,17 +175,6 @@ void Tasks::add(detail::TaskDeclaration task) {
   task.level = level_;
   task.segment = declarations_->segment_;
   declarations_->stepping_.push_back(std::move(task));
-}
-
-void Tasks::repeat(std::string name, const Until& until, const std::function<void()>& body) {
-  declarations_->require_single_level(0, "repeat");
-  const int first_segment = ++declarations_->segment_;
-  body();
-  detail::Ending ending = until.ending();
-  for (detail::Variable& reduction : ending.is_done.reductions) reduction = in_scope(reduction);
-  name.insert(0, prefix_);
-  declarations_->stepping_loops_.push_back(
-      {std::move(name), std::move(ending), first_segment, declarations_->segment_++});
 }
 
 void Tasks::add_check(detail::CheckAction action, StepCondition condition,
@@ -196,7 +198,10 @@ void Tasks::redo_if(const StepCondition& condition, const std::string& reason,
 }
 
 Tasks Tasks::coarsened(Int3 ratio) const {
-  declarations_->require_single_level(0, "coarsened");
+  if (level() > 0) {
+    throw DeclarationError(
+        fmt::format("level {} is refined, and cannot be coarsened. Coarsen level 0.", level_));
+  }
   constexpr int most = 1 << 10;
   const Box allowed{Int3::filled(1), Int3::filled(most + 1)};
   if (!allowed.contains(ratio) || ratio == Int3::filled(1)) {
@@ -265,7 +270,7 @@ std::int64_t Tasks::count(Centring centring) const {
 
 std::vector<BoundaryZone> Tasks::boundary_zones(const std::string& label, Face face,
                                                 Centring centring) const {
-  if (level() != level_) declarations_->require_single_level(level_, "boundary_zones");
+  declarations_->require_input_level(level_, "boundary_zones");
   BoundaryConditions& conditions = declarations_->conditions();
   std::vector<BoundaryZone> zones;
   for (const auto& zone :
@@ -279,7 +284,7 @@ std::vector<BoundaryZone> Tasks::boundary_zones(const std::string& label, Face f
 
 std::optional<BoundaryCondition> Tasks::side_condition(const std::string& label, Face face,
                                                        int material) const {
-  if (level() != level_) declarations_->require_single_level(level_, "side_condition");
+  declarations_->require_input_level(level_, "side_condition");
   auto condition = declarations_->conditions().on_side(full_label(label), face, material);
   const Points& cells = *declarations_->points(Centring::cell);
   if (cells.side(face).empty()) return std::nullopt;
@@ -289,7 +294,7 @@ std::optional<BoundaryCondition> Tasks::side_condition(const std::string& label,
 
 std::vector<BoundaryCondition> Tasks::side_conditions(const std::string& label, Face face,
                                                       int material) const {
-  if (level() != level_) declarations_->require_single_level(level_, "side_conditions");
+  declarations_->require_input_level(level_, "side_conditions");
   return declarations_->conditions().by_part(full_label(label), face, material,
                                              *declarations_->points(Centring::cell, {}, level_));
 }
@@ -297,57 +302,6 @@ std::vector<BoundaryCondition> Tasks::side_conditions(const std::string& label, 
 Region Tasks::side_part(Face face, const SidePart& part, Centring centring) const {
   const BoxSet points = covered_by(part, face, *declarations_->points(centring, {}, level_));
   return region::within({points.begin(), points.end()});
-}
-
-Int3 Refinement::ratio() const {
-  const int level = tasks_.level_;
-  return level == 0 ? Int3::filled(1) : tasks_.declarations_->levels_.ratio_of(level);
-}
-
-void Refinement::flag_at_start(std::function<bool(const Box& cells)> holds_any) {
-  std::function<bool(const Box&)>& flags = hooks().first_flags[tasks_.level()];
-  flags = [earlier = flags, added = std::move(holds_any)](const Box& cells) {
-    return (earlier && earlier(cells)) || added(cells);
-  };
-}
-
-void Refinement::add_average(const detail::Variable& field) {
-  const detail::Variable averaged = tasks_.in_scope(field);
-  auto& averages = tasks_.declarations_->averages_;
-  const auto is_the_same = [&](const auto& known) {
-    return known.first.name == averaged.name && known.second == tasks_.level_;
-  };
-  if (tasks_.level_ > 0 && std::none_of(averages.begin(), averages.end(), is_the_same)) {
-    averages.emplace_back(averaged, tasks_.level_);
-  }
-}
-
-detail::RefinementHooks& Refinement::hooks() { return tasks_.declarations_->hooks_; }
-
-void Refinement::add_transfer(detail::TransferDeclaration transfer) {
-  if (tasks_.level_ == 0) return;
-  transfer.level = tasks_.level_;
-  for (detail::Access& access : transfer.accesses) {
-    access.variable = tasks_.in_scope(access.variable);
-  }
-  hooks().transfers.push_back(std::move(transfer));
-}
-
-void Refinement::add_cover(detail::CoverDeclaration cover) {
-  cover.field = tasks_.in_scope(cover.field);
-  if (!tasks_.declarations_->is_initializing_) {
-    throw DeclarationError(fmt::format(
-        "mark_covered is called for '{}' outside initialize. Call it there.", cover.field.name));
-  }
-  cover.level = tasks_.level_;
-  hooks().covers.push_back(std::move(cover));
-}
-
-void Refinement::add_flux(detail::FluxDeclaration flux) {
-  flux.level = tasks_.level_;
-  flux.field = tasks_.in_scope(flux.field);
-  for (detail::Access& access : flux.accesses) access.variable = tasks_.in_scope(access.variable);
-  tasks_.declarations_->fluxes_.push_back(std::move(flux));
 }
 
 }  // namespace selvage

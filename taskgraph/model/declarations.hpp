@@ -15,6 +15,9 @@ namespace selvage {
 inline bool is_hidden(std::string_view name) { return name.starts_with('.'); }
 /// Such a task is named after the tag that asks for it, as in "<probe> gauge".
 inline bool is_added_by_input(std::string_view task) { return task.starts_with('<'); }
+/// The bytes of the tiles in which a kernel finds its ghosts along an x axis of one cell.
+inline constexpr std::int64_t flat_axis_scratchpad = 32 << 10;
+
 /// A NaN in either is kept, so that it ends the run.
 inline double lesser_step(double a, double b) { return b < a || std::isnan(b) ? b : a; }
 }  // namespace selvage
@@ -28,14 +31,19 @@ inline std::string name_on_level(const std::string& name, int level) {
 /// It starts the name of a scatter's shares, which ends with a colon and the name of the field.
 inline constexpr std::string_view shares_prefix = ".shares";
 
+inline bool is_shares(const Variable& variable) { return variable.name.starts_with(shares_prefix); }
+
 /// A loop begins a segment, and so does its end.
 struct LoopDeclaration {
   std::string name;
   Ending ending;
   int first_segment;
   int last_segment;
-  /// It holds only a source in `initialize`. It has no ending, but one pass and then a relocation.
-  bool creates_particles = false;
+  bool has_one_pass = false;  ///< It has no ending, and only keeps its tasks apart from the others.
+  bool creates_particles =
+      false;        ///< It holds only a source in `initialize`. A relocation follows.
+  int level = 0;    ///< That has declared it first.
+  int nesting = 0;  ///< The number of loops around it.
 
   bool holds(int segment) const { return first_segment <= segment && segment <= last_segment; }
 };
@@ -64,6 +72,11 @@ class Declarations {
   /// Gives each `older(f)` a hidden field, and the tasks that copy `f` into it. Call it once,
   /// before any other task is added. The kernels read their first argument and write their second.
   void add_older_fields(const std::function<KernelCall(const Variable&)>& copy_kernel);
+
+  /// Whether they have what substeps cannot hold: loops, or particles.
+  bool needs_lock_step() const {
+    return !initial_sources_.empty() || !stepping_sources_.empty() || !stepping_loops_.empty();
+  }
 
   const Level& level() const { return levels_[0]; }
   Hierarchy& levels() { return levels_; }
@@ -110,7 +123,11 @@ class Declarations {
 
   void declare_on_all_levels(const Declare& declare);
   void put_sources_last();
-  /// Refuses a call that only a grid of one level takes, and there not on a coarsened one.
+  /// Calls `body` to declare its tasks. A finer level may add to the loop of a coarser one.
+  void declare_loop(LoopDeclaration loop, const std::function<void(bool is_first)>& body);
+  /// Refuses a call on a coarsened level.
+  void require_input_level(int level, std::string_view call) const;
+  /// Also refuses it on a refined grid.
   void require_single_level(int level, std::string_view call) const;
 
   Hierarchy levels_;
@@ -127,7 +144,11 @@ class Declarations {
   std::vector<SourceDeclaration> stepping_sources_;
   std::vector<CheckDeclaration> initial_checks_;
   std::vector<CheckDeclaration> stepping_checks_;
+  int declaring_level_ = 0;
   int segment_ = 0;
+  int last_segment_ = 0;  // of any level so far
+  int open_loops_ = 0;
+  bool is_on_all_levels_ = false;
   int scatters_ = 0;
   bool is_initializing_ = true;
   std::optional<double> constant_step_;

@@ -55,9 +55,7 @@ class OlderFields {
     return field;
   }
 
-  bool is_subcycled() const {
-    return levels_.is_refined() && levels_.substeps(levels_.size() - 1) > 1;
-  }
+  bool is_subcycled() const { return levels_.substeps(levels_.input_levels() - 1) > 1; }
 
   /// A level that does not exist is refused later.
   int level_read(const Access& access, int level) const {
@@ -95,7 +93,7 @@ class OlderFields {
       const int level = level_read(access, task_level);
       if (!is_initial) check_step_access(access, task, level);
       // A refined level takes ghosts and new cells from those before it.
-      for (int each = levels_.is_refined() ? 0 : level; each <= level; ++each) {
+      for (int each = levels_.is_coarsened(level) ? level : 0; each <= level; ++each) {
         Kept& kept = kept_.try_emplace({field.name, each}, Kept{field, task}).first->second;
         kept.is_read_in_steps = kept.is_read_in_steps || !is_initial;
       }

@@ -110,7 +110,9 @@ struct Node {
   Kind kind;
   int task = -1;
   std::vector<Piece> pieces = {};
-  Box patches = {};  ///< For a general task: those of the block that its pieces cover.
+  /// For a general task: the patches that its pieces cover, in one of `Layout::boxes_of` its level.
+  Box patches = {};
+  int grid_box = 0;
   std::vector<Transfer> transfers = {};
   int message = -1;
   int reduction = -1;

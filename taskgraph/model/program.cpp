@@ -16,8 +16,26 @@ bool Variable::has_timed_walls() const {
   return std::ranges::any_of(wall_functions, &detail::WallValues::depends_on_time);
 }
 
-void Use::flatten(const Variable& field, const Box& points) {
-  for (int axis = 0; axis < 3 && !writes(); ++axis) {
+BoxSet Variable::owned_by(const Layout& layout, int block) const {
+  if (!coarsening) return layout.points_of(*points, block);
+  std::vector<Box> boxes;
+  for (const Box& fine : layout.points_of(*fine_points, block)) {
+    const Box box = coarse_within(fine, coarsening->coarser_by);
+    if (!box.empty()) boxes.push_back(box);
+  }
+  return BoxSet::of_disjoint(std::move(boxes));
+}
+
+std::vector<int> Program::blocks_with(const Variable& variable, const Layout& layout,
+                                      int rank) const {
+  if (variable.kind != VariableKind::particle) return layout.owned_by(rank, variable.level);
+  std::vector<int> blocks = layout.on_all_levels_of(rank);
+  std::erase_if(blocks, [&](int block) { return levels->is_coarsened(layout[block].level); });
+  return blocks;
+}
+
+void Use::flatten(const Variable& field, const Box& points, bool along_x) {
+  for (int axis = along_x ? 0 : 1; axis < 3 && !writes(); ++axis) {
     if (field.flat[axis] == 0 || points.extent()[axis] > 1) continue;
     std::swap(reach.below[axis], flat_reach.below[axis]);
     std::swap(reach.above[axis], flat_reach.above[axis]);

@@ -46,15 +46,13 @@ struct Variable : detail::Variable {
   int substep_buffer_of = -1;  ///< The variable with which it takes turns between substeps.
   /// A coarsened buffer lies on the blocks of its level, but has the indices of the level before.
   std::optional<LevelMap> coarsening = std::nullopt;
+  std::shared_ptr<const Points> fine_points = nullptr;  ///< Of such a buffer.
 
   bool is_field() const { return kind == Kind::field; }
   bool has_timed_walls() const;
   /// As it was declared, without the level.
   std::string plain_name() const { return level == 0 ? name : name.substr(0, name.rfind('@')); }
-  BoxSet owned_by(const Block& block) const {
-    return coarsening ? BoxSet((*coarsening)(block.cells))
-                      : points->owned_by(block.grid_box, block.cells);
-  }
+  BoxSet owned_by(const Layout& layout, int block) const;
   int slot_at(std::int64_t step, bool old = false) const {
     return slot + (swaps ? static_cast<int>((step + (old ? 1 : 0)) % 2) : 0);
   }
@@ -67,6 +65,8 @@ struct Window {
   LevelMap map;
   Int3 below{};  ///< The halo, on the field's level.
   Int3 above{};
+  /// Between the input's levels it holds the values of one moment, which only a copy can keep.
+  bool is_a_copy = false;
 };
 
 /// Storage for one variable at a time: an array on each block, or one value for a reduction.
@@ -101,12 +101,15 @@ struct Use {
   bool sees_ghost_particles = false;
   bool is_superseded = false;  ///< That result is no longer the newest when the task runs.
   bool is_across_levels = false;
+  bool has_coarse_fine_ghosts = false;  ///< Where its level ends, it reads beyond that.
   /// The part of the declared halo that needs no ghosts, since the view's stride is 0 there.
   Halo flat_reach = {};
 
   bool writes() const { return mode != Mode::reads; }
+  bool is_flat_along_x() const { return flat_reach.below[0] + flat_reach.above[0] > 0; }
   /// Moves the halo along the field's flat axes to `flat_reach`, for a task on these points.
-  void flatten(const Variable& field, const Box& points);
+  /// Only a task that goes through a scratchpad can do so along x.
+  void flatten(const Variable& field, const Box& points, bool along_x = false);
 };
 
 /// One array.
@@ -127,21 +130,23 @@ struct CoarseFineInterface {
     // On the finer level:
     ghosts,     ///< The ghosts of `variable`, within `reach`, whose source is in no block.
     fresh,      ///< What the former layout lacked.
-    coarsened,  ///< The coarse cells that a block covers,
+    coarsened,  ///< The coarse points that a block covers,
     border,     ///< and those of them where the level ends towards `face`.
     // On the coarser one:
-    covered,   ///< The cells under the finer level,
+    covered,   ///< The points under the finer level,
     abutting,  ///< and those just beyond its `face`.
   };
 
   Kind kind = Kind::none;
   Face face = Face::x_minus;
-  int variable = -1;
+  int variable = -1;  ///< For `coarsened` and `covered`, a coarsened buffer unless it is on cells.
   Halo reach = {};
 
   bool has_coarse_indices() const { return kind == Kind::coarsened || kind == Kind::border; }
   bool operator==(const CoarseFineInterface&) const = default;
 };
+
+struct LevelTransfer;
 
 struct Task {
   std::string name;
@@ -171,6 +176,9 @@ struct Task {
   bool has_shares = false;  ///< It is part of a scatter.
   int source_set = -1;  ///< If set, it is a general task that calls `source` of these particles.
   int source = -1;
+  /// Until the levels are joined, it stands for this average within the step.
+  std::shared_ptr<const LevelTransfer> average = nullptr;
+  bool is_heavy = false;  ///< On a GPU, each of its points gets a thread.
 
   bool is_at_interface() const { return interface.kind != CoarseFineInterface::Kind::none; }
   /// How far its nodes or faces reach above the cells.
@@ -294,6 +302,7 @@ struct ParticleSet {
   int bins = -1;
   std::vector<Source> sources = {};
   std::string complaint = {};  ///< About a particle that a kernel lets fail.
+  bool has_ghosts = false;     ///< Some task reads particles that its block does not own.
 };
 
 /// What keeps a field conserved at the edges of its level, and of the next finer one.
@@ -310,6 +319,12 @@ struct LevelTransfer : detail::TransferDeclaration {
   bool is_constant = false;  ///< It fills fields that `advance` does not write.
 
   bool computes(int field) const;
+};
+
+/// The fields of a Runge-Kutta scheme on one level.
+struct RungeKutta {
+  std::vector<int> stages;  ///< The first is the stepped field itself.
+  std::vector<std::vector<double>> tableau;
 };
 
 struct Program {
@@ -355,6 +370,8 @@ struct Program {
   std::vector<int> averaged = {};  ///< The finer of each pair of fields.
   std::vector<Flux> fluxes = {};
   std::vector<LevelTransfer> transfers = {};  ///< The component's own.
+  std::vector<RungeKutta> schemes = {};
+  std::vector<std::array<int, 3>> staggered_vectors = {};  ///< Regrids keep their divergence.
   /// The fields that say which cells are covered, each with the kernel that marks those.
   std::map<int, detail::KernelCall> cover_marks = {};
   detail::RefinementHooks hooks = {};
@@ -375,9 +392,11 @@ struct Program {
   std::set<int> read_between_steps() const;
 
   /// The indices at which a block has its own values of a field or a line, after a step.
-  BoxSet held_by(const Block& block, int variable, std::int64_t step) const;
+  BoxSet held_by(const Layout& layout, int block, int variable, std::int64_t step) const;
+  /// A rank's blocks that have a variable. Particles are on all the input's levels.
+  std::vector<int> blocks_with(const Variable& variable, const Layout& layout, int rank) const;
   /// The cells whose particles a block holds: its own, and those of its ghosts.
-  Box cells_seen(const ParticleSet& set, const Block& block) const;
+  Box cells_seen(const ParticleSet& set, const Layout& layout, int block) const;
   /// The array that a use takes for the pieces of a block.
   Place place_of(const Use& use, const Layout& layout, int block, int side) const;
   /// A block needs no window of its own if one block beside it, in its memory, owns all of that.
@@ -393,7 +412,9 @@ struct Program {
 };
 
 using detail::Resampling;
-using ResamplingKernels = std::function<detail::KernelCall(const Resampling&)>;
+/// A combination also takes the weights of its coarse fields, which add up to 1.
+using ResamplingKernels =
+    std::function<detail::KernelCall(const Resampling&, std::span<const double> weights)>;
 
 /// The memories in which a rank holds a replica: those where its readers may run.
 std::vector<int> memories_of_replica(const Program& program, int replica, const Layout& layout,

@@ -57,11 +57,10 @@ Plans compile(const Program& program, const Layout& layout, int rank, const Targ
         locals.try_emplace(cut, program, layout, rank, target, cut).first->second;
     return compile_phase({program, phase, layout, rank, target, local, route_cache, cut}, steps);
   };
-  const bool is_under_way = !layout.former_cover().empty();
-  Plans plans{is_under_way ? Plan{&program.initialize} : plan(program.initialize),
+  Plans plans{layout.follows_another() ? Plan{&program.initialize} : plan(program.initialize),
               plan(program.advance), plan(program.output), plan(program.resume),
               plan(program.flagging)};
-  if (target.devices > 1 && !program.is_refined()) {
+  if (target.devices > 1) {
     plans.relocatable = plan(program.advance, Cut::relocatable);
   }
   if (target.overlapped_steps > 1) {

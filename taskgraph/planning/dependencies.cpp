@@ -12,6 +12,7 @@ namespace {
 /// Every step touches what the one so many before it did, so no older touch can matter. Margins,
 /// which shrink, are the exception.
 constexpr int repeat_steps = 2;
+constexpr int few_blocks = 64;
 
 /// Who last wrote each part of some memory, and who has read it since.
 class History {
@@ -114,7 +115,7 @@ class Linker {
     std::vector<PieceState> pieces;
   };
 
-  /// The nodes of a refined grid touch very many small boxes, and are linked again at each regrid.
+  /// The nodes of many blocks touch very many small boxes.
   /// One box around those in a piece is far quicker, and adds few edges.
   void touch(const Touch& touch) {
     Array& array =
@@ -157,7 +158,7 @@ class Linker {
 
   const Plan& plan_;
   const Compilation& context_;
-  bool merges_touches_ = context_.program.is_refined();
+  bool merges_touches_ = !is_overlapped() && std::ssize(context_.local.lattices()) > few_blocks;
   bool follows_the_stream_ = merges_touches_ && keeps_to_one_stream(plan_);
   std::unordered_map<std::int64_t, Array> of_arrays_;  // by block and slot
   std::vector<PieceState*> unsettled_;

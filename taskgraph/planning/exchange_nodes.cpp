@@ -8,6 +8,8 @@ namespace {
 using Kind = Node::Kind;
 using Transfers = std::vector<Transfer>;
 
+constexpr int few_pieces = 32;
+
 Transfer packing(Transfer transfer) {
   transfer.to_block = Transfer::message;
   transfer.terms.clear();  // The receiver adds them.
@@ -46,6 +48,14 @@ class ExchangeNodes {
     return context_.cut == Cut::overlapped && !need.old;
   }
 
+  /// Whether a copy may be part of a GPU's kernel, which takes only single components. An array has
+  /// too many.
+  bool may_ride(const GhostNeed& need, int from, int to) const {
+    return layout_[from].owner == layout_[to].owner && memory_of(from) == memory_of(to) &&
+           memory_of(from) != host && !carriers_.empty() &&
+           !context_.program.variables[need.variable].members;
+  }
+
   /// Those to the block that `keeps` accepts, by their source.
   template <class Keeps>
   Transfers transfers_into(int block, const GhostNeed& need, const Keeps& keeps) const {
@@ -62,12 +72,9 @@ class ExchangeNodes {
                                            : context_.route_cache.routes_into(block, need);
     Transfers transfers;
     transfers.reserve(routes.size());
-    // Only single components can ride in a GPU's kernel, where a refined grid puts none, and an
-    // array has too many.
-    const bool joins_components =
-        program.is_refined() || program.variables[need.variable].members.has_value();
     for (const Route& route : routes) {
       if (!keeps(layout_[route.source_block])) continue;
+      const bool joins_components = !may_ride(need, route.source_block, block);
       for (int component = 0; component < std::ssize(route.maps); ++component) {
         if (component > 0 && joins_components && route.maps[component] == transfers.back().map) {
           ++transfers.back().components;
@@ -120,6 +127,7 @@ class ExchangeNodes {
       return task.period > 1 && task.writes(need.variable);
     };
     if (std::any_of(tasks.begin(), tasks.end(), skips)) return;
+    bool has_many_pieces = false;
     for (int number = static_cast<int>(plan_.nodes.size()) - 1; number >= 0; --number) {
       const Node& node = plan_.nodes[number];
       if (node.task < 0) continue;
@@ -128,7 +136,11 @@ class ExchangeNodes {
       if (tasks[node.task].interface.kind == CoarseFineInterface::Kind::ghosts)
         continue;  // It writes only ghosts.
       // Such pieces share a launch, which takes no copies. They would only cut those up.
-      if (node.device != host && context_.program.is_refined()) continue;
+      if (node.device != host && std::ssize(node.pieces) > few_pieces) {
+        std::erase_if(carriers_, [&](const auto& entry) { return memory_of(entry.first) != host; });
+        has_many_pieces = true;
+      }
+      if (node.device != host && has_many_pieces) continue;
       for (int piece = 0; piece < std::ssize(node.pieces); ++piece) {
         const auto& [block, box] = node.pieces[piece];
         if (layout_[block].home.streamed || node.device != memory_of(block)) continue;

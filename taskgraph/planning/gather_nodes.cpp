@@ -10,7 +10,7 @@ std::vector<Transfer> whole_level(const Gather& gather, const Compilation& conte
   const BoxSet& defined = variable.defined[&context.phase == &context.program.initialize ? 0 : 1];
   std::vector<Transfer> transfers;
   for (const int block : layout.by_owner()) {
-    const BoxSet owned = variable.points->owned_by(layout[block].grid_box, layout[block].cells);
+    const BoxSet owned = variable.owned_by(layout, block);
     for (const Box& box : (defined & owned).coalesce()) {
       for (int component = 0; component < variable.components; ++component) {
         transfers.push_back(

@@ -42,7 +42,7 @@ class TaskNodes {
       if (task_.line_axis) {
         add_piece(block, 0, line_of(*task_.line_axis, block), false);
       } else if (task_.general) {
-        add_patch_groups(block);
+        for (const int box : context_.layout.boxes_in(block)) add_patch_groups(block, box);
       } else if (task_.kernel) {
         add_pieces(block);
       }
@@ -98,7 +98,7 @@ class TaskNodes {
       }
       lattice.split(LevelMap{.finer_by = ratio}(box), [&](int piece, const Box& part) {
         // A coarse cell goes with the piece that has the first of its fine ones.
-        const Box own{-coarse_index(-part.lo, ratio), -coarse_index(-part.hi, ratio)};
+        const Box own = coarse_within(part, ratio);
         if (!own.empty()) add_piece(block, piece, own, lattice.in_boundary_layer(piece));
       });
     }
@@ -115,15 +115,20 @@ class TaskNodes {
     loners_.push_back(std::move(node));
   }
 
-  void add_patch_groups(int index) {
+  void add_patch_groups(int index, int grid_box) {
     const Block& block = context_.layout[index];
+    const GridBox& all = context_.layout.boxes_of(block.level)[grid_box];
+    const Box common = all.cells & block.cells;
+    const Box own{all.patch_at(common.lo),
+                  all.patch_at(common.hi - Int3::filled(1)) + Int3::filled(1)};
     const PieceLattice& lattice = context_.local.lattices().at(index);
     // A streamed group must fit its device as a piece does.
     const int most = std::max(most_patch_groups, block.home.streamed ? 4 * lattice.size() : 0);
-    for (const Box& patches : patch_groups(block.patches, most)) {
-      const Box cells = context_.layout.level().boxes()[block.grid_box].cells_of(patches);
+    for (const Box& patches : patch_groups(own, most)) {
+      const Box cells = all.cells_of(patches) & common;
       Node node = placed_node(index, true);
       node.patches = patches;
+      node.grid_box = grid_box;
       for (const Box& box : points_of(index, cells)) node.pieces.push_back({index, box});
       lattice.split(cells, [&](int piece, const Box& /*part*/) {
         node.urgent = node.urgent || (near_messages_ && lattice.in_boundary_layer(piece));
@@ -134,8 +139,7 @@ class TaskNodes {
   }
 
   BoxSet points_of(int block, const Box& cells) const {
-    return (task_.region & task_.points->owned_by(context_.layout[block].grid_box, cells))
-        .coalesce();
+    return context_.layout.points_of(*task_.points, block, task_.region, cells).coalesce();
   }
 
   Box line_of(int axis, int block) const {

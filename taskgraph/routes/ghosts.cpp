@@ -199,9 +199,10 @@ class Tracer {
   std::vector<GhostSource> sources_;
 };
 
-BoxSet read_from(int grid_box, const Box& cells, const GhostNeed& need) {
+BoxSet read_from(const Layout& layout, int block, const Box& cells, const GhostNeed& need) {
   BoxSet read;
-  for (const GhostNeed::Reader& reader : need.readers) read |= read_by(reader, grid_box, cells);
+  for (const GhostNeed::Reader& reader : need.readers)
+    read |= read_by(reader, layout, block, cells);
   return read;
 }
 
@@ -220,9 +221,38 @@ Ghosts trace_ghosts(const Level& level, const Variable& variable, const Box& hom
   return Tracer(level, variable, home).trace(wanted);
 }
 
-BoxSet read_by(const GhostNeed::Reader& reader, int grid_box, const Box& cells) {
-  return reach_of(reader.map(reader.region & reader.points->owned_by(grid_box, cells)),
+BoxSet read_by(const GhostNeed::Reader& reader, const Layout& layout, int block, const Box& cells) {
+  return reach_of(reader.map(layout.points_of(*reader.points, block, reader.region, cells)),
                   reader.reach);
+}
+
+std::vector<Holding> holdings_of(const Box& points, const Variable& field, const Layout& layout) {
+  const Int3 overhang = field.points->extra() + stagger(field.centring);
+  const LevelMap to_blocks{.finer_by = field.coarsening.value_or(LevelMap{}).coarser_by};
+  std::vector<Holding> holdings;
+  const auto look_at = [&](Int3 shift) {
+    const Box image = points.shifted(shift);
+    for (const int owner : layout.within(to_blocks(image.grown(overhang)), field.level)) {
+      const auto add_from = [&](const BoxSet& owned) {
+        for (const Box& box : owned) {
+          if (box.overlaps(image)) holdings.push_back({owner, box & image, shift});
+        }
+      };
+      if (field.coarsening) {
+        add_from(field.owned_by(layout, owner));
+      } else {
+        add_from(layout.points_of(*field.points, owner));  // without a copy
+      }
+    }
+  };
+  if (field.centring == Centring::cell || !layout.is_partial(field.level)) {
+    look_at({});
+    return holdings;
+  }
+  const Level& level = field.points->level();
+  const Box all = level.grid().cells.grown(field.points->extra(), overhang);
+  for (const Int3 shift : level.periodic_shifts(all, points)) look_at(-shift);
+  return holdings;
 }
 
 std::vector<Route> routes_to(const BoxSet& wanted, int block, const Layout& layout,
@@ -233,13 +263,12 @@ std::vector<Route> routes_to(const BoxSet& wanted, int block, const Layout& layo
                        ? level.grid().cells
                        : program.levels->counterpart(layout[block].level, layout[block].grid_box,
                                                      variable.level);
-  const Int3 overhang = variable.points->extra() + stagger(variable.centring);
-  const LevelMap to_blocks{.finer_by = variable.coarsening.value_or(LevelMap{}).coarser_by};
   std::vector<Route> routes;
   for (const GhostSource& source : trace_ghosts(level, variable, home, wanted).sources) {
-    const Box around = to_blocks(source.ghosts.shifted(source.shift).grown(overhang));
-    for (const int owner : layout.within(around, variable.level)) {
-      add_routes(source, owner, variable.owned_by(layout[owner]), routes);
+    for (const auto& [owner, points, period] :
+         holdings_of(source.ghosts.shifted(source.shift), variable, layout)) {
+      const Int3 shift = source.shift + period;
+      routes.push_back({{points.shifted(-shift), shift, source.maps, source.terms}, owner});
     }
   }
   return routes;
@@ -247,8 +276,8 @@ std::vector<Route> routes_to(const BoxSet& wanted, int block, const Layout& layo
 
 std::vector<Route> routes_into(int block, const Box& cells, const Layout& layout,
                                const Program& program, const GhostNeed& need) {
-  BoxSet wanted = read_from(layout[block].grid_box, cells, need) -
-                  program.variables[need.variable].owned_by(layout[block]);
+  BoxSet wanted = read_from(layout, block, cells, need) -
+                  program.variables[need.variable].owned_by(layout, block);
   return routes_to(wanted.coalesce(), block, layout, program, need.variable);
 }
 
@@ -257,7 +286,7 @@ std::vector<Route> routes_within(int block, const Box& cells, const Layout& layo
   const Variable& variable = program.variables[need.variable];
   const int grid_box = layout[block].grid_box;
   const BoxSet computed = variable.points->owned_by(grid_box, cells);
-  const BoxSet wanted = (read_from(grid_box, cells, need) - computed).coalesce();
+  const BoxSet wanted = (read_from(layout, block, cells, need) - computed).coalesce();
   const Box& home = layout.level().boxes()[grid_box].cells;
   std::vector<Route> routes;
   for (const GhostSource& source : trace_ghosts(layout.level(), variable, home, wanted).sources) {

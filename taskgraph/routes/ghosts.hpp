@@ -30,7 +30,17 @@ struct Route : GhostSource {
 };
 
 /// What a reader that is at no coarse-fine interface reads when it runs on `cells`.
-BoxSet read_by(const GhostNeed::Reader& reader, int grid_box, const Box& cells);
+BoxSet read_by(const GhostNeed::Reader& reader, const Layout& layout, int block, const Box& cells);
+
+/// Points that one block owns.
+struct Holding {
+  int block;
+  Box points;
+  Int3 shift;  ///< From the indices that were asked for, to those that the block has.
+};
+/// Who owns these points of a field. At the edge of a level, that may be a periodic image of them.
+std::vector<Holding> holdings_of(const Box& points, const Variable& field, const Layout& layout);
+
 /// The points of a field that `block` wants, split by the blocks that own their sources. Those
 /// without an owner are left out.
 std::vector<Route> routes_to(const BoxSet& wanted, int block, const Layout& layout,

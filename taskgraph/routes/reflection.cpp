@@ -50,7 +50,7 @@ Reflection reflection(const Walls::Wall& wall, const Variable& field, int compon
 Int3 flat_axes_of(const Variable& field) {
   const Grid& grid = field.points->level().grid();
   Int3 flat{};
-  for (const int axis : {1, 2}) {
+  for (int axis = 0; axis < 3; ++axis) {
     if (field.points->all().bounds().extent()[axis] > 1) continue;
     flat[axis] =
         static_cast<int>(grid.is_flat(axis) || (repeats_its_cell(field, face_of(axis, false)) &&

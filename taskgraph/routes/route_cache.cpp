@@ -50,7 +50,7 @@ const std::vector<Route>& RouteCache::routes_into(int block, const GhostNeed& ne
 
   BoxSet wanted;
   for (const Reader& reader : need.readers) wanted |= wanted_by(reader, block);
-  if (need.window < 0) wanted -= program_.variables[variable].owned_by(layout_[block]);
+  if (need.window < 0) wanted -= program_.variables[variable].owned_by(layout_, block);
   if (!program_.variables[variable].coarsening)
     wanted.coalesce();  // A coarsened buffer's boxes are many.
   return answers[block] = routes_to(wanted, block, layout_, program_, variable);
@@ -58,7 +58,7 @@ const std::vector<Route>& RouteCache::routes_into(int block, const GhostNeed& ne
 
 BoxSet RouteCache::wanted_by(const Reader& reader, int block) {
   if (reader.interface.kind == CoarseFineInterface::Kind::none) {
-    return read_by(reader, layout_[block].grid_box, layout_[block].cells);
+    return read_by(reader, layout_, block, layout_[block].cells);
   }
   const BoxSet& points = points_at(site_of(reader.points, reader.region, reader.interface), block);
   if (reader.interface.kind == CoarseFineInterface::Kind::covered) return points;
@@ -92,13 +92,16 @@ BoxSet RouteCache::find_points(const Reader& site, int block) {
     case CoarseFineInterface::Kind::ghosts:
       return coarse_fine_ghosts_of(site, block);
     case CoarseFineInterface::Kind::fresh:
-      return fresh_in(site, own);
+      return fresh_in(site, block);
     case CoarseFineInterface::Kind::coarsened:
-      return program_.levels->map(own.level, own.level - 1)(own.cells);
+      if (site.interface.variable < 0)
+        return program_.levels->map(own.level, own.level - 1)(own.cells);
+      return program_.variables[site.interface.variable].owned_by(layout_, block);
     case CoarseFineInterface::Kind::border:
       return border_of(own, site.interface.face);
     case CoarseFineInterface::Kind::covered:
-      return covered_in(own);
+      if (site.interface.variable < 0) return covered_in(own);
+      return covered_in(block, program_.variables[site.interface.variable]);
     case CoarseFineInterface::Kind::abutting:
       return abutting_in(own, site.interface.face);
     case CoarseFineInterface::Kind::none:
@@ -110,7 +113,7 @@ BoxSet RouteCache::find_points(const Reader& site, int block) {
 BoxSet RouteCache::coarse_fine_ghosts_of(const Reader& site, int block) {
   const GhostNeed need{site.interface.variable, {{site.points, site.region, site.interface.reach}}};
   BoxSet ghost_fill = wanted_by(need.readers.front(), block) -
-                      program_.variables[need.variable].owned_by(layout_[block]);
+                      program_.variables[need.variable].owned_by(layout_, block);
   const std::vector<Route>& routes = routes_into(block, need);
   std::int64_t filled = 0;
   for (const Route& route : routes) filled += route.ghosts.volume();
@@ -119,11 +122,18 @@ BoxSet RouteCache::coarse_fine_ghosts_of(const Reader& site, int block) {
   return ghost_fill.coalesce();
 }
 
-BoxSet RouteCache::fresh_in(const Reader& site, const Block& block) const {
-  if (layout_.former_cover().empty()) return {};
-  BoxSet fresh = site.points->owned_by(block.grid_box, block.cells);
-  for (const GridBox& former : layout_.former_cover()[block.level]) {
-    if (former.cells.overlaps(block.cells)) fresh -= site.points->owned_by(0, former.cells);
+BoxSet RouteCache::fresh_in(const Reader& site, int block) const {
+  if (!layout_.follows_another()) return {};
+  const Block& own = layout_[block];
+  const Level& level = layout_.level(own.level);
+  const Int3 overhang = stagger(site.points->centring());
+  const Box around = own.cells.grown(overhang);
+  BoxSet fresh = layout_.points_of(*site.points, block);
+  for (const Int3 shift : level.periodic_shifts(level.grid().cells, around)) {
+    for (const Box& former : layout_.former_within(around.shifted(-shift), own.level)) {
+      fresh -= former.grown({}, overhang).shifted(shift);
+      if (site.points->extra() != Int3{}) fresh -= site.points->owned_by(0, former);
+    }
   }
   return fresh.coalesce();
 }
@@ -143,6 +153,15 @@ BoxSet RouteCache::covered_in(const Block& block) const {
   std::vector<Box> boxes;
   for (const int other : layout_.within(levels.map(block.level, finer)(block.cells), finer)) {
     boxes.push_back(coarsened(layout_[other].cells) & block.cells);
+  }
+  return BoxSet::of_disjoint(std::move(boxes));
+}
+
+BoxSet RouteCache::covered_in(int block, const Variable& buffer) const {
+  std::vector<Box> boxes;
+  for (const Box& owned : layout_.points_of(*buffer.points, block)) {
+    for (const Holding& fine : holdings_of(owned, buffer, layout_))
+      boxes.push_back(fine.points.shifted(-fine.shift));
   }
   return BoxSet::of_disjoint(std::move(boxes));
 }

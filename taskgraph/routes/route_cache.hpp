@@ -35,9 +35,11 @@ class RouteCache {
   const BoxSet& points_at(const Reader& site, int block);
   BoxSet find_points(const Reader& site, int block);
   BoxSet coarse_fine_ghosts_of(const Reader& site, int block);
-  BoxSet fresh_in(const Reader& site, const Block& block) const;
+  BoxSet fresh_in(const Reader& site, int block) const;
   BoxSet border_of(const Block& block, Face face) const;
   BoxSet covered_in(const Block& block) const;
+  /// Likewise for the centring of a coarsened buffer.
+  BoxSet covered_in(int block, const Variable& buffer) const;
   BoxSet abutting_in(const Block& block, Face face);
   BoxSet wanted_by(const Reader& reader, int block);
 

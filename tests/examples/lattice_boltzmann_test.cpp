@@ -1,7 +1,6 @@
 #include <cmath>
 #include <numbers>
 
-#include "scheduler/backend/backend.hpp"
 #include "tests/support/resuming.hpp"
 
 namespace selvage::test {
@@ -70,7 +69,7 @@ TEST(LatticeBoltzmannExample, KeepsItsMassWithTheSameBitsOnAnyDecomposition) {
   for (const double mass : masses) EXPECT_NEAR(mass, (64 * 32 - 80) * 4, 1e-9);
 
   const Arguments other{lattice_input(), "--set", "DataArchiver/filebase=other", "--devices",
-                        Backend::has_gpus() ? "logical:2" : "emulated:2"};
+                        two_devices()};
   succeed(workspace, other + with_changes(brief + Arguments{"Grid/Level/Box/patches=[4,4,2]"}), 3);
   succeed(workspace, {"compare", "out", "other"});
 }

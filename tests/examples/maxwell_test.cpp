@@ -1,7 +1,6 @@
 #include <cmath>
 #include <numbers>
 
-#include "scheduler/backend/backend.hpp"
 #include "tests/support/resuming.hpp"
 
 namespace selvage::test {
@@ -112,7 +111,7 @@ TEST(MaxwellExample, HasTheSameBitsOnAnyDecomposition) {
                         "Grid/Level/Box/resolution=[16,12,8]", "Initial/@value=x * y + z^2"};
   workspace.simulate(maxwell_input(), small + Arguments{"Grid/Level/Box/patches=[1,1,1]"});
   const Arguments other{maxwell_input(), "--set", "DataArchiver/filebase=other", "--devices",
-                        Backend::has_gpus() ? "logical:2" : "emulated:2"};
+                        two_devices()};
   succeed(workspace, other + with_changes(small + Arguments{"Grid/Level/Box/patches=[4,3,2]"}), 3);
   succeed(workspace, {"compare", "out", "other"});
 }

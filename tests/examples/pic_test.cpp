@@ -55,7 +55,7 @@ TEST(PicExample, HasTheSameBitsOnAnyDecompositionAndAfterARestart) {
   for (const double charge : workspace.reduction("charge")) EXPECT_NEAR(charge, -1, 1e-14);
 
   const Arguments other{pic_input(), "--set", "DataArchiver/filebase=other", "--devices",
-                        Backend::has_gpus() ? "logical:2" : "emulated:2"};
+                        two_devices()};
   succeed(workspace, other + with_changes(strong + Arguments{"Grid/Level/Box/patches=[3,2,1]"}), 3);
   succeed(workspace, {"compare", "out", "other"});
 

@@ -92,7 +92,7 @@ void expect_same_radiating_gas(const Arguments& changes) {
       changes + Arguments{"DataArchiver/checkpoint/@timestepInterval=5",
                           "Initial/@label=flow.velocity", "Initial/@value=[50 * y, 0, 0]"};
   workspace.simulate(radiating_input(), all);
-  const Arguments devices{"--devices", Backend::has_gpus() ? "logical:2" : "emulated:2"};
+  const Arguments devices{"--devices", two_devices()};
   succeed(workspace,
           Arguments{radiating_input()} + devices +
               with_changes(all + Arguments{"DataArchiver/filebase=other",

@@ -2,7 +2,6 @@
 #include <numbers>
 #include <sstream>
 
-#include "scheduler/backend/backend.hpp"
 #include "tests/support/resuming.hpp"
 
 namespace selvage::test {
@@ -82,7 +81,7 @@ TEST(SpeciesExample, KeepsItsMassWithTheSameBitsOnAnyDecomposition) {
 
   // The start takes a cosine, in which cores and GPUs differ.
   const Arguments other{species_input(), "--set", "DataArchiver/filebase=other", "--devices",
-                        Backend::has_gpus() ? "logical:2" : "emulated:2"};
+                        two_devices()};
   succeed(workspace, other + with_changes(brief + Arguments{"Grid/Level/Box/patches=[8,4,1]"}), 3);
   succeed(workspace, {"compare", "out", "other"});
 }

@@ -1,6 +1,5 @@
 #include <cmath>
 
-#include "scheduler/backend/backend.hpp"
 #include "tests/support/resuming.hpp"
 
 namespace selvage::test {
@@ -54,7 +53,7 @@ TEST(TsunamiExample, KeepsItsVolumeAndDepthWithTheSameBitsOnAnyDecompositionAndA
   EXPECT_GT(std::ranges::max(workspace.reduction("runup")), 0.3);
 
   const Arguments other{tsunami_input(), "--set", "DataArchiver/filebase=other", "--devices",
-                        Backend::has_gpus() ? "logical:2" : "emulated:2"};
+                        two_devices()};
   succeed(workspace, other + with_changes(wave + Arguments{"Grid/Level/Box/patches=[8,4,1]"}), 2);
   succeed(workspace, {"compare", "out", "other"});
   succeed(workspace, {"--restart", "other.000", "--checkpoint", "0"});

@@ -3,8 +3,7 @@
 
 #include <map>
 
-#include "simulation/refinement/patch_set.hpp"
-#include "simulation/setup/nesting.hpp"
+#include "tests/support/random_levels.hpp"
 #include "tests/support/trial.hpp"
 
 namespace selvage::test {
@@ -306,34 +305,6 @@ class Recursion {
   std::vector<Cells> before_;
   std::map<int, Cells> corrections_;
 };
-
-/// Some patches of the finest level, those that they need of the middle one, and a few more there.
-Cover random_cover(const Program& program, Dice& dice) {
-  const auto& rules = program.levels->rules().finer;
-  std::vector<PatchSet> patches(rules.begin(), rules.end());
-  Cover cover(3);
-  for (const int level : {2, 1}) {
-    for (int n = dice.between(0, 4); n > 0; --n) {
-      const Box& domain = rules[level - 1].grid.cells;
-      const Int3 cell = dice.between(domain.lo, domain.hi - Int3::filled(1));
-      patches[level - 1].add({cell, cell + dice.between(Int3::filled(1), Int3::filled(3))});
-    }
-    cover[level] = patches[level - 1].boxes();
-    for (const GridBox& box : cover[2]) patches[0].add(footprint_of(program, 2, box.cells));
-  }
-  return cover;
-}
-
-RefinementRules random_rules(Grid grid, Dice& dice) {
-  RefinementRules rules{.lock_step = dice.one_in(3), .regridder = RefinementRules::Regridder{}};
-  for (const int most : {3, 2}) {
-    const Int3 ratio = dice.between(Int3::filled(1), Int3::filled(most));
-    grid.cells = LevelMap{.finer_by = ratio}(grid.cells);
-    for (int axis = 0; axis < 3; ++axis) grid.spacing[axis] /= ratio[axis];
-    rules.finer.push_back({ratio, grid, {}, ratio * dice.between(1, 2)});
-  }
-  return rules;
-}
 
 using RefinedCheck = std::function<void(Trial&, const Recursion&, const Hierarchy&)>;
 

@@ -110,6 +110,27 @@ void Scenario::simplify() {
   }
 }
 
+void Scenario::prepare_for_levels(Dice& dice) {
+  cells = dice.between({1, 1, 1}, {5, 3, 2}) * 2;
+  if (dice.one_in(3)) cells[2] = 1;
+  boxes = {{{{}, cells}, {2, 2, 1}}};
+  for (FieldSpec& field : fields) {
+    field.walls = random_walls(dice);
+    for (const Face face : all_faces) {  // On finer cells, a slope would leave the whole numbers.
+      if (field.walls[face].kind == Walls::Kind::neumann)
+        field.walls = field.walls.with(face, walls::neumann(0));
+    }
+  }
+  for (Operation& operation : operations) operation.window.hi += cells * 2;
+  first_repeated = dice.between(0, static_cast<int>(operations.size()) - 1);
+  end_of_repeated = dice.between(first_repeated, static_cast<int>(operations.size()));
+  for (Operation& operation : operations) {
+    for (Read& read : operation.reads) {
+      if (std::exchange(read.older, false)) read = {0, true, read.halo};
+    }
+  }
+}
+
 Level Scenario::level() const { return level_of(boxes, periodic); }
 
 Stencil::Stencil(Centring from, Centring read, const Halo& halo)
@@ -124,7 +145,7 @@ Stencil::Stencil(Centring from, Centring read, const Halo& halo)
 template <class Visit>
 void Reference::for_each_value(int field, const Visit& visit) const {
   const Centring centring = scenario_.fields[field].centring;
-  Box points{{}, scenario_.cells};
+  Box points{{}, cells_};
   for (int axis = 0; axis < 3; ++axis) {
     if (scenario_.periodic[axis] == 0) points.hi[axis] += stagger(centring)[axis];
   }
@@ -133,47 +154,75 @@ void Reference::for_each_value(int field, const Visit& visit) const {
   });
 }
 
-Reference::Reference(const Scenario& scenario, int components)
+Reference::Reference(const Scenario& scenario, int components, std::vector<GridBox> boxes,
+                     Int3 ratio, const Reference* coarser)
     : scenario_(scenario),
       components_(components),
-      now_(scenario.fields.size(), std::vector<double>(place(scenario.cells, components - 1) + 1)) {
+      boxes_(std::move(boxes)),
+      ratio_(ratio),
+      coarser_(coarser),
+      cells_(coarser == nullptr ? scenario.cells : LevelMap{ratio}(Box{{}, coarser->cells_}).hi),
+      now_(scenario.fields.size(), std::vector<double>(place(cells_, components - 1) + 1)) {
   for (int field = 0; field < std::ssize(now_); ++field) {
-    for_each_value(field, [&](Int3 p, int n) {
-      now_[field][place(p, n)] = first_value(field, p, n, scenario.cells);
-    });
+    for_each_value(
+        field, [&](Int3 p, int n) { now_[field][place(p, n)] = first_value(field, p, n, cells_); });
   }
   before_ = now_;
-  take_total();
+  take_total({this});
 }
 
-void Reference::advance() {
-  const Arrays earlier = std::exchange(before_, now_);
-  const auto arrays_of = [&](const Scenario::Read& read) -> const Arrays& {
-    if (read.older) return earlier;
-    return read.old ? before_ : now_;
+void Reference::advance(const std::vector<Reference*>& levels) {
+  for (Reference* level : levels) level->earlier_ = std::exchange(level->before_, level->now_);
+  const Scenario& scenario = levels.front()->scenario_;
+  const auto apply_all = [&](int first, int end) {
+    for (int n = first; n < end; ++n) {
+      for (Reference* level : levels) level->apply(scenario.operations[n]);
+    }
   };
-  for (const Scenario::Operation& operation : scenario_.operations) {
-    const Centring centring = scenario_.fields[operation.target].centring;
-    for_each_value(operation.target, [&](Int3 p, int n) {
-      if (operation.modifies && !operation.window.contains(p)) return;
-      double& target = now_[operation.target][place(p, n)];
-      auto sum = static_cast<std::int64_t>(total_ + (operation.modifies ? target : 0));
-      for (const Scenario::Read& read : operation.reads) {
-        sum += Stencil(centring, scenario_.fields[read.field].centring, read.halo)
-                   .weighted_sum([&](Int3 offset) {
-                     return lookup(arrays_of(read), read.field, p + offset, n);
-                   });
-      }
-      target = folded(sum);
-    });
-  }
-  if (scenario_.totals_each_step) take_total();
+  apply_all(0, scenario.end_of_repeated);
+  apply_all(scenario.first_repeated, static_cast<int>(scenario.operations.size()));
+  if (scenario.totals_each_step) take_total(levels);
 }
 
-void Reference::take_total() {
-  total_ = 0;
-  for_each_value(scenario_.totalled,
-                 [&](Int3 p, int n) { total_ += value(scenario_.totalled, p, n); });
+void Reference::apply(const Scenario::Operation& operation) {
+  const auto age_of = [](const Scenario::Read& read) -> Age {
+    if (read.older) return &Reference::earlier_;
+    return read.old ? &Reference::before_ : &Reference::now_;
+  };
+  const Centring centring = scenario_.fields[operation.target].centring;
+  for_each_value(operation.target, [&](Int3 p, int n) {
+    if (operation.modifies && !operation.window.contains(p)) return;
+    double& target = now_[operation.target][place(p, n)];
+    auto sum = static_cast<std::int64_t>(total_ + (operation.modifies ? target : 0));
+    for (const Scenario::Read& each : operation.reads) {
+      sum += Stencil(centring, scenario_.fields[each.field].centring, each.halo)
+                 .weighted_sum(
+                     [&](Int3 offset) { return read(age_of(each), each.field, p + offset, n); });
+    }
+    target = folded(sum);
+  });
+}
+
+void Reference::regrid(std::vector<GridBox> boxes) {
+  const Reference former = *this;
+  boxes_ = std::move(boxes);
+  for (int field = 0; field < std::ssize(now_); ++field) {
+    for_each_value(field,
+                   [&](Int3 p, int n) { now_[field][place(p, n)] = former.value(field, p, n); });
+  }
+}
+
+void Reference::take_total(const std::vector<Reference*>& levels) {
+  double total = 0;
+  const int field = levels.front()->scenario_.totalled;
+  for (const Reference* level : levels)
+    level->for_each_value(field, [&](Int3 p, int n) { total += level->value(field, p, n); });
+  for (Reference* level : levels) level->total_ = total;
+}
+
+double Reference::read(Age age, int field, Int3 index, int component) const {
+  if (const std::optional<double> own = lookup(this->*age, field, index, component)) return *own;
+  return coarser_->read(age, field, coarse_index(index, ratio_), component);
 }
 
 /// A point exists if it touches a cell.
@@ -181,22 +230,23 @@ bool Reference::exists(Centring centring, Int3 index) const {
   bool found = false;
   for_each_index({index - stagger(centring), index + Int3::filled(1)}, [&](Int3 cell) {
     for (int axis = 0; axis < 3; ++axis) {
-      if (cell[axis] < 0) cell[axis] += scenario_.periodic[axis] * scenario_.cells[axis];
+      if (cell[axis] < 0) cell[axis] += scenario_.periodic[axis] * cells_[axis];
     }
-    for (const GridBox& box : scenario_.boxes) found = found || box.cells.contains(cell);
+    for (const GridBox& box : boxes_) found = found || box.cells.contains(cell);
   });
   return found;
 }
 
 std::size_t Reference::place(Int3 index, int component) const {
-  const Int3 size = scenario_.cells + Int3::filled(1);
+  const Int3 size = cells_ + Int3::filled(1);
   return index[0] + size[0] * (index[1] + size[1] * (index[2] + size[2] * component));
 }
 
-double Reference::lookup(const Arrays& arrays, int field, Int3 index, int component) const {
+std::optional<double> Reference::lookup(const Arrays& arrays, int field, Int3 index,
+                                        int component) const {
   const auto& [centring, walls, recomputed] = scenario_.fields[field];
   for (int axis = 0; axis < 3; ++axis) {
-    const int cells = scenario_.cells[axis];
+    const int cells = cells_[axis];
     if (scenario_.periodic[axis] == 1) index[axis] = (index[axis] % cells + cells) % cells;
     const int on_wall = stagger(centring)[axis];
     if (index[axis] >= 0 && index[axis] < cells + on_wall) continue;
@@ -204,7 +254,9 @@ double Reference::lookup(const Arrays& arrays, int field, Int3 index, int compon
     const Walls::Wall& wall = walls[face_of(axis, index[axis] > 0)];
     Int3 mirror = index;
     mirror[axis] = (index[axis] > 0 ? 2 * cells : 0) - index[axis] - 1 + on_wall;
-    const double image = lookup(arrays, field, mirror, component);
+    const std::optional<double> found = lookup(arrays, field, mirror, component);
+    if (!found) return found;
+    const double image = *found;
     const bool crosses_wall =
         stagger(centring) == unit(axis) || stagger(centring) == Int3::filled(1) - unit(axis);
     const bool normal = components_ == 3 ? component == axis : crosses_wall;
@@ -220,8 +272,8 @@ double Reference::lookup(const Arrays& arrays, int field, Int3 index, int compon
         return wall.value[0];
     }
   }
-  return exists(centring, index) ? arrays[field][place(index, component)]
-                                 : walls[Face::x_minus].value[0];
+  if (exists(centring, index)) return arrays[field][place(index, component)];
+  return coarser_ == nullptr ? std::optional(walls[Face::x_minus].value[0]) : std::nullopt;
 }
 
 }  // namespace selvage::test

@@ -34,6 +34,8 @@ struct Scenario {
   explicit Scenario(unsigned seed);
   /// Leaves only what allows deep halos: one box, kernels, and no total after step 0.
   void simplify();
+  /// Leaves what refined levels allow, and adds a loop.
+  void prepare_for_levels(Dice& dice);
   Level level() const;
 
   Int3 cells{};
@@ -44,6 +46,8 @@ struct Scenario {
   std::vector<int> saved;
   int totalled = 0;  ///< The field whose sum the next step reads.
   bool totals_each_step = true;
+  int first_repeated = 0;  ///< These operations are a loop of two passes, if there are any.
+  int end_of_repeated = 0;
 
  private:
   void add_operations(Dice& dice, bool has_notch);
@@ -79,31 +83,51 @@ constexpr int first_value(int field, Int3 index, int component, Int3 cells) {
   return folded(31 * field + 17 * component + p[0] * (3 + p[1]) + 101 * p[1] + 211 * p[2]);
 }
 
-/// Evaluates a scenario on one array a field, with none of the framework.
+/// Evaluates a scenario on one level, with one array a field and none of the framework.
 class Reference {
  public:
-  Reference(const Scenario& scenario, int components);
+  Reference(const Scenario& scenario, int components)
+      : Reference(scenario, components, scenario.boxes, Int3::filled(1), nullptr) {}
+  /// For a level that is finer by `ratio`, and steps together with the coarser ones.
+  Reference(const Scenario& scenario, int components, std::vector<GridBox> boxes, Int3 ratio,
+            const Reference* coarser);
 
-  void advance();
+  /// One step of these levels, the coarsest first.
+  static void advance(const std::vector<Reference*>& levels);
+  void advance() { advance({this}); }
+  /// After the coarser level has done so.
+  void regrid(std::vector<GridBox> boxes);
+
   double value(int field, Int3 index, int component) const {
-    return lookup(now_, field, index, component);
+    return read(&Reference::now_, field, index, component);
   }
+  /// Over all levels.
   double total() const { return total_; }
+  static void take_total(const std::vector<Reference*>& levels);
+  bool exists(Centring centring, Int3 index) const;
+  Int3 cells() const { return cells_; }
 
  private:
   using Arrays = std::vector<std::vector<double>>;
+  using Age = Arrays Reference::*;
 
   template <class Visit>
   void for_each_value(int field, const Visit& visit) const;
-  bool exists(Centring centring, Int3 index) const;
   std::size_t place(Int3 index, int component) const;
-  double lookup(const Arrays& arrays, int field, Int3 index, int component) const;
-  void take_total();
+  /// Where the level has no value, not even in a mirror, it takes that of the coarser one.
+  double read(Age age, int field, Int3 index, int component) const;
+  std::optional<double> lookup(const Arrays& arrays, int field, Int3 index, int component) const;
+  void apply(const Scenario::Operation& operation);
 
   const Scenario& scenario_;
   int components_;
+  std::vector<GridBox> boxes_;
+  Int3 ratio_;
+  const Reference* coarser_;
+  Int3 cells_;
   Arrays now_;
-  Arrays before_;  // a step earlier, or the same after step 0
+  Arrays before_;   // a step earlier, or the same after step 0
+  Arrays earlier_;  // two steps earlier
   double total_ = 0;
 };
 

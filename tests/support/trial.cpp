@@ -49,11 +49,10 @@ std::vector<Block> random_blocks(const Level& level, const std::vector<Home>& ho
   return dice.one_in(3) ? blocks : merge_blocks(blocks);
 }
 
-/// Particles and refined grids cannot be streamed.
+/// Particles cannot be streamed.
 Layout layout_for(const Program& program, std::vector<Block> blocks, const Target& target,
                   const Cover& cover = {}) {
-  for (Block& block : blocks)
-    block.home.streamed &= program.particles.empty() && !program.is_refined();
+  for (Block& block : blocks) block.home.streamed &= program.particles.empty();
   return lay_out(program, std::move(blocks), target.overlapped_steps, cover);
 }
 
@@ -67,6 +66,19 @@ std::int64_t largest_staged_task(const Plan& plan, const Program& program, const
     largest = std::max(largest, bytes);
   }
   return largest;
+}
+
+/// Each once, whatever its index on a periodic side.
+std::int64_t count_points(const Variable& field, const Layout& layout) {
+  if (!layout.is_partial(field.level)) return field.points->all().volume();
+  BoxSet points;
+  for (const GridBox& box : layout.cover()[field.level]) {
+    points |=
+        field.points->owned_by(0, box.cells) |
+        layout.level(field.level)
+            .images(box.cells.grown({}, stagger(field.centring)), field.points->domain().bounds());
+  }
+  return points.volume();
 }
 
 template <class T>
@@ -202,7 +214,7 @@ void Trial::visit_field(const std::string& name,
   const Variable& field = model_.variable(name);
   std::int64_t visited = 0;
   for (const int block : layout_.owned_by(world().rank(), field.level)) {
-    for (const Box& box : field.points->owned_by(layout_[block].grid_box, layout_[block].cells)) {
+    for (const Box& box : field.owned_by(layout_, block)) {
       visited += box.volume();
       for (int component = 0; component < field.components; ++component) {
         const std::vector<double> found = values(field, block, box, component);
@@ -211,9 +223,7 @@ void Trial::visit_field(const std::string& name,
       }
     }
   }
-  const bool is_refined = model_.program().is_refined();
-  EXPECT_EQ(world().sum(static_cast<double>(visited)),
-            is_refined ? cells_by_level(layout_)[field.level] : field.points->all().volume());
+  EXPECT_EQ(world().sum(static_cast<double>(visited)), count_points(field, layout_));
 }
 
 void Trial::expect_field(const std::string& name,

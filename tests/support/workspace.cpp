@@ -7,6 +7,8 @@
 #include <fstream>
 #include <sstream>
 
+#include "scheduler/backend/backend.hpp"
+
 namespace selvage::test {
 namespace {
 
@@ -24,6 +26,8 @@ std::string for_shell(const std::string& word) {
 }
 
 }  // namespace
+
+std::string two_devices() { return Backend::has_gpus() ? "logical:2" : "emulated:2"; }
 
 Table table_of(const std::string& text, char separator) {
   Table table;

@@ -18,6 +18,8 @@ Table table_of(const std::string& text, char separator);
 std::string contents_of(const std::filesystem::path& file);
 std::filesystem::path source_folder();
 std::string shipped_input(const std::string& name);
+/// For --devices: two parts of a GPU if the build has one, and otherwise two emulated devices.
+std::string two_devices();
 
 /// The first component of a field, by index.
 using Values = std::map<std::array<int, 3>, double>;

@@ -37,6 +37,7 @@ struct BinTable {
   int row;
   int plane;
   int pitch;
+  const unsigned char* covered;  ///< By bin, whether a finer level lies over it. It may be null.
 };
 
 /// Any other fate is a cell: its number for a block's own particle, and the complement for a ghost.
@@ -155,6 +156,11 @@ class Bins {
         }
       }
     }
+  }
+
+  /// Whether a finer level covers the cell. Its particles are then copies of that level's.
+  SELVAGE_FUNCTION bool is_covered(Int3 cell) const {
+    return table_.covered != nullptr && table_.covered[bin_of(cell) - table_.bins] != 0;
   }
 
  private:

@@ -74,6 +74,9 @@ struct Solved {
 
 /// Declares the tasks that solve an `Equation`. Use it only within the call of `initialize` or
 /// `advance` that made it.
+///
+/// On a refined grid there is one equation, on the cells of all levels that no finer one covers.
+/// Its constructor, `solve` and `flux` each act as a call of `Tasks::on_all_levels`.
 class Solver {
  public:
   /// Declares the tasks that build the matrix on all levels of the multigrid hierarchy.
@@ -86,6 +89,10 @@ class Solver {
   Solved solve(const CellField<double>& f) const { return solve(f, name_); }
   /// Each further solve with the same matrix needs a name of its own.
   Solved solve(const CellField<double>& f, const std::string& name) const;
+
+  /// Declares the tasks that compute `-k grad u` on all faces, from the present values of u. These
+  /// are the fluxes that the equation balances, also where a refined level ends.
+  void flux(const FaceFields& result) const;
 
  private:
   Tasks tasks_;

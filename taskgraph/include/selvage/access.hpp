@@ -116,6 +116,7 @@ struct Access {
   bool finer = false;
   std::optional<Int3> coarser_by = std::nullopt;
   std::string complaint = {};
+  bool stays_on_level = false;
 };
 
 /// An access that remembers which parameter it becomes.

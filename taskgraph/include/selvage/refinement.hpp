@@ -36,17 +36,22 @@ struct FluxDeclaration {
 
 /// One of the framework's own kernels between two levels.
 struct Resampling {
-  /// The first takes the later coarse field, the earlier one and the fine one. The second takes
-  /// the coarse and the fine.
-  enum class Kind : std::uint8_t { interpolation, mean };
+  enum class Kind : std::uint8_t {
+    interpolation,  ///< Takes the later coarse field, the earlier one and the fine one.
+    combination,    ///< Takes `most_terms` coarse fields and the fine one, of any centring.
+    mean,           ///< Takes the coarse field and the fine one.
+    divergence,     ///< Takes the three fine face fields of a vector, and runs over cells.
+  };
+  static constexpr int most_terms = 5;
 
   Kind kind;
   Scalar scalar;
   int components;
   Int3 ratio;
-  Box known = {};     ///< Beyond these coarse cells, the nearest of them counts.
-  Box stored = {};    ///< With the extra cells, from which alone the fine ones take their values.
+  Box known = {};     ///< Beyond these coarse points, the nearest of them counts.
+  Box stored = {};    ///< With the extra points, from which alone the fine ones take their values.
   double weight = 0;  ///< Of the later coarse field.
+  Int3 stagger = {};
 };
 
 /// What the kernel of a transfer must know besides its views.
@@ -77,12 +82,27 @@ struct CoverDeclaration {
   int level = 0;
 };
 
+struct RungeKuttaDeclaration {
+  Variable field;
+  std::vector<Variable> stages;
+  std::vector<std::vector<double>> tableau;
+  int level = 0;
+};
+
+struct DivergenceDeclaration {
+  std::vector<Variable> faces;
+  int level = 0;
+};
+
 /// What a component adds to the framework's own handling of the levels.
 struct RefinementHooks {
   /// By level: whether any of some cells must be refined in the first grid.
   std::map<int, std::function<bool(const Box&)>> first_flags;
   std::vector<TransferDeclaration> transfers;
   std::vector<CoverDeclaration> covers;
+  std::vector<TransferDeclaration> averages_in_steps;  ///< Without a kernel, one takes the mean.
+  std::vector<RungeKuttaDeclaration> schemes;
+  std::vector<DivergenceDeclaration> divergences;
 };
 
 /// Stands for the ratio to the level before, whatever that is.
@@ -117,6 +137,25 @@ detail::Argument<InCoarse<T>> reads(const detail::OnNextCoarser<T>& field, Halo 
 /// others. Selvage updates it at each regrid, and tasks only read it.
 template <class T>
 void mark_covered(Tasks& tasks, const CellField<T>& field);
+
+/// For a `reads` with a halo, by a kernel that knows where its level ends. The coarse-fine ghosts
+/// are not filled, and their values must not be used.
+template <class T>
+detail::Argument<In<T>> within_level(detail::Argument<In<T>> read) {
+  read.stays_on_level = true;
+  return read;
+}
+
+///@{
+/// Within `Tasks::on_all_levels`, averages down from the level of `tasks` at this point of the
+/// step. It counts as a task that modifies the covered points of the next coarser level. The second
+/// form takes a kernel, as `Refinement::average` does.
+template <class T, Centring C>
+void average_down(Tasks& tasks, const Field<T, C>& field);
+template <class Functor, class View, class... Views>
+void average_down(Tasks& tasks, const Functor& functor, const detail::Argument<View>& first,
+                  const detail::Argument<Views>&... others);
+///@}
 
 /// Takes the declarations of `RefinedComponent::refine` for one level.
 class Refinement {
@@ -168,22 +207,35 @@ class Refinement {
   template <std::floating_point T, int N, class Test>
   void interpolate_where(const CellField<Vec<T, N>>& field, const Test& test);
 
-  ///@{
   /// Averages a field down: the cells of the next coarser level that this level covers take the
-  /// mean of its cells, after `initialize` and after each of the coarser level's steps.
+  /// mean of its cells, after `initialize` and after each of the coarser level's steps. A face or
+  /// an edge takes the mean of the fine ones that make it up, and a node the value of the fine
+  /// node.
+  template <class T, Centring C>
+    requires std::floating_point<detail::ComponentOf<T>>
+  void average(const Field<T, C>& field) {
+    add_average(field.variable());
+  }
+
+  /// Averages down the three components of a staggered vector, and gives each new cell of a regrid
+  /// the divergence of the coarse cell over it.
   template <std::floating_point T>
-  void average(const CellField<T>& field) {
-    add_average(field.variable());
+  void keep_divergence(const XFaceField<T>& x, const YFaceField<T>& y, const ZFaceField<T>& z) {
+    add_divergence({x.variable(), y.variable(), z.variable()});
   }
-  template <std::floating_point T, int N>
-  void average(const CellField<Vec<T, N>>& field) {
-    add_average(field.variable());
+
+  /// Says that `advance` steps a field by an explicit Runge-Kutta scheme of up to four stages, so
+  /// that subcycling keeps its order. `stages` hold the values at which the second and later slopes
+  /// are taken. Each of them, and then the step's result, has a row of `tableau` with the weights
+  /// of the slopes so far: `{{0.5}, {0, 1}}` is the midpoint rule.
+  template <class T, Centring C>
+    requires std::floating_point<detail::ComponentOf<T>>
+  void runge_kutta(const Field<T, C>& field, const std::vector<Field<T, C>>& stages,
+                   std::vector<std::vector<double>> tableau) {
+    detail::RungeKuttaDeclaration scheme{field.variable(), {}, std::move(tableau)};
+    for (const Field<T, C>& stage : stages) scheme.stages.push_back(stage.variable());
+    add_scheme(std::move(scheme));
   }
-  template <std::floating_point T>
-  void average(const CellField<T[]>& field) {
-    add_average(field.variable());
-  }
-  ///@}
 
   /// Averages down by a kernel, in place of the mean. `functor(Point p, Box fine, views...)` is
   /// called for each covered coarse cell `p`, with the cells of this level in it. It `computes` one
@@ -212,7 +264,17 @@ class Refinement {
   template <class T>
   friend void mark_covered(Tasks& tasks, const CellField<T>& field);
 
+  template <class T, Centring C>
+  friend void average_down(Tasks& tasks, const Field<T, C>& field);
+  template <class Functor, class View, class... Views>
+  friend void average_down(Tasks& tasks, const Functor& functor,
+                           const detail::Argument<View>& first,
+                           const detail::Argument<Views>&... others);
+
   void add_transfer(detail::TransferDeclaration transfer);
+  void add_average_in_step(detail::TransferDeclaration transfer);
+  void add_divergence(std::vector<detail::Variable> faces);
+  void add_scheme(detail::RungeKuttaDeclaration scheme);
   void add_cover(detail::CoverDeclaration cover);
   void add_average(const detail::Variable& field);
   void add_flux(detail::FluxDeclaration flux);

@@ -40,7 +40,9 @@ struct TaskDeclaration {
   bool is_over_particles = false;  // Their bins are its first access.
   std::function<void(Flow&, double* const* reductions)> flow = nullptr;
   std::vector<ParameterSource> parameters = {};
-  int source = -1;  // If set, it is a general task that calls this source of its phase.
+  int source = -1;   // If set, it is a general task that calls this source of its phase.
+  int average = -1;  // If set, it stands for this one of the averages within a step.
+  bool is_heavy = false;
 };
 
 }  // namespace detail
@@ -123,7 +125,7 @@ class Tasks {
 
   /// Declares a source of particles: `function(Point cell, Births<T...>)` is called on the host for
   /// each cell, in `initialize` before all other tasks, and in `advance` after them. Fields that
-  /// are not listed start from zero.
+  /// are not listed start from zero. On a refined grid, only level 0 declares sources.
   template <class Function, class... T>
   void create(std::string name, const Function& function, const detail::Over& over,
               const ParticleField<T>&... fields) {
@@ -187,12 +189,21 @@ class Tasks {
 
   /// Declares a loop within the step. `body` is called once, to declare its tasks. They run at
   /// least once and until `until` ends the loop, after all tasks declared earlier and before all
-  /// declared later.
+  /// declared later. On a refined grid, the loops that levels declare with one name are one loop,
+  /// and the levels take one step size.
   void repeat(std::string name, const Until& until, const std::function<void()>& body);
+
+  /// Declares tasks of all the input's levels at once, for a method that goes back and forth
+  /// between them. `body(levels)` is called once, with the `Tasks` of each level in this scope.
+  /// What it declares runs after all tasks that any level has declared before this call, and before
+  /// those that follow it. So each level makes the call, with the same `name`, unless all its tasks
+  /// come before. The levels then take one step size.
+  void on_all_levels(const std::string& name,
+                     const std::function<void(std::vector<Tasks>& levels)>& body);
 
   /// Takes declarations for a coarser level, each of whose cells covers `ratio` cells of this one.
   /// A field is a separate variable on each level; a reduction is shared. The input's boundary
-  /// conditions do not apply there.
+  /// conditions do not apply there. A refined level cannot be coarsened.
   Tasks coarsened(Int3 ratio) const;
 
   /// Takes the declarations of a module. The names of its variables, particles, tasks and loops,

@@ -84,7 +84,7 @@ TEST(IncompressibleObstacle, GivesTheSameBitsOnAnyLayoutAndAcrossARestart) {
     succeed(plain, {"compare", "out", ChannelRun(busy, changes, ranks, options).path() / "out"});
   };
   expect_same(split, 3, {"--threads", "1"});
-  expect_same({}, 1, {"--devices", Backend::has_gpus() ? "logical:2" : "emulated:2"});
+  expect_same({}, 1, {"--devices", two_devices()});
   if (!Backend::has_gpus()) expect_same({}, 1, {"--check-access"});
   succeed(plain, {"--restart", "out.000", "--checkpoint", "0", "--threads", "1"}, 2);
   succeed(plain, {"compare", "out.000", "out.001", "--common-steps"});

@@ -1,7 +1,6 @@
 // lulesh against the original's results and against itself, and its answers to bad input.
 #include <cmath>
 
-#include "scheduler/backend/backend.hpp"
 #include "tests/support/resuming.hpp"
 
 namespace selvage::test::sedov {
@@ -147,9 +146,7 @@ TEST(Lulesh, GivesTheSameBitsOnAnyLayout) {
 TEST(Lulesh, GivesTheSameBitsOnDevicesAndInTiles) {
   const std::string plain = blast_results(blast_on("19 4 3"));
   const Arguments cut = blast_on("19 4 3", "4 1 3");
-  EXPECT_TRUE(
-      blast_results(cut, 2, {"--devices", Backend::has_gpus() ? "logical:2" : "emulated:2"}) ==
-      plain);
+  EXPECT_TRUE(blast_results(cut, 2, {"--devices", two_devices()}) == plain);
   EXPECT_TRUE(blast_results(cut, 1, {"--scratchpad", "8KiB"}) == plain);
   EXPECT_TRUE(blast_results(cut, 1, {"--check-access"}) == plain);
 }

@@ -4,7 +4,6 @@
 
 #include <cmath>
 
-#include "scheduler/backend/backend.hpp"
 #include "tests/components/changed_input.hpp"
 #include "tests/support/resuming.hpp"
 
@@ -187,10 +186,7 @@ TEST(Mpm, GivesTheSameBitsOnAnyLayoutAcrossMovesAndRestarts) {
                      {"--threads", "1"});
   workspace.simulate(shipped_input("mpm"), model + moving, 3, {"--threads", "2"});
   succeed(workspace, {"compare", "out.000", "out.001"});
-  succeed(workspace,
-          {"--restart", "out.001", "--checkpoint", "0", "--devices",
-           Backend::has_gpus() ? "logical:2" : "emulated:2"},
-          2);
+  succeed(workspace, {"--restart", "out.001", "--checkpoint", "0", "--devices", two_devices()}, 2);
   expect_rest_of(workspace, "out.000", "out.002", 11);
 }
 

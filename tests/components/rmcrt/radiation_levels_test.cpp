@@ -161,9 +161,7 @@ TEST(RadiationLevels, TheBitsAreTheSameOnAnyLayoutAndAcrossARestart) {
                             "Grid/Level[3]/Box/patches=4 2 2"},
         3, {"--threads", "2"});
     succeed(workspace, {"compare", "out.000", "out.001"});
-    succeed(workspace,
-            {"--restart", "out.001", "--checkpoint", "0", "--devices",
-             Backend::has_gpus() ? "logical:2" : "emulated:2"},
+    succeed(workspace, {"--restart", "out.001", "--checkpoint", "0", "--devices", two_devices()},
             2);
     succeed(workspace, {"compare", "out.000", "out.002", "--common-steps"});
   }

@@ -76,8 +76,7 @@ TEST(Radiation, GivesTheSameBitsOnAnyLayout) {
                     "LoadBalancer/timestepInterval=1"});
   EXPECT_TRUE(results("4 3 2", Backend::has_gpus() ? 2 : 16,
                       moving + Arguments{"--threads", "1"}) == plain);
-  EXPECT_TRUE(results("11 1 3", 2,
-                      {"--devices", Backend::has_gpus() ? "logical:2" : "emulated:2"}) == plain);
+  EXPECT_TRUE(results("11 1 3", 2, {"--devices", two_devices()}) == plain);
 }
 
 TEST(Radiation, ResumesBetweenTraces) {

@@ -37,6 +37,34 @@ TEST(Tracers, TurnAsTheMidpointRuleDoesAndNoneIsLost) {
   EXPECT_EQ(counted, start.size() - 1);
 }
 
+TEST(Tracers, CrossStaticAndAdaptiveLevelsAsIfThereWereNone) {
+  const Arguments static_level{"AMR/@type=StaticGridML", "Grid/Level[2]/Box/lower=[0.125, 0.5, 0]",
+                               "Grid/Level[2]/Box/upper=[0.375, 1, 1]",
+                               "Grid/Level[2]/Box/resolution=[48, 96, 1]"};
+  const std::string regridder = "AMR/Regridder/";
+  const Arguments adaptive{regridder + "@type=Tiled",
+                           regridder + "max_levels=3",
+                           regridder + "cell_refinement_ratio=[[2, 2, 1]]",
+                           regridder + "min_patch_size=[[16, 16, 1]]",
+                           regridder + "min_boundary_cells=[1, 1, 0]",
+                           "DataArchiver/checkpoint/@timestepInterval=40"};
+  const Workspace workspace;
+  workspace.simulate(shipped_input("tracers"), quarter_turn);
+  const std::string positions = workspace.csv("tracer.x");
+  const Values counts = workspace.values("count");
+  for (const Arguments& levels : {static_level, adaptive}) {
+    workspace.simulate(shipped_input("tracers"), quarter_turn + levels, 2);
+    EXPECT_TRUE(workspace.csv("tracer.x") == positions);
+    EXPECT_TRUE(workspace.values("count") == counts);  // Covered cells see their particles too.
+  }
+  double on_the_finest = 0;
+  for (const auto& entry : workspace.values("count", {"--level", "2"}))
+    on_the_finest += entry.second;
+  EXPECT_EQ(on_the_finest, table_of(positions, ',').size() - 1);
+  succeed(workspace, {"--restart", "out.002", "--devices", two_devices()});
+  expect_rest_of(workspace, "out.002", "out.003", 40);
+}
+
 TEST(Tracers, ThatLeaveTheDomainAreCountedAndToldOf) {
   const Workspace workspace;
   const Finished run = workspace.simulate(

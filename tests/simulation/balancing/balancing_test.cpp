@@ -3,7 +3,6 @@
 
 #include <cmath>
 
-#include "scheduler/backend/backend.hpp"
 #include "simulation/io/snapshot_format.hpp"
 #include "simulation/results/output_file.hpp"
 #include "tests/support/resuming.hpp"
@@ -51,7 +50,7 @@ TEST(Balancing, ARandomPartitionEveryStepChangesNoBitAndRestarts) {
 
   succeed(workspace, {"--restart", "out.001", "--checkpoint", "1"}, 2);
   expect_rest_of(workspace, "out.000", "out", 9);
-  const std::string devices = Backend::has_gpus() ? "logical:2" : "emulated:2";
+  const std::string devices = two_devices();
   balanced_run(workspace, memory_input(), at_random(), 2,
                {"--devices", devices, "--host-share", "0.3"});
   expect_rest_of(workspace, "out.000", "out", 0);

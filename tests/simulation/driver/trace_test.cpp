@@ -11,8 +11,7 @@ namespace {
 TEST(Trace, HoldsEveryRanksWorkOnLanesWhereNothingOverlaps) {
   const Workspace workspace;
   workspace.simulate(shipped_input("burgers3d"), {"Time/max_Timesteps=7"}, 2,
-                     {"--devices", Backend::has_gpus() ? "logical:2" : "emulated:2", "--host-share",
-                      "0.25", "--trace", "t.json"});
+                     {"--devices", two_devices(), "--host-share", "0.25", "--trace", "t.json"});
   const nlohmann::json trace = nlohmann::json::parse(workspace.read("t.json"));
   std::map<int, std::set<std::string>> categories;  // by rank
   std::map<int, std::set<int>> kernel_steps;

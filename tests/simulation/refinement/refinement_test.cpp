@@ -153,7 +153,7 @@ TEST(Refinement, SaysWhatHasNoEffect) {
 }
 
 TEST(Refinement, GivesTheSameBitsOnAnyRanksThreadsAndDevices) {
-  const std::string devices = Backend::has_gpus() ? "logical:2" : "emulated:2";
+  const std::string devices = two_devices();
   for (const bool is_static : {false, true}) {
     const Workspace workspace("probe");
     const std::string input = is_static ? three_static_levels(workspace) : drift_input();

@@ -62,19 +62,16 @@ template <int Arity>
 struct PieceTable {
   const SweepPiece* pieces;
   const Binding* bindings;
-  int count;
+  const int* first_pieces;
 
   static PieceTable of(const Sweep& sweep) {
-    return {sweep.device_pieces, sweep.device_bindings, static_cast<int>(sweep.pieces.size())};
+    return {sweep.device_pieces, sweep.device_bindings, sweep.device_first_pieces};
   }
-
+  /// A binary search would make each thread wait for ten loads in a row.
   constexpr int find(unsigned group) const {
-    int low = 0;
-    for (int high = count; high - low > 1;) {
-      const int middle = (low + high) / 2;
-      (pieces[middle].threads.first_group() <= group ? low : high) = middle;
-    }
-    return low;
+    int index = first_pieces[group / Sweep::groups_per_entry];
+    while (pieces[index].threads.end_group() <= group) ++index;
+    return index;
   }
   constexpr const SweepPiece& piece(int index) const { return pieces[index]; }
   constexpr const Binding* bindings_of(int index) const { return bindings + index * Arity; }

@@ -9,6 +9,7 @@
 #include <selvage/heavy_kernel.hpp>
 
 #include <algorithm>
+#include <bit>
 
 namespace selvage::detail {
 
@@ -26,10 +27,12 @@ struct PointOfPiece {
 /// 7%.
 class AlongRows {
  public:
-  /// Shorter rows would leave most of a warp idle.
+  /// Shorter rows would leave most of a warp idle. In a plane, a kernel's neighbours are all in the
+  /// next rows, and it gains more from a block that shares those.
   static bool suits(const Box& box) {
     const Int3 extent = box.extent();
-    return extent[0] > warp_size / 2 && std::max(extent[1], extent[2]) <= most_blocks_across;
+    return extent[0] > warp_size / 2 && (extent[1] == 1 || extent[2] > 1) &&
+           std::max(extent[1], extent[2]) <= most_blocks_across;
   }
 
   explicit AlongRows(const Sweep& sweep) : origin_(sweep.pieces[0].threads.foot(0, 0)) {
@@ -62,29 +65,34 @@ class ByGroups {
  public:
   explicit ByGroups(const Sweep& sweep)
       : groups_(sweep.pieces.back().threads.end_group()),
-        is_dense_(sweep.pieces.back().threads.is_dense()) {}
+        is_dense_(sweep.pieces.back().threads.is_dense()),
+        group_bits_(std::ranges::all_of(sweep.pieces, is_a_plane) ? plane_bits : column_bits) {}
 
-  dim3 blocks() const { return is_dense_ ? groups_ : groups_ * per_group; }
+  dim3 blocks() const { return is_dense_ ? groups_ : groups_ << group_bits_; }
   unsigned threads() const { return heavy_block_size; }
 
   template <class Pieces>
   __device__ __forceinline__ PointOfPiece find(const Pieces& pieces) const {
-    const unsigned group = is_dense_ ? blockIdx.x : blockIdx.x / per_group;
+    const unsigned group = is_dense_ ? blockIdx.x : blockIdx.x >> group_bits_;
     const int index = pieces.find(group);
     const ThreadMap& map = pieces.piece(index).threads;
     if (is_dense_) return {index, map.point(group, threadIdx.x)};
     const unsigned lane = blockIdx.x % per_plane * heavy_block_size + threadIdx.x;
-    return {index,
-            map.foot(group, lane) + unit(2) * static_cast<int>(blockIdx.x % per_group / per_plane)};
+    const unsigned plane = (blockIdx.x - (group << group_bits_)) / per_plane;
+    return {index, map.foot(group, lane) + unit(2) * static_cast<int>(plane)};
   }
 
  private:
   static_assert(ThreadMap::dense_group_size == heavy_block_size);
   static constexpr unsigned per_plane = ThreadMap::group_size / heavy_block_size;
-  static constexpr unsigned per_group = per_plane * ThreadMap::depth;
+  static constexpr int plane_bits = std::countr_zero(per_plane);
+  static constexpr int column_bits = std::countr_zero(per_plane * ThreadMap::depth);
+
+  static bool is_a_plane(const SweepPiece& piece) { return piece.box.extent()[2] == 1; }
 
   unsigned groups_;
   bool is_dense_;
+  int group_bits_;  // of the number of blocks in a group
 };
 
 template <class View, bool WritesPastCache>

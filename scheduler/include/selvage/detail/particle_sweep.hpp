@@ -67,7 +67,7 @@ struct OverParticles {
 
   SELVAGE_FUNCTION void operator()(Point cell, Bins bins,
                                    typename KernelParameter<Views>::Type... views) const {
-    const int count = bins.count(cell);
+    const int count = bins.is_covered(cell) ? 0 : bins.count(cell);
     for (int n = 0; n < count; ++n) {
       kernel(cell, bins.at(cell, n), ForOneParticle<Views>::from(views)...);
     }

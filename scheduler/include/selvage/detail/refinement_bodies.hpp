@@ -158,6 +158,20 @@ void mark_covered(Tasks& tasks, const CellField<T>& field) {
   tasks.kernel("clear " + field.name(), Mark{0}, computes(field));
 }
 
+template <class T, Centring C>
+void average_down(Tasks& tasks, const Field<T, C>& field) {
+  static_assert(std::floating_point<detail::ComponentOf<T>>, "Integers have no mean.");
+  Refinement(tasks).add_average_in_step({.kind = detail::TransferDeclaration::Kind::average,
+                                         .kernel = nullptr,
+                                         .accesses = {computes(field), reads(finer(field))}});
+}
+
+template <class Functor, class View, class... Views>
+void average_down(Tasks& tasks, const Functor& functor, const detail::Argument<View>& first,
+                  const detail::Argument<Views>&... others) {
+  Refinement(tasks).add_average_in_step(detail::declare_average(functor, first, others...));
+}
+
 template <class Functor, class... Views>
 void Refinement::flag(const Functor& functor, const detail::Argument<Views>&... arguments) {
   using Kernel = detail::Flagging<Functor, typename detail::KernelParameter<Views>::Type...>;

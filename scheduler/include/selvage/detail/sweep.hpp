@@ -153,6 +153,7 @@ struct Sweep {
   /// A piece is replayed only up to these sizes. A larger one runs faster with its clock built in.
   static constexpr std::int64_t most_replayed_points = std::int64_t{1} << 21;
   static constexpr int most_replayed_length = 1 << 15;
+  static constexpr unsigned groups_per_entry = 8;
 
   const std::string* label;
   Queue* queue;  ///< Null to run at once, on the calling thread.
@@ -166,6 +167,8 @@ struct Sweep {
   const Clock* clock = nullptr;  ///< If set, it overrides the frame's values.
   /// To check access, one for each argument. Those of a kernel task have no points yet.
   const AccessChecker* checkers = nullptr;
+  /// With `device_pieces`: for each `groups_per_entry` groups of threads, the first one's piece.
+  const int* device_first_pieces = nullptr;
   const StepPair* pair = nullptr;  ///< On a GPU: run the next step too, and store only that.
 };
 

@@ -93,7 +93,9 @@ void Tasks::kernel(std::string name, const Functor& functor, const Where& where,
            where, arguments.unnamed...);
   } else {
     using Body = detail::KernelBody<Functor, Views...>;
-    add(detail::with_arguments({std::move(name), where, {}, Body{functor}, {}}, arguments...));
+    detail::TaskDeclaration task{std::move(name), where, {}, Body{functor}, {}};
+    task.is_heavy = detail::is_heavy<Functor>;
+    add(detail::with_arguments(std::move(task), arguments...));
   }
 }
 

@@ -114,10 +114,12 @@ struct TileSweep {
       const Box part = Loads || array.line_axis >= 0 ? array.around(tile) : tile;
       const Binding scratch = array.bind(buffer, tile);
       for_each_column(part, argument.by_row, thread, [&](Int3 foot) {
+        Int3 stored = foot;
+        if (array.flat[0] != 0) stored[0] = tile.lo[0];
         const int components = View::components > 0 ? View::components : array.components;
         for (int component = 0; component < components; ++component) {
           T* near = scratch.at<T>(foot) + component * scratch.component;
-          T* far = argument.memory.template at<T>(foot) + component * argument.memory.component;
+          T* far = argument.memory.template at<T>(stored) + component * argument.memory.component;
           for (int k = part.lo[2]; k < part.hi[2]; ++k) {
             if constexpr (Loads) {
               __pipeline_memcpy_async(near, far, sizeof(T));

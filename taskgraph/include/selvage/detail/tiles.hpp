@@ -18,7 +18,9 @@ struct TileArray {
   bool corners = false;
   bool loaded = false;
   bool stored = false;
-  Int3 flat{};  ///< Not 0 for each axis along which the view has no stride.
+  /// Not 0 for each axis along which memory has one cell and no ghosts. The view then has no stride
+  /// along y or z. Along x it must have one, so the load repeats the cell.
+  Int3 flat{};
 
   int offset = 0;  ///< In bytes.
   Int3 extent{};
