@@ -2,7 +2,7 @@ selvage_layer(scheduler
   SOURCES
     migration.cpp runtime.cpp standalone_flow.cpp step_backup.cpp
     backend/gpu_map.cpp backend/placement.cpp
-    device/arena.cpp device/emulated_stream.cpp device/policies.cpp
+    device/emulated_stream.cpp device/memory_cache.cpp device/policies.cpp
     executor/executor.cpp executor/fiber.cpp executor/fiber_tasks.cpp executor/job_graph.cpp
     executor/ready_queues.cpp
     flow/coherence_directory.cpp flow/dependency_tracker.cpp flow/engine.cpp flow/flow.cpp
@@ -10,7 +10,7 @@ selvage_layer(scheduler
     flow/transport.cpp
     jobs/device_run.cpp jobs/dispatcher.cpp jobs/jobs.cpp jobs/network_jobs.cpp
     jobs/staging_jobs.cpp jobs/step_checks.cpp jobs/step_runner.cpp
-    kernels/thread_map.cpp kernels/tile_runner.cpp
+    kernels/piece_tables.cpp kernels/thread_map.cpp kernels/tile_runner.cpp
     launch/access_checkers.cpp launch/flow_launcher.cpp launch/general_launchers.cpp
     launch/kernel_launchers.cpp launch/kernel_modes.cpp launch/launchers.cpp
     launch/reduction_launcher.cpp launch/wall_launches.cpp

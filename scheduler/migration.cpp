@@ -16,9 +16,8 @@ std::vector<Transfer> transfers_to(int block, const Program& program, const Layo
     const Variable& variable = program.variables[index];
     if (!program.slots[variable.slot].is_on_the_grid()) continue;
     const auto add = [&](int holder, const Box& box, Int3 shift) {
-      for (int component = 0; component < variable.components; ++component) {
-        transfers.push_back({index, component, holder, block, box, shift, {}});
-      }
+      transfers.emplace_back(Transfer{index, 0, holder, block, box, shift, {}}).components =
+          variable.components;
     };
     BoxSet missing = program.held_by(to, block, index, step);
     if (variable.is_field()) {
@@ -37,15 +36,16 @@ std::vector<Transfer> transfers_to(int block, const Program& program, const Layo
   return transfers;
 }
 
-Memory untouched(std::int64_t bytes) {
-  return {new std::byte[bytes], std::default_delete<std::byte[]>()};  // NOLINT(*-avoid-c-arrays)
+std::int64_t offset_of(const Transfer& transfer, int component, const Program& program) {
+  return transfer.message_offset + component * transfer.source.volume() *
+                                       bytes_of(program.variables[transfer.variable].scalar);
 }
 
 }  // namespace
 
 Migration::Migration(const Program& program, const Layout& from, const Layout& to, int rank,
                      const Storage& storage, const Backend& backend, std::int64_t step)
-    : program_(&program), backend_(&backend), step_(step) {
+    : program_(&program), backend_(&backend), step_(step), lasting_(storage.lasting_in(to)) {
   const std::vector<int> arriving = to.on_all_levels_of(rank);
   std::set<int> concerned(arriving.begin(), arriving.end());
   for (const int block : from.on_all_levels_of(rank)) {
@@ -55,25 +55,39 @@ Migration::Migration(const Program& program, const Layout& from, const Layout& t
   }
   for (const int block : concerned) {
     for (const Transfer& transfer : transfers_to(block, program, from, to, step)) {
+      const bool is_in_place = lasting_.contains(block) && transfer.shift == Int3{} &&
+                               from[transfer.from_block].cells == to[block].cells;
+      if (is_in_place) continue;
       Buffer* buffer = buffer_for(from[transfer.from_block], to[block], rank);
       if (buffer != nullptr)
         buffer->message.append(buffer->transfers.emplace_back(transfer), program);
     }
   }
-  for (auto& [peer, buffer] : incoming_) buffer.bytes = untouched(buffer.message.bytes);
+  for (auto& [peer, buffer] : incoming_)
+    buffer.bytes = backend.allocate(host, "migration", buffer.message.bytes);
   const auto pack = [&](Buffer& buffer) {
     for (const Transfer& each : buffer.transfers) {
-      storage.read(program.variables[each.variable], step, each.from_block, each.source,
-                   each.component, buffer.bytes.get() + each.message_offset);
+      for (int n = 0; n < each.components; ++n) {
+        storage.read(program.variables[each.variable], step, each.from_block, each.source, n,
+                     buffer.bytes.get() + offset_of(each, n, program));
+      }
     }
   };
   if (incoming_.contains(rank)) pack(incoming_[rank]);
   for (auto& [device, buffer] : staying_) {
-    buffer.bytes = backend.allocate_near(device, "migration", buffer.message.bytes).memory;
+    const auto bytes_in = [&, memory = device](const Layout& layout) {
+      std::vector<int> blocks = layout.on_all_levels_of(rank);
+      std::erase_if(blocks, [&](int block) { return layout[block].home.memory() != memory; });
+      return Storage::field_bytes(program, layout, blocks);
+    };
+    const bool fits =
+        buffer.message.bytes + bytes_in(to) - bytes_in(from) < backend.device(device).room() / 2;
+    buffer.bytes =
+        backend.allocate_near(fits ? device : host, "migration", buffer.message.bytes).memory;
     copy_on(device, buffer, storage, true);
   }
   for (auto& [peer, buffer] : outgoing_) {
-    buffer.bytes = untouched(buffer.message.bytes);
+    buffer.bytes = backend.allocate(host, "migration", buffer.message.bytes);
     pack(buffer);
   }
   for (const int index : program.state) {
@@ -90,8 +104,7 @@ Migration::Migration(const Program& program, const Layout& from, const Layout& t
 Migration::Buffer* Migration::buffer_for(const Block& giver, const Block& taker, int rank) {
   if (taker.owner != rank) return giver.owner == rank ? &outgoing_[taker.owner] : nullptr;
   const int memory = taker.home.memory();
-  const bool stays = program_->is_refined() && giver.owner == rank && memory != host &&
-                     memory == giver.home.memory();
+  const bool stays = giver.owner == rank && memory != host && memory == giver.home.memory();
   return stays ? &staying_[memory] : &incoming_[giver.owner];
 }
 
@@ -107,7 +120,8 @@ void Migration::copy_on(int device, const Buffer& buffer, const Storage& storage
     copies.push_back({.box = each.source,
                       .from = packs ? array : bytes,
                       .to = packs ? bytes : array,
-                      .scalar = variable.scalar});
+                      .scalar = variable.scalar,
+                      .components = each.components});
   }
   const CopyTable table(std::move(copies), *backend_, device);
   table.launch(backend_->device(device).queue(Device::Stream::bulk));
@@ -134,9 +148,11 @@ bool Migration::has_arrived() {
 void Migration::unpack(const Storage& storage) const {
   for (const auto& [peer, buffer] : incoming_) {
     for (const Transfer& each : buffer.transfers) {
-      storage.write(program_->variables[each.variable], step_, each.to_block,
-                    each.source.shifted(-each.shift), each.component,
-                    buffer.bytes.get() + each.message_offset);
+      for (int n = 0; n < each.components; ++n) {
+        storage.write(program_->variables[each.variable], step_, each.to_block,
+                      each.source.shifted(-each.shift), n,
+                      buffer.bytes.get() + offset_of(each, n, *program_));
+      }
     }
   }
   for (const auto& [device, buffer] : staying_) copy_on(device, buffer, storage, false);

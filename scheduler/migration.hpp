@@ -5,9 +5,9 @@
 
 namespace selvage {
 
-/// A rank's state on its way from one layout to another. It waits in the host's memory, so that no
-/// device holds both layouts at once. A refined grid changes too often for that, so there what
-/// keeps its device stays on it. Only ranks whose blocks overlap talk.
+/// A rank's state on its way from one layout to another. A block that both have keeps its arrays.
+/// The rest is packed, so that no memory holds both layouts at once. What keeps its device waits
+/// there if there is room. Only ranks whose blocks overlap talk.
 class Migration {
  public:
   /// Packs all that the blocks of `rank` hold after `step`. No job may be running.
@@ -15,6 +15,7 @@ class Migration {
             const Storage& storage, const Backend& backend, std::int64_t step);
 
   std::int64_t step() const { return step_; }
+  const Storage::Lasting& lasting() const { return lasting_; }
   void send(const Communicator& ranks);
   bool has_arrived();
   /// Into the storage of the new layout.
@@ -35,6 +36,7 @@ class Migration {
   const Program* program_;
   const Backend* backend_;
   std::int64_t step_;
+  Storage::Lasting lasting_;
   std::map<int, Buffer> outgoing_;              // by peer
   std::map<int, Buffer> incoming_;              // by peer, which may be this rank
   std::map<int, Buffer> staying_;               // by device

@@ -89,20 +89,27 @@ Runtime::~Runtime() {
   }
 }
 
-Storage Runtime::make_storage() const {
-  return {program_, layout_, for_jobs_.rank(), backend_, options_.shuffle_seed.has_value()};
+Storage Runtime::make_storage(const Storage::Lasting& lasting) const {
+  return {program_, layout_, for_jobs_.rank(), backend_, options_.shuffle_seed.has_value(),
+          lasting};
 }
 
 Pools Runtime::make_pools() const {
   return {program_, layout_, plans_, backend_, options_.workers, options_.policy.has_value()};
 }
 
+std::unique_ptr<Jobs> Runtime::bind(const Plan& plan) {
+  std::unique_ptr<Jobs> jobs;
+  backend_.upload_together([&] { jobs = std::make_unique<Jobs>(plan, context_); });
+  return jobs;
+}
+
 void Runtime::bind_plans() {
-  advance_ = std::make_unique<Jobs>(plans_.advance, context_);
-  output_ = std::make_unique<Jobs>(plans_.output, context_);
-  if (!program_.flags.empty()) flagging_ = std::make_unique<Jobs>(plans_.flagging, context_);
-  if (plans_.relocatable) relocatable_ = std::make_unique<Jobs>(*plans_.relocatable, context_);
-  if (plans_.fused) fused_ = std::make_unique<Jobs>(*plans_.fused, context_);
+  advance_ = bind(plans_.advance);
+  output_ = bind(plans_.output);
+  if (!program_.flags.empty()) flagging_ = bind(plans_.flagging);
+  if (plans_.relocatable) relocatable_ = bind(*plans_.relocatable);
+  if (plans_.fused) fused_ = bind(*plans_.fused);
   running_ = advance_.get();
   stepping_ = relocatable_ && options_.policy ? relocatable_.get() : advance_.get();
   uneven_windows_ = 0;
@@ -122,10 +129,11 @@ void Runtime::run_to_end(Jobs& jobs, Step step) {
 
 /// Such a plan runs once, and its buffers may be as large as the level.
 void Runtime::open_with(const Plan& plan, const Step& step) {
-  opening_ = std::make_unique<Jobs>(plan, context_);
+  opening_ = bind(plan);
   run_to_end(*opening_, step);
   forget_launches();
   opening_.reset();
+  backend_.trim();
 }
 
 void Runtime::forget_launches() {
@@ -192,16 +200,17 @@ void Runtime::release() {
   storage_.release();
 }
 
-void Runtime::allocate() {
-  storage_ = make_storage();
+void Runtime::allocate(const Storage::Lasting& lasting) {
+  storage_ = make_storage(lasting);
   pools_ = make_pools();
   bind_plans();
 }
 
-void Runtime::move_in(const Migration& migration, double time) {
-  allocate();
+void Runtime::move_in(Migration migration, double time) {
+  allocate(migration.lasting());
   migration.unpack(storage_);
-  resume(migration.step(), time);
+  const std::int64_t step = Migration(std::move(migration)).step();  // Its buffers go first.
+  resume(step, time);
 }
 
 TaskTimings& Runtime::timings_at(std::int64_t step) {

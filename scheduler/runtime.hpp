@@ -56,12 +56,13 @@ class Runtime {
   const Storage& storage() const { return storage_; }
 
   /// These two take a run to the blocks of `next`, after `step`, which is the newest. In between,
-  /// the runtime holds no fields, and the caller replaces the layout and the plans that it gave.
+  /// the runtime holds no fields itself, and the caller replaces the layout and the plans that it
+  /// gave.
   Migration move_out(std::int64_t step, const Layout& next);
-  void move_in(const Migration& migration, double time = 0);
+  void move_in(Migration migration, double time = 0);
   /// Likewise, but without the state, for a run that then initialises again.
   void release();
-  void allocate();
+  void allocate(const Storage::Lasting& lasting = {});
 
   /// With `RuntimeOptions::measures_costs`: completes `step`, and gives what has been timed.
   TaskTimings& timings_at(std::int64_t step);
@@ -107,9 +108,10 @@ class Runtime {
   bool runs_relocatable_plan() const { return stepping_ != advance_.get(); }
 
  private:
-  Storage make_storage() const;
+  Storage make_storage(const Storage::Lasting& lasting = {}) const;
   Pools make_pools() const;
   void bind_plans();
+  std::unique_ptr<Jobs> bind(const Plan& plan);
   void open_with(const Plan& plan, const Step& step);
   void forget_launches();
   void launch(Jobs& jobs, const Step& step);

@@ -17,7 +17,7 @@ selvage_test_program(unit_tests
           loadbalancer/costs_test.cpp loadbalancer/assignment_test.cpp loadbalancer/forecast_test.cpp
           loadbalancer/partition_test.cpp loadbalancer/shares_test.cpp
           scheduler/backend/gpu_map_test.cpp
-          scheduler/device/arena_test.cpp scheduler/device/policies_test.cpp
+          scheduler/device/memory_cache_test.cpp scheduler/device/policies_test.cpp
           scheduler/memory/pool_test.cpp
           scheduler/profile/task_timings_test.cpp scheduler/profile/timeline_test.cpp
           simulation/refinement/regridder_test.cpp

@@ -68,13 +68,13 @@ BoxSet& BoxSet::operator|=(const BoxSet& other) {
 
 BoxSet& BoxSet::operator-=(const BoxSet& other) {
   if (this == &other) return *this = {};
-  std::vector<Box> remains;
+  thread_local std::vector<Box> remains;  // It is too hot to be allocated each time.
   for (const Box& hole : other) {
     const auto meets = [&](const Box& box) { return box.overlaps(hole); };
     if (std::none_of(boxes_.begin(), boxes_.end(), meets)) continue;
     remains.clear();
     for (const Box& box : boxes_) append_difference(box, hole, remains);
-    boxes_.swap(remains);
+    boxes_ = remains;
   }
   return *this;
 }

@@ -40,16 +40,12 @@ void ask_for_huge_pages([[maybe_unused]] void* data, [[maybe_unused]] std::size_
 }
 
 /// Not through Kokkos, which from 3.7 on waits for all devices whenever it frees.
-Memory allocate_on_host(const std::string& label, std::int64_t bytes) {
-  constexpr std::align_val_t cache_line{64};
-  auto* data = static_cast<std::byte*>(operator new(bytes, cache_line, std::nothrow));
-  if (data == nullptr) {
-    throw std::runtime_error("no room in the host's memory for '" + label + "' (" +
-                             format_bytes(static_cast<double>(bytes)) +
-                             "). Use a smaller grid, or more nodes.");
-  }
-  return labelled({data, [](std::byte* first) { operator delete(first, cache_line); }}, "Host",
-                  label, bytes);
+Memory allocate_on_host(std::int64_t bytes) {
+  constexpr std::align_val_t alignment{MemoryCache::alignment};
+  auto* data = static_cast<std::byte*>(operator new(bytes, alignment, std::nothrow));
+  if (data == nullptr) return nullptr;
+  ask_for_huge_pages(data, bytes);
+  return {data, [](std::byte* first) { operator delete(first, alignment); }};
 }
 
 }  // namespace
@@ -103,7 +99,8 @@ Backend::Session::~Session() {
   if (started_here) Kokkos::finalize();
 }
 
-Backend::Backend(const Options& options) : session_(options) {
+Backend::Backend(const Options& options)
+    : session_(options), host_memory_(std::make_shared<MemoryCache>(allocate_on_host)) {
   // These come first, so that their threads are not bound to this one's core.
   for (int number = 0; number < options.emulated_devices; ++number) {
     devices_.push_back(make_emulated_device(number, options.emulation, options.device_memory));
@@ -121,16 +118,17 @@ Backend::Backend(const Options& options) : session_(options) {
     devices_.push_back(make_cuda_device(gpu, part, options.device_memory));
   }
 #endif
-  for (const auto& device : devices_) arenas_.emplace_back(*device);
 }
 
 Backend::~Backend() = default;
 
 Memory Backend::allocate(int memory, const std::string& label, std::int64_t bytes) const {
   if (memory != host) return device(memory).allocate(label, bytes);
-  Memory data = allocate_on_host(label, bytes);
-  ask_for_huge_pages(data.get(), bytes);
-  return data;
+  if (Memory data = host_memory_->take(bytes))
+    return labelled(std::move(data), "Host", label, bytes);
+  throw std::runtime_error("no room in the host's memory for '" + label + "' (" +
+                           format_bytes(static_cast<double>(bytes)) +
+                           "). Use a smaller grid, or more nodes.");
 }
 
 Memory Backend::allocate_shared(const std::string& label, std::int64_t bytes) const {
@@ -139,8 +137,8 @@ Memory Backend::allocate_shared(const std::string& label, std::int64_t bytes) co
 
 Backend::NearMemory Backend::allocate_near(int memory, const std::string& label,
                                            std::int64_t bytes) const {
-  const bool fits = memory != host && bytes <= device(memory).room();
-  return {fits ? device(memory).allocate(label, bytes) : allocate_shared(label, bytes), fits};
+  const Memory near = memory == host ? nullptr : device(memory).allocate_if_room(label, bytes);
+  return {near ? near : allocate_shared(label, bytes), near != nullptr};
 }
 
 void Backend::fill(int memory, void* to, std::byte value, std::int64_t bytes) const {
@@ -154,11 +152,37 @@ void Backend::fill(int memory, void* to, std::byte value, std::int64_t bytes) co
 
 Memory Backend::upload(int memory, std::span<const std::byte> bytes) const {
   if (memory == host || bytes.empty()) return {};
-  Memory table = arenas_[memory].take(std::ssize(bytes));
-  if (!table) table = allocate_shared("table", std::ssize(bytes));
-  device(memory).copy(Device::Stream::bulk, table.get(), bytes.data(), std::ssize(bytes));
-  device(memory).finish(Device::Stream::bulk);
+  const auto [table, is_near] = allocate_near(memory, "table", std::ssize(bytes));
+  Memory source = is_near ? allocate_shared("table", std::ssize(bytes)) : table;
+  std::memcpy(source.get(), bytes.data(), bytes.size());
+  if (!is_near) return table;
+  device(memory).copy(Device::Stream::bulk, table.get(), source.get(), std::ssize(bytes));
+  if (uploads_) {
+    uploads_->push_back(std::move(source));
+  } else {
+    device(memory).finish(Device::Stream::bulk);
+  }
   return table;
+}
+
+void Backend::upload_together(const std::function<void()>& bind) const {
+  const auto wait = [this] {
+    const std::optional<std::vector<Memory>> sources = std::exchange(uploads_, std::nullopt);
+    for (const auto& each : devices_) each->finish(Device::Stream::bulk);
+  };
+  uploads_.emplace();
+  try {
+    bind();
+  } catch (...) {
+    wait();
+    throw;
+  }
+  wait();
+}
+
+void Backend::trim() const {
+  host_memory_->trim();
+  for (const auto& each : devices_) each->trim();
 }
 
 std::shared_ptr<Queue> Backend::make_host_queue() {

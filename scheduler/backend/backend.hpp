@@ -3,7 +3,6 @@
 
 #include <deque>
 
-#include "scheduler/device/arena.hpp"
 #include "scheduler/device/emulated_device.hpp"
 #include "taskgraph/model/plan.hpp"
 
@@ -66,6 +65,11 @@ class Backend {
     return std::reinterpret_pointer_cast<const T>(upload(device, std::as_bytes(std::span(table))));
   }
 
+  /// Calls `bind`, and waits only once for all that it mirrors. No job may be running.
+  void upload_together(const std::function<void()>& bind) const;
+  /// Frees what each memory has cached beyond need.
+  void trim() const;
+
   static std::shared_ptr<Queue> make_host_queue();
   static std::int64_t launches(const Queue& queue);
 
@@ -83,7 +87,9 @@ class Backend {
 
   Session session_;
   std::vector<std::unique_ptr<Device>> devices_;
-  mutable std::deque<Arena> arenas_;  // by device
+  std::shared_ptr<MemoryCache> host_memory_;
+  /// The sources of the copies that `upload_together` has yet to wait for.
+  mutable std::optional<std::vector<Memory>> uploads_;
 };
 
 }  // namespace selvage

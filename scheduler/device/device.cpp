@@ -25,6 +25,16 @@ Memory labelled(Memory memory, const char* space, const std::string& label, std:
           }};
 }
 
+Device::Device(int side_streams, std::optional<std::int64_t> cap)
+    : side_streams_(side_streams),
+      cap_(cap),
+      pinned_memory_(std::make_shared<MemoryCache>(
+          [this](std::int64_t bytes) { return try_allocate_pinned(bytes); })) {
+  const MemoryCache::Source source = [this](std::int64_t bytes) { return try_allocate(bytes); };
+  own_memory_ = cap ? std::make_shared<MemoryCache>(source, *cap / 64)
+                    : std::make_shared<MemoryCache>(source);
+}
+
 Device::Stream Device::side_stream(int patch) {
   if (side_streams_ == 0) return Stream::bulk;
   const auto stream = static_cast<Stream>(static_cast<int>(Stream::side) + patch % side_streams_);
@@ -35,7 +45,7 @@ Device::Stream Device::side_stream(int patch) {
 
 std::int64_t Device::free_bytes() const {
   make_current();
-  return query_free_bytes();
+  return query_free_bytes() + own_memory_->spare_bytes();
 }
 
 std::int64_t Device::room() const {
@@ -43,31 +53,37 @@ std::int64_t Device::room() const {
 }
 
 Memory Device::allocate(const std::string& label, std::int64_t bytes) {
+  if (Memory memory = allocate_if_room(label, bytes)) return memory;
+  throw std::runtime_error(
+      name() + " has no room for '" + label + "': it needs " + size_text(bytes) + ", " +
+      size_text(used_) + " are in use and " + size_text(room()) + " are left" +
+      (cap_ && used_ + bytes > *cap_
+           ? " within --device-memory. Raise that limit."
+           : ". Give --device-memory a size that it has, and the rest is streamed through "
+             "it; or use more devices."));
+}
+
+Memory Device::allocate_if_room(const std::string& label, std::int64_t bytes) {
   make_current();
-  const bool over_cap = cap_ && used_ + bytes > *cap_;
-  Memory memory = over_cap ? nullptr : try_allocate(bytes);
-  if (!memory) {
-    throw std::runtime_error(
-        name() + " has no room for '" + label + "': it needs " + size_text(bytes) + ", " +
-        size_text(used_) + " are in use and " + size_text(room()) + " are left" +
-        (over_cap ? " within --device-memory. Raise that limit."
-                  : ". Give --device-memory a size that it has, and the rest is streamed through "
-                    "it; or use more devices."));
-  }
-  ++allocations_;
+  Memory memory = cap_ && used_ + bytes > *cap_ ? nullptr : own_memory_->take(bytes);
+  if (!memory) return nullptr;
   peak_ = std::max(peak_.load(), used_ += bytes);
   return labelled(std::move(memory), is_emulated() ? "Emulated" : "Cuda", label, bytes,
                   [this, bytes] { used_ -= bytes; });
 }
 
+void Device::trim() {
+  own_memory_->trim();
+  pinned_memory_->trim();
+}
+
 Memory Device::allocate_pinned(const std::string& label, std::int64_t bytes) {
   make_current();
-  Memory memory = try_allocate_pinned(bytes);
+  Memory memory = pinned_memory_->take(bytes);
   if (!memory) {
     throw std::runtime_error(size_text(bytes) + " of host memory cannot be pinned for '" + label +
                              "'. Use a smaller grid, or more nodes.");
   }
-  ++allocations_;
   return labelled(std::move(memory), is_emulated() ? "Host" : "CudaHostPinned", label, bytes);
 }
 
@@ -146,7 +162,9 @@ void Device::replay(Stream stream, const Recording& recording) {
 }
 
 Device::Tally Device::tally() {
-  Tally tally{0, replays_, copied_bytes_, allocations_, waits_, peak_};
+  Tally tally{
+      0,      replays_, copied_bytes_, own_memory_->allocations() + pinned_memory_->allocations(),
+      waits_, peak_};
   for (int stream = 0; stream < stream_count(); ++stream) {
     tally.launches += queue(static_cast<Stream>(stream)).launches;
   }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <selvage/detail/sweep.hpp>
+#include "scheduler/device/memory_cache.hpp"
 
 #include <atomic>
 #include <memory>
@@ -11,7 +12,6 @@
 namespace selvage {
 
 using detail::Queue;
-using Memory = std::shared_ptr<std::byte>;
 
 /// Shows an allocation to Kokkos Tools, and calls `released` when it goes.
 Memory labelled(Memory memory, const char* space, const std::string& label, std::int64_t bytes,
@@ -37,7 +37,7 @@ class Device {
     std::int64_t launches = 0;  ///< Replayed ones too.
     std::int64_t replays = 0;
     std::int64_t copied_bytes = 0;  ///< Of subarrays of fields.
-    std::int64_t allocations = 0;   ///< Pinned ones too.
+    std::int64_t allocations = 0;   ///< By the driver. Pinned ones too.
     std::int64_t waits = 0;         ///< Calls of `finish`.
     std::int64_t peak_bytes = 0;
   };
@@ -60,6 +60,10 @@ class Device {
   std::int64_t room() const;
   /// Throws, with the sizes and a remedy, if there is no room.
   Memory allocate(const std::string& label, std::int64_t bytes);
+  /// Null in that case.
+  Memory allocate_if_room(const std::string& label, std::int64_t bytes);
+  /// Frees what has been cached beyond need.
+  void trim();
   /// Host memory that the kernels of every device can reach too.
   Memory allocate_pinned(const std::string& label, std::int64_t bytes);
 
@@ -90,9 +94,8 @@ class Device {
   Tally tally();
 
  protected:
-  Device(int side_streams, std::optional<std::int64_t> cap)
-      : side_streams_(side_streams), cap_(cap) {}
-  std::int64_t used_bytes() const { return used_; }
+  Device(int side_streams, std::optional<std::int64_t> cap);
+  std::int64_t used_bytes() const { return own_memory_->held_bytes(); }
 
  private:
   virtual void make_current() const = 0;
@@ -120,12 +123,13 @@ class Device {
 
   int side_streams_;
   std::optional<std::int64_t> cap_;
+  std::shared_ptr<MemoryCache> own_memory_;
+  std::shared_ptr<MemoryCache> pinned_memory_;
   std::mutex capturing_;
   std::atomic<std::int64_t> used_ = 0;
   std::atomic<std::int64_t> peak_ = 0;
   std::atomic<std::int64_t> replays_ = 0;
   std::atomic<std::int64_t> copied_bytes_ = 0;
-  std::atomic<std::int64_t> allocations_ = 0;
   std::atomic<std::int64_t> waits_ = 0;
 };
 

@@ -3,8 +3,7 @@
 #include <selvage/detail/flow_data.hpp>
 
 #include <atomic>
-#include <map>
-#include <mutex>
+#include <memory>
 #include <string>
 
 namespace selvage {
@@ -12,24 +11,18 @@ namespace selvage {
 class Backend;
 
 /// The host's memory for the arrays of one flow. Any thread may call.
-class HostAllocator : public std::enable_shared_from_this<HostAllocator> {
+class HostAllocator {
  public:
   /// With devices, the memory is pinned.
   explicit HostAllocator(const Backend* backend) : backend_(backend) {}
 
-  std::shared_ptr<void> allocate(const std::string& name, std::int64_t bytes);
+  std::shared_ptr<void> allocate(const std::string& name, std::int64_t bytes) const;
 
   /// What all of this rank's arrays would take in a pool.
   std::atomic<std::int64_t> pool_bytes = 0;
 
  private:
-  std::shared_ptr<std::byte> take_recycled(std::int64_t bytes);
-  void recycle(std::shared_ptr<std::byte> memory, std::int64_t bytes);
-
   const Backend* backend_;
-  std::mutex mutex_;
-  std::multimap<std::int64_t, std::shared_ptr<std::byte>> free_list_;  // by size
-  std::int64_t recycled_bytes_ = 0;
 };
 
 /// One rank's copy of a handle's data. What arrives from another rank always goes into a new one,

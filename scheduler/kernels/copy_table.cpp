@@ -10,7 +10,7 @@ namespace {
 using detail::Copy;
 using detail::Scalar;
 
-constexpr std::int64_t chunk_threads = 256;
+constexpr std::int64_t chunk_threads = 64;
 constexpr std::int64_t points_per_thread = 4;
 constexpr std::int64_t chunk_points = chunk_threads * points_per_thread;
 
@@ -52,8 +52,11 @@ struct Rows {
 };
 
 /// A device's thread takes the components of its points one after the other, and waits for each.
-std::vector<Copy> with_long_arrays_split(const std::vector<Copy>& copies) {
+std::vector<Copy> with_long_arrays_split(std::vector<Copy> copies) {
   constexpr int most_components = 6;
+  if (std::ranges::all_of(copies,
+                          [](const Copy& copy) { return copy.components <= most_components; }))
+    return copies;
   std::vector<Copy> split;
   split.reserve(copies.size());
   for (Copy copy : copies) {
@@ -74,44 +77,62 @@ struct HostCopies {
 };
 
 #ifdef SELVAGE_BACKEND_CUDA
+/// A thread loads all its points before it stores any, so that it waits for them together.
 struct SomePoints {
   std::int64_t first;
 
   template <class T>
   constexpr void run(const Copy& copy) const {
     const Int3 extent = copy.box.extent();
-    for (std::int64_t n = 0; n < points_per_thread; ++n) {
+    const std::int64_t volume = copy.box.volume();
+    const T* from[points_per_thread] = {};
+    T* to[points_per_thread] = {};
+    SELVAGE_UNROLL
+    for (int n = 0; n < points_per_thread; ++n) {
       const std::int64_t point = first + n * chunk_threads;
-      const std::int64_t row = point / extent[0];
+      if (point >= volume) break;
       const Int3 index =
-          copy.box.lo + Int3{static_cast<int>(point % extent[0]), static_cast<int>(row % extent[1]),
-                             static_cast<int>(row / extent[1])};
-      if (index[2] >= copy.box.hi[2]) return;
-      const T* from = copy.from.at<T>(index);
-      T* to = copy.to.at<T>(index);
-      for (int component = 0; component < copy.components; ++component) {
-        to[component * copy.to.component] = copy.mapped(from[component * copy.from.component]);
+          copy.box.lo + (volume >> 32 == 0 ? position_of<unsigned>(point, extent)
+                                           : position_of<std::int64_t>(point, extent));
+      from[n] = copy.from.at<T>(index);
+      to[n] = copy.to.at<T>(index);
+    }
+    for (int component = 0; component < copy.components; ++component) {
+      T values[points_per_thread] = {};
+      SELVAGE_UNROLL
+      for (int n = 0; n < points_per_thread; ++n) {
+        if (to[n] != nullptr) values[n] = from[n][component * copy.from.component];
+      }
+      SELVAGE_UNROLL
+      for (int n = 0; n < points_per_thread; ++n) {
+        if (to[n] != nullptr) to[n][component * copy.to.component] = copy.mapped(values[n]);
       }
     }
+  }
+
+  /// A GPU divides 32 bits several times as fast as 64.
+  template <class Integer>
+  static constexpr Int3 position_of(std::int64_t point, Int3 extent) {
+    const auto number = static_cast<Integer>(point);
+    const Integer row = number / static_cast<Integer>(extent[0]);
+    const Integer plane = row / static_cast<Integer>(extent[1]);
+    return {static_cast<int>(number - row * extent[0]), static_cast<int>(row - plane * extent[1]),
+            static_cast<int>(plane)};
   }
 };
 
 struct DeviceCopies {
   const Copy* copies;
   const std::int64_t* first_chunks;
-  int count;
+  const int* copy_of_chunk;
   std::int64_t skipped_chunks;
 
   __device__ void operator()(unsigned thread) const {
     const std::int64_t chunk = skipped_chunks + thread / chunk_threads;
-    int low = 0;
-    for (int high = count; high - low > 1;) {
-      const int middle = (low + high) / 2;
-      (first_chunks[middle] <= chunk ? low : high) = middle;
-    }
-    const Copy copy = copies[low];
+    const int number = copy_of_chunk[chunk];
+    const Copy copy = copies[number];
     with_type(copy,
-              SomePoints{(chunk - first_chunks[low]) * chunk_points + thread % chunk_threads});
+              SomePoints{(chunk - first_chunks[number]) * chunk_points + thread % chunk_threads});
   }
 };
 #endif
@@ -127,11 +148,15 @@ void detail::run_copies(std::span<const Copy> copies, const Box& window) {
 CopyTable::CopyTable(std::vector<Copy> copies, const Backend& backend, int device)
     : copies_(std::move(copies)), first_chunks_{0} {
   if (copies_.empty() || device == host) return;
-  copies_ = with_long_arrays_split(copies_);
+  copies_ = with_long_arrays_split(std::move(copies_));
   first_chunks_.reserve(copies_.size() + 1);
   for (const Copy& copy : copies_) {
     first_chunks_.push_back(first_chunks_.back() + (copy.box.volume() - 1) / chunk_points + 1);
   }
+  std::vector<int> owners;
+  for (int copy = 0; copy < std::ssize(copies_); ++copy)
+    owners.resize(first_chunks_[copy + 1], copy);
+  copy_of_chunk_ = backend.mirror(device, owners);
   mirrored_copies_ = backend.mirror(device, copies_);
   mirrored_chunks_ = backend.mirror(device, first_chunks_);
 }
@@ -154,7 +179,7 @@ void CopyTable::launch(Queue& queue) const {
     const std::int64_t chunks = std::min(first_chunks_.back() - done, most_chunks);
     queue.launch_on_device(
         label, static_cast<unsigned>(chunks * chunk_threads),
-        DeviceCopies{mirrored_copies_.get(), mirrored_chunks_.get(), count, done});
+        DeviceCopies{mirrored_copies_.get(), mirrored_chunks_.get(), copy_of_chunk_.get(), done});
   }
   if (queue.device) return;
 #endif

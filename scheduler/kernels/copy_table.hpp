@@ -17,6 +17,7 @@ class CopyTable {
   std::vector<std::int64_t> first_chunks_;  // of each copy on a device, and the total at the end
   std::shared_ptr<const detail::Copy> mirrored_copies_;
   std::shared_ptr<const std::int64_t> mirrored_chunks_;
+  std::shared_ptr<const int> copy_of_chunk_;
 };
 
 }  // namespace selvage

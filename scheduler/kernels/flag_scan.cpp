@@ -1,6 +1,7 @@
 #include "scheduler/kernels/flag_scan.hpp"
 
 #include <selvage/detail/task_bodies.hpp>
+#include "scheduler/kernels/piece_tables.hpp"
 
 #include <cstring>
 
@@ -61,10 +62,9 @@ class FlagScan {
       bindings_[2 * n + 1] = packed(marks, patches);
       marks += patches.volume();
     }
-    const auto pieces = backend_->mirror(memory_, pieces_);
-    const auto bindings = backend_->mirror(memory_, bindings_);
+    const PieceTables tables(*backend_, memory_, pieces_, bindings_);
     detail::KernelBody<MarkPatches, In<std::int32_t>, InOut<Mark>>{{finder_}}(
-        {&label, &queue, {}, pieces_, bindings_.data(), nullptr, pieces.get(), bindings.get()});
+        tables.added_to({&label, &queue, {}, pieces_, bindings_.data()}));
     await();
   }
 

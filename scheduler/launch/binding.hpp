@@ -3,6 +3,7 @@
 
 #include "scheduler/kernels/copy_table.hpp"
 #include "scheduler/launch/launchers.hpp"
+#include "taskgraph/model/parameters.hpp"
 
 namespace selvage {
 
@@ -30,7 +31,8 @@ detail::Frame during(detail::Frame frame, const Step& step, const Task& task);
 using BindingLists = std::vector<std::shared_ptr<const void>>;
 
 /// Appends a binding for each of the task's parameters, on a block at its home.
-void bind_arguments(const LaunchContext& context, const Task& task, int block, int side,
+void bind_arguments(const LaunchContext& context, const Task& task,
+                    std::span<const TaskParameter> parameters, int block, int side,
                     std::vector<detail::Binding>& bindings, BindingLists& lists);
 detail::Copy bind_transfer(const LaunchContext& context, const Node& node, const Transfer& transfer,
                            int side, std::byte* message);

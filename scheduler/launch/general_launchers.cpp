@@ -96,7 +96,8 @@ struct GeneralCalls {
 Launcher general_launcher(const LaunchContext& context, const Task& task, const Node& node) {
   return for_both_sides<GeneralCalls>([&](int side) {
     GeneralCalls calls{{context, task, node}, {}, bind_transfers(context, node, side, nullptr)};
-    bind_arguments(context, task, node.pieces.front().block, side, calls.bindings, calls.lists);
+    bind_arguments(context, task, parameters_of(task), node.pieces.front().block, side,
+                   calls.bindings, calls.lists);
     return calls;
   });
 }

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "scheduler/kernels/piece_tables.hpp"
 #include "scheduler/launch/binding.hpp"
 #include "taskgraph/locality/reuse.hpp"
 #include "taskgraph/model/parameters.hpp"
@@ -37,15 +38,6 @@ ThreadMap threads_for(const LaunchContext& context, const Task& task, const Piec
   return {piece.box, aligned.lo[0], first_group};
 }
 
-std::vector<int> first_pieces_of(const std::vector<SweepPiece>& pieces) {
-  std::vector<int> first;
-  for (int piece = 0; piece < std::ssize(pieces); ++piece) {
-    const unsigned end = pieces[piece].threads.end_group();
-    first.resize((end + Sweep::groups_per_entry - 1) / Sweep::groups_per_entry, piece);
-  }
-  return first;
-}
-
 class KernelLaunches {
  public:
   KernelLaunches(const LaunchContext& context, const Task& task, const Node& node, int side)
@@ -57,6 +49,9 @@ class KernelLaunches {
     }
     const bool on_device = node.device != host;
     const bool is_tiled = context.modes.is_tiled(task);
+    const std::vector<TaskParameter> parameters = parameters_of(task);
+    std::vector<Binding> bindings;
+    int bound_block = -1;
     std::vector<Copy> afterwards;
     if (on_device) afterwards.reserve(node.transfers.size());
     for (const std::vector<int>& members : group_pieces(node, on_device, is_tiled)) {
@@ -72,22 +67,23 @@ class KernelLaunches {
           added.threads = threads_for(context, task, piece, members.size() == 1, groups);
           groups = added.threads.end_group();
         }
-        added.tiles = context.modes.tiles_for(task, piece.box, node.device);
-        bind_arguments(context, task, piece.block, side, launch.bindings, lists_);
+        if (is_tiled) added.tiles = context.modes.tiles_for(task, piece.box, node.device);
+        if (piece.block != std::exchange(bound_block, piece.block)) {
+          bindings.clear();
+          bind_arguments(context, task, parameters, piece.block, side, bindings, lists_);
+        }
+        launch.bindings.insert(launch.bindings.end(), bindings.begin(), bindings.end());
       }
-      if (members.size() == 1 || !on_device) continue;
-      launch.device_pieces = context.backend.mirror(node.device, launch.pieces);
-      launch.device_bindings = context.backend.mirror(node.device, launch.bindings);
-      launch.first_pieces = context.backend.mirror(node.device, first_pieces_of(launch.pieces));
+      launch.tables = {context.backend, node.device, launch.pieces, launch.bindings};
     }
     afterwards_ = CopyTable(std::move(afterwards), context.backend, node.device);
   }
 
   void launch(const Step& step, const Lane& lane) const {
     for (const Launch& each : launches_) {
-      task_->kernel({&task_->name, lane.queue, during(frame_, step, *task_), each.pieces,
-                     each.bindings.data(), each.copies.data(), each.device_pieces.get(),
-                     each.device_bindings.get(), lane.clock, checkers_, each.first_pieces.get()});
+      task_->kernel(each.tables.added_to({&task_->name, lane.queue, during(frame_, step, *task_),
+                                          each.pieces, each.bindings.data(), each.copies.data(),
+                                          nullptr, nullptr, lane.clock, checkers_}));
     }
     afterwards_.launch(*lane.queue);
   }
@@ -97,9 +93,7 @@ class KernelLaunches {
     std::vector<SweepPiece> pieces;
     std::vector<Binding> bindings;
     std::vector<Copy> copies;
-    std::shared_ptr<const SweepPiece> device_pieces;
-    std::shared_ptr<const Binding> device_bindings;
-    std::shared_ptr<const int> first_pieces;
+    PieceTables tables;
 
     SweepPiece& add(const Box& box, const std::vector<Copy>& its_copies) {
       SweepPiece piece{box, static_cast<int>(copies.size()), static_cast<int>(its_copies.size()),
@@ -222,7 +216,7 @@ Launcher paired_launcher(const LaunchContext& context, const Plan& plan) {
   std::array<std::vector<Binding>, 2> bindings;
   BindingLists none;
   for (const int side : {0, 1})
-    bind_arguments(context, task, piece.block, side, bindings[side], none);
+    bind_arguments(context, task, parameters_of(task), piece.block, side, bindings[side], none);
   return [&task, pair, bindings, whole = SweepPiece{piece.box}, frame = frame_of(context, task)](
              const Step& first, const Lane& lane) {
     // A pair swaps old and new once, so after two pairs they lie as after four single steps.

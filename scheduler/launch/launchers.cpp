@@ -76,7 +76,8 @@ Frame during(Frame frame, const Step& step, const Task& task) {
   return frame;
 }
 
-void bind_arguments(const LaunchContext& context, const Task& task, int block, int side,
+void bind_arguments(const LaunchContext& context, const Task& task,
+                    std::span<const TaskParameter> parameters, int block, int side,
                     std::vector<Binding>& bindings, BindingLists& lists) {
   const int device = context.layout[block].home.memory();
   const auto bind = [&](const Use& use) {
@@ -85,7 +86,7 @@ void bind_arguments(const LaunchContext& context, const Task& task, int block, i
                ? as_seen_by(use, context.program, context.storage.array(place.slot, place.block))
                : bind_shared(context, task, use, side, device);
   };
-  for (const TaskParameter& parameter : parameters_of(task)) {
+  for (const TaskParameter& parameter : parameters) {
     if (parameter.table != nullptr) {
       bindings.push_back(context.storage.table(*parameter.table, device));
     } else if (parameter.is_list) {

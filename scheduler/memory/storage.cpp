@@ -10,9 +10,14 @@
 namespace selvage {
 namespace {
 
-/// Arrays that start at equal offsets in their pages compete for the same sets of a core's cache.
-constexpr std::int64_t slot_stagger = 37 * ArrayShape::alignment;
-constexpr int staggers = 16;
+/// Large arrays that start at equal offsets in their pages compete for the same sets of a core's
+/// cache.
+std::int64_t gap_after(std::int64_t bytes, const Block& block) {
+  constexpr std::int64_t large = std::int64_t{1} << 18;
+  constexpr std::int64_t page = 4096;
+  if (block.home.device != host || bytes < large) return 0;
+  return (-bytes & (page - 1)) + 37 * ArrayShape::alignment;
+}
 
 ArrayShape shape_on(const Slot& slot, const Block& block) {
   return {slot, slot.stored_around(block.stored_cells()), block};
@@ -80,10 +85,13 @@ std::int64_t Storage::field_bytes(const Program& program, std::span<const Block>
   std::int64_t bytes = 0;
   for (const Slot& slot : program.slots) {
     if (!slot.is_on_the_grid()) continue;
+    const bool is_coarsened = program.levels->is_coarsened(slot.level);
     for (const Block& block : blocks) {
-      bytes += shape_on(slot, coarsened(block, *program.levels, slot.level)).bytes();
+      if (block.level != (is_coarsened ? 0 : slot.level)) continue;
+      bytes += shape_on(slot, is_coarsened ? coarsened(block, *program.levels, slot.level) : block)
+                   .bytes();
     }
-    if (slot.level > 0 && !blocks.empty())
+    if (is_coarsened && !blocks.empty() && blocks[0].level == 0)
       bytes += gathered_bytes(slot, *program.levels, blocks[0]);
   }
   return bytes;
@@ -117,27 +125,23 @@ std::int64_t Storage::table_bytes(const Program& program) {
 }
 
 Storage::Storage(const Program& program, const Layout& layout, int rank, const Backend& backend,
-                 bool poison)
+                 bool poison, const Lasting& lasting)
     : program_(&program),
       layout_(&layout),
       backend_(&backend),
       particles_(std::make_unique<particles::Store>(program, layout, rank, backend)),
-      arrays_(program.slots.size()),
+      slots_(program.levels->size()),
+      places_(program.slots.size()),
+      first_arrays_(layout.size()),
       replicas_(program.replicas.size()),
       reduced_(program.slots.size()) {
-  std::map<Home, std::vector<int>> by_home;
-  for (const int block : layout.on_all_levels_of(rank))
-    by_home[layout[block].home].push_back(block);
+  number_slots();
+  for (const int block : layout.on_all_levels_of(rank)) {
+    const auto kept = lasting.find(block);
+    add_block(block, kept == lasting.end() ? nullptr : &kept->second, poison);
+  }
   for (int slot = 0; slot < std::ssize(program.slots); ++slot) {
-    if (program.slots[slot].kind == VariableKind::particle) {
-      for (const int block : particles_->blocks())
-        arrays_[slot][block] = particles_->binding(slot, block);
-      continue;
-    }
-    if (program.slots[slot].kind != VariableKind::reduction) {
-      for (const auto& [home, blocks] : by_home) allocate_arrays(slot, home, blocks, poison);
-      continue;
-    }
+    if (program.slots[slot].kind != VariableKind::reduction) continue;
     for (int device = host; device < backend.device_count(); ++device) {
       reduced_[slot].push_back(allocate_reduction(program.slots[slot], device));
     }
@@ -184,29 +188,74 @@ void Storage::allocate_replica(int replica, int rank, bool poison) {
   }
 }
 
-void Storage::allocate_arrays(int slot, Home home, std::vector<int> blocks, bool poison) {
-  std::erase_if(blocks, [&](int block) { return !has_array(*program_, slot, *layout_, block); });
-  if (blocks.empty()) return;
-  const Slot& info = program_->slots[slot];
-  std::int64_t bytes = 0;
-  for (const int block : blocks) bytes += shape_on(info, (*layout_)[block]).bytes();
-
-  // Only the host's own allocator does not align its memory enough.
-  const std::int64_t stagger = home.device == host ? slot % staggers * slot_stagger : 0;
-  const std::int64_t padded = bytes + stagger + (home.device == host ? ArrayShape::alignment : 0);
-  memory_.push_back(home.streamed ? backend_->allocate_shared(info.name, padded)
-                                  : backend_->allocate(home.device, info.name, padded));
-  void* start = memory_.back().get();
-  auto room = static_cast<std::size_t>(padded);
-  std::byte* next =
-      static_cast<std::byte*>(std::align(ArrayShape::alignment, bytes + stagger, start, room)) +
-      stagger;
-  if (poison) backend_->fill(home.memory(), next, std::byte{0xff}, bytes);
-  for (const int block : blocks) {
-    const ArrayShape shape = shape_on(info, (*layout_)[block]);
-    arrays_[slot][block] = shape.bind(next);
-    next += shape.bytes();
+void Storage::number_slots() {
+  for (int slot = 0; slot < std::ssize(program_->slots); ++slot) {
+    if (program_->slots[slot].kind != VariableKind::particle) continue;
+    places_[slot] = static_cast<int>(slots_.front().size());
+    for (int level = 0; level < program_->levels->input_levels(); ++level)
+      slots_[level].push_back(slot);
   }
+  for (int slot = 0; slot < std::ssize(program_->slots); ++slot) {
+    if (!program_->slots[slot].is_on_the_grid()) continue;
+    std::vector<int>& others = slots_[program_->slots[slot].level];
+    places_[slot] = static_cast<int>(others.size());
+    others.push_back(slot);
+  }
+}
+
+std::vector<int> Storage::slots_on(const Layout& layout, int block) const {
+  std::vector<int> slots = slots_[layout[block].level];
+  std::erase_if(slots, [&](int slot) { return !has_array(*program_, slot, layout, block); });
+  return slots;
+}
+
+/// A block's arrays share one allocation, unless Kokkos Tools is there to be told their names.
+void Storage::add_block(int block, const std::vector<Memory>* lasting, bool poison) {
+  const Block& own = (*layout_)[block];
+  const std::int64_t first = first_arrays_[block] = std::ssize(arrays_);
+  for (const int slot : slots_[own.level]) {
+    const bool is_particle = program_->slots[slot].kind == VariableKind::particle;
+    arrays_.push_back(is_particle ? particles_->binding(slot, block) : detail::Binding{});
+  }
+  const std::vector<int> slots = slots_on(*layout_, block);
+  const std::size_t together = Backend::has_tool() ? 1 : slots.size();
+  std::vector<Memory>& memory = of_blocks_[block];
+  for (std::span rest(slots); !rest.empty(); rest = rest.subspan(together)) {
+    std::vector<std::pair<ArrayShape, std::int64_t>> placed;
+    std::int64_t bytes = 0;
+    for (const int slot : rest.first(together)) {
+      const ArrayShape shape = shape_on(program_->slots[slot], own);
+      placed.emplace_back(shape, bytes);
+      bytes += shape.bytes() + gap_after(shape.bytes(), own);
+    }
+    const std::string label = together == 1 ? program_->slots[rest.front()].name : "fields";
+    if (lasting != nullptr) {
+      memory.push_back(lasting->at(memory.size()));
+    } else {
+      memory.push_back(own.home.streamed ? backend_->allocate_shared(label, bytes)
+                                         : backend_->allocate(own.home.device, label, bytes));
+      if (poison) backend_->fill(own.home.memory(), memory.back().get(), std::byte{0xff}, bytes);
+    }
+    for (std::size_t n = 0; n < together; ++n)
+      arrays_[first + places_[rest[n]]] =
+          placed[n].first.bind(memory.back().get() + placed[n].second);
+  }
+}
+
+Storage::Lasting Storage::lasting_in(const Layout& next) const {
+  Lasting lasting;
+  for (const auto& [block, memory] : of_blocks_) {
+    const Block& own = (*layout_)[block];
+    for (const int heir : next.within({own.cells.lo, own.cells.lo + Int3::filled(1)}, own.level)) {
+      const Block& other = next[heir];
+      if (other.cells == own.cells && other.stored_cells() == own.stored_cells() &&
+          other.owner == own.owner && other.home == own.home &&
+          slots_on(next, heir) == slots_on(*layout_, block)) {
+        lasting[heir] = memory;
+      }
+    }
+  }
+  return lasting;
 }
 
 Storage::Reduced Storage::allocate_reduction(const Slot& slot, int device) {

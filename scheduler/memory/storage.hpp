@@ -23,11 +23,14 @@ class Storage {
     std::int64_t result_bytes;
   };
 
+  /// The memory of blocks that a new layout has too, by their numbers there.
+  using Lasting = std::map<int, std::vector<Memory>>;
+
   /// What the fields of some blocks of a layout take together.
   static std::int64_t field_bytes(const Program& program, const Layout& layout,
                                   std::span<const int> blocks);
-  /// Before there is a layout: for blocks of level 0, and generously for what they get of the
-  /// others.
+  /// Before there is a layout: for blocks of the input's levels, and generously for what they get
+  /// of the coarsened ones.
   static std::int64_t field_bytes(const Program& program, std::span<const Block> blocks);
   /// What a rank's replicas take in one memory, or in all.
   static std::int64_t replica_bytes(const Program& program, const Layout& layout, int rank,
@@ -39,10 +42,15 @@ class Storage {
 
   /// `poison` fills the arrays with NaN, so that a test notices a point that was never written.
   Storage(const Program& program, const Layout& layout, int rank, const Backend& backend,
-          bool poison);
+          bool poison, const Lasting& lasting = {});
+
+  /// Its blocks that keep their cells, their home and their arrays.
+  Lasting lasting_in(const Layout& next) const;
 
   particles::Store& particles() const { return *particles_; }
-  const detail::Binding& array(int slot, int block) const { return arrays_[slot].at(block); }
+  const detail::Binding& array(int slot, int block) const {
+    return arrays_[first_arrays_[block] + places_[slot]];
+  }
   detail::Binding array(int slot, int block, int component) const {
     return one_component(array(slot, block), program_->slots[slot], component);
   }
@@ -66,13 +74,16 @@ class Storage {
   /// Frees all memory.
   void release() {
     memory_.clear();
+    of_blocks_.clear();
     particles_.reset();
   }
 
  private:
   void allocate_replica(int replica, int rank, bool poison);
   void copy_to_devices(const detail::PackedTable& table);
-  void allocate_arrays(int slot, Home home, std::vector<int> blocks, bool poison);
+  void number_slots();
+  void add_block(int block, const std::vector<Memory>* lasting, bool poison);
+  std::vector<int> slots_on(const Layout& layout, int block) const;
   void copy_at(int block, const detail::Copy& copy) const;
   Reduced allocate_reduction(const Slot& slot, int device);
 
@@ -80,10 +91,14 @@ class Storage {
   const Layout* layout_;
   const Backend* backend_;
   std::vector<Memory> memory_;
+  Lasting of_blocks_;
   std::unique_ptr<particles::Store> particles_;
-  std::vector<std::unordered_map<int, detail::Binding>> arrays_;  // by slot and block
-  std::vector<std::map<int, detail::Binding>> replicas_;          // by replica and device
-  std::vector<std::vector<Reduced>> reduced_;  // by slot; the host's, then each device's
+  std::vector<std::vector<int>> slots_;     // by level; those of particles come first
+  std::vector<int> places_;                 // by slot, among those
+  std::vector<std::int64_t> first_arrays_;  // by block
+  std::vector<detail::Binding> arrays_;
+  std::vector<std::map<int, detail::Binding>> replicas_;  // by replica and device
+  std::vector<std::vector<Reduced>> reduced_;             // by slot; the host's, then each device's
   std::map<const detail::PackedTable*, std::vector<const std::byte*>> tables_;  // by device
 };
 

@@ -1,11 +1,12 @@
 #include "scheduler/particles/block_particles.hpp"
 
 #include <algorithm>
+#include <numeric>
 #include <stdexcept>
 #include <utility>
 
 #include "scheduler/particles/particle_executor.hpp"
-#include "scheduler/particles/sorting_kernels.hpp"
+#include "scheduler/particles/routing_kernels.hpp"
 
 namespace selvage::particles {
 namespace {
@@ -40,7 +41,8 @@ T* as(const Memory& memory) {
 }  // namespace
 
 BlockParticles::BlockParticles(const Program& program, const ParticleSet& set, const Layout& layout,
-                               int block, const Box& unseen, const Backend& backend)
+                               int block, const Box& unseen, Neighbourhood neighbourhood,
+                               const Backend& backend)
     : program_(&program),
       set_(&set),
       backend_(&backend),
@@ -48,6 +50,7 @@ BlockParticles::BlockParticles(const Program& program, const ParticleSet& set, c
       format_(program, set),
       seen_(program.cells_seen(set, layout, block)),
       unseen_(unseen),
+      near_(std::move(neighbourhood)),
       pitch_(block_.home.device == host ? 1 : warp_cells),
       slice_count_(checked_count(seen_.volume(), "cells") / pitch_ + 1) {
   for (const Variable& variable : program.variables) {
@@ -60,6 +63,12 @@ BlockParticles::BlockParticles(const Program& program, const ParticleSet& set, c
   records_ =
       backend.allocate(block_.home.memory(), set.name, (std::ssize(columns_) + 1) * record_bytes);
   resize(0, 0);
+  const ParticleExecutor executor(backend, block_.home.memory());
+  const auto upload = [&]<class T>(Buffer& buffer, const std::vector<T>& table) {
+    executor.copy(reserve<T>(buffer, std::ssize(table)), table.data(), std::ssize(table));
+  };
+  upload(near_cells_, near_.cells);
+  upload(near_viewers_, near_.viewers);
   if (block_.level + 1 < program.levels->input_levels()) mark_covered_cells(layout);
 }
 
@@ -157,8 +166,10 @@ void BlockParticles::copy_rows(std::int64_t step, std::byte* rows, const int* li
   for (const auto& [variable, word] : format_.fields()) copy(*variable, word * sizeof(RowWord));
 }
 
-void BlockParticles::send(std::int64_t step, bool all_leave, const Sink& sink) {
+std::vector<BlockParticles::Batch> BlockParticles::send(std::int64_t step, bool all_leave,
+                                                        const Sink& sink) {
   const ParticleExecutor executor(*backend_, block_.home.memory());
+  size_ -= std::exchange(last_ghosts_, 0);
   Counters counters;
   auto* shared = reserve<Counters>(counters_, 1);
   executor.copy(shared, &counters, 1);
@@ -170,22 +181,99 @@ void BlockParticles::send(std::int64_t step, bool all_leave, const Sink& sink) {
                values_of<int>(set_->fates, step), list, shared, as<unsigned char>(covered_)});
   executor.copy(&counters, shared, 1);
   disorder_ += counters.moved;
-  for (int first = 0; first < counters.listed; first += rows_at_a_time) {
-    const int count = std::min(rows_at_a_time, counters.listed - first);
+  std::span<const int> left(list, counters.listed);
+  std::vector<Batch> batches;
+  if (!all_leave && !left.empty() && !near_.cells.empty()) batches = address_near(step, left);
+  for (int first = 0, end = static_cast<int>(left.size()); first < end; first += rows_at_a_time) {
+    const int count = std::min(rows_at_a_time, end - first);
     const std::int64_t words = std::int64_t{count} * format_.words();
     auto* rows = reserve<RowWord>(rows_, words);
     executor.clear(rows, words);
-    copy_rows<true>(step, rows_.memory.get(), list + first, count);
+    copy_rows<true>(step, rows_.memory.get(), left.data() + first, count);
     on_host_.resize(words);
     executor.copy(on_host_.data(), rows, words);
     sink(on_host_);
   }
+  return batches;
+}
+
+std::vector<BlockParticles::Batch> BlockParticles::address_near(std::int64_t step,
+                                                                std::span<const int>& list) {
+  const ParticleExecutor executor(*backend_, block_.home.memory());
+  const auto viewers = static_cast<int>(near_.viewers.size());
+  const auto listed = static_cast<int>(list.size());
+  std::vector<int> starts(2 * viewers + 2);
+  GroupCopies grouping{Locator(*program_->levels, block_.level),
+                       as<Box>(near_cells_.memory),
+                       static_cast<int>(near_.cells.size()),
+                       as<Viewer>(near_viewers_.memory),
+                       viewers,
+                       values_of<double>(set_->position, step),
+                       capacity_,
+                       values_of<int>(set_->fates, step),
+                       list.data(),
+                       reserve<int>(group_ends_, std::ssize(starts))};
+  executor.clear(grouping.ends, std::ssize(starts));
+  executor.run("count copies", listed, grouping);
+  executor.copy(starts.data(), grouping.ends, std::ssize(starts));
+  const std::int64_t total = checked_count(
+      std::accumulate(starts.begin(), starts.end(), std::int64_t{0}), "copies of particles");
+  std::exclusive_scan(starts.begin(), starts.end(), starts.begin(), 0);
+  executor.copy(grouping.ends, starts.data(), std::ssize(starts));
+  grouping.places = reserve<int>(copies_, 2 * total);
+  grouping.groups = grouping.places + total;
+  executor.run("list copies", listed, grouping);
+
+  const int addressed = starts[starts.size() - 2];
+  list = {grouping.places + addressed, grouping.places + total};
+  const std::int64_t words = format_.words();
+  auto* rows = reserve<RowWord>(near_rows_, addressed * words);
+  executor.clear(rows, addressed * words);
+  copy_rows<true>(step, near_rows_.memory.get(), grouping.places, addressed);
+  executor.run("address particles", addressed,
+               AddressRows{grouping.locator, (*program_->levels)[block_.level].grid().spacing,
+                           grouping.viewers, viewers, grouping.groups, rows, words});
+  std::vector<Batch> batches;
+  for (int group = 0; group < 2 * viewers; ++group) {
+    Batch batch{near_.viewers[group % viewers].block,
+                group >= viewers,
+                {rows + starts[group] * words, rows + starts[group + 1] * words}};
+    if (!batches.empty() && batches.back().block == batch.block &&
+        batches.back().has_ghosts == batch.has_ghosts) {
+      batch.rows = {batches.back().rows.data(), batches.back().rows.size() + batch.rows.size()};
+      batches.pop_back();
+    }
+    if (!batch.rows.empty()) batches.push_back(batch);
+  }
+  return batches;
+}
+
+void BlockParticles::fetch(const Batch& batch, Rows& rows) const {
+  const std::size_t first = rows.size();
+  rows.resize(first + batch.rows.size());
+  ParticleExecutor(*backend_, block_.home.memory())
+      .copy(&rows[first], batch.rows.data(), std::ssize(batch.rows));
+}
+
+void BlockParticles::make_room(std::int64_t step, std::int64_t arriving) {
+  if (checked_count(size_ + arriving, "particles") > capacity_) resize(step, size_ + arriving);
+}
+
+void BlockParticles::receive(std::int64_t step, const Batch& batch) {
+  const auto count = static_cast<int>(std::ssize(batch.rows) / format_.words());
+  make_room(step, count);
+  copy_rows<false>(step, reinterpret_cast<std::byte*>(const_cast<RowWord*>(batch.rows.data())),
+                   nullptr, count);
+  size_ += count;
+  last_ghosts_ = batch.has_ghosts ? last_ghosts_ + count : 0;
+  (batch.has_ghosts ? ghosts_ : disorder_) += count;
 }
 
 void BlockParticles::receive(std::int64_t step, std::span<const RowWord> rows) {
   const std::int64_t words = format_.words();
   const std::int64_t arriving = std::ssize(rows) / words;
-  if (checked_count(size_ + arriving, "particles") > capacity_) resize(step, size_ + arriving);
+  make_room(step, arriving);
+  last_ghosts_ = 0;
   for (std::int64_t first = 0; first < arriving; first += rows_at_a_time) {
     const auto count = static_cast<int>(std::min<std::int64_t>(rows_at_a_time, arriving - first));
     ParticleExecutor(*backend_, block_.home.memory())
@@ -266,7 +354,8 @@ void BlockParticles::put_in_order(std::int64_t step, int particles) {
     column.swap(spare);
   }
   size_ = particles;
-  disorder_ = 0;
+  // The ghosts among them will leave gaps, which another ordering would only make anew.
+  disorder_ = -std::exchange(last_ghosts_, 0);
   is_published_ = false;
   if (capacity_ > 4 * std::int64_t{std::max(size_, 1024)}) {
     ParticleExecutor(*backend_, block_.home.memory()).finish();

@@ -2,7 +2,7 @@
 
 #include "core/grid/layout.hpp"
 #include "scheduler/backend/backend.hpp"
-#include "scheduler/particles/rows.hpp"
+#include "scheduler/particles/neighbourhood.hpp"
 
 namespace selvage::particles {
 
@@ -16,9 +16,17 @@ class BlockParticles {
  public:
   using Sink = std::function<void(std::span<const RowWord>)>;
 
+  /// Rows with their addresses, in the memory of the block that has sent them. They last until it
+  /// sends again.
+  struct Batch {
+    int block;
+    bool has_ghosts;  ///< Otherwise it has none.
+    std::span<const RowWord> rows;
+  };
+
   /// No other block has ghosts of the particles in `unseen`.
   BlockParticles(const Program& program, const ParticleSet& set, const Layout& layout, int block,
-                 const Box& unseen, const Backend& backend);
+                 const Box& unseen, Neighbourhood neighbourhood, const Backend& backend);
 
   detail::Binding binding(int slot) const;
   /// All the memory of one slot, which the next relocation may move.
@@ -37,10 +45,15 @@ class BlockParticles {
 
   // A relocation makes these calls in turn, with the step that has ended.
 
-  /// Hands over the particles that leave, and copies of those that other blocks may see.
-  void send(std::int64_t step, bool all_leave, const Sink& sink);
-  /// Any number of times.
+  /// Hands over the particles that leave, and copies of those that other blocks may see. It
+  /// addresses those in its neighbourhood itself, and `sink` gets the rest.
+  std::vector<Batch> send(std::int64_t step, bool all_leave, const Sink& sink);
+  /// Appends one of those to the host's `rows`.
+  void fetch(const Batch& batch, Rows& rows) const;
+  /// These two any number of times. The second is for a batch in its own memory. Ghosts that come
+  /// last leave no gaps behind.
   void receive(std::int64_t step, std::span<const RowWord> rows);
+  void receive(std::int64_t step, const Batch& batch);
   void sort(std::int64_t step);
 
  private:
@@ -56,6 +69,9 @@ class BlockParticles {
   T* values_of(int variable, std::int64_t step) const;
   template <bool Packs>
   void copy_rows(std::int64_t step, std::byte* rows, const int* list, int count) const;
+  /// Narrows `list` to those that it leaves to the host.
+  std::vector<Batch> address_near(std::int64_t step, std::span<const int>& list);
+  void make_room(std::int64_t step, std::int64_t arriving);
   std::vector<const Variable*> carried() const;
   void move_values(const Slot& slot, const Memory& from, const Memory& to, std::int64_t to_stride,
                    int count, const int* sources) const;
@@ -73,10 +89,12 @@ class BlockParticles {
   RowFormat format_;
   Box seen_;
   Box unseen_;
+  Neighbourhood near_;
   int pitch_;
   int slice_count_;
 
-  int size_ = 0;  // with the ghosts, and the gaps that particles have left
+  int size_ = 0;         // with the ghosts, and the gaps that particles have left
+  int last_ghosts_ = 0;  // at the end of those
   std::int64_t capacity_ = 0;
   std::int64_t own_ = 0;
   std::int64_t ghosts_ = 0;        // that have come since the last sort
@@ -92,6 +110,11 @@ class BlockParticles {
   Buffer numbers_;  // one for each particle
   Buffer rows_;
   Buffer counters_;
+  Buffer near_cells_;
+  Buffer near_viewers_;
+  Buffer group_ends_;
+  Buffer copies_;  // the place of each copy, and then the group of each
+  Buffer near_rows_;
   std::vector<std::uint64_t> on_host_;
 };
 

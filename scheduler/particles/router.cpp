@@ -23,19 +23,20 @@ const Box& Router::cells_seen(int block) {
   return entry->second;
 }
 
-std::vector<Router::Viewer> Router::viewers_of(const Box& cells, int level) {
+std::vector<Viewer> Router::viewers_of(const Box& cells, int level) {
   std::vector<Viewer> viewers;
   const Level& its = layout_->level(level);
   for (const Int3 shift : its.periodic_shifts(cells, its.grid().cells.grown(margin_))) {
     for (const int other : layout_->within(cells.shifted(shift).grown(margin_), level)) {
       const Box& seen = cells_seen(other);
-      if (seen.overlaps(cells.shifted(shift))) viewers.push_back({other, seen, shift});
+      if (seen.overlaps(cells.shifted(shift)))
+        viewers.push_back({other, (*layout_)[other].cells, seen, shift});
     }
   }
   return viewers;
 }
 
-const std::vector<Router::Viewer>& Router::viewers_of(int block) {
+const std::vector<Viewer>& Router::viewers_of(int block) {
   const auto [entry, is_new] = viewers_.try_emplace(block);
   if (is_new) entry->second = viewers_of((*layout_)[block].cells, (*layout_)[block].level);
   return entry->second;
@@ -54,6 +55,24 @@ Box Router::unseen_cells(int block) {
                    [](const Box& a, const Box& b) { return a.volume() > b.volume(); });
   for (const Box& hole : shown) unseen = beside(unseen, hole);
   return unseen;
+}
+
+Neighbourhood Router::neighbourhood_of(int block) {
+  Neighbourhood near;
+  if (locators_.size() > 1) return near;
+  const Level& level = layout_->level();
+  for (const Box& box :
+       level.images((*layout_)[block].cells.grown(Int3::filled(1)), level.grid().cells) &
+           level.cells()) {
+    near.cells.push_back(box);
+    std::ranges::copy(viewers_of(box, 0), std::back_inserter(near.viewers));
+  }
+  const auto key = [](const Viewer& viewer) {
+    return std::array{viewer.block, viewer.shift[0], viewer.shift[1], viewer.shift[2]};
+  };
+  std::ranges::sort(near.viewers, {}, key);
+  near.viewers.erase(std::ranges::unique(near.viewers, {}, key).begin(), near.viewers.end());
+  return near;
 }
 
 std::optional<int> Router::owner_of(const Vec3& position) {
@@ -94,7 +113,7 @@ void Router::route_one(const RowWord* row, Outbox& outbox) {
   const int own_level = (*layout_)[*owner].level;
   const Int3 cell = locators_[own_level].cell_of(position);
   for (const Viewer& viewer : viewers_of(*owner)) {
-    const bool is_owner = viewer.block == *owner && viewer.shift == Int3{};
+    const bool is_owner = viewer.owns(cell);
     if (!viewer.seen.contains(cell + viewer.shift) || (is_owner && has_stayed)) continue;
     add_copy(row, position, cell, viewer, is_owner, outbox);
   }
@@ -108,18 +127,11 @@ void Router::route_one(const RowWord* row, Outbox& outbox) {
 
 void Router::add_copy(const RowWord* row, const Vec3& position, Int3 cell, const Viewer& viewer,
                       bool is_owner, Outbox& outbox) const {
-  const auto& [block, seen, shift] = viewer;
-  const Block& taker = (*layout_)[block];
-  Rows& rows = taker.owner == rank_ ? outbox.for_blocks[block] : outbox.for_ranks[taker.owner];
-  RowWord* copy = &*rows.insert(rows.end(), row, row + format_.words());
-  const int number = number_in(seen, cell + shift);
-  store_in(copy, Address{block, is_owner ? number : ~number});
-  Vec3 image = position;
-  for (int axis = 0; axis < 3; ++axis) {
-    if (shift[axis] != 0)
-      image[axis] += shift[axis] * layout_->level(taker.level).grid().spacing[axis];
-  }
-  store_in(copy + RowFormat::position_word, image);
+  const Block& taker = (*layout_)[viewer.block];
+  Rows& rows =
+      taker.owner == rank_ ? outbox.for_blocks[viewer.block] : outbox.for_ranks[taker.owner];
+  address_row(&*rows.insert(rows.end(), row, row + format_.words()), position, cell, viewer,
+              is_owner, layout_->level(taker.level).grid().spacing);
 }
 
 }  // namespace selvage::particles

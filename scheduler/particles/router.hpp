@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/grid/layout.hpp"
-#include "scheduler/particles/locator.hpp"
+#include "scheduler/particles/neighbourhood.hpp"
 #include "scheduler/particles/rows.hpp"
 
 namespace selvage::particles {
@@ -30,15 +30,11 @@ class Router {
   const RowFormat& format() const { return format_; }
   /// A box of the block's cells whose particles are no block's ghosts.
   Box unseen_cells(int block);
+  /// On a refined grid it is empty, since a finer level may own any cell.
+  Neighbourhood neighbourhood_of(int block);
   void route(std::span<const RowWord> rows, Outbox& outbox);
 
  private:
-  struct Viewer {
-    int block;
-    Box seen;
-    Int3 shift;  ///< To the periodic image that it sees.
-  };
-
   void route_one(const RowWord* row, Outbox& outbox);
   /// On the finest level that has a cell there.
   std::optional<int> owner_of(const Vec3& position);

@@ -41,13 +41,13 @@ class RowFormat {
 
 /// A value starts at the first byte of its word.
 template <class T>
-T load_from(const RowWord* words) {
+SELVAGE_FUNCTION T load_from(const RowWord* words) {
   T value;
   std::memcpy(static_cast<void*>(&value), words, sizeof(T));
   return value;
 }
 template <class T>
-void store_in(RowWord* words, const T& value) {
+SELVAGE_FUNCTION void store_in(RowWord* words, const T& value) {
   std::memcpy(words, &value, sizeof(T));
 }
 

@@ -26,7 +26,8 @@ Store::Store(const Program& program, const Layout& layout, int rank, const Backe
     blocks_ = program.blocks_with(program.variables[declared.id], layout, rank);
     for (const int block : blocks_) {
       set.blocks.try_emplace(block, program, declared, layout, block,
-                             set.router.unseen_cells(block), backend);
+                             set.router.unseen_cells(block), set.router.neighbourhood_of(block),
+                             backend);
     }
   }
 }
@@ -50,6 +51,18 @@ std::int64_t Store::count(int set) const {
 
 void Store::admit(int set, std::span<const RowWord> rows) {
   sets_[set].router.route(rows, sets_[set].outbox);
+}
+
+void Store::forward(Set& set, int sender, const BlockParticles::Batch& batch) const {
+  const Block& giver = (*layout_)[sender];
+  const Block& taker = (*layout_)[batch.block];
+  if (taker.owner != giver.owner) {
+    set.blocks.at(sender).fetch(batch, set.outbox.for_ranks[taker.owner]);
+  } else if (taker.home.memory() != giver.home.memory()) {
+    set.blocks.at(sender).fetch(batch, set.outbox.for_blocks[batch.block]);
+  } else {
+    set.in_place.push_back(batch);
+  }
 }
 
 void Store::deliver(int set, std::int64_t step, std::size_t least_words) {
@@ -175,7 +188,9 @@ Store::Outcome Store::relocate(const Occasion& occasion) {
   for (int number = 0; number < std::ssize(sets_); ++number) {
     Set& set = sets_[number];
     for (auto& entry : set.blocks) {
-      entry.second.send(step, false, [&](std::span<const RowWord> rows) { admit(number, rows); });
+      const auto sink = [&](std::span<const RowWord> rows) { admit(number, rows); };
+      for (const BlockParticles::Batch& batch : entry.second.send(step, false, sink))
+        forward(set, entry.first, batch);
     }
     const std::vector<Source>& sources = program_->particles[number].sources;
     for (int source = 0; source < std::ssize(sources); ++source) {
@@ -187,7 +202,15 @@ Store::Outcome Store::relocate(const Occasion& occasion) {
   const std::vector<std::int64_t> sums = exchange(occasion);
   if (sums[errors] > 0) return {sums[outside], first_failure(occasion)};
   for (int set = 0; set < std::ssize(sets_); ++set) {
+    const std::vector<BlockParticles::Batch> batches = std::exchange(sets_[set].in_place, {});
+    const auto receive = [&](bool ghosts) {
+      for (const BlockParticles::Batch& batch : batches) {
+        if (batch.has_ghosts == ghosts) sets_[set].blocks.at(batch.block).receive(step, batch);
+      }
+    };
+    receive(false);
     deliver(set, step, 1);
+    receive(true);
     for (auto& entry : sets_[set].blocks) entry.second.sort(step);
     sets_[set].outbox.outside = 0;
   }

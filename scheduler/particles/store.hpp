@@ -58,9 +58,11 @@ class Store {
     Router::Outbox outbox = {};
     std::map<int, BlockParticles> blocks = {};
     std::vector<Rows> newborn = {};
+    std::vector<BlockParticles::Batch> in_place = {};  ///< In the memory of their takers.
   };
 
   void create_particles(int set, int source, const detail::Frame& frame);
+  void forward(Set& set, int sender, const BlockParticles::Batch& batch) const;
   void admit_newborn(int set, std::int64_t step);
   void deliver(int set, std::int64_t step, std::size_t least_words);
   std::vector<std::int64_t> exchange(const Occasion& occasion);

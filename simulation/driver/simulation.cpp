@@ -148,6 +148,7 @@ void Simulation::partition(double host_share) {
     layout_ = std::make_unique<Layout>(
         problem_->level(), deploy(*problem_, resources_, restart_point_->schedule.now().time));
 
+    if (program.is_refined()) *layout_ = with_levels(restart_point_->cover);
     if (would_stream_particles(program, *layout_)) {
       throw InputError(
           "the fields exceed --device-memory, and particles cannot be streamed. Raise it, or use "
@@ -167,8 +168,7 @@ void Simulation::partition(double host_share) {
         .streamed_bytes = streamed_piece_bytes(program, resources_[ranks_.rank()]),
         .gpu_aware_mpi = device_set_.gpu_aware_mpi};
   });
-  *layout_ = program.is_refined() ? with_levels(restart_point_->cover)
-                                  : with_deep_halos(*layout_, target_);
+  if (!program.is_refined()) *layout_ = with_deep_halos(*layout_, target_);
   compile_seconds_ = analysis_seconds_ + watch.seconds();
 }
 

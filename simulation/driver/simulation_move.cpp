@@ -34,10 +34,10 @@ bool Simulation::move_to(std::vector<Block> blocks, std::int64_t step) {
     }
     return false;
   }
-  const Migration migration = runtime_->move_out(step, next);
+  Migration migration = runtime_->move_out(step, next);
   target_ = target;
   adopt(std::move(next));
-  runtime_->move_in(migration);
+  runtime_->move_in(std::move(migration));
   return true;
 }
 
@@ -46,17 +46,17 @@ void Simulation::adopt(Layout layout) {
   *plans_ = selvage::compile(problem_->program(), *layout_, ranks_.rank(), target_);
 }
 
-/// Level 0 stays as it is.
+/// The blocks of level 0 stay as they are.
 Layout Simulation::with_levels(Cover cover) const {
-  const Hierarchy& levels = *problem_->program().levels;
-  std::vector<Block> blocks = layout_->blocks();
-  for (const Block& block : deploy_refined(levels, cover, resources_)) blocks.push_back(block);
-  return {levels, std::move(blocks), std::move(cover)};
+  const Program& program = problem_->program();
+  std::vector<Block> blocks = with_refined(program, layout_->blocks(), cover, resources_);
+  return {*program.levels, std::move(blocks), std::move(cover)};
 }
 
 void Simulation::regrid(Cover cover, std::int64_t step, double time) {
   Layout next = with_levels(std::move(cover));
-  if (!memory_->has_room_for(next, *layout_, runtime_->storage(), *backend_)) {
+  if (would_stream_particles(problem_->program(), next) ||
+      !memory_->has_room_for(next, *layout_, runtime_->storage(), *backend_)) {
     throw StepFailed(fmt::format("after step {}, levels of {} cells do not fit into memory. Flag "
                                  "fewer cells, or use fewer levels or more nodes or devices.",
                                  step, fmt::join(cells_by_level(next), ", ")),
@@ -70,9 +70,9 @@ void Simulation::regrid(Cover cover, std::int64_t step, double time) {
     return;
   }
   next.follow(*layout_);
-  const Migration migration = runtime_->move_out(step, next);
+  Migration migration = runtime_->move_out(step, next);
   adopt(std::move(next));
-  runtime_->move_in(migration, time);
+  runtime_->move_in(std::move(migration), time);
 }
 
 }  // namespace selvage

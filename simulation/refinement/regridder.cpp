@@ -9,34 +9,17 @@
 #include "simulation/setup/console.hpp"
 #include "simulation/setup/nesting.hpp"
 
-#ifdef __GLIBC__
-#include <malloc.h>
-#endif
-
 namespace selvage {
 namespace {
 
 std::int64_t steps_since_regrid(const Moment& now) { return now.step + 1 - now.regrid_step; }
-
-/// Each regrid frees its tables and makes them anew, and fresh pages would take a third of its
-/// time.
-void keep_freed_memory() {
-#ifdef __GLIBC__
-  // NOLINTBEGIN(concurrency-mt-unsafe): glibc takes its own lock
-  mallopt(M_MMAP_THRESHOLD, 32 << 20);
-  mallopt(M_TRIM_THRESHOLD, 256 << 20);
-  // NOLINTEND(concurrency-mt-unsafe)
-#endif
-}
 
 }  // namespace
 
 Regridder::Regridder(Run run)
     : run_(std::move(run)),
       rules_(run_.program.levels->rules().regridder.value_or(RefinementRules::Regridder{})),
-      present_(present_patches()) {
-  keep_freed_memory();
-}
+      present_(present_patches()) {}
 
 Regridder::PatchSets Regridder::no_patches() const {
   const auto& levels = run_.program.levels->rules().finer;

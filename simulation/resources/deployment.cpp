@@ -91,6 +91,28 @@ std::vector<Share> homes_of(const RankResources& rank_resources) {
   return shares;
 }
 
+/// The finest levels run most often, so they are the last to be streamed.
+void stream_beyond_caps(const Program& program, const std::vector<RankResources>& resources,
+                        std::vector<Block>& blocks) {
+  std::map<std::pair<int, int>, std::vector<std::pair<Block*, std::int64_t>>> by_device;
+  for (Block& block : blocks) {
+    if (!resources[block.owner].cap || block.home.device == host) continue;
+    block.home.streamed = false;
+    by_device[{block.owner, block.home.device}].emplace_back(
+        &block, Storage::field_bytes(program, {&block, 1}));
+  }
+  for (const auto& [device, its] : by_device) {
+    const std::int64_t room = room_in(program, resources[device.first]);
+    std::int64_t resident = 0;
+    for (const auto& [block, bytes] : its) resident += bytes;
+    const std::int64_t most = resident <= room ? room : room - pool_within(program, room);
+    for (auto next = its.begin(); next != its.end() && resident > most; ++next) {
+      next->first->home.streamed = true;
+      resident -= next->second;
+    }
+  }
+}
+
 int given_levels(const Layout& layout) {
   return std::max(static_cast<int>(layout.cover().size()), 1);
 }
@@ -131,8 +153,7 @@ std::vector<Block> give_homes(const Program& program, const std::vector<RankReso
     const RankResources& rank_resources = resources[blocks.front().owner];
     require_room_for_tables(program, rank_resources);
     const std::int64_t room = room_in(program, rank_resources);
-    const bool is_capped =
-        rank_resources.cap && !program.is_refined() && blocks.front().home.device != host;
+    const bool is_capped = rank_resources.cap && blocks.front().home.device != host;
     if (is_capped && Storage::field_bytes(program, blocks) > room) {
       blocks = spill(program, blocks, room - pool_within(program, room));
     }
@@ -146,16 +167,16 @@ std::vector<Block> give_homes(const Program& program, const std::vector<RankReso
   return deployed;
 }
 
-std::vector<Block> deploy_refined(const Hierarchy& levels, const Cover& cover,
-                                  const std::vector<RankResources>& resources) {
+std::vector<Block> with_refined(const Program& program, std::vector<Block> blocks,
+                                const Cover& cover, const std::vector<RankResources>& resources) {
   std::vector<std::vector<Share>> homes(resources.size());
   std::transform(resources.begin(), resources.end(), homes.begin(), homes_of);
-  std::vector<Block> blocks;
   for (int level = 1; level < std::ssize(cover); ++level) {
     const std::vector<Block> its =
-        assign_refined_level(level, levels[level].grid().cells, cover[level], homes);
+        assign_refined_level(level, (*program.levels)[level].grid().cells, cover[level], homes);
     blocks.insert(blocks.end(), its.begin(), its.end());
   }
+  stream_beyond_caps(program, resources, blocks);
   return blocks;
 }
 
@@ -169,8 +190,7 @@ double surface_of(const Box& cells) {
 
 bool would_stream_particles(const Program& program, const Layout& layout) {
   const auto is_streamed = [](const Block& block) { return block.home.streamed; };
-  return !program.particles.empty() &&
-         std::any_of(layout.blocks().begin(), layout.blocks().end(), is_streamed);
+  return !program.particles.empty() && std::ranges::any_of(layout.given_blocks(), is_streamed);
 }
 
 CellCounts cell_counts_of(const Layout& layout, int rank) {

@@ -26,9 +26,9 @@ std::vector<Block> deploy(const Problem& problem, const std::vector<RankResource
 /// within its cap, beside a pool through which it streams the rest.
 std::vector<Block> give_homes(const Program& program, const std::vector<RankResources>& resources,
                               const Costs& costs, const std::vector<Block>& owned);
-/// The blocks of the refined levels, which follow those of level 0. None is streamed.
-std::vector<Block> deploy_refined(const Hierarchy& levels, const Cover& cover,
-                                  const std::vector<RankResources>& resources);
+/// Adds the blocks of the refined levels to those of level 0, and decides anew which are streamed.
+std::vector<Block> with_refined(const Program& program, std::vector<Block> blocks,
+                                const Cover& cover, const std::vector<RankResources>& resources);
 
 /// For `Target`.
 std::int64_t streamed_piece_bytes(const Program& program, const RankResources& rank_resources);

@@ -51,7 +51,8 @@ double state_bytes_per_cell(const Program& program, int level) {
   double bytes = 0;
   for (const int index : program.state) {
     const Variable& field = program.variables[index];
-    if (!field.is_field() || (program.is_refined() && field.level != level)) continue;
+    if (!field.is_field() || (program.levels->is_coarsened(field.level) ? 0 : field.level) != level)
+      continue;
     bytes += bytes_per_point(field) * static_cast<double>(field.points->domain().volume()) /
              static_cast<double>((*program.levels)[level].cells().volume());
   }
@@ -100,10 +101,8 @@ double state_bytes(const Program& program, const Layout& layout, int rank,
   const std::string cause =
       fmt::format("the fields {}{}need {} on {} that has {}", has_particles ? "and particles " : "",
                   tables > 0 ? "and tables " : "", format_bytes(needed), where, format_bytes(room));
-  if (has_particles || program.is_refined()) {
-    grid.fail(cause, fmt::format("{} cannot be streamed: use more devices, or a coarser grid",
-                                 has_particles ? "Particles" : "A refined grid"));
-  }
+  if (has_particles)
+    grid.fail(cause, "Particles cannot be streamed: use more devices, or a coarser grid");
   grid.fail(cause, fmt::format("Stream them through it with --device-memory {:.0f}MiB, or use "
                                "more devices or a coarser grid",
                                std::max(0.9 * room / users / 0x1p20, 1.0)));
@@ -264,9 +263,9 @@ void MemoryCheck::require_room_on_devices(const Backend& backend) const {
       if (users > 1) where += fmt::format(", shared by {} ranks or logical devices,", users);
       if (const auto free = static_cast<double>(device.free_bytes()); needed > free)
         refuse_for_device(program, grid, where, needed, free, users);
-      // Other grids keep within a cap by streaming.
+      // Without particles, a run keeps within a cap by streaming.
       if (const auto room = static_cast<double>(device.room());
-          (has_particles || program.is_refined()) && on_devices_[index] > room)
+          has_particles && on_devices_[index] > room)
         refuse_for_device(program, grid, "a device (under --device-memory)", on_devices_[index],
                           room, 1);
     }
@@ -312,9 +311,7 @@ bool MemoryCheck::has_room_for(const Layout& next, const Layout& present, const 
   const std::vector<Load> on_devices = loads_on_devices(growth);
   for (int index = 0; index < backend.device_count(); ++index) {
     const Device& device = backend.device(index);
-    // Other grids than refined ones keep within a cap by streaming.
-    fits = fits && on_devices[index].bytes <= static_cast<double>(device.free_bytes()) &&
-           (!program.is_refined() || growth[index] <= static_cast<double>(device.room()));
+    fits = fits && on_devices[index].bytes <= static_cast<double>(device.free_bytes());
   }
   return ranks_.max(fits ? 0 : 1) == 0;
 }

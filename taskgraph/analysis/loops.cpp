@@ -70,6 +70,29 @@ void check_use(const Program& program, const Phase& phase, const Task& task, con
   }
 }
 
+/// A level that has not declared a loop has all its tasks before it, which it may not have meant.
+void check_other_levels(const Program& program, const Phase& phase, const Loop& loop) {
+  if (loop.nesting > 0 || std::ssize(loop.levels) == program.levels->input_levels()) return;
+  const std::set<int> written = phase.written_around(loop.first_segment);
+  for (const Task& task : phase.tasks) {
+    if (task.segment >= loop.first_segment || loop.levels.contains(task.level) ||
+        phase.loop_around(task.segment) != nullptr || program.levels->is_coarsened(task.level)) {
+      continue;
+    }
+    for (const Use& use : task.uses) {
+      const Variable& variable = program.variables[use.variable];
+      if (use.old || use.mode == Mode::computes || !variable.is_field() ||
+          !written.contains(use.variable))
+        continue;
+      refuse(task,
+             fmt::format(
+                 "uses '{}' on level {}, which does not say whether that is before '{}' or after",
+                 variable.plain_name(), task.level, loop.name),
+             "Declare that loop, or solve, on every level");
+    }
+  }
+}
+
 }  // namespace
 
 const Loop* Phase::loop_around(int segment) const {
@@ -114,6 +137,7 @@ void check_loops(const Program& program) {
         throw DeclarationError(fmt::format("two loops are called '{}'. Rename one.", loop.name));
       }
       check_ending(program, *phase, loop);
+      check_other_levels(program, *phase, loop);
     }
     for (const Task& task : phase->tasks) {
       if (task.period != 1 && phase->loop_around(task.segment) != nullptr) {

@@ -329,6 +329,7 @@ void resolve_refinement(Program& program, const detail::Declarations& declaratio
     declared.accesses = flux.accesses;
     declared.parameters = flux.parameters;
     declared.level = flux.level;
+    declared.where.centring = Centring::cell;
     declared.segment = program.advance.segments() - 1;
     Task& reader = program.advance.tasks.emplace_back(resolver.resolve(declared));
     reader.flux = static_cast<int>(program.fluxes.size());

@@ -53,6 +53,26 @@ std::vector<std::vector<Lifetime>> lifetimes_of(const Program& program) {
   return lifetimes;
 }
 
+/// After an even number of substeps, a field is back from its substep buffer. If only the first one
+/// reads its old values, it needs no second slot.
+bool steps_in_place(const Program& program, int field) {
+  const auto is_its_buffer = [&](const Variable& other) {
+    return other.substep_buffer_of == field;
+  };
+  if (!program.advance.checks.empty() || std::ranges::none_of(program.variables, is_its_buffer))
+    return false;
+  bool is_overwritten = false;
+  for (const Task& task : program.advance.tasks) {
+    const auto is_new_value = [&](const Use& use) {
+      return use.variable == field && use.writes() && !use.old;
+    };
+    const auto is_old_value = [&](const Use& use) { return use.variable == field && use.old; };
+    is_overwritten = is_overwritten || std::ranges::any_of(task.uses, is_new_value);
+    if (is_overwritten && std::ranges::any_of(task.uses, is_old_value)) return false;
+  }
+  return true;
+}
+
 /// Marks the variables that outlive a step, and those that need two slots.
 void mark_lasting(Program& program) {
   for (const int saved : program.saved) program.variables[saved].lasts = true;
@@ -67,6 +87,11 @@ void mark_lasting(Program& program) {
         variable.swaps = program.advance.computes(use.variable);
       }
     }
+  }
+  for (int field = 0; field < std::ssize(program.variables); ++field) {
+    bool& swaps = program.variables[field].swaps;
+    if (swaps && program.levels->substeps(program.variables[field].level) > 1)
+      swaps = !steps_in_place(program, field);
   }
 }
 

@@ -59,6 +59,8 @@ void detail::Declarations::declare_on_all_levels(const Declare& declare) {
     segment_ = 0;
     declare(tasks);
   }
+  // The order of declaration holds within a segment, which all levels share.
+  std::ranges::stable_sort(stepping_, {}, &TaskDeclaration::segment);
 }
 
 void detail::Declarations::put_sources_last() {

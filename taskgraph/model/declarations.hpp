@@ -41,9 +41,9 @@ struct LoopDeclaration {
   int last_segment;
   bool has_one_pass = false;  ///< It has no ending, and only keeps its tasks apart from the others.
   bool creates_particles =
-      false;        ///< It holds only a source in `initialize`. A relocation follows.
-  int level = 0;    ///< That has declared it first.
-  int nesting = 0;  ///< The number of loops around it.
+      false;                  ///< It holds only a source in `initialize`. A relocation follows.
+  std::set<int> levels = {};  ///< That have declared it.
+  int nesting = 0;            ///< The number of loops around it.
 
   bool holds(int segment) const { return first_segment <= segment && segment <= last_segment; }
 };

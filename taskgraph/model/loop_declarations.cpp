@@ -18,15 +18,16 @@ void detail::Declarations::declare_loop(LoopDeclaration loop,
                     declaring_level_, loop.name));
   };
   const auto known = std::ranges::find_if(stepping_loops_, [&](const LoopDeclaration& other) {
-    return other.name == loop.name && other.level < declaring_level_;
+    return other.name == loop.name && !other.levels.contains(declaring_level_);
   });
   const bool is_first = known == stepping_loops_.end();
   if (is_first) {
     require(segment_ == last_segment_ || open_loops_ == 0);
     loop.first_segment = ++last_segment_;
-    loop.level = declaring_level_;
+    loop.levels = {declaring_level_};
     loop.nesting = open_loops_;
   } else {
+    known->levels.insert(declaring_level_);
     loop = *known;
     require(loop.first_segment > segment_ && loop.nesting == open_loops_);
   }

@@ -72,16 +72,17 @@ class ExchangeNodes {
                                            : context_.route_cache.routes_into(block, need);
     Transfers transfers;
     transfers.reserve(routes.size());
+    const int components = program.variables[need.variable].components;
     for (const Route& route : routes) {
       if (!keeps(layout_[route.source_block])) continue;
       const bool joins_components = !may_ride(need, route.source_block, block);
-      for (int component = 0; component < std::ssize(route.maps); ++component) {
-        if (component > 0 && joins_components && route.maps[component] == transfers.back().map) {
+      for (int component = 0; component < components; ++component) {
+        const Affine map = route.maps.empty() ? Affine{} : route.maps[component];
+        if (component > 0 && joins_components && map == transfers.back().map) {
           ++transfers.back().components;
         } else {
           transfers.push_back({need.variable, component, route.source_block, block,
-                               route.ghosts.shifted(route.shift), route.shift,
-                               route.maps[component], need.old});
+                               route.ghosts.shifted(route.shift), route.shift, map, need.old});
           transfers.back().window = need.window;
           transfers.back().fraction = need.fraction;
         }

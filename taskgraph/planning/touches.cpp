@@ -52,7 +52,12 @@ Box subarray_box(const Node& node, int slot, int side, const Compilation& contex
   add_task_touches(node, side, context, touches);
   Box around;
   for (const Touch& touch : touches) {
-    if (touch.slot == slot) around = bounds(around, touch.box);
+    if (touch.slot != slot) continue;
+    // At a coarse-fine interface, a halo is that of the level's other tasks, and wider than is
+    // read.
+    const Box stored =
+        context.program.slots[slot].stored_around(context.layout[touch.block].stored_cells());
+    around = bounds(around, touch.box & stored);
   }
   return around;
 }

@@ -233,15 +233,15 @@ std::vector<Holding> holdings_of(const Box& points, const Variable& field, const
   const auto look_at = [&](Int3 shift) {
     const Box image = points.shifted(shift);
     for (const int owner : layout.within(to_blocks(image.grown(overhang)), field.level)) {
-      const auto add_from = [&](const BoxSet& owned) {
-        for (const Box& box : owned) {
-          if (box.overlaps(image)) holdings.push_back({owner, box & image, shift});
-        }
+      const auto add = [&](const Box& fine) {
+        const Box box = field.coarsening ? coarse_within(fine, to_blocks.finer_by) : fine;
+        if (box.overlaps(image)) holdings.push_back({owner, box & image, shift});
       };
-      if (field.coarsening) {
-        add_from(field.owned_by(layout, owner));
+      if (overhang == Int3{}) {
+        add(layout[owner].cells);
       } else {
-        add_from(layout.points_of(*field.points, owner));  // without a copy
+        std::ranges::for_each(
+            layout.points_of(field.coarsening ? *field.fine_points : *field.points, owner), add);
       }
     }
   };
@@ -264,7 +264,19 @@ std::vector<Route> routes_to(const BoxSet& wanted, int block, const Layout& layo
                        : program.levels->counterpart(layout[block].level, layout[block].grid_box,
                                                      variable.level);
   std::vector<Route> routes;
-  for (const GhostSource& source : trace_ghosts(level, variable, home, wanted).sources) {
+  const BoxSet& all = variable.points->all();
+  std::vector<Box> at_sides;
+  for (const Box& box : wanted) {
+    if (all.size() != 1 || !all.begin()->contains(box)) {
+      at_sides.push_back(box);
+      continue;
+    }
+    for (const auto& [owner, points, period] : holdings_of(box, variable, layout))
+      routes.push_back({{points.shifted(-period), period, {}}, owner});
+  }
+  if (at_sides.empty()) return routes;
+  for (const GhostSource& source :
+       trace_ghosts(level, variable, home, BoxSet::of_disjoint(at_sides)).sources) {
     for (const auto& [owner, points, period] :
          holdings_of(source.ghosts.shifted(source.shift), variable, layout)) {
       const Int3 shift = source.shift + period;

@@ -12,7 +12,7 @@ namespace selvage {
 struct GhostSource {
   Box ghosts;
   Int3 shift;                ///< From a ghost to its source.
-  std::vector<Affine> maps;  ///< By component.
+  std::vector<Affine> maps;  ///< By component. A route that meets no side has none.
   std::vector<WallTerm> terms = {};
 };
 

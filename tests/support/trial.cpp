@@ -195,10 +195,10 @@ void Trial::regrid(const Rig& rig) {
 }
 
 void Trial::move_to(const Layout& next) {
-  const Migration migration = runtime_.move_out(newest_.number, next);
+  Migration migration = runtime_.move_out(newest_.number, next);
   layout_ = next;
   plans_ = compile(model_.program(), layout_, world().rank(), target_);
-  runtime_.move_in(migration, newest_.time + newest_.dt);
+  runtime_.move_in(std::move(migration), newest_.time + newest_.dt);
 }
 
 std::vector<double> Trial::values(const Variable& field, int block, const Box& box,
