@@ -35,14 +35,17 @@ Memory MemoryCache::take(std::int64_t bytes) {
           [cache = shared_from_this(), size](std::byte* first) { cache->give_back(first, size); }};
 }
 
-/// The unused chunks are all too small. Freeing them first keeps what it holds near the need.
+/// The unused chunks are all too small. Freeing as much of them keeps what it holds near the need.
 bool MemoryCache::grow(std::int64_t bytes) {
   constexpr std::int64_t least_chunk = std::int64_t{1} << 20;
   const std::int64_t usual = std::min(std::max(held_ / 8, least_chunk), most_surplus_);
-  free_unused_chunks(0);
   Chunk chunk{nullptr, std::max(bytes, usual / alignment * alignment)};
+  free_unused_chunks(spare_ - bytes);
   chunk.memory = source_(chunk.bytes);
-  if (!chunk.memory && chunk.bytes > bytes) chunk = {source_(bytes), bytes};
+  if (!chunk.memory) {
+    free_unused_chunks(0);
+    chunk = {source_(bytes), bytes};
+  }
   if (!chunk.memory) return false;
   ++allocations_;
   held_ += chunk.bytes;

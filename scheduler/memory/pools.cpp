@@ -25,7 +25,7 @@ template <class Counts>
 Demand demand_of(const Program& program, const Layout& layout, const Plans& plans,
                  const Counts& counts) {
   Demand demand;
-  for (const Plan* plan : {&plans.initialize, &plans.advance, &plans.resume,
+  for (const Plan* plan : {&plans.initialize, &plans.advance, &plans.resume, &plans.flagging,
                            plans.relocatable ? &*plans.relocatable : &plans.output}) {
     std::int64_t total = 0;
     for (const Node& node : plan->nodes) {

@@ -195,5 +195,30 @@ TEST(FlatAxes, TakeNoGhostsUnlessAWallMakesThemDiffer) {
   EXPECT_EQ(stored_points(walls::dirichlet(0), {0, 0, 1}), (Int3{10, 3, 1}));
 }
 
+struct SetByHeight {
+  KOKKOS_FUNCTION void operator()(Point p, Out<double> u) const { u[p] = p[2] * p[2]; }
+};
+
+TEST(FlatAxes, TakeNoGhostsAlongXEither) {
+  const CellField<double> u{"u", walls::neumann(0)};
+  const Model model(
+      level_of({1, 6, 12}, {1, 2, 3}, {1, 0, 0}),
+      [&](Tasks& tasks) { tasks.kernel("set", SetByHeight{}, computes(u)); },
+      [&](Tasks& tasks) {
+        tasks.kernel("spread", SpreadRamp{}, reads(old(u), halo::all(1)), computes(u));
+      },
+      {"u"});
+  const Slot& slot = model.program().slots[model.variable("u").slot];
+  EXPECT_EQ(slot.stored_around({{}, {1, 6, 12}}).extent(), (Int3{1, 8, 14}));
+  for (unsigned seed = 0; seed < 4; ++seed) {
+    Trial trial(model, seed);
+    trial.advance();
+    trial.expect_field("u", [](Int3 p, int /*component*/) {
+      const auto at = [](int k) { return std::pow(std::clamp(k, 0, 11), 2); };
+      return at(p[2]) + 0.125 * (at(p[2] - 1) - 2 * at(p[2]) + at(p[2] + 1));
+    });
+  }
+}
+
 }  // namespace
 }  // namespace selvage::test
