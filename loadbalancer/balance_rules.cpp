@@ -95,16 +95,6 @@ void notice_particles(const Input& block, const BalanceRules& rules, bool has_pa
     block.ignore("particleCost", "only the cost algorithm Model has one");
 }
 
-void keep_to_first_partition(const Input& block, BalanceRules& rules) {
-  if (rules.is_dynamic()) {
-    block.notice(
-        "on a refined grid, each level is balanced by its cells when it is made, and at no other "
-        "time");
-  }
-  rules.step_interval = 0;
-  rules.time_interval = 0;
-}
-
 void notice_weights(const Input& block, const BalanceRules& rules) {
   constexpr std::string_view reason = "the component gives its own weights";
   if (rules.forecaster == Forecaster::none) {

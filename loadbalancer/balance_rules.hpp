@@ -32,8 +32,6 @@ struct BalanceRules {
 };
 
 BalanceRules read_balance_rules(const Input& block);
-/// For a refined grid: turns the checks off, and says so.
-void keep_to_first_partition(const Input& block, BalanceRules& rules);
 /// For a component that gives weights: says what has no effect then.
 void notice_weights(const Input& block, const BalanceRules& rules);
 /// Likewise for the tags about particles.

@@ -32,8 +32,30 @@ std::vector<double> in_units_of(const std::vector<double>& known, std::vector<do
 Forecast::Forecast(const BalanceRules& rules, std::vector<double> speeds, bool work_is_cost)
     : rules_(rules), work_is_cost_(work_is_cost), speeds_(std::move(speeds)) {}
 
+void Forecast::renumber(std::span<const std::int64_t> former) {
+  for (std::vector<float>* values : {&costs_, &levels_, &trends_}) {
+    if (values->empty()) continue;
+    std::vector<float> renumbered(former.size());
+    std::ranges::transform(former, renumbered.begin(), [&](std::int64_t number) {
+      return number < 0 ? std::numeric_limits<float>::quiet_NaN() : (*values)[number];
+    });
+    *values = std::move(renumbered);
+  }
+}
+
+void Forecast::start_new_patches(Readings readings) {
+  for (std::size_t patch = 0; patch < readings.size(); ++patch) {
+    if (!std::isnan(costs_[patch])) continue;
+    costs_[patch] = static_cast<float>(cost_of(readings[patch]));
+    if (levels_.empty()) continue;
+    levels_[patch] = costs_[patch];
+    trends_[patch] = 0;
+  }
+}
+
 void Forecast::observe(Readings readings, std::int64_t steps) {
   costs_.resize(readings.size());
+  start_new_patches(readings);
   if (work_is_cost_) {
     std::transform(readings.begin(), readings.end(), costs_.begin(), std::mem_fn(&Reading::work));
     if (rules_.forecaster != Forecaster::model) adopt(speeds_by_total(readings));

@@ -9,7 +9,7 @@ namespace selvage {
 /// One patch, since the last check.
 struct Reading {
   float seconds;  ///< In an average step.
-  float cells;
+  float cells;    ///< Each counts once for each step of its level.
   float work;     ///< As counted, or its cost if that is given.
   int processor;  ///< A device, or the cores of a rank.
 };
@@ -27,12 +27,16 @@ class Forecast {
   /// The readings are by patch number, and `steps` have passed since the last ones.
   void observe(std::span<const Reading> readings, std::int64_t steps);
 
+  /// Says for each patch of the next readings which number it had in the last, or -1 if it is new.
+  void renumber(std::span<const std::int64_t> former);
+
   const std::vector<float>& costs() const { return costs_; }
   const std::vector<double>& speeds() const { return speeds_; }
 
  private:
   using Readings = std::span<const Reading>;
 
+  void start_new_patches(Readings readings);
   void fit(Readings readings);
   std::vector<double> speeds_by_total(Readings readings) const;
   std::vector<double> speeds_by_median(Readings readings) const;

@@ -4,6 +4,7 @@
 #include <numeric>
 #include <set>
 
+#include "simulation/refinement/patch_set.hpp"
 #include "simulation/resources/deployment.hpp"
 #include "simulation/resources/memory_check.hpp"
 #include "simulation/resources/stated_costs.hpp"
@@ -21,21 +22,55 @@ struct Holding {
   std::int64_t patches = 0;
   std::int64_t blocks = 0;
   std::int64_t stored = 0;  ///< Cells, with a layer of ghosts.
+  double updates = 0;
+  double surface = 0;
   double load = 0;
 };
 
 std::vector<Holding> holdings_of(const Problem& problem, const Layout& layout, int ranks) {
   const Costs costs = first_costs(problem, problem.time().start);
+  const PatchCost cost_of = first_cost_of_patch(problem, problem.time().start);
   std::vector<Holding> holdings(ranks);
-  for (const Block& block : layout.blocks()) {
+  for (int index = 0; index < layout.size(); ++index) {
+    const Block& block = layout[index];
+    if (problem.program().levels->is_coarsened(block.level)) break;
     Holding& holding = holdings[block.owner];
     holding.cells += block.cells.volume();
-    holding.patches += block.patches.volume();
     holding.blocks += 1;
     holding.stored += block.cells.grown(Int3::filled(1)).volume();
-    holding.load += costs.of(block.grid_box, block.patches);
+    const double steps = problem.program().levels->substeps(block.level);
+    holding.updates += steps * static_cast<double>(block.cells.volume());
+    holding.surface += steps * surface_of(block.cells);
+    for (const PatchRange& patches : layout.patches_in(index)) {
+      holding.patches += patches.positions.volume();
+      if (block.level == 0) {
+        holding.load += costs.of(patches.number, patches.positions);
+        continue;
+      }
+      for_each_index(patches.positions,
+                     [&](Int3 at) { holding.load += cost_of(block.level, patches.cells_at(at)); });
+    }
   }
   return holdings;
+}
+
+Cover cover_of(const Program& program, const std::vector<ReportedLevel>& reported) {
+  const RefinementRules& rules = program.levels->rules();
+  if (!rules.regridder) return rules.first_cover();
+  std::vector<PatchSet> patches = no_patches(*program.levels);
+  for (std::size_t n = 0; n < std::min(patches.size(), reported.size()); ++n) {
+    const Box& domain = rules.finer[n].grid.cells;
+    for (Box box : reported[n].boxes) {
+      for (int axis = 0; axis < 3; ++axis) {
+        const std::int64_t to = domain.extent()[axis];
+        const int from = reported[n].extent[axis];
+        box.lo[axis] = static_cast<int>(box.lo[axis] * to / from);
+        box.hi[axis] = static_cast<int>((box.hi[axis] * to + from - 1) / from);
+      }
+      patches[n].add(box.shifted(domain.lo));
+    }
+  }
+  return nested_cover(program, std::move(patches));
 }
 
 Division::Range range_of(const std::vector<Holding>& holdings, std::int64_t Holding::* count) {
@@ -142,16 +177,13 @@ void count_plan(const Plan& plan, double weight, const LoopPasses& passes, RankC
 
 /// `weight` is that of its average cell over the level's.
 RankCounts count_rank(const Program& program, const Layout& layout, int rank, Target target,
-                      double weight, const LoopPasses& passes) {
+                      const Holding& holding, double weight, const LoopPasses& passes) {
   RankCounts counts;
   counts.rank = rank;
-  for (const int index : layout.owned_by(rank)) {
-    const Block& block = layout[index];
-    counts.blocks += 1;
-    counts.patches += block.patches.volume();
-    counts.cells += block.cells.volume();
-    counts.surface += surface_of(block.cells);
-  }
+  counts.blocks = holding.blocks;
+  counts.patches = holding.patches;
+  counts.cells = holding.cells;
+  counts.surface = holding.surface;
   counts.field_bytes = field_bytes_of(program, layout, rank);
   // Messages and boundary layers do not depend on the size of a piece, and large ones compile much
   // faster.
@@ -171,11 +203,6 @@ std::unique_ptr<Problem> Reader::read(const Source& source, int ranks, Words* no
                            }};
   context.is_for_a_run = false;
   auto problem = std::make_unique<Problem>(source.read(), components, context);
-  if (problem->program().is_refined()) {
-    problem->document().root().child("Grid").fail(
-        "predicting a refined grid is not supported",
-        "Use one level, or measure it with a strong-scaling study");
-  }
   if (notices == nullptr) return problem;
   *notices = problem->document().notices();
   if (devices.host_share || devices.policy) {
@@ -188,19 +215,25 @@ std::unique_ptr<Problem> Reader::read(const Source& source, int ranks, Words* no
 }
 
 Division divide(const Problem& problem, int ranks, const RankShape& shape,
-                const LoopPasses& passes) {
+                const Observed& observed) {
   const Program& program = problem.program();
   const std::vector resources(ranks, RankResources{shape.gpus});
-  Layout layout(problem.level(), deploy(problem, resources, problem.time().start));
+  const double time = problem.time().start;
+  const Cover cover = cover_of(program, observed.levels);
+  Layout layout(*program.levels,
+                with_refined(program, deploy(problem, resources, time), cover, resources,
+                             first_cost_of_patch(problem, time)),
+                cover);
   const std::vector<Holding> holdings = holdings_of(problem, layout, ranks);
 
   Division division;
   division.ranks = ranks;
+  division.updates = updates_per_step(*program.levels, layout);
   division.cells = range_of(holdings, &Holding::cells);
   division.patches = range_of(holdings, &Holding::patches);
   division.blocks = range_of(holdings, &Holding::blocks);
   if (has_stated_costs(problem)) {
-    division.load = program.weights ? "the component's weights" : "the input's cost model";
+    division.load = program.weights.empty() ? "the input's cost model" : "the component's weights";
   }
   double total = 0;
   double heaviest = 0;
@@ -221,14 +254,14 @@ Division divide(const Problem& problem, int ranks, const RankShape& shape,
     steps = std::min(steps, steps_worth_overlapping(program, layout, sample.first, target));
   }
   division.overlapped_steps = target.overlapped_steps = steps;
-  if (steps > 1 || program.levels->size() > 1) layout = lay_out(program, layout.blocks(), steps);
+  if (steps > 1) layout = lay_out(program, layout.blocks(), steps);
 
-  const double cell_load = total / static_cast<double>(division.cells.total);
+  const double cell_load = total / division.updates;
   for (const auto& [rank, role] : samples) {
     const Holding& its = holdings[rank];
-    const double weight =
-        program.weights ? its.load / static_cast<double>(its.cells) / cell_load : 1;
-    division.samples.push_back(count_rank(program, layout, rank, target, weight, passes));
+    const double weight = program.weights.empty() ? 1 : its.load / its.updates / cell_load;
+    division.samples.push_back(
+        count_rank(program, layout, rank, target, its, weight, observed.passes));
     division.samples.back().role = role;
   }
   return division;

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "cli/scaling/grid_overrides.hpp"
+#include "cli/scaling/run_report.hpp"
 #include "simulation/setup/problem.hpp"
 
 namespace selvage::scaling {
@@ -58,6 +59,7 @@ struct Division {
   Range cells;
   Range patches;
   Range blocks;
+  double updates = 0;  ///< In a step, on all ranks and levels.
   int idle_ranks = 0;
   std::string load = "cells";  ///< What it is reckoned by.
   double imbalance = 1;        ///< The heaviest load over the mean.
@@ -74,7 +76,13 @@ struct Reader {
   std::unique_ptr<Problem> read(const Source& source, int ranks, Words* notices = nullptr) const;
 };
 
+/// What only a run can tell.
+struct Observed {
+  LoopPasses passes;
+  std::vector<ReportedLevel> levels;  ///< A regridder's levels are taken to cover the same places.
+};
+
 Division divide(const Problem& problem, int ranks, const RankShape& shape,
-                const LoopPasses& passes);
+                const Observed& observed);
 
 }  // namespace selvage::scaling

@@ -39,8 +39,8 @@ Prediction predict_rank(const RankCounts& counts, int ranks, const RankShape& sh
 
 /// A report gives each task's time on the rank where that is longest.
 Rates rates_of(const RunReport& run, const Division& division) {
-  // The division may be of a grid that is only nearly the run's.
-  const double size = static_cast<double>(run.cells) / static_cast<double>(division.cells.total);
+  // The division may be of a grid that is only nearly the run's, or of its last one.
+  const double size = run.updates / division.updates;
   std::map<std::string, double> points;
   double surface = 0;
   for (const RankCounts& sample : division.samples) {
@@ -50,7 +50,7 @@ Rates rates_of(const RunReport& run, const Division& division) {
     }
   }
   Rates rates;
-  rates.passes = run.passes;
+  rates.observed = {run.passes, run.levels};
   rates.per_surface = run.ghost_seconds / (surface * size);
   for (const auto& [task, seconds] : run.task_seconds) {
     if (points[task] > 0) rates.per_point[task] = seconds / (points[task] * size);

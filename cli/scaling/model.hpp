@@ -15,7 +15,7 @@ struct Network {
 struct Rates {
   std::map<std::string, double> per_point;  ///< By task. One that was never timed is absent.
   double per_surface = 0;                   ///< Filling, packing and unpacking ghosts.
-  LoopPasses passes;
+  Observed observed;
   std::string origin;
   bool is_trial = false;
 };

@@ -50,7 +50,7 @@ std::vector<ScalingPrediction::Point> curve_of(const Subject& subject,
       notify(fmt::format("<autoPatch> has no layout for {}, so the curve takes that of {}.",
                          count_of(ranks, "rank"), prediction.division.ranks));
     }
-    add(divide(own ? *own : subject.problem, ranks, subject.shape, rates.passes));
+    add(divide(own ? *own : subject.problem, ranks, subject.shape, rates.observed));
   }
   add(prediction.division);
   return curve;
@@ -114,14 +114,23 @@ void run_plan(const PlanOptions& options, const Reader& reader) {
   const Subject subject{reader, options.source, *problem, prediction.shape};
   if (run) prediction.rates = rates_from_report(subject, *run, options.rates);
 
-  // The counts need not wait for the trial, unless they depend on the passes of loops.
+  // The counts need not wait for the trial, unless they depend on what it observes.
   const bool has_loops = !problem->program().advance.loops.empty();
-  if (!run && has_loops) prediction.rates = try_trial(subject);
+  const bool regrids = problem->refinement().regridder.has_value();
+  if (!run && (has_loops || regrids)) prediction.rates = try_trial(subject);
+  if (regrids && !prediction.rates) {
+    throw InputError(
+        "only a run can tell where the regridder refines. Give --rates with the --report of one, "
+        "on a grid of any size.");
+  }
+  if (regrids)
+    notify(
+        "the levels cover what they did at the end of the measured run, and regrids take no time.");
   if (has_loops && !prediction.rates) notify("the counts are for one pass of each loop.");
-  prediction.division =
-      divide(*problem, options.ranks, prediction.shape, prediction.rates.value_or(Rates{}).passes);
+  prediction.division = divide(*problem, options.ranks, prediction.shape,
+                               prediction.rates.value_or(Rates{}).observed);
   say(counts_as_text(prediction));
-  if (!run && !has_loops) prediction.rates = try_trial(subject);
+  if (!run && !has_loops && !regrids) prediction.rates = try_trial(subject);
   if (const std::optional<Rates> rates = prediction.rates) {
     notify_of_untimed_tasks(problem->program(), *rates);
     prediction.curve = curve_of(subject, prediction, *rates);

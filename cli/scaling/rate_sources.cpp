@@ -46,14 +46,19 @@ Int3 at_most(Int3 counts, Int3 limits) {
 }
 
 Rates rates_on(const Problem& problem, const RunReport& run, std::int64_t cache_bytes) {
-  return rates_of(run,
-                  divide(problem, run.ranks, {run.threads, run.devices, cache_bytes}, run.passes));
+  return rates_of(run, divide(problem, run.ranks, {run.threads, run.devices, cache_bytes},
+                              {run.passes, run.levels}));
 }
 
 void check_tasks(const Problem& problem, const RunReport& run, const std::filesystem::path& file) {
   if (run.component != problem.component_name()) {
     throw InputError(fmt::format("--rates {}: that is a run of {}, and the input is for {}.",
                                  file.string(), run.component, problem.component_name()));
+  }
+  if (std::ssize(run.levels) + 1 != problem.refinement().levels()) {
+    throw InputError(fmt::format("--rates {}: that run had {}, and the input has {}.",
+                                 file.string(), count_of(std::ssize(run.levels) + 1, "level"),
+                                 problem.refinement().levels()));
   }
   for (const Task& task : problem.program().advance.tasks) {
     if (run.task_seconds.contains(task.name)) continue;
@@ -64,7 +69,7 @@ void check_tasks(const Problem& problem, const RunReport& run, const std::filesy
   }
 }
 
-/// The input on a small grid.
+/// The input on a small grid. A refined one stays as it is.
 class Trial {
  public:
   Trial(const Subject& subject, Int3 cells) : subject_(subject), cells_(cells) {
@@ -73,7 +78,9 @@ class Trial {
     const Int3 patch = box.cells_of({{}, Int3::filled(1)}).extent();
     Int3 patches{};
     for (int axis = 0; axis < 3; ++axis) patches[axis] = std::max(cells[axis] / patch[axis], 1);
-    source_ = subject.source.with(one_box_grid(subject.source, cells, patches));
+    source_ = subject.source;
+    if (!subject.problem.program().is_refined())
+      source_ = source_.with(one_box_grid(subject.source, cells, patches));
     problem_ = subject.reader.read(source_, 1);
   }
 
@@ -110,8 +117,9 @@ class Trial {
   Rates rates(const RunReport& run) const {
     Rates rates = rates_on(*problem_, run, subject_.shape.cache_bytes);
     rates.origin =
-        fmt::format("a trial of {} on a stand-in grid of {}, with {}",
-                    count_of(run.timed_steps, "step"), grid_name(cells_), processor_name(run));
+        fmt::format("a trial of {} on {} grid of {}, with {}", count_of(run.timed_steps, "step"),
+                    problem_->program().is_refined() ? "the input's" : "a stand-in",
+                    grid_name(cells_), processor_name(run));
     rates.is_trial = true;
     return rates;
   }
@@ -168,6 +176,11 @@ Rates rates_from_report(const Subject& subject, const RunReport& run,
   const Level& level = subject.problem.level();
   std::unique_ptr<Problem> other;
   if (run.cells != level.cells().volume() || run.patches != level.patch_count()) {
+    if (subject.problem.program().is_refined() && !subject.problem.refinement().regridder) {
+      throw InputError(fmt::format(
+          "--rates {}: that run had another grid. With static levels, measure this input's own.",
+          file.string()));
+    }
     const Int3 cells = similar_extent(level.grid().cells.extent(), run.cells);
     const Int3 patches = at_most(similar_extent(cells, run.patches), cells);
     other =
@@ -188,8 +201,11 @@ Rates rates_from_trial(const Subject& subject) {
   const Stopwatch watch;
   const Int3 whole = subject.problem.level().grid().cells.extent();
   const std::int64_t fewest = fewest_trial_steps(subject.problem.program());
-  Int3 cells = at_most(Int3::filled(first_trial_side), whole);
+  const bool is_refined = subject.problem.program().is_refined();
+  Int3 cells = is_refined ? whole : at_most(Int3::filled(first_trial_side), whole);
   const Trial first(subject, cells);
+  if (is_refined && first.field_bytes() > most_trial_bytes)
+    throw std::runtime_error("the refined grid is too large for a trial");
   RunReport run = first.run(fewest, most_trial_seconds);
   Rates rates = first.rates(run);
   double cell_bytes = first.field_bytes() / static_cast<double>(run.cells);

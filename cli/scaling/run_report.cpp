@@ -17,6 +17,19 @@ double figure_of(const nlohmann::json& object, const std::string& name, double l
   return *found;
 }
 
+Int3 triple_of(const std::array<int, 3>& values) { return {values[0], values[1], values[2]}; }
+
+ReportedLevel level_from(const nlohmann::json& json) {
+  ReportedLevel level{triple_of(json.at("extent")), {}};
+  for (const nlohmann::json& corners : json.at("boxes")) {
+    const Box box{triple_of(corners.at(0)), triple_of(corners.at(1))};
+    if (box.empty() || !Box{{}, level.extent}.contains(box))
+      throw std::runtime_error("a box of 'refined_levels' is out of range");
+    level.boxes.push_back(box);
+  }
+  return level;
+}
+
 RunReport report_from(const nlohmann::json& json) {
   constexpr double most_seconds = 1e9;
   const auto count = [&](const std::string& name, double least, double most) {
@@ -31,6 +44,9 @@ RunReport report_from(const nlohmann::json& json) {
   report.devices = count("devices", 0, most_gpus_a_rank);
   report.cells = large_count("cells", 1);
   report.patches = large_count("patches", 1);
+  report.updates = figure_of(json, "updates_per_step", 0, 0x1p62);
+  for (const nlohmann::json& level : json.value("refined_levels", nlohmann::json::array()))
+    report.levels.push_back(level_from(level));
   report.steps = large_count("steps", 0);
   report.was_signalled = json.value("stopped_by", std::string()).starts_with("SIG");
   report.timed_steps = large_count("timed_steps", 0);

@@ -1,9 +1,12 @@
 #pragma once
 
+#include <selvage/geometry.hpp>
+
 #include <cstdint>
 #include <filesystem>
 #include <map>
 #include <string>
+#include <vector>
 
 namespace selvage::scaling {
 
@@ -11,6 +14,12 @@ namespace selvage::scaling {
 inline constexpr int most_ranks = 1 << 20;
 inline constexpr int most_threads_a_rank = 4096;
 inline constexpr int most_gpus_a_rank = 64;
+
+/// A refined level at the end of a run. Cells are counted from the domain's low corner.
+struct ReportedLevel {
+  Int3 extent;
+  std::vector<Box> boxes;
+};
 
 /// What the scaling tools take from a run's --report.
 struct RunReport {
@@ -20,6 +29,8 @@ struct RunReport {
   int devices = 0;  ///< Of a rank.
   std::int64_t cells = 0;
   std::int64_t patches = 0;
+  double updates = 0;  ///< In a step, on all levels.
+  std::vector<ReportedLevel> levels;
   std::int64_t steps = 0;
   bool was_signalled = false;
   std::int64_t timed_steps = 0;  ///< The last so many.

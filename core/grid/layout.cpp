@@ -162,6 +162,22 @@ std::vector<int> Layout::boxes_in(int block) const {
   return found;
 }
 
+Box PatchRange::overlapping(const Box& window) const {
+  const Box shared = cells() & window;
+  if (shared.empty()) return {};
+  return {box.patch_at(shared.lo), box.patch_at(shared.hi - Int3::filled(1)) + Int3::filled(1)};
+}
+
+std::vector<PatchRange> Layout::patches_in(int block) const {
+  const Block& own = (*this)[block];
+  std::vector<PatchRange> ranges;
+  for (const int number : boxes_in(block)) {
+    const GridBox& box = boxes_of(own.level)[number];
+    ranges.push_back({number, box, PatchRange{number, box, box.patches()}.overlapping(own.cells)});
+  }
+  return ranges;
+}
+
 std::int64_t Layout::patch_id(int level, int box, Int3 position) const {
   if (level == 0) return this->level().patch_id(box, position);
   const Int3 counts = cover_[level][box].patch_counts;

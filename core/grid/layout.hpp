@@ -31,9 +31,21 @@ struct Block {
   int owner;
   Home home = {};
   Box widest = {};  ///< If steps overlap: its cells with their widest margin.
-  int level = 0;    ///< Above 0, `patches` is empty: see `Layout::boxes_in`.
+  int level = 0;    ///< Above 0, `patches` is empty: see `Layout::patches_in`.
 
   Box stored_cells() const { return bounds(cells, widest); }
+};
+
+/// Some patches of one of a level's boxes.
+struct PatchRange {
+  int number;  ///< Of the box.
+  GridBox box;
+  Box positions;
+
+  Box cells() const { return box.cells_of(positions); }
+  Box cells_at(Int3 position) const { return box.cells_of({position, position + Int3::filled(1)}); }
+  /// The positions of those with a cell in `window`.
+  Box overlapping(const Box& window) const;
 };
 
 /// All ranks' blocks, with a spatial index. They are numbered on through the levels.
@@ -89,6 +101,7 @@ class Layout {
   }
   /// The numbers of those that overlap a block.
   std::vector<int> boxes_in(int block) const;
+  std::vector<PatchRange> patches_in(int block) const;
   /// Numbers the patches of each level as `Level` does.
   std::int64_t patch_id(int level, int box, Int3 position) const;
 

@@ -6,13 +6,11 @@
 namespace selvage {
 namespace {
 
-std::vector<double> sum_on_host(const detail::Binding& array, const GridBox& box,
-                                const Block& block) {
+std::vector<double> sum_on_host(const detail::Binding& array, const PatchRange& patches) {
   std::vector<double> sums;
-  for_each_index(block.patches, [&](Int3 position) {
+  for_each_index(patches.positions, [&](Int3 position) {
     double sum = 0;
-    for_each_index(box.cells_of({position, position + Int3::filled(1)}),
-                   [&](Int3 cell) { sum += *array.at<float>(cell); });
+    for_each_index(patches.cells_at(position), [&](Int3 cell) { sum += *array.at<float>(cell); });
     sums.push_back(sum);
   });
   return sums;
@@ -40,16 +38,17 @@ struct SumColumn {
   }
 };
 
-std::vector<double> sum_on_gpu(const detail::Binding& array, const GridBox& box, const Block& block,
+std::vector<double> sum_on_gpu(const detail::Binding& array, const PatchRange& patches, int memory,
                                const Backend& backend) {
   constexpr auto stream = Device::Stream::bulk;
-  std::vector<double> sums(block.patches.volume());
+  std::vector<double> sums(patches.positions.volume());
   const auto bytes = static_cast<std::int64_t>(sums.size() * sizeof(double));
-  Device& device = backend.device(block.home.device);
-  const Memory there = backend.allocate_near(block.home.device, "patch sums", bytes).memory;
+  Device& device = backend.device(memory);
+  const Memory there = backend.allocate_near(memory, "patch sums", bytes).memory;
   device.copy(stream, there.get(), sums.data(), bytes);
-  for_each_column(device, "patch sums", block.cells,
-                  SumColumn{array, box, block.cells, packed(there.get(), block.patches)});
+  for_each_column(
+      device, "patch sums", patches.cells(),
+      SumColumn{array, patches.box, patches.cells(), packed(there.get(), patches.positions)});
   device.copy(stream, sums.data(), there.get(), bytes);
   device.finish(stream);
   return sums;
@@ -58,16 +57,14 @@ std::vector<double> sum_on_gpu(const detail::Binding& array, const GridBox& box,
 
 }  // namespace
 
-std::vector<double> sum_by_patch(const detail::Binding& array, const Level& level,
-                                 const Block& block, [[maybe_unused]] const Backend& backend) {
-  const GridBox& box = level.boxes()[block.grid_box];
+std::vector<double> sum_by_patch(const detail::Binding& array, const PatchRange& patches,
+                                 [[maybe_unused]] Home home,
+                                 [[maybe_unused]] const Backend& backend) {
 #ifdef SELVAGE_BACKEND_CUDA
-  if (const int memory = block.home.memory();
-      memory != host && !backend.device(memory).is_emulated()) {
-    return sum_on_gpu(array, box, block, backend);
-  }
+  if (const int memory = home.memory(); memory != host && !backend.device(memory).is_emulated())
+    return sum_on_gpu(array, patches, memory, backend);
 #endif
-  return sum_on_host(array, box, block);
+  return sum_on_host(array, patches);
 }
 
 }  // namespace selvage

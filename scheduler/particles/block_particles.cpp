@@ -384,17 +384,18 @@ void BlockParticles::publish() {
   is_published_ = true;
 }
 
-std::vector<double> BlockParticles::count_by_patch() const {
+std::vector<double> BlockParticles::count_by_patch(std::span<const PatchRange> ranges) const {
   std::vector<Bin> bins(seen_.volume());
   ParticleExecutor(*backend_, block_.home.memory())
       .copy(bins.data(), as<Bin>(bins_.memory), std::ssize(bins));
-  const GridBox& box = program_->level->boxes()[block_.grid_box];
   std::vector<double> counts;
-  for_each_index(block_.patches, [&](Int3 patch) {
-    double& count = counts.emplace_back();
-    for_each_index(box.cells_of({patch, patch + Int3::filled(1)}),
-                   [&](Int3 cell) { count += bins[number_in(seen_, cell)].count; });
-  });
+  for (const PatchRange& patches : ranges) {
+    for_each_index(patches.positions, [&](Int3 position) {
+      double& count = counts.emplace_back();
+      for_each_index(patches.cells_at(position),
+                     [&](Int3 cell) { count += bins[number_in(seen_, cell)].count; });
+    });
+  }
   return counts;
 }
 

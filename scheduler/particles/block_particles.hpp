@@ -1,5 +1,7 @@
 #pragma once
 
+#include <span>
+
 #include "core/grid/layout.hpp"
 #include "scheduler/backend/backend.hpp"
 #include "scheduler/particles/neighbourhood.hpp"
@@ -38,7 +40,7 @@ class BlockParticles {
   /// Without the ghosts.
   std::int64_t count() const { return own_; }
   /// Those of each patch, x fastest.
-  std::vector<double> count_by_patch() const;
+  std::vector<double> count_by_patch(std::span<const PatchRange> ranges) const;
   /// The values of its own particles, in an order that all variables share, with the components of
   /// each side by side.
   void read(const Variable& variable, std::int64_t step, void* to) const;

@@ -3,9 +3,11 @@
 #include <cmath>
 #include <cstring>
 #include <numeric>
+#include <random>
 #include <utility>
 
 #include "loadbalancer/assignment.hpp"
+#include "simulation/setup/collective_setup.hpp"
 
 namespace selvage {
 namespace {
@@ -46,9 +48,10 @@ std::int64_t patches_arriving(const Layout& layout, const std::vector<Block>& bl
   std::int64_t count = 0;
   for (const Block& block : blocks) {
     if (block.owner != rank) continue;
-    for (const int index : layout.within(block.cells)) {
+    for (const int index : layout.within(block.cells, block.level)) {
       if (layout[index].owner == rank && layout[index].home.device == block.home.device) continue;
-      count += (layout[index].patches & block.patches).volume();
+      for (const PatchRange& patches : layout.patches_in(index))
+        count += patches.overlapping(block.cells).volume();
     }
   }
   return count;
@@ -96,12 +99,7 @@ bool Balancer::check(const Moment& now, double dt) {
   TaskTimings& timings = run_.runtime.timings_at(now.step);
   std::int64_t lacks_times = timings.is_complete() ? 0 : 1;
   run_.runtime.agree_on_max({&lacks_times, 1});  // After this, blocking calls hold up no messages.
-  if (is_forced()) {
-    const Level& level = run_.layout.level();
-    return move(give_homes(run_.problem.program(), run_.resources, Costs(level),
-                           assign_at_random(level, ranks.size(), now.step)),
-                now.step);
-  }
+  if (is_forced()) return move(random_blocks(now.step), now);
   if (lacks_times != 0) return false;
 
   const CostSample sample{run_.problem, run_.layout,  run_.runtime.storage(),
@@ -113,7 +111,7 @@ bool Balancer::check(const Moment& now, double dt) {
   if (!(mean > 0)) return false;
   tally_.checks.push_back({now.step, longest / mean});
   const MoveAssessment::Verdict verdict = assessment_.judge(longest);
-  if (verdict == MoveAssessment::Verdict::undo) return move(former_blocks_, now.step);
+  if (verdict == MoveAssessment::Verdict::undo) return move(former_blocks_, now);
   if (!is_uneven(sample, seconds, mean) || verdict == MoveAssessment::Verdict::wait ||
       now.step < quiet_until_) {
     return false;
@@ -123,10 +121,34 @@ bool Balancer::check(const Moment& now, double dt) {
                                steps_left(run_.problem.time(), now, dt)};
   std::vector<Block> blocks = deliberate(sample, criterion);
   if (blocks.empty()) return false;
-  former_blocks_ = run_.layout.blocks();
-  if (!move(std::move(blocks), now.step)) return false;
+  former_blocks_ = run_.layout.given_blocks();
+  if (!move(std::move(blocks), now)) return false;
   assessment_.moved(longest, criterion.gain + assessment_.discount());
   return true;
+}
+
+/// A refined level keeps to its curve, which is cut at random.
+std::vector<Block> Balancer::random_blocks(std::int64_t step) const {
+  const Program& program = run_.problem.program();
+  const Level& level = run_.layout.level();
+  std::mt19937_64 random(step);
+  constexpr double spread = 8;
+  return with_refined(program,
+                      give_homes(program, run_.resources, Costs(level),
+                                 assign_at_random(level, run_.ranks.size(), step)),
+                      run_.layout.cover(), run_.resources,
+                      [&](int /*level*/, const Box& /*cells*/) {
+                        return std::exp(spread * std::generate_canonical<double, 32>(random));
+                      });
+}
+
+std::vector<Block> Balancer::blocks_for(const Cover& cover, double time) {
+  assessment_ = {};  // The last move can no longer be undone.
+  std::vector<Block> blocks;
+  run_collectively(run_.ranks, [&] {
+    if (repartitioner_) blocks = repartitioner_->with_levels(run_.layout.blocks(), cover, time);
+  });
+  return broadcast_blocks(blocks, run_.ranks);
 }
 
 bool Balancer::is_uneven(const CostSample& sample, const std::vector<double>& seconds,
@@ -173,14 +195,14 @@ std::vector<Block> Balancer::deliberate(const CostSample& sample, RebalanceCrite
   return blocks;
 }
 
-bool Balancer::move(std::vector<Block> blocks, std::int64_t step) {
+bool Balancer::move(std::vector<Block> blocks, const Moment& now) {
   const Stopwatch watch;
   const auto arriving =
       static_cast<double>(patches_arriving(run_.layout, blocks, run_.ranks.rank()));
-  last_move_ = step;
+  last_move_ = now.step;
   first_in_vain_ = never;
   gauges_.assign(gauges_.size(), {});
-  if (!run_.move(std::move(blocks), step)) return false;
+  if (!run_.move(std::move(blocks), now)) return false;
   move_seconds_ = run_.ranks.max(watch.seconds());
   const std::int64_t patches = std::llround(run_.ranks.sum(arriving));
   ++tally_.moves;

@@ -33,8 +33,8 @@ class Balancer {
     const Communicator& ranks;
     std::vector<RankResources> resources;
     int workers;
-    /// Takes the run to these blocks after that step, unless they do not fit.
-    std::function<bool(std::vector<Block>, std::int64_t)> move;
+    /// Takes the run to these blocks of the input's levels, unless they do not fit.
+    std::function<bool(std::vector<Block>, const Moment&)> move;
   };
 
   static bool is_needed(const Problem& problem, const std::vector<RankResources>& resources);
@@ -47,6 +47,9 @@ class Balancer {
   /// After the newest step, which another of size `dt` follows. Returns whether patches have moved.
   bool check(const Moment& now, double dt);
 
+  /// The blocks of all the input's levels for a regrid, which leaves level 0 as it is.
+  std::vector<Block> blocks_for(const Cover& cover, double time);
+
   const Tally& tally() const { return tally_; }
 
  private:
@@ -56,7 +59,8 @@ class Balancer {
   std::vector<double> by_processor(const std::map<int, double>& by_device) const;
   bool is_uneven(const CostSample& sample, const std::vector<double>& seconds, double mean_seconds);
   std::vector<Block> deliberate(const CostSample& sample, RebalanceCriterion& criterion);
-  bool move(std::vector<Block> blocks, std::int64_t step);
+  bool move(std::vector<Block> blocks, const Moment& now);
+  std::vector<Block> random_blocks(std::int64_t step) const;
 
   Run run_;
   const BalanceRules& rules_;

@@ -21,6 +21,13 @@ Box clamped(const Box& box, const Box& cells) {
 
 }  // namespace
 
+std::vector<int> blocks_with_patches(const Program& program, const Layout& layout, int rank) {
+  std::vector<int> blocks = layout.on_all_levels_of(rank);
+  std::erase_if(blocks,
+                [&](int block) { return program.levels->is_coarsened(layout[block].level); });
+  return blocks;
+}
+
 /// The workers of a rank act as one processor.
 double CostSample::seconds_of(const TaskTimings::Entry& entry) const {
   const bool on_cores = entry.node->device == host || entry.node->staging == Node::Staging::to_host;
@@ -38,26 +45,33 @@ std::map<int, double> CostSample::seconds() const {
 CostSample::ByPatch CostSample::counted_work() const {
   const Program& program = problem.program();
   ByPatch work;
-  for (const int block : layout.owned_by(rank)) {
+  for (const int block : blocks_with_patches(program, layout, rank)) {
     std::vector<double>& sums = work[block];
-    if (program.work_counter) {
-      const int slot = program.variables[*program.work_counter].slot_at(step);
-      sums = sum_by_patch(storage.array(slot, block), layout.level(), layout[block], backend);
+    const auto counter = program.work_counters.find(layout[block].level);
+    for (const PatchRange& patches : layout.patches_in(block)) {
+      if (counter == program.work_counters.end()) {
+        sums.resize(sums.size() + patches.positions.volume());
+        continue;
+      }
+      const int slot = program.variables[counter->second].slot_at(step);
+      // A forecast takes no negative or endless work.
+      for (const double sum :
+           sum_by_patch(storage.array(slot, block), patches, layout[block].home, backend))
+        sums.push_back(sum > 0 && sum < std::numeric_limits<float>::max() ? sum : 0);
     }
-    sums.resize(layout[block].patches.volume());
-    // A forecast takes no negative or endless work.
-    for (double& sum : sums) sum = sum > 0 && sum < std::numeric_limits<float>::max() ? sum : 0;
   }
   return work;
 }
 
 CostSample::ByPatch CostSample::counted_particles() const {
+  const Program& program = problem.program();
   ByPatch particles;
-  for (const int block : layout.owned_by(rank)) {
+  for (const int block : blocks_with_patches(program, layout, rank)) {
+    const std::vector<PatchRange> ranges = layout.patches_in(block);
     std::vector<double>& sums = particles[block];
-    sums.resize(layout[block].patches.volume());
-    for (int set = 0; set < std::ssize(problem.program().particles); ++set) {
-      const std::vector<double> its = storage.particles().on(set, block).count_by_patch();
+    for (const PatchRange& patches : ranges) sums.resize(sums.size() + patches.positions.volume());
+    for (int set = 0; set < std::ssize(program.particles); ++set) {
+      const std::vector<double> its = storage.particles().on(set, block).count_by_patch(ranges);
       std::transform(its.begin(), its.end(), sums.begin(), sums.begin(), std::plus());
     }
   }
@@ -66,13 +80,16 @@ CostSample::ByPatch CostSample::counted_particles() const {
 
 CostSample::ByPatch CostSample::stated_by_patch(ByPatch work, const ByPatch& particles) const {
   for (auto& entry : work) {
-    const Block& block = layout[entry.first];
+    const int level = layout[entry.first].level;
     auto next = entry.second.begin();
     auto its_particles = particles.at(entry.first).begin();
-    for_each_index(block.patches, [&](Int3 position) {
-      *next = stated_cost(problem, block.grid_box, position, time, *next, *its_particles++);
-      ++next;
-    });
+    for (const PatchRange& patches : layout.patches_in(entry.first)) {
+      for_each_index(patches.positions, [&](Int3 position) {
+        *next =
+            stated_cost(problem, level, patches.cells_at(position), time, *next, *its_particles++);
+        ++next;
+      });
+    }
   }
   return work;
 }
@@ -88,19 +105,24 @@ std::map<int, double> CostSample::stated_costs() const {
 
 void CostSample::apportion(const TaskTimings::Entry& entry, const ByPatch& counts, bool is_counted,
                            ByPatch& seconds) const {
+  // The points of a task between two levels need not be in the block's own cells.
+  const bool is_at_interface = problem.program().advance.tasks[entry.node->task].interface.kind !=
+                               CoarseFineInterface::Kind::none;
   const auto for_each_part = [&](const auto& visit) {
     for (const Piece& piece : entry.node->pieces) {
-      const Block& block = layout[piece.block];
-      const GridBox& box = layout.level().boxes()[block.grid_box];
-      const Box cells = clamped(piece.box, block.cells);
-      const Int3 last = box.patch_at(cells.hi - Int3::filled(1));
-      for_each_index({box.patch_at(cells.lo), last + Int3::filled(1)}, [&](Int3 position) {
-        const Box patch = box.cells_of({position, position + Int3::filled(1)});
-        const std::int64_t index = packed(nullptr, block.patches).offset(position);
-        const auto part = static_cast<double>((patch & cells).volume());
-        visit(seconds.at(piece.block)[index], part,
-              counts.at(piece.block)[index] * part / static_cast<double>(patch.volume()));
-      });
+      const Box& all = layout[piece.block].cells;
+      const Box cells = is_at_interface ? all : clamped(piece.box, all);
+      std::int64_t first = 0;
+      for (const PatchRange& patches : layout.patches_in(piece.block)) {
+        for_each_index(patches.overlapping(cells), [&](Int3 position) {
+          const Box patch = patches.cells_at(position);
+          const std::int64_t index = first + packed(nullptr, patches.positions).offset(position);
+          const auto part = static_cast<double>((patch & cells).volume());
+          visit(seconds.at(piece.block)[index], part,
+                counts.at(piece.block)[index] * part / static_cast<double>(patch.volume()));
+        });
+        first += patches.positions.volume();
+      }
     }
   };
   double all_cells = 0;
@@ -122,17 +144,21 @@ std::vector<float> CostSample::by_patch() const {
   ByPatch seconds;
   for (const auto& [block, its] : work) seconds[block].resize(its.size());
   for (const TaskTimings::Entry& entry : entries) {
-    // A coarser level has no patches, and a partition of its own.
-    if (layout[entry.node->pieces.front().block].level > 0) continue;
+    // A coarsened level has no patches, and a partition of its own.
+    if (!seconds.contains(entry.node->pieces.front().block)) continue;
     const Task& task = program.advance.tasks[entry.node->task];
-    const bool counts_work = task.writes(program.work_counter.value_or(-1));
+    const bool counts_work = std::ranges::any_of(task.uses, [&](const Use& use) {
+      return use.writes() && program.counts_work(use.variable);
+    });
     apportion(entry, counts_work ? work : particles, counts_work || task.has_particles, seconds);
   }
   if (has_stated_costs(problem)) {
     work = stated_by_patch(std::move(work), particles);
   } else {
     for (auto& [block, its] : work) {  // A particle is a unit of work.
-      std::transform(its.begin(), its.end(), particles.at(block).begin(), its.begin(), std::plus());
+      const int steps = program.levels->substeps(layout[block].level);
+      for (std::size_t patch = 0; patch < its.size(); ++patch)
+        its[patch] = steps * (its[patch] + particles.at(block)[patch]);
     }
   }
   std::vector<float> numbers;

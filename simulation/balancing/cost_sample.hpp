@@ -6,6 +6,9 @@
 
 namespace selvage {
 
+/// A rank's blocks on the input's levels.
+std::vector<int> blocks_with_patches(const Program& program, const Layout& layout, int rank);
+
 /// What one rank's patches have cost since the last check. No job may be running.
 struct CostSample {
   const Problem& problem;
@@ -22,7 +25,8 @@ struct CostSample {
   std::map<int, double> seconds() const;
   /// Likewise the stated costs.
   std::map<int, double> stated_costs() const;
-  /// The seconds and the work of each patch, block by block and x fastest.
+  /// The seconds and the work of each patch, in the order of `blocks_with_patches` and
+  /// `Layout::patches_in`, and x fastest.
   std::vector<float> by_patch() const;
 
  private:

@@ -1,8 +1,10 @@
 #include "simulation/balancing/repartitioner.hpp"
 
 #include <numeric>
+#include <utility>
 
 #include "loadbalancer/partition.hpp"
+#include "simulation/balancing/cost_sample.hpp"
 #include "simulation/resources/stated_costs.hpp"
 
 namespace selvage {
@@ -33,31 +35,75 @@ int Repartitioner::processor_of(const Block& block) const {
   return first_processor_[block.owner] + block.home.device - host;
 }
 
-std::vector<Reading> Repartitioner::readings_of(const Layout& layout,
-                                                const std::vector<float>& samples) const {
-  const Level& level = layout.level();
-  std::vector<Reading> readings(level.patch_count());
+void Repartitioner::observe(const Layout& layout, const std::vector<float>& samples,
+                            std::int64_t steps) {
+  const Hierarchy& levels = *problem_.program().levels;
+  std::vector<Reading> readings(layout.level().patch_count());
+  std::vector<std::int64_t> former(readings.size());
+  std::iota(former.begin(), former.end(), 0);
+  const std::map<RefinedPatch, std::int64_t> known = std::exchange(numbers_, {});
   auto next = samples.begin();
+  const auto read = [&](const Block& block, const PatchRange& patches, Int3 position) {
+    const Box cells = patches.cells_at(position);
+    const auto updates = static_cast<float>(cells.volume() * levels.substeps(block.level));
+    const Reading reading{next[0], updates, next[1], processor_of(block)};
+    next += 2;
+    if (block.level == 0) {
+      readings[layout.patch_id(0, patches.number, position)] = reading;
+      return;
+    }
+    const RefinedPatch patch{block.level, cells.lo[0], cells.lo[1], cells.lo[2]};
+    numbers_[patch] = std::ssize(readings);
+    readings.push_back(reading);
+    former.push_back(known.contains(patch) ? known.at(patch) : -1);
+  };
   for (int rank = 0; rank < std::ssize(resources_); ++rank) {
-    for (const int index : layout.owned_by(rank)) {
-      const Block& block = layout[index];
-      for_each_index(block.patches, [&](Int3 position) {
-        const Box cells =
-            level.boxes()[block.grid_box].cells_of({position, position + Int3::filled(1)});
-        readings[level.patch_id(block.grid_box, position)] = {
-            next[0], static_cast<float>(cells.volume()), next[1], processor_of(block)};
-        next += 2;
-      });
+    for (const int block : blocks_with_patches(problem_.program(), layout, rank)) {
+      for (const PatchRange& patches : layout.patches_in(block))
+        for_each_index(patches.positions, [&](Int3 at) { read(layout[block], patches, at); });
     }
   }
-  return readings;
+  forecast_.renumber(former);
+  forecast_.observe(readings, steps);
+
+  const std::vector<std::int64_t> cells = cells_by_level(layout);
+  cell_costs_.assign(cells.size(), 0);
+  for (const auto& [patch, number] : numbers_)
+    cell_costs_[patch[0]] += forecast_.costs()[number] / static_cast<double>(cells[patch[0]]);
 }
 
-double Repartitioner::longest_time(const std::vector<Block>& blocks, const Costs& costs) const {
+double Repartitioner::forecast_of(int level, const Box& cells) const {
+  const auto found = numbers_.find({level, cells.lo[0], cells.lo[1], cells.lo[2]});
+  return found == numbers_.end() ? cell_costs_[level] * static_cast<double>(cells.volume())
+                                 : forecast_.costs()[found->second];
+}
+
+std::vector<Block> Repartitioner::with_levels(std::vector<Block> blocks, const Cover& cover,
+                                              double time) const {
+  const Program& program = problem_.program();
+  const PatchCost first = first_cost_of_patch(problem_, time);
+  return with_refined(
+      program, std::move(blocks), cover, resources_, [&](int level, const Box& cells) {
+        const bool is_stated = cell_costs_.empty() || program.weights.contains(level);
+        return is_stated ? first(level, cells) : forecast_of(level, cells);
+      });
+}
+
+double Repartitioner::longest_time(const Layout& layout, const Costs& costs) const {
   std::vector<double> times(forecast_.speeds().size());
-  for (const Block& block : blocks) {
-    const int processor = processor_of(block);
-    times[processor] += costs.of(block.grid_box, block.patches) / forecast_.speeds()[processor];
+  for (int index = 0; index < layout.size(); ++index) {
+    const Block& block = layout[index];
+    if (problem_.program().levels->is_coarsened(block.level)) break;
+    double cost = 0;
+    for (const PatchRange& patches : layout.patches_in(index)) {
+      if (block.level == 0) {
+        cost += costs.of(patches.number, patches.positions);
+        continue;
+      }
+      for_each_index(patches.positions,
+                     [&](Int3 at) { cost += forecast_of(block.level, patches.cells_at(at)); });
+    }
+    times[processor_of(block)] += cost / forecast_.speeds()[processor_of(block)];
   }
   return *std::max_element(times.begin(), times.end());
 }
@@ -73,7 +119,7 @@ double Repartitioner::most_faces(const std::vector<Block>& blocks) const {
 Repartitioner::Proposal Repartitioner::propose(const Layout& layout,
                                                const std::vector<float>& samples,
                                                std::int64_t steps) {
-  forecast_.observe(readings_of(layout, samples), steps);
+  observe(layout, samples, steps);
   std::vector<double> of_ranks;
   for (int rank = 0; rank < std::ssize(resources_); ++rank) {
     std::vector<double>& speeds = resources_[rank].speeds;
@@ -81,11 +127,16 @@ Repartitioner::Proposal Repartitioner::propose(const Layout& layout,
                   forecast_.speeds().begin() + first_processor_[rank + 1]);
     of_ranks.push_back(std::accumulate(speeds.begin(), speeds.end(), 0.0));
   }
-  const Costs costs(layout.level(), forecast_.costs());
-  std::vector<Block> blocks = give_homes(problem_.program(), resources_, costs,
+  const Program& program = problem_.program();
+  const Costs costs(layout.level(),
+                    std::span(forecast_.costs()).first(layout.level().patch_count()));
+  std::vector<Block> blocks = give_homes(program, resources_, costs,
                                          partition(costs, of_ranks, problem_.balancing().order));
-  const double gain = 1 - longest_time(blocks, costs) / longest_time(layout.blocks(), costs);
-  const double added_faces = std::max(most_faces(blocks) - most_faces(layout.blocks()), 0.0);
+  blocks = with_refined(program, std::move(blocks), layout.cover(), resources_,
+                        [this](int level, const Box& cells) { return forecast_of(level, cells); });
+  const Layout next(*program.levels, blocks, layout.cover());
+  const double gain = 1 - longest_time(next, costs) / longest_time(layout, costs);
+  const double added_faces = std::max(most_faces(blocks) - most_faces(layout.given_blocks()), 0.0);
   return {std::move(blocks), gain, added_faces};
 }
 

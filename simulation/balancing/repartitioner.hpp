@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+
 #include "loadbalancer/forecast.hpp"
 #include "simulation/resources/deployment.hpp"
 
@@ -9,9 +11,9 @@ namespace selvage {
 class Repartitioner {
  public:
   struct Proposal {
-    std::vector<Block> blocks;
-    double gain;         ///< The share of a step's time that they should save.
-    double added_faces;  ///< Of cells, on the blocks of the cores that have the most.
+    std::vector<Block> blocks;  ///< Of all the input's levels.
+    double gain;                ///< The share of a step's time that they should save.
+    double added_faces;         ///< Of cells, on the blocks of the cores that have the most.
   };
 
   Repartitioner(const Problem& problem, std::vector<RankResources> resources);
@@ -19,16 +21,26 @@ class Repartitioner {
   /// `samples` is each rank's `CostSample::by_patch` in turn, `steps` after the last ones.
   Proposal propose(const Layout& layout, const std::vector<float>& samples, std::int64_t steps);
 
+  /// Adds the blocks of new refined levels to those of level 0, by the latest forecast.
+  std::vector<Block> with_levels(std::vector<Block> blocks, const Cover& cover, double time) const;
+
  private:
+  /// Its level and first cell.
+  using RefinedPatch = std::array<int, 4>;
+
   int processor_of(const Block& block) const;
-  std::vector<Reading> readings_of(const Layout& layout, const std::vector<float>& samples) const;
+  void observe(const Layout& layout, const std::vector<float>& samples, std::int64_t steps);
+  /// A patch that has not been observed costs the mean of its level, for each cell.
+  double forecast_of(int level, const Box& cells) const;
   double most_faces(const std::vector<Block>& blocks) const;
-  double longest_time(const std::vector<Block>& blocks, const Costs& costs) const;
+  double longest_time(const Layout& layout, const Costs& costs) const;
 
   const Problem& problem_;
   std::vector<RankResources> resources_;
   std::vector<int> first_processor_;  // by rank: its cores, which its devices follow
   Forecast forecast_;
+  std::map<RefinedPatch, std::int64_t> numbers_;  // in the forecast, after those of level 0
+  std::vector<double> cell_costs_;                // by level; empty before the first forecast
 };
 
 }  // namespace selvage

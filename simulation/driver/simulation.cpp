@@ -144,11 +144,10 @@ void Simulation::partition(double host_share) {
       ranks_);
   const Stopwatch watch;
   const Program& program = problem_->program();
+  const double time = restart_point_->schedule.now().time;
   run_collectively(ranks_, [&] {
-    layout_ = std::make_unique<Layout>(
-        problem_->level(), deploy(*problem_, resources_, restart_point_->schedule.now().time));
-
-    if (program.is_refined()) *layout_ = with_levels(restart_point_->cover);
+    layout_ = std::make_unique<Layout>(problem_->level(), deploy(*problem_, resources_, time));
+    *layout_ = with_levels(restart_point_->cover, time);
     if (would_stream_particles(program, *layout_)) {
       throw InputError(
           "the fields exceed --device-memory, and particles cannot be streamed. Raise it, or use "
@@ -168,7 +167,7 @@ void Simulation::partition(double host_share) {
         .streamed_bytes = streamed_piece_bytes(program, resources_[ranks_.rank()]),
         .gpu_aware_mpi = device_set_.gpu_aware_mpi};
   });
-  if (!program.is_refined()) *layout_ = with_deep_halos(*layout_, target_);
+  *layout_ = with_deep_halos(*layout_, target_);
   compile_seconds_ = analysis_seconds_ + watch.seconds();
 }
 
@@ -186,7 +185,7 @@ Layout Simulation::with_deep_halos(const Layout& layout, Target& target) const {
   const Program& program = problem_->program();
   target.overlapped_steps = static_cast<int>(
       -ranks_.max(-steps_worth_overlapping(program, layout, ranks_.rank(), target)));
-  return lay_out(program, layout.blocks(), target.overlapped_steps);
+  return lay_out(program, layout.given_blocks(), target.overlapped_steps, layout.cover());
 }
 
 /// By default, a quarter of what the run leaves free.

@@ -29,7 +29,7 @@ class Simulation {
   /// In place of `start`, for --check. Returns whether the run would fit into memory here.
   bool check();
   Layout with_deep_halos(const Layout& layout, Target& target) const;
-  Layout with_levels(Cover cover) const;
+  Layout with_levels(Cover cover, double time);
   void adopt(Layout layout);
   void start();
   void start_backend();
@@ -43,8 +43,8 @@ class Simulation {
   /// Initialises, or resumes what was loaded. Returns the regridder, if there is one.
   std::optional<Regridder> take_up(const RestartPoint& restart_point);
   std::filesystem::path create_files();
-  std::optional<Balancer> make_balancer();
-  bool move_to(std::vector<Block> blocks, std::int64_t step);
+  void start_balancer();
+  bool move_to(std::vector<Block> blocks, const Moment& now);
   void regrid(Cover cover, std::int64_t step, double time);
   Outcome step_through(const Stopwatch& since_start);
   [[noreturn]] void report_non_finite(const NonFiniteFound& found, double seconds);
@@ -77,6 +77,7 @@ class Simulation {
   std::unique_ptr<Plans> plans_;
   std::unique_ptr<Backend> backend_;
   std::unique_ptr<Runtime> runtime_;
+  std::optional<Balancer> balancer_;
   std::unique_ptr<Archive> archive_;
   AsyncWriter async_writer_;  // It goes first, since its jobs use the others.
 };

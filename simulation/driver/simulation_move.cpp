@@ -6,27 +6,30 @@
 
 #include "scheduler/executor/step_failed.hpp"
 #include "simulation/driver/simulation.hpp"
+#include "simulation/resources/stated_costs.hpp"
 #include "simulation/setup/console.hpp"
 #include "taskgraph/planning/compiler.hpp"
 
 namespace selvage {
 
-std::optional<Balancer> Simulation::make_balancer() {
-  if (!Balancer::is_needed(*problem_, resources_)) return std::nullopt;
+void Simulation::start_balancer() {
+  if (!Balancer::is_needed(*problem_, resources_)) return;
   // A move compiles and binds again, and copies the fields out and back into fresh pages.
   constexpr double bytes_per_second = 1e9;
   const auto bytes =
       static_cast<double>(field_bytes_of(problem_->program(), *layout_, ranks_.rank()));
-  const auto move = [this](std::vector<Block> blocks, std::int64_t step) {
-    return move_to(std::move(blocks), step);
+  const auto move = [this](std::vector<Block> blocks, const Moment& now) {
+    return move_to(std::move(blocks), now);
   };
-  return Balancer({*problem_, *layout_, *runtime_, *backend_, ranks_, resources_, workers(), move},
-                  restart_point_->schedule.now(), 2 * compile_seconds_ + bytes / bytes_per_second);
+  balancer_.emplace(
+      Balancer::Run{*problem_, *layout_, *runtime_, *backend_, ranks_, resources_, workers(), move},
+      restart_point_->schedule.now(), 2 * compile_seconds_ + bytes / bytes_per_second);
 }
 
-bool Simulation::move_to(std::vector<Block> blocks, std::int64_t step) {
+bool Simulation::move_to(std::vector<Block> blocks, const Moment& now) {
   Target target = target_;
-  Layout next = with_deep_halos({problem_->level(), std::move(blocks)}, target);
+  Layout next =
+      with_deep_halos({*problem_->program().levels, std::move(blocks), layout_->cover()}, target);
   if (would_stream_particles(problem_->program(), next) ||
       !memory_->has_room_for(next, *layout_, runtime_->storage(), *backend_)) {
     if (ranks_.is_root() && !std::exchange(has_lacked_room_, true)) {
@@ -34,10 +37,10 @@ bool Simulation::move_to(std::vector<Block> blocks, std::int64_t step) {
     }
     return false;
   }
-  Migration migration = runtime_->move_out(step, next);
+  Migration migration = runtime_->move_out(now.step, next);
   target_ = target;
   adopt(std::move(next));
-  runtime_->move_in(std::move(migration));
+  runtime_->move_in(std::move(migration), now.time);
   return true;
 }
 
@@ -47,14 +50,17 @@ void Simulation::adopt(Layout layout) {
 }
 
 /// The blocks of level 0 stay as they are.
-Layout Simulation::with_levels(Cover cover) const {
+Layout Simulation::with_levels(Cover cover, double time) {
   const Program& program = problem_->program();
-  std::vector<Block> blocks = with_refined(program, layout_->blocks(), cover, resources_);
+  std::vector<Block> blocks = balancer_
+                                  ? balancer_->blocks_for(cover, time)
+                                  : with_refined(program, layout_->blocks(), cover, resources_,
+                                                 first_cost_of_patch(*problem_, time));
   return {*program.levels, std::move(blocks), std::move(cover)};
 }
 
 void Simulation::regrid(Cover cover, std::int64_t step, double time) {
-  Layout next = with_levels(std::move(cover));
+  Layout next = with_levels(std::move(cover), time);
   if (would_stream_particles(problem_->program(), next) ||
       !memory_->has_room_for(next, *layout_, runtime_->storage(), *backend_)) {
     throw StepFailed(fmt::format("after step {}, levels of {} cells do not fit into memory. Flag "

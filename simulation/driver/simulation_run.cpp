@@ -101,10 +101,10 @@ Outcome Simulation::step_through(const Stopwatch& since_start) {
     const NonFiniteFinder finder(problem_->program(), *layout_, *runtime_, *backend_, ranks_);
     const Watchdog watchdog(*runtime_, async_writer_, options_.stall_seconds);
     StopMonitor monitor(*problem_, *runtime_, *archive_, ranks_, since_start);
-    std::optional<Balancer> balancer = make_balancer();
+    start_balancer();
     async_writer_.on_failure([this](const std::string& cause) { runtime_->fail(cause); });
     const StepHooks hooks{options_.allows_non_finite ? nullptr : &finder,
-                          balancer ? &*balancer : nullptr, regridder ? &*regridder : nullptr};
+                          balancer_ ? &*balancer_ : nullptr, regridder ? &*regridder : nullptr};
     return run_time_loop(*problem_, *layout_, *runtime_, *archive_, monitor, hooks,
                          ranks_.is_root());
   } catch (const NonFiniteFound& found) {
@@ -137,9 +137,11 @@ void Simulation::report_non_finite(const NonFiniteFound& found, double seconds) 
   if (searches) {
     archive_->finish();
     Signals::stop_listening();
+    balancer_.reset();
     runtime_.reset();
     for (const auto& probe : problem_->added_tasks().probes()) probe->stop();
-    if (problem_->refinement().regridder) adopt(with_levels(restart_point.cover));
+    if (problem_->refinement().regridder)
+      adopt(with_levels(restart_point.cover, restart_point.schedule.now().time));
     start_runtime(false);
     load(restart_point);
     std::optional<Regridder> regridder = take_up(restart_point);

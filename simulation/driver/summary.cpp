@@ -74,6 +74,20 @@ std::map<std::string, std::vector<std::string>> gpus_by_node(const RunFacts& fac
   return nodes;
 }
 
+nlohmann::ordered_json refined_levels_of(const Layout& layout) {
+  auto levels = nlohmann::ordered_json::array();
+  for (int level = 1; level < std::ssize(layout.cover()); ++level) {
+    const Box& domain = layout.level(level).grid().cells;
+    auto boxes = nlohmann::ordered_json::array();
+    for (const GridBox& box : layout.cover()[level]) {
+      const Box cells = box.cells.shifted(-domain.lo);
+      boxes.push_back({std::to_array(cells.lo.values), std::to_array(cells.hi.values)});
+    }
+    levels.push_back({{"extent", std::to_array(domain.extent().values)}, {"boxes", boxes}});
+  }
+  return levels;
+}
+
 void add_usage(const Usage& usage, nlohmann::ordered_json& report) {
   const auto seconds_of = [](const Usage::Row& row) {
     return nlohmann::ordered_json{{"cores", row.on_cores}, {"devices", row.on_devices}};
@@ -238,6 +252,7 @@ std::string make_report(const RunFacts& facts, const Outcome& outcome, const Usa
   report["patches"] = facts.problem.level().patch_count();
   report["blocks"] = facts.layout.blocks().size();
   report["cells_by_level"] = cells_by_level(facts.layout);
+  report["refined_levels"] = refined_levels_of(facts.layout);
   report["updates_per_step"] = outcome.updates_per_step;
   report["regrids"] = outcome.regridding.regrids;
   report["regrid_seconds_per_step"] = ranks.max(outcome.regrid_seconds_per_step);

@@ -6,6 +6,7 @@
 #include "core/grid/hierarchy.hpp"
 #include "loadbalancer/refined_level.hpp"
 #include "scheduler/memory/array_shape.hpp"
+#include "simulation/setup/nesting.hpp"
 
 namespace selvage {
 
@@ -63,6 +64,21 @@ std::vector<GridBox> PatchSet::boxes() const {
                      box.extent()});
   }
   return boxes;
+}
+
+std::vector<PatchSet> no_patches(const Hierarchy& levels) {
+  return {levels.rules().finer.begin(), levels.rules().finer.end()};
+}
+
+Cover nested_cover(const Program& program, std::vector<PatchSet> levels) {
+  Cover cover(levels.size() + 1);
+  for (int level = static_cast<int>(levels.size()); level > 0; --level) {
+    cover[level] = levels[level - 1].boxes();
+    if (level == 1) break;
+    for (const GridBox& box : cover[level])
+      levels[level - 2].add(footprint_of(program, level, box.cells));
+  }
+  return cover;
 }
 
 }  // namespace selvage

@@ -5,6 +5,7 @@
 #include "core/grid/refinement_rules.hpp"
 #include "core/parallel/communicator.hpp"
 #include "scheduler/kernels/flag_scan.hpp"
+#include "taskgraph/model/program.hpp"
 
 namespace selvage {
 
@@ -41,5 +42,10 @@ class PatchSet {
   Int3 counts_{};
   std::unordered_set<Position, Hash> patches_;
 };
+
+/// The empty sets of the levels from 1 on.
+std::vector<PatchSet> no_patches(const Hierarchy& levels);
+/// Widens each of those levels until the next finer one nests in it.
+Cover nested_cover(const Program& program, std::vector<PatchSet> levels);
 
 }  // namespace selvage

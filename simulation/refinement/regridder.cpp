@@ -7,7 +7,6 @@
 #include "core/util/stopwatch.hpp"
 #include "simulation/refinement/dilations.hpp"
 #include "simulation/setup/console.hpp"
-#include "simulation/setup/nesting.hpp"
 
 namespace selvage {
 namespace {
@@ -21,13 +20,8 @@ Regridder::Regridder(Run run)
       rules_(run_.program.levels->rules().regridder.value_or(RefinementRules::Regridder{})),
       present_(present_patches()) {}
 
-Regridder::PatchSets Regridder::no_patches() const {
-  const auto& levels = run_.program.levels->rules().finer;
-  return {levels.begin(), levels.end()};
-}
-
 Regridder::PatchSets Regridder::present_patches() const {
-  PatchSets patches = no_patches();
+  PatchSets patches = no_patches(*run_.program.levels);
   for (std::size_t n = 0; n < patches.size(); ++n) {
     for (const GridBox& box : run_.layout.cover()[n + 1]) patches[n].add(box.cells);
   }
@@ -81,7 +75,7 @@ void Regridder::add_first_flags(int level, const Box& cells, PatchSet& patches) 
 }
 
 Cover Regridder::next_cover(std::int64_t step) const {
-  PatchSets patches = no_patches();
+  PatchSets patches = no_patches(*run_.program.levels);
   for (const int index : run_.program.flags) {
     const Variable& flags = run_.program.variables[index];
     for (const Int3 patch : flagged_patches(flags, step, new_margin(flags.level))) {
@@ -94,15 +88,8 @@ Cover Regridder::next_cover(std::int64_t step) const {
   }
   std::int64_t nothing = 0;
   run_.runtime.agree_on_max({&nothing, 1});  // After this, blocking calls hold up no messages.
-  Cover cover(patches.size() + 1);
-  for (int level = static_cast<int>(patches.size()); level > 0; --level) {
-    patches[level - 1].unite(run_.ranks);
-    cover[level] = patches[level - 1].boxes();
-    if (level == 1) break;
-    for (const GridBox& box : cover[level])
-      patches[level - 2].add(footprint_of(run_.program, level, box.cells));
-  }
-  return cover;
+  for (PatchSet& its : patches) its.unite(run_.ranks);
+  return nested_cover(run_.program, std::move(patches));
 }
 
 void Regridder::start(double time) {

@@ -37,7 +37,6 @@ class Regridder {
  private:
   using PatchSets = std::vector<PatchSet>;  // from level 1 on
 
-  PatchSets no_patches() const;
   PatchSets present_patches() const;
   /// What a new grid refines around a flag of this level.
   Int3 new_margin(int level) const;

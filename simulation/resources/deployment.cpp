@@ -168,12 +168,14 @@ std::vector<Block> give_homes(const Program& program, const std::vector<RankReso
 }
 
 std::vector<Block> with_refined(const Program& program, std::vector<Block> blocks,
-                                const Cover& cover, const std::vector<RankResources>& resources) {
+                                const Cover& cover, const std::vector<RankResources>& resources,
+                                const PatchCost& cost_of) {
+  if (cover.size() <= 1) return blocks;
   std::vector<std::vector<Share>> homes(resources.size());
   std::transform(resources.begin(), resources.end(), homes.begin(), homes_of);
   for (int level = 1; level < std::ssize(cover); ++level) {
-    const std::vector<Block> its =
-        assign_refined_level(level, (*program.levels)[level].grid().cells, cover[level], homes);
+    const std::vector<Block> its = assign_refined_level(
+        level, (*program.levels)[level].grid().cells, cover[level], homes, cost_of);
     blocks.insert(blocks.end(), its.begin(), its.end());
   }
   stream_beyond_caps(program, resources, blocks);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "loadbalancer/costs.hpp"
+#include "loadbalancer/refined_level.hpp"
 #include "simulation/setup/problem.hpp"
 
 namespace selvage {
@@ -28,7 +29,8 @@ std::vector<Block> give_homes(const Program& program, const std::vector<RankReso
                               const Costs& costs, const std::vector<Block>& owned);
 /// Adds the blocks of the refined levels to those of level 0, and decides anew which are streamed.
 std::vector<Block> with_refined(const Program& program, std::vector<Block> blocks,
-                                const Cover& cover, const std::vector<RankResources>& resources);
+                                const Cover& cover, const std::vector<RankResources>& resources,
+                                const PatchCost& cost_of);
 
 /// For `Target`.
 std::int64_t streamed_piece_bytes(const Program& program, const RankResources& rank_resources);

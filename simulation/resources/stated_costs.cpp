@@ -5,45 +5,64 @@
 #include <limits>
 
 namespace selvage {
+namespace {
 
-bool has_stated_costs(const Problem& problem) {
-  return problem.program().weights ||
-         problem.balancing().forecaster == BalanceRules::Forecaster::model;
+constexpr double most_cost = std::numeric_limits<float>::max();
+
+double weight_of(const Weights& weights, const Box& cells, double time) {
+  const double weight = weights(cells, time);
+  if (weight >= 0 && weight <= most_cost) return weight;
+  throw DeclarationError(
+      fmt::format("weights gives {} for the patch at {}. Give a finite cost of 0 or more.", weight,
+                  to_string(cells.lo)));
 }
 
-float stated_cost(const Problem& problem, int grid_box, Int3 position, double time, double work,
-                  double particles) {
-  constexpr double most = std::numeric_limits<float>::max();
-  const GridBox& box = problem.level().boxes()[grid_box];
-  const Box cells = box.cells_of({position, position + Int3::filled(1)});
-  if (const Weights& weights = problem.program().weights) {
-    const double weight = weights(cells, time);
-    if (weight >= 0 && weight <= most) return static_cast<float>(weight);
-    throw DeclarationError(
-        fmt::format("weights gives {} for the patch at {}. Give a finite cost of 0 or more.",
-                    weight, to_string(cells.lo)));
-  }
-  const Grid& grid = problem.level().grid();
+double modelled_cost(const BalanceRules& rules, const Grid& grid, const Box& cells, double work,
+                     double particles) {
   const std::int64_t extra =
       (cells.grown(grid.extra_cells) & GridBox{grid.cells}.territory(cells)).volume() -
       cells.volume();
-  const BalanceRules& rules = problem.balancing();
+  return rules.patch_cost + rules.cell_cost * (static_cast<double>(cells.volume()) + work) +
+         rules.extra_cell_cost * static_cast<double>(extra) + rules.particle_cost * particles;
+}
+
+}  // namespace
+
+bool has_stated_costs(const Problem& problem) {
+  return !problem.program().weights.empty() ||
+         problem.balancing().forecaster == BalanceRules::Forecaster::model;
+}
+
+float stated_cost(const Problem& problem, int level, const Box& cells, double time, double work,
+                  double particles) {
+  const Program& program = problem.program();
+  const Hierarchy& levels = *program.levels;
   const double cost =
-      rules.patch_cost + rules.cell_cost * (static_cast<double>(cells.volume()) + work) +
-      rules.extra_cell_cost * static_cast<double>(extra) + rules.particle_cost * particles;
-  return static_cast<float>(std::min(cost, most));
+      program.weights.contains(level)
+          ? weight_of(program.weights.at(level), cells, time)
+          : modelled_cost(problem.balancing(), levels[level].grid(), cells, work, particles);
+  return static_cast<float>(std::min(cost * levels.substeps(level), most_cost));
 }
 
 Costs first_costs(const Problem& problem, double time) {
   const Level& level = problem.level();
   if (!has_stated_costs(problem)) return Costs(level);
   std::vector<float> costs(level.patch_count());
-  for (int box = 0; box < std::ssize(level.boxes()); ++box) {
-    for_each_index(level.boxes()[box].patches(), [&](Int3 position) {
-      costs[level.patch_id(box, position)] = stated_cost(problem, box, position, time, 0, 0);
+  for (int number = 0; number < std::ssize(level.boxes()); ++number) {
+    const GridBox& box = level.boxes()[number];
+    for_each_index(box.patches(), [&](Int3 position) {
+      const Box cells = box.cells_of({position, position + Int3::filled(1)});
+      costs[level.patch_id(number, position)] = stated_cost(problem, 0, cells, time, 0, 0);
     });
   }
   return {level, costs};
+}
+
+PatchCost first_cost_of_patch(const Problem& problem, double time) {
+  return [&problem, time](int level, const Box& cells) -> double {
+    if (has_stated_costs(problem)) return stated_cost(problem, level, cells, time, 0, 0);
+    return static_cast<double>(cells.volume()) * problem.program().levels->substeps(level);
+  };
 }
 
 }  // namespace selvage

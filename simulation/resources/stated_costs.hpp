@@ -2,15 +2,18 @@
 #pragma once
 
 #include "loadbalancer/costs.hpp"
+#include "loadbalancer/refined_level.hpp"
 #include "simulation/setup/problem.hpp"
 
 namespace selvage {
 
 bool has_stated_costs(const Problem& problem);
-/// `work` is what kernels have counted on the patch.
-float stated_cost(const Problem& problem, int grid_box, Int3 position, double time, double work,
+/// Of a patch in a step of level 0. `work` is what kernels have counted there in one of its own.
+float stated_cost(const Problem& problem, int level, const Box& cells, double time, double work,
                   double particles);
 /// Before anything has run. Without stated costs, each patch costs its cells.
 Costs first_costs(const Problem& problem, double time);
+/// Likewise on any level. The problem must outlive the result.
+PatchCost first_cost_of_patch(const Problem& problem, double time);
 
 }  // namespace selvage

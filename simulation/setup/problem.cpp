@@ -199,8 +199,7 @@ void Problem::read(Validator& validator, const std::vector<ComponentType>& compo
   if (const auto steps = component_->fixed_step_count(); steps && of_time == Doubt::none)
     fix_step_count(root.child("Time"), *steps, time_);
   if (const auto block = root.find_child("LoadBalancer"); block && program_) {
-    if (program_->is_refined()) keep_to_first_partition(*block, balancing_);
-    if (program_->weights) notice_weights(*block, balancing_);
+    if (!program_->weights.empty()) notice_weights(*block, balancing_);
     notice_particles(*block, balancing_, !program_->particles.empty());
   }
   if (context.takes_steps)

@@ -67,7 +67,7 @@ void drop_unused_tasks(Program& program) {
       live.insert(check.reductions.begin(), check.reductions.end());
     }
   }
-  if (program.work_counter) live.insert(*program.work_counter);
+  for (const auto& [level, counter] : program.work_counters) live.insert(counter);
   live.merge(carried_variables(program));
   for (const ParticleSet& set : program.particles) live.insert({set.position, set.fates});
   std::set<int> live_at_start = live;

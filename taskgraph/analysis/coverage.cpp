@@ -97,13 +97,11 @@ void check_whole_extras(const Program& program, const std::vector<BoxSet>& initi
   }
 }
 
-void check_work_counter(const Program& program, const std::vector<BoxSet>& stepped) {
-  if (!program.work_counter) return;
-  const int counter = *program.work_counter;
+void check_work_counter(const Program& program, int counter, const BoxSet& stepped) {
   const std::vector<Task>& tasks = program.advance.tasks;
   if (std::any_of(tasks.begin(), tasks.end(),
                   [&](const Task& task) { return task.writes(counter); }) &&
-      (program.level->cells() - stepped[counter]).empty()) {
+      (program.variables[counter].points->domain() - stepped).empty()) {
     return;
   }
   throw DeclarationError(
@@ -143,7 +141,8 @@ void check_coverage(const Program& program) {
   check_phase(program, program.advance, stepped, always);
   check_phase(program, program.flagging, always, {});
   check_whole_extras(program, initial, stepped);
-  check_work_counter(program, stepped);
+  for (const auto& [level, counter] : program.work_counters)
+    check_work_counter(program, counter, stepped[counter]);
 
   // A field that initialize does not compute is left out of the output of step 0.
   for (const int saved : program.saved) {

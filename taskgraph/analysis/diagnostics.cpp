@@ -39,7 +39,7 @@ bool is_never_skipped(const Phase& phase, const Loop& loop) {
 
 std::set<int> needed_in_every_step(const Program& program) {
   std::set<int> live = state_of(program);
-  if (program.work_counter) live.insert(*program.work_counter);
+  for (const auto& [level, counter] : program.work_counters) live.insert(counter);
   for (const ParticleSet& set : program.particles) live.insert(set.fates);
   for (const StepCheck& check : program.advance.checks) {
     live.insert(check.reductions.begin(), check.reductions.end());

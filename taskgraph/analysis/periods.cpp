@@ -16,7 +16,7 @@ bool is_needed_between(const Program& program, int variable, std::int64_t period
     });
   };
   return std::count(program.saved.begin(), program.saved.end(), variable) > 0 ||
-         program.work_counter == variable ||
+         program.counts_work(variable) ||
          std::any_of(program.advance.tasks.begin(), program.advance.tasks.end(), needs_it);
 }
 

@@ -426,8 +426,8 @@ Program resolve(detail::Declarations& declarations, const std::vector<std::strin
   for (const auto& [reduction, rule] : declarations.step_rules()) {
     program.step_rules.emplace_back(resolver.table().add(reduction, "step_size"), rule);
   }
-  if (const std::optional<detail::Variable>& counter = declarations.work_counter()) {
-    program.work_counter = resolver.table().add(*counter, "work");
+  for (const auto& [level, counter] : declarations.work_counters()) {
+    program.work_counters[level] = resolver.table().add(counter, "work", level);
   }
   program.weights = declarations.weights();
   find_particle_sets(program, declarations, resolver.table());

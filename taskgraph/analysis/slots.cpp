@@ -78,7 +78,8 @@ void mark_lasting(Program& program) {
   for (const int saved : program.saved) program.variables[saved].lasts = true;
   for (const int read : program.read_between_steps()) program.variables[read].lasts = true;
   for (const int carried : carried_variables(program)) program.variables[carried].lasts = true;
-  if (program.work_counter) program.variables[*program.work_counter].lasts = true;
+  for (const auto& [level, counter] : program.work_counters)
+    program.variables[counter].lasts = true;
   for (const Task& task : program.advance.tasks) {
     for (const Use& use : task.uses) {
       Variable& variable = program.variables[use.variable];

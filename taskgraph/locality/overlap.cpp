@@ -36,6 +36,7 @@ bool can_overlap(const Program& program, const Layout& layout) {
 
 int steps_worth_overlapping(const Program& program, const Layout& layout, int rank,
                             const Target& target) {
+  if (layout.cover().size() > 1) return 1;
   const std::vector<int> blocks = layout.owned_by(rank);
   if (blocks.empty()) return std::numeric_limits<int>::max();
   if (blocks.size() == layout.blocks().size() || !can_overlap(program, layout)) return 1;

@@ -10,13 +10,11 @@ namespace selvage {
 namespace {
 
 /// Modules must agree on a field of which a run has only one.
-void name_only_one(std::optional<detail::Variable>& known, detail::Variable named,
-                   std::string_view call) {
-  if (known && known->name != named.name) {
-    throw DeclarationError(fmt::format("{} names both '{}' and '{}'. Use one field for both.", call,
-                                       known->name, named.name));
-  }
-  known = std::move(named);
+void require_same(const detail::Variable& known, const detail::Variable& named,
+                  std::string_view call) {
+  if (known.name == named.name) return;
+  throw DeclarationError(fmt::format("{} names both '{}' and '{}'. Use one field for both.", call,
+                                     known.name, named.name));
 }
 
 }  // namespace
@@ -130,13 +128,16 @@ std::set<int> detail::Declarations::levels_with(const Variable& variable) const 
   return levels;
 }
 
-Weights detail::Declarations::weights() const {
-  if (weights_.empty()) return nullptr;
-  return [by_scope = weights_](const Box& cells, double time) {
-    double total = 0;
-    for (const auto& [scope, of_patch] : by_scope) total += of_patch(cells, time);
-    return total;
-  };
+std::map<int, Weights> detail::Declarations::weights() const {
+  std::map<int, Weights> by_level;
+  for (const auto& entry : weights_) {
+    by_level[entry.first] = [by_scope = entry.second](const Box& cells, double time) {
+      double total = 0;
+      for (const auto& [scope, of_patch] : by_scope) total += of_patch(cells, time);
+      return total;
+    };
+  }
+  return by_level;
 }
 
 void Tasks::add_source(detail::SourceDeclaration source) {
@@ -233,19 +234,23 @@ void Tasks::add_step_rule(const detail::Variable& reduction, detail::StepRule ru
 
 void Tasks::mesh(const NodeField<Vec3>& positions) {
   declarations_->require_single_level(level_, "mesh");
-  name_only_one(declarations_->mesh_, in_scope(positions.variable()), "mesh");
+  const detail::Variable named = in_scope(positions.variable());
+  require_same(declarations_->mesh_.value_or(named), named, "mesh");
+  declarations_->mesh_ = named;
 }
 
 void Tasks::speed_unit(std::string plural) { declarations_->speed_unit_ = std::move(plural); }
 
 void Tasks::work(const CellField<float>& counter) {
-  declarations_->require_single_level(level_, "work");
-  name_only_one(declarations_->work_counter_, in_scope(counter.variable()), "work");
+  declarations_->require_input_level(level_, "work");
+  const detail::Variable named = in_scope(counter.variable());
+  require_same(declarations_->work_counters_.try_emplace(level_, named).first->second, named,
+               "work");
 }
 
 void Tasks::weights(Weights of_patch) {
-  declarations_->require_single_level(level_, "weights");
-  if (of_patch) declarations_->weights_[prefix_] = std::move(of_patch);
+  declarations_->require_input_level(level_, "weights");
+  if (of_patch) declarations_->weights_[level_][prefix_] = std::move(of_patch);
 }
 
 std::vector<GridLevel> Tasks::levels() const {

@@ -105,9 +105,9 @@ class Declarations {
   std::optional<double> constant_step() const { return constant_step_; }
   const std::vector<std::pair<Variable, StepRule>>& step_rules() const { return step_rules_; }
   double stable_step() const { return stable_step_; }
-  const std::optional<Variable>& work_counter() const { return work_counter_; }
-  /// The sum over the scopes, or null.
-  Weights weights() const;
+  /// These two are by level. The weights are summed over the scopes.
+  const std::map<int, Variable>& work_counters() const { return work_counters_; }
+  std::map<int, Weights> weights() const;
   const std::optional<Variable>& mesh() const { return mesh_; }
   const std::string& speed_unit() const { return speed_unit_; }
   /// The reductions, the particle fields, and the fields that some task computes on one of the
@@ -154,8 +154,8 @@ class Declarations {
   std::optional<double> constant_step_;
   std::vector<std::pair<Variable, StepRule>> step_rules_;
   double stable_step_ = std::numeric_limits<double>::infinity();
-  std::optional<Variable> work_counter_;
-  std::map<std::string, Weights> weights_;  // by scope
+  std::map<int, Variable> work_counters_;
+  std::map<int, std::map<std::string, Weights>> weights_;  // by level and scope
   std::optional<Variable> mesh_;
   std::string speed_unit_ = "cells";
   std::map<std::array<int, 5>, std::shared_ptr<const Points>> points_;

@@ -358,8 +358,8 @@ struct Program {
   std::optional<double> constant_step = std::nullopt;
   /// Each with the reduction that it is given. The least of all proposals counts.
   std::vector<std::pair<int, detail::StepRule>> step_rules = {};
-  std::optional<int> work_counter = std::nullopt;
-  Weights weights = nullptr;
+  std::map<int, int> work_counters = {};  ///< These two are by level.
+  std::map<int, Weights> weights = {};
   /// The positions of the nodes, if they move and any field is saved. They are then saved too.
   std::optional<int> mesh = std::nullopt;
   std::string speed_unit = {};
@@ -384,6 +384,10 @@ struct Program {
     return {&initialize, &advance, &output, &resume, &flagging};
   }
   bool is_refined() const { return levels->is_refined(); }
+  bool counts_work(int variable) const {
+    const auto counter = work_counters.find(variables[variable].level);
+    return counter != work_counters.end() && counter->second == variable;
+  }
   /// The component's own way to compute a field's ghosts and new cells, or null.
   const LevelTransfer* own_interpolation(int field) const;
   /// Likewise to average it down.

@@ -48,6 +48,14 @@ TEST(Forecast, MemoryFadesByTheStep) {
   EXPECT_FLOAT_EQ(forecast.costs()[0], 9);  // Each step keeps a half.
 }
 
+TEST(Forecast, RemembersThePatchesThatARegridKeeps) {
+  Forecast forecast({.forecaster = Forecaster::memory, .memory_steps = 3}, {1}, false);
+  forecast.observe(std::vector<Reading>{{4, 1, 0, 0}, {16, 1, 0, 0}}, 1);
+  forecast.renumber(std::array<std::int64_t, 2>{1, -1});
+  forecast.observe(std::vector<Reading>{{8, 1, 0, 0}, {5, 1, 0, 0}}, 1);
+  EXPECT_EQ(forecast.costs(), (std::vector{12.0F, 5.0F}));
+}
+
 TEST(Forecast, TheKalmanFilterLooksAheadAndDampsNoise) {
   Forecast rising({.forecaster = Forecaster::kalman}, {1}, false);
   for (int check = 0; check < 20; ++check) rising.observe(one_patch(10 + 3 * check), 4);

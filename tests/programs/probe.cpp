@@ -11,6 +11,7 @@
 
 #include "cascade.hpp"
 #include "drift.hpp"
+#include "lopsided.hpp"
 #include "memory.hpp"
 #include "reworked.hpp"
 
@@ -194,9 +195,9 @@ std::optional<int> last_device(const ReadyTask& /*task*/, std::span<const Device
 int main(int argc, char** argv) {
   return run(argc, argv, component<Probe>("probe"), component<Positions>("positions"),
              component<Swaying>("swaying"), component<Relay>("relay"),
-             component<test::Memory>("memory"), component<test::Cascade>("cascade"),
-             component<test::Reworked>("reworked"), component<test::drift::Drift>("drift"),
-             DevicePolicy{"last", last_device},
+             component<test::Memory>("memory"), component<test::Lopsided>("lopsided"),
+             component<test::Cascade>("cascade"), component<test::Reworked>("reworked"),
+             component<test::drift::Drift>("drift"), DevicePolicy{"last", last_device},
              DevicePolicy{"nowhere", [](const ReadyTask&, auto) { return std::nullopt; }},
              DevicePolicy{"ninth", [](const ReadyTask&, auto) { return 8; }});
 }

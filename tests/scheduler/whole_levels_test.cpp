@@ -185,7 +185,9 @@ TEST(WorkCounter, IsSummedByPatchWhereverItLies) {
       });
       const detail::Binding& array =
           trial.runtime().storage().array(model.variable("work").slot, index);
-      EXPECT_EQ(sum_by_patch(array, model.level(), block, trial.backend()), expected);
+      EXPECT_EQ(sum_by_patch(array, trial.layout().patches_in(index).front(), block.home,
+                             trial.backend()),
+                expected);
     }
   }
 }

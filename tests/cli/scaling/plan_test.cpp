@@ -25,6 +25,7 @@ nlohmann::json diffusion_rates() {
           {"devices", 0},
           {"cells", 32768},
           {"patches", 8},
+          {"updates_per_step", 32768},
           {"steps", 15},
           {"timed_steps", 10},
           {"seconds_per_step", 1},
@@ -217,12 +218,12 @@ TEST(PlanModel, SpreadsRareTasksAndGathersOverTheSteps) {
   counts.gathered_bytes = 2000;
   scaling::Division division;
   division.ranks = 6;
-  division.cells.total = 6000;
+  division.updates = 6000;
   division.samples = {counts};
 
   // Of steps 6 to 15, two run the task, for 5 s each.
   scaling::RunReport run;
-  run.cells = 6000;
+  run.updates = 6000;
   run.steps = 15;
   run.timed_steps = 10;
   run.task_seconds = {{"trace", 1}, {"rare", 0}};
@@ -234,6 +235,27 @@ TEST(PlanModel, SpreadsRareTasksAndGathersOverTheSteps) {
   const scaling::Prediction time = scaling::predict(division, {}, rates, {0.1, 1000});
   EXPECT_DOUBLE_EQ(time.computing, 5.0 / 4 + 0.5);
   EXPECT_DOUBLE_EQ(time.collectives, 0.25 * 3 * 0.1 + 2);
+}
+
+TEST_F(Planning, CountsAdaptiveLevelsAsTheMeasuredRunHadThem) {
+  const Arguments grid = plan_grid("16,16,16", "2,2,2");
+  const nlohmann::json run = report_of_run("sedov_amr", grid, 2);
+  const auto cells_on = [&](const Arguments& other) {
+    const auto planned =
+        plan("sedov_amr", joined_words(other, {"--ranks", "2", "--rates", "run.json"}));
+    EXPECT_TRUE(mentions(last.out, {"Predicted"}));
+    return planned["counted"]["cells"]["total"].get<std::int64_t>();
+  };
+  const std::vector<std::int64_t> cells = run["cells_by_level"];
+  ASSERT_EQ(cells.size(), 3);
+  ASSERT_GT(cells[2], 0);
+  EXPECT_EQ(cells_on(grid), cells[0] + cells[1] + cells[2]);
+  EXPECT_EQ(cells_on(plan_grid("64,64,64", "4,4,4")), 64 * (cells[0] + cells[1] + cells[2]));
+
+  const Finished unmeasured =
+      try_plan("sedov_amr", joined_words(plan_grid("512,512,512", "8,8,8"), {"--ranks", "64"}));
+  EXPECT_EQ(unmeasured.status, 2);
+  EXPECT_TRUE(mentions(unmeasured.errors, {"where the regridder refines", "--rates"}));
 }
 
 TEST_F(Planning, RefusesBadArguments) {

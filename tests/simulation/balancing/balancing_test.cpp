@@ -102,6 +102,43 @@ TEST(Balancing, AComponentsWeightsShapeTheFirstPartition) {
   EXPECT_TRUE(mentions(bad.errors, {"weights gives -1", "[0, 0, 0]"}));
 }
 
+TEST(Balancing, RandomPartitionsOfRefinedLevelsChangeNoBit) {
+  const Workspace workspace("probe");
+  const std::string input = source_folder() / "tests/programs/drift.ups";
+  workspace.simulate(input, {});
+  const nlohmann::json report = balanced_run(workspace, input, at_random(), 3);
+  EXPECT_GT(report["rebalances"], 2);
+  EXPECT_GT(report["regrids"], 0);
+  succeed(workspace, {"compare", "out.000", "out.001"});
+}
+
+/// The part of level 1's cells with x < 1/4 that rank 0 owns, and the number of those cells.
+std::pair<double, std::int64_t> share_of_costly_cells(const Workspace& workspace, int step) {
+  const inspect::OutputFile file(workspace.path() / "out" / snapshot::file_name(step), 1);
+  const auto owners = file.decomposition().value_or(inspect::Decomposition{}).owners;
+  std::array<std::int64_t, 2> cells{};
+  for (std::size_t block = 0; block < owners.size(); ++block)
+    cells.at(owners[block].rank) += (file.blocks()[block] & Box{{}, {16, 64, 1}}).volume();
+  return {static_cast<double>(cells[0]) / static_cast<double>(cells[0] + cells[1]),
+          cells[0] + cells[1]};
+}
+
+TEST(Balancing, CountedWorkAndWeightsShapeRefinedLevelsThroughRegrids) {
+  const Workspace workspace("probe");
+  const std::string input = source_folder() / "tests/programs/lopsided.ups";
+  const Arguments cores{"--devices", "none"};
+  balanced_run(workspace, input, {}, 2, cores);
+  EXPECT_EQ(std::abs(share_of_costly_cells(workspace, 5).first - 0.5), 0.5);
+
+  balanced_run(workspace, input, {"lopsided/weights=true"}, 2, cores);
+  EXPECT_EQ(share_of_costly_cells(workspace, 1), std::pair(0.5, std::int64_t{16 * 8}));
+  EXPECT_EQ(share_of_costly_cells(workspace, 5), std::pair(0.5, std::int64_t{16 * 16}));
+
+  // No move pays, but the regrid after step 4 takes what was counted.
+  balanced_run(workspace, input, balancer_block("PLB", {"timestepInterval=1"}), 2, cores);
+  EXPECT_NEAR(share_of_costly_cells(workspace, 5).first, 0.5, 0.3);
+}
+
 TEST(Balancing, ChecksComeAtTheIntervalsAndAnEvenModelMovesNothing) {
   const Workspace workspace("probe");
   const std::string input = source_folder() / "tests/programs/probe.ups";

@@ -146,10 +146,6 @@ TEST(Refinement, SaysWhatHasNoEffect) {
                                         with_changes(one_level));
   EXPECT_TRUE(mentions(run.errors, {"the regridder makes the finer levels"}));
   EXPECT_FALSE(mentions(run.out, {"refinement:"}));
-  run = succeed(workspace, {drift_input(), "--check", "--devices", "emulated:2", "--device-policy",
-                            "random", "--set", "LoadBalancer/@type=DLB"});
-  EXPECT_TRUE(mentions(run.errors, {"work stays on its device", "balanced by its cells"}));
-  EXPECT_TRUE(mentions(run.out, {"device policy: affinity"}));
 }
 
 TEST(Refinement, GivesTheSameBitsOnAnyRanksThreadsAndDevices) {

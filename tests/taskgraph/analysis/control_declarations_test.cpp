@@ -42,7 +42,7 @@ TEST(ControlDeclarations, ScopesQualifyNamesOnceAndAddTheirWeights) {
     inner.weights([](const Box& /*cells*/, double time) { return time; });
   };
   const Model model(level_of({4, 4, 4}, {1, 1, 1}), [](Tasks& /*tasks*/) {}, advance, {});
-  EXPECT_EQ(model.program().weights({}, 2), 3);
+  EXPECT_EQ(model.program().weights.at(0)({}, 2), 3);
 }
 
 TEST(ControlDeclarations, ARegistryNeedsDistinctNamesAndAKnownDefault) {

@@ -57,11 +57,7 @@ testing::AssertionResult is_refused_on_two_levels(const Declare& advance, const 
 TEST(RefinedPrograms, RefuseTasksThatCannotBeJoined) {
   const Sum<> total("total");
   const std::vector<std::pair<Declare, std::string>> cases{
-      {[](Tasks& tasks) { tasks.host_general("general", [](Patch& /*patch*/) {}); },
-       "is a general task"},
-      {[](Tasks& tasks) { tasks.host_kernel("nodes", Idle{}, computes(NodeField<double>("n"))); },
-       "does not run over cells"},
-      {[](Tasks& tasks) { tasks.coarsened({2, 2, 2}); }, "coarsened is not supported"},
+      {[](Tasks& tasks) { tasks.coarsened({2, 2, 2}); }, "cannot be coarsened"},
       {[&](Tasks& tasks) {
          tasks.host_kernel("sum", Idle{}, reads(carried), computes(total));
          tasks.host_kernel("scale", Idle{}, reads(total), modifies(carried));
