@@ -272,9 +272,10 @@ class ConstantGas : public RefinedComponent {
     tasks.step_size(tasks.grid().spacing[0]);
     tracing_.trace(tasks);
     const Settings& settings = tracing_.settings();
-    if (settings.traces && settings.algorithm == Algorithm::single_level) {
+    const auto finest = std::ssize(tasks.levels()) - 1;
+    if (settings.traces &&
+        tasks.level() == (settings.algorithm == Algorithm::data_onion ? finest : 0))
       tasks.work(tracing_.fields(tasks).work);
-    }
   }
 
   void refine(Refinement& refinement) override { tracing_.refine(refinement); }
