@@ -73,9 +73,21 @@ void Repartitioner::observe(const Layout& layout, const std::vector<float>& samp
 }
 
 double Repartitioner::forecast_of(int level, const Box& cells) const {
-  const auto found = numbers_.find({level, cells.lo[0], cells.lo[1], cells.lo[2]});
-  return found == numbers_.end() ? cell_costs_[level] * static_cast<double>(cells.volume())
-                                 : forecast_.costs()[found->second];
+  constexpr int farthest = 3;  // patches
+  for (int distance = 0; distance <= farthest; ++distance) {
+    double total = 0;
+    int count = 0;
+    for_each_index(Box{{}, Int3::filled(1)}.grown(Int3::filled(distance)), [&](Int3 offset) {
+      Int3 first = cells.lo;
+      for (int axis = 0; axis < 3; ++axis) first[axis] += offset[axis] * cells.extent()[axis];
+      const auto found = numbers_.find({level, first[0], first[1], first[2]});
+      if (found == numbers_.end()) return;
+      total += forecast_.costs()[found->second];
+      ++count;
+    });
+    if (count > 0) return total / count;
+  }
+  return cell_costs_[level] * static_cast<double>(cells.volume());
 }
 
 std::vector<Block> Repartitioner::with_levels(std::vector<Block> blocks, const Cover& cover,

@@ -30,7 +30,7 @@ class Repartitioner {
 
   int processor_of(const Block& block) const;
   void observe(const Layout& layout, const std::vector<float>& samples, std::int64_t steps);
-  /// A patch that has not been observed costs the mean of its level, for each cell.
+  /// A patch that has not been observed costs what the nearest ones do, or else its level's mean.
   double forecast_of(int level, const Box& cells) const;
   double most_faces(const std::vector<Block>& blocks) const;
   double longest_time(const Layout& layout, const Costs& costs) const;

@@ -75,7 +75,9 @@ std::set<int> Program::read_between_steps() const {
   for (const Phase* phase : {&flagging, &resume}) {
     for (const Task& task : phase->tasks) {
       for (const Use& use : task.uses) {
-        if (use.mode != Mode::computes) read.insert(use.variable);
+        // A coarsened buffer is filled by the phase that reads it.
+        if (use.mode != Mode::computes && !variables[use.variable].coarsening)
+          read.insert(use.variable);
       }
     }
   }

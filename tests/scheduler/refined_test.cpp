@@ -316,6 +316,8 @@ void expect_the_recursion(RefinedComponent& component, unsigned seed, double tol
   const Level base = level_of(dice.between({2, 2, 1}, {4, 3, 3}) * 2, {2, 2, 1},
                               dice.between({}, Int3::filled(1)));
   const Model model(base, random_rules(base.grid(), dice), component, saved);
+  for (const int variable : model.program().state)
+    EXPECT_FALSE(model.program().variables[variable].coarsening) << "a buffer is in the state";
   const Rig rig = refined(movable_rig(base, seed), random_cover(model.program(), dice), seed);
   Trial trial(model, rig);
   Recursion expected(*model.program().levels, rig.cover);

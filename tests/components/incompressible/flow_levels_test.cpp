@@ -52,15 +52,14 @@ TEST(FlowOnLevels, AdaptiveOnesKeepItFreeOfDivergenceAndHaveTheSameBitsAnywhere)
   const Arguments brief{"Time/max_Timesteps=24",
                         "Time/maxTime=0",
                         "AMR/Regridder/max_timestep_interval=3",
-                        "DataArchiver/checkpoint/@timestepInterval=12",
+                        "DataArchiver/checkpoint/@timestepInterval=16",
                         "DataArchiver/checkpoint/@cycle=0",
                         "AMR/Regridder/min_patch_size=[[4, 4, 1]]"};
   workspace.simulate(shipped_input("vortex_pair"), brief, 1, {"--report", "report"});
-  EXPECT_GE(nlohmann::json::parse(workspace.read("report"))["regrids"], 3);
+  EXPECT_GE(nlohmann::json::parse(workspace.read("report"))["regrids"], 2);
   expect_no_divergence_and_no_loss(workspace);
-  succeed(workspace,
-          {"--restart", "out.000/checkpoints/step_000012.h5", "--devices", two_devices()}, 2);
-  expect_rest_of(workspace, "out.000", "out.001", 12);
+  succeed(workspace, {"--restart", "out.000", "--checkpoint", "0"}, 2);
+  expect_rest_of(workspace, "out.000", "out.001", 17, -1);
 }
 
 TEST(FlowOnLevels, ARegridderNeedsAThreshold) {

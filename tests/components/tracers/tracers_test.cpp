@@ -62,7 +62,7 @@ TEST(Tracers, CrossStaticAndAdaptiveLevelsAsIfThereWereNone) {
     on_the_finest += entry.second;
   EXPECT_EQ(on_the_finest, table_of(positions, ',').size() - 1);
   succeed(workspace, {"--restart", "out.002", "--devices", two_devices()});
-  expect_rest_of(workspace, "out.002", "out.003", 40);
+  expect_rest_of(workspace, "out.002", "out.003", 41);
 }
 
 TEST(Tracers, ThatLeaveTheDomainAreCountedAndToldOf) {

@@ -134,9 +134,9 @@ TEST(Balancing, CountedWorkAndWeightsShapeRefinedLevelsThroughRegrids) {
   EXPECT_EQ(share_of_costly_cells(workspace, 1), std::pair(0.5, std::int64_t{16 * 8}));
   EXPECT_EQ(share_of_costly_cells(workspace, 5), std::pair(0.5, std::int64_t{16 * 16}));
 
-  // No move pays, but the regrid after step 4 takes what was counted.
+  // The regrid after step 4 takes what was counted.
   balanced_run(workspace, input, balancer_block("PLB", {"timestepInterval=1"}), 2, cores);
-  EXPECT_NEAR(share_of_costly_cells(workspace, 5).first, 0.5, 0.3);
+  EXPECT_NEAR(share_of_costly_cells(workspace, 5).first, 0.5, 0.1);
 }
 
 TEST(Balancing, ChecksComeAtTheIntervalsAndAnEvenModelMovesNothing) {

@@ -336,13 +336,18 @@ TEST(Refinement, RefusesBadInput) {
                         "Grid/BoundaryConditions/Face[2]/@side=x-", "Grid/Level/periodic=0 0 0"}),
       {"2^26 cells"});
   refused({static_input(workspace, {half}), "--set", "AMR="}, {"several levels, but no <AMR>"});
-  refused({"plan", drift_input(), "--ranks", "4"}, {"refined grid"});
+}
 
+TEST(Refinement, StreamsLevelsThatExceedTheDevice) {
+  const Workspace workspace("probe");
+  workspace.simulate(drift_input(), {});
   const std::string device = Backend::has_gpus() ? "0" : "emulated:1";
-  const Finished run =
-      workspace.run({drift_input(), "--devices", device, "--device-memory", "1MiB"});
-  EXPECT_NE(run.status, 0);
-  EXPECT_TRUE(mentions(run.errors, {"do not fit into memory"}));
+  workspace.simulate(drift_input(), {}, 1,
+                     {"--devices", device, "--device-memory", "1MiB", "--report", "report"});
+  const nlohmann::json report = nlohmann::json::parse(workspace.read("report"));
+  EXPECT_GT(report["field_bytes"], 1 << 20);
+  EXPECT_LE(report["peak_device_bytes"], 1 << 20);
+  succeed(workspace, {"compare", "out.000", "out.001"});
 }
 
 }  // namespace
