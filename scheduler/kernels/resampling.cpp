@@ -93,14 +93,29 @@ struct Mean {
   Int3 counts;  ///< Of the fine points that make up a coarse one.
   int components;
 
+  /// The usual counts are constants, so that their loops are unrolled.
   SELVAGE_FUNCTION void operator()(Point p, InOut<T> coarse, In<T> fine) const {
+    if (counts == Int3{1, 1, 1}) {
+      take(p, {1, 1, 1}, coarse, fine);
+    } else if (counts == Int3{2, 2, 1}) {
+      take(p, {2, 2, 1}, coarse, fine);
+    } else if (counts == Int3{2, 2, 2}) {
+      take(p, {2, 2, 2}, coarse, fine);
+    } else {
+      take(p, counts, coarse, fine);
+    }
+  }
+
+ private:
+  KOKKOS_FORCEINLINE_FUNCTION void take(Int3 p, Int3 parts, const InOut<T>& coarse,
+                                        const In<T>& fine) const {
     const Int3 first{p[0] * ratio[0], p[1] * ratio[1], p[2] * ratio[2]};
-    const T share = 1 / static_cast<T>(counts[0] * counts[1] * counts[2]);
+    const T share = 1 / static_cast<T>(parts[0] * parts[1] * parts[2]);
     for (int n = 0; n < components; ++n) {
       T sum = -T{0};
-      for (int k = 0; k < counts[2]; ++k) {
-        for (int j = 0; j < counts[1]; ++j) {
-          for (int i = 0; i < counts[0]; ++i) sum += fine.component(first + Int3{i, j, k}, n);
+      for (int k = 0; k < parts[2]; ++k) {
+        for (int j = 0; j < parts[1]; ++j) {
+          for (int i = 0; i < parts[0]; ++i) sum += fine.component(first + Int3{i, j, k}, n);
         }
       }
       *coarse.address(p, n) = sum * share;

@@ -204,7 +204,9 @@ Box PieceLattice::pieces_of(const Box& box) const {
 
 LocalBlocks::LocalBlocks(const Program& program, const Layout& layout, int rank,
                          const Target& target, Cut cut)
-    : target_(target), reuse_(plan_reuse(program, layout, rank, target)) {
+    : groups_(layout.size(), -1),
+      target_(target),
+      reuse_(plan_reuse(program, layout, rank, target)) {
   target_.piece_cells = reuse_.piece_cells;
   const Int3 reach = widest_halo(program);
   for (int level = 0; level < program.levels->size(); ++level) {
@@ -243,6 +245,25 @@ void LocalBlocks::add_level(const Program& program, const Layout& layout,
     pieces += lattice.size();
   }
   for (const int block : blocks) turns_[block].level_pieces = pieces;
+  if (!reuse_.is_on && !target_.team && cut != Cut::overlapped)
+    group_small_blocks(layout, blocks, cells_per_piece(cells[host], target_));
+}
+
+void LocalBlocks::group_small_blocks(const Layout& layout, const std::vector<int>& blocks,
+                                     std::int64_t most_cells) {
+  int first = -1;
+  std::int64_t cells = 0;
+  for (const int block : blocks) {
+    const std::int64_t own = layout[block].cells.volume();
+    if (layout[block].home.device != host || 2 * own > most_cells) continue;
+    if (first < 0 || cells + own > most_cells) {
+      first = block;
+      cells = own;
+      continue;
+    }
+    groups_[first] = groups_[block] = first;
+    cells += own;
+  }
 }
 
 void LocalBlocks::find_neighbours(const Program& program, const Layout& layout, int rank, int from,

@@ -67,6 +67,11 @@ class LocalBlocks {
   int turn_of(int block, int piece) const {
     return reuse_.is_on ? lattices_.at(block).z_first(piece) : piece;
   }
+  /// Blocks on the cores that are much smaller than a piece are scheduled together, as a group.
+  /// This is the first of the block's, if it is in one.
+  std::optional<int> group_of(int block) const {
+    return groups_[block] < 0 ? std::nullopt : std::optional(groups_[block]);
+  }
   /// The pieces in which a device's block is staged to the cores.
   PieceLattice lattice_for_host(const Box& cells) const;
 
@@ -79,12 +84,15 @@ class LocalBlocks {
 
   void add_level(const Program& program, const Layout& layout, const std::vector<int>& blocks,
                  Cut cut, Int3 reach);
+  void group_small_blocks(const Layout& layout, const std::vector<int>& blocks,
+                          std::int64_t most_cells);
   void find_neighbours(const Program& program, const Layout& layout, int rank, int from, int to,
                        Int3 reach);
   Int3 shape_on_host(Int3 extent, std::int64_t host_cells) const;
 
   std::map<int, PieceLattice> lattices_;
   std::map<int, Turn> turns_;
+  std::vector<int> groups_;  // by block, or -1
   std::map<std::pair<int, int>, std::set<int>> neighbours_;
   Target target_;
   Reuse reuse_;

@@ -3,12 +3,14 @@
 namespace selvage {
 
 Node& Batches::node_for(int device, int block, int piece, bool urgent) {
-  const bool alone = device == host && !context_.target.team;
   // Devices go first, since launching takes a moment and then frees the worker.
-  const auto [entry, is_new] =
-      nodes_.try_emplace({urgent ? 0 : 1, -device, alone ? block : 0,
-                          alone ? context_.local.turn_of(block, piece) : 0},
-                         blank_);
+  std::array key{urgent ? 0 : 1, -device, 0, 0};
+  if (device == host && !context_.target.team) {
+    const std::optional<int> group = context_.local.group_of(block);
+    key[2] = group.value_or(block);
+    key[3] = group ? 0 : context_.local.turn_of(block, piece);
+  }
+  const auto [entry, is_new] = nodes_.try_emplace(key, blank_);
   Node& node = entry->second;
   if (is_new) {
     node.device = device;

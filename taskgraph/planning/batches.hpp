@@ -4,8 +4,8 @@
 
 namespace selvage {
 
-/// Gathers the work of one task or exchange into nodes: one a piece for workers, and for a team or
-/// a device one for the boundary layer and one for the rest.
+/// Gathers the work of one task or exchange into nodes: one a piece or group for workers, and for a
+/// team or a device one for the boundary layer and one for the rest.
 class Batches {
  public:
   Batches(const Compilation& context, Node blank) : context_(context), blank_(std::move(blank)) {}

@@ -1,6 +1,7 @@
 #include "taskgraph/planning/dependencies.hpp"
 
 #include <algorithm>
+#include <tuple>
 #include <unordered_map>
 #include <utility>
 
@@ -118,6 +119,10 @@ class Linker {
   /// The nodes of many blocks touch very many small boxes.
   /// One box around those in a piece is far quicker, and adds few edges.
   void touch(const Touch& touch) {
+    if (const std::optional<int> group = context_.local.group_of(touch.block)) {
+      touch_group(*group, touch);
+      return;
+    }
     Array& array =
         of_arrays_[std::int64_t{touch.block} * std::ssize(context_.program.slots) + touch.slot];
     if (array.lattice == nullptr) {
@@ -139,7 +144,21 @@ class Linker {
     });
   }
 
+  /// The arrays of a group's blocks count as one point.
+  void touch_group(int group, const Touch& touch) {
+    const std::tuple next(group, touch.slot, touch.writes);
+    if (group_touches_.empty() || group_touches_.back() != next) group_touches_.push_back(next);
+  }
+
   void settle_touches() {
+    std::ranges::sort(group_touches_);
+    group_touches_.erase(std::unique(group_touches_.begin(), group_touches_.end()),
+                         group_touches_.end());
+    for (const auto& [group, slot, writes] : group_touches_) {
+      of_groups_[std::int64_t{group} * std::ssize(context_.program.slots) + slot].touch(
+          node_, step_, step_ + repeat_steps, {{0, 0, 0}, {1, 1, 1}}, writes, earlier_);
+    }
+    group_touches_.clear();
     for (PieceState* piece : unsettled_) {
       for (const bool writes : {false, true}) {
         const Box box = std::exchange(piece->unsettled[writes ? 1 : 0], {});
@@ -161,6 +180,8 @@ class Linker {
   bool merges_touches_ = !is_overlapped() && std::ssize(context_.local.lattices()) > few_blocks;
   bool follows_the_stream_ = merges_touches_ && keeps_to_one_stream(plan_);
   std::unordered_map<std::int64_t, Array> of_arrays_;  // by block and slot
+  std::unordered_map<std::int64_t, History> of_groups_;
+  std::vector<std::tuple<int, int, bool>> group_touches_;  // group, slot and whether it writes
   std::vector<PieceState*> unsettled_;
   std::map<std::pair<Space, int>, History> of_wholes_;
   int node_ = 0;

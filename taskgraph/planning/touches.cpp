@@ -15,6 +15,10 @@ void add_task_touches(const Node& node, int side, const Compilation& context,
         touches.push_back({slot, block, line, use.writes()});
         continue;
       }
+      if (node.staging == Node::Staging::none && context.local.group_of(block)) {
+        touches.push_back({slot, block, box, use.writes()});  // Only the group matters.
+        continue;
+      }
       if (use.mode != Mode::computes) {
         for (const Box& arm : reach_of(use.map(box), use.reach))
           touches.push_back({slot, block, arm, false});
