@@ -58,7 +58,7 @@ bool MemoryCache::grow(std::int64_t bytes) {
 
 void MemoryCache::trim() {
   const std::scoped_lock lock(mutex_);
-  free_unused_chunks((held_ - spare_) / 2);
+  free_unused_chunks(std::max(held_ - spare_, most_surplus_) / 2);
 }
 
 void MemoryCache::free_unused_chunks(std::int64_t kept_bytes) {

@@ -28,7 +28,8 @@ class MemoryCache : public std::enable_shared_from_this<MemoryCache> {
 
   /// Null if there is no room.
   Memory take(std::int64_t bytes);
-  /// Frees unused chunks, until no more than a third of what it holds is spare.
+  /// Frees unused chunks, until the spare bytes are at most half of those in use, or of
+  /// `most_surplus`. The next regrid needs about as much again for its tables.
   void trim();
 
   std::int64_t held_bytes() const { return held_; }

@@ -116,7 +116,7 @@ class Linker {
     std::vector<PieceState> pieces;
   };
 
-  /// The nodes of many blocks touch very many small boxes.
+  /// The nodes of many blocks, or of a level's edges, touch very many small boxes.
   /// One box around those in a piece is far quicker, and adds few edges.
   void touch(const Touch& touch) {
     if (const std::optional<int> group = context_.local.group_of(touch.block)) {
@@ -177,7 +177,8 @@ class Linker {
 
   const Plan& plan_;
   const Compilation& context_;
-  bool merges_touches_ = !is_overlapped() && std::ssize(context_.local.lattices()) > few_blocks;
+  bool merges_touches_ = !is_overlapped() && (std::ssize(context_.local.lattices()) > few_blocks ||
+                                              context_.layout.cover().size() > 1);
   bool follows_the_stream_ = merges_touches_ && keeps_to_one_stream(plan_);
   std::unordered_map<std::int64_t, Array> of_arrays_;  // by block and slot
   std::unordered_map<std::int64_t, History> of_groups_;

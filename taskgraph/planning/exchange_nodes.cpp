@@ -99,7 +99,7 @@ class ExchangeNodes {
     find_carriers(need);
     const auto any = [](const Block& /*giver*/) { return true; };
     for (const int block : layout_.owned_by(context_.rank, level)) {
-      for (const Transfer& transfer : transfers_into(block, need, any)) {
+      for (Transfer& transfer : transfers_into(block, need, any)) {
         const int peer = layout_[transfer.from_block].owner;
         const std::pair memories(memory_of(transfer.from_block), memory_of(transfer.to_block));
         if (peer != context_.rank) {
@@ -107,7 +107,7 @@ class ExchangeNodes {
         } else if (memories.first != memories.second) {
           crossing_[memories].push_back(transfer);
         } else {
-          add_fill(transfer);
+          add_fill(std::move(transfer));
         }
       }
     }
@@ -159,7 +159,8 @@ class ExchangeNodes {
       carried.piece = carrier.piece;
     };
     if (memory != host && carriers_.empty()) {
-      fills_.node_for(memory, transfer.from_block, 0, false).transfers.push_back(transfer);
+      fills_.node_for(memory, transfer.from_block, 0, false)
+          .transfers.push_back(std::move(transfer));
       return;
     }
     const auto carriers =

@@ -7,6 +7,8 @@
 #include "tests/support/checks.hpp"
 #include "tests/support/inputs.hpp"
 
+#include "core/grid/hierarchy.hpp"
+
 namespace selvage::test {
 namespace {
 

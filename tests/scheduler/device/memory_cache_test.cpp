@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <utility>
 
 #include "tests/support/checks.hpp"
 
@@ -39,8 +40,22 @@ TEST(MemoryCache, KeepsWhatIsInUseApartAndReusesTheRest) {
   EXPECT_LE(cache->allocations(), 3);
   taken.clear();
   EXPECT_EQ(cache->spare_bytes(), in_use);
+}
+
+TEST(MemoryCache, KeepsALittleWhenItIsTrimmed) {
+  constexpr std::int64_t chunk = 1 << 20;
+  std::vector<std::byte> bytes(8 * chunk);
+  std::byte* next = bytes.data();
+  const auto cache = std::make_shared<MemoryCache>(
+      [&](std::int64_t size) {
+        return Memory(std::exchange(next, next + size), [](std::byte*) {});
+      },
+      4 * chunk);
+  std::vector<Memory> taken(6);
+  for (Memory& memory : taken) memory = cache->take(chunk);
+  taken.clear();
   cache->trim();
-  EXPECT_EQ(in_use, 0);
+  EXPECT_EQ(cache->held_bytes(), 2 * chunk);
 }
 
 TEST(MemoryCache, GivesAllOfAMemoryWhateverItHasHeldBefore) {
