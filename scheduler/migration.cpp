@@ -1,9 +1,9 @@
 #include "scheduler/migration.hpp"
 
 #include <set>
-#include "taskgraph/routes/ghosts.hpp"
 
 #include "scheduler/kernels/copy_table.hpp"
+#include "taskgraph/routes/ghosts.hpp"
 
 namespace selvage {
 namespace {
@@ -36,6 +36,18 @@ std::vector<Transfer> transfers_to(int block, const Program& program, const Layo
   return transfers;
 }
 
+/// The new blocks that a rank owns, or may give to.
+std::set<int> blocks_concerning(int rank, const Layout& from, const Layout& to) {
+  const std::vector<int> arriving = to.on_all_levels_of(rank);
+  std::set<int> concerned(arriving.begin(), arriving.end());
+  for (const int block : from.on_all_levels_of(rank)) {
+    // At the edge of a level, a node may pass to the block beside it.
+    for (const int heir : to.near(from[block].cells.grown(Int3::filled(1)), from[block].level))
+      concerned.insert(heir);
+  }
+  return concerned;
+}
+
 std::int64_t offset_of(const Transfer& transfer, int component, const Program& program) {
   return transfer.message_offset + component * transfer.source.volume() *
                                        bytes_of(program.variables[transfer.variable].scalar);
@@ -46,14 +58,7 @@ std::int64_t offset_of(const Transfer& transfer, int component, const Program& p
 Migration::Migration(const Program& program, const Layout& from, const Layout& to, int rank,
                      const Storage& storage, const Backend& backend, std::int64_t step)
     : program_(&program), backend_(&backend), step_(step), lasting_(storage.lasting_in(to)) {
-  const std::vector<int> arriving = to.on_all_levels_of(rank);
-  std::set<int> concerned(arriving.begin(), arriving.end());
-  for (const int block : from.on_all_levels_of(rank)) {
-    // At the edge of a level, a node may pass to the block beside it.
-    for (const int heir : to.near(from[block].cells.grown(Int3::filled(1)), from[block].level))
-      concerned.insert(heir);
-  }
-  for (const int block : concerned) {
+  for (const int block : blocks_concerning(rank, from, to)) {
     for (const Transfer& transfer : transfers_to(block, program, from, to, step)) {
       const bool is_in_place = lasting_.contains(block) && transfer.shift == Int3{} &&
                                from[transfer.from_block].cells == to[block].cells;

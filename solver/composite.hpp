@@ -20,8 +20,8 @@ using Sides = Vec<double, 6>;
 /// neighbours.
 inline constexpr int covered_bit = 6;
 
-KOKKOS_INLINE_FUNCTION bool has_bit(std::int32_t contacts, int bit) {
-  return (contacts >> bit & 1) != 0;
+KOKKOS_INLINE_FUNCTION bool has_bit(std::int32_t bits, int place) {
+  return (bits >> place & 1) != 0;
 }
 KOKKOS_INLINE_FUNCTION Int3 across(Int3 cell, int face) {
   return cell + outward(static_cast<Face>(face));

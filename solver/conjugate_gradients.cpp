@@ -447,9 +447,8 @@ class ConjugateGradients {
 
 namespace selvage {
 
-Solver::Solver(const Tasks& tasks, std::string name, Equation equation,
-               const Convergence& convergence)
-    : tasks_(tasks),
+Solver::Solver(Tasks tasks, std::string name, Equation equation, const Convergence& convergence)
+    : tasks_(std::move(tasks)),
       name_(std::move(name)),
       equation_(std::move(equation)),
       convergence_(convergence) {

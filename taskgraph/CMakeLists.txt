@@ -1,7 +1,7 @@
 selvage_layer(taskgraph
   SOURCES
     analysis/analyse.cpp analysis/checks.cpp analysis/coverage.cpp analysis/diagnostics.cpp
-    analysis/dot.cpp analysis/exchanges.cpp analysis/gathers.cpp analysis/interface_tasks.cpp
+    model/dot.cpp analysis/exchanges.cpp analysis/gathers.cpp analysis/interface_tasks.cpp
     analysis/level_transfers.cpp analysis/regrid_tasks.cpp analysis/runge_kutta.cpp
     analysis/loops.cpp analysis/ordering.cpp analysis/particle_sets.cpp analysis/periods.cpp
     analysis/refined_checks.cpp analysis/resolve.cpp analysis/slots.cpp analysis/state.cpp

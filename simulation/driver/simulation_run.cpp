@@ -10,7 +10,7 @@
 #include "simulation/driver/watchdog.hpp"
 #include "simulation/io/files.hpp"
 #include "simulation/setup/console.hpp"
-#include "taskgraph/analysis/dot.hpp"
+#include "taskgraph/model/dot.hpp"
 
 namespace selvage {
 namespace {

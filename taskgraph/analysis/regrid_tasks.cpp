@@ -79,6 +79,10 @@ class RegridTasks {
         }
       }
     }
+    add_divergences(level);
+  }
+
+  void add_divergences(int level) {
     ++depth_;
     for (const std::array<int, 3>& vector : program_.staggered_vectors) {
       const auto is_state = [&](int field) { return state_.contains(field); };

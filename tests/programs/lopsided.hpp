@@ -14,7 +14,7 @@ class Lopsided : public RefinedComponent {
   };
   struct Grows {
     KOKKOS_FUNCTION bool operator()(Point p, In<float> /*work*/) const {
-      return p.position(1) < 0.125 * static_cast<double>(1 + p.step() / 4);
+      return p.position(1) < (p.step() < 4 ? 0.125 : 0.25);
     }
   };
 

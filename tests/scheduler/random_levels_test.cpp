@@ -139,8 +139,9 @@ void expect_serial_result_on_levels(unsigned seed) {
         if (has_particles) particles.advance(tasks);
         fields.advance(tasks);
       });
-  std::vector<std::string> names;
-  for (const int field : scenario.saved) names.push_back(name_of_field(field));
+  std::vector<std::string> names(scenario.saved.size());
+  std::ranges::transform(scenario.saved, names.begin(),
+                         [](int field) { return name_of_field(field); });
   if (has_particles) names.emplace_back("around");
   const Model model(base, rules, component, on_three_levels(names));
   Rig rig = refined(movable_rig(base, seed), random_cover(model.program(), dice), seed);

@@ -80,8 +80,7 @@ struct Solved {
 class Solver {
  public:
   /// Declares the tasks that build the matrix on all levels of the multigrid hierarchy.
-  Solver(const Tasks& tasks, std::string name, Equation equation,
-         const Convergence& convergence = {});
+  Solver(Tasks tasks, std::string name, Equation equation, const Convergence& convergence = {});
 
   /// Declares a loop that modifies u, starting from its present values. If neither a Dirichlet wall
   /// nor `a` makes the solution unique, the mean of f is subtracted, and u gets a mean of zero.

@@ -116,11 +116,11 @@ TEST(Balancing, RandomPartitionsOfRefinedLevelsChangeNoBit) {
 std::pair<double, std::int64_t> share_of_costly_cells(const Workspace& workspace, int step) {
   const inspect::OutputFile file(workspace.path() / "out" / snapshot::file_name(step), 1);
   const auto owners = file.decomposition().value_or(inspect::Decomposition{}).owners;
-  std::array<std::int64_t, 2> cells{};
+  std::array<std::int64_t, 2> owned{};
   for (std::size_t block = 0; block < owners.size(); ++block)
-    cells.at(owners[block].rank) += (file.blocks()[block] & Box{{}, {16, 64, 1}}).volume();
-  return {static_cast<double>(cells[0]) / static_cast<double>(cells[0] + cells[1]),
-          cells[0] + cells[1]};
+    owned.at(owners[block].rank) += (file.blocks()[block] & Box{{}, {16, 64, 1}}).volume();
+  return {static_cast<double>(owned[0]) / static_cast<double>(owned[0] + owned[1]),
+          owned[0] + owned[1]};
 }
 
 TEST(Balancing, CountedWorkAndWeightsShapeRefinedLevelsThroughRegrids) {
@@ -131,8 +131,8 @@ TEST(Balancing, CountedWorkAndWeightsShapeRefinedLevelsThroughRegrids) {
   EXPECT_EQ(std::abs(share_of_costly_cells(workspace, 5).first - 0.5), 0.5);
 
   balanced_run(workspace, input, {"lopsided/weights=true"}, 2, cores);
-  EXPECT_EQ(share_of_costly_cells(workspace, 1), std::pair(0.5, std::int64_t{16 * 8}));
-  EXPECT_EQ(share_of_costly_cells(workspace, 5), std::pair(0.5, std::int64_t{16 * 16}));
+  EXPECT_EQ(share_of_costly_cells(workspace, 1), std::pair(0.5, std::int64_t{128}));
+  EXPECT_EQ(share_of_costly_cells(workspace, 5), std::pair(0.5, std::int64_t{256}));
 
   // The regrid after step 4 takes what was counted.
   balanced_run(workspace, input, balancer_block("PLB", {"timestepInterval=1"}), 2, cores);

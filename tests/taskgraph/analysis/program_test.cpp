@@ -1,6 +1,6 @@
 #include <selvage/selvage.hpp>
 
-#include "taskgraph/analysis/dot.hpp"
+#include "taskgraph/model/dot.hpp"
 #include "tests/support/checks.hpp"
 #include "tests/support/model.hpp"
 

@@ -2,8 +2,8 @@
 #include <selvage/selvage.hpp>
 
 #include "loadbalancer/partition.hpp"
-#include "taskgraph/analysis/dot.hpp"
 #include "taskgraph/locality/overlap.hpp"
+#include "taskgraph/model/dot.hpp"
 #include "taskgraph/planning/compiler.hpp"
 #include "tests/support/checks.hpp"
 #include "tests/support/model.hpp"

@@ -1,4 +1,4 @@
-#include "taskgraph/analysis/dot.hpp"
+#include "taskgraph/model/dot.hpp"
 
 #include <fmt/format.h>
 
