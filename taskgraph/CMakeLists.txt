@@ -14,4 +14,4 @@ selvage_layer(taskgraph
     planning/gather_nodes.cpp planning/runs.cpp planning/subarrays.cpp planning/task_nodes.cpp
     planning/touches.cpp
     routes/ghosts.cpp routes/reflection.cpp routes/route_cache.cpp
-  USES selvage_core)
+  USES selvage_core Threads::Threads)

@@ -46,7 +46,14 @@ bool Simulation::move_to(std::vector<Block> blocks, const Moment& now) {
 
 void Simulation::adopt(Layout layout) {
   *layout_ = std::move(layout);
-  *plans_ = selvage::compile(problem_->program(), *layout_, ranks_.rank(), target_);
+  constexpr int most_threads = 8;
+  constexpr int blocks_per_thread = 32;
+  const int cores = placement_.share_of_cores();
+  const auto blocks = static_cast<int>(layout_->on_all_levels_of(ranks_.rank()).size());
+  const PlanningThreads threads{
+      std::min({options_.threads.value_or(cores), cores, most_threads, blocks / blocks_per_thread}),
+      [&](int thread) { placement_.pin(thread, cores); }};
+  *plans_ = selvage::compile(problem_->program(), *layout_, ranks_.rank(), target_, threads);
 }
 
 /// The blocks of level 0 stay as they are.

@@ -1,5 +1,8 @@
 #include "taskgraph/planning/compiler.hpp"
 
+#include <future>
+#include <mutex>
+
 #include "taskgraph/planning/dependencies.hpp"
 
 namespace selvage {
@@ -47,10 +50,34 @@ Plan compile_phase(Compilation context, int steps = 1) {
   return plan;
 }
 
+/// Each thread works on a copy of the layout, whose queries keep their answers.
+void prepare_routes(RouteCache& route_cache, const Program& program, const Layout& layout, int rank,
+                    const PlanningThreads& threads) {
+  const std::vector<int> blocks = layout.on_all_levels_of(rank);
+  std::mutex merging;
+  const auto prepare_share = [&](int thread) {
+    if (threads.pin) threads.pin(thread);
+    const Layout copy = layout;  // NOLINT(performance-unnecessary-copy-initialization)
+    RouteCache own(program, copy);
+    for (std::size_t n = thread; n < blocks.size(); n += threads.count) {
+      for (const Phase* phase : {&program.advance, &program.resume, &program.flagging})
+        own.prepare(*phase, blocks[n]);
+    }
+    const std::scoped_lock lock(merging);
+    route_cache.merge(own);
+  };
+  std::vector<std::future<void>> shares(threads.count);
+  for (int thread = 0; thread < threads.count; ++thread)
+    shares[thread] = std::async(std::launch::async, prepare_share, thread);
+  for (std::future<void>& share : shares) share.get();
+}
+
 }  // namespace
 
-Plans compile(const Program& program, const Layout& layout, int rank, const Target& target) {
+Plans compile(const Program& program, const Layout& layout, int rank, const Target& target,
+              const PlanningThreads& threads) {
   RouteCache route_cache(program, layout);
+  if (threads.count > 1) prepare_routes(route_cache, program, layout, rank, threads);
   std::map<Cut, LocalBlocks> locals;
   const auto plan = [&](const Phase& phase, Cut cut = Cut::plain, int steps = 1) {
     const LocalBlocks& local =

@@ -89,13 +89,15 @@ class TaskNodes {
     const Int3 ratio = task_.interface.has_coarse_indices()
                            ? context_.program.levels->ratio_of(task_.level)
                            : Int3::filled(1);
-    for (const Box& box : task_.is_at_interface()
+    const BoxSet points = task_.is_at_interface()
                               ? context_.route_cache.points_at(task_, block)
-                              : points_of(block, context_.cells_of(block, index_))) {
-      if (stays_whole) {
-        add_piece(block, 0, box, false);
-        continue;
-      }
+                              : points_of(block, context_.cells_of(block, index_));
+    if (stays_whole && !points.empty()) {
+      std::vector<Piece>& pieces = batches_.node_for(placed.device, block, 0, false).pieces;
+      for (const Box& box : points) pieces.push_back({block, box});
+      return;
+    }
+    for (const Box& box : points) {
       lattice.split(LevelMap{.finer_by = ratio}(box), [&](int piece, const Box& part) {
         // A coarse cell goes with the piece that has the first of its fine ones.
         const Box own = coarse_within(part, ratio);

@@ -33,7 +33,27 @@ RouteCache::Reader RouteCache::site_of(const std::shared_ptr<const Points>& poin
   return {nullptr, {}, {}, {}, interface};
 }
 
-const std::vector<Route>& RouteCache::routes_into(int block, const GhostNeed& need) {
+void RouteCache::prepare(const Phase& phase, int block) {
+  const int level = layout_[block].level;
+  for (const Task& task : phase.tasks) {
+    if (task.level == level && task.is_at_interface()) points_at(task, block);
+  }
+  for (const Exchange& exchange : phase.exchanges) {
+    for (const GhostNeed& need : exchange.needs) {
+      const bool is_for_it = need.window < 0 ? program_.variables[need.variable].level == level
+                                             : program_.slots[need.window].level == level &&
+                                                   !program_.holder_of(need.window, layout_, block);
+      if (is_for_it) routes_into(block, need);
+    }
+  }
+}
+
+void RouteCache::merge(RouteCache& other) {
+  for (auto& entry : other.routes_) entry_for(entry.question).by_block.merge(entry.by_block);
+  for (auto& entry : other.points_) entry_for(entry.question).by_block.merge(entry.by_block);
+}
+
+auto RouteCache::entry_for(const GhostNeed& need) -> Entry<GhostNeed, std::vector<Route>>& {
   const int substep_buffer_of = program_.variables[need.variable].substep_buffer_of;
   const int variable = substep_buffer_of < 0 ? need.variable : substep_buffer_of;
   auto page = std::find_if(routes_.begin(), routes_.end(), [&](const auto& known) {
@@ -45,9 +65,14 @@ const std::vector<Route>& RouteCache::routes_into(int block, const GhostNeed& ne
     const GhostNeed question{variable, need.readers, 0, need.window};
     page = routes_.insert(page, {question});
   }
-  auto& answers = page->by_block;
+  return *page;
+}
+
+const std::vector<Route>& RouteCache::routes_into(int block, const GhostNeed& need) {
+  auto& [question, answers] = entry_for(need);
   if (const auto known = answers.find(block); known != answers.end()) return known->second;
 
+  const int variable = question.variable;
   BoxSet wanted;
   for (const Reader& reader : need.readers) wanted |= wanted_by(reader, block);
   if (need.window < 0) wanted -= program_.variables[variable].owned_by(layout_, block);
@@ -75,12 +100,16 @@ BoxSet RouteCache::wanted_by(const Reader& reader, int block) {
   return reach_of(reader.map(points), reader.reach);
 }
 
-const BoxSet& RouteCache::points_at(const Reader& site, int block) {
+auto RouteCache::entry_for(const Reader& site) -> Entry<Reader, BoxSet>& {
   auto page = std::find_if(points_.begin(), points_.end(), [&](const auto& known) {
     return known.question.interface == site.interface && known.question == site;
   });
   if (page == points_.end()) page = points_.insert(page, {site});
-  auto& answers = page->by_block;
+  return *page;
+}
+
+const BoxSet& RouteCache::points_at(const Reader& site, int block) {
+  auto& answers = entry_for(site).by_block;
   if (const auto known = answers.find(block); known != answers.end()) return known->second;
   BoxSet points = find_points(site, block);
   return answers[block] = std::move(points);

@@ -20,6 +20,11 @@ class RouteCache {
     return points_at(site_of(task.points, task.region, task.interface), block);
   }
 
+  /// Finds ahead of time what a phase will ask about a block.
+  void prepare(const Phase& phase, int block);
+  /// Takes over the answers for an equal layout.
+  void merge(RouteCache& other);
+
  private:
   using Reader = GhostNeed::Reader;
 
@@ -32,6 +37,8 @@ class RouteCache {
   /// With only what decides its points, so that equal questions look alike.
   static Reader site_of(const std::shared_ptr<const Points>& points, const BoxSet& region,
                         const CoarseFineInterface& interface);
+  Entry<GhostNeed, std::vector<Route>>& entry_for(const GhostNeed& need);
+  Entry<Reader, BoxSet>& entry_for(const Reader& site);
   const BoxSet& points_at(const Reader& site, int block);
   BoxSet find_points(const Reader& site, int block);
   BoxSet coarse_fine_ghosts_of(const Reader& site, int block);

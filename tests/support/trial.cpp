@@ -197,7 +197,8 @@ void Trial::regrid(const Rig& rig) {
 void Trial::move_to(const Layout& next) {
   Migration migration = runtime_.move_out(newest_.number, next);
   layout_ = next;
-  plans_ = compile(model_.program(), layout_, world().rank(), target_);
+  const PlanningThreads threads{1 + static_cast<int>(newest_.number % 2)};
+  plans_ = compile(model_.program(), layout_, world().rank(), target_, threads);
   runtime_.move_in(std::move(migration), newest_.time + newest_.dt);
 }
 
