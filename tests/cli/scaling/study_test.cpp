@@ -35,7 +35,8 @@ case $seconds in
 esac
 cat >"$report" <<END
 {"component": "diffusion", "backend": "Serial", "ranks": $ranks, "threads": $threads, "devices": 0,
- "cells": 1000, "patches": 8, "steps": 9, "timed_steps": 4, "seconds_per_step": $seconds,
+ "cells": 1000, "patches": 8, "updates_per_step": 1000, "steps": 9, "timed_steps": 4,
+ "seconds_per_step": $seconds,
  "stopped_by": "${stopped_by:-}", "output_stall_seconds_per_step": 0, "task_seconds": {},
  "ghost_seconds": {"cores": 0}}
 END
