@@ -24,8 +24,18 @@ struct Holding {
   std::int64_t stored = 0;  ///< Cells, with a layer of ghosts.
   double updates = 0;
   double surface = 0;
+  double level_edge = 0;  ///< In coarse-fine ghosts of one layer, for each substep.
   double load = 0;
 };
+
+double coarse_fine_ghosts_of(const Block& block, const Layout& layout) {
+  if (block.level == 0) return 0;
+  const Box around = block.cells.grown(Int3::filled(1)) & layout.level(block.level).grid().cells;
+  std::int64_t ghosts = around.volume();
+  for (const int other : layout.within(around, block.level))
+    ghosts -= (around & layout[other].cells).volume();
+  return static_cast<double>(ghosts);
+}
 
 std::vector<Holding> holdings_of(const Problem& problem, const Layout& layout, int ranks) {
   const Costs costs = first_costs(problem, problem.time().start);
@@ -41,6 +51,7 @@ std::vector<Holding> holdings_of(const Problem& problem, const Layout& layout, i
     const double steps = problem.program().levels->substeps(block.level);
     holding.updates += steps * static_cast<double>(block.cells.volume());
     holding.surface += steps * surface_of(block.cells);
+    holding.level_edge += steps * coarse_fine_ghosts_of(block, layout);
     for (const PatchRange& patches : layout.patches_in(index)) {
       holding.patches += patches.positions.volume();
       if (block.level == 0) {
@@ -104,6 +115,8 @@ std::map<int, std::string> choose_samples(const std::vector<Holding>& holdings,
   add(rank_with_most(&Holding::load), "heaviest");
   add(rank_with_most(&Holding::blocks), "most blocks");
   add(rank_with_most(&Holding::stored), "most memory");
+  if (const int rank = rank_with_most(&Holding::level_edge); holdings[rank].level_edge > 0)
+    add(rank, "most coarse-fine ghosts");
   if (busy.size() <= most_ranks_all_sampled) {
     for (const int rank : busy) samples.try_emplace(rank);
     return samples;

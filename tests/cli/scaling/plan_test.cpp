@@ -243,7 +243,7 @@ TEST_F(Planning, CountsAdaptiveLevelsAsTheMeasuredRunHadThem) {
   const auto cells_on = [&](const Arguments& other) {
     const auto planned =
         plan("sedov_amr", joined_words(other, {"--ranks", "2", "--rates", "run.json"}));
-    EXPECT_TRUE(mentions(last.out, {"Predicted"}));
+    EXPECT_TRUE(mentions(last.out, {"Predicted", "most coarse-fine ghosts"}));
     return planned["counted"]["cells"]["total"].get<std::int64_t>();
   };
   const std::vector<std::int64_t> cells = run["cells_by_level"];
