@@ -52,15 +52,9 @@ std::vector<Holding> holdings_of(const Problem& problem, const Layout& layout, i
     holding.updates += steps * static_cast<double>(block.cells.volume());
     holding.surface += steps * surface_of(block.cells);
     holding.level_edge += steps * coarse_fine_ghosts_of(block, layout);
-    for (const PatchRange& patches : layout.patches_in(index)) {
+    holding.load += cost_of_block(layout, index, costs, cost_of);
+    for (const PatchRange& patches : layout.patches_in(index))
       holding.patches += patches.positions.volume();
-      if (block.level == 0) {
-        holding.load += costs.of(patches.number, patches.positions);
-        continue;
-      }
-      for_each_index(patches.positions,
-                     [&](Int3 at) { holding.load += cost_of(block.level, patches.cells_at(at)); });
-    }
   }
   return holdings;
 }

@@ -1,5 +1,6 @@
 #include "simulation/balancing/repartitioner.hpp"
 
+#include <functional>
 #include <numeric>
 #include <utility>
 
@@ -106,15 +107,8 @@ double Repartitioner::longest_time(const Layout& layout, const Costs& costs) con
   for (int index = 0; index < layout.size(); ++index) {
     const Block& block = layout[index];
     if (problem_.program().levels->is_coarsened(block.level)) break;
-    double cost = 0;
-    for (const PatchRange& patches : layout.patches_in(index)) {
-      if (block.level == 0) {
-        cost += costs.of(patches.number, patches.positions);
-        continue;
-      }
-      for_each_index(patches.positions,
-                     [&](Int3 at) { cost += forecast_of(block.level, patches.cells_at(at)); });
-    }
+    const double cost =
+        cost_of_block(layout, index, costs, std::bind_front(&Repartitioner::forecast_of, this));
     times[processor_of(block)] += cost / forecast_.speeds()[processor_of(block)];
   }
   return *std::max_element(times.begin(), times.end());

@@ -182,6 +182,18 @@ std::vector<Block> with_refined(const Program& program, std::vector<Block> block
   return blocks;
 }
 
+double cost_of_block(const Layout& layout, int block, const Costs& costs,
+                     const PatchCost& cost_of) {
+  const Block& own = layout[block];
+  if (own.level == 0) return costs.of(own.grid_box, own.patches);
+  double cost = 0;
+  for (const PatchRange& patches : layout.patches_in(block)) {
+    for_each_index(patches.positions,
+                   [&](Int3 at) { cost += cost_of(own.level, patches.cells_at(at)); });
+  }
+  return cost;
+}
+
 double surface_of(const Box& cells) {
   double faces = 0;
   for (int axis = 0; axis < 3; ++axis) {

@@ -32,6 +32,9 @@ std::vector<Block> with_refined(const Program& program, std::vector<Block> block
                                 const Cover& cover, const std::vector<RankResources>& resources,
                                 const PatchCost& cost_of);
 
+/// Of a block on one of the input's levels: by `costs` on level 0, and above it by `cost_of`.
+double cost_of_block(const Layout& layout, int block, const Costs& costs, const PatchCost& cost_of);
+
 /// For `Target`.
 std::int64_t streamed_piece_bytes(const Program& program, const RankResources& rank_resources);
 

@@ -42,7 +42,8 @@ class TaskNodes {
       if (task_.line_axis) {
         add_piece(block, 0, line_of(*task_.line_axis, block), false);
       } else if (task_.general) {
-        for (const int box : context_.layout.boxes_in(block)) add_patch_groups(block, box);
+        for (const PatchRange& own : context_.layout.patches_in(block))
+          add_patch_groups(block, own);
       } else if (task_.kernel) {
         add_pieces(block);
       }
@@ -117,20 +118,16 @@ class TaskNodes {
     loners_.push_back(std::move(node));
   }
 
-  void add_patch_groups(int index, int grid_box) {
+  void add_patch_groups(int index, const PatchRange& own) {
     const Block& block = context_.layout[index];
-    const GridBox& all = context_.layout.boxes_of(block.level)[grid_box];
-    const Box common = all.cells & block.cells;
-    const Box own{all.patch_at(common.lo),
-                  all.patch_at(common.hi - Int3::filled(1)) + Int3::filled(1)};
     const PieceLattice& lattice = context_.local.lattices().at(index);
     // A streamed group must fit its device as a piece does.
     const int most = std::max(most_patch_groups, block.home.streamed ? 4 * lattice.size() : 0);
-    for (const Box& patches : patch_groups(own, most)) {
-      const Box cells = all.cells_of(patches) & common;
+    for (const Box& patches : patch_groups(own.positions, most)) {
+      const Box cells = own.box.cells_of(patches) & block.cells;
       Node node = placed_node(index, true);
       node.patches = patches;
-      node.grid_box = grid_box;
+      node.grid_box = own.number;
       for (const Box& box : points_of(index, cells)) node.pieces.push_back({index, box});
       lattice.split(cells, [&](int piece, const Box& /*part*/) {
         node.urgent = node.urgent || (near_messages_ && lattice.in_boundary_layer(piece));

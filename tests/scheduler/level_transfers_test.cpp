@@ -3,35 +3,23 @@
 
 #include <map>
 
+#include "tests/scheduler/rising_plane.hpp"
 #include "tests/support/random_levels.hpp"
 #include "tests/support/trial.hpp"
 
 namespace selvage::test::transfers {
 namespace {
 
-/// A solution of du/dt = du/dx + du/dy + du/dz.
-struct Plane {
-  KOKKOS_FUNCTION double operator()(Vec3 at, double time) const {
-    return at[0] + 2 * at[1] - 4 * at[2] - time;
-  }
-  KOKKOS_FUNCTION void operator()(Point p, Out<double> u) const { u[p] = (*this)(p.position(), 0); }
-  KOKKOS_FUNCTION void operator()(Point p, In<double> u, Out<double> next) const {
-    double rate = 0;
-    for (int axis = 0; axis < 3; ++axis)
-      rate += (u[p + unit(axis)] - u[p - unit(axis)]) / (2 * p.spacing()[axis]);
-    next[p] = u[p] + p.dt() * rate;
-  }
-};
-
 template <Centring C>
 void expect_exact_plane(unsigned seed) {
   SCOPED_TRACE(seed);
   Dice dice(seed);
   const Level base = level_of({6, 4, 4}, {2, 2, 1});
-  const Field<double, C> u("u", walls::dirichlet(Plane{}));
-  Declared component([&](Tasks& tasks) { tasks.kernel("start", Plane{}, computes(u)); },
+  const Field<double, C> u("u", walls::dirichlet(RisingPlane{}));
+  Declared component([&](Tasks& tasks) { tasks.kernel("start", RisingPlane{}, computes(u)); },
                      [&](Tasks& tasks) {
-                       tasks.kernel("carry", Plane{}, reads(old(u), halo::faces(1)), computes(u));
+                       tasks.kernel("carry", RisingPlane{}, reads(old(u), halo::faces(1)),
+                                    computes(u));
                      },
                      [&](Refinement& refinement) { refinement.average(u); });
   const Model model(base, random_rules(base.grid(), dice), component, {});
@@ -44,7 +32,7 @@ void expect_exact_plane(unsigned seed) {
     const Grid& grid = (*model.program().levels)[level].grid();
     double errors = 0;
     trial.visit_field(detail::name_on_level("u", level), [&](Int3 point, int, double value) {
-      errors += std::abs(value - Plane{}(grid.position(point, C), 0.5));
+      errors += std::abs(value - RisingPlane{}(grid.position(point, C), 0.5));
     });
     EXPECT_LT(errors, 1e-10) << "level " << level;
   }

@@ -12,18 +12,15 @@ namespace selvage::test {
 /// Some patches of the finest level, those that they need of the middle one, and a few more there.
 inline Cover random_cover(const Program& program, Dice& dice) {
   const auto& rules = program.levels->rules().finer;
-  std::vector<PatchSet> patches(rules.begin(), rules.end());
-  Cover cover(3);
+  std::vector<PatchSet> patches = no_patches(*program.levels);
   for (const int level : {2, 1}) {
     for (int n = dice.between(0, 4); n > 0; --n) {
       const Box& domain = rules[level - 1].grid.cells;
       const Int3 cell = dice.between(domain.lo, domain.hi - Int3::filled(1));
       patches[level - 1].add({cell, cell + dice.between(Int3::filled(1), Int3::filled(3))});
     }
-    cover[level] = patches[level - 1].boxes();
-    for (const GridBox& box : cover[2]) patches[0].add(footprint_of(program, 2, box.cells));
   }
-  return cover;
+  return nested_cover(program, std::move(patches));
 }
 
 inline RefinementRules random_rules(Grid grid, Dice& dice) {
