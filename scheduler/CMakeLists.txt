@@ -12,7 +12,8 @@ selvage_layer(scheduler
     jobs/staging_jobs.cpp jobs/step_checks.cpp jobs/step_runner.cpp
     kernels/piece_tables.cpp kernels/thread_map.cpp kernels/tile_runner.cpp
     launch/access_checkers.cpp launch/flow_launcher.cpp launch/general_launchers.cpp
-    launch/kernel_launchers.cpp launch/kernel_modes.cpp launch/launchers.cpp
+    launch/kernel_launchers.cpp launch/kernel_modes.cpp launch/kernel_tables.cpp
+    launch/launchers.cpp
     launch/reduction_launcher.cpp launch/wall_launches.cpp
     memory/array_shape.cpp memory/pool.cpp memory/pools.cpp memory/storage.cpp
     particles/creator.cpp particles/router.cpp particles/rows.cpp particles/store.cpp

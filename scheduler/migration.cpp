@@ -1,6 +1,6 @@
 #include "scheduler/migration.hpp"
 
-#include <set>
+#include <ranges>
 
 #include "scheduler/kernels/copy_table.hpp"
 #include "taskgraph/routes/ghosts.hpp"
@@ -8,18 +8,35 @@
 namespace selvage {
 namespace {
 
-/// Where a new block's state comes from. Both ends work this out, and get the same list.
-std::vector<Transfer> transfers_to(int block, const Program& program, const Layout& from,
-                                   const Layout& to, std::int64_t step) {
-  std::vector<Transfer> transfers;
-  for (const int index : program.state) {
-    const Variable& variable = program.variables[index];
-    if (!program.slots[variable.slot].is_on_the_grid()) continue;
+/// The new blocks that a rank owns, or may give to.
+std::vector<int> blocks_concerning(int rank, const Layout& from, const Layout& to) {
+  std::vector<int> concerned = to.on_all_levels_of(rank);
+  if (std::ssize(concerned) == to.size()) return concerned;
+  for (const int block : from.on_all_levels_of(rank)) {
+    // At the edge of a level, a node may pass to the block beside it.
+    const std::vector<int> heirs =
+        to.near(from[block].cells.grown(Int3::filled(1)), from[block].level);
+    concerned.insert(concerned.end(), heirs.begin(), heirs.end());
+  }
+  std::ranges::sort(concerned);
+  concerned.erase(std::unique(concerned.begin(), concerned.end()), concerned.end());
+  return concerned;
+}
+
+}  // namespace
+
+std::vector<Migration::Part> Migration::parts_of(int block, const Layout& from,
+                                                 const Layout& to) const {
+  std::vector<Part> parts;
+  for (const int index : program_->state) {
+    const Variable& variable = program_->variables[index];
+    if (!program_->slots[variable.slot].is_on_the_grid()) continue;
     const auto add = [&](int holder, const Box& box, Int3 shift) {
-      transfers.emplace_back(Transfer{index, 0, holder, block, box, shift, {}}).components =
-          variable.components;
+      const bool is_in_place =
+          shift == Int3{} && from[holder].cells == to[block].cells && lasting_.contains(block);
+      if (!is_in_place) parts.push_back({index, holder, block, box, shift});
     };
-    BoxSet missing = program.held_by(to, block, index, step);
+    BoxSet missing = program_->held_by(to, block, index, step_);
     if (variable.is_field()) {
       for (const Box& wanted : missing) {
         for (const auto& [holder, box, shift] : holdings_of(wanted, variable, from))
@@ -28,79 +45,64 @@ std::vector<Transfer> transfers_to(int block, const Program& program, const Layo
       continue;
     }
     for (const int holder : from.within(to[block].cells, to[block].level)) {
-      const BoxSet held = program.held_by(from, holder, index, step);
+      const BoxSet held = program_->held_by(from, holder, index, step_);
       for (const Box& box : missing& held) add(holder, box, {});
       missing -= held;  // Several blocks hold each stretch of a line.
     }
   }
-  return transfers;
+  return parts;
 }
 
-/// The new blocks that a rank owns, or may give to.
-std::set<int> blocks_concerning(int rank, const Layout& from, const Layout& to) {
-  const std::vector<int> arriving = to.on_all_levels_of(rank);
-  std::set<int> concerned(arriving.begin(), arriving.end());
-  for (const int block : from.on_all_levels_of(rank)) {
-    // At the edge of a level, a node may pass to the block beside it.
-    for (const int heir : to.near(from[block].cells.grown(Int3::filled(1)), from[block].level))
-      concerned.insert(heir);
-  }
-  return concerned;
+std::int64_t Migration::offset_of(const Part& part, int component) const {
+  return part.offset +
+         component * part.source.volume() * bytes_of(program_->variables[part.variable].scalar);
 }
-
-std::int64_t offset_of(const Transfer& transfer, int component, const Program& program) {
-  return transfer.message_offset + component * transfer.source.volume() *
-                                       bytes_of(program.variables[transfer.variable].scalar);
-}
-
-}  // namespace
 
 Migration::Migration(const Program& program, const Layout& from, const Layout& to, int rank,
-                     const Storage& storage, const Backend& backend, std::int64_t step)
+                     const Storage& storage, const Backend& backend, std::int64_t step,
+                     ThreadPool& threads)
     : program_(&program), backend_(&backend), step_(step), lasting_(storage.lasting_in(to)) {
-  for (const int block : blocks_concerning(rank, from, to)) {
-    for (const Transfer& transfer : transfers_to(block, program, from, to, step)) {
-      const bool is_in_place = lasting_.contains(block) && transfer.shift == Int3{} &&
-                               from[transfer.from_block].cells == to[block].cells;
-      if (is_in_place) continue;
-      Buffer* buffer = buffer_for(from[transfer.from_block], to[block], rank);
-      if (buffer != nullptr)
-        buffer->message.append(buffer->transfers.emplace_back(transfer), program);
-    }
+  const std::vector<int> blocks = blocks_concerning(rank, from, to);
+  std::vector<std::vector<Part>> parts(blocks.size());
+  threads.for_each(blocks.size(), [&](std::size_t n) { parts[n] = parts_of(blocks[n], from, to); });
+  for (Part& part : parts | std::views::join) {
+    Buffer* buffer = buffer_for(from[part.from_block], to[part.to_block], rank);
+    if (buffer == nullptr) continue;
+    constexpr std::int64_t alignment = 8;
+    part.offset = buffer->size;
+    buffer->parts.push_back(part);
+    const std::int64_t end = offset_of(part, program.variables[part.variable].components);
+    buffer->size = (end + alignment - 1) / alignment * alignment;
   }
+
   for (auto& [peer, buffer] : incoming_)
-    buffer.bytes = backend.allocate(host, "migration", buffer.message.bytes);
+    buffer.bytes = backend.allocate(host, "migration", buffer.size);
   const auto pack = [&](Buffer& buffer) {
-    for (const Transfer& each : buffer.transfers) {
-      for (int n = 0; n < each.components; ++n) {
-        storage.read(program.variables[each.variable], step, each.from_block, each.source, n,
-                     buffer.bytes.get() + offset_of(each, n, program));
+    for (const Part& part : buffer.parts) {
+      const Variable& variable = program.variables[part.variable];
+      for (int n = 0; n < variable.components; ++n) {
+        storage.read(variable, step, part.from_block, part.source, n,
+                     buffer.bytes.get() + offset_of(part, n));
       }
     }
   };
   if (incoming_.contains(rank)) pack(incoming_[rank]);
   for (auto& [device, buffer] : staying_) {
     const auto bytes_in = [&, memory = device](const Layout& layout) {
-      std::vector<int> blocks = layout.on_all_levels_of(rank);
-      std::erase_if(blocks, [&](int block) { return layout[block].home.memory() != memory; });
-      return Storage::field_bytes(program, layout, blocks);
+      std::vector<int> own = layout.on_all_levels_of(rank);
+      std::erase_if(own, [&](int block) { return layout[block].home.memory() != memory; });
+      return Storage::field_bytes(program, layout, own);
     };
     const bool fits =
-        buffer.message.bytes + bytes_in(to) - bytes_in(from) < backend.device(device).room() / 2;
-    buffer.bytes =
-        backend.allocate_near(fits ? device : host, "migration", buffer.message.bytes).memory;
+        buffer.size + bytes_in(to) - bytes_in(from) < backend.device(device).room() / 2;
+    buffer.bytes = backend.allocate_near(fits ? device : host, "migration", buffer.size).memory;
     copy_on(device, buffer, storage, true);
   }
   for (auto& [peer, buffer] : outgoing_) {
-    buffer.bytes = backend.allocate(host, "migration", buffer.message.bytes);
+    buffer.bytes = backend.allocate(host, "migration", buffer.size);
     pack(buffer);
   }
-  for (const int index : program.state) {
-    const Variable& variable = program.variables[index];
-    if (variable.kind != VariableKind::reduction) continue;
-    const double* result = storage.reduced(variable.slot_at(step), host).result;
-    results_[index].assign(result, result + variable.components);
-  }
+
   for (int set = 0; set < std::ssize(program.particles); ++set) {
     particles_.push_back(storage.particles().take_all(set, step));
   }
@@ -116,17 +118,17 @@ Migration::Buffer* Migration::buffer_for(const Block& giver, const Block& taker,
 void Migration::copy_on(int device, const Buffer& buffer, const Storage& storage,
                         bool packs) const {
   std::vector<detail::Copy> copies;
-  for (const Transfer& each : buffer.transfers) {
+  for (const Part& each : buffer.parts) {
     const Variable& variable = program_->variables[each.variable];
-    detail::Binding array = storage.array(variable.slot_at(step_),
-                                          packs ? each.from_block : each.to_block, each.component);
+    detail::Binding array =
+        storage.array(variable.slot_at(step_), packs ? each.from_block : each.to_block);
     if (!packs) array.origin += each.shift;
-    const detail::Binding bytes = packed(buffer.bytes.get() + each.message_offset, each.source);
+    const detail::Binding bytes = packed(buffer.bytes.get() + each.offset, each.source);
     copies.push_back({.box = each.source,
                       .from = packs ? array : bytes,
                       .to = packs ? bytes : array,
                       .scalar = variable.scalar,
-                      .components = each.components});
+                      .components = variable.components});
   }
   const CopyTable table(std::move(copies), *backend_, device);
   table.launch(backend_->device(device).queue(Device::Stream::bulk));
@@ -135,7 +137,7 @@ void Migration::copy_on(int device, const Buffer& buffer, const Storage& storage
 
 void Migration::send(const Communicator& ranks) {
   const auto bytes_in = [](const Buffer& buffer) {
-    return std::span(buffer.bytes.get(), buffer.message.bytes);
+    return std::span(buffer.bytes.get(), buffer.size);
   };
   for (auto& [peer, buffer] : incoming_) {
     if (peer != ranks.rank()) ranks.receive(bytes_in(buffer), peer, 0, buffer.request);
@@ -152,18 +154,14 @@ bool Migration::has_arrived() {
 
 void Migration::unpack(const Storage& storage) const {
   for (const auto& [peer, buffer] : incoming_) {
-    for (const Transfer& each : buffer.transfers) {
-      for (int n = 0; n < each.components; ++n) {
+    for (const Part& each : buffer.parts) {
+      for (int n = 0; n < program_->variables[each.variable].components; ++n) {
         storage.write(program_->variables[each.variable], step_, each.to_block,
-                      each.source.shifted(-each.shift), n,
-                      buffer.bytes.get() + offset_of(each, n, *program_));
+                      each.source.shifted(-each.shift), n, buffer.bytes.get() + offset_of(each, n));
       }
     }
   }
   for (const auto& [device, buffer] : staying_) copy_on(device, buffer, storage, false);
-  for (const auto& [variable, result] : results_) {
-    storage.write_result(program_->variables[variable], step_, result);
-  }
   for (int set = 0; set < std::ssize(particles_); ++set)
     storage.particles().admit(set, particles_[set]);
 }

@@ -47,13 +47,13 @@ Runtime::Runtime(const Program& program, const Layout& layout, const Plans& plan
       for_caller_(ranks.handle()),
       for_flows_(ranks.handle()),
       ranks_on_node_(for_flows_.node().size()),
-      storage_(make_storage()),
+      storage_(program, layout, for_jobs_.rank(), backend, options_.shuffle_seed.has_value()),
       modes_(program, backend, options_.kernels),
       pools_(make_pools()),
       timeline_(options_.workers + 1, backend.device_count(), options_.tracing),
       timings_(program.advance),
       host_queues_(options_.workers + 1),
-      context_{{program, layout, storage_, backend, modes_},
+      context_{{program, layout, storage_, backend, modes_, tables_},
                for_jobs_,
                host_queues_,
                pools_,
@@ -87,11 +87,6 @@ Runtime::~Runtime() {
       }
     }
   }
-}
-
-Storage Runtime::make_storage(const Storage::Lasting& lasting) const {
-  return {program_, layout_, for_jobs_.rank(), backend_, options_.shuffle_seed.has_value(),
-          lasting};
 }
 
 Pools Runtime::make_pools() const {
@@ -133,6 +128,7 @@ void Runtime::open_with(const Plan& plan, const Step& step) {
   run_to_end(*opening_, step);
   forget_launches();
   opening_.reset();
+  tables_.trim();
   backend_.trim();
 }
 
@@ -184,7 +180,8 @@ void Runtime::resume(std::int64_t step, double time) {
 Migration Runtime::move_out(std::int64_t step, const Layout& next) {
   wait(step);
   timeline_.settle_all();
-  Migration migration(program_, layout_, next, for_caller_.rank(), storage_, backend_, step);
+  Migration migration(program_, layout_, next, for_caller_.rank(), storage_, backend_, step,
+                      *context_.helpers);
   migration.send(for_caller_);
   executor_->poll_until([&] { return migration.has_arrived(); });
   release();
@@ -198,10 +195,12 @@ void Runtime::release() {
   backup_.release();
   pools_.release();
   storage_.release();
+  // Under a cap, the new fields may need the room of the old tables.
+  if (backend_.device_count() > 0 && backend_.device(0).has_cap()) tables_.trim();
 }
 
 void Runtime::allocate(const Storage::Lasting& lasting) {
-  storage_ = make_storage(lasting);
+  storage_.allocate(lasting);
   pools_ = make_pools();
   bind_plans();
 }

@@ -64,6 +64,8 @@ class Runtime {
   void release();
   void allocate(const Storage::Lasting& lasting = {});
 
+  /// From now on, these threads share the work of a move. They must outlast it.
+  void use_helpers(ThreadPool& threads) { context_.helpers = &threads; }
   /// With `RuntimeOptions::measures_costs`: completes `step`, and gives what has been timed.
   TaskTimings& timings_at(std::int64_t step);
 
@@ -108,7 +110,6 @@ class Runtime {
   bool runs_relocatable_plan() const { return stepping_ != advance_.get(); }
 
  private:
-  Storage make_storage(const Storage::Lasting& lasting = {}) const;
   Pools make_pools() const;
   void bind_plans();
   std::unique_ptr<Jobs> bind(const Plan& plan);
@@ -139,6 +140,7 @@ class Runtime {
   int ranks_on_node_;  // Collective calls come before all that may fail on one rank.
   Storage storage_;
   KernelModes modes_;
+  TableCache tables_;
   Pools pools_;
   Timeline timeline_;
   TaskTimings timings_;

@@ -10,8 +10,9 @@ selvage_layer(taskgraph
     model/declarations.cpp model/older_fields.cpp model/parameters.cpp model/program.cpp
     model/loop_declarations.cpp model/refinement_declarations.cpp model/scatter_plan.cpp
     model/scopes.cpp
-    planning/batches.cpp planning/compiler.cpp planning/dependencies.cpp planning/exchange_nodes.cpp
+    planning/compiler.cpp planning/dependencies.cpp planning/exchange_leaves.cpp
+    planning/exchange_nodes.cpp planning/footprints.cpp
     planning/gather_nodes.cpp planning/runs.cpp planning/subarrays.cpp planning/task_nodes.cpp
     planning/touches.cpp
-    routes/ghosts.cpp routes/reflection.cpp routes/route_cache.cpp
+    routes/ghosts.cpp routes/reflection.cpp routes/route_cache.cpp routes/sites.cpp
   USES selvage_core Threads::Threads)

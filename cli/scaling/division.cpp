@@ -38,7 +38,7 @@ double coarse_fine_ghosts_of(const Block& block, const Layout& layout) {
 }
 
 std::vector<Holding> holdings_of(const Problem& problem, const Layout& layout, int ranks) {
-  const Costs costs = first_costs(problem, problem.time().start);
+  const Costs costs = first_costs(problem, problem.time().start, ranks);
   const PatchCost cost_of = first_cost_of_patch(problem, problem.time().start);
   std::vector<Holding> holdings(ranks);
   for (int index = 0; index < layout.size(); ++index) {

@@ -104,6 +104,12 @@ Box bounds(const Box& a, const Box& b) {
   return {-largest(-a.lo, -b.lo), largest(a.hi, b.hi)};
 }
 
+Box layer_at(const Box& box, Face face) {
+  const int axis = axis_of(face);
+  const int index = is_high(face) ? box.hi[axis] - 1 : box.lo[axis];
+  return box.sliced(axis, index, index + 1);
+}
+
 Box beside(const Box& box, const Box& hole) {
   if (!box.overlaps(hole)) return box;
   Box best;

@@ -48,6 +48,8 @@ class BoxSet {
 /// The union of two disjoint boxes, if that is a box.
 std::optional<Box> joined(const Box& a, const Box& b);
 Box bounds(const Box& a, const Box& b);
+/// The outermost indices of a box towards one face.
+Box layer_at(const Box& box, Face face);
 
 /// The largest part of `box` that lies on one side of `hole`.
 Box beside(const Box& box, const Box& hole);

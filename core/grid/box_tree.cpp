@@ -41,20 +41,31 @@ int BoxTree::widest_axis(std::span<const Leaf> leaves) {
   return static_cast<int>(std::max_element(spread.values, spread.values + 3) - spread.values);
 }
 
-void BoxTree::search(std::size_t branch, int first, int last, const Box& window,
-                     std::vector<int>& found) const {
-  if (!branches_[branch].overlaps(window)) return;
-  if (last - first == 1) {
-    found.push_back(first_number_ + leaves_[first].box);
-    return;
+template <class Take>
+bool BoxTree::find(std::size_t branch, int first, int last, const Box& window,
+                   const Take& take) const {
+  // No branch but the root of an empty tree is empty, so this test can be a short one.
+  const Box& around = branches_[branch];
+  for (int axis = 0; axis < 3; ++axis) {
+    if (around.lo[axis] >= window.hi[axis] || window.lo[axis] >= around.hi[axis]) return false;
   }
-  const int middle = std::midpoint(first, last);
-  search(2 * branch, first, middle, window, found);
-  search(2 * branch + 1, middle, last, window, found);
+  if (last - first == 1) return take(first_number_ + leaves_[first].box);
+  const int middle = first + (last - first) / 2;
+  return find(2 * branch, first, middle, window, take) ||
+         find(2 * branch + 1, middle, last, window, take);
 }
 
 void BoxTree::search(const Box& window, std::vector<int>& found) const {
-  search(1, 0, static_cast<int>(leaves_.size()), window, found);
+  if (leaves_.empty() || window.empty()) return;
+  find(1, 0, static_cast<int>(leaves_.size()), window, [&](int box) {
+    found.push_back(box);
+    return false;
+  });
+}
+
+bool BoxTree::overlaps(const Box& window) const {
+  return !leaves_.empty() && !window.empty() &&
+         find(1, 0, static_cast<int>(leaves_.size()), window, [](int /*box*/) { return true; });
 }
 
 }  // namespace selvage

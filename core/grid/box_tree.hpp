@@ -14,6 +14,8 @@ class BoxTree {
 
   /// Appends the numbers of those that overlap `window`.
   void search(const Box& window, std::vector<int>& found) const;
+  /// Whether any does.
+  bool overlaps(const Box& window) const;
 
  private:
   struct Leaf {
@@ -23,8 +25,9 @@ class BoxTree {
 
   void build(const std::vector<Box>& boxes, std::size_t branch, int first, int last);
   static int widest_axis(std::span<const Leaf> leaves);
-  void search(std::size_t branch, int first, int last, const Box& window,
-              std::vector<int>& found) const;
+  /// Offers `take` each of those, until it returns true.
+  template <class Take>
+  bool find(std::size_t branch, int first, int last, const Box& window, const Take& take) const;
 
   int first_number_;
   std::vector<Leaf> leaves_;   // ordered so that each branch of the tree is a range

@@ -1,12 +1,16 @@
 #include "core/grid/layout.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <numeric>
+#include <utility>
 
 #include "core/grid/coarse_blocks.hpp"
 
 namespace selvage {
 namespace {
+
+constexpr int usual_neighbours = 32;
 
 void sort_unique(std::vector<int>& numbers) {
   std::sort(numbers.begin(), numbers.end());
@@ -21,7 +25,28 @@ std::vector<Box> cells_of(const std::vector<GridBox>& boxes) {
 
 }  // namespace
 
-Layout::Layout(const Level& level, std::vector<Block> blocks) : blocks_(std::move(blocks)) {
+struct Layout::Answers {
+  /// The points of one centring and number of extra layers.
+  struct Owned {
+    std::array<int, 4> kind;
+    BoxSet points;
+    const Owned* next;
+  };
+  struct OfBlock {
+    std::atomic<const Owned*> owned = nullptr;
+    std::atomic<int> has_finer_at_home = -1;
+
+    ~OfBlock() {
+      for (const Owned* each = owned; each != nullptr;) delete std::exchange(each, each->next);
+    }
+  };
+
+  explicit Answers(int blocks) : by_block(blocks) {}
+  std::vector<OfBlock> by_block;
+};
+
+Layout::Layout(const Level& level, std::vector<Block> blocks)
+    : blocks_(std::move(blocks)), answers_(std::make_shared<Answers>(size())) {
   index(level, 0, size());
 }
 
@@ -42,7 +67,9 @@ Layout::Layout(const Hierarchy& levels, std::vector<Block> blocks, Cover cover)
     while (end < size() && (*this)[end].level == level) ++end;
     index(levels[level], first, end);
     tiers_.back().is_partial = !levels.covers_domain(level);
+    if (level > 0) tiers_.back().ratio = levels.ratio_of(level);
   }
+  answers_ = std::make_shared<Answers>(size());
   for (const std::vector<GridBox>& boxes : cover_) indices_.emplace_back(boxes);
 }
 
@@ -69,7 +96,9 @@ void Layout::index(const Level& level, int first, int end) {
   if (!std::is_sorted(by_owner.begin(), by_owner.end(), owner_first)) {
     std::stable_sort(by_owner.begin(), by_owner.end(), owner_first);
   }
-  tiers_.push_back({&level, std::move(by_owner), {boxes, first}});
+  const bool is_in_one_place = std::ranges::all_of(
+      by_owner, [&](int block) { return (*this)[block].shares_home_with((*this)[first]); });
+  tiers_.push_back({&level, std::move(by_owner), {boxes, first}, false, is_in_one_place});
 }
 
 std::vector<int> Layout::owned_by(int rank, int level) const {
@@ -92,6 +121,7 @@ std::vector<int> Layout::on_all_levels_of(int rank) const {
 
 std::vector<int> Layout::within(const Box& window, int level) const {
   std::vector<int> found;
+  found.reserve(usual_neighbours);
   tiers_[level].tree.search(window, found);
   sort_unique(found);
   return found;
@@ -107,15 +137,59 @@ std::vector<int> Layout::near(const Box& window, int level) const {
   return found;
 }
 
+std::vector<int> Layout::by_place(std::vector<int> blocks) const {
+  std::ranges::sort(blocks, {}, [&](int block) {
+    const Int3 first = (*this)[block].cells.lo;
+    return std::tuple(first[2], first[1], first[0]);
+  });
+  return blocks;
+}
+
+std::optional<int> Layout::find(const Block& block) const {
+  for (const int own : within({block.cells.lo, block.cells.lo + Int3::filled(1)}, block.level)) {
+    if ((*this)[own].cells == block.cells) return own;
+  }
+  return std::nullopt;
+}
+
+bool Layout::are_in_one_place(int level, int other) const {
+  const Tier& a = tiers_[level];
+  const Tier& b = tiers_[other];
+  return a.by_owner.empty() || b.by_owner.empty() ||
+         (a.is_in_one_place && b.is_in_one_place &&
+          (*this)[a.by_owner.front()].shares_home_with((*this)[b.by_owner.front()]));
+}
+
+bool Layout::has_finer_at_home(int block) const {
+  const Block& own = (*this)[block];
+  const int finer = own.level + 1;
+  if (are_in_one_place(own.level, finer)) return true;
+  std::atomic<int>& known = answers_->by_block[block].has_finer_at_home;
+  if (known < 0) {
+    const Box around = LevelMap{.finer_by = tiers_[finer].ratio}(own.cells.grown(Int3::filled(1)));
+    known = static_cast<int>(std::ranges::all_of(
+        near(around, finer), [&](int other) { return own.shares_home_with((*this)[other]); }));
+  }
+  return known == 1;
+}
+
+/// Two threads may both add the same answer, which does no harm.
 const BoxSet& Layout::points_of(const Points& points, int block) const {
   const Int3 extra = points.extra();
   const std::array kind{static_cast<int>(points.centring()), extra[0], extra[1], extra[2]};
-  const auto [entry, is_new] = owned_[kind].try_emplace(block);
-  BoxSet& owned = entry->second;
-  if (!is_new) return owned;
+  std::atomic<const Answers::Owned*>& newest = answers_->by_block[block].owned;
+  for (const Answers::Owned* known = newest; known != nullptr; known = known->next) {
+    if (known->kind == kind) return known->points;
+  }
   const Block& own = (*this)[block];
-  return owned = is_partial(own.level) ? points_around(points, own.level, own.cells)
-                                       : points.owned_by(own.grid_box, own.cells);
+  auto* added =
+      new Answers::Owned{kind,
+                         is_partial(own.level) ? points_around(points, own.level, own.cells)
+                                               : points.owned_by(own.grid_box, own.cells),
+                         newest};
+  while (!newest.compare_exchange_weak(added->next, added)) {
+  }
+  return added->points;
 }
 
 BoxSet Layout::points_of(const Points& points, int block, const BoxSet& region,
@@ -135,7 +209,7 @@ BoxSet Layout::points_around(const Points& points, int level, const Box& cells) 
   const Box around = cells.grown(overhang);
   std::vector<Box> present;
   for (const Int3 shift : its.periodic_shifts(its.grid().cells, around)) {
-    for (const int other : within(around.shifted(-shift), level))
+    for (const int other : by_place(within(around.shifted(-shift), level)))
       present.push_back((*this)[other].cells.shifted(shift));
   }
   BoxSet unclaimed = BoxSet(cells.grown({}, overhang)) - owned;
@@ -153,15 +227,6 @@ Layout::CoverIndex::CoverIndex(const std::vector<GridBox>& boxes)
     first_patches.push_back(first_patches.back() + box.patches().volume());
 }
 
-std::vector<int> Layout::boxes_in(int block) const {
-  const Block& own = (*this)[block];
-  if (own.level == 0) return {own.grid_box};
-  std::vector<int> found;
-  indices_[own.level].tree.search(own.cells, found);
-  sort_unique(found);
-  return found;
-}
-
 Box PatchRange::overlapping(const Box& window) const {
   const Box shared = cells() & window;
   if (shared.empty()) return {};
@@ -171,7 +236,14 @@ Box PatchRange::overlapping(const Box& window) const {
 std::vector<PatchRange> Layout::patches_in(int block) const {
   const Block& own = (*this)[block];
   std::vector<PatchRange> ranges;
-  for (const int number : boxes_in(block)) {
+  std::vector<int> numbers;
+  if (own.level == 0) {
+    numbers = {own.grid_box};
+  } else {
+    indices_[own.level].tree.search(own.cells, numbers);
+    sort_unique(numbers);
+  }
+  for (const int number : numbers) {
     const GridBox& box = boxes_of(own.level)[number];
     ranges.push_back({number, box, PatchRange{number, box, box.patches()}.overlapping(own.cells)});
   }

@@ -7,7 +7,7 @@
 #include "core/grid/points.hpp"
 
 #include <map>
-#include <unordered_map>
+#include <memory>
 
 namespace selvage {
 
@@ -34,6 +34,11 @@ struct Block {
   int level = 0;    ///< Above 0, `patches` is empty: see `Layout::patches_in`.
 
   Box stored_cells() const { return bounds(cells, widest); }
+  /// Whether the two lie in the memory of one processor, whose kernels can thus reach both.
+  bool shares_home_with(const Block& other) const {
+    return owner == other.owner && home == other.home && !home.streamed;
+  }
+  bool operator==(const Block&) const = default;
 };
 
 /// Some patches of one of a level's boxes.
@@ -78,12 +83,20 @@ class Layout {
   std::vector<int> within(const Box& window, int level = 0) const;
   /// Likewise, but also those with a periodic image there.
   std::vector<int> near(const Box& window, int level = 0) const;
+  /// Orders blocks of one level by their places, which do not depend on the numbering.
+  std::vector<int> by_place(std::vector<int> blocks) const;
+  /// The one with the same cells as a block of another layout.
+  std::optional<int> find(const Block& block) const;
+  /// Whether all blocks of these two levels have one owner and one home.
+  bool are_in_one_place(int level, int other) const;
+  /// Whether all blocks of the next finer level that touch this one share its home.
+  bool has_finer_at_home(int block) const;
 
   /// Whether the level may end inside the domain.
   bool is_partial(int level) const { return tiers_[level].is_partial; }
   /// The points that a block owns. Where its level ends, those include the nodes, faces and edges
   /// on the high sides of its cells. On a periodic side they then keep the index that lies beyond
-  /// the period. Only one thread may call these three at a time.
+  /// the period.
   const BoxSet& points_of(const Points& points, int block) const;
   /// Those in a region, which names each point by its first period.
   BoxSet points_of(const Points& points, int block, const BoxSet& region) const {
@@ -92,15 +105,13 @@ class Layout {
   /// Those of them that go with some `cells`.
   BoxSet points_of(const Points& points, int block, const BoxSet& region, const Box& cells) const;
 
-  /// Likewise for any box of a refined level's cells, as if it were a block. Any thread may call.
+  /// Likewise for any box of a refined level's cells, as if it were a block.
   BoxSet points_around(const Points& points, int level, const Box& cells) const;
 
   /// The boxes of patches that make up one of the input's levels.
   const std::vector<GridBox>& boxes_of(int level) const {
     return level == 0 ? this->level().boxes() : cover_[level];
   }
-  /// The numbers of those that overlap a block.
-  std::vector<int> boxes_in(int block) const;
   std::vector<PatchRange> patches_in(int block) const;
   /// Numbers the patches of each level as `Level` does.
   std::int64_t patch_id(int level, int box, Int3 position) const;
@@ -117,6 +128,8 @@ class Layout {
     std::vector<int> by_owner;  // blocks, ordered by owner and then by number
     BoxTree tree;
     bool is_partial = false;
+    bool is_in_one_place = false;
+    Int3 ratio = {};  // to the level before
   };
   /// The cover of one refined level.
   struct CoverIndex {
@@ -135,8 +148,9 @@ class Layout {
   std::vector<CoverIndex> indices_;  // these two by level
   std::vector<CoverIndex> former_;
   std::vector<Tier> tiers_;  // by level
-  /// By centring and extra layers, and then by block.
-  mutable std::map<std::array<int, 4>, std::unordered_map<int, BoxSet>> owned_;
+  /// What has been worked out for each block. Threads and copies share it.
+  struct Answers;
+  std::shared_ptr<Answers> answers_;
 };
 
 }  // namespace selvage

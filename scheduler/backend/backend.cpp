@@ -152,9 +152,12 @@ void Backend::fill(int memory, void* to, std::byte value, std::int64_t bytes) co
 
 Memory Backend::upload(int memory, std::span<const std::byte> bytes) const {
   if (memory == host || bytes.empty()) return {};
+  std::unique_lock lock(uploading_);
   const auto [table, is_near] = allocate_near(memory, "table", std::ssize(bytes));
   Memory source = is_near ? allocate_shared("table", std::ssize(bytes)) : table;
+  lock.unlock();
   std::memcpy(source.get(), bytes.data(), bytes.size());
+  lock.lock();
   if (!is_near) return table;
   device(memory).copy(Device::Stream::bulk, table.get(), source.get(), std::ssize(bytes));
   if (uploads_) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <deque>
+#include <mutex>
 
 #include "scheduler/device/emulated_device.hpp"
 #include "taskgraph/model/plan.hpp"
@@ -65,7 +66,8 @@ class Backend {
     return std::reinterpret_pointer_cast<const T>(upload(device, std::as_bytes(std::span(table))));
   }
 
-  /// Calls `bind`, and waits only once for all that it mirrors. No job may be running.
+  /// Calls `bind`, and waits only once for all that it mirrors, from any threads. No job may be
+  /// running.
   void upload_together(const std::function<void()>& bind) const;
   /// Frees what each memory has cached beyond need.
   void trim() const;
@@ -90,6 +92,7 @@ class Backend {
   std::shared_ptr<MemoryCache> host_memory_;
   /// The sources of the copies that `upload_together` has yet to wait for.
   mutable std::optional<std::vector<Memory>> uploads_;
+  mutable std::mutex uploading_;
 };
 
 }  // namespace selvage

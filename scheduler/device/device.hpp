@@ -58,6 +58,7 @@ class Device {
   /// What can still be allocated: in all, and within the cap.
   std::int64_t free_bytes() const;
   std::int64_t room() const;
+  bool has_cap() const { return cap_.has_value(); }
   /// Throws, with the sizes and a remedy, if there is no room.
   Memory allocate(const std::string& label, std::int64_t bytes);
   /// Null in that case.

@@ -3,6 +3,7 @@
 #include <selvage/device_policy.hpp>
 
 #include "core/parallel/communicator.hpp"
+#include "core/parallel/thread_pool.hpp"
 #include "scheduler/flow/setting.hpp"
 #include "scheduler/launch/launchers.hpp"
 #include "scheduler/memory/pools.hpp"
@@ -34,6 +35,7 @@ struct JobContext : LaunchContext {
   const RuntimeOptions& options;
   FlowSetting flows;
   double message_delay = 0;
+  ThreadPool* helpers = &ThreadPool::serial();  ///< They share the binding of a plan.
 };
 
 }  // namespace selvage

@@ -81,6 +81,7 @@ class VertexMaker {
   VertexMaker(const Plan& plan, const std::vector<Backend::NearMemory>& buffers,
               Dispatcher& dispatcher, const JobContext& context)
       : plan_(plan), buffers_(buffers), dispatcher_(dispatcher), context_(context) {
+    bind_launchers();
     const std::vector<bool> joins = joins_previous(plan);
     for (int position = 0; position < std::ssize(plan.nodes); ++position) {
       first_.push_back(static_cast<int>(vertices_.size()) - (joins[position] ? 1 : 0));
@@ -146,7 +147,7 @@ class VertexMaker {
   void add(int position, bool joins) {
     const Node& node = plan_.nodes[position];
     if (joins) {
-      run_at(first_.back())->append(bind_node(node));
+      run_at(first_.back())->append(bind_node(position));
       if (!is_replayable(plan_, node, context_.modes))
         std::erase(replayable_, run_at(first_.back()));
     } else if (node.staging != Node::Staging::none) {
@@ -157,11 +158,11 @@ class VertexMaker {
       const Task& task = plan_.phase->tasks[node.task];
       append(make_flow_job(task.name, bind_flow(context_, task), context_.flows), node);
     } else if (node.device == host) {
-      append(std::make_unique<HostJob>(bind_node(node), dispatcher_, context_), node);
+      append(std::make_unique<HostJob>(bind_node(position), dispatcher_, context_), node);
     } else {
       const auto stream = stream_of(node, position, plan_, context_.backend.device(node.device));
       auto run = std::make_unique<DeviceRun>(node.device, stream, dispatcher_, context_);
-      run->append(bind_node(node));
+      run->append(bind_node(position));
       if (is_replayable(plan_, node, context_.modes)) replayable_.push_back(run.get());
       append(std::move(run), node);
     }
@@ -201,8 +202,18 @@ class VertexMaker {
     }
   }
 
-  DeviceRun::BoundNode bind_node(const Node& node) const {
-    Launcher launch = launcher_of(node);
+  void bind_launchers() {
+    launchers_.resize(plan_.nodes.size());
+    context_.helpers->for_each(plan_.nodes.size(), [this](std::size_t position) {
+      const Node& node = plan_.nodes[position];
+      if (node.staging == Node::Staging::none && !is_network(node) && !plan_.is_flow(node))
+        launchers_[position] = launcher_of(node);
+    });
+  }
+
+  DeviceRun::BoundNode bind_node(int position) {
+    const Node& node = plan_.nodes[position];
+    Launcher launch = std::move(launchers_[position]);
     if (plan_.skips_steps(node) || node.serves.any()) {
       launch = [&plan = plan_, &node, launch](const Step& step, const Lane& lane) {
         if (plan.runs_in(node, step.number, step.saves_now())) launch(step, lane);
@@ -247,7 +258,7 @@ class VertexMaker {
               Activity::copy};
     }
     if (node.message < 0) return {"fill ghosts", Activity::ghosts};
-    const bool packs = node.transfers.front().to_block == Transfer::message;
+    const bool packs = node.transfers.front().list.front().to_block == Transfer::message;
     return {packs ? "pack" : "unpack", Activity::ghosts};
   }
 
@@ -270,6 +281,7 @@ class VertexMaker {
   const std::vector<Backend::NearMemory>& buffers_;
   Dispatcher& dispatcher_;
   const JobContext& context_;
+  std::vector<Launcher> launchers_;  // by node
   std::vector<Vertex> vertices_;
   std::vector<int> first_;  // vertex, by node
   std::vector<int> last_;

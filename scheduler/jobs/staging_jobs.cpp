@@ -88,7 +88,7 @@ class ComputeJob final : public Job {
     const int block = staged_.node->pieces.front().block;
     for (const int side : {0, 1}) {
       for (const Use& use : task_.uses) {
-        slots_[side].push_back(context_.program.place_of(use, context_.layout, block, side).slot);
+        slots_[side].push_back(context_.program.place_of(use, context_.layout, {block}, side).slot);
       }
     }
     const bool is_streamed = context_.layout[block].home.streamed;

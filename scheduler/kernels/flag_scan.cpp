@@ -38,7 +38,7 @@ class FlagScan {
     mark_count_ += finder_.over(cells).volume();
   }
 
-  void append_patches_to(std::vector<Int3>& patches) {
+  void append_patches_to(std::vector<Box>& patches) {
     std::vector<Mark> marks(mark_count_);
     if (memory_ == host) {
       mark(marks.data(), *Backend::make_host_queue(), [] {});
@@ -48,7 +48,13 @@ class FlagScan {
     auto next = marks.begin();
     for (const detail::SweepPiece& piece : pieces_) {
       for_each_index(finder_.over(piece.box), [&](Int3 patch) {
-        if (*next++ != 0) patches.push_back(patch);
+        if (*next++ == 0) return;
+        const Int3 end = patch + Int3::filled(1);
+        if (!patches.empty() && patches.back().hi == end - Int3{1, 0, 0}) {
+          patches.back().hi = end;
+        } else {
+          patches.push_back({patch, end});
+        }
       });
     }
   }
@@ -90,16 +96,16 @@ class FlagScan {
 
 }  // namespace
 
-std::vector<Int3> patches_over_flags(const PatchFinder& finder, int slot,
-                                     std::span<const int> blocks, const Layout& layout,
-                                     const Storage& storage, const Backend& backend) {
+std::vector<Box> patches_over_flags(const PatchFinder& finder, int slot,
+                                    std::span<const int> blocks, const Layout& layout,
+                                    const Storage& storage, const Backend& backend) {
   std::map<int, FlagScan> by_memory;
   for (const int block : blocks) {
     const int memory = layout[block].home.memory();
     by_memory.try_emplace(memory, finder, memory, backend)
         .first->second.add(layout[block].cells, storage.array(slot, block));
   }
-  std::vector<Int3> patches;
+  std::vector<Box> patches;
   for (auto& [memory, scan] : by_memory) scan.append_patches_to(patches);
   return patches;
 }

@@ -27,10 +27,10 @@ struct PatchFinder {
   }
 };
 
-/// The patches over the flagged cells of these blocks, some of them repeatedly. The flags are read
+/// The patches over the flagged cells of these blocks, in rows that may overlap. The flags are read
 /// where they lie. No job may be running.
-std::vector<Int3> patches_over_flags(const PatchFinder& finder, int slot,
-                                     std::span<const int> blocks, const Layout& layout,
-                                     const Storage& storage, const Backend& backend);
+std::vector<Box> patches_over_flags(const PatchFinder& finder, int slot,
+                                    std::span<const int> blocks, const Layout& layout,
+                                    const Storage& storage, const Backend& backend);
 
 }  // namespace selvage

@@ -1,7 +1,7 @@
 // These kernels count components at run time, so that a few of them serve every field.
 #include "scheduler/kernels/resampling.hpp"
 
-#include <selvage/coarse_view.hpp>
+#include <selvage/detail/interpolation.hpp>
 #include <selvage/detail/task_bodies.hpp>
 
 namespace selvage {
@@ -13,8 +13,19 @@ struct Interpolation {
   Resampling how;
 
   SELVAGE_FUNCTION void operator()(Point p, In<T> later, In<T> earlier, InOut<T> fine) const {
-    const InCoarse<T> coarse(earlier.binding(), later.binding(), how, p);
-    for (int n = 0; n < how.components; ++n) *fine.address(p, n) = coarse.interpolated(p, n);
+    using Real = std::conditional_t<std::is_integral_v<T>, double, T>;
+    const Box cells = detail::fine_cells_at(p, how);
+    const detail::CoarseStencil<Real> stencil(how, cells.lo);
+    for (int n = 0; n < how.components; ++n) {
+      if constexpr (std::is_integral_v<T>) {
+        const T value = earlier.component(stencil.known(stencil.cell()), n);
+        for_each_index(cells, [&](Int3 cell) { *fine.address(cell, n) = value; });
+      } else {
+        const detail::LinearCell<T> linear = stencil.fit(earlier, later, n);
+        for_each_index(
+            cells, [&](Int3 cell) { *fine.address(cell, n) = linear.at(stencil.offset_of(cell)); });
+      }
+    }
   }
 };
 

@@ -30,14 +30,21 @@ detail::Frame during(detail::Frame frame, const Step& step, const Task& task);
 /// A list of fields is bound to an array of their bindings, which must outlive its launches.
 using BindingLists = std::vector<std::shared_ptr<const void>>;
 
-/// Appends a binding for each of the task's parameters, on a block at its home.
+/// Appends a binding for each of the task's parameters, for a piece at its home.
 void bind_arguments(const LaunchContext& context, const Task& task,
-                    std::span<const TaskParameter> parameters, int block, int side,
+                    std::span<const TaskParameter> parameters, const Piece& piece, int side,
                     std::vector<detail::Binding>& bindings, BindingLists& lists);
-detail::Copy bind_transfer(const LaunchContext& context, const Node& node, const Transfer& transfer,
-                           int side, std::byte* message);
-CopyTable bind_transfers(const LaunchContext& context, const Node& node, int side,
-                         std::byte* message);
+detail::Copy bind_transfer(const LaunchContext& context, const Node& node,
+                           const FieldTransfers& field, const Transfer& transfer, int side,
+                           std::byte* message);
+std::shared_ptr<const CopyTable> bind_transfers(const LaunchContext& context, const Node& node,
+                                                int side, std::byte* message);
+
+/// All that the bindings of a node's transfers depend on.
+MemoKey key_of_transfers(const LaunchContext& context, const Node& node, int side);
+/// Appends the same for the parameters of its task.
+void add_key_of_arguments(const LaunchContext& context, const Task& task, const Node& node,
+                          int side, MemoKey& key);
 
 Launcher kernel_launcher(const LaunchContext& context, const Task& task, const Node& node);
 Launcher general_launcher(const LaunchContext& context, const Task& task, const Node& node);

@@ -82,12 +82,12 @@ class PatchCalls {
 struct GeneralCalls {
   PatchCalls calls;
   std::vector<Binding> bindings;
-  CopyTable afterwards;
+  std::shared_ptr<const CopyTable> afterwards;
   BindingLists lists = {};
 
   void launch(const Step& step, const Lane& lane) const {
     calls(step, lane, bindings.data());
-    afterwards.launch(*lane.queue);
+    afterwards->launch(*lane.queue);
   }
 };
 
@@ -96,8 +96,8 @@ struct GeneralCalls {
 Launcher general_launcher(const LaunchContext& context, const Task& task, const Node& node) {
   return for_both_sides<GeneralCalls>([&](int side) {
     GeneralCalls calls{{context, task, node}, {}, bind_transfers(context, node, side, nullptr)};
-    bind_arguments(context, task, parameters_of(task), node.pieces.front().block, side,
-                   calls.bindings, calls.lists);
+    bind_arguments(context, task, parameters_of(task), node.pieces.front(), side, calls.bindings,
+                   calls.lists);
     return calls;
   });
 }

@@ -10,6 +10,7 @@ const detail::Tiles* KernelModes::tiles_for(const Task& task, const Box& piece, 
   const bool is_gpu = device != host && !task.on_host && !backend_.device(device).is_emulated();
   const Int3 extent = piece.extent();
   const std::tuple key(&task, extent[0], extent[1], extent[2], is_gpu);
+  const std::scoped_lock lock(mutex_);
   if (!tiles_.contains(key)) {
     const std::int64_t bytes = is_gpu ? std::min(*budget, Backend::gpu_scratch_bytes()) : *budget;
     tiles_[key] = choose_tiles(program_, task, extent, {bytes, is_gpu});
@@ -20,6 +21,7 @@ const detail::Tiles* KernelModes::tiles_for(const Task& task, const Box& piece, 
 
 const detail::AccessChecker* KernelModes::checkers_for(const Task& task) {
   if (!options_.check_access || task.is_at_interface()) return nullptr;
+  const std::scoped_lock lock(mutex_);
   if (!checkers_.contains(&task)) checkers_[&task] = checkers_of(program_, task);
   return checkers_[&task].data();
 }

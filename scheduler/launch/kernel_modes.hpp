@@ -13,6 +13,7 @@ struct KernelOptions {
 };
 
 /// The tiles and access checkers of a run's tasks, made once and kept as long as its launchers.
+/// Any thread may ask for them.
 class KernelModes {
  public:
   KernelModes(const Program& program, const Backend& backend, const KernelOptions& options)
@@ -33,6 +34,7 @@ class KernelModes {
   const Program& program_;
   const Backend& backend_;
   KernelOptions options_;
+  std::mutex mutex_;
   std::atomic<double> tile_kernel_seconds_ = 0;
   std::map<std::tuple<const Task*, int, int, int, bool>, detail::Tiles> tiles_;
   std::map<const Task*, std::vector<detail::AccessChecker>> checkers_;

@@ -11,12 +11,14 @@ using detail::Binding;
 using detail::Copy;
 using detail::Frame;
 
+std::int64_t number_of(const void* address) { return reinterpret_cast<std::intptr_t>(address); }
+
 struct Transfers {
-  CopyTable table;
+  std::shared_ptr<const CopyTable> table;
   WallLaunches walls;
 
   void launch(const Step& step, const Lane& lane) const {
-    table.launch(*lane.queue);
+    table->launch(*lane.queue);
     walls.launch(step, lane);
   }
 };
@@ -39,7 +41,7 @@ std::shared_ptr<const void> place_list(const Backend& backend, std::vector<Bindi
 
 bool has_two_sides(const Program& program, const Node& node, const Task* task) {
   const auto swaps = [&](int variable) { return program.variables[variable].swaps; };
-  const auto is_from_a_pair = [&](const Transfer& transfer) { return swaps(transfer.variable); };
+  const auto is_from_a_pair = [&](const FieldTransfers& field) { return swaps(field.variable); };
   const auto uses_a_pair = [&](const Use& use) {
     return swaps(use.variable) &&
            (use.window < 0 || !program.slots[use.window].window.value_or(Window{}).is_a_copy);
@@ -77,14 +79,16 @@ Frame during(Frame frame, const Step& step, const Task& task) {
 }
 
 void bind_arguments(const LaunchContext& context, const Task& task,
-                    std::span<const TaskParameter> parameters, int block, int side,
+                    std::span<const TaskParameter> parameters, const Piece& piece, int side,
                     std::vector<Binding>& bindings, BindingLists& lists) {
-  const int device = context.layout[block].home.memory();
+  const int device = context.layout[piece.block].home.memory();
   const auto bind = [&](const Use& use) {
-    const Place place = context.program.place_of(use, context.layout, block, side);
-    return context.program.is_on_blocks(use)
-               ? as_seen_by(use, context.program, context.storage.array(place.slot, place.block))
-               : bind_shared(context, task, use, side, device);
+    if (!context.program.is_on_blocks(use)) return bind_shared(context, task, use, side, device);
+    const Place place = context.program.place_of(use, context.layout, piece, side);
+    Binding array =
+        as_seen_by(use, context.program, context.storage.array(place.slot, place.block));
+    array.origin -= place.shift;
+    return array;
   };
   for (const TaskParameter& parameter : parameters) {
     if (parameter.table != nullptr) {
@@ -102,12 +106,11 @@ void bind_arguments(const LaunchContext& context, const Task& task,
   }
 }
 
-Copy bind_transfer(const LaunchContext& context, const Node& node, const Transfer& transfer,
-                   int side, std::byte* message) {
-  const Variable& variable = context.program.variables[transfer.variable];
+Copy bind_transfer(const LaunchContext& context, const Node& node, const FieldTransfers& field,
+                   const Transfer& transfer, int side, std::byte* message) {
   const auto bind = [&](int slot, int block, Int3 shift) {
     if (block == Transfer::message)
-      return packed(message + transfer.message_offset, transfer.source);
+      return packed(message + field.message_offset + transfer.message_offset, transfer.source);
     if (block == Transfer::replica) {
       return one_component(context.storage.replica(node.replica, node.device),
                            context.program.slots[slot], transfer.component);
@@ -117,22 +120,61 @@ Copy bind_transfer(const LaunchContext& context, const Node& node, const Transfe
     return binding;
   };
   return {transfer.source,
-          bind(transfer.from_slot(context.program, side), transfer.from_block, {}),
-          bind(transfer.to_slot(context.program, side), transfer.to_block, transfer.shift),
+          bind(field.from_slot(context.program, side), transfer.from_block, {}),
+          bind(field.to_slot(context.program, side), transfer.to_block, transfer.shift),
           transfer.map.scale,
           transfer.map.offset,
-          variable.scalar,
+          context.program.variables[field.variable].scalar,
           transfer.components};
 }
 
-CopyTable bind_transfers(const LaunchContext& context, const Node& node, int side,
-                         std::byte* message) {
-  std::vector<Copy> copies;
-  copies.reserve(node.transfers.size());
-  for (const Transfer& transfer : node.transfers) {
-    copies.push_back(bind_transfer(context, node, transfer, side, message));
+std::shared_ptr<const CopyTable> bind_transfers(const LaunchContext& context, const Node& node,
+                                                int side, std::byte* message) {
+  MemoKey key = key_of_transfers(context, node, side);
+  key.push_back(number_of(message));
+  return context.tables.copies.get(key, [&] {
+    std::size_t count = 0;
+    for (const FieldTransfers& field : node.transfers) count += field.list.size();
+    std::vector<Copy> copies;
+    copies.reserve(count);
+    for (const FieldTransfers& field : node.transfers) {
+      for (const Transfer& transfer : field.list)
+        copies.push_back(bind_transfer(context, node, field, transfer, side, message));
+    }
+    return CopyTable(std::move(copies), context.backend, node.device);
+  });
+}
+
+MemoKey key_of_transfers(const LaunchContext& context, const Node& node, int side) {
+  MemoKey key{node.device, std::ssize(node.transfers)};
+  for (const FieldTransfers& field : node.transfers) {
+    key.insert(key.end(), {field.list.id(), field.message_offset});
+    for (const int slot :
+         {field.from_slot(context.program, side), field.to_slot(context.program, side)}) {
+      key.insert(key.end(), {slot, context.storage.version_of(slot)});
+    }
   }
-  return {std::move(copies), context.backend, node.device};
+  return key;
+}
+
+void add_key_of_arguments(const LaunchContext& context, const Task& task, const Node& node,
+                          int side, MemoKey& key) {
+  const Storage& storage = context.storage;
+  for (const TaskParameter& parameter : parameters_of(task)) {
+    key.insert(key.end(),
+               {number_of(parameter.table), parameter.is_list ? std::ssize(parameter.uses) : -1});
+    for (const Use& use : parameter.uses) {
+      if (!context.program.is_on_blocks(use)) {
+        const Binding shared = bind_shared(context, task, use, side, node.device);
+        key.insert(key.end(), {-1, number_of(shared.data), use.replica});
+        continue;
+      }
+      const int slot = context.program.variables[use.variable].slot_at(side, use.old);
+      const Int3 flat = use.flat_reach.below + use.flat_reach.above;
+      key.insert(key.end(), {slot, storage.version_of(slot), flat[1], flat[2], use.window});
+      if (use.window >= 0) key.push_back(storage.version_of(use.window));
+    }
+  }
 }
 
 Binding as_seen_by(const Use& use, const Program& program, Binding array) {

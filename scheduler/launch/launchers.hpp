@@ -2,6 +2,7 @@
 // is bound twice, once, and a step only picks its side.
 #pragma once
 
+#include "core/util/memo.hpp"
 #include "scheduler/executor/job_graph.hpp"
 #include "scheduler/launch/kernel_modes.hpp"
 #include "scheduler/memory/storage.hpp"
@@ -23,12 +24,29 @@ inline Lane lane_on(Device& device, Device::Stream stream) {
 
 using Launcher = std::function<void(const Step&, const Lane&)>;
 
+class CopyTable;
+class KernelTables;
+
+/// The tables of launches. Those of one leaf on the same arrays are made once, for all invocations
+/// and for as many layouts as the leaf and the arrays last.
+struct TableCache {
+  Memo<KernelTables> kernels;
+  Memo<CopyTable> copies;
+
+  /// Drops those that no launcher holds.
+  void trim() {
+    kernels.erase_unshared();
+    copies.erase_unshared();
+  }
+};
+
 struct LaunchContext {
   const Program& program;
   const Layout& layout;
   const Storage& storage;
   const Backend& backend;
   KernelModes& modes;
+  TableCache& tables;
 };
 
 Launcher task_launcher(const LaunchContext& context, const Task& task, const Node& node);

@@ -7,8 +7,11 @@
 namespace selvage {
 
 WallLaunches::WallLaunches(const LaunchContext& context, const Node& node, int side) {
-  for (const Transfer& transfer : node.transfers) {
-    if (!transfer.terms.empty()) add(context, transfer, side);
+  for (const FieldTransfers& field : node.transfers) {
+    if (context.program.variables[field.variable].wall_functions.empty()) continue;
+    for (const Transfer& transfer : field.list) {
+      if (!transfer.terms.empty()) add(context, field, transfer, side);
+    }
   }
   const bool is_on_gpu = node.device != host && !context.backend.device(node.device).is_emulated();
   for (auto& [key, each] : launches_) {
@@ -25,8 +28,9 @@ WallLaunches::WallLaunches(const LaunchContext& context, const Node& node, int s
   }
 }
 
-void WallLaunches::add(const LaunchContext& context, const Transfer& transfer, int side) {
-  const Variable& field = context.program.variables[transfer.variable];
+void WallLaunches::add(const LaunchContext& context, const FieldTransfers& transfers,
+                       const Transfer& transfer, int side) {
+  const Variable& field = context.program.variables[transfers.variable];
   const Box box = transfer.source.shifted(-transfer.shift);
   std::map<std::pair<std::ptrdiff_t, int>, std::vector<detail::WallSample>> samples;
   for (const WallTerm& term : transfer.terms) {
@@ -38,13 +42,13 @@ void WallLaunches::add(const LaunchContext& context, const Transfer& transfer, i
   }
   for (const auto& [key, its] : samples) {
     const auto [function, component] = key;
-    Launch& each = launches_[{transfer.variable, function}];
+    Launch& each = launches_[{transfers.variable, function}];
     const auto first = static_cast<int>(each.samples.size());
     each.samples.insert(each.samples.end(), its.begin(), its.end());
     each.ghosts.push_back({box,
-                           context.storage.array(transfer.to_slot(context.program, side),
+                           context.storage.array(transfers.to_slot(context.program, side),
                                                  transfer.to_block, component),
-                           transfer.fraction, first, static_cast<int>(each.samples.size()),
+                           transfers.fraction, first, static_cast<int>(each.samples.size()),
                            each.points});
     each.points += static_cast<unsigned>(box.volume());
   }

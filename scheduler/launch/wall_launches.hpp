@@ -28,7 +28,8 @@ class WallLaunches {
     std::shared_ptr<const detail::WallSample> mirrored_samples;
   };
 
-  void add(const LaunchContext& context, const Transfer& transfer, int side);
+  void add(const LaunchContext& context, const FieldTransfers& transfers, const Transfer& transfer,
+           int side);
 
   std::map<std::pair<int, std::ptrdiff_t>, Launch>
       launches_;  // by field, and place in its functions

@@ -23,12 +23,6 @@ ArrayShape shape_on(const Slot& slot, const Block& block) {
   return {slot, slot.stored_around(block.stored_cells()), block};
 }
 
-bool has_array(const Program& program, int slot, const Layout& layout, int block) {
-  const Slot& info = program.slots[slot];
-  return info.is_on_the_grid() && info.level == layout[block].level &&
-         !program.holder_of(slot, layout, block);
-}
-
 Block coarsened(Block block, const Hierarchy& levels, int level) {
   if (level == 0) return block;
   const int finer = levels.finer_than(level);
@@ -102,7 +96,7 @@ std::int64_t Storage::field_bytes(const Program& program, const Layout& layout,
   std::int64_t bytes = 0;
   for (int slot = 0; slot < std::ssize(program.slots); ++slot) {
     for (const int block : blocks) {
-      if (!has_array(program, slot, layout, block)) continue;
+      if (!program.has_array(slot, layout, block)) continue;
       bytes += shape_on(program.slots[slot], layout[block]).bytes();
     }
   }
@@ -125,21 +119,19 @@ std::int64_t Storage::table_bytes(const Program& program) {
 }
 
 Storage::Storage(const Program& program, const Layout& layout, int rank, const Backend& backend,
-                 bool poison, const Lasting& lasting)
+                 bool poison)
     : program_(&program),
       layout_(&layout),
       backend_(&backend),
-      particles_(std::make_unique<particles::Store>(program, layout, rank, backend)),
+      rank_(rank),
+      poisons_(poison),
+      versions_(program.levels->size()),
       slots_(program.levels->size()),
       places_(program.slots.size()),
-      first_arrays_(layout.size()),
       replicas_(program.replicas.size()),
       reduced_(program.slots.size()) {
   number_slots();
-  for (const int block : layout.on_all_levels_of(rank)) {
-    const auto kept = lasting.find(block);
-    add_block(block, kept == lasting.end() ? nullptr : &kept->second, poison);
-  }
+  allocate();
   for (int slot = 0; slot < std::ssize(program.slots); ++slot) {
     if (program.slots[slot].kind != VariableKind::reduction) continue;
     for (int device = host; device < backend.device_count(); ++device) {
@@ -147,9 +139,25 @@ Storage::Storage(const Program& program, const Layout& layout, int rank, const B
     }
   }
   for (const detail::PackedTable* each : tables_of(program)) copy_to_devices(*each);
-  for (int replica = 0; replica < std::ssize(replicas_); ++replica) {
-    allocate_replica(replica, rank, poison);
+}
+
+void Storage::release() {
+  of_replicas_.clear();
+  of_blocks_.clear();
+  particles_.reset();
+}
+
+void Storage::allocate(const Lasting& lasting) {
+  ++version_;
+  particles_ = std::make_unique<particles::Store>(*program_, *layout_, rank_, *backend_);
+  first_arrays_.assign(layout_->size(), 0);
+  arrays_.clear();
+  for (const int block : layout_->on_all_levels_of(rank_)) {
+    const auto kept = lasting.find(block);
+    if (kept == lasting.end()) versions_[(*layout_)[block].level] = version_;
+    add_block(block, kept == lasting.end() ? nullptr : &kept->second);
   }
+  for (int replica = 0; replica < std::ssize(replicas_); ++replica) allocate_replica(replica);
 }
 
 /// A task may move to any device, so each gets every table.
@@ -169,20 +177,21 @@ detail::Binding Storage::table(const detail::PackedTable& table, int device) con
   return table.bind(device == host ? table.bytes().data() : tables_.at(&table)[device]);
 }
 
-void Storage::allocate_replica(int replica, int rank, bool poison) {
+void Storage::allocate_replica(int replica) {
+  replicas_[replica].clear();
   const std::string label = "whole " + program_->variables[program_->replicas[replica]].name;
   for (const int device :
-       memories_of_replica(*program_, replica, *layout_, rank, backend_->device_count())) {
+       memories_of_replica(*program_, replica, *layout_, rank_, backend_->device_count())) {
     const ArrayShape shape = shape_of_replica(*program_, replica, device);
     Backend::NearMemory taken;
     if (device == host) {
       taken = {backend_->allocate(host, label, shape.bytes()), false};
     } else {
-      taken = backend_->allocate_near(streams(*layout_, rank, device) ? host : device, label,
+      taken = backend_->allocate_near(streams(*layout_, rank_, device) ? host : device, label,
                                       shape.bytes());
     }
-    std::byte* start = memory_.emplace_back(std::move(taken.memory)).get();
-    if (poison)
+    std::byte* start = of_replicas_.emplace_back(std::move(taken.memory)).get();
+    if (poisons_)
       backend_->fill(taken.is_near ? device : host, start, std::byte{0xff}, shape.bytes());
     replicas_[replica][device] = shape.bind(start);
   }
@@ -205,22 +214,22 @@ void Storage::number_slots() {
 
 std::vector<int> Storage::slots_on(const Layout& layout, int block) const {
   std::vector<int> slots = slots_[layout[block].level];
-  std::erase_if(slots, [&](int slot) { return !has_array(*program_, slot, layout, block); });
+  std::erase_if(slots, [&](int slot) { return !program_->has_array(slot, layout, block); });
   return slots;
 }
 
 /// A block's arrays share one allocation, unless Kokkos Tools is there to be told their names.
-void Storage::add_block(int block, const std::vector<Memory>* lasting, bool poison) {
+void Storage::add_block(int block, const BlockMemory* lasting) {
   const Block& own = (*layout_)[block];
   const std::int64_t first = first_arrays_[block] = std::ssize(arrays_);
   for (const int slot : slots_[own.level]) {
     const bool is_particle = program_->slots[slot].kind == VariableKind::particle;
     arrays_.push_back(is_particle ? particles_->binding(slot, block) : detail::Binding{});
   }
-  const std::vector<int> slots = slots_on(*layout_, block);
+  auto& [slots, memory] = of_blocks_[block];
+  slots = slots_on(*layout_, block);
   const std::size_t together = Backend::has_tool() ? 1 : slots.size();
-  std::vector<Memory>& memory = of_blocks_[block];
-  for (std::span rest(slots); !rest.empty(); rest = rest.subspan(together)) {
+  for (std::span<const int> rest(slots); !rest.empty(); rest = rest.subspan(together)) {
     std::vector<std::pair<ArrayShape, std::int64_t>> placed;
     std::int64_t bytes = 0;
     for (const int slot : rest.first(together)) {
@@ -230,11 +239,11 @@ void Storage::add_block(int block, const std::vector<Memory>* lasting, bool pois
     }
     const std::string label = together == 1 ? program_->slots[rest.front()].name : "fields";
     if (lasting != nullptr) {
-      memory.push_back(lasting->at(memory.size()));
+      memory.push_back(lasting->memory.at(memory.size()));
     } else {
       memory.push_back(own.home.streamed ? backend_->allocate_shared(label, bytes)
                                          : backend_->allocate(own.home.device, label, bytes));
-      if (poison) backend_->fill(own.home.memory(), memory.back().get(), std::byte{0xff}, bytes);
+      if (poisons_) backend_->fill(own.home.memory(), memory.back().get(), std::byte{0xff}, bytes);
     }
     for (std::size_t n = 0; n < together; ++n)
       arrays_[first + places_[rest[n]]] =
@@ -244,15 +253,14 @@ void Storage::add_block(int block, const std::vector<Memory>* lasting, bool pois
 
 Storage::Lasting Storage::lasting_in(const Layout& next) const {
   Lasting lasting;
-  for (const auto& [block, memory] : of_blocks_) {
+  for (const auto& [block, arrays] : of_blocks_) {
     const Block& own = (*layout_)[block];
-    for (const int heir : next.within({own.cells.lo, own.cells.lo + Int3::filled(1)}, own.level)) {
-      const Block& other = next[heir];
-      if (other.cells == own.cells && other.stored_cells() == own.stored_cells() &&
-          other.owner == own.owner && other.home == own.home &&
-          slots_on(next, heir) == slots_on(*layout_, block)) {
-        lasting[heir] = memory;
-      }
+    const std::optional<int> heir = next.find(own);
+    if (!heir) continue;
+    const Block& other = next[*heir];
+    if (other.stored_cells() == own.stored_cells() && other.owner == own.owner &&
+        other.home == own.home && slots_on(next, *heir) == arrays.slots) {
+      lasting[*heir] = arrays;
     }
   }
   return lasting;

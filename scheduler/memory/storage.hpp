@@ -23,8 +23,13 @@ class Storage {
     std::int64_t result_bytes;
   };
 
-  /// The memory of blocks that a new layout has too, by their numbers there.
-  using Lasting = std::map<int, std::vector<Memory>>;
+  /// The arrays of one block.
+  struct BlockMemory {
+    std::vector<int> slots;
+    std::vector<Memory> memory;
+  };
+  /// Those of the blocks that a new layout has too, by their numbers there.
+  using Lasting = std::map<int, BlockMemory>;
 
   /// What the fields of some blocks of a layout take together.
   static std::int64_t field_bytes(const Program& program, const Layout& layout,
@@ -42,7 +47,17 @@ class Storage {
 
   /// `poison` fills the arrays with NaN, so that a test notices a point that was never written.
   Storage(const Program& program, const Layout& layout, int rank, const Backend& backend,
-          bool poison, const Lasting& lasting = {});
+          bool poison);
+
+  /// These two free what depends on the layout, and allocate it for the one that has taken its
+  /// place. The reductions and the tables stay.
+  void release();
+  void allocate(const Lasting& lasting = {});
+  /// It stays the same for as long as all arrays of the slot do.
+  std::int64_t version_of(int slot) const {
+    const Slot& info = program_->slots[slot];
+    return info.kind == VariableKind::particle ? version_ : versions_[info.level];
+  }
 
   /// Its blocks that keep their cells, their home and their arrays.
   Lasting lasting_in(const Layout& next) const;
@@ -71,18 +86,12 @@ class Storage {
   /// Sets a reduction's result, on the host and on all devices.
   void write_result(const Variable& variable, std::int64_t step,
                     std::span<const double> result) const;
-  /// Frees all memory.
-  void release() {
-    memory_.clear();
-    of_blocks_.clear();
-    particles_.reset();
-  }
 
  private:
-  void allocate_replica(int replica, int rank, bool poison);
+  void allocate_replica(int replica);
   void copy_to_devices(const detail::PackedTable& table);
   void number_slots();
-  void add_block(int block, const std::vector<Memory>* lasting, bool poison);
+  void add_block(int block, const BlockMemory* lasting);
   std::vector<int> slots_on(const Layout& layout, int block) const;
   void copy_at(int block, const detail::Copy& copy) const;
   Reduced allocate_reduction(const Slot& slot, int device);
@@ -90,7 +99,12 @@ class Storage {
   const Program* program_;
   const Layout* layout_;
   const Backend* backend_;
+  int rank_;
+  bool poisons_;
+  std::int64_t version_ = 0;
+  std::vector<std::int64_t> versions_;  // by level
   std::vector<Memory> memory_;
+  std::vector<Memory> of_replicas_;
   Lasting of_blocks_;
   std::unique_ptr<particles::Store> particles_;
   std::vector<std::vector<int>> slots_;     // by level; those of particles come first

@@ -132,13 +132,14 @@ std::vector<Block> Balancer::random_blocks(std::int64_t step) const {
   const Program& program = run_.problem.program();
   const Level& level = run_.layout.level();
   std::mt19937_64 random(step);
-  constexpr double spread = 8;
+  constexpr double spread = 4;
   return with_refined(program,
                       give_homes(program, run_.resources, Costs(level),
                                  assign_at_random(level, run_.ranks.size(), step)),
                       run_.layout.cover(), run_.resources,
-                      [&](int /*level*/, const Box& /*cells*/) {
-                        return std::exp(spread * std::generate_canonical<double, 32>(random));
+                      [&](int /*level*/, const PatchRange& patches) {
+                        return static_cast<double>(patches.positions.volume()) *
+                               std::exp(spread * std::generate_canonical<double, 32>(random));
                       });
 }
 
@@ -173,7 +174,8 @@ bool Balancer::is_uneven(const CostSample& sample, const std::vector<double>& se
 /// Fills in the gain, and gives no blocks if a move would not pay.
 std::vector<Block> Balancer::deliberate(const CostSample& sample, RebalanceCriterion& criterion) {
   const Stopwatch watch;
-  const std::vector<float> samples = run_.ranks.gather_to_root(sample.by_patch());
+  const PatchGroups groups(run_.problem.program(), run_.layout, run_.ranks.size());
+  const std::vector<float> samples = run_.ranks.gather_to_root(sample.by_group(groups));
   const std::int64_t steps = sample.step - std::exchange(last_sample_, sample.step);
   std::vector<Block> blocks;
   if (repartitioner_) {

@@ -11,7 +11,7 @@ namespace selvage {
 /// Keeps a run balanced. All ranks make the same calls, and get the same answers.
 ///
 /// At each check, ranks only compare their loads. Once one has stayed too high, the root gathers
-/// two numbers for each patch, forecasts and cuts the curve anew.
+/// two numbers for each of the `PatchGroups`, forecasts and cuts the curve anew.
 class Balancer {
  public:
   struct Check {

@@ -2,6 +2,7 @@
 
 #include <limits>
 #include <numeric>
+#include <utility>
 
 #include "scheduler/kernels/patch_sums.hpp"
 #include "simulation/resources/stated_costs.hpp"
@@ -137,7 +138,7 @@ void CostSample::apportion(const TaskTimings::Entry& entry, const ByPatch& count
   });
 }
 
-std::vector<float> CostSample::by_patch() const {
+std::vector<float> CostSample::by_group(const PatchGroups& groups) const {
   const Program& program = problem.program();
   ByPatch work = counted_work();
   const ByPatch particles = counted_particles();
@@ -163,9 +164,18 @@ std::vector<float> CostSample::by_patch() const {
   }
   std::vector<float> numbers;
   for (const auto& [block, its] : work) {
-    for (std::size_t patch = 0; patch < its.size(); ++patch) {
-      numbers.push_back(static_cast<float>(seconds[block][patch]));
-      numbers.push_back(static_cast<float>(its[patch]));
+    const std::array by_patch{&std::as_const(seconds[block]), &its};
+    std::int64_t first = 0;
+    for (const PatchRange& patches : layout.patches_in(block)) {
+      const detail::Binding order = packed(nullptr, patches.positions);
+      groups.for_each(layout[block].level, patches, [&](const auto& /*key*/, const Box& part) {
+        for (const std::vector<double>* values : by_patch) {
+          double sum = 0;
+          for_each_index(part, [&](Int3 at) { sum += (*values)[first + order.offset(at)]; });
+          numbers.push_back(static_cast<float>(sum / static_cast<double>(part.volume())));
+        }
+      });
+      first += patches.positions.volume();
     }
   }
   return numbers;

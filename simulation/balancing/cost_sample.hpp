@@ -2,6 +2,7 @@
 
 #include "scheduler/memory/storage.hpp"
 #include "scheduler/profile/task_timings.hpp"
+#include "simulation/balancing/patch_groups.hpp"
 #include "simulation/setup/problem.hpp"
 
 namespace selvage {
@@ -25,9 +26,9 @@ struct CostSample {
   std::map<int, double> seconds() const;
   /// Likewise the stated costs.
   std::map<int, double> stated_costs() const;
-  /// The seconds and the work of each patch, in the order of `blocks_with_patches` and
-  /// `Layout::patches_in`, and x fastest.
-  std::vector<float> by_patch() const;
+  /// The seconds and the work of the mean patch in each block's part of each group, in the order of
+  /// `blocks_with_patches`, `Layout::patches_in` and `PatchGroups::for_each`.
+  std::vector<float> by_group(const PatchGroups& groups) const;
 
  private:
   using ByPatch = std::map<int, std::vector<double>>;  // by block

@@ -38,57 +38,69 @@ int Repartitioner::processor_of(const Block& block) const {
 
 void Repartitioner::observe(const Layout& layout, const std::vector<float>& samples,
                             std::int64_t steps) {
-  const Hierarchy& levels = *problem_.program().levels;
-  std::vector<Reading> readings(layout.level().patch_count());
-  std::vector<std::int64_t> former(readings.size());
-  std::iota(former.begin(), former.end(), 0);
-  const std::map<RefinedPatch, std::int64_t> known = std::exchange(numbers_, {});
-  auto next = samples.begin();
-  const auto read = [&](const Block& block, const PatchRange& patches, Int3 position) {
-    const Box cells = patches.cells_at(position);
-    const auto updates = static_cast<float>(cells.volume() * levels.substeps(block.level));
-    const Reading reading{next[0], updates, next[1], processor_of(block)};
-    next += 2;
-    if (block.level == 0) {
-      readings[layout.patch_id(0, patches.number, position)] = reading;
-      return;
-    }
-    const RefinedPatch patch{block.level, cells.lo[0], cells.lo[1], cells.lo[2]};
-    numbers_[patch] = std::ssize(readings);
-    readings.push_back(reading);
-    former.push_back(known.contains(patch) ? known.at(patch) : -1);
+  const Program& program = problem_.program();
+  groups_ = {program, layout, static_cast<int>(resources_.size())};
+  const std::map<PatchGroups::Key, Group> known = std::exchange(observed_, {});
+  std::vector<Reading> readings;
+  std::vector<std::int64_t> former;
+  std::vector<std::pair<Group*, double>> parts;  // with their patches
+  const auto read = [&](const Block& block, const PatchRange& range) {
+    groups_.for_each(block.level, range, [&](const PatchGroups::Key& key, const Box& part) {
+      const auto patches = static_cast<double>(part.volume());
+      const double updates = static_cast<double>(range.box.cells_of(part).volume()) *
+                             program.levels->substeps(block.level) / patches;
+      const std::int64_t number = std::ssize(readings);
+      parts.emplace_back(&observed_.try_emplace(key, Group{number}).first->second, patches);
+      readings.push_back({samples[2 * number], static_cast<float>(updates), samples[2 * number + 1],
+                          processor_of(block)});
+      const auto before = known.find(key);
+      former.push_back(before == known.end() ? -1 : before->second.number);
+    });
   };
   for (int rank = 0; rank < std::ssize(resources_); ++rank) {
-    for (const int block : blocks_with_patches(problem_.program(), layout, rank)) {
-      for (const PatchRange& patches : layout.patches_in(block))
-        for_each_index(patches.positions, [&](Int3 at) { read(layout[block], patches, at); });
+    for (const int block : blocks_with_patches(program, layout, rank)) {
+      for (const PatchRange& patches : layout.patches_in(block)) read(layout[block], patches);
     }
   }
   forecast_.renumber(former);
   forecast_.observe(readings, steps);
 
+  auto cost = forecast_.costs().begin();
+  for (const auto& [group, patches] : parts) {
+    group->patches += patches;
+    group->cost += patches * *cost++;
+  }
   const std::vector<std::int64_t> cells = cells_by_level(layout);
   cell_costs_.assign(cells.size(), 0);
-  for (const auto& [patch, number] : numbers_)
-    cell_costs_[patch[0]] += forecast_.costs()[number] / static_cast<double>(cells[patch[0]]);
+  for (const auto& [key, group] : observed_)
+    cell_costs_[key.level] += group.cost / static_cast<double>(cells[key.level]);
 }
 
-double Repartitioner::forecast_of(int level, const Box& cells) const {
-  constexpr int farthest = 3;  // patches
+std::optional<double> Repartitioner::cost_near(const PatchGroups::Key& key) const {
+  constexpr int farthest = 3;  // groups
   for (int distance = 0; distance <= farthest; ++distance) {
-    double total = 0;
-    int count = 0;
+    Group near{};
     for_each_index(Box{{}, Int3::filled(1)}.grown(Int3::filled(distance)), [&](Int3 offset) {
-      Int3 first = cells.lo;
-      for (int axis = 0; axis < 3; ++axis) first[axis] += offset[axis] * cells.extent()[axis];
-      const auto found = numbers_.find({level, first[0], first[1], first[2]});
-      if (found == numbers_.end()) return;
-      total += forecast_.costs()[found->second];
-      ++count;
+      PatchGroups::Key other = key;
+      for (int axis = 0; axis < 3; ++axis) other.position.at(axis) += offset[axis];
+      const auto found = observed_.find(other);
+      if (found == observed_.end()) return;
+      near.patches += found->second.patches;
+      near.cost += found->second.cost;
     });
-    if (count > 0) return total / count;
+    if (near.patches > 0) return near.cost / near.patches;
   }
-  return cell_costs_[level] * static_cast<double>(cells.volume());
+  return std::nullopt;
+}
+
+double Repartitioner::forecast_of(int level, const PatchRange& patches) const {
+  double cost = 0;
+  groups_.for_each(level, patches, [&](const PatchGroups::Key& key, const Box& part) {
+    const std::optional<double> each = cost_near(key);
+    cost += each ? *each * static_cast<double>(part.volume())
+                 : cell_costs_[level] * static_cast<double>(patches.box.cells_of(part).volume());
+  });
+  return cost;
 }
 
 std::vector<Block> Repartitioner::with_levels(std::vector<Block> blocks, const Cover& cover,
@@ -96,9 +108,9 @@ std::vector<Block> Repartitioner::with_levels(std::vector<Block> blocks, const C
   const Program& program = problem_.program();
   const PatchCost first = first_cost_of_patch(problem_, time);
   return with_refined(
-      program, std::move(blocks), cover, resources_, [&](int level, const Box& cells) {
+      program, std::move(blocks), cover, resources_, [&](int level, const PatchRange& patches) {
         const bool is_stated = cell_costs_.empty() || program.weights.contains(level);
-        return is_stated ? first(level, cells) : forecast_of(level, cells);
+        return is_stated ? first(level, patches) : forecast_of(level, patches);
       });
 }
 
@@ -134,12 +146,14 @@ Repartitioner::Proposal Repartitioner::propose(const Layout& layout,
     of_ranks.push_back(std::accumulate(speeds.begin(), speeds.end(), 0.0));
   }
   const Program& program = problem_.program();
-  const Costs costs(layout.level(),
-                    std::span(forecast_.costs()).first(layout.level().patch_count()));
+  const int group = groups_.size_on(0);
+  const Costs costs(layout.level(), group, [&](int box, Int3 cube) {
+    return static_cast<float>(cost_near({0, group, box, {cube[0], cube[1], cube[2]}}).value_or(0));
+  });
   std::vector<Block> blocks = give_homes(program, resources_, costs,
                                          partition(costs, of_ranks, problem_.balancing().order));
   blocks = with_refined(program, std::move(blocks), layout.cover(), resources_,
-                        [this](int level, const Box& cells) { return forecast_of(level, cells); });
+                        std::bind_front(&Repartitioner::forecast_of, this));
   const Layout next(*program.levels, blocks, layout.cover());
   const double gain = 1 - longest_time(next, costs) / longest_time(layout, costs);
   const double added_faces = std::max(most_faces(blocks) - most_faces(layout.given_blocks()), 0.0);

@@ -3,6 +3,7 @@
 #include <map>
 
 #include "loadbalancer/forecast.hpp"
+#include "simulation/balancing/patch_groups.hpp"
 #include "simulation/resources/deployment.hpp"
 
 namespace selvage {
@@ -18,20 +19,25 @@ class Repartitioner {
 
   Repartitioner(const Problem& problem, std::vector<RankResources> resources);
 
-  /// `samples` is each rank's `CostSample::by_patch` in turn, `steps` after the last ones.
+  /// `samples` is each rank's `CostSample::by_group` in turn, `steps` after the last ones.
   Proposal propose(const Layout& layout, const std::vector<float>& samples, std::int64_t steps);
 
   /// Adds the blocks of new refined levels to those of level 0, by the latest forecast.
   std::vector<Block> with_levels(std::vector<Block> blocks, const Cover& cover, double time) const;
 
  private:
-  /// Its level and first cell.
-  using RefinedPatch = std::array<int, 4>;
+  struct Group {
+    std::int64_t number;  ///< In the forecast, of one of its parts.
+    double patches = 0;
+    double cost = 0;  ///< Of all those.
+  };
 
   int processor_of(const Block& block) const;
   void observe(const Layout& layout, const std::vector<float>& samples, std::int64_t steps);
-  /// A patch that has not been observed costs what the nearest ones do, or else its level's mean.
-  double forecast_of(int level, const Box& cells) const;
+  /// For a patch of a group, or if that has not been observed of the nearest ones.
+  std::optional<double> cost_near(const PatchGroups::Key& key) const;
+  /// Without that, patches cost their level's mean.
+  double forecast_of(int level, const PatchRange& patches) const;
   double most_faces(const std::vector<Block>& blocks) const;
   double longest_time(const Layout& layout, const Costs& costs) const;
 
@@ -39,8 +45,9 @@ class Repartitioner {
   std::vector<RankResources> resources_;
   std::vector<int> first_processor_;  // by rank: its cores, which its devices follow
   Forecast forecast_;
-  std::map<RefinedPatch, std::int64_t> numbers_;  // in the forecast, after those of level 0
-  std::vector<double> cell_costs_;                // by level; empty before the first forecast
+  PatchGroups groups_;
+  std::map<PatchGroups::Key, Group> observed_;
+  std::vector<double> cell_costs_;  // by level; empty before the first forecast
 };
 
 }  // namespace selvage

@@ -174,8 +174,8 @@ void Simulation::partition(double host_share) {
 void Simulation::compile() {
   const Stopwatch watch;
   run_collectively(ranks_, [&] {
-    plans_ = std::make_unique<Plans>(
-        selvage::compile(problem_->program(), *layout_, ranks_.rank(), target_));
+    compiler_ = std::make_unique<Compiler>(problem_->program(), ranks_.rank());
+    plans_ = std::make_unique<Plans>(compiler_->compile(*layout_, target_));
   });
   compile_seconds_ += watch.seconds();
 }

@@ -5,6 +5,7 @@
 #include "simulation/resources/memory_check.hpp"
 #include "simulation/setup/collective_setup.hpp"
 #include "simulation/setup/run_options.hpp"
+#include "taskgraph/planning/compiler.hpp"
 
 namespace selvage {
 
@@ -30,6 +31,8 @@ class Simulation {
   bool check();
   Layout with_deep_halos(const Layout& layout, Target& target) const;
   Layout with_levels(Cover cover, double time);
+  /// The threads that share a move to this layout.
+  ThreadPool& helpers_for(const Layout& layout);
   void adopt(Layout layout);
   void start();
   void start_backend();
@@ -74,6 +77,8 @@ class Simulation {
   std::unique_ptr<RestartPoint> restart_point_;
   std::unique_ptr<MemoryCheck> memory_;
   std::unique_ptr<Layout> layout_;
+  std::unique_ptr<Compiler> compiler_;
+  std::unique_ptr<ThreadPool> helpers_;
   std::unique_ptr<Plans> plans_;
   std::unique_ptr<Backend> backend_;
   std::unique_ptr<Runtime> runtime_;

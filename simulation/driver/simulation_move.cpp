@@ -37,6 +37,7 @@ bool Simulation::move_to(std::vector<Block> blocks, const Moment& now) {
     }
     return false;
   }
+  runtime_->use_helpers(helpers_for(next));
   Migration migration = runtime_->move_out(now.step, next);
   target_ = target;
   adopt(std::move(next));
@@ -44,16 +45,22 @@ bool Simulation::move_to(std::vector<Block> blocks, const Moment& now) {
   return true;
 }
 
+ThreadPool& Simulation::helpers_for(const Layout& layout) {
+  constexpr int most_threads = 12;
+  constexpr std::size_t least_blocks = 64;
+  if (layout.on_all_levels_of(ranks_.rank()).size() < least_blocks) return ThreadPool::serial();
+  if (!helpers_) {
+    const int cores = placement_.share_of_cores();
+    helpers_ = std::make_unique<ThreadPool>(
+        std::min({options_.threads.value_or(cores), cores, most_threads}) - 1,
+        [this, cores](int thread) { placement_.pin(thread, cores); });
+  }
+  return *helpers_;
+}
+
 void Simulation::adopt(Layout layout) {
   *layout_ = std::move(layout);
-  constexpr int most_threads = 8;
-  constexpr int blocks_per_thread = 32;
-  const int cores = placement_.share_of_cores();
-  const auto blocks = static_cast<int>(layout_->on_all_levels_of(ranks_.rank()).size());
-  const PlanningThreads threads{
-      std::min({options_.threads.value_or(cores), cores, most_threads, blocks / blocks_per_thread}),
-      [&](int thread) { placement_.pin(thread, cores); }};
-  *plans_ = selvage::compile(problem_->program(), *layout_, ranks_.rank(), target_, threads);
+  *plans_ = compiler_->compile(*layout_, target_, helpers_for(*layout_));
 }
 
 /// The blocks of level 0 stay as they are.
@@ -75,6 +82,7 @@ void Simulation::regrid(Cover cover, std::int64_t step, double time) {
                                  step, fmt::join(cells_by_level(next), ", ")),
                      false);
   }
+  runtime_->use_helpers(helpers_for(next));
   if (step == 0) {
     runtime_->release();
     adopt(std::move(next));

@@ -143,10 +143,10 @@ struct OwnParts {
 OwnParts parts_of(const FieldDataset& dataset, const FieldWriter& writer, std::int64_t most_rows) {
   const int rank = writer.async_writer.ranks().rank();
   OwnParts share;
-  for (const auto& [block, box] : dataset.boxes) {
-    if (writer.layout[block].owner == rank)
-      cut_into_parts({block, box, share.rows}, 2, most_rows, share.parts);
-    share.rows += box.volume();
+  for (const Piece& piece : dataset.boxes) {
+    if (writer.layout[piece.block].owner == rank)
+      cut_into_parts({piece.block, piece.box, share.rows}, 2, most_rows, share.parts);
+    share.rows += piece.box.volume();
   }
   if (!dataset.particles) return share;
   share.rows = dataset.particles->total;

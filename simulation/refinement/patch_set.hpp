@@ -1,6 +1,6 @@
 #pragma once
 
-#include <unordered_set>
+#include <map>
 
 #include "core/grid/refinement_rules.hpp"
 #include "core/parallel/communicator.hpp"
@@ -9,38 +9,36 @@
 
 namespace selvage {
 
-/// Some of the patches of a level that the regridder makes.
+/// Some of the patches of a level that the regridder makes. It holds them as bits, in *bricks* of
+/// about two million cells whose places are fixed.
 class PatchSet {
  public:
   explicit PatchSet(const RefinementRules::FinerLevel& level);
 
   /// Adds the patches that hold any of these cells of the level, or a periodic image of one.
-  void add(const Box& cells);
-  /// Likewise for a patch that `finder` has given.
-  void add_patch(Int3 position);
+  void add(const Box& cells) { add_patches(finder({}).holding(cells)); }
+  /// Likewise for patches that `finder` has given.
+  void add_patches(const Box& positions);
   /// All ranks call it together, and get the patches of all.
   void unite(const Communicator& ranks);
 
   /// The margin counts cells of the level before.
   PatchFinder finder(Int3 margin) const;
-  bool contains(Int3 position) const { return patches_.contains(wrapped(position)); }
-  /// Neighbouring patches are merged into boxes.
+  bool contains(const PatchSet& other) const;
+  /// Patches are merged into boxes within each brick, so a change leaves other bricks' boxes alone.
   std::vector<GridBox> boxes() const;
 
  private:
-  using Position = std::array<int, 3>;
-  struct Hash {
-    std::size_t operator()(const Position& at) const noexcept {
-      constexpr std::size_t prime = 1000003;
-      return (at[2] * prime + at[1]) * prime + at[0];
-    }
-  };
+  using Row = std::uint32_t;                     // a bit for each patch along x
+  using Position = std::array<std::int32_t, 3>;  // z first
 
-  Position wrapped(Int3 position) const;
+  std::vector<Row>& rows_of(const Position& brick);
+  void add_within_domain(const Box& positions);
 
   const RefinementRules::FinerLevel* level_;
   Int3 counts_{};
-  std::unordered_set<Position, Hash> patches_;
+  Int3 brick_{};  // its patches along each axis
+  std::map<Position, std::vector<Row>> bricks_;
 };
 
 /// The empty sets of the levels from 1 on.

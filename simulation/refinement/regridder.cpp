@@ -34,11 +34,14 @@ Int3 Regridder::new_margin(int level) const {
 }
 
 /// On the next finer level, from this rank's flags alone.
-std::vector<Int3> Regridder::flagged_patches(const Variable& flags, std::int64_t step,
-                                             Int3 margin) const {
-  return patches_over_flags(present_[flags.level].finder(margin), flags.slot_at(step),
-                            run_.layout.owned_by(run_.ranks.rank(), flags.level), run_.layout,
-                            run_.runtime.storage(), run_.backend);
+PatchSet Regridder::flagged_patches(const Variable& flags, std::int64_t step, Int3 margin) const {
+  PatchSet patches(run_.program.levels->rules().finer[flags.level]);
+  for (const Box& row : patches_over_flags(patches.finder(margin), flags.slot_at(step),
+                                           run_.layout.owned_by(run_.ranks.rank(), flags.level),
+                                           run_.layout, run_.runtime.storage(), run_.backend)) {
+    patches.add_patches(row);
+  }
+  return patches;
 }
 
 void Regridder::move(Cover cover, std::int64_t step, double time) {
@@ -51,9 +54,8 @@ bool Regridder::has_stray_flags(std::int64_t step) {
   for (const int index : run_.program.flags) {
     const Variable& flags = run_.program.variables[index];
     const Int3 margin = dilations_of(*run_.program.levels, flags.level).stability;
-    for (const Int3 patch : flagged_patches(flags, step, margin)) {
-      if (!present_[flags.level].contains(patch)) strays = 1;
-    }
+    if (strays == 0 && !present_[flags.level].contains(flagged_patches(flags, step, margin)))
+      strays = 1;
   }
   run_.runtime.agree_on_max({&strays, 1});
   return strays != 0;
@@ -78,9 +80,7 @@ Cover Regridder::next_cover(std::int64_t step) const {
   PatchSets patches = no_patches(*run_.program.levels);
   for (const int index : run_.program.flags) {
     const Variable& flags = run_.program.variables[index];
-    for (const Int3 patch : flagged_patches(flags, step, new_margin(flags.level))) {
-      patches[flags.level].add_patch(patch);
-    }
+    patches[flags.level] = flagged_patches(flags, step, new_margin(flags.level));
     if (step > 0 || !run_.program.hooks.first_flags.contains(flags.level)) continue;
     for (const int block : run_.layout.owned_by(run_.ranks.rank(), flags.level)) {
       add_first_flags(flags.level, run_.layout[block].cells, patches[flags.level]);

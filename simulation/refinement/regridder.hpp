@@ -40,7 +40,7 @@ class Regridder {
   PatchSets present_patches() const;
   /// What a new grid refines around a flag of this level.
   Int3 new_margin(int level) const;
-  std::vector<Int3> flagged_patches(const Variable& flags, std::int64_t step, Int3 margin) const;
+  PatchSet flagged_patches(const Variable& flags, std::int64_t step, Int3 margin) const;
   void move(Cover cover, std::int64_t step, double time);
   bool has_stray_flags(std::int64_t step);
   void add_first_flags(int level, const Box& cells, PatchSet& patches) const;

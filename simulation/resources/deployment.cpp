@@ -134,7 +134,7 @@ std::vector<Block> deploy(const Problem& problem, const std::vector<RankResource
   const BalanceRules& rules = problem.balancing();
   const Level& level = problem.level();
   const auto ranks = static_cast<int>(resources.size());
-  const Costs costs = first_costs(problem, time);
+  const Costs costs = first_costs(problem, time, ranks);
   std::vector<Block> owned;
   if (rules.assignment == BalanceRules::Assignment::in_runs) {
     owned = assign_in_runs(level, ranks);
@@ -187,10 +187,7 @@ double cost_of_block(const Layout& layout, int block, const Costs& costs,
   const Block& own = layout[block];
   if (own.level == 0) return costs.of(own.grid_box, own.patches);
   double cost = 0;
-  for (const PatchRange& patches : layout.patches_in(block)) {
-    for_each_index(patches.positions,
-                   [&](Int3 at) { cost += cost_of(own.level, patches.cells_at(at)); });
-  }
+  for (const PatchRange& patches : layout.patches_in(block)) cost += cost_of(own.level, patches);
   return cost;
 }
 

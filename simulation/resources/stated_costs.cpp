@@ -44,24 +44,30 @@ float stated_cost(const Problem& problem, int level, const Box& cells, double ti
   return static_cast<float>(std::min(cost * levels.substeps(level), most_cost));
 }
 
-Costs first_costs(const Problem& problem, double time) {
+Costs first_costs(const Problem& problem, double time, int ranks) {
   const Level& level = problem.level();
   if (!has_stated_costs(problem)) return Costs(level);
-  std::vector<float> costs(level.patch_count());
-  for (int number = 0; number < std::ssize(level.boxes()); ++number) {
-    const GridBox& box = level.boxes()[number];
-    for_each_index(box.patches(), [&](Int3 position) {
-      const Box cells = box.cells_of({position, position + Int3::filled(1)});
-      costs[level.patch_id(number, position)] = stated_cost(problem, 0, cells, time, 0, 0);
-    });
-  }
-  return {level, costs};
+  const int group = group_size_for(level.boxes(), ranks);
+  const PatchCost cost_of = first_cost_of_patch(problem, time);
+  return {level, group, [&](int number, Int3 cube) {
+            const GridBox& box = level.boxes()[number];
+            const Box positions = patches_of(cube, group) & box.patches();
+            return static_cast<float>(cost_of(0, {number, box, positions}) /
+                                      static_cast<double>(positions.volume()));
+          }};
 }
 
 PatchCost first_cost_of_patch(const Problem& problem, double time) {
-  return [&problem, time](int level, const Box& cells) -> double {
-    if (has_stated_costs(problem)) return stated_cost(problem, level, cells, time, 0, 0);
-    return static_cast<double>(cells.volume()) * problem.program().levels->substeps(level);
+  return [&problem, time](int level, const PatchRange& patches) {
+    if (!has_stated_costs(problem)) {
+      return static_cast<double>(patches.cells().volume()) *
+             problem.program().levels->substeps(level);
+    }
+    double cost = 0;
+    for_each_index(patches.positions, [&](Int3 position) {
+      cost += stated_cost(problem, level, patches.cells_at(position), time, 0, 0);
+    });
+    return cost;
   };
 }
 

@@ -12,7 +12,7 @@ bool has_stated_costs(const Problem& problem);
 float stated_cost(const Problem& problem, int level, const Box& cells, double time, double work,
                   double particles);
 /// Before anything has run. Without stated costs, each patch costs its cells.
-Costs first_costs(const Problem& problem, double time);
+Costs first_costs(const Problem& problem, double time, int ranks);
 /// Likewise on any level. The problem must outlive the result.
 PatchCost first_cost_of_patch(const Problem& problem, double time);
 

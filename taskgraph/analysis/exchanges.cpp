@@ -10,11 +10,23 @@ using Needs = std::map<std::pair<int, int>, Readers>;  // by variable and window
 
 constexpr int most_tags = 32768;  // the least that MPI guarantees
 
+/// Whether the first reads all that the second does, on any block.
+bool reads_as_much(GhostNeed::Reader wide, const GhostNeed::Reader& narrow) {
+  if (!includes(std::exchange(wide.reach, narrow.reach), narrow.reach)) return false;
+  // Each cell has a point of every centring with its own index.
+  const bool are_plain = wide.map == LevelMap{} && narrow.map == LevelMap{} &&
+                         wide.interface == CoarseFineInterface{} &&
+                         narrow.interface == CoarseFineInterface{};
+  return wide == narrow ||
+         (are_plain && narrow.points->centring() == Centring::cell &&
+          narrow.points->extra() == Int3{} && wide.region == wide.points->domain());
+}
+
 void add_reader(Readers& readers, const GhostNeed::Reader& reader) {
-  const auto reads_as_much = [&](GhostNeed::Reader known) {
-    return includes(std::exchange(known.reach, reader.reach), reader.reach) && known == reader;
-  };
-  if (std::none_of(readers.begin(), readers.end(), reads_as_much)) readers.push_back(reader);
+  if (std::ranges::any_of(readers, [&](const auto& known) { return reads_as_much(known, reader); }))
+    return;
+  std::erase_if(readers, [&](const auto& known) { return reads_as_much(reader, known); });
+  readers.push_back(reader);
 }
 
 void add_needs(Needs& needs, const Needs& further) {
@@ -47,6 +59,8 @@ struct Versions {
     for (const Use& use : task.uses) {
       if (!use.crosses) continue;
       GhostNeed::Reader reader{task.points, task.region, use.reach};
+      // A margin may lie in the region, though the block does not.
+      if (task.margin != Halo{}) reader.region = task.points->domain();
       // At a coarse-fine interface, the ghosts are those that the level's other tasks have too.
       if (use.is_across_levels)
         reader = {task.points, task.region, use.reach, use.map, task.interface};

@@ -35,6 +35,14 @@ Resampling resampling_of(Resampling::Kind kind, const Variable& field, Int3 rati
           0,     stagger(field.centring)};
 }
 
+/// Whether the array has room for all fine cells of each coarse one that an interpolation meets.
+bool has_whole_coarse_cells(const Task& task, const Variable& field, Int3 ratio) {
+  const Box stored{-task.interface.reach.below, task.interface.reach.above + task.overhang()};
+  return field.centring == Centring::cell && field.points->extra() == Int3{} &&
+         task.points->extra() == Int3{} &&
+         LevelMap{ratio, ratio}(stored.grown({}, ratio)) == stored.grown({}, ratio);
+}
+
 }  // namespace
 
 bool serves(const Task& ghost_fill, const Task& reader, const Use& use) {
@@ -107,7 +115,7 @@ LevelTransfer InterfaceTasks::interpolation_of(int field) const {
   const auto kernel = [this](const detail::TransferSite& site) {
     return kernels_(site.coarse[0], {});
   };
-  return {{.kind = LevelTransfer::Kind::interpolation, .kernel = kernel, .keeps_means = true},
+  return {{.kind = LevelTransfer::Kind::interpolation, .kernel = kernel, .is_linear = true},
           {across_levels(program_.variables[field].coarser, false, slope_reach),
            {field, Mode::computes, false, {}}}};
 }
@@ -123,6 +131,7 @@ Task InterfaceTasks::interpolation(Task task, int field, const Moments& moments)
   const Halo ghosts = task.interface.reach;
   const Int3 in_coarse_cells = -coarse_index(-largest(ghosts.below, ghosts.above), ratio);
   detail::TransferSite site{(*program_.levels)[task.level].grid(), ratio, moments.ends_substep};
+  task.interface.by_coarse_cells = transfer.is_linear && has_whole_coarse_cells(task, fine, ratio);
   std::vector<Use> declared;
   for (const Use& use : transfer.uses) {
     if (use.writes()) {
@@ -133,8 +142,10 @@ Task InterfaceTasks::interpolation(Task task, int field, const Moments& moments)
       const LevelMap map{.coarser_by = ratio, .centring = coarse.centring};
       task.uses.push_back(across_levels(later.variable, later.old, use.reach, map));
       declared.push_back(across_levels(earlier.variable, earlier.old, use.reach, map));
-      site.coarse.emplace_back(resampling_of(Resampling::Kind::interpolation, coarse, ratio))
-          .weight = weight;
+      Resampling& how =
+          site.coarse.emplace_back(resampling_of(Resampling::Kind::interpolation, coarse, ratio));
+      how.weight = weight;
+      how.by_coarse_cells = task.interface.by_coarse_cells;
       require_nesting(task.level, largest(use.reach.below, use.reach.above) + in_coarse_cells);
     } else {
       const Halo reach{ghosts.below + use.reach.below, ghosts.above + use.reach.above, true};
@@ -236,6 +247,7 @@ int InterfaceTasks::coarsened_buffer_of(int field, std::optional<Face> face) {
   buffer.fine_points = points_on(fine.level, fine.centring);
   buffer.level = fine.level;
   buffer.coarsening = LevelMap{.coarser_by = ratio_of(field)};
+  buffer.layer = face;
   program_.variables.push_back(std::move(buffer));
   return entry->second;
 }

@@ -75,7 +75,7 @@ class RegridTasks {
         add(interface_tasks_.fresh(field));
         for (const Use& use : transfer.uses) {
           if (use.writes()) done.insert(use.variable);
-          if (use.writes() && !transfer.keeps_means) with_new_means_.insert(use.variable);
+          if (use.writes() && !transfer.is_linear) with_new_means_.insert(use.variable);
         }
       }
     }

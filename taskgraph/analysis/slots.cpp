@@ -105,8 +105,8 @@ void widen_slots(Program& program) {
       for (const Use& use : task.uses) {
         if (use.is_across_levels) continue;
         const Variable& variable = program.variables[use.variable];
-        const Halo& reach =
-            use.writes() && task.is_at_interface() ? task.interface.reach : use.reach;
+        const Halo& written = task.is_at_interface() ? task.interface.reach : task.margin;
+        const Halo& reach = use.writes() && written != Halo{} ? written : use.reach;
         for (const int step : {0, 1}) {
           Slot& slot = program.slots[variable.slot_at(step)];
           slot.below = largest(slot.below, extra + reach.below);
@@ -135,7 +135,7 @@ void assign_slots(Program& program) {
     const auto vacant = std::find_if(shared.begin(), shared.end(), [&](const auto& entry) {
       const Slot& slot = program.slots[entry.first];
       return slot.level == variable.level && slot.coarsening == variable.coarsening &&
-             slot.scalar_bytes == bytes_of(variable.scalar) &&
+             slot.layer == variable.layer && slot.scalar_bytes == bytes_of(variable.scalar) &&
              slot.components == variable.components && !overlap(entry.second, lifetimes[index]);
     });
     if (temporary && vacant != shared.end()) {
@@ -153,7 +153,8 @@ void assign_slots(Program& program) {
                                 {},
                                 variable.level,
                                 std::nullopt,
-                                variable.coarsening});
+                                variable.coarsening,
+                                variable.layer});
     }
     if (temporary) {
       std::vector<Lifetime>& occupied = shared[variable.slot];

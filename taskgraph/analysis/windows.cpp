@@ -62,11 +62,21 @@ std::optional<int> Program::holder_of(int slot, const Layout& layout, int block)
   return std::nullopt;
 }
 
-Place Program::place_of(const Use& use, const Layout& layout, int block, int side) const {
-  const int own = variables[use.variable].slot_at(side, use.old);
-  if (use.window < 0) return {own, block};
-  const std::optional<int> holder = holder_of(use.window, layout, block);
-  return holder ? Place{own, *holder} : Place{use.window, block};
+bool Program::has_array(int slot, const Layout& layout, int block) const {
+  const Slot& info = slots[slot];
+  if (!info.is_on_the_grid() || info.level != layout[block].level) return false;
+  if (info.window && variables[info.window->variable].coarsening)
+    return !layout.has_finer_at_home(block);
+  return !holder_of(slot, layout, block);
+}
+
+Place Program::place_of(const Use& use, const Layout& layout, const Piece& piece, int side) const {
+  const Variable& variable = variables[use.variable];
+  const int own = variable.slot_at(side, use.old);
+  if (use.window < 0) return {own, piece.block};
+  if (variable.coarsening && piece.source >= 0) return {own, piece.source, piece.shift};
+  const std::optional<int> holder = holder_of(use.window, layout, piece.block);
+  return holder ? Place{own, *holder} : Place{use.window, piece.block};
 }
 
 }  // namespace selvage

@@ -104,6 +104,7 @@ std::int64_t cells_per_piece(std::int64_t local_cells, const Target& target) {
 /// in reach.
 std::array<int, 6> boundary_layer_of(const Layout& layout, const Block& block, Int3 reach) {
   if (block.home.streamed) return {};  // Its thin pieces would cost more than they hide.
+  if (layout.are_in_one_place(block.level, block.level)) return {};
   const Box window = block.cells.grown(reach);
   std::vector<std::vector<Face>> ways;  // to each such neighbour, the sides that it lies beyond
   const Level& level = layout.level(block.level);
@@ -143,6 +144,15 @@ Int3 widest_halo(const Program& program) {
 }
 
 }  // namespace
+
+Int3 farthest_reach(const Program& program) {
+  Int3 overhang = program.level->grid().extra_cells;  // of a block's points beyond its cells
+  for (const Variable& variable : program.variables)
+    overhang = largest(overhang, variable.points->extra());
+  return (largest(widest_halo(program), longest_reach(program.resume)) + overhang +
+          Int3::filled(1)) *
+         2;
+}
 
 PieceLattice::PieceLattice(const Box& cells, const std::array<int, 6>& boundary_layer,
                            const std::function<Int3(Int3)>& shape_for)
@@ -204,20 +214,22 @@ Box PieceLattice::pieces_of(const Box& box) const {
 
 LocalBlocks::LocalBlocks(const Program& program, const Layout& layout, int rank,
                          const Target& target, Cut cut)
-    : groups_(layout.size(), -1),
+    : places_(layout.size()),
+      groups_(layout.size(), -1),
       target_(target),
       reuse_(plan_reuse(program, layout, rank, target)) {
   target_.piece_cells = reuse_.piece_cells;
   const Int3 reach = widest_halo(program);
+  const Int3 margin = farthest_reach(program);
   for (int level = 0; level < program.levels->size(); ++level) {
     add_level(program, layout, layout.owned_by(rank, level), cut, reach);
-    find_neighbours(program, layout, rank, level, level, reach);
+    find_neighbours(program, layout, rank, level, level, margin);
   }
   for (const Slot& slot : program.slots) {
     if (!slot.window) continue;
     const int source = program.variables[slot.window->variable].level;
     if (neighbours_.contains({source, slot.level})) continue;
-    find_neighbours(program, layout, rank, source, slot.level, reach);
+    find_neighbours(program, layout, rank, source, slot.level, margin);
   }
 }
 
@@ -236,15 +248,15 @@ void LocalBlocks::add_level(const Program& program, const Layout& layout,
                  : extent;
     };
     const bool has_boundary_layer = cut != Cut::overlapped;
-    const PieceLattice lattice(
+    PieceLattice lattice(
         has_boundary_layer ? layout[block].cells : layout[block].stored_cells(),
         has_boundary_layer ? boundary_layer_of(layout, layout[block], reach) : std::array<int, 6>{},
         shape_for);
-    lattices_.emplace(block, lattice);
-    turns_[block].first_piece = pieces;
-    pieces += lattice.size();
+    places_[block] = static_cast<int>(blocks_.size());
+    blocks_.push_back({std::move(lattice), pieces});
+    pieces += blocks_.back().lattice.size();
   }
-  for (const int block : blocks) turns_[block].level_pieces = pieces;
+  for (const int block : blocks) blocks_[places_[block]].level_pieces = pieces;
   if (!reuse_.is_on && !target_.team && cut != Cut::overlapped)
     group_small_blocks(layout, blocks, cells_per_piece(cells[host], target_));
 }
@@ -267,14 +279,10 @@ void LocalBlocks::group_small_blocks(const Layout& layout, const std::vector<int
 }
 
 void LocalBlocks::find_neighbours(const Program& program, const Layout& layout, int rank, int from,
-                                  int to, Int3 reach) {
-  Int3 overhang = layout.level().grid().extra_cells;  // of a block's points beyond its cells
-  for (const Variable& variable : program.variables) {
-    overhang = largest(overhang, variable.points->extra());
-  }
-  const Int3 margin = (reach + overhang + Int3::filled(1)) * 2;
+                                  int to, Int3 margin) {
   const LevelMap map = program.levels->map(from, to);
   std::set<int>& neighbours = neighbours_[{from, to}];
+  if (layout.are_in_one_place(from, to)) return;
   for (const int block : layout.owned_by(rank, from)) {
     Box around = layout[block].stored_cells().grown(margin);
     if (from != to) around = map(around).grown(margin);
@@ -292,8 +300,8 @@ Int3 LocalBlocks::shape_on_host(Int3 extent, std::int64_t host_cells) const {
 
 int LocalBlocks::worker_of(int block, int piece) const {
   const int workers = target_.team ? 1 : target_.threads;
-  const Turn& turn = turns_.at(block);
-  return static_cast<int>((turn.first_piece + piece) * workers / turn.level_pieces);
+  const Local& own = local(block);
+  return static_cast<int>((own.first_piece + piece) * workers / own.level_pieces);
 }
 
 PieceLattice LocalBlocks::lattice_for_host(const Box& cells) const {

@@ -43,6 +43,9 @@ class PieceLattice {
   Int3 counts_{};
 };
 
+/// How far a block's points and their halos may reach beyond its cells, generously.
+Int3 farthest_reach(const Program& program);
+
 /// Which plan a rank's blocks are cut for.
 enum class Cut : std::uint8_t {
   plain,
@@ -56,7 +59,8 @@ class LocalBlocks {
   LocalBlocks(const Program& program, const Layout& layout, int rank, const Target& target,
               Cut cut);
 
-  const std::map<int, PieceLattice>& lattices() const { return lattices_; }
+  std::size_t size() const { return blocks_.size(); }
+  const PieceLattice& lattice_of(int block) const { return local(block).lattice; }
   /// The other ranks' blocks on the level `to` that are close enough to read from this rank's on
   /// the level `from`, in ascending order.
   const std::set<int>& neighbours(int from, int to) const { return neighbours_.at({from, to}); }
@@ -65,7 +69,7 @@ class LocalBlocks {
   const Reuse& reuse() const { return reuse_; }
   /// Where a piece comes in the order of the plan.
   int turn_of(int block, int piece) const {
-    return reuse_.is_on ? lattices_.at(block).z_first(piece) : piece;
+    return reuse_.is_on ? lattice_of(block).z_first(piece) : piece;
   }
   /// Blocks on the cores that are much smaller than a piece are scheduled together, as a group.
   /// This is the first of the block's, if it is in one.
@@ -76,22 +80,24 @@ class LocalBlocks {
   PieceLattice lattice_for_host(const Box& cells) const;
 
  private:
-  /// Where a block's pieces start among those of its level.
-  struct Turn {
-    std::int64_t first_piece;
-    std::int64_t level_pieces;
+  struct Local {
+    PieceLattice lattice;
+    std::int64_t first_piece;  ///< Among those of its level.
+    std::int64_t level_pieces = 0;
   };
+
+  const Local& local(int block) const { return blocks_[places_[block]]; }
 
   void add_level(const Program& program, const Layout& layout, const std::vector<int>& blocks,
                  Cut cut, Int3 reach);
   void group_small_blocks(const Layout& layout, const std::vector<int>& blocks,
                           std::int64_t most_cells);
   void find_neighbours(const Program& program, const Layout& layout, int rank, int from, int to,
-                       Int3 reach);
+                       Int3 margin);
   Int3 shape_on_host(Int3 extent, std::int64_t host_cells) const;
 
-  std::map<int, PieceLattice> lattices_;
-  std::map<int, Turn> turns_;
+  std::vector<Local> blocks_;
+  std::vector<int> places_;  // by block, among those
   std::vector<int> groups_;  // by block, or -1
   std::map<std::pair<int, int>, std::set<int>> neighbours_;
   Target target_;

@@ -140,12 +140,11 @@ std::optional<Walling> walls_of_pair(const Program& program, const Plan& plan) {
     return std::nullopt;
   }
   Walling walls;
-  for (const Transfer& transfer : node.transfers) {
+  if (node.transfers.size() > 1) return std::nullopt;
+  for (const Transfer& transfer :
+       node.transfers.empty() ? SharedList<Transfer>() : node.transfers.front().list) {
     const auto is_its_face = [&](Face face) {
-      const int axis = axis_of(face);
-      const int layer = is_high(face) ? box.hi[axis] - 1 : box.lo[axis];
-      return transfer.shift == -outward(face) &&
-             transfer.source == box.sliced(axis, layer, layer + 1);
+      return transfer.shift == -outward(face) && transfer.source == layer_at(box, face);
     };
     const auto* face = std::find_if(all_faces.begin(), all_faces.end(), is_its_face);
     if (face == all_faces.end()) return std::nullopt;

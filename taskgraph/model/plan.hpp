@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "core/util/shared_list.hpp"
 #include "taskgraph/model/affine.hpp"
 #include "taskgraph/model/program.hpp"
 #include "taskgraph/model/wall_term.hpp"
@@ -30,12 +31,8 @@ struct Target {
   /// About the most memory that one piece of a streamed block may take on its device.
   std::int64_t streamed_bytes = std::int64_t{1} << 26;
   bool gpu_aware_mpi = false;
-};
 
-/// The unit of execution: a box of points in one block.
-struct Piece {
-  int block;
-  Box box;
+  bool operator==(const Target&) const = default;
 };
 
 /// Copies a box of some components of a field to ghosts, or into or out of a message.
@@ -43,21 +40,35 @@ struct Transfer {
   static constexpr int message = -1;
   static constexpr int replica = -2;  ///< That of the node's gather.
 
-  int variable;
   int component;
   int from_block;
   int to_block;
   Box source;
   Int3 shift;  ///< From a ghost to its source.
   Affine map;
-  bool old = false;
-  std::int64_t message_offset = 0;  ///< In bytes.
+  std::int64_t message_offset = 0;  ///< In bytes, from that of its list.
   int piece = -1;                   ///< The piece of the node that writes its source, if one does.
-  int window = -1;                  ///< The slot that it goes to, if that is not the field's.
   int components = 1;               ///< From `component` on.
   /// Added to the ghosts afterwards. Only a node without a task has such transfers.
   std::vector<WallTerm> terms = {};
-  double fraction = 0;  ///< Of the step, at which they are evaluated.
+
+  /// What it takes in a message.
+  std::int64_t bytes(detail::Scalar scalar) const {
+    constexpr std::int64_t alignment = 8;
+    return (source.volume() * components * bytes_of(scalar) + alignment - 1) / alignment *
+           alignment;
+  }
+  bool operator==(const Transfer&) const = default;
+};
+
+/// Transfers of one version of a field. Substeps and phases share the list.
+struct FieldTransfers {
+  int variable;
+  SharedList<Transfer> list;
+  bool old = false;
+  int window = -1;      ///< The slot that they go to, if that is not the field's.
+  double fraction = 0;  ///< Of the step, at which the terms are evaluated.
+  std::int64_t message_offset = 0;
 
   int from_slot(const Program& program, int side) const {
     return program.variables[variable].slot_at(side, old);
@@ -109,11 +120,11 @@ struct Node {
 
   Kind kind;
   int task = -1;
-  std::vector<Piece> pieces = {};
+  SharedList<Piece> pieces = {};
   /// For a general task: the patches that its pieces cover, in one of `Layout::boxes_of` its level.
   Box patches = {};
   int grid_box = 0;
-  std::vector<Transfer> transfers = {};
+  std::vector<FieldTransfers> transfers = {};
   int message = -1;
   int reduction = -1;
   int gather = -1;    ///< Of the phase, if the node is a part of one,
@@ -141,15 +152,6 @@ struct Message {
   std::int64_t bytes = 0;
   /// For a gather, which has no peer: where each rank's part starts, and the last one ends.
   std::vector<std::int64_t> starts = {};
-
-  /// Gives a transfer the next place.
-  void append(Transfer& transfer, const Program& program) {
-    constexpr std::int64_t alignment = 8;
-    const std::int64_t size = transfer.source.volume() * transfer.components *
-                              bytes_of(program.variables[transfer.variable].scalar);
-    transfer.message_offset = bytes;
-    bytes += (size + alignment - 1) / alignment * alignment;
-  }
 };
 
 struct Plan {

@@ -7,6 +7,7 @@ namespace selvage {
 
 Box Slot::stored_around(const Box& cells) const {
   const Box box = (coarsening ? (*coarsening)(cells) : cells).grown(below, above);
+  if (layer) return layer_at(box, *layer);
   if (window) return window->map(box).grown(window->below, window->above);
   if (kind != VariableKind::line) return box;
   return {{box.lo[line_axis], 0, 0}, {box.hi[line_axis], 1, 1}};

@@ -2,6 +2,7 @@
 // so every rank builds the same one and finds the same faults.
 #pragma once
 
+#include <algorithm>
 #include <map>
 #include <set>
 
@@ -47,6 +48,7 @@ struct Variable : detail::Variable {
   /// A coarsened buffer lies on the blocks of its level, but has the indices of the level before.
   std::optional<LevelMap> coarsening = std::nullopt;
   std::shared_ptr<const Points> fine_points = nullptr;  ///< Of such a buffer.
+  std::optional<Face> layer = std::nullopt;  ///< A flux register has only the cells at this face.
 
   bool is_field() const { return kind == Kind::field; }
   bool has_timed_walls() const;
@@ -81,6 +83,7 @@ struct Slot {
   int level = 0;  ///< Of the blocks that have it.
   std::optional<Window> window = std::nullopt;
   std::optional<LevelMap> coarsening = std::nullopt;
+  std::optional<Face> layer = std::nullopt;
 
   bool is_on_the_grid() const { return kind == VariableKind::field || kind == VariableKind::line; }
   /// The indices of its array on a block. Those of a line run along x, whatever its axis.
@@ -112,10 +115,22 @@ struct Use {
   void flatten(const Variable& field, const Box& points, bool along_x = false);
 };
 
+/// The unit of execution: a box of points in one block.
+struct Piece {
+  int block;
+  Box box = {};
+  /// If set, the finer block whose coarsened buffers it reads where they lie, and not in a window.
+  int source = -1;
+  Int3 shift = {};  ///< From its own indices to those of that block.
+
+  bool operator==(const Piece&) const = default;
+};
+
 /// One array.
 struct Place {
   int slot;
   int block;
+  Int3 shift = {};  ///< From a task's indices to the array's.
 };
 
 /// Whether what runs with this period does so in `step`.
@@ -141,7 +156,10 @@ struct CoarseFineInterface {
   Face face = Face::x_minus;
   int variable = -1;  ///< For `coarsened` and `covered`, a coarsened buffer unless it is on cells.
   Halo reach = {};
+  /// For the first two kinds: the points are whole coarse cells, and the kernel runs over those.
+  bool by_coarse_cells = false;
 
+  bool reads_finer() const { return kind == Kind::covered || kind == Kind::abutting; }
   bool has_coarse_indices() const { return kind == Kind::coarsened || kind == Kind::border; }
   bool operator==(const CoarseFineInterface&) const = default;
 };
@@ -179,6 +197,8 @@ struct Task {
   /// Until the levels are joined, it stands for this average within the step.
   std::shared_ptr<const LevelTransfer> average = nullptr;
   bool is_heavy = false;  ///< On a GPU, each of its points gets a thread.
+  /// Each block also computes these cells around its own. The reach of its reads includes them.
+  Halo margin = {};
 
   bool is_at_interface() const { return interface.kind != CoarseFineInterface::Kind::none; }
   /// How far its nodes or faces reach above the cells.
@@ -401,10 +421,25 @@ struct Program {
   std::vector<int> blocks_with(const Variable& variable, const Layout& layout, int rank) const;
   /// The cells whose particles a block holds: its own, and those of its ghosts.
   Box cells_seen(const ParticleSet& set, const Layout& layout, int block) const;
-  /// The array that a use takes for the pieces of a block.
-  Place place_of(const Use& use, const Layout& layout, int block, int side) const;
+  /// The array that a use takes for a piece.
+  Place place_of(const Use& use, const Layout& layout, const Piece& piece, int side) const;
+  /// A window that nothing would fill has none.
+  bool has_array(int slot, const Layout& layout, int block) const;
   /// A block needs no window of its own if one block beside it, in its memory, owns all of that.
   std::optional<int> holder_of(int slot, const Layout& layout, int block) const;
+  /// For a task that computes lines.
+  int slot_of_line(const Task& task) const {
+    return variables[std::ranges::find_if(task.uses, &Use::writes)->variable].slot;
+  }
+  /// The field itself, for its substep buffer.
+  int field_behind(int variable) const {
+    const int field = variables[variable].substep_buffer_of;
+    return field < 0 ? variable : field;
+  }
+  /// The level of the blocks that get the ghosts or the window.
+  int level_filled_by(const GhostNeed& need) const {
+    return need.window < 0 ? variables[need.variable].level : slots[need.window].level;
+  }
   /// Whether a use has an array on each block.
   bool is_on_blocks(const Use& use) const {
     return !use.whole && variables[use.variable].kind != VariableKind::reduction;

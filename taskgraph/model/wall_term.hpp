@@ -12,6 +12,7 @@ struct WallTerm {
   Int3 shift;     ///< From a ghost to the index at which it is evaluated.
   Int3 on_nodes;  ///< 1 for each axis along which that is the index of a node, and not of a cell.
 
+  bool operator==(const WallTerm&) const = default;
   int component_of_function() const { return function->components == 1 ? 0 : component; }
   double value_for(Int3 ghost, const Grid& grid, double time) const {
     Vec3 position = grid.position(ghost + shift, Centring::node);

@@ -3,6 +3,7 @@
 
 #include "taskgraph/locality/overlap.hpp"
 #include "taskgraph/locality/piece_lattice.hpp"
+#include "taskgraph/planning/leaves.hpp"
 #include "taskgraph/routes/route_cache.hpp"
 
 namespace selvage {
@@ -15,6 +16,7 @@ struct Compilation {
   const Target& target;
   const LocalBlocks& local;
   RouteCache& route_cache;
+  Leaves& leaves;
   Cut cut = Cut::plain;
   int step = 0;  ///< Within a plan of several.
   Reaches reaches = Reaches(phase);
@@ -26,10 +28,17 @@ struct Compilation {
   }
 };
 
+/// These two compile a leaf ahead of time, unless another thread is at it.
+void prepare_leaf(int task, const Compilation& context);
+void prepare_leaf(const Exchange& exchange, const GhostNeed& need, const Compilation& context);
+std::shared_ptr<const TaskLeaf> leaf_of(int task, const Compilation& context);
+
 /// Adds a task's nodes, and those of the reductions that it completes.
 void add_task_nodes(Plan& plan, int task, const Compilation& context);
 /// Adds the copies and messages of an exchange, some of them to the nodes that write their sources.
-void add_exchange_nodes(Plan& plan, const Exchange& exchange, const Compilation& context);
+/// `first_nodes` has that of each task so far.
+void add_exchange_nodes(Plan& plan, const Exchange& exchange, std::span<const int> first_nodes,
+                        const Compilation& context);
 /// Adds the nodes that pack, gather and unpack one of the phase's gathers.
 void add_gather_nodes(Plan& plan, int gather, const Compilation& context);
 /// Lists what each staged task takes along, and which nodes make its copies stale.

@@ -1,11 +1,10 @@
 #include "taskgraph/planning/dependencies.hpp"
 
 #include <algorithm>
-#include <tuple>
 #include <unordered_map>
 #include <utility>
 
-#include "taskgraph/planning/touches.hpp"
+#include "taskgraph/planning/footprints.hpp"
 
 namespace selvage {
 namespace {
@@ -13,7 +12,7 @@ namespace {
 /// Every step touches what the one so many before it did, so no older touch can matter. Margins,
 /// which shrink, are the exception.
 constexpr int repeat_steps = 2;
-constexpr int few_blocks = 64;
+constexpr std::size_t few_blocks = 64;
 
 /// Who last wrote each part of some memory, and who has read it since.
 class History {
@@ -67,8 +66,7 @@ class Linker {
     step_ = plan_.phase->loops.empty() ? round * plan_.steps + node.step : 1;
     earlier_.clear();
     if (!follows_the_stream_) {
-      for (const Touch& each : touches_of(node, step_, context_)) touch(each);
-      settle_touches();
+      for (const PieceTouch& each : footprints_.of(node, step_)) touch(each);
     } else if (node.device != host) {
       touch_whole(Space::stream, 0, true);
     }
@@ -106,67 +104,14 @@ class Linker {
     if (node.kind != Node::Kind::collect) touch_whole(Space::slot, slot, true);
   }
 
-  /// One piece of one array.
-  struct PieceState {
-    History history;
-    std::array<Box, 2> unsettled = {};  ///< Around what the newest node reads, and writes.
-  };
-  struct Array {
-    const PieceLattice* lattice = nullptr;
-    std::vector<PieceState> pieces;
-  };
-
-  /// The nodes of many blocks, or of a level's edges, touch very many small boxes.
-  /// One box around those in a piece is far quicker, and adds few edges.
-  void touch(const Touch& touch) {
-    if (const std::optional<int> group = context_.local.group_of(touch.block)) {
-      touch_group(*group, touch);
-      return;
-    }
-    Array& array =
+  void touch(const PieceTouch& touch) {
+    std::vector<History>& pieces =
         of_arrays_[std::int64_t{touch.block} * std::ssize(context_.program.slots) + touch.slot];
-    if (array.lattice == nullptr) {
-      array.lattice = &context_.local.lattices().at(touch.block);
-      array.pieces.resize(array.lattice->size());
-    }
-    array.lattice->split(touch.box, [&](int number, const Box& part) {
-      PieceState& piece = array.pieces[number];
-      if (merges_touches_) {
-        if (piece.unsettled[0].empty() && piece.unsettled[1].empty()) unsettled_.push_back(&piece);
-        Box& around = piece.unsettled[touch.writes ? 1 : 0];
-        around = bounds(around, part);
-        return;
-      }
-      const bool may_be_in_margin =
-          is_overlapped() && !context_.layout[touch.block].cells.contains(part);
-      const int lasts = may_be_in_margin ? 2 * plan_.steps : repeat_steps;
-      piece.history.touch(node_, step_, step_ + lasts, part, touch.writes, earlier_);
-    });
-  }
-
-  /// The arrays of a group's blocks count as one point.
-  void touch_group(int group, const Touch& touch) {
-    const std::tuple next(group, touch.slot, touch.writes);
-    if (group_touches_.empty() || group_touches_.back() != next) group_touches_.push_back(next);
-  }
-
-  void settle_touches() {
-    std::ranges::sort(group_touches_);
-    group_touches_.erase(std::unique(group_touches_.begin(), group_touches_.end()),
-                         group_touches_.end());
-    for (const auto& [group, slot, writes] : group_touches_) {
-      of_groups_[std::int64_t{group} * std::ssize(context_.program.slots) + slot].touch(
-          node_, step_, step_ + repeat_steps, {{0, 0, 0}, {1, 1, 1}}, writes, earlier_);
-    }
-    group_touches_.clear();
-    for (PieceState* piece : unsettled_) {
-      for (const bool writes : {false, true}) {
-        const Box box = std::exchange(piece->unsettled[writes ? 1 : 0], {});
-        if (!box.empty())
-          piece->history.touch(node_, step_, step_ + repeat_steps, box, writes, earlier_);
-      }
-    }
-    unsettled_.clear();
+    if (pieces.empty()) pieces.resize(context_.local.lattice_of(touch.block).size());
+    const bool may_be_in_margin =
+        is_overlapped() && !context_.layout[touch.block].cells.contains(touch.box);
+    const int lasts = may_be_in_margin ? 2 * plan_.steps : repeat_steps;
+    pieces[touch.piece].touch(node_, step_, step_ + lasts, touch.box, touch.writes, earlier_);
   }
 
   void touch_whole(Space space, int index, bool writes) {
@@ -177,13 +122,12 @@ class Linker {
 
   const Plan& plan_;
   const Compilation& context_;
-  bool merges_touches_ = !is_overlapped() && (std::ssize(context_.local.lattices()) > few_blocks ||
-                                              context_.layout.cover().size() > 1);
+  bool merges_touches_ =
+      !is_overlapped() && (context_.local.size() > few_blocks ||
+                           std::ranges::any_of(plan_.phase->tasks, &Task::is_at_interface));
   bool follows_the_stream_ = merges_touches_ && keeps_to_one_stream(plan_);
-  std::unordered_map<std::int64_t, Array> of_arrays_;  // by block and slot
-  std::unordered_map<std::int64_t, History> of_groups_;
-  std::vector<std::tuple<int, int, bool>> group_touches_;  // group, slot and whether it writes
-  std::vector<PieceState*> unsettled_;
+  Footprints footprints_{context_, merges_touches_};
+  std::unordered_map<std::int64_t, std::vector<History>> of_arrays_;  // by block, slot and piece
   std::map<std::pair<Space, int>, History> of_wholes_;
   int node_ = 0;
   int step_ = 0;

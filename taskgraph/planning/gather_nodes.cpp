@@ -13,8 +13,7 @@ std::vector<Transfer> whole_level(const Gather& gather, const Compilation& conte
     const BoxSet owned = variable.owned_by(layout, block);
     for (const Box& box : (defined & owned).coalesce()) {
       for (int component = 0; component < variable.components; ++component) {
-        transfers.push_back(
-            {gather.variable, component, block, Transfer::replica, box, {}, {}, gather.old});
+        transfers.push_back({component, block, Transfer::replica, box, {}, {}});
       }
     }
   }
@@ -32,7 +31,8 @@ void add_gather_nodes(Plan& plan, int gather, const Compilation& context) {
   for (Transfer& transfer : unpacked) {
     const Block& block = layout[transfer.from_block];
     message.starts.resize(block.owner + 1, message.bytes);
-    message.append(transfer, context.program);
+    transfer.message_offset = message.bytes;
+    message.bytes += transfer.bytes(context.program.variables[gathered.variable].scalar);
     if (block.owner == context.rank) {
       packed[block.home.memory()].emplace_back(transfer).to_block = Transfer::message;
     }
@@ -40,20 +40,22 @@ void add_gather_nodes(Plan& plan, int gather, const Compilation& context) {
   }
   message.starts.push_back(message.bytes);
 
-  const auto add = [&](Node::Kind kind, int memory, const std::vector<Transfer>& transfers) {
+  const auto add = [&](Node::Kind kind, int memory, const SharedList<Transfer>& list) {
     plan.nodes.push_back({.kind = kind,
-                          .transfers = transfers,
+                          .transfers = {{gathered.variable, list, gathered.old}},
                           .message = static_cast<int>(plan.messages.size()),
                           .gather = gather,
                           .replica = gathered.replica,
                           .device = memory,
                           .urgent = true});
   };
-  for (const auto& [memory, transfers] : packed) add(Node::Kind::transfer, memory, transfers);
+  for (auto& [memory, transfers] : packed)
+    add(Node::Kind::transfer, memory, SharedList(std::move(transfers)));
+  const SharedList to_replica(std::move(unpacked));
   add(Node::Kind::gather, host, {});
   for (const int memory : memories_of_replica(context.program, gathered.replica, layout,
                                               context.rank, context.target.devices)) {
-    add(Node::Kind::transfer, memory, unpacked);
+    add(Node::Kind::transfer, memory, to_replica);
   }
   plan.messages.push_back(std::move(message));
 }

@@ -13,8 +13,8 @@ class SubarrayIndex {
     std::vector<StagedAccess>& accesses = node.accesses[side];
     for (const Use& use : context_.phase.tasks[node.task].uses) {
       if (!context_.program.is_on_blocks(use)) continue;
-      const auto [slot, block] =
-          context_.program.place_of(use, context_.layout, node.pieces.front().block, side);
+      const auto [slot, block, shift] =
+          context_.program.place_of(use, context_.layout, node.pieces.front(), side);
       const int subarray = number_of({slot, block, subarray_box(node, slot, side, context_)});
       auto item = std::find_if(accesses.begin(), accesses.end(),
                                [&](const StagedAccess& each) { return each.subarray == subarray; });
@@ -33,7 +33,7 @@ class SubarrayIndex {
     std::vector<int>& invalidated = node.invalidated[side];
     for (const Touch& touch : touches_of(node, side, context_)) {
       if (!touch.writes) continue;
-      context_.local.lattices().at(touch.block).split(touch.box, [&](int piece, const Box& part) {
+      context_.local.lattice_of(touch.block).split(touch.box, [&](int piece, const Box& part) {
         for (const int index : by_piece_[{touch.slot, touch.block, piece}]) {
           Subarray& subarray = plan_.subarrays[index];
           const bool is_listed = !subarray.writes.empty() && subarray.writes.back() == moment;
@@ -54,7 +54,7 @@ class SubarrayIndex {
     const int number = entry->second;
     if (!is_new) return number;
     plan_.subarrays.push_back(subarray);
-    context_.local.lattices().at(subarray.block).split(subarray.box, [&](int piece, const Box&) {
+    context_.local.lattice_of(subarray.block).split(subarray.box, [&](int piece, const Box&) {
       by_piece_[{subarray.slot, subarray.block, piece}].push_back(number);
     });
     return number;
@@ -68,10 +68,13 @@ class SubarrayIndex {
 
   /// The node's transfers run on the original, so the copy misses what they write.
   bool gets_ghosts(const Node& node, int side, const Subarray& subarray) const {
-    return std::any_of(node.transfers.begin(), node.transfers.end(), [&](const Transfer& each) {
-      return each.to_slot(context_.program, side) == subarray.slot &&
-             each.to_block == subarray.block &&
+    const auto reaches_it = [&](const Transfer& each) {
+      return each.to_block == subarray.block &&
              each.source.shifted(-each.shift).overlaps(subarray.box);
+    };
+    return std::ranges::any_of(node.transfers, [&](const FieldTransfers& field) {
+      return field.to_slot(context_.program, side) == subarray.slot &&
+             std::ranges::any_of(field.list, reaches_it);
     });
   }
 

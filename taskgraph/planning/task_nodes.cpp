@@ -27,20 +27,51 @@ std::vector<Box> patch_groups(const Box& patches, int most) {
   return groups;
 }
 
+/// Whether a task reads ghosts, or writes what others read as ghosts.
+bool is_near_messages(const Task& task, const Program& program) {
+  return std::ranges::any_of(task.uses, [&](const Use& use) {
+    return use.crosses || (use.writes() && program.variables[use.variable].exchanged);
+  });
+}
+
+Int3 skew_of(int task, const Compilation& context) {
+  return context.local.reuse().is_on ? context.reaches.skew_of(task, context.step) : Int3{};
+}
+
+/// All that the leaf of a task depends on, besides the layout and the target.
+MemoKey key_of(int index, const Compilation& context) {
+  const Task& task = context.phase.tasks[index];
+  const Int3 skew = skew_of(index, context);
+  const bool is_overlapped = context.cut == Cut::overlapped;
+  const auto flag = [](bool is_set) { return is_set ? 1 : 0; };
+  return {context.route_cache.question_of(task),
+          static_cast<int>(context.cut),
+          is_overlapped ? index : -1,
+          is_overlapped ? context.step : -1,
+          task.line_axis ? context.program.slot_of_line(task) : -1,
+          flag(task.general != nullptr),
+          flag(task.kernel != nullptr),
+          flag(task.on_host),
+          flag(task.has_particles),
+          flag(is_near_messages(task, context.program)),
+          skew[1],
+          skew[2]};
+}
+
 class TaskNodes {
  public:
   TaskNodes(int index, const Compilation& context)
       : context_(context),
         index_(index),
         task_(context.phase.tasks[index]),
-        near_messages_(std::any_of(task_.uses.begin(), task_.uses.end(),
-                                   [&](const Use& use) { return feeds_or_awaits(use); })),
-        batches_(context, {Node::Kind::task, index}) {}
+        question_(context.route_cache.question_of(task_)),
+        near_messages_(is_near_messages(task_, context.program)),
+        batches_(context, Node::Kind::task) {}
 
-  void add_to(Plan& plan) && {
+  TaskLeaf leaf() && {
     for (const int block : context_.layout.owned_by(context_.rank, task_.level)) {
       if (task_.line_axis) {
-        add_piece(block, 0, line_of(*task_.line_axis, block), false);
+        add_piece({block, line_of(*task_.line_axis, block)}, 0, false);
       } else if (task_.general) {
         for (const PatchRange& own : context_.layout.patches_in(block))
           add_patch_groups(block, own);
@@ -48,79 +79,89 @@ class TaskNodes {
         add_pieces(block);
       }
     }
-    batches_.finish(plan);
-    std::move(loners_.begin(), loners_.end(), std::back_inserter(plan.nodes));
+    TaskLeaf leaf{question_, {}};
+    for (auto& [key, batch] : std::move(batches_).take())
+      leaf.nodes.emplace_back(batch.node).pieces = SharedList(std::move(batch.items));
+    std::ranges::move(loners_, std::back_inserter(leaf.nodes));
+    return leaf;
   }
 
  private:
-  bool feeds_or_awaits(const Use& use) const {
-    return use.crosses || (use.writes() && context_.program.variables[use.variable].exchanged);
-  }
-
   /// A node without pieces, placed as the task and the block's home demand.
   Node placed_node(int block, bool is_relocatable) const {
     const Home home = context_.layout[block].home;
-    Node node{Node::Kind::task, index_};
+    Node node{Node::Kind::task};
     node.device = task_.on_host ? home.memory() : home.device;
     if (node.device == host) return node;
     if (task_.on_host) {
       node.staging = Staging::to_host;
-    } else if (home.streamed ||
-               (context_.cut == Cut::relocatable && is_relocatable && !task_.has_particles)) {
+    } else if (home.streamed || (context_.cut == Cut::relocatable && is_relocatable &&
+                                 !task_.has_particles && !task_.interface.reads_finer())) {
       node.staging = Staging::to_device;
     }
     return node;
   }
 
-  PieceLattice lattice_of(int block, const Node& placed) const {
+  /// Unless it is that of the block.
+  std::optional<PieceLattice> own_lattice_of(int block, const Node& placed) const {
     const LocalBlocks& local = context_.local;
     if (placed.staging == Staging::to_host)
       return local.lattice_for_host(context_.layout[block].cells);
-    const bool is_skewed = local.reuse().is_on && context_.layout[block].home.device == host;
-    return local.lattices().at(block).skewed(
-        is_skewed ? context_.reaches.skew_of(index_, context_.step) : Int3{});
+    if (!local.reuse().is_on || context_.layout[block].home.device != host) return std::nullopt;
+    return local.lattice_of(block).skewed(skew_of(index_, context_));
   }
 
   void add_pieces(int block) {
+    const Layout& layout = context_.layout;
     const Node placed = placed_node(block, true);
-    const PieceLattice lattice = lattice_of(block, placed);
+    const std::optional<PieceLattice> own = own_lattice_of(block, placed);
+    const PieceLattice& lattice = own ? *own : context_.local.lattice_of(block);
     const bool has_boundary_layer = lattice.size() > 1 || lattice.in_boundary_layer(0);
-    const bool stays_whole = placed.device != host && placed.staging == Staging::none &&
-                             !(near_messages_ && has_boundary_layer);
-    const Int3 ratio = task_.interface.has_coarse_indices()
+    const bool stays_whole =
+        placed.staging == Staging::none &&
+        (placed.device == host ? !has_boundary_layer : !(near_messages_ && has_boundary_layer));
+    const CoarseFineInterface& interface = task_.interface;
+    const Int3 ratio = interface.has_coarse_indices() || interface.by_coarse_cells
                            ? context_.program.levels->ratio_of(task_.level)
                            : Int3::filled(1);
-    const BoxSet points = task_.is_at_interface()
-                              ? context_.route_cache.points_at(task_, block)
-                              : points_of(block, context_.cells_of(block, index_));
-    if (stays_whole && !points.empty()) {
-      std::vector<Piece>& pieces = batches_.node_for(placed.device, block, 0, false).pieces;
-      for (const Box& box : points) pieces.push_back({block, box});
-      return;
-    }
-    for (const Box& box : points) {
-      lattice.split(LevelMap{.finer_by = ratio}(box), [&](int piece, const Box& part) {
+    const LevelMap refined{.finer_by = ratio};
+
+    const auto add = [&](Piece whole) {
+      if (whole.source >= 0 && !layout[block].shares_home_with(layout[whole.source]))
+        whole = {block, whole.box};
+      if (stays_whole) {
+        batches_.items_for(placed.device, block, 0, false).push_back(whole);
+        return;
+      }
+      const Box fine = interface.by_coarse_cells ? whole.box : refined(whole.box);
+      lattice.split(fine, [&](int number, const Box& part) {
         // A coarse cell goes with the piece that has the first of its fine ones.
-        const Box own = coarse_within(part, ratio);
-        if (!own.empty()) add_piece(block, piece, own, lattice.in_boundary_layer(piece));
+        const Box coarse = coarse_within(part, ratio);
+        whole.box = interface.by_coarse_cells ? refined(coarse) : coarse;
+        if (!coarse.empty()) add_piece(whole, number, lattice.in_boundary_layer(number));
       });
+    };
+    if (context_.cut == Cut::overlapped) {
+      for (const Box& box : points_of(block, context_.cells_of(block, index_))) add({block, box});
+    } else {
+      std::ranges::for_each(context_.route_cache.pieces_of(block, question_), add);
     }
   }
 
-  void add_piece(int block, int piece, const Box& box, bool in_boundary_layer) {
-    Node node = placed_node(block, !in_boundary_layer && !task_.line_axis);
+  void add_piece(const Piece& piece, int number, bool in_boundary_layer) {
+    Node node = placed_node(piece.block, !in_boundary_layer && !task_.line_axis);
     if (node.staging == Staging::none) {
-      batches_.node_for(node.device, block, piece, in_boundary_layer && near_messages_)
-          .pieces.push_back({block, box});
+      batches_.items_for(node.device, piece.block, number, in_boundary_layer && near_messages_)
+          .push_back(piece);
       return;
     }
-    node.pieces.push_back({block, box});
+    node.pieces = SharedList<Piece>({piece});
     loners_.push_back(std::move(node));
   }
 
   void add_patch_groups(int index, const PatchRange& own) {
     const Block& block = context_.layout[index];
-    const PieceLattice& lattice = context_.local.lattices().at(index);
+    const PieceLattice& lattice = context_.local.lattice_of(index);
     // A streamed group must fit its device as a piece does.
     const int most = std::max(most_patch_groups, block.home.streamed ? 4 * lattice.size() : 0);
     for (const Box& patches : patch_groups(own.positions, most)) {
@@ -128,7 +169,9 @@ class TaskNodes {
       Node node = placed_node(index, true);
       node.patches = patches;
       node.grid_box = own.number;
-      for (const Box& box : points_of(index, cells)) node.pieces.push_back({index, box});
+      std::vector<Piece> pieces;
+      for (const Box& box : points_of(index, cells)) pieces.push_back({index, box});
+      node.pieces = SharedList(std::move(pieces));
       lattice.split(cells, [&](int piece, const Box& /*part*/) {
         node.urgent = node.urgent || (near_messages_ && lattice.in_boundary_layer(piece));
         node.worker = context_.local.worker_of(index, piece);
@@ -143,18 +186,17 @@ class TaskNodes {
 
   Box line_of(int axis, int block) const {
     const Program& program = context_.program;
-    const auto written =
-        std::find_if(task_.uses.begin(), task_.uses.end(), std::mem_fn(&Use::writes));
     const Box& cells = context_.layout[block].cells;
-    const Box line = program.slots[program.variables[written->variable].slot].stored_around(cells);
+    const Box line = program.slots[program.slot_of_line(task_)].stored_around(cells);
     return Box{cells.lo, cells.lo + Int3::filled(1)}.sliced(axis, line.lo[0], line.hi[0]);
   }
 
   const Compilation& context_;
   int index_;
   const Task& task_;
+  int question_;
   bool near_messages_;
-  Batches batches_;
+  Batches<Piece> batches_;
   std::vector<Node> loners_;
 };
 
@@ -182,6 +224,16 @@ void add_reduction(Plan& plan, int variable, const Compilation& context) {
 
 }  // namespace
 
+void prepare_leaf(int task, const Compilation& context) {
+  context.leaves.tasks.prepare(key_of(task, context),
+                               [&] { return TaskNodes(task, context).leaf(); });
+}
+
+std::shared_ptr<const TaskLeaf> leaf_of(int task, const Compilation& context) {
+  return context.leaves.tasks.get(key_of(task, context),
+                                  [&] { return TaskNodes(task, context).leaf(); });
+}
+
 void add_task_nodes(Plan& plan, int task, const Compilation& context) {
   const std::vector<Task>& tasks = context.phase.tasks;
   std::size_t marked = plan.nodes.size();
@@ -191,7 +243,8 @@ void add_task_nodes(Plan& plan, int task, const Compilation& context) {
   if (tasks[task].flow) {
     plan.nodes.push_back({Node::Kind::task, task});
   } else {
-    TaskNodes(task, context).add_to(plan);
+    const std::shared_ptr<const TaskLeaf> leaf = leaf_of(task, context);
+    for (const Node& node : leaf->nodes) plan.nodes.emplace_back(node).task = task;
   }
   mark(tasks[task].serves);
   for (const Use& use : tasks[task].uses) {

@@ -12,6 +12,11 @@ struct Touch {
   bool writes;
 };
 
+/// These two append those of one use of a task, and those of the transfers of one field.
+void add_touches(const Node& node, const Use& use, int side, const Compilation& context,
+                 std::vector<Touch>& touches);
+void add_touches(const FieldTransfers& transfers, int side, const Compilation& context,
+                 std::vector<Touch>& touches);
 std::vector<Touch> touches_of(const Node& node, int side, const Compilation& context);
 
 /// A staged task takes one box of each array: the smallest around all that it touches there.

@@ -232,7 +232,8 @@ std::vector<Holding> holdings_of(const Box& points, const Variable& field, const
   std::vector<Holding> holdings;
   const auto look_at = [&](Int3 shift) {
     const Box image = points.shifted(shift);
-    for (const int owner : layout.within(to_blocks(image.grown(overhang)), field.level)) {
+    for (const int owner :
+         layout.by_place(layout.within(to_blocks(image.grown(overhang)), field.level))) {
       const auto add = [&](const Box& fine) {
         const Box box = field.coarsening ? coarse_within(fine, to_blocks.finer_by) : fine;
         if (box.overlaps(image)) holdings.push_back({owner, box & image, shift});

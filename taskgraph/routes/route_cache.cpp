@@ -1,94 +1,167 @@
 #include "taskgraph/routes/route_cache.hpp"
 
+#include "taskgraph/routes/sites.hpp"
+
 namespace selvage {
 namespace {
+
+using Site = CoarseFineInterface::Kind;
 
 /// One larger copy is cheaper than many small ones, up to this many times the cells.
 constexpr int worth_of_one_box = 4;
 
-/// The layer of cells beyond one face of `cells`, brought into the domain if that is periodic.
-struct Beyond {
-  Box cells;
-  Int3 shift;  ///< From the layer within.
-};
-
-Beyond beyond(const Box& cells, Face face, const Grid& grid) {
-  const int axis = axis_of(face);
-  const int within = is_high(face) ? cells.hi[axis] - 1 : cells.lo[axis];
-  const Box layer = cells.sliced(axis, within, within + 1);
-  Int3 shift = outward(face);
-  if (grid.periodic[axis] == 1 && !grid.cells.contains(layer.shifted(shift))) {
-    shift -= outward(face) * grid.cells.extent()[axis];
-  }
-  return {layer.shifted(shift) & grid.cells, shift};
+std::vector<Piece> pieces_in(int block, const BoxSet& points) {
+  std::vector<Piece> pieces;
+  pieces.reserve(points.size());
+  for (const Box& box : points) pieces.push_back({block, box});
+  return pieces;
 }
 
 }  // namespace
 
-RouteCache::Reader RouteCache::site_of(const std::shared_ptr<const Points>& points,
-                                       const BoxSet& region, const CoarseFineInterface& interface) {
-  if (interface.kind == CoarseFineInterface::Kind::ghosts ||
-      interface.kind == CoarseFineInterface::Kind::fresh)
-    return {points, region, {}, {}, interface};
-  return {nullptr, {}, {}, {}, interface};
-}
-
-void RouteCache::prepare(const Phase& phase, int block) {
-  const int level = layout_[block].level;
-  for (const Task& task : phase.tasks) {
-    if (task.level == level && task.is_at_interface()) points_at(task, block);
-  }
-  for (const Exchange& exchange : phase.exchanges) {
-    for (const GhostNeed& need : exchange.needs) {
-      const bool is_for_it = need.window < 0 ? program_.variables[need.variable].level == level
-                                             : program_.slots[need.window].level == level &&
-                                                   !program_.holder_of(need.window, layout_, block);
-      if (is_for_it) routes_into(block, need);
+RouteCache::RouteCache(const Program& program, Int3 margin)
+    : program_(program), margin_(margin), of_levels_(program.levels->size()) {
+  for (const Phase* phase : program.phases()) {
+    for (const Task& task : phase->tasks) {
+      numbers_[&task] =
+          add_site(task.level, {task.points, task.region, task.margin, {}, task.interface});
+    }
+    for (const Exchange& exchange : phase->exchanges) {
+      for (const GhostNeed& need : exchange.needs) {
+        numbers_[&need] = add_need(program.level_filled_by(need), need);
+      }
     }
   }
 }
 
-void RouteCache::merge(RouteCache& other) {
-  for (auto& entry : other.routes_) entry_for(entry.question).by_block.merge(entry.by_block);
-  for (auto& entry : other.points_) entry_for(entry.question).by_block.merge(entry.by_block);
-}
-
-auto RouteCache::entry_for(const GhostNeed& need) -> Entry<GhostNeed, std::vector<Route>>& {
-  const int substep_buffer_of = program_.variables[need.variable].substep_buffer_of;
-  const int variable = substep_buffer_of < 0 ? need.variable : substep_buffer_of;
-  auto page = std::find_if(routes_.begin(), routes_.end(), [&](const auto& known) {
-    return known.question.variable == variable &&
-           (known.question.window < 0) == (need.window < 0) &&
-           known.question.readers == need.readers;
-  });
-  if (page == routes_.end()) {
-    const GhostNeed question{variable, need.readers, 0, need.window};
-    page = routes_.insert(page, {question});
+int RouteCache::add_site(int level, Reader site) {
+  CoarseFineInterface& interface = site.interface;
+  Question question{.level = level, .levels = {level}};
+  if (interface.kind == Site::ghosts) {
+    interface.variable = program_.field_behind(interface.variable);
+    question.parts = {
+        add_need(level, {interface.variable, {{site.points, site.region, interface.reach}}})};
+  } else if (interface.kind == Site::fresh) {
+    question.depends_on_past = true;
+  } else if (interface.kind != Site::none) {
+    site = {nullptr, {}, {}, {}, interface};  // Nothing else decides its points.
   }
-  return *page;
+  if (interface.kind == Site::abutting)
+    question.parts = {add_site(level + 1, {nullptr, {}, {}, {}, {Site::border, interface.face}})};
+  if (interface.reads_finer()) question.levels.insert(level + 1);
+  question.site = site;
+  return add(std::move(question));
 }
 
-const std::vector<Route>& RouteCache::routes_into(int block, const GhostNeed& need) {
-  auto& [question, answers] = entry_for(need);
-  if (const auto known = answers.find(block); known != answers.end()) return known->second;
+int RouteCache::add_need(int level, const GhostNeed& need) {
+  const int variable = program_.field_behind(need.variable);
+  Question question{.level = level,
+                    .need = {variable, need.readers},
+                    .levels = {level, program_.variables[variable].level}};
+  for (const Reader& reader : need.readers) {
+    const bool is_plain = reader.interface.kind == Site::none;
+    question.parts.push_back(
+        is_plain ? -1 : add_site(level, {reader.points, reader.region, {}, {}, reader.interface}));
+    question.depends_on_past = question.depends_on_past || reader.interface.kind == Site::fresh;
+  }
+  return add(std::move(question));
+}
 
-  const int variable = question.variable;
+int RouteCache::add(Question question) {
+  std::vector<int>& known = of_levels_[question.level];
+  for (const int number : known) {
+    const Question& other = questions_[number];
+    if (other.site == question.site && other.need.variable == question.need.variable &&
+        other.need.readers == question.need.readers) {
+      return number;
+    }
+  }
+  places_.push_back(known.size());
+  known.push_back(static_cast<int>(questions_.size()));
+  questions_.push_back(std::move(question));
+  return known.back();
+}
+
+void RouteCache::move_to(const Layout& layout, const LayoutDiff* diff) {
+  layout_ = &layout;
+  std::vector<Answers> former = std::exchange(by_block_, std::vector<Answers>(layout.size()));
+  for (int block = 0; diff != nullptr && block < std::ssize(former); ++block) {
+    const int heir = diff->heir_of(block);
+    if (heir < 0 || former[block].empty()) continue;
+    keep_what_holds(former[block], heir, *diff);
+    by_block_[heir] = std::move(former[block]);
+  }
+}
+
+void RouteCache::keep_what_holds(Answers& answers, int block, const LayoutDiff& diff) const {
+  const Block& own = (*layout_)[block];
+  std::map<int, bool> is_disturbed;  // by level
+  const auto has_changed = [&](int level) {
+    const auto [entry, is_new] = is_disturbed.try_emplace(level);
+    if (is_new) {
+      const Box around = program_.levels->map(own.level, level)(own.cells.grown(margin_));
+      entry->second = diff.is_disturbed(level == own.level ? around : around.grown(margin_), level);
+    }
+    return entry->second;
+  };
+  for (std::size_t place = 0; place < answers.size(); ++place) {
+    const Question& question = questions_[of_levels_[own.level][place]];
+    Answer& answer = answers[place];
+    if (!answer.is_known) continue;
+    if (question.depends_on_past || std::ranges::any_of(question.levels, has_changed)) answer = {};
+    for (Route& route : answer.routes) route.source_block = diff.heir_of(route.source_block);
+    for (Piece& piece : answer.pieces) {
+      piece.block = block;
+      if (piece.source >= 0) piece.source = diff.heir_of(piece.source);
+    }
+  }
+}
+
+bool RouteCache::is_unchanged(int question, const LayoutDiff& diff) const {
+  return !questions_[question].depends_on_past &&
+         std::ranges::all_of(questions_[question].levels,
+                             [&](int level) { return diff.is_same(level); });
+}
+
+RouteCache::Answer& RouteCache::answer_to(int question, int block) {
+  Answers& answers = by_block_[block];
+  if (answers.empty()) answers.resize(of_levels_[questions_[question].level].size());
+  return answers[places_[question]];
+}
+
+const std::vector<Route>& RouteCache::routes_into(int block, int question) {
+  Answer& answer = answer_to(question, block);
+  if (answer.is_known) return answer.routes;
+  const Question& asked = questions_[question];
+  const Variable& variable = program_.variables[asked.need.variable];
   BoxSet wanted;
-  for (const Reader& reader : need.readers) wanted |= wanted_by(reader, block);
-  if (need.window < 0) wanted -= program_.variables[variable].owned_by(layout_, block);
-  if (!program_.variables[variable].coarsening)
-    wanted.coalesce();  // A coarsened buffer's boxes are many.
-  return answers[block] = routes_to(wanted, block, layout_, program_, variable);
+  for (std::size_t n = 0; n < asked.parts.size(); ++n)
+    wanted |= wanted_by(asked.need.readers[n], asked.parts[n], block);
+  if (variable.level == asked.level) wanted -= layout_->points_of(*variable.points, block);
+  if (!variable.coarsening) wanted.coalesce();  // A coarsened buffer's boxes are many.
+  answer = {true, {}, routes_to(wanted, block, *layout_, program_, asked.need.variable)};
+  searches_.fetch_add(1, std::memory_order_relaxed);
+  return answer.routes;
 }
 
-BoxSet RouteCache::wanted_by(const Reader& reader, int block) {
-  if (reader.interface.kind == CoarseFineInterface::Kind::none) {
-    return read_by(reader, layout_, block, layout_[block].cells);
-  }
-  const BoxSet& points = points_at(site_of(reader.points, reader.region, reader.interface), block);
-  if (reader.interface.kind == CoarseFineInterface::Kind::covered) return points;
-  if (reader.interface.kind == CoarseFineInterface::Kind::abutting)
+const std::vector<Piece>& RouteCache::pieces_of(int block, int question) {
+  Answer& answer = answer_to(question, block);
+  if (answer.is_known) return answer.pieces;
+  answer = {true, find_pieces(questions_[question], block), {}};
+  searches_.fetch_add(1, std::memory_order_relaxed);
+  return answer.pieces;
+}
+
+BoxSet RouteCache::wanted_by(const Reader& reader, int site, int block) {
+  if (site < 0) return read_by(reader, *layout_, block, (*layout_)[block].cells);
+  const std::vector<Piece>& pieces = pieces_of(block, site);
+  std::vector<Box> boxes(pieces.size());
+  std::ranges::transform(pieces, boxes.begin(), &Piece::box);
+  BoxSet points = BoxSet::of_disjoint(std::move(boxes));
+  if (reader.interface.kind == Site::covered) return points;
+  if (reader.interface.kind == Site::abutting)
     return points.shifted(-outward(reader.interface.face));
+
   const auto seen_from = [&](const Box& box) {
     return reader.map(box).grown(reader.reach.below, reader.reach.above);
   };
@@ -100,112 +173,53 @@ BoxSet RouteCache::wanted_by(const Reader& reader, int block) {
   return reach_of(reader.map(points), reader.reach);
 }
 
-auto RouteCache::entry_for(const Reader& site) -> Entry<Reader, BoxSet>& {
-  auto page = std::find_if(points_.begin(), points_.end(), [&](const auto& known) {
-    return known.question.interface == site.interface && known.question == site;
-  });
-  if (page == points_.end()) page = points_.insert(page, {site});
-  return *page;
-}
-
-const BoxSet& RouteCache::points_at(const Reader& site, int block) {
-  auto& answers = entry_for(site).by_block;
-  if (const auto known = answers.find(block); known != answers.end()) return known->second;
-  BoxSet points = find_points(site, block);
-  return answers[block] = std::move(points);
-}
-
-BoxSet RouteCache::find_points(const Reader& site, int block) {
-  const Block& own = layout_[block];
-  switch (site.interface.kind) {
-    case CoarseFineInterface::Kind::ghosts:
-      return coarse_fine_ghosts_of(site, block);
-    case CoarseFineInterface::Kind::fresh:
-      return fresh_in(site, block);
-    case CoarseFineInterface::Kind::coarsened:
-      if (site.interface.variable < 0)
-        return program_.levels->map(own.level, own.level - 1)(own.cells);
-      return program_.variables[site.interface.variable].owned_by(layout_, block);
-    case CoarseFineInterface::Kind::border:
-      return border_of(own, site.interface.face);
-    case CoarseFineInterface::Kind::covered:
-      if (site.interface.variable < 0) return covered_in(own);
-      return covered_in(block, program_.variables[site.interface.variable]);
-    case CoarseFineInterface::Kind::abutting:
-      return abutting_in(own, site.interface.face);
-    case CoarseFineInterface::Kind::none:
+std::vector<Piece> RouteCache::find_pieces(const Question& question, int block) {
+  const Layout& layout = *layout_;
+  const Block& own = layout[block];
+  const Reader site = question.site.value_or(Reader{});
+  const CoarseFineInterface& interface = site.interface;
+  const Variable* buffer =
+      interface.variable < 0 ? nullptr : &program_.variables[interface.variable];
+  switch (interface.kind) {
+    case Site::none:
+      return pieces_in(block, points_with_margin(site, layout, block).coalesce());
+    case Site::ghosts:
+      return pieces_in(block, coarse_fine_ghosts_of(question, block));
+    case Site::fresh:
+      return pieces_in(block, fresh_points(*site.points, layout, block));
+    case Site::coarsened:
+      if (buffer != nullptr) return pieces_in(block, buffer->owned_by(layout, block));
+      return {{block, program_.levels->map(own.level, own.level - 1)(own.cells)}};
+    case Site::border:
+      return pieces_in(block, border_of(own, interface.face, layout, *program_.levels));
+    case Site::covered:
+      if (buffer != nullptr) return covered_points(*buffer, layout, block);
+      return covered_cells(layout, block, *program_.levels);
+    case Site::abutting:
       break;
   }
-  throw std::logic_error("the task is at no coarse-fine interface");
+  // Another thread may be asking about a finer block too, so nothing is noted for that here.
+  const auto border = [&](int finer) {
+    const Answers& answers = by_block_[finer];
+    const std::size_t place = places_[question.parts.front()];
+    if (!answers.empty() && answers[place].is_known) return answers[place].pieces;
+    return pieces_in(finer, border_of(layout[finer], interface.face, layout, *program_.levels));
+  };
+  return abutting_cells(layout, block, interface.face, *program_.levels, border);
 }
 
-BoxSet RouteCache::coarse_fine_ghosts_of(const Reader& site, int block) {
-  const GhostNeed need{site.interface.variable, {{site.points, site.region, site.interface.reach}}};
-  BoxSet ghost_fill = wanted_by(need.readers.front(), block) -
-                      program_.variables[need.variable].owned_by(layout_, block);
-  const std::vector<Route>& routes = routes_into(block, need);
-  std::int64_t filled = 0;
-  for (const Route& route : routes) filled += route.ghosts.volume();
-  if (filled == ghost_fill.volume()) return {};
-  for (const Route& route : routes) ghost_fill -= route.ghosts;
-  return ghost_fill.coalesce();
-}
-
-BoxSet RouteCache::fresh_in(const Reader& site, int block) const {
-  if (!layout_.follows_another()) return {};
-  const Block& own = layout_[block];
-  const Level& level = layout_.level(own.level);
-  const Int3 overhang = stagger(site.points->centring());
-  const Box around = own.cells.grown(overhang);
-  BoxSet fresh = layout_.points_of(*site.points, block);
-  for (const Int3 shift : level.periodic_shifts(level.grid().cells, around)) {
-    for (const Box& former : layout_.former_within(around.shifted(-shift), own.level)) {
-      fresh -= former.grown({}, overhang).shifted(shift);
-      if (site.points->extra() != Int3{}) fresh -= site.points->owned_by(0, former);
-    }
-  }
-  return fresh.coalesce();
-}
-
-BoxSet RouteCache::border_of(const Block& block, Face face) const {
-  const Beyond next = beyond(block.cells, face, layout_.level(block.level).grid());
-  if (next.cells.empty()) return {};
-  BoxSet open = next.cells;
-  for (const int other : layout_.within(next.cells, block.level)) open -= layout_[other].cells;
-  return program_.levels->map(block.level, block.level - 1)(open.coalesce().shifted(-next.shift));
-}
-
-BoxSet RouteCache::covered_in(const Block& block) const {
-  const int finer = block.level + 1;
-  const Hierarchy& levels = *program_.levels;
-  const LevelMap coarsened = levels.map(finer, block.level);
-  std::vector<Box> boxes;
-  for (const int other : layout_.within(levels.map(block.level, finer)(block.cells), finer)) {
-    boxes.push_back(coarsened(layout_[other].cells) & block.cells);
-  }
-  return BoxSet::of_disjoint(std::move(boxes));
-}
-
-BoxSet RouteCache::covered_in(int block, const Variable& buffer) const {
-  std::vector<Box> boxes;
-  for (const Box& owned : layout_.points_of(*buffer.points, block)) {
-    for (const Holding& fine : holdings_of(owned, buffer, layout_))
-      boxes.push_back(fine.points.shifted(-fine.shift));
-  }
-  return BoxSet::of_disjoint(std::move(boxes));
-}
-
-BoxSet RouteCache::abutting_in(const Block& block, Face face) {
-  const int finer = block.level + 1;
-  const Box behind = program_.levels->map(block.level, finer)(block.cells.shifted(-outward(face)));
-  const Reader border = site_of(nullptr, {}, {CoarseFineInterface::Kind::border, face});
-  std::vector<Box> boxes;
-  for (const int other : layout_.near(behind, finer)) {
-    for (const Box& box : points_at(border, other)) {
-      boxes.push_back(beyond(box, face, layout_.level(block.level).grid()).cells & block.cells);
-    }
-  }
-  return BoxSet::of_disjoint(std::move(boxes));
+BoxSet RouteCache::coarse_fine_ghosts_of(const Question& question, int block) {
+  const int number = question.parts.front();
+  const GhostNeed& need = questions_[number].need;
+  const Int3 ratio = question.site.value_or(Reader{}).interface.by_coarse_cells
+                         ? program_.levels->ratio_of(question.level)
+                         : Int3::filled(1);
+  const LevelMap rounded{ratio, ratio};
+  BoxSet ghosts;
+  for (const Box& box : wanted_by(need.readers.front(), -1, block)) ghosts |= rounded(box);
+  ghosts.coalesce() -= layout_->points_of(*program_.variables[need.variable].points, block);
+  for (const Route& route : routes_into(block, number)) ghosts -= rounded(route.ghosts);
+  return std::move(ghosts).coalesce();
 }
 
 }  // namespace selvage

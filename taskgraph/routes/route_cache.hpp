@@ -1,59 +1,76 @@
 #pragma once
 
-#include <deque>
 #include <unordered_map>
 
+#include "core/grid/layout_diff.hpp"
 #include "taskgraph/routes/ghosts.hpp"
 
 namespace selvage {
 
-/// Where tasks run and where ghosts come from, on one layout. It keeps its answers, since phases
-/// and substeps ask for the same ones. Any rank may ask about any block, and gets the same lists.
+/// Where tasks run and where ghosts come from. Substeps and phases ask the same questions, and on a
+/// new layout the answers hold for each block around which nothing has changed.
+///
+/// An answer depends only on the places of the blocks. So any rank may ask about any block and gets
+/// the same lists, whatever it has kept. Threads may ask about different blocks of one level.
 class RouteCache {
  public:
-  RouteCache(const Program& program, const Layout& layout) : program_(program), layout_(layout) {}
+  /// `margin` is how far around a block anything can matter to it.
+  RouteCache(const Program& program, Int3 margin);
 
-  /// The ghosts, or the window, that a block needs for the readers.
-  const std::vector<Route>& routes_into(int block, const GhostNeed& need);
-  /// The points of a task at a coarse-fine interface.
-  const BoxSet& points_at(const Task& task, int block) {
-    return points_at(site_of(task.points, task.region, task.interface), block);
-  }
+  /// Without a `diff`, it keeps nothing.
+  void move_to(const Layout& layout, const LayoutDiff* diff);
 
-  /// Finds ahead of time what a phase will ask about a block.
-  void prepare(const Phase& phase, int block);
-  /// Takes over the answers for an equal layout.
-  void merge(RouteCache& other);
+  /// These two number what a task or a need of the program asks. Equal questions get one number.
+  int question_of(const Task& task) const { return numbers_.at(&task); }
+  int question_of(const GhostNeed& need) const { return numbers_.at(&need); }
+  /// Whether the answers for all blocks are as they were, with the same numbers and homes.
+  bool is_unchanged(int question, const LayoutDiff& diff) const;
+
+  /// The points of a task, each with the finer block that it takes from if there is one.
+  const std::vector<Piece>& pieces_of(int block, int question);
+  /// The ghosts, or the window, that a block needs.
+  const std::vector<Route>& routes_into(int block, int question);
+
+  /// How many answers it has worked out so far.
+  std::int64_t searches() const { return searches_; }
 
  private:
   using Reader = GhostNeed::Reader;
-
-  template <class Question, class Answer>
-  struct Entry {
-    Question question;
-    std::unordered_map<int, Answer> by_block = {};
+  struct Question {
+    int level;
+    std::optional<Reader> site = std::nullopt;  ///< For pieces. Its reach is the task's margin.
+    GhostNeed need = {};                        ///< Otherwise.
+    std::vector<int> parts = {};  ///< The question behind each reader, or behind the site; or -1.
+    std::set<int> levels = {};    ///< Whose blocks decide the answer.
+    bool depends_on_past = false;
   };
+  struct Answer {
+    bool is_known = false;
+    std::vector<Piece> pieces;
+    std::vector<Route> routes;
+  };
+  /// By question.
+  using Answers = std::vector<Answer>;
 
-  /// With only what decides its points, so that equal questions look alike.
-  static Reader site_of(const std::shared_ptr<const Points>& points, const BoxSet& region,
-                        const CoarseFineInterface& interface);
-  Entry<GhostNeed, std::vector<Route>>& entry_for(const GhostNeed& need);
-  Entry<Reader, BoxSet>& entry_for(const Reader& site);
-  const BoxSet& points_at(const Reader& site, int block);
-  BoxSet find_points(const Reader& site, int block);
-  BoxSet coarse_fine_ghosts_of(const Reader& site, int block);
-  BoxSet fresh_in(const Reader& site, int block) const;
-  BoxSet border_of(const Block& block, Face face) const;
-  BoxSet covered_in(const Block& block) const;
-  /// Likewise for the centring of a coarsened buffer.
-  BoxSet covered_in(int block, const Variable& buffer) const;
-  BoxSet abutting_in(const Block& block, Face face);
-  BoxSet wanted_by(const Reader& reader, int block);
+  int add_site(int level, Reader site);
+  int add_need(int level, const GhostNeed& need);
+  int add(Question question);
+  Answer& answer_to(int question, int block);
+  void keep_what_holds(Answers& answers, int block, const LayoutDiff& diff) const;
+
+  std::vector<Piece> find_pieces(const Question& question, int block);
+  BoxSet coarse_fine_ghosts_of(const Question& question, int block);
+  BoxSet wanted_by(const Reader& reader, int site, int block);
 
   const Program& program_;
-  const Layout& layout_;
-  std::deque<Entry<GhostNeed, std::vector<Route>>> routes_;
-  std::deque<Entry<Reader, BoxSet>> points_;
+  Int3 margin_;
+  const Layout* layout_ = nullptr;
+  std::vector<Question> questions_;
+  std::unordered_map<const void*, int> numbers_;  // by task or need
+  std::vector<std::size_t> places_;               // by question, among those of its level
+  std::vector<std::vector<int>> of_levels_;       // the questions
+  std::vector<Answers> by_block_;
+  std::atomic<std::int64_t> searches_ = 0;
 };
 
 }  // namespace selvage

@@ -5,7 +5,7 @@
 #include "scheduler/device/policies.hpp"
 #include "simulation/resources/deployment.hpp"
 #include "taskgraph/locality/overlap.hpp"
-#include "taskgraph/planning/compiler.hpp"
+#include "tests/support/same_plans.hpp"
 
 namespace selvage::test {
 namespace {
@@ -150,7 +150,8 @@ Trial::Trial(const Model& model, Rig rig)
     : model_(model),
       target_(rig.target),
       layout_(layout_for(model.program(), rig.blocks, rig.target, rig.cover)),
-      plans_(compile(model.program(), layout_, world().rank(), rig.target)),
+      compiler_(model.program(), world().rank()),
+      plans_(compiler_.compile(layout_, rig.target)),
       backend_(capped(rig)),
       runtime_(model.program(), layout_, plans_, world(), backend_, rig.runtime) {
   runtime_.initialize(0);
@@ -195,10 +196,12 @@ void Trial::regrid(const Rig& rig) {
 }
 
 void Trial::move_to(const Layout& next) {
+  ThreadPool& threads = newest_.number % 2 == 0 ? ThreadPool::serial() : helpers_;
+  runtime_.use_helpers(threads);
   Migration migration = runtime_.move_out(newest_.number, next);
   layout_ = next;
-  const PlanningThreads threads{1 + static_cast<int>(newest_.number % 2)};
-  plans_ = compile(model_.program(), layout_, world().rank(), target_, threads);
+  plans_ = compiler_.compile(layout_, target_, threads);
+  expect_same_plans(plans_, compile(model_.program(), layout_, world().rank(), target_));
   runtime_.move_in(std::move(migration), newest_.time + newest_.dt);
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "scheduler/runtime.hpp"
+#include "taskgraph/planning/compiler.hpp"
 #include "tests/support/checks.hpp"
 #include "tests/support/model.hpp"
 #include "tests/support/world.hpp"
@@ -59,6 +60,8 @@ class Trial {
   const Model& model_;
   Target target_;
   Layout layout_;
+  Compiler compiler_;
+  ThreadPool helpers_{2, nullptr};
   Plans plans_;
   Backend backend_;
   Runtime runtime_;

@@ -6,11 +6,6 @@
 
 namespace selvage {
 
-namespace detail {
-template <class T, int N, class Test>
-struct TestedInterpolation;
-}  // namespace detail
-
 /// The view of `reads(coarser(field))` in `Refinement::interpolate`. It is indexed by coarse cells,
 /// and gives their values at the time of the fine cell. Beyond a side where the field has neither
 /// walls nor extra cells, it repeats the nearest cell. Integers are not interpolated, but copied.
@@ -75,9 +70,6 @@ class InCoarse {
   ///@}
 
  private:
-  template <class, int, class>
-  friend struct detail::TestedInterpolation;
-
   template <class Component>
   SELVAGE_FUNCTION static Value whole_value(const Component& component) {
     static_assert(!std::is_array_v<T>, "An array is read one member at a time.");

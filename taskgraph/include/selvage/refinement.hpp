@@ -52,6 +52,7 @@ struct Resampling {
   Box stored = {};    ///< With the extra points, from which alone the fine ones take their values.
   double weight = 0;  ///< Of the later coarse field.
   Int3 stagger = {};
+  bool by_coarse_cells = false;  ///< A point of an interpolation is then all fine cells in one.
 };
 
 /// What the kernel of a transfer must know besides its views.
@@ -70,7 +71,9 @@ struct TransferDeclaration {
   /// The kernel takes the later values of each coarse field first, and then `accesses`.
   std::function<KernelCall(const TransferSite&)> kernel;
   bool on_host = false;
-  bool keeps_means = false;  ///< New cells then leave nothing to be averaged down.
+  /// It is the default interpolation, or a form of it. New cells then leave nothing to be averaged
+  /// down, and the kernel can go `by_coarse_cells`.
+  bool is_linear = false;
   int level = 0;
   std::vector<Access> accesses = {};
   std::vector<ParameterSource> parameters = {};

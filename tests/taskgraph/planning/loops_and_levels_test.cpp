@@ -177,7 +177,9 @@ TEST(LevelDeclarations, ReadInPlaceWhereOneBlockHoldsAllThatIsSeen) {
     const Plans plans = compile(model.program(), layout, 0, {});
     std::int64_t points = 0;
     for (const Node& node : plans.advance.nodes) {
-      for (const Transfer& transfer : node.transfers) points += transfer.source.volume();
+      for (const FieldTransfers& field : node.transfers) {
+        for (const Transfer& transfer : field.list) points += transfer.source.volume();
+      }
     }
     return points;
   };

@@ -13,6 +13,11 @@ constexpr Box fine_cells_of(Int3 coarse, Int3 ratio) {
   return {first, first + ratio};
 }
 
+/// The cells that an interpolation computes at one of its points.
+constexpr Box fine_cells_at(Int3 point, const Resampling& how) {
+  return fine_cells_of(point, how.by_coarse_cells ? how.ratio : Int3::filled(1));
+}
+
 /// One component within one coarse cell. Offsets count coarse cells from its middle.
 template <class T>
 struct LinearCell {

@@ -67,7 +67,12 @@ struct OverParticles {
 
   SELVAGE_FUNCTION void operator()(Point cell, Bins bins,
                                    typename KernelParameter<Views>::Type... views) const {
-    const int count = bins.is_covered(cell) ? 0 : bins.count(cell);
+    take(bins.is_covered(cell) ? 0 : bins.count(cell), cell, bins, views...);
+  }
+
+  /// So many of the cell's particles.
+  SELVAGE_FUNCTION void take(int count, const Point& cell, const Bins& bins,
+                             typename KernelParameter<Views>::Type... views) const {
     for (int n = 0; n < count; ++n) {
       kernel(cell, bins.at(cell, n), ForOneParticle<Views>::from(views)...);
     }

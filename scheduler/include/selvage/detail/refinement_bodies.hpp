@@ -197,9 +197,16 @@ void Refinement::host_fill(const Functor& functor, const detail::Argument<Views>
 
 template <std::floating_point T, int N, class Test>
 void Refinement::interpolate_where(const CellField<Vec<T, N>>& field, const Test& test) {
-  detail::TransferDeclaration transfer = detail::declare_interpolation(
-      detail::TestedInterpolation<T, N, Test>{test}, reads(coarser(field)), computes(field));
-  transfer.keeps_means = true;
+  using Body =
+      detail::KernelBody<detail::TestedInterpolation<T, N, Test>, In<T>, In<T>, InOut<Vec<T, N>>>;
+  const auto kernel = [test](const detail::TransferSite& site) -> detail::KernelCall {
+    return Body{{test, site.coarse[0]}};
+  };
+  detail::TransferDeclaration transfer{.kind = detail::TransferDeclaration::Kind::interpolation,
+                                       .kernel = kernel,
+                                       .is_linear = true};
+  detail::append_argument(transfer, reads(coarser(field)));
+  detail::append_argument(transfer, computes(field));
   add_transfer(std::move(transfer));
 }
 

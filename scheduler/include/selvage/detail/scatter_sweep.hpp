@@ -29,6 +29,7 @@ struct ForOneCell<Place, ScatterTo<T>> {
   }
 };
 
+/// It also takes the copies of a finer level's particles.
 template <class EachParticle, class... Cells>
 struct FillShares : Cells... {
   static constexpr HeavyKernel on_gpu = EachParticle::on_gpu;
@@ -36,7 +37,8 @@ struct FillShares : Cells... {
 
   SELVAGE_FUNCTION void operator()(
       Point cell, Bins bins, typename KernelParameter<typename Cells::Whole>::Type... views) const {
-    each_particle(cell, bins, static_cast<const Cells&>(*this).open(views, cell)...);
+    each_particle.take(bins.count(cell), cell, bins,
+                       static_cast<const Cells&>(*this).open(views, cell)...);
   }
 };
 

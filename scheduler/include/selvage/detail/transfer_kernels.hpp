@@ -160,20 +160,26 @@ struct OwnAverage {
 template <class T, int N, class Test>
 struct TestedInterpolation {
   using Value = Vec<T, N>;
+  static constexpr HeavyKernel on_gpu{};
   Test test;
+  Resampling how;
 
-  SELVAGE_FUNCTION void operator()(Point p, const InCoarse<Value>& field, Out<Value> fine) const {
-    const CoarseStencil<T>& stencil = field.stencil_;
+  SELVAGE_FUNCTION void operator()(Point p, In<T> later, In<T> earlier, InOut<Value> fine) const {
+    const Box cells = fine_cells_at(p, how);
+    const CoarseStencil<T> stencil(how, cells.lo);
     LinearCell<T> linear[N];
+    Value coarse{};
     SELVAGE_UNROLL
-    for (int n = 0; n < N; ++n) linear[n] = stencil.fit(field.earlier_, field.later_, n);
+    for (int n = 0; n < N; ++n) {
+      linear[n] = stencil.fit(earlier, later, n);
+      coarse[n] = earlier.component(stencil.known(stencil.cell()), n);
+    }
     const auto value_at = [&](const Vec<T, 3>& offset) {
       Value value{};
       SELVAGE_UNROLL
       for (int n = 0; n < N; ++n) value[n] = linear[n].at(offset);
       return value;
     };
-    const Value coarse = field.earlier(field.cell());
     bool passes = true;
     for (int corner = 0; corner < 8 && passes; ++corner) {
       Vec<T, 3> offset = stencil.farthest();
@@ -183,7 +189,9 @@ struct TestedInterpolation {
       }
       passes = test(coarse, value_at(offset));
     }
-    fine[p] = passes ? value_at(stencil.offset_of(p)) : coarse;
+    for_each_index(cells, [&](Int3 cell) {
+      fine[cell] = passes ? value_at(stencil.offset_of(cell)) : coarse;
+    });
   }
 };
 

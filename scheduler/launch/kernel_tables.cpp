@@ -1,0 +1,145 @@
+#include "scheduler/launch/kernel_tables.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace selvage {
+namespace {
+
+using detail::Copy;
+using detail::SweepPiece;
+using detail::ThreadMap;
+
+/// From this size on, a piece gains more from a launch of its own than that launch costs.
+constexpr std::int64_t large_piece = std::int64_t{1} << 22;
+
+/// Whether nothing else ever writes the memory of a field's ghosts.
+bool has_own_ghosts(const Program& program, const Variable& field) {
+  return !field.swaps && std::ranges::count(program.variables, field.slot, &Variable::slot) == 1;
+}
+
+ThreadMap threads_for(const LaunchContext& context, const Task& task, int block, const Box& box,
+                      bool is_alone, unsigned first_group) {
+  if (task.is_heavy && !is_alone) return ThreadMap::dense(box, first_group);
+  const Box& aligned = task.is_at_interface() ? box : context.layout[block].cells;
+  return {box, aligned.lo[0], first_group};
+}
+
+std::vector<std::vector<int>> group_pieces(const Node& node, bool is_tiled) {
+  std::vector<std::vector<int>> groups;
+  std::vector<int> together;
+  for (int piece = 0; piece < std::ssize(node.pieces); ++piece) {
+    if (node.device != host && (is_tiled || node.pieces[piece].box.volume() >= large_piece)) {
+      groups.push_back({piece});
+    } else {
+      together.push_back(piece);
+    }
+  }
+  if (!together.empty()) groups.push_back(std::move(together));
+  return groups;
+}
+
+/// Leaves to a device's kernel the copies with the most rows, which gain the most there.
+void set_aside(std::vector<Copy>& copies, bool launched_alone, std::vector<Copy>& later) {
+  if (!launched_alone) {
+    later.insert(later.end(), copies.begin(), copies.end());
+    copies.clear();
+    return;
+  }
+  const auto gain = [](const Copy& copy) {
+    const bool fits = copy.scalar == detail::Scalar::float64 && copy.components == 1;
+    return fits ? copy.box.volume() / copy.box.extent()[0] : 0;
+  };
+  std::ranges::stable_sort(copies, std::greater(), gain);
+  while (!copies.empty() &&
+         (std::ssize(copies) > detail::Sweep::most_device_copies || gain(copies.back()) == 0)) {
+    later.push_back(copies.back());
+    copies.pop_back();
+  }
+}
+
+}  // namespace
+
+Box kernel_indices(const Program& program, const Task& task, const Box& piece) {
+  if (!task.interface.by_coarse_cells) return piece;
+  return coarse_within(piece, program.levels->ratio_of(task.level));
+}
+
+std::shared_ptr<const KernelTables> KernelTables::of(const LaunchContext& context, const Task& task,
+                                                     const Node& node, int side) {
+  MemoKey key = key_of_transfers(context, node, side);
+  // Tiles belong to one task.
+  key.insert(key.end(),
+             {node.pieces.id(), task.is_heavy ? 1 : 0,
+              context.modes.is_tiled(task) ? reinterpret_cast<std::intptr_t>(&task) : 0});
+  add_key_of_arguments(context, task, node, side, key);
+  return context.tables.kernels.get(key, [&] { return KernelTables(context, task, node, side); });
+}
+
+KernelTables::KernelTables(const LaunchContext& context, const Task& task, const Node& node,
+                           int side) {
+  std::vector<std::vector<Copy>> copies(node.pieces.size());
+  std::vector<Copy> constants;
+  for (const FieldTransfers& field : node.transfers) {
+    const bool may_stay =
+        field.window < 0 &&
+        has_own_ghosts(context.program, context.program.variables[field.variable]);
+    for (const Transfer& transfer : field.list) {
+      (may_stay && transfer.map.scale == 0 ? constants : copies[transfer.piece])
+          .push_back(bind_transfer(context, node, field, transfer, side, nullptr));
+    }
+  }
+
+  const bool on_device = node.device != host;
+  const bool is_tiled = context.modes.is_tiled(task);
+  const std::vector<TaskParameter> parameters = parameters_of(task);
+  std::vector<detail::Binding> bindings;
+  Piece bound{-1};
+  std::vector<Copy> afterwards;
+  for (const std::vector<int>& members : group_pieces(node, is_tiled)) {
+    Launch& launch = launches_.emplace_back();
+    launch.pieces.reserve(members.size());
+    launch.bindings.reserve(members.size() * parameters.size());
+    const bool is_alone = members.size() == 1;
+    unsigned groups = 0;
+    for (const int member : members) {
+      if (on_device) set_aside(copies[member], is_alone && !is_tiled, afterwards);
+      const Piece& piece = node.pieces[member];
+      const Box box = kernel_indices(context.program, task, piece.box);
+      SweepPiece& added = launch.add(box, copies[member]);
+      if (on_device) {
+        added.threads = threads_for(context, task, piece.block, box, is_alone, groups);
+        groups = added.threads.end_group();
+      }
+      if (is_tiled) added.tiles = context.modes.tiles_for(task, box, node.device);
+      if (const Piece arrays{piece.block, {}, piece.source, piece.shift}; arrays != bound) {
+        bound = arrays;
+        bindings.clear();
+        bind_arguments(context, task, parameters, piece, side, bindings, lists_);
+      }
+      launch.bindings.insert(launch.bindings.end(), bindings.begin(), bindings.end());
+    }
+    launch.tables = {context.backend, node.device, launch.pieces, launch.bindings};
+  }
+  afterwards_ = CopyTable(std::move(afterwards), context.backend, node.device);
+  constants_ = CopyTable(std::move(constants), context.backend, node.device);
+}
+
+SweepPiece& KernelTables::Launch::add(const Box& box, std::span<const Copy> its_copies) {
+  SweepPiece piece{box, static_cast<int>(copies.size()), static_cast<int>(its_copies.size()), box};
+  for (const Copy& copy : its_copies) piece.uncopied = beside(piece.uncopied, copy.box);
+  copies.insert(copies.end(), its_copies.begin(), its_copies.end());
+  return pieces.emplace_back(piece);
+}
+
+void KernelTables::launch(const Task& task, detail::Sweep sweep) const {
+  for (const Launch& each : launches_) {
+    sweep.pieces = each.pieces;
+    sweep.bindings = each.bindings.data();
+    sweep.copies = each.copies.data();
+    task.kernel(each.tables.added_to(sweep));
+  }
+  afterwards_.launch(*sweep.queue);
+}
+
+}  // namespace selvage

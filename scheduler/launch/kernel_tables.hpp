@@ -1,0 +1,41 @@
+#pragma once
+
+#include "scheduler/kernels/piece_tables.hpp"
+#include "scheduler/launch/binding.hpp"
+
+namespace selvage {
+
+/// The pieces of a node with their arrays, and the copies from them, as a kernel takes them.
+class KernelTables {
+ public:
+  /// From the cache, if it has them.
+  static std::shared_ptr<const KernelTables> of(const LaunchContext& context, const Task& task,
+                                                const Node& node, int side);
+
+  KernelTables(const LaunchContext& context, const Task& task, const Node& node, int side);
+
+  /// `sweep` has all but the tables.
+  void launch(const Task& task, detail::Sweep sweep) const;
+  /// The copies of constants to ghosts that nothing else ever writes. `launch` leaves them out.
+  const CopyTable& constants() const { return constants_; }
+
+ private:
+  struct Launch {
+    std::vector<detail::SweepPiece> pieces;
+    std::vector<detail::Binding> bindings;
+    std::vector<detail::Copy> copies;
+    PieceTables tables;
+
+    detail::SweepPiece& add(const Box& box, std::span<const detail::Copy> its_copies);
+  };
+
+  std::vector<Launch> launches_;
+  BindingLists lists_;
+  CopyTable afterwards_;
+  CopyTable constants_;
+};
+
+/// The indices that a task's kernel runs over in a piece.
+Box kernel_indices(const Program& program, const Task& task, const Box& piece);
+
+}  // namespace selvage
