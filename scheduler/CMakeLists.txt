@@ -9,14 +9,15 @@ selvage_layer(scheduler
     flow/flow_job.cpp flow/inserter.cpp flow/local_copy.cpp flow/offload.cpp flow/saved_texts.cpp
     flow/transport.cpp
     jobs/device_run.cpp jobs/dispatcher.cpp jobs/jobs.cpp jobs/network_jobs.cpp
-    jobs/staging_jobs.cpp jobs/step_checks.cpp jobs/step_runner.cpp
+    jobs/relocation_jobs.cpp jobs/staging_jobs.cpp jobs/step_checks.cpp jobs/step_runner.cpp
     kernels/piece_tables.cpp kernels/thread_map.cpp kernels/tile_runner.cpp
     launch/access_checkers.cpp launch/flow_launcher.cpp launch/general_launchers.cpp
     launch/kernel_launchers.cpp launch/kernel_modes.cpp launch/kernel_tables.cpp
     launch/launchers.cpp
     launch/reduction_launcher.cpp launch/wall_launches.cpp
     memory/array_shape.cpp memory/pool.cpp memory/pools.cpp memory/storage.cpp
-    particles/creator.cpp particles/router.cpp particles/rows.cpp particles/store.cpp
+    particles/creator.cpp particles/relocation.cpp particles/router.cpp
+    particles/rows.cpp particles/store.cpp
     profile/task_timings.cpp profile/timeline.cpp
   USES selvage_taskgraph Boost::context Threads::Threads)
 selvage_kernel_sources(selvage_scheduler

@@ -4,9 +4,8 @@
 #include <limits>
 #include <utility>
 
-#include "core/util/stopwatch.hpp"
 #include "scheduler/device/policies.hpp"
-#include "scheduler/launch/binding.hpp"
+#include "scheduler/jobs/relocation_jobs.hpp"
 
 namespace selvage {
 namespace {
@@ -46,6 +45,7 @@ Runtime::Runtime(const Program& program, const Layout& layout, const Plans& plan
       for_jobs_(ranks.handle()),
       for_caller_(ranks.handle()),
       for_flows_(ranks.handle()),
+      relocation_(ranks),
       ranks_on_node_(for_flows_.node().size()),
       storage_(program, layout, for_jobs_.rank(), backend, options_.shuffle_seed.has_value()),
       modes_(program, backend, options_.kernels),
@@ -58,6 +58,7 @@ Runtime::Runtime(const Program& program, const Layout& layout, const Plans& plan
                host_queues_,
                pools_,
                timeline_,
+               relocation_,
                options_,
                {&for_flows_, &backend, &timeline_, options_.policy, &flow_tally_,
                 options_.synchronous, &saved_texts_, ranks_on_node_}},
@@ -147,17 +148,17 @@ void Runtime::initialize(double time) {
 
 void Runtime::relocate(const Step& step, bool has_births) {
   if (program_.particles.empty()) return;
-  const Stopwatch watch;
-  const WorkerSpan span(timeline_, {.number = step.number, .timed = options_.tracing},
-                        timeline_.number_of({"relocate", Activity::ghosts}), caller());
-  relocation_tag_ = 3 - relocation_tag_;  // 0 is the migration's
-  const auto wait_for = [this](const std::function<bool()>& done) { executor_->poll_until(done); };
-  const particles::Store::Outcome outcome =
-      storage_.particles().relocate({during(frame_on(layout_.level().grid(), Centring::cell), step),
-                                     has_births, for_caller_, relocation_tag_, wait_for});
-  if (!outcome.failure.empty()) throw StepFailed(outcome.failure, false);
-  relocations_.outside += outcome.outside;
-  relocations_.seconds += watch.seconds();
+  relocate_now(step, has_births, caller(), context_,
+               [this](const std::function<bool()>& done) { executor_->poll_until(done); });
+  if (relocation_.has_failed_by(step.number)) throw StepFailed(relocation_.failure(), false);
+}
+
+void Runtime::check_particles(std::int64_t step) {
+  if (!program_.relocates_within_steps()) return;
+  wait(step);
+  if (!relocation_.has_failed_by(step)) return;
+  wait(submitted_);  // After this, a blocking call holds up no messages.
+  throw StepFailed(relocation_.failure(), false);
 }
 
 std::vector<std::int64_t> Runtime::particles_before(int set) const {
@@ -219,6 +220,7 @@ TaskTimings& Runtime::timings_at(std::int64_t step) {
 }
 
 double Runtime::submit(Step step, const RedoSettings& settings) {
+  check_particles(step.number - JobGraph::rounds_in_flight);
   submitted_.store(step.number, std::memory_order_relaxed);
   if (!program_.backups.empty()) {
     wait(step.number - 1);
@@ -238,7 +240,7 @@ double Runtime::submit(Step step, const RedoSettings& settings) {
     gather(step);
   }
   saves_ = step.saves;
-  if (!program_.particles.empty()) {
+  if (!program_.particles.empty() && !program_.relocates_within_steps()) {
     wait(step.number);
     relocate(step, true);
   }

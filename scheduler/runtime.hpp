@@ -30,9 +30,9 @@ class Runtime {
   /// Only the new cells of a regrid depend on the time, through the walls beside them.
   void resume(std::int64_t step, double time = 0);
   /// Starts the next step, while the one before may still be running. Steps that are replayed
-  /// or fused are gathered, and start together. It works through the step's loops, and with
-  /// particles to its end. If the component rejects the step, this redoes it. It returns the size
-  /// that was taken, and may throw `StepFailed`.
+  /// or fused are gathered, and start together. It works through the step's loops. If the
+  /// component rejects the step, this redoes it. It returns the size that was taken, and may throw
+  /// `StepFailed`, also for a particle of an earlier step.
   double submit(Step step, const RedoSettings& settings = {});
   /// The saves for which the newest step has run the diagnostics.
   Saves saves() const { return saves_; }
@@ -40,6 +40,8 @@ class Runtime {
   std::optional<std::string> reason_to_stop(std::int64_t step);
   /// Works until this step, and so all before it, is complete.
   void wait(std::int64_t step);
+  /// Throws `StepFailed` if a particle has failed in this step or before, and so may wait for it.
+  void check_particles(std::int64_t step);
   /// Works until a reduction is complete. It lasts until the step after next is submitted.
   std::span<const double> result(int variable, std::int64_t step);
 
@@ -89,12 +91,7 @@ class Runtime {
   const std::map<std::string, std::int64_t>& passes() const { return passes_; }
   /// So far, by their reason.
   const std::map<std::string, std::int64_t>& rejections() const { return rejections_; }
-  struct Relocations {
-    double seconds = 0;
-    std::int64_t outside = 0;  ///< The particles of all ranks that have left the domain.
-  };
-  /// So far.
-  const Relocations& relocations() const { return relocations_; }
+  const particles::Relocation& relocation() const { return relocation_; }
   /// The particles of a set on the ranks before each, and then on all. All ranks call it together.
   std::vector<std::int64_t> particles_before(int set) const;
   /// What one step moves through scratchpads.
@@ -137,6 +134,7 @@ class Runtime {
   Communicator for_jobs_;
   Communicator for_caller_;  // so that its collectives cannot get between those of the jobs
   Communicator for_flows_;
+  particles::Relocation relocation_;
   int ranks_on_node_;  // Collective calls come before all that may fail on one rank.
   Storage storage_;
   KernelModes modes_;
@@ -168,8 +166,6 @@ class Runtime {
   std::map<std::string, std::int64_t> passes_;
   std::map<std::string, std::int64_t> rejections_;
   Saves saves_ = Saves::all();
-  Relocations relocations_;
-  int relocation_tag_ = 1;
   Request agreement_;
   std::unique_ptr<Executor> executor_;
 };

@@ -13,6 +13,6 @@ selvage_layer(taskgraph
     planning/compiler.cpp planning/dependencies.cpp planning/exchange_leaves.cpp
     planning/exchange_nodes.cpp planning/footprints.cpp
     planning/gather_nodes.cpp planning/runs.cpp planning/subarrays.cpp planning/task_nodes.cpp
-    planning/touches.cpp
+    planning/relocation_nodes.cpp planning/touches.cpp
     routes/ghosts.cpp routes/reflection.cpp routes/route_cache.cpp routes/sites.cpp
   USES selvage_core Threads::Threads)

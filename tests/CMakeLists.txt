@@ -7,7 +7,7 @@ selvage_test_program(unit_tests
           core/input/encoding_test.cpp core/input/fuzz_test.cpp core/input/input_test.cpp
           core/input/validator_test.cpp core/input/xml_reader_test.cpp
           core/numerics/accumulator_test.cpp core/numerics/random_test.cpp
-          core/parallel/mpi_gpu_support_test.cpp
+          core/parallel/mpi_gpu_support_test.cpp core/parallel/thread_pool_test.cpp
           core/settings/formula_test.cpp
           core/settings/array_members_test.cpp core/settings/lookup_table_test.cpp
           core/settings/shape_set_test.cpp core/settings/shapes_test.cpp
@@ -15,7 +15,8 @@ selvage_test_program(unit_tests
           core/system/memory_limits_test.cpp
           loadbalancer/balance_rules_test.cpp loadbalancer/bottleneck_test.cpp
           loadbalancer/costs_test.cpp loadbalancer/assignment_test.cpp loadbalancer/forecast_test.cpp
-          loadbalancer/partition_test.cpp loadbalancer/shares_test.cpp
+          loadbalancer/partition_test.cpp loadbalancer/refined_level_test.cpp
+          loadbalancer/shares_test.cpp
           scheduler/backend/gpu_map_test.cpp
           scheduler/device/memory_cache_test.cpp scheduler/device/policies_test.cpp
           scheduler/memory/pool_test.cpp
@@ -26,7 +27,8 @@ selvage_test_program(unit_tests
   KERNELS core/numerics/math_test.cpp
           taskgraph/analysis/program_test.cpp taskgraph/analysis/refinement_test.cpp
           taskgraph/locality/scratchpad_test.cpp
-          taskgraph/planning/compiler_test.cpp taskgraph/planning/loops_and_levels_test.cpp
+          taskgraph/planning/compiler_test.cpp taskgraph/planning/lasting_plans_test.cpp
+          taskgraph/planning/loops_and_levels_test.cpp
   USES selvage_simulation selvage_kokkos GTest::gtest_main)
 if(NOT SELVAGE_SANITIZERS) # It compares a vector loop with its remainder.
   set_source_files_properties(core/numerics/math_test.cpp PROPERTIES COMPILE_OPTIONS -O3)
@@ -46,6 +48,7 @@ set(scheduler_sources
           scheduler/walls_test.cpp scheduler/whole_levels_test.cpp
           scheduler/flow/flows_test.cpp
           scheduler/jobs/loops_test.cpp scheduler/jobs/staging_test.cpp
+          scheduler/jobs/subcycled_loops_test.cpp
           scheduler/launch/heavy_test.cpp scheduler/launch/lanes_test.cpp
           scheduler/launch/tiles_test.cpp
           scheduler/particles/particles_test.cpp scheduler/particles/scatter_test.cpp

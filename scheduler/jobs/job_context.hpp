@@ -7,6 +7,7 @@
 #include "scheduler/flow/setting.hpp"
 #include "scheduler/launch/launchers.hpp"
 #include "scheduler/memory/pools.hpp"
+#include "scheduler/particles/relocation.hpp"
 #include "scheduler/profile/worker_span.hpp"
 
 namespace selvage {
@@ -32,6 +33,7 @@ struct JobContext : LaunchContext {
   const std::vector<std::shared_ptr<Queue>>& host_queues;  ///< By worker.
   Pools& pools;
   Timeline& timeline;
+  particles::Relocation& relocation;
   const RuntimeOptions& options;
   FlowSetting flows;
   double message_delay = 0;

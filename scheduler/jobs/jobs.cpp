@@ -5,6 +5,7 @@
 #include "scheduler/flow/flow_job.hpp"
 #include "scheduler/jobs/device_run.hpp"
 #include "scheduler/jobs/network_jobs.hpp"
+#include "scheduler/jobs/relocation_jobs.hpp"
 #include "scheduler/jobs/staging_jobs.hpp"
 #include "scheduler/kernels/copy_table.hpp"
 #include "taskgraph/planning/runs.hpp"
@@ -25,6 +26,7 @@ bool is_network(const Node& node) {
 }
 
 bool is_brief(const Plan& plan, const Node& node) {
+  if (node.relocates()) return node.urgent;
   // A team takes launches only from the thread that started it, which is not the driver.
   const bool packs_on_host = node.message >= 0 && !Backend::has_team();
   return is_network(node) || packs_on_host ||
@@ -154,6 +156,8 @@ class VertexMaker {
       add_staged(position);
     } else if (is_network(node)) {
       append(make_network_job(plan_, node, buffer_of(node.message), context_), node);
+    } else if (node.relocates()) {
+      append(make_relocation_job(node, context_), node);
     } else if (plan_.is_flow(node)) {
       const Task& task = plan_.phase->tasks[node.task];
       append(make_flow_job(task.name, bind_flow(context_, task), context_.flows), node);
@@ -206,7 +210,8 @@ class VertexMaker {
     launchers_.resize(plan_.nodes.size());
     context_.helpers->for_each(plan_.nodes.size(), [this](std::size_t position) {
       const Node& node = plan_.nodes[position];
-      if (node.staging == Node::Staging::none && !is_network(node) && !plan_.is_flow(node))
+      if (node.staging == Node::Staging::none && !is_network(node) && !plan_.is_flow(node) &&
+          !node.relocates())
         launchers_[position] = launcher_of(node);
     });
   }
@@ -264,6 +269,7 @@ class VertexMaker {
 
   std::string name_of(const Node& node) const {
     if (node.task >= 0) return fmt::format("task '{}'", plan_.phase->tasks[node.task].name);
+    if (node.relocates()) return "relocating particles";
     if (node.reduction >= 0) {
       return fmt::format("reduction '{}'", context_.program.variables[node.reduction].name);
     }

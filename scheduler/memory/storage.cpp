@@ -131,7 +131,6 @@ Storage::Storage(const Program& program, const Layout& layout, int rank, const B
       replicas_(program.replicas.size()),
       reduced_(program.slots.size()) {
   number_slots();
-  allocate();
   for (int slot = 0; slot < std::ssize(program.slots); ++slot) {
     if (program.slots[slot].kind != VariableKind::reduction) continue;
     for (int device = host; device < backend.device_count(); ++device) {
@@ -139,6 +138,7 @@ Storage::Storage(const Program& program, const Layout& layout, int rank, const B
     }
   }
   for (const detail::PackedTable* each : tables_of(program)) copy_to_devices(*each);
+  allocate();  // Replicas take a device's room only if any is left.
 }
 
 void Storage::release() {

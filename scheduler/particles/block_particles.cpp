@@ -41,15 +41,13 @@ T* as(const Memory& memory) {
 }  // namespace
 
 BlockParticles::BlockParticles(const Program& program, const ParticleSet& set, const Layout& layout,
-                               int block, const Box& unseen, Neighbourhood neighbourhood,
-                               const Backend& backend)
+                               int block, Neighbourhood neighbourhood, const Backend& backend)
     : program_(&program),
       set_(&set),
       backend_(&backend),
       block_(layout[block]),
       format_(program, set),
       seen_(program.cells_seen(set, layout, block)),
-      unseen_(unseen),
       near_(std::move(neighbourhood)),
       pitch_(block_.home.device == host ? 1 : warp_cells),
       slice_count_(checked_count(seen_.volume(), "cells") / pitch_ + 1) {
@@ -67,7 +65,9 @@ BlockParticles::BlockParticles(const Program& program, const ParticleSet& set, c
   const auto upload = [&]<class T>(Buffer& buffer, const std::vector<T>& table) {
     executor.copy(reserve<T>(buffer, std::ssize(table)), table.data(), std::ssize(table));
   };
-  upload(near_cells_, near_.cells);
+  upload(near_grids_, near_.grids);
+  upload(near_starts_, near_.starts);
+  upload(near_members_, near_.members);
   upload(near_viewers_, near_.viewers);
   if (block_.level + 1 < program.levels->input_levels()) mark_covered_cells(layout);
 }
@@ -176,14 +176,14 @@ std::vector<BlockParticles::Batch> BlockParticles::send(std::int64_t step, bool 
   int* list = reserve<int>(numbers_, capacity_);
   executor.run(
       "locate particles", size_,
-      Classify{Locator(*program_->levels, block_.level), all_leave ? Box{} : block_.cells, unseen_,
-               seen_, values_of<double>(set_->position, step), capacity_,
+      Classify{Locator(*program_->levels, block_.level), all_leave ? Box{} : block_.cells,
+               near_.unseen, seen_, values_of<double>(set_->position, step), capacity_,
                values_of<int>(set_->fates, step), list, shared, as<unsigned char>(covered_)});
   executor.copy(&counters, shared, 1);
   disorder_ += counters.moved;
   std::span<const int> left(list, counters.listed);
   std::vector<Batch> batches;
-  if (!all_leave && !left.empty() && !near_.cells.empty()) batches = address_near(step, left);
+  if (!all_leave && !left.empty()) batches = address_near(step, left);
   for (int first = 0, end = static_cast<int>(left.size()); first < end; first += rows_at_a_time) {
     const int count = std::min(rows_at_a_time, end - first);
     const std::int64_t words = std::int64_t{count} * format_.words();
@@ -203,11 +203,14 @@ std::vector<BlockParticles::Batch> BlockParticles::address_near(std::int64_t ste
   const auto viewers = static_cast<int>(near_.viewers.size());
   const auto listed = static_cast<int>(list.size());
   std::vector<int> starts(2 * viewers + 2);
-  GroupCopies grouping{Locator(*program_->levels, block_.level),
-                       as<Box>(near_cells_.memory),
-                       static_cast<int>(near_.cells.size()),
+  GroupCopies grouping{Locator(*program_->levels, program_->levels->input_levels() - 1),
+                       as<BucketGrid>(near_grids_.memory),
+                       static_cast<int>(near_.grids.size()),
                        as<Viewer>(near_viewers_.memory),
                        viewers,
+                       as<int>(near_starts_.memory),
+                       as<int>(near_members_.memory),
+                       set_->has_ghosts,
                        values_of<double>(set_->position, step),
                        capacity_,
                        values_of<int>(set_->fates, step),
@@ -230,9 +233,9 @@ std::vector<BlockParticles::Batch> BlockParticles::address_near(std::int64_t ste
   auto* rows = reserve<RowWord>(near_rows_, addressed * words);
   executor.clear(rows, addressed * words);
   copy_rows<true>(step, near_rows_.memory.get(), grouping.places, addressed);
-  executor.run("address particles", addressed,
-               AddressRows{grouping.locator, (*program_->levels)[block_.level].grid().spacing,
-                           grouping.viewers, viewers, grouping.groups, rows, words});
+  executor.run(
+      "address particles", addressed,
+      AddressRows{grouping.locator, grouping.viewers, viewers, grouping.groups, rows, words});
   std::vector<Batch> batches;
   for (int group = 0; group < 2 * viewers; ++group) {
     Batch batch{near_.viewers[group % viewers].block,

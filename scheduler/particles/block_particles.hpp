@@ -13,7 +13,7 @@ struct Slice;
 /// The particles of one set on one block, with their ghosts, in the block's memory.
 ///
 /// Kernels reach them through the lists of their cells. So a relocation only renews those lists,
-/// and the values are put in order now and then. No job may be running during any call.
+/// and the values are put in order now and then. No kernel may use them during any call.
 class BlockParticles {
  public:
   using Sink = std::function<void(std::span<const RowWord>)>;
@@ -26,9 +26,8 @@ class BlockParticles {
     std::span<const RowWord> rows;
   };
 
-  /// No other block has ghosts of the particles in `unseen`.
   BlockParticles(const Program& program, const ParticleSet& set, const Layout& layout, int block,
-                 const Box& unseen, Neighbourhood neighbourhood, const Backend& backend);
+                 Neighbourhood neighbourhood, const Backend& backend);
 
   detail::Binding binding(int slot) const;
   /// All the memory of one slot, which the next relocation may move.
@@ -90,7 +89,6 @@ class BlockParticles {
   Block block_;
   RowFormat format_;
   Box seen_;
-  Box unseen_;
   Neighbourhood near_;
   int pitch_;
   int slice_count_;
@@ -112,7 +110,9 @@ class BlockParticles {
   Buffer numbers_;  // one for each particle
   Buffer rows_;
   Buffer counters_;
-  Buffer near_cells_;
+  Buffer near_grids_;
+  Buffer near_starts_;
+  Buffer near_members_;
   Buffer near_viewers_;
   Buffer group_ends_;
   Buffer copies_;  // the place of each copy, and then the group of each

@@ -3,6 +3,38 @@
 #include <algorithm>
 
 namespace selvage::particles {
+namespace {
+
+Box finest_cells_seen(const Viewer& viewer) {
+  return LevelMap{.finer_by = viewer.ratio}(viewer.seen.shifted(-viewer.shift));
+}
+
+/// There are about as many buckets as viewers.
+void add_buckets(const Box& cells, Neighbourhood& near) {
+  const auto in_it = [&](const Viewer& viewer) {
+    return finest_cells_seen(viewer).overlaps(cells);
+  };
+  const std::int64_t viewers = std::ranges::count_if(near.viewers, in_it);
+  BucketGrid grid{cells, cells.extent(), static_cast<int>(near.starts.size()) - 1};
+  while (grid.positions().volume() < std::min(viewers, cells.volume())) {
+    int& longest = *std::ranges::max_element(grid.size.values);
+    longest = (longest + 1) / 2;
+  }
+  std::vector<std::vector<int>> members(grid.positions().volume());
+  for (int n = 0; n < std::ssize(near.viewers); ++n) {
+    if (!in_it(near.viewers[n])) continue;
+    const Box seen = (finest_cells_seen(near.viewers[n]) & cells).shifted(-cells.lo);
+    for_each_index(LevelMap{.coarser_by = grid.size}(seen),
+                   [&](Int3 at) { members[grid.number_of(at) - grid.first].push_back(n); });
+  }
+  for (const std::vector<int>& its : members) {
+    near.members.insert(near.members.end(), its.begin(), its.end());
+    near.starts.push_back(static_cast<int>(near.members.size()));
+  }
+  near.grids.push_back(grid);
+}
+
+}  // namespace
 
 Router::Router(const Program& program, const ParticleSet& set, const Layout& layout, int rank)
     : program_(&program),
@@ -29,8 +61,9 @@ std::vector<Viewer> Router::viewers_of(const Box& cells, int level) {
   for (const Int3 shift : its.periodic_shifts(cells, its.grid().cells.grown(margin_))) {
     for (const int other : layout_->within(cells.shifted(shift).grown(margin_), level)) {
       const Box& seen = cells_seen(other);
-      if (seen.overlaps(cells.shifted(shift)))
-        viewers.push_back({other, (*layout_)[other].cells, seen, shift});
+      if (!seen.overlaps(cells.shifted(shift))) continue;
+      viewers.push_back({other, (*layout_)[other].cells, seen, shift,
+                         program_->levels->map(level, finest()).finer_by, its.grid().spacing});
     }
   }
   return viewers;
@@ -42,13 +75,14 @@ const std::vector<Viewer>& Router::viewers_of(int block) {
   return entry->second;
 }
 
-Box Router::unseen_cells(int block) {
-  if (set_->has_ghosts && locators_.size() > 1) return {};  // The other levels see them all.
+Box Router::unseen_cells(int block, std::span<const Viewer> viewers) const {
   Box unseen = (*layout_)[block].cells;
+  if (!set_->has_ghosts) return unseen;
+  const LevelMap to_own = program_->levels->map(finest(), (*layout_)[block].level);
   std::vector<Box> shown;
-  for (const Viewer& viewer : viewers_of(block)) {
+  for (const Viewer& viewer : viewers) {
     if (viewer.block == block && viewer.shift == Int3{}) continue;
-    shown.push_back(viewer.seen.shifted(-viewer.shift) & unseen);
+    shown.push_back(to_own(finest_cells_seen(viewer)) & unseen);
   }
   // With the faces gone, the edges and corners cut nothing more.
   std::stable_sort(shown.begin(), shown.end(),
@@ -58,20 +92,25 @@ Box Router::unseen_cells(int block) {
 }
 
 Neighbourhood Router::neighbourhood_of(int block) {
-  Neighbourhood near;
-  if (locators_.size() > 1) return near;
-  const Level& level = layout_->level();
-  for (const Box& box :
-       level.images((*layout_)[block].cells.grown(Int3::filled(1)), level.grid().cells) &
-           level.cells()) {
-    near.cells.push_back(box);
-    std::ranges::copy(viewers_of(box, 0), std::back_inserter(near.viewers));
+  const Block& own = (*layout_)[block];
+  const Hierarchy& levels = *program_->levels;
+  const Level& level = levels[own.level];
+  const BoxSet cells =
+      level.images(own.cells.grown(Int3::filled(1)), level.grid().cells) & level.cells();
+  Neighbourhood near{.grids = {}, .viewers = {}, .starts = {0}, .members = {}, .unseen = {}};
+  for (const Box& box : cells) {
+    for (int other = 0; other <= finest(); ++other) {
+      std::ranges::copy(viewers_of(levels.map(own.level, other)(box), other),
+                        std::back_inserter(near.viewers));
+    }
   }
   const auto key = [](const Viewer& viewer) {
     return std::array{viewer.block, viewer.shift[0], viewer.shift[1], viewer.shift[2]};
   };
   std::ranges::sort(near.viewers, {}, key);
   near.viewers.erase(std::ranges::unique(near.viewers, {}, key).begin(), near.viewers.end());
+  for (const Box& box : cells) add_buckets(levels.map(own.level, finest())(box), near);
+  near.unseen = unseen_cells(block, near.viewers);
   return near;
 }
 
@@ -111,27 +150,27 @@ void Router::route_one(const RowWord* row, Outbox& outbox) {
   }
   const bool has_stayed = fate >= 0;
   const int own_level = (*layout_)[*owner].level;
-  const Int3 cell = locators_[own_level].cell_of(position);
+  const Int3 cell = locators_.back().cell_of(position);
   for (const Viewer& viewer : viewers_of(*owner)) {
-    const bool is_owner = viewer.owns(cell);
-    if (!viewer.seen.contains(cell + viewer.shift) || (is_owner && has_stayed)) continue;
+    const bool is_owner = viewer.holds(cell);
+    if (!viewer.sees(cell) || (is_owner && has_stayed)) continue;
     add_copy(row, position, cell, viewer, is_owner, outbox);
   }
   for (int level = 0; set_->has_ghosts && level < std::ssize(locators_); ++level) {
     if (level == own_level) continue;
     const Int3 its = locators_[level].cell_of(position);
     for (const Viewer& viewer : viewers_of({its, its + Int3::filled(1)}, level))
-      add_copy(row, position, its, viewer, false, outbox);
+      add_copy(row, position, cell, viewer, false, outbox);
   }
 }
 
-void Router::add_copy(const RowWord* row, const Vec3& position, Int3 cell, const Viewer& viewer,
-                      bool is_owner, Outbox& outbox) const {
+void Router::add_copy(const RowWord* row, const Vec3& position, Int3 finest_cell,
+                      const Viewer& viewer, bool is_owner, Outbox& outbox) const {
   const Block& taker = (*layout_)[viewer.block];
   Rows& rows =
       taker.owner == rank_ ? outbox.for_blocks[viewer.block] : outbox.for_ranks[taker.owner];
-  address_row(&*rows.insert(rows.end(), row, row + format_.words()), position, cell, viewer,
-              is_owner, layout_->level(taker.level).grid().spacing);
+  address_row(&*rows.insert(rows.end(), row, row + format_.words()), position, finest_cell, viewer,
+              is_owner);
 }
 
 }  // namespace selvage::particles

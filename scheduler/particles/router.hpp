@@ -28,9 +28,6 @@ class Router {
   Router(const Program& program, const ParticleSet& set, const Layout& layout, int rank);
 
   const RowFormat& format() const { return format_; }
-  /// A box of the block's cells whose particles are no block's ghosts.
-  Box unseen_cells(int block);
-  /// On a refined grid it is empty, since a finer level may own any cell.
   Neighbourhood neighbourhood_of(int block);
   void route(std::span<const RowWord> rows, Outbox& outbox);
 
@@ -39,7 +36,9 @@ class Router {
   /// On the finest level that has a cell there.
   std::optional<int> owner_of(const Vec3& position);
   std::vector<Viewer> viewers_of(const Box& cells, int level);
-  void add_copy(const RowWord* row, const Vec3& position, Int3 cell, const Viewer& viewer,
+  Box unseen_cells(int block, std::span<const Viewer> viewers) const;
+  int finest() const { return static_cast<int>(locators_.size()) - 1; }
+  void add_copy(const RowWord* row, const Vec3& position, Int3 finest_cell, const Viewer& viewer,
                 bool is_owner, Outbox& outbox) const;
   const Box& cells_seen(int block);
   const std::vector<Viewer>& viewers_of(int block);

@@ -11,11 +11,14 @@ namespace selvage::particles {
 /// those for an owner by viewer, then the ghosts by viewer, and last the particles that the host
 /// must route.
 struct GroupCopies {
-  Locator locator;
-  const Box* cells;
-  int cell_boxes;
+  Locator locator;  ///< Of the finest level.
+  const BucketGrid* grids;
+  int grid_count;
   const Viewer* viewers;
   int viewer_count;
+  const int* starts;
+  const int* members;
+  bool has_ghosts;
   const double* position;
   std::int64_t stride;
   const int* fates;
@@ -29,19 +32,22 @@ struct GroupCopies {
     const Vec3 x{position[place], position[place + stride], position[place + 2 * stride]};
     const bool is_inside = fates[place] != fate_failed && locator.holds(x);
     const Int3 cell = is_inside ? locator.cell_of(x) : Int3{};
-    bool is_near = false;
-    for (int box = 0; box < cell_boxes && is_inside && !is_near; ++box)
-      is_near = cells[box].contains(cell);
-    if (!is_near) {
+    int bucket = -1;
+    for (int n = 0; n < grid_count && is_inside && bucket < 0; ++n) {
+      if (grids[n].cells.contains(cell)) bucket = grids[n].number_of(grids[n].position_of(cell));
+    }
+    if (bucket < 0) {
       add(place, 2 * viewer_count);
       return;
     }
-    for (int n = 0; n < viewer_count; ++n) {
-      if (!viewers[n].seen.contains(cell + viewers[n].shift)) continue;
-      if (!viewers[n].owns(cell)) {
-        add(place, viewer_count + n);
-      } else if (fates[place] < 0) {  // It has not stayed.
-        add(place, n);
+    bool has_owner = false;  // which is the finest that holds it
+    for (int n = starts[bucket + 1] - 1; n >= starts[bucket]; --n) {
+      const Viewer& viewer = viewers[members[n]];
+      if (!has_owner && viewer.holds(cell)) {
+        has_owner = true;
+        if (fates[place] < 0) add(place, members[n]);  // It has not stayed.
+      } else if (has_ghosts && viewer.sees(cell)) {
+        add(place, viewer_count + members[n]);
       }
     }
   }
@@ -57,8 +63,7 @@ struct GroupCopies {
 
 /// By row.
 struct AddressRows {
-  Locator locator;
-  Vec3 spacing;
+  Locator locator;  ///< Of the finest level.
   const Viewer* viewers;
   int viewer_count;
   const int* groups;
@@ -69,7 +74,7 @@ struct AddressRows {
     RowWord* row = rows + number * words;
     const auto position = load_from<Vec3>(row + RowFormat::position_word);
     address_row(row, position, locator.cell_of(position), viewers[groups[number] % viewer_count],
-                groups[number] < viewer_count, spacing);
+                groups[number] < viewer_count);
   }
 };
 

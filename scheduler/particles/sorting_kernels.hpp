@@ -21,6 +21,8 @@ SELVAGE_FUNCTION int count_up(int* counter) {
 #endif
 }
 
+/// Later steps may run before a failure ends the run.
+constexpr bool is_present(int fate) { return fate != fate_gone && fate != fate_failed; }
 constexpr int cell_of_fate(int fate) { return fate < 0 ? ~fate : fate; }
 
 struct Counters {
@@ -100,7 +102,7 @@ struct CountBins {
   int* turns;
 
   SELVAGE_FUNCTION void operator()(int place) const {
-    if (fates[place] != fate_gone) turns[place] = count_up(&bins[cell_of_fate(fates[place])].count);
+    if (is_present(fates[place])) turns[place] = count_up(&bins[cell_of_fate(fates[place])].count);
   }
 };
 
@@ -149,7 +151,7 @@ struct FillBins {
   int* order;
 
   SELVAGE_FUNCTION void operator()(int place) const {
-    if (fates[place] == fate_gone) return;
+    if (!is_present(fates[place])) return;
     order[bins[cell_of_fate(fates[place])].first + turns[place] * pitch] = place;
   }
 };

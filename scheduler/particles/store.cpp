@@ -6,7 +6,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "core/parallel/sparse_exchange.hpp"
 #include "scheduler/particles/creator.hpp"
 
 namespace selvage::particles {
@@ -14,8 +13,6 @@ namespace {
 
 /// Rows that come in great numbers go to their blocks in parts of about this size.
 constexpr std::size_t words_at_a_time = std::size_t{1} << 22;
-
-enum Summand : std::uint8_t { outside, errors, summands };
 
 }  // namespace
 
@@ -26,8 +23,8 @@ Store::Store(const Program& program, const Layout& layout, int rank, const Backe
     blocks_ = program.blocks_with(program.variables[declared.id], layout, rank);
     for (const int block : blocks_) {
       set.blocks.try_emplace(block, program, declared, layout, block,
-                             set.router.unseen_cells(block), set.router.neighbourhood_of(block),
-                             backend);
+                             set.router.neighbourhood_of(block), backend);
+      set.packed[block];
     }
   }
 }
@@ -130,14 +127,53 @@ void Store::admit_newborn(int set, std::int64_t step) {
   }
 }
 
-/// A message holds the number of a set, and then rows.
-std::vector<std::int64_t> Store::exchange(const Occasion& occasion) {
-  std::vector<std::int64_t> counts(summands);
-  for (const Set& set : sets_) {
-    counts[outside] += set.outbox.outside;
-    counts[errors] += set.outbox.error ? 1 : 0;
+/// By set and then by identifier, so that it is the same on any decomposition.
+std::string Store::first_failure(std::int64_t step) const {
+  for (std::size_t set = 0; set < sets_.size(); ++set) {
+    const std::optional<Router::ParticleError>& error = sets_[set].outbox.error;
+    if (!error) continue;
+    const ParticleSet& declared = program_->particles[set];
+    std::string complaint = declared.complaint.empty() ? "has failed" : declared.complaint;
+    if (!error->has_failed) complaint = "has no finite position. Check the step size and the model";
+    constexpr std::uint64_t sign = std::uint64_t{1} << 63;
+    return fmt::format("{:08x}{:016x}:in step {}, particle {} of '{}' at [{}] {}.", set,
+                       static_cast<std::uint64_t>(error->id) ^ sign, step, error->id, declared.name,
+                       fmt::join(error->position.values, ", "), complaint);
   }
-  SparseExchange round(occasion.ranks, occasion.tag, counts);
+  return "";
+}
+
+void Store::pack(int block, std::int64_t step) {
+  for (Set& set : sets_) {
+    Packed& packed = set.packed.at(block);
+    packed.addressed = set.blocks.at(block).send(step, false, [&](std::span<const RowWord> rows) {
+      packed.others.insert(packed.others.end(), rows.begin(), rows.end());
+    });
+  }
+}
+
+Store::Losses Store::route(const detail::Frame& frame, bool has_births) {
+  Losses losses;
+  for (int number = 0; number < std::ssize(sets_); ++number) {
+    Set& set = sets_[number];
+    for (auto& [block, packed] : set.packed) {
+      admit(number, std::exchange(packed.others, {}));
+      for (const BlockParticles::Batch& batch : packed.addressed) forward(set, block, batch);
+    }
+    const std::vector<Source>& sources = program_->particles[number].sources;
+    for (int source = 0; source < std::ssize(sources); ++source) {
+      if (has_births && !sources[source].is_task && sources[source].runs_in(frame.step))
+        create_particles(number, source, frame);
+    }
+    admit_newborn(number, frame.step);
+    losses.outside += std::exchange(set.outbox.outside, 0);
+  }
+  losses.failure = first_failure(frame.step);
+  return losses;
+}
+
+/// A message holds the number of a set, and then rows.
+void Store::post(SparseExchange& round) {
   for (int set = 0; set < std::ssize(sets_); ++set) {
     const std::size_t words = format(set).words();
     const std::size_t most = (words_at_a_time / words + 1) * words;
@@ -150,57 +186,19 @@ std::vector<std::int64_t> Store::exchange(const Occasion& occasion) {
       }
     }
   }
-  const auto take = [&](const SparseExchange::Message& message) {
-    const auto set = static_cast<int>(message.front());
-    const std::size_t words = format(set).words();
-    for (std::size_t first = 1; first < message.size(); first += words) {
-      const RowWord* row = &message[first];
-      Rows& rows = sets_[set].outbox.for_blocks[load_from<Address>(row).block];
-      rows.insert(rows.end(), row, row + words);
-    }
-  };
-  occasion.wait_for([&] { return round.advance(take); });
-  return round.sums();
 }
 
-/// By set and then by identifier, so that it is the same on any decomposition.
-std::string Store::first_failure(const Occasion& occasion) const {
-  std::string own;
-  for (std::size_t set = 0; set < sets_.size() && own.empty(); ++set) {
-    const std::optional<Router::ParticleError>& error = sets_[set].outbox.error;
-    if (!error) continue;
-    const ParticleSet& declared = program_->particles[set];
-    std::string complaint = declared.complaint.empty() ? "has failed" : declared.complaint;
-    if (!error->has_failed) complaint = "has no finite position. Check the step size and the model";
-    constexpr std::uint64_t sign = std::uint64_t{1} << 63;
-    own = fmt::format("{:08x}{:016x}:in step {}, particle {} of '{}' at [{}] {}.", set,
-                      static_cast<std::uint64_t>(error->id) ^ sign, occasion.frame.step, error->id,
-                      declared.name, fmt::join(error->position.values, ", "), complaint);
+void Store::take(const SparseExchange::Message& message) {
+  const auto set = static_cast<int>(message.front());
+  const std::size_t words = format(set).words();
+  for (std::size_t first = 1; first < message.size(); first += words) {
+    const RowWord* row = &message[first];
+    Rows& rows = sets_[set].outbox.for_blocks[load_from<Address>(row).block];
+    rows.insert(rows.end(), row, row + words);
   }
-  std::vector<std::string> all = occasion.ranks.gather_all(own);
-  std::erase(all, "");
-  const std::string& first = *std::min_element(all.begin(), all.end());
-  return first.substr(first.find(':') + 1);
 }
 
-Store::Outcome Store::relocate(const Occasion& occasion) {
-  const std::int64_t step = occasion.frame.step;
-  for (int number = 0; number < std::ssize(sets_); ++number) {
-    Set& set = sets_[number];
-    for (auto& entry : set.blocks) {
-      const auto sink = [&](std::span<const RowWord> rows) { admit(number, rows); };
-      for (const BlockParticles::Batch& batch : entry.second.send(step, false, sink))
-        forward(set, entry.first, batch);
-    }
-    const std::vector<Source>& sources = program_->particles[number].sources;
-    for (int source = 0; source < std::ssize(sources); ++source) {
-      if (occasion.has_births && !sources[source].is_task && sources[source].runs_in(step))
-        create_particles(number, source, occasion.frame);
-    }
-    admit_newborn(number, step);
-  }
-  const std::vector<std::int64_t> sums = exchange(occasion);
-  if (sums[errors] > 0) return {sums[outside], first_failure(occasion)};
+void Store::deliver(std::int64_t step) {
   for (int set = 0; set < std::ssize(sets_); ++set) {
     const std::vector<BlockParticles::Batch> batches = std::exchange(sets_[set].in_place, {});
     const auto receive = [&](bool ghosts) {
@@ -211,10 +209,11 @@ Store::Outcome Store::relocate(const Occasion& occasion) {
     receive(false);
     deliver(set, step, 1);
     receive(true);
-    for (auto& entry : sets_[set].blocks) entry.second.sort(step);
-    sets_[set].outbox.outside = 0;
   }
-  return {sums[outside], ""};
+}
+
+void Store::sort(int block, std::int64_t step) {
+  for (Set& set : sets_) set.blocks.at(block).sort(step);
 }
 
 }  // namespace selvage::particles

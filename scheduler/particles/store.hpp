@@ -2,30 +2,19 @@
 
 #include <mutex>
 
-#include "core/parallel/communicator.hpp"
+#include "core/parallel/sparse_exchange.hpp"
 #include "scheduler/particles/block_particles.hpp"
 #include "scheduler/particles/router.hpp"
 
 namespace selvage::particles {
 
-/// One rank's particles, and their relocation between two steps. No job may be running during any
-/// call but `run_source`.
+/// One rank's particles. A block's particles must not be in use during a call that concerns them.
 class Store {
  public:
-  /// A step that has ended, or for step 0 one that is about to begin.
-  struct Occasion {
-    detail::Frame frame;
-    bool has_births;
-    const Communicator& ranks;
-    int tag;  ///< Not that of the relocation before.
-    /// Calls its argument until that returns true.
-    std::function<void(const std::function<bool()>&)> wait_for;
-  };
-
-  /// Over all ranks.
-  struct Outcome {
+  struct Losses {
     std::int64_t outside = 0;  ///< The particles that have left the domain.
-    std::string failure;       ///< Unless it is empty, the store is of no further use.
+    /// If one has failed: a key by which the first sorts first, a colon, and the message.
+    std::string failure;
   };
 
   Store(const Program& program, const Layout& layout, int rank, const Backend& backend);
@@ -48,15 +37,28 @@ class Store {
   void discard_newborn();
   /// Gives up all the particles of a set.
   Rows take_all(int set, std::int64_t step);
-  /// Moves each particle to the block that holds its position, and renews the ghosts. All ranks
-  /// call it together.
-  Outcome relocate(const Occasion& occasion);
+
+  // A relocation moves each particle to the block that holds its position, and renews the ghosts.
+  // It makes these calls in turn. The first and the last may run for several blocks at once.
+
+  void pack(int block, std::int64_t step);
+  Losses route(const detail::Frame& frame, bool has_births);
+  void post(SparseExchange& round);
+  void take(const SparseExchange::Message& message);
+  void deliver(std::int64_t step);
+  void sort(int block, std::int64_t step);
 
  private:
+  /// What a block has packed.
+  struct Packed {
+    std::vector<BlockParticles::Batch> addressed;
+    Rows others;
+  };
   struct Set {
     Router router;
     Router::Outbox outbox = {};
     std::map<int, BlockParticles> blocks = {};
+    std::map<int, Packed> packed = {};
     std::vector<Rows> newborn = {};
     std::vector<BlockParticles::Batch> in_place = {};  ///< In the memory of their takers.
   };
@@ -65,8 +67,7 @@ class Store {
   void forward(Set& set, int sender, const BlockParticles::Batch& batch) const;
   void admit_newborn(int set, std::int64_t step);
   void deliver(int set, std::int64_t step, std::size_t least_words);
-  std::vector<std::int64_t> exchange(const Occasion& occasion);
-  std::string first_failure(const Occasion& occasion) const;
+  std::string first_failure(std::int64_t step) const;
 
   const Program* program_;
   const Layout* layout_;

@@ -66,11 +66,22 @@ class TimeLoop {
       if (!failure.met_nan || finder_ == nullptr) throw;
       throw NonFiniteFound({step, "a loop has broken down"}, sound_step_, failure.what());
     }
-    if (is_root_ && runtime_.relocations().outside > 0 &&
-        !std::exchange(has_lost_particles_, true)) {
-      warn(fmt::format("by step {}, particles have left the domain. They are dropped.", step));
-    }
     return dt;
+  }
+
+  /// Waits for the newest step, whose state is about to be written or moved.
+  void complete(bool is_last = false) {
+    runtime_.wait(now_.step);
+    record(now_, is_last);
+    check_particles(now_.step);
+  }
+
+  void check_particles(std::int64_t step) {
+    runtime_.check_particles(step);
+    const std::int64_t first = runtime_.relocation().first_step_outside();
+    if (is_root_ && first <= step && !std::exchange(has_lost_particles_, true))
+      warn(fmt::format("by step {}, particles have left the domain. They are dropped.",
+                       std::max<std::int64_t>(first, 1)));
   }
 
   /// What the step that reaches the wall time writes, besides what is due anyway.
@@ -124,8 +135,7 @@ class TimeLoop {
   }
 
   void write(const StepSchedule::DueActions& due) {
-    runtime_.wait(now_.step);
-    record(now_, due.is_last);
+    complete(due.is_last);
     if (due.output) stalled([&] { archive_.write_fields(runtime_, now_.step, now_.time); });
     if (due.checkpoint) {
       write_checkpoint(false);
@@ -142,8 +152,7 @@ class TimeLoop {
 
   /// Nobody has asked for it, so it must not be what fills the disk.
   void write_automatic_checkpoint() {
-    runtime_.wait(now_.step);
-    record(now_, false);
+    complete();
     if (archive_.has_room_for_checkpoint(runtime_)) {
       write_checkpoint(true);
     } else if (is_root_ && !std::exchange(has_lacked_room_, true)) {
@@ -154,14 +163,13 @@ class TimeLoop {
 
   void balance(double dt) {
     if (balancer_ == nullptr || !balancer_->is_due(now_, monitor_.is_between_rounds())) return;
-    runtime_.wait(now_.step);
-    record(now_, false);  // Only the state moves, and not all reductions are a part of it.
+    complete();  // Only the state moves, and not all reductions are a part of it.
     if (balancer_->check(now_, dt)) monitor_.restart_rounds();
   }
 
   void regrid() {
     if (regridder_ == nullptr || !regridder_->is_due(now_)) return;
-    record(now_, false);
+    complete();
     regridder_->check(schedule_);
     updates_per_step_ = updates_per_step(levels_, layout_);
     outcome_.regridding = regridder_->tally();
@@ -238,6 +246,7 @@ class TimeLoop {
 
   void record(const Moment& moment, bool is_last) {
     if (std::exchange(recorded_step_, moment.step) == moment.step) return;
+    check_particles(moment.step - 1);
     archive_.write_reductions(runtime_, moment.step, moment.time, is_last);
     archive_.write_texts(runtime_, moment.step);
     if (is_root_ && moment.step > 0) progress_.update(moment.step, moment.time, moment.dt);
@@ -256,7 +265,7 @@ class TimeLoop {
     runtime_.timeline().take_profile();
     output_seconds_ = 0;
     untimed_tile_seconds_ = runtime_.tile_kernel_seconds();
-    untimed_relocation_seconds_ = runtime_.relocations().seconds;
+    untimed_relocation_seconds_ = runtime_.relocation().seconds();
     untimed_regrid_seconds_ = outcome_.regridding.seconds;
     timed_updates_ = 0;
     timer_ = {};
@@ -277,7 +286,7 @@ class TimeLoop {
     if (balancer_ != nullptr) outcome_.balancing = balancer_->tally();
     for (int set = 0; set < particle_sets_; ++set)
       outcome_.particles += runtime_.storage().particles().count(set);
-    outcome_.particles_outside = runtime_.relocations().outside;
+    outcome_.particles_outside = runtime_.relocation().outside();
     if (outcome_.timed_steps == 0) return;
     const auto per_step = [&](auto total) {
       return static_cast<double>(total) / static_cast<double>(outcome_.timed_steps);
@@ -287,7 +296,7 @@ class TimeLoop {
     outcome_.tile_kernel_seconds_per_step =
         per_step(runtime_.tile_kernel_seconds() - untimed_tile_seconds_);
     outcome_.relocation_seconds_per_step =
-        per_step(runtime_.relocations().seconds - untimed_relocation_seconds_);
+        per_step(runtime_.relocation().seconds() - untimed_relocation_seconds_);
     outcome_.updates_per_step = per_step(timed_updates_);
     outcome_.regrid_seconds_per_step =
         per_step(outcome_.regridding.seconds - untimed_regrid_seconds_);

@@ -27,7 +27,8 @@ void keep_needed(const Program& program, Phase& phase, std::set<int>& live) {
       }
       kept.push_back(*task);
     }
-    has_grown = (!phase.loops.empty() || program.is_refined()) && live.size() > before;
+    has_grown =
+        (!phase.loops.empty() || program.levels->input_levels() > 1) && live.size() > before;
   }
   phase.tasks.assign(kept.rbegin(), kept.rend());
 }
@@ -78,6 +79,11 @@ void drop_unused_tasks(Program& program) {
 
 Program analyse(detail::Declarations& declarations, const std::vector<std::string>& saved,
                 const ResamplingKernels& kernels, Saves rare) {
+  const Hierarchy& levels = declarations.levels();
+  if (levels.substeps(levels.input_levels() - 1) > 1 && declarations.needs_lock_step()) {
+    throw DeclarationError(
+        "particles, and loops that join the levels, cannot be subcycled. Use lock step.");
+  }
   Program program = resolve(declarations, saved);
   check_refined_tasks(program);
   check_loops(program);

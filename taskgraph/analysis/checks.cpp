@@ -74,7 +74,8 @@ void settle_checks(Program& program) {
 }
 
 void assign_backups(Program& program) {
-  if (!may_undo_steps(program)) return;
+  program.may_undo_steps = may_undo_steps(program);
+  if (!program.may_undo_steps) return;
   std::set<int> overwritten;
   for (const Task& task : program.advance.tasks) {
     // Each step fills such ghosts before it reads them.

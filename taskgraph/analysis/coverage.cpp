@@ -48,11 +48,14 @@ void check_read(const Program& program, const Task& task, const Use& use, const 
   const Variable& variable = program.variables[use.variable];
   const Hierarchy& levels = *program.levels;
   const Level& level = levels[task.level];
+  // A margin beyond a wall has no particles, and so reads nothing.
+  const Halo reach{largest(use.reach.below - task.margin.below, {}),
+                   largest(use.reach.above - task.margin.above, {}), use.reach.corners};
   for (int box = 0; box < std::ssize(level.boxes()); ++box) {
     const BoxSet own = task.region & task.points->owned_by(box, level.boxes()[box].cells);
     const Ghosts ghosts = trace_ghosts(levels[variable.level], variable,
                                        levels.counterpart(task.level, box, variable.level),
-                                       reach_of(use.map(own), use.reach));
+                                       reach_of(use.map(own), reach));
     if (!ghosts.unreachable.empty()) {
       refuse(task,
              fmt::format("reads '{}' at {}, beyond the boundary", variable.name,

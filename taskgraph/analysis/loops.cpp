@@ -104,7 +104,8 @@ const Loop* Phase::loop_around(int segment) const {
 double Phase::runs_of(int segment, const LoopPasses& passes) const {
   const Loop* loop = loop_around(segment);
   const auto found = loop != nullptr ? passes.find(loop->name) : passes.end();
-  if (found != passes.end()) return found->second;
+  if (found != passes.end())  // Each substep has a loop of that name.
+    return found->second / static_cast<double>(std::ranges::count(loops, loop->name, &Loop::name));
   const auto skips = [&](const Loop& each) {
     return each.ending.is_optional && each.holds(segment);
   };
@@ -152,10 +153,11 @@ void settle_previous(Phase& phase) {
   for (auto task = phase.tasks.begin(); task != phase.tasks.end(); ++task) {
     for (Use& use : task->uses) {
       if (!use.previous) continue;
-      const auto contributes = [&](const Task& other) { return other.writes(use.variable); };
-      use.is_superseded = std::none_of(task, phase.tasks.end(), contributes);
       const auto loop = std::find_if(phase.loops.begin(), phase.loops.end(),
                                      [&](const Loop& each) { return each.holds(task->segment); });
+      use.is_superseded = std::none_of(task, phase.tasks.end(), [&](const Task& other) {
+        return other.writes(use.variable) && loop->holds(other.segment);
+      });
       loop->carried.insert(use.variable);
     }
   }

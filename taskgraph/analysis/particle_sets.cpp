@@ -1,5 +1,5 @@
 // To the compiler, a particle variable is a field on the cells that no exchange fills: its ghosts
-// come with the relocation between two steps.
+// come with the relocation that ends each step.
 #include "taskgraph/analysis/particle_sets.hpp"
 
 #include <fmt/format.h>
@@ -278,6 +278,42 @@ void find_particle_sets(Program& program, detail::Declarations& declarations,
   check_initial_sources(program);
 }
 
+void scatter_across_levels(Task& task, const std::vector<Variable>& variables,
+                           detail::Declarations& declarations) {
+  if (declarations.levels().input_levels() == 1) return;
+  bool writes_shares = false;
+  for (Use& use : task.uses) {
+    if (!is_shares(variables[use.variable])) continue;
+    writes_shares = writes_shares || use.writes();
+    if (task.level == 0) continue;
+    use.crosses = use.has_coarse_fine_ghosts = false;
+    if (!use.writes()) continue;
+    const Halo& its = declarations.share_margins().at(variables[use.variable].plain_name());
+    task.margin = {largest(task.margin.below, its.below), largest(task.margin.above, its.above),
+                   true};
+  }
+  if (task.margin.below + task.margin.above == Int3{}) task.margin = {};
+  if (!writes_shares) return;
+
+  for (Use& use : task.uses) {
+    const Variable& variable = variables[use.variable];
+    if (is_shares(variable)) continue;
+    if (use.writes() || variable.kind == VariableKind::line) {
+      refuse(task,
+             fmt::format("scatters on a refined grid, and also {} '{}'",
+                         use.writes() ? "writes" : "reads the line", variable.plain_name()),
+             use.writes() ? "Let another kernel write it" : "Read a field in its place");
+    }
+    if (variable.kind == VariableKind::reduction || use.whole) continue;
+    if (variable.kind == VariableKind::particle) use.sees_ghost_particles = true;
+    if (task.margin == Halo{}) continue;
+    use.reach = {use.reach.below + task.margin.below, use.reach.above + task.margin.above, true};
+    if (!variable.is_field()) continue;
+    use.crosses = true;
+    use.has_coarse_fine_ghosts = !use.is_across_levels;
+  }
+}
+
 void check_ghost_particles(const Program& program) {
   for (const Phase* phase : program.phases()) {
     for (const Task& task : phase->tasks) check_ghosts_are_fresh(program, *phase, task);
@@ -302,7 +338,10 @@ Box Program::cells_seen(const ParticleSet& set, const Layout& layout, int block)
       if (task.level != layout[block].level) continue;
       for (const Use& use : task.uses) {
         if (use.variable != set.bins || !use.sees_ghost_particles) continue;
-        const BoxSet points = layout.points_of(*task.points, block, task.region);
+        // A margin may lie in the region, though the block does not.
+        const BoxSet points = task.margin == Halo{}
+                                  ? layout.points_of(*task.points, block, task.region)
+                                  : BoxSet(layout[block].cells);
         if (points.empty()) continue;
         seen = bounds(seen, points.bounds().grown(use.reach.below, use.reach.above));
       }

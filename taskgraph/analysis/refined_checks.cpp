@@ -63,11 +63,6 @@ void check_flux(const Program& program, const Task& reader) {
 }  // namespace
 
 void check_refined_tasks(const Program& program) {
-  const Hierarchy& levels = *program.levels;
-  if (levels.substeps(levels.input_levels() - 1) > 1 &&
-      (!program.advance.loops.empty() || !program.particles.empty())) {
-    throw DeclarationError("loops and particles cannot be subcycled. Use lock step.");
-  }
   for (const Phase* phase : program.phases()) {
     for (const Task& task : phase->tasks) {
       check_lines(program, *phase, task);

@@ -70,6 +70,7 @@ class Resolver {
                                   task.level + 1 < declarations_.levels().input_levels();
     }
     share_reach_of_bins(task);
+    scatter_across_levels(task, variables_, declarations_);
     return task;
   }
 

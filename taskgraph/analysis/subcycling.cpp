@@ -77,8 +77,8 @@ class Subcycler {
     }
     if (is_stepping_) find_pasts();
     phase_.opening_depths = {-1};
-    if (!is_subcycled()) add_in_order(early_, {});
-    go_on_to(phase_.segments() - 1);
+    declared_loops_ = std::exchange(phase_.loops, {});
+    if (!is_subcycled()) add_with_loops(early_, {}, declared_loops_);
     add_substep(0, 0);
     ghost_fills_.clear();
     add_in_order(closing, {});
@@ -129,10 +129,29 @@ class Subcycler {
   }
 
   /// A loop may change any field, and so no ghosts last into the next segment.
-  void go_on_to(int segment) {
-    for (; segment_ < segment; ++segment_) {
-      phase_.opening_depths.push_back(++depth_);
-      ghost_fills_.clear();
+  void begin_segment() {
+    ++segment_;
+    phase_.opening_depths.push_back(++depth_);
+    ghost_fills_.clear();
+  }
+
+  /// Each call makes new loops of the declared ones, with segments of their own.
+  void add_with_loops(std::span<const Task> tasks, Substep substep, std::span<const Loop> loops) {
+    std::vector<Loop> open;
+    for (int declared = 0; declared <= 2 * std::ssize(declared_loops_); ++declared) {
+      if (!open.empty() && open.back().last_segment + 1 == declared) {
+        phase_.loops.emplace_back(std::move(open.back())).last_segment = segment_;
+        open.pop_back();
+        begin_segment();
+      }
+      if (const auto loop = std::ranges::find(loops, declared, &Loop::first_segment);
+          loop != loops.end()) {
+        begin_segment();
+        open.emplace_back(*loop).first_segment = segment_;
+      }
+      const auto end = std::ranges::upper_bound(tasks, declared, {}, &Task::segment);
+      add_in_order({tasks.begin(), end}, substep);
+      tasks = {end, tasks.end()};
     }
   }
 
@@ -253,9 +272,8 @@ class Subcycler {
     ++depth_;
   }
 
-  void add_in_order(const std::vector<Task>& tasks, Substep substep) {
+  void add_in_order(std::span<const Task> tasks, Substep substep) {
     for (auto task = tasks.begin(); task != tasks.end(); ++task) {
-      go_on_to(task->segment);
       if (task == tasks.begin() || task->depth != std::prev(task)->depth) ++depth_;
       if (task->average) {
         add_average(*task->average);
@@ -268,11 +286,14 @@ class Subcycler {
     }
   }
 
-  void refuse_fresh_reductions(const Task& task) const {
+  /// Those of a level's own loops are complete in each of its steps.
+  void refuse_fresh_reductions(const Task& task, std::span<const Task> own) const {
     for (const Use& use : task.uses) {
       const Variable& variable = program_.variables[use.variable];
       if (variable.kind != VariableKind::reduction || use.writes() || program_.looks_back(use))
         continue;
+      const auto computes_it = [&](const Task& other) { return other.writes(use.variable); };
+      if (!declared_loops_.empty() && std::ranges::any_of(own, computes_it)) continue;
       refuse(
           task,
           fmt::format("reads '{}' before the finer levels have taken their steps", variable.name),
@@ -288,8 +309,12 @@ class Subcycler {
     std::erase_if(own, [&](const Task& task) {
       return (levels_.is_coarsened(task.level) ? 0 : task.level) != level;
     });
-    for (const Task& task : own) refuse_fresh_reductions(task);
-    add_in_order(own, substep);
+    for (const Task& task : own) refuse_fresh_reductions(task, own);
+    std::vector<Loop> loops = declared_loops_;
+    std::erase_if(loops, [&](const Loop& loop) {
+      return std::ranges::none_of(own, [&](const Task& task) { return loop.holds(task.segment); });
+    });
+    add_with_loops(own, substep, loops);
   }
 
   /// Those of a level, which this phase may have changed on it or on the one before.
@@ -381,6 +406,7 @@ class Subcycler {
   Phase& phase_;
   InterfaceTasks& interface_tasks_;
   bool is_stepping_;
+  std::vector<Loop> declared_loops_;
   std::vector<Task> early_;
   std::vector<Task> fluxes_;
   std::set<int> with_past_;             // the fields that are there both before and after a substep

@@ -67,14 +67,6 @@ void detail::Declarations::put_sources_last() {
   for (; source != stepping_.end(); ++source) source->segment = last_segment_;
 }
 
-void detail::Declarations::require_single_level(int level, std::string_view call) const {
-  if (levels_.is_refined()) {
-    throw DeclarationError(
-        fmt::format("{} is not supported on a refined grid. Use one level.", call));
-  }
-  require_input_level(level, call);
-}
-
 void detail::Declarations::require_input_level(int level, std::string_view call) const {
   if (!levels_.is_coarsened(level)) return;
   throw DeclarationError(
@@ -233,7 +225,9 @@ void Tasks::add_step_rule(const detail::Variable& reduction, detail::StepRule ru
 }
 
 void Tasks::mesh(const NodeField<Vec3>& positions) {
-  declarations_->require_single_level(level_, "mesh");
+  declarations_->require_input_level(level_, "mesh");
+  if (declarations_->levels_.input_levels() > 1)
+    throw DeclarationError("mesh is not supported on a refined grid. Use one level.");
   const detail::Variable named = in_scope(positions.variable());
   require_same(declarations_->mesh_.value_or(named), named, "mesh");
   declarations_->mesh_ = named;

@@ -73,10 +73,8 @@ class Declarations {
   /// before any other task is added. The kernels read their first argument and write their second.
   void add_older_fields(const std::function<KernelCall(const Variable&)>& copy_kernel);
 
-  /// Whether they have what substeps cannot hold: loops, or particles.
-  bool needs_lock_step() const {
-    return !initial_sources_.empty() || !stepping_sources_.empty() || !stepping_loops_.empty();
-  }
+  /// Whether they have what substeps cannot hold: particles, or a loop that joins the levels.
+  bool needs_lock_step() const;
 
   const Level& level() const { return levels_[0]; }
   Hierarchy& levels() { return levels_; }
@@ -108,6 +106,8 @@ class Declarations {
   /// These two are by level. The weights are summed over the scopes.
   const std::map<int, Variable>& work_counters() const { return work_counters_; }
   std::map<int, Weights> weights() const;
+  /// The cells around a block whose shares its points take, by the name of the shares.
+  const std::map<std::string, Halo>& share_margins() const { return share_margins_; }
   const std::optional<Variable>& mesh() const { return mesh_; }
   const std::string& speed_unit() const { return speed_unit_; }
   /// The reductions, the particle fields, and the fields that some task computes on one of the
@@ -127,8 +127,6 @@ class Declarations {
   void declare_loop(LoopDeclaration loop, const std::function<void(bool is_first)>& body);
   /// Refuses a call on a coarsened level.
   void require_input_level(int level, std::string_view call) const;
-  /// Also refuses it on a refined grid.
-  void require_single_level(int level, std::string_view call) const;
 
   Hierarchy levels_;
   BoundaryConditions* conditions_;
@@ -149,7 +147,7 @@ class Declarations {
   int last_segment_ = 0;  // of any level so far
   int open_loops_ = 0;
   bool is_on_all_levels_ = false;
-  int scatters_ = 0;
+  std::map<std::string, Halo> share_margins_;
   bool is_initializing_ = true;
   std::optional<double> constant_step_;
   std::vector<std::pair<Variable, StepRule>> step_rules_;

@@ -43,6 +43,29 @@ void detail::Declarations::declare_loop(LoopDeclaration loop,
   segment_ = loop.last_segment + 1;
 }
 
+/// A reduction that is computed outside the loops is complete only when all levels are.
+bool detail::Declarations::needs_lock_step() const {
+  if (!initial_sources_.empty() || !stepping_sources_.empty()) return true;
+  if (stepping_loops_.empty()) return false;
+  std::set<std::string> of_all_levels;
+  std::set<std::string> wanted;
+  for (const LoopDeclaration& loop : stepping_loops_) {
+    if (loop.has_one_pass) return true;
+    for (const Variable& reduction : loop.ending.is_done.reductions) wanted.insert(reduction.name);
+  }
+  for (const TaskDeclaration& task : stepping_) {
+    const bool is_in_loop = std::ranges::any_of(
+        stepping_loops_, [&](const LoopDeclaration& loop) { return loop.holds(task.segment); });
+    for (const Access& access : task.accesses) {
+      if (access.variable.kind != Variable::Kind::reduction || access.old) continue;
+      if (access.mode == Mode::reads) wanted.insert(access.variable.name);
+      if (access.mode != Mode::reads && !is_in_loop) of_all_levels.insert(access.variable.name);
+    }
+  }
+  return std::ranges::any_of(wanted,
+                             [&](const auto& name) { return of_all_levels.contains(name); });
+}
+
 void Tasks::repeat(std::string name, const Until& until, const std::function<void()>& body) {
   detail::Ending ending = until.ending();
   for (detail::Variable& reduction : ending.is_done.reductions) reduction = in_scope(reduction);

@@ -109,11 +109,14 @@ struct Node {
     transfer,  ///< Only transfers: it packs, unpacks or fills ghosts.
     send,
     receive,
-    gather,   ///< Completes a message of which each rank has packed a part.
-    forward,  ///< Copies a message from one device's buffer to another's, which is the next.
-    collect,  ///< Brings a reduction's partial results from a device.
-    reduce,   ///< Combines them over all ranks.
-    publish,  ///< Takes the result to a device.
+    gather,          ///< Completes a message of which each rank has packed a part.
+    forward,         ///< Copies a message from one device's buffer to another's, which is the next.
+    collect,         ///< Brings a reduction's partial results from a device.
+    reduce,          ///< Combines them over all ranks.
+    publish,         ///< Takes the result to a device.
+    pack_particles,  ///< Finds and addresses those that leave its blocks, or are seen outside.
+    exchange_particles,  ///< Creates new ones, and takes all to their blocks on any rank.
+    sort_particles,      ///< Renews the lists of its blocks' cells.
   };
   /// A task that may run away from its data. Its pieces lie in one block.
   enum class Staging : std::uint8_t { none, to_host, to_device };
@@ -142,6 +145,9 @@ struct Node {
   // By side:
   std::array<std::vector<StagedAccess>, 2> accesses = {};  ///< One for each array of a staged task.
   std::array<std::vector<int>, 2> invalidated = {};  ///< The subarrays whose copies it makes stale.
+
+  /// Such a node runs on the host, wherever its blocks lie. It is urgent if it only launches.
+  bool relocates() const { return kind >= Kind::pack_particles; }
 };
 
 /// A buffer of ghosts on their way to another rank, or to another memory of this one.

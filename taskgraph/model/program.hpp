@@ -385,6 +385,7 @@ struct Program {
   std::string speed_unit = {};
   std::vector<ParticleSet> particles = {};
   Saves diagnostics = {};  ///< What the diagnostics of `advance` serve together.
+  bool may_undo_steps = false;
   std::vector<Backup> backups = {};
 
   std::vector<int> averaged = {};  ///< The finer of each pair of fields.
@@ -404,6 +405,8 @@ struct Program {
     return {&initialize, &advance, &output, &resume, &flagging};
   }
   bool is_refined() const { return levels->is_refined(); }
+  /// Otherwise any particles are relocated once it is known that the step stands.
+  bool relocates_within_steps() const { return !particles.empty() && !may_undo_steps; }
   bool counts_work(int variable) const {
     const auto counter = work_counters.find(variables[variable].level);
     return counter != work_counters.end() && counter->second == variable;

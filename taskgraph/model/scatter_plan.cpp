@@ -121,11 +121,20 @@ class ScatterPlanner {
 
 detail::ScatterPlan Tasks::plan_scatter(const std::string& task, detail::Access target,
                                         AtWalls walls) {
-  declarations_->require_single_level(level_, "a scatter");
+  declarations_->require_input_level(level_, "a scatter");
   target.variable = in_scope(target.variable);
-  const std::string name = fmt::format("{}{}:{}", detail::shares_prefix, declarations_->scatters_++,
-                                       target.variable.name);
-  return ScatterPlanner(prefix_ + task, target, walls, declarations_->level()).plan(name);
+  std::map<std::string, Halo>& margins = declarations_->share_margins_;
+  const std::string name =
+      fmt::format("{}{}:{}", detail::shares_prefix, margins.size(), target.variable.name);
+  const Level& level = declarations_->levels_[level_];
+  detail::ScatterPlan plan = ScatterPlanner(prefix_ + task, target, walls, level).plan(name);
+  Halo& margin = margins[name] = plan.gathered;
+  for (int axis = 0; axis < 3; ++axis) {
+    const int extra = plan.gathering.part == detail::Part::all ? level.grid().extra_cells[axis] : 0;
+    margin.below[axis] = level.grid().is_flat(axis) ? 0 : margin.below[axis] + extra;
+    margin.above[axis] = level.grid().is_flat(axis) ? 0 : margin.above[axis] + extra;
+  }
+  return plan;
 }
 
 void detail::check_scatter(const AccessChecker& shares, const ShareLayout& layout, Int3 index,

@@ -41,6 +41,8 @@ void add_exchange_nodes(Plan& plan, const Exchange& exchange, std::span<const in
                         const Compilation& context);
 /// Adds the nodes that pack, gather and unpack one of the phase's gathers.
 void add_gather_nodes(Plan& plan, int gather, const Compilation& context);
+/// Adds the nodes that end a step with particles.
+void add_relocation_nodes(Plan& plan, const Compilation& context);
 /// Lists what each staged task takes along, and which nodes make its copies stale.
 void list_subarrays(Plan& plan, const Compilation& context);
 

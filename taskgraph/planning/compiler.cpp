@@ -30,6 +30,10 @@ Plan nodes_of_one_step(const Compilation& context) {
     add_task_nodes(plan, task, context);
     mark(phase.tasks[task].segment);
   }
+  if (&phase == &context.program.advance && context.program.relocates_within_steps()) {
+    add_relocation_nodes(plan, context);
+    mark(phase.segments() - 1);
+  }
   return plan;
 }
 

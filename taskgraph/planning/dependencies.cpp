@@ -71,6 +71,7 @@ class Linker {
       touch_whole(Space::stream, 0, true);
     }
     if (node.kind == Node::Kind::task) touch_wholes_of(plan_.phase->tasks[node.task]);
+    if (context_.program.relocates_within_steps()) touch_particles(node);
     if (node.message >= 0) touch_whole(Space::message, node.message, true);
     if (node.kind == Node::Kind::forward) touch_whole(Space::message, node.message + 1, true);
     if (node.reduction >= 0) touch_reduction(node);
@@ -83,7 +84,16 @@ class Linker {
   }
 
  private:
-  enum class Space : std::uint8_t { slot, message, partial_result, replica, collective, stream };
+  enum class Space : std::uint8_t {
+    slot,
+    message,
+    partial_result,
+    replica,
+    collective,
+    stream,
+    particles,
+    outbox
+  };
 
   bool is_overlapped() const { return context_.cut == Cut::overlapped; }
 
@@ -95,6 +105,19 @@ class Linker {
       // Contributions commute, so they count as reads, which the reduction then waits for.
       touch_whole(use.writes() ? Space::partial_result : Space::slot,
                   variable.slot_at(step_, use.old), false);
+    }
+  }
+
+  /// A relocation may move all of a block's particles, and takes what the sources have left.
+  void touch_particles(const Node& node) {
+    const Task* task = node.task >= 0 ? &plan_.phase->tasks[node.task] : nullptr;
+    if (node.relocates() || (task != nullptr && task->source >= 0))
+      touch_whole(Space::outbox, 0, node.kind == Node::Kind::exchange_particles);
+    if (!node.relocates() && (task == nullptr || !task->has_particles)) return;
+    int last = -1;
+    for (const Piece& piece : node.pieces) {
+      if (std::exchange(last, piece.block) != piece.block)
+        touch_whole(Space::particles, piece.block, node.relocates());
     }
   }
 

@@ -248,7 +248,12 @@ void add_task_nodes(Plan& plan, int task, const Compilation& context) {
   }
   mark(tasks[task].serves);
   for (const Use& use : tasks[task].uses) {
-    const auto contributes = [&](const Task& t) { return t.has_use(use.variable, Mode::computes); };
+    // Each substep has loops of its own, which complete their reductions.
+    const auto contributes = [&](const Task& other) {
+      return other.has_use(use.variable, Mode::computes) &&
+             context.phase.loop_around(other.segment) ==
+                 context.phase.loop_around(tasks[task].segment);
+    };
     if (context.program.variables[use.variable].kind == VariableKind::reduction && use.writes() &&
         std::none_of(tasks.begin() + task + 1, tasks.end(), contributes)) {
       add_reduction(plan, use.variable, context);

@@ -23,6 +23,29 @@ TEST(Costs, OfABoxAreThoseOfItsPatches) {
   }
 }
 
+TEST(Costs, ByGroupAreThoseOfEachPatchInIt) {
+  Dice dice(23);
+  const auto cost_of = [](int box, Int3 cube) {
+    return static_cast<float>((box + dot(cube, Int3{3, 5, 11})) % 7 + 1);
+  };
+  for (int trial = 0; trial < 100; ++trial) {
+    const Level level = random_level(dice, 11);
+    const int group = 1 << dice.between(0, 3);
+    const int box = dice.between(0, static_cast<int>(level.boxes().size()) - 1);
+    const Box patches = dice.box_in(level.boxes()[box].patches());
+    double sum = 0;
+    for_each_index(patches,
+                   [&](Int3 at) { sum += cost_of(box, coarse_index(at, Int3::filled(group))); });
+    EXPECT_EQ(Costs(level, group, cost_of).of(box, patches), sum);
+  }
+}
+
+TEST(Costs, AreKeptForABoundedNumberOfGroupsARank) {
+  const Level level = level_of({1024, 1024, 1024}, {256, 256, 256});
+  EXPECT_EQ(group_size_for(level.boxes(), 4), 16);
+  EXPECT_EQ(group_size_for(level.boxes(), 1 << 14), 1);
+}
+
 TEST(Costs, AreCellsWhereNoneAreKnown) {
   const Level level = level_of({5, 4, 4}, {2, 1, 1});
   const Box second{{1, 0, 0}, {2, 1, 1}};

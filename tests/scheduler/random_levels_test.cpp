@@ -40,9 +40,27 @@ struct LoadAround {
   }
 };
 
+constexpr int share_of(int load, Int3 offset) { return load * (9 + dot(offset, Int3{1, 2, 5})); }
+
+struct Two {
+  KOKKOS_FUNCTION void operator()(Point p, Out<double> two) const { two[p] = 2; }
+};
+
+struct Deposit {
+  KOKKOS_FUNCTION void operator()(Point cell, Particle p, ParticleIn<int> load, In<double> two,
+                                  ScatterTo<double> cells, ScatterTo<int> nodes) const {
+    for_each_index(Box{Int3::filled(-1), Int3::filled(2)}, [&](Int3 offset) {
+      cells.add(cell + offset, two[cell] * share_of(load[p], offset));
+      if (offset[0] >= 0 && offset[1] >= 0 && offset[2] >= 0)
+        nodes.add(cell + offset, share_of(load[p], offset));
+    });
+  }
+};
+
 class Hoppers {
  public:
   void initialize(Tasks& tasks) const {
+    tasks.kernel("two", Two{}, computes(two_));
     if (tasks.level() > 0) return;
     const auto seed = [](const Point& cell, Births<int> births) {
       births.add(particle_id(cell, 0), first_position(cell), cell[0]);
@@ -52,6 +70,9 @@ class Hoppers {
   void advance(Tasks& tasks) const {
     tasks.kernel("around", LoadAround{}, reads(set_, halo::all(1)), reads(load_),
                  computes(CellField<int>("around")));
+    tasks.kernel("deposit", Deposit{}, over(set_), reads(load_), reads(two_),
+                 scatters(CellField<double>("on cells"), halo::all(1)),
+                 scatters(NodeField<int>("on nodes"), halo::all(1)));
     tasks.kernel("hop", Hop{tasks.level()}, over(set_), reads(old(Sum<>("total"))),
                  modifies(set_.position()), modifies(load_));
   }
@@ -59,6 +80,7 @@ class Hoppers {
  private:
   Particles set_{"hopper"};
   ParticleField<int> load_{set_, "load"};
+  CellField<double> two_{"two"};
 };
 
 class SerialHoppers {
@@ -96,6 +118,25 @@ class SerialHoppers {
         total += cell_of(position, level) == near ? load : 0;
     });
     return total;
+  }
+
+  /// Likewise what `Deposit` gives the cells, or the nodes.
+  std::function<double(Int3, int)> deposit(const Reference& level, bool on_nodes) const {
+    const auto place_of = [this, cells = level.cells(), on_nodes](Int3 index) {
+      for (int axis = 0; axis < 3; ++axis) {
+        if (scenario_.periodic[axis] == 1) index[axis] = (index[axis] + cells[axis]) % cells[axis];
+        if (!on_nodes) index[axis] = std::clamp(index[axis], 0, cells[axis] - 1);
+      }
+      return std::array{index[0], index[1], index[2]};
+    };
+    std::map<std::array<int, 3>, int> sums;
+    for (const Hopper& hopper : before_) {
+      for_each_index(Box{Int3::filled(on_nodes ? 0 : -1), Int3::filled(2)}, [&](Int3 offset) {
+        sums[place_of(cell_of(hopper.position, level) + offset)] +=
+            (on_nodes ? 1 : 2) * share_of(hopper.load, offset);
+      });
+    }
+    return [=](Int3 index, int /*component*/) mutable { return sums[place_of(index)]; };
   }
 
  private:
@@ -142,7 +183,7 @@ void expect_serial_result_on_levels(unsigned seed) {
   std::vector<std::string> names(scenario.saved.size());
   std::ranges::transform(scenario.saved, names.begin(),
                          [](int field) { return name_of_field(field); });
-  if (has_particles) names.emplace_back("around");
+  if (has_particles) names.insert(names.end(), {"around", "on cells", "on nodes"});
   const Model model(base, rules, component, on_three_levels(names));
   Rig rig = refined(movable_rig(base, seed), random_cover(model.program(), dice), seed);
   Trial trial(model, rig);
@@ -170,6 +211,10 @@ void expect_serial_result_on_levels(unsigned seed) {
       trial.expect_field(detail::name_on_level("around", level), [&](Int3 cell, int /*component*/) {
         return hoppers.load_around(cell, *levels[level]);
       });
+      trial.expect_field(detail::name_on_level("on cells", level),
+                         hoppers.deposit(*levels[level], false));
+      trial.expect_field(detail::name_on_level("on nodes", level),
+                         hoppers.deposit(*levels[level], true));
     }
     rig = refined(rig, random_cover(model.program(), dice), seed + round % 2);
     trial.regrid(rig);

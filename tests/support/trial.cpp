@@ -180,6 +180,7 @@ void Trial::advance(int steps, double dt) {
     runtime_.submit(newest_);
   }
   runtime_.wait(newest_.number);
+  runtime_.check_particles(newest_.number);
 }
 
 void Trial::move(unsigned seed) {

@@ -189,7 +189,7 @@ void expect_same_dust(Trial& trial, const Model& model, const SerialDust& serial
   const auto tags = particle_values<Tag>(trial, model, "tag", step);
   const auto ages = particle_values<std::int32_t>(trial, model, "age", step);
   EXPECT_EQ(world().sum(static_cast<double>(positions.size())), serial.grains().size());
-  EXPECT_EQ(trial.runtime().relocations().outside, serial.outside());
+  EXPECT_EQ(trial.runtime().relocation().outside(), serial.outside());
   int wrong = 0;
   for (const auto& [id, position] : positions) {
     const auto found = serial.grains().find(id);

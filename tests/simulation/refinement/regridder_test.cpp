@@ -26,6 +26,34 @@ TEST(Regridder, DilatesByWhatAFeatureCanTravelUnlessTheInputSays) {
   EXPECT_EQ(on_level_3({.reserve = Int3{5, 0, 0}}), (Both{{{8, 1, 1}, {5, 0, 0}}}));
 }
 
+TEST(PatchSet, GivesDisjointBoxesOfJustItsPatchesAndTheirImages) {
+  Dice dice(3);
+  for (int trial = 0; trial < 50; ++trial) {
+    const Int3 size = dice.between(Int3::filled(1), Int3::filled(40));
+    const Int3 counts = dice.between(Int3::filled(1), {70, 12, 12});
+    const LevelMap to_cells{.finer_by = size};
+    const Level level = level_of(to_cells(Box{{}, counts}).hi, {1, 1, 1}, {trial % 2, 0, 1});
+    const RefinementRules::FinerLevel rules{{2, 2, 2}, level.grid(), {}, size};
+    PatchSet patches(rules);
+    BoxSet expected;
+    for (int n = 0; n < 6; ++n) {
+      const PatchSet before = patches;
+      const Box cells = dice.box_in(level.grid().cells.grown(size));
+      patches.add(cells);
+      const BoxSet added = level.images(LevelMap{size, size}(cells), level.grid().cells);
+      EXPECT_TRUE(patches.contains(before));
+      EXPECT_EQ(before.contains(patches), (added - expected).empty());
+      expected |= added;
+    }
+    for (const GridBox& box : patches.boxes()) {
+      EXPECT_EQ(box.cells.extent(), to_cells(box.patches()).extent());
+      EXPECT_EQ((expected & box.cells).volume(), box.cells.volume());
+      expected -= box.cells;
+    }
+    EXPECT_TRUE(expected.empty());
+  }
+}
+
 TEST(Regridder, NamesTheReserveOnlyWhereRegridsAreManyAndCostly) {
   const std::string plain = "40 regrids; flagging and regridding took 35 ms";
   EXPECT_EQ(describe(Regridder::Tally{40, 0.035}, 0.1), plain);

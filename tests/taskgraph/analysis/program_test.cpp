@@ -180,15 +180,16 @@ TEST(Program, TemporariesShareMemoryByLifetime) {
 
 TEST(Program, AVersionIsExchangedOnceForAllItsReaders) {
   const Model model = stepping([](Tasks& t) {
-    task(t, "near", reads(old(a), halo::faces(1)), computes(b));
-    task(t, "far", reads(old(a), halo::all(2)), computes(c));
-    task(t, "join", reads(b, halo::faces(1)), reads(c, halo::faces(1)), computes(a));
+    task(t, "corners", reads(old(a), halo::all(1)), computes(b));
+    task(t, "far", reads(old(a), halo::faces(2)), computes(c));
+    task(t, "near", reads(old(a), halo::faces(1)), computes(d));
+    task(t, "join", reads(b, halo::faces(1)), reads(c, halo::faces(1)), reads(d), computes(a));
   });
   const std::vector<Exchange>& exchanges = model.program().advance.exchanges;
   ASSERT_EQ(exchanges.size(), 2U);
   EXPECT_EQ(exchanges[0].needs.size(), 2U);
   ASSERT_EQ(exchanges[1].needs.size(), 1U);
-  EXPECT_EQ(exchanges[1].needs[0].readers.size(), 2U);
+  EXPECT_EQ(exchanges[1].needs[0].readers.size(), 2U);  // which have all that "near" reads
 }
 
 TEST(Dot, ShowsTasksAndExchanges) {

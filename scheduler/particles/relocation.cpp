@@ -1,0 +1,41 @@
+#include "scheduler/particles/relocation.hpp"
+
+namespace selvage::particles {
+namespace {
+
+enum Summand : std::uint8_t { left_domain, failures };
+
+}  // namespace
+
+void Relocation::start(Store& store, const detail::Frame& frame, bool has_births) {
+  store_ = &store;
+  step_ = frame.step;
+  tag_ = 1 - tag_;
+  Store::Losses losses = store.route(frame, has_births);
+  round_.emplace(ranks_, tag_,
+                 std::vector<std::int64_t>{losses.outside, losses.failure.empty() ? 0 : 1});
+  if (failed_step_ == never) own_failure_ = std::move(losses.failure);
+  store.post(*round_);
+}
+
+bool Relocation::advance() {
+  if (!round_) return true;
+  if (!round_->advance([this](const SparseExchange::Message& message) { store_->take(message); }))
+    return false;
+  const std::vector<std::int64_t>& sums = round_->sums();
+  if (sums[failures] > 0 && failed_step_ == never) failed_step_ = step_;
+  if (sums[left_domain] > 0 && outside_ == 0) first_step_outside_ = step_;
+  outside_ += sums[left_domain];
+  round_.reset();
+  store_->deliver(step_);
+  return true;
+}
+
+std::string Relocation::failure() const {
+  std::vector<std::string> all = ranks_.gather_all(own_failure_);
+  std::erase(all, "");
+  const std::string& first = *std::ranges::min_element(all);
+  return first.substr(first.find(':') + 1);
+}
+
+}  // namespace selvage::particles
