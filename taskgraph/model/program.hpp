@@ -217,6 +217,7 @@ struct GhostNeed {
     Halo reach;
     LevelMap map = {};
     CoarseFineInterface interface = {};
+    bool spans_walls = false;  ///< For the points of a task: its margin goes beyond them.
 
     bool operator==(const Reader&) const = default;
   };

@@ -23,8 +23,11 @@ RouteCache::RouteCache(const Program& program, Int3 margin)
     : program_(program), margin_(margin), of_levels_(program.levels->size()) {
   for (const Phase* phase : program.phases()) {
     for (const Task& task : phase->tasks) {
-      numbers_[&task] =
-          add_site(task.level, {task.points, task.region, task.margin, {}, task.interface});
+      // What computes shares must also clear those beyond the walls.
+      const bool spans_walls =
+          task.margin != Halo{} && std::ranges::count(task.uses, Mode::computes, &Use::mode) > 0;
+      numbers_[&task] = add_site(
+          task.level, {task.points, task.region, task.margin, {}, task.interface, spans_walls});
     }
     for (const Exchange& exchange : phase->exchanges) {
       for (const GhostNeed& need : exchange.needs) {

@@ -24,7 +24,7 @@ Beyond beyond(const Box& cells, Face face, const Grid& grid) {
 BoxSet points_with_margin(const GhostNeed::Reader& site, const Layout& layout, int block) {
   if (site.reach == Halo{}) return layout.points_of(*site.points, block, site.region);
   const Box around = layout[block].cells.grown(site.reach.below, site.reach.above);
-  if (site.region == site.points->domain()) return around;  // beyond the walls too
+  if (site.spans_walls) return around;
   return site.points->level().images(site.region, around);
 }
 
