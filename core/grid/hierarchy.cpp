@@ -1,14 +1,24 @@
 #include "core/grid/hierarchy.hpp"
 
+#include <bit>
+
 namespace selvage {
 
 Box LevelMap::operator()(const Box& points) const {
   if (points.empty()) return {};
   const Int3 on_edges = stagger(centring);
   // In the corners of cells, where a node or a face has no extent.
-  Int3 first = coarse_index(points.lo, coarser_by);
-  Int3 last = -coarse_index(on_edges - points.hi, coarser_by);
+  Int3 first = points.lo;
+  Int3 last = points.hi - on_edges;
   for (int axis = 0; axis < 3; ++axis) {
+    const auto ratio = static_cast<unsigned>(coarser_by[axis]);
+    if (std::has_single_bit(ratio)) {  // Regrids would spend much of their time dividing.
+      first[axis] >>= std::countr_zero(ratio);
+      last[axis] = -(-last[axis] >> std::countr_zero(ratio));
+    } else {
+      first[axis] = coarse_index(first, coarser_by)[axis];
+      last[axis] = -coarse_index(-last, coarser_by)[axis];
+    }
     first[axis] *= finer_by[axis];
     last[axis] *= finer_by[axis];
   }

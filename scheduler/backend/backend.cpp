@@ -152,35 +152,40 @@ void Backend::fill(int memory, void* to, std::byte value, std::int64_t bytes) co
 
 Memory Backend::upload(int memory, std::span<const std::byte> bytes) const {
   if (memory == host || bytes.empty()) return {};
-  std::unique_lock lock(uploading_);
-  const auto [table, is_near] = allocate_near(memory, "table", std::ssize(bytes));
-  Memory source = is_near ? allocate_shared("table", std::ssize(bytes)) : table;
-  lock.unlock();
-  std::memcpy(source.get(), bytes.data(), bytes.size());
-  lock.lock();
-  if (!is_near) return table;
-  device(memory).copy(Device::Stream::bulk, table.get(), source.get(), std::ssize(bytes));
-  if (uploads_) {
-    uploads_->push_back(std::move(source));
-  } else {
-    device(memory).finish(Device::Stream::bulk);
+  // It is held so briefly that sleeping would take far longer than waiting.
+  while (!uploading_.try_lock()) {
   }
+  std::unique_lock lock(uploading_, std::adopt_lock);
+  const auto [table, is_near] = allocate_near(memory, "table", std::ssize(bytes));
+  const Upload upload{memory, table, is_near ? allocate_shared("table", std::ssize(bytes)) : table,
+                      std::ssize(bytes)};
+  if (is_near && uploads_) uploads_->push_back(upload);
+  lock.unlock();
+  std::memcpy(upload.source.get(), bytes.data(), bytes.size());
+  if (is_near && !uploads_) complete({&upload, 1});
   return table;
 }
 
+void Backend::complete(std::span<const Upload> uploads) const {
+  std::set<int> memories;
+  for (const Upload& each : uploads) {
+    device(each.memory).copy(Device::Stream::bulk, each.table.get(), each.source.get(), each.bytes);
+    memories.insert(each.memory);
+  }
+  for (const int memory : memories) device(memory).finish(Device::Stream::bulk);
+}
+
 void Backend::upload_together(const std::function<void()>& bind) const {
-  const auto wait = [this] {
-    const std::optional<std::vector<Memory>> sources = std::exchange(uploads_, std::nullopt);
-    for (const auto& each : devices_) each->finish(Device::Stream::bulk);
-  };
   uploads_.emplace();
   try {
     bind();
   } catch (...) {
-    wait();
+    uploads_.reset();
     throw;
   }
-  wait();
+  const std::vector<Upload> uploads = std::move(*uploads_);
+  uploads_.reset();
+  complete(uploads);
 }
 
 void Backend::trim() const {

@@ -76,6 +76,14 @@ class Backend {
   static std::int64_t launches(const Queue& queue);
 
  private:
+  struct Upload {
+    int memory;
+    Memory table;
+    Memory source;
+    std::int64_t bytes;
+  };
+  void complete(std::span<const Upload> uploads) const;
+
   /// Starts Kokkos, unless it is running, and ends what it started.
   struct Session {
     explicit Session(const Options& options);
@@ -90,8 +98,8 @@ class Backend {
   Session session_;
   std::vector<std::unique_ptr<Device>> devices_;
   std::shared_ptr<MemoryCache> host_memory_;
-  /// The sources of the copies that `upload_together` has yet to wait for.
-  mutable std::optional<std::vector<Memory>> uploads_;
+  /// Those that `upload_together` has yet to copy.
+  mutable std::optional<std::vector<Upload>> uploads_;
   mutable std::mutex uploading_;
 };
 

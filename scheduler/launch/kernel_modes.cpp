@@ -29,6 +29,7 @@ const detail::AccessChecker* KernelModes::checkers_for(const Task& task) {
 detail::Traffic KernelModes::traffic_of(const Plan& plan) {
   detail::Traffic total;
   for (const Node& node : plan.nodes) {
+    if (node.task < 0) continue;
     for (const Piece& piece : node.pieces) {
       const detail::Tiles* tiles = tiles_for(plan.phase->tasks[node.task], piece.box, node.device);
       if (tiles == nullptr) continue;

@@ -76,7 +76,10 @@ void PatchSet::add_within_domain(const Box& positions) {
 }
 
 void PatchSet::add_patches(const Box& positions) {
-  if (positions.empty()) return;
+  if (positions.empty() || Box{{}, counts_}.contains(positions)) {
+    add_within_domain(positions);
+    return;
+  }
   for_each_index(LevelMap{.coarser_by = counts_}(positions), [&](Int3 period) {
     const Box image = LevelMap{.finer_by = counts_}(Box{period, period + Int3::filled(1)});
     add_within_domain((positions & image).shifted(-image.lo));

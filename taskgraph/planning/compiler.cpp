@@ -126,10 +126,10 @@ void prepare_leaves(std::span<const Compilation> phases, ThreadPool& threads) {
 Compiler::Compiler(const Program& program, int rank)
     : program_(program), rank_(rank), route_cache_(program, farthest_reach(program)) {}
 
-void Compiler::keep_what_holds(const Layout& layout, const Target& target) {
+void Compiler::keep_what_holds(const Layout& layout, const Target& target, ThreadPool& threads) {
   std::optional<LayoutDiff> diff;
   if (former_layout_) diff.emplace(*former_layout_, layout);
-  route_cache_.move_to(layout, diff ? &*diff : nullptr);
+  route_cache_.move_to(layout, diff ? &*diff : nullptr, threads);
   // The pieces of all levels are sized for level 0.
   const auto is_stale = [&](const auto& leaf) {
     return !diff || !diff->is_same(0) || target != former_target_ || leaf.question < 0 ||
@@ -142,7 +142,7 @@ void Compiler::keep_what_holds(const Layout& layout, const Target& target) {
 }
 
 Plans Compiler::compile(const Layout& layout, const Target& target, ThreadPool& threads) {
-  keep_what_holds(layout, target);
+  keep_what_holds(layout, target, threads);
   std::map<Cut, LocalBlocks> locals;
   const auto context_for = [&](const Phase& phase, Cut cut = Cut::plain) -> Compilation {
     const LocalBlocks& local =

@@ -20,7 +20,7 @@ class Compiler {
   std::int64_t searches() const { return route_cache_.searches(); }
 
  private:
-  void keep_what_holds(const Layout& layout, const Target& target);
+  void keep_what_holds(const Layout& layout, const Target& target, ThreadPool& threads);
 
   const Program& program_;
   int rank_;

@@ -85,15 +85,17 @@ int RouteCache::add(Question question) {
   return known.back();
 }
 
-void RouteCache::move_to(const Layout& layout, const LayoutDiff* diff) {
+void RouteCache::move_to(const Layout& layout, const LayoutDiff* diff, ThreadPool& threads) {
   layout_ = &layout;
   std::vector<Answers> former = std::exchange(by_block_, std::vector<Answers>(layout.size()));
-  for (int block = 0; diff != nullptr && block < std::ssize(former); ++block) {
-    const int heir = diff->heir_of(block);
-    if (heir < 0 || former[block].empty()) continue;
-    keep_what_holds(former[block], heir, *diff);
-    by_block_[heir] = std::move(former[block]);
-  }
+  if (diff == nullptr) return;
+  threads.for_each(former.size(), [&](std::size_t block) {
+    Answers answers = std::move(former[block]);
+    const int heir = diff->heir_of(static_cast<int>(block));
+    if (heir < 0 || answers.empty()) return;
+    keep_what_holds(answers, heir, *diff);
+    by_block_[heir] = std::move(answers);
+  });
 }
 
 void RouteCache::keep_what_holds(Answers& answers, int block, const LayoutDiff& diff) const {

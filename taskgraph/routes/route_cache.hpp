@@ -3,6 +3,7 @@
 #include <unordered_map>
 
 #include "core/grid/layout_diff.hpp"
+#include "core/parallel/thread_pool.hpp"
 #include "taskgraph/routes/ghosts.hpp"
 
 namespace selvage {
@@ -18,7 +19,7 @@ class RouteCache {
   RouteCache(const Program& program, Int3 margin);
 
   /// Without a `diff`, it keeps nothing.
-  void move_to(const Layout& layout, const LayoutDiff* diff);
+  void move_to(const Layout& layout, const LayoutDiff* diff, ThreadPool& threads);
 
   /// These two number what a task or a need of the program asks. Equal questions get one number.
   int question_of(const Task& task) const { return numbers_.at(&task); }
