@@ -37,9 +37,11 @@ void StepRunner::run_segments(int first, int last, const Loop* within) {
       finish_segment();
       relocate_();
     } else if (loop->has_one_pass) {
+      combine_results(*loop);
       run_segments(loop->first_segment, loop->last_segment, loop);
     } else if (is_wanted(loop->serves, step_.saves_now())) {
       run_loop(*loop);
+      keep_results(*loop);
     }
     segment = loop->last_segment;
   }
@@ -73,6 +75,26 @@ void StepRunner::run_loop(const Loop& loop) {
   (*passes_)[loop.name] +=
       std::ssize(history) - (loop.ending.takes_over ? std::ssize(last_history_) : 0);
   last_history_ = std::move(history);
+}
+
+void StepRunner::keep_results(const Loop& loop) {
+  for (const int index : loop.partial_results) {
+    const Variable& reduction = context_.program.variables[index];
+    const double* result = result_of(index);
+    const auto entry =
+        kept_.try_emplace(index, reduction.components, detail::Accumulator(reduction.combine));
+    for (detail::Accumulator& total : entry.first->second) total.add(*result++);
+  }
+}
+
+void StepRunner::combine_results(const Loop& loop) {
+  for (const int index : loop.combined_results) {
+    if (!kept_.contains(index)) continue;  // It is a diagnostic that this step skips.
+    finish_segment();
+    std::vector<double> result;
+    for (const detail::Accumulator& total : kept_.at(index)) result.push_back(total.value());
+    context_.storage.write_result(context_.program.variables[index], step_.number, result);
+  }
 }
 
 void StepRunner::run_if_needed(const Loop& loop) {
@@ -126,12 +148,12 @@ void StepRunner::fail(const Loop& loop, const std::vector<double>& history) {
   const char* cause = is_broken ? "has broken down" : "has not converged";
   const std::string& name = context_.program.variables[loop.reductions.front()].name;
   if (loop.ending.redo) {
-    throw StepRejected(fmt::format("loop '{}' {}", loop.name, cause),
+    throw StepRejected(fmt::format("loop '{}'{} {}", loop.name, loop.place, cause),
                        fmt::format("'{}' went: {}", name, listed(history)), *loop.ending.redo);
   }
   throw StepFailed(
-      fmt::format("in step {}, loop '{}' {} after {} pass{}. '{}' went: {}. {}.", step_.number,
-                  loop.name, cause, history.size(), history.size() == 1 ? "" : "es", name,
+      fmt::format("in step {}, loop '{}'{} {} after {} pass{}. '{}' went: {}. {}.", step_.number,
+                  loop.name, loop.place, cause, history.size(), history.size() == 1 ? "" : "es", name,
                   listed(history),
                   is_broken ? "Check the step size and what goes into the loop"
                             : "Allow more iterations or a looser tolerance, or check the problem"),

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <selvage/detail/accumulator.hpp>
+
 #include "scheduler/executor/executor.hpp"
 #include "scheduler/executor/step_failed.hpp"
 #include "scheduler/jobs/jobs.hpp"
@@ -29,6 +31,8 @@ class StepRunner {
   void run_segments(int first, int last, const Loop* within);
   void enforce_checks(int end);
   void run_loop(const Loop& loop);
+  void keep_results(const Loop& loop);
+  void combine_results(const Loop& loop);
   void run_if_needed(const Loop& loop);
   void clear_carried(const Loop& loop);
   std::vector<const double*> results_of(const Loop& loop);
@@ -45,6 +49,7 @@ class StepRunner {
   int running_ = 0;                   // the segment
   std::vector<double> last_history_;  // of the loop that ended last
   std::map<std::string, std::int64_t>* passes_ = nullptr;
+  std::map<int, std::vector<detail::Accumulator>> kept_;  // by reduction and component
   std::function<void()> relocate_;
 };
 

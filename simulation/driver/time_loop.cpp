@@ -73,7 +73,6 @@ class TimeLoop {
   void complete(bool is_last = false) {
     runtime_.wait(now_.step);
     record(now_, is_last);
-    check_particles(now_.step);
   }
 
   void check_particles(std::int64_t step) {
@@ -246,7 +245,7 @@ class TimeLoop {
 
   void record(const Moment& moment, bool is_last) {
     if (std::exchange(recorded_step_, moment.step) == moment.step) return;
-    check_particles(moment.step - 1);
+    check_particles(moment.step);
     archive_.write_reductions(runtime_, moment.step, moment.time, is_last);
     archive_.write_texts(runtime_, moment.step);
     if (is_root_ && moment.step > 0) progress_.update(moment.step, moment.time, moment.dt);

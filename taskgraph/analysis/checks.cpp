@@ -31,6 +31,10 @@ void settle_check(const Program& program, const Phase& phase, StepCheck& check) 
       periods.insert(task.period);
       check.last_segment = std::max(check.last_segment, task.segment);
     }
+    for (const Loop& loop : phase.loops) {
+      if (loop.combined_results.contains(reduction))
+        check.last_segment = std::max(check.last_segment, loop.last_segment);
+    }
     if (!periods.empty()) {
       check.periods.push_back(std::move(periods));
     } else if (reduction == check.reductions.front() || !program.initialize.computes(reduction)) {

@@ -245,9 +245,29 @@ void check_ghosts_are_fresh(const Program& program, const Phase& phase, const Ta
         continue;
       }
       refuse(reader,
-             fmt::format("reads '{}' on the particles around it, after task '{}' has written that",
+             fmt::format(fmt::runtime(reader.has_shares
+                             ? "scatters on a refined grid, and so cannot read '{}' after task '{}' has written that"
+                             : "reads '{}' on the particles around it, after task '{}' has written that"),
                          variable.name, writer.name),
              "Read old(...) of it, or declare this task first");
+    }
+  }
+}
+
+/// Otherwise a particle would be left alone for as long as some level covers it.
+void check_written_on_all_levels(const Program& program, const Phase& phase, const Task& task) {
+  for (const Use& use : task.uses) {
+    const Variable& variable = program.variables[use.variable];
+    if (!task.kernel || !use.writes() || variable.kind != VariableKind::particle) continue;
+    for (int level = 0; level < program.levels->input_levels(); ++level) {
+      const auto writes_it = [&](const Task& other) {
+        return other.kernel && other.level == level && other.writes(use.variable);
+      };
+      if (is_hidden(variable.name) || std::ranges::any_of(phase.tasks, writes_it)) continue;
+      refuse(task,
+             fmt::format("writes '{}', which no task does for the particles of level {}",
+                         variable.name, level),
+             "Declare it on every level");
     }
   }
 }
@@ -316,7 +336,10 @@ void scatter_across_levels(Task& task, const std::vector<Variable>& variables,
 
 void check_ghost_particles(const Program& program) {
   for (const Phase* phase : program.phases()) {
-    for (const Task& task : phase->tasks) check_ghosts_are_fresh(program, *phase, task);
+    for (const Task& task : phase->tasks) {
+      check_ghosts_are_fresh(program, *phase, task);
+      check_written_on_all_levels(program, *phase, task);
+    }
   }
 }
 

@@ -80,6 +80,7 @@ class Subcycler {
     declared_loops_ = std::exchange(phase_.loops, {});
     if (!is_subcycled()) add_with_loops(early_, {}, declared_loops_);
     add_substep(0, 0);
+    if (is_subcycled()) combine_results_of_loops();
     ghost_fills_.clear();
     add_in_order(closing, {});
     phase_.tasks = std::move(sequence_);
@@ -148,11 +149,36 @@ class Subcycler {
           loop != loops.end()) {
         begin_segment();
         open.emplace_back(*loop).first_segment = segment_;
+        if (is_subcycled()) {
+          open.back().place = fmt::format(" in substep {} of level {}", substep.index + 1,
+                                          levels_.is_coarsened(tasks.front().level) ? 0 : tasks.front().level);
+        }
       }
       const auto end = std::ranges::upper_bound(tasks, declared, {}, &Task::segment);
       add_in_order({tasks.begin(), end}, substep);
       tasks = {end, tasks.end()};
     }
+  }
+
+  void combine_results_of_loops() {
+    Loop last{{"results of all levels", {}, segment_ + 1, segment_ + 1, true}};
+    for (const Task& task : sequence_) {
+      const auto outermost = std::ranges::find_if(phase_.loops, [&](const Loop& loop) {
+        return loop.nesting == 0 && loop.holds(task.segment);
+      });
+      for (const Use& use : task.uses) {
+        if (outermost == phase_.loops.end() || !use.writes() ||
+            program_.variables[use.variable].kind != VariableKind::reduction) {
+          continue;
+        }
+        outermost->partial_results.insert(use.variable);
+        last.combined_results.insert(use.variable);
+      }
+    }
+    if (last.combined_results.empty()) return;
+    begin_segment();
+    begin_segment();
+    phase_.loops.push_back(std::move(last));
   }
 
   /// What another level has written reaches a task only at a greater depth.

@@ -261,6 +261,11 @@ struct Loop : detail::LoopDeclaration {
   std::vector<int> reductions = {};  ///< Those of its ending.
   std::set<int> carried = {};        ///< Those whose previous results its tasks read.
   Saves serves = {};                 ///< If any, all its tasks are diagnostics.
+  /// With subcycling, an outermost loop hands these results on. A last loop, which has no tasks,
+  /// sets each to what those of all levels and substeps give together.
+  std::set<int> partial_results = {};
+  std::set<int> combined_results = {};
+  std::string place = {};  ///< For messages: its level and substep, if it has its own.
 };
 
 struct StepCheck : detail::CheckDeclaration {

@@ -85,9 +85,15 @@ std::vector<double> values_after_a_regrid(bool in_a_loop, unsigned seed) {
   }
   if (in_a_loop) {
     EXPECT_EQ(trial.runtime().passes().at("relaxation"), expected);
+    EXPECT_EQ(trial.result("turn"), std::vector<double>{passes});
   }
-  trial.regrid(refined(rig, random_cover(model.program(), dice), seed));
+  Cover cover = random_cover(model.program(), dice);
+  if (seed % 2 == 0) cover[2].clear();
+  trial.regrid(refined(rig, cover, seed));
   trial.advance(1, 0.25);
+  if (in_a_loop) {  // whether or not the finest level is there
+    EXPECT_EQ(trial.result("turn"), std::vector<double>{passes});
+  }
   std::vector<double> values;
   for (const std::string& name : on_three_levels({"u"}))
     trial.visit_field(name, [&](Int3, int, double value) { values.push_back(value); });
