@@ -13,7 +13,7 @@ selvage_layer(scheduler
     kernels/piece_tables.cpp kernels/thread_map.cpp kernels/tile_runner.cpp
     launch/access_checkers.cpp launch/flow_launcher.cpp launch/general_launchers.cpp
     launch/kernel_launchers.cpp launch/kernel_modes.cpp launch/kernel_tables.cpp
-    launch/launchers.cpp
+    launch/launchers.cpp launch/launch_batch.cpp launch/shape_trial.cpp
     launch/reduction_launcher.cpp launch/wall_launches.cpp
     memory/array_shape.cpp memory/pool.cpp memory/pools.cpp memory/storage.cpp
     particles/creator.cpp particles/relocation.cpp particles/router.cpp

@@ -66,7 +66,7 @@ class Runtime {
   void release();
   void allocate(const Storage::Lasting& lasting = {});
 
-  /// From now on, these threads share the work of a move. They must outlast it.
+  /// From now on, these threads share the work of moves and of host kernels. They must outlast it.
   void use_helpers(ThreadPool& threads) { context_.helpers = &threads; }
   /// With `RuntimeOptions::measures_costs`: completes `step`, and gives what has been timed.
   TaskTimings& timings_at(std::int64_t step);

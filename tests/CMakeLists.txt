@@ -50,6 +50,7 @@ set(scheduler_sources
           scheduler/jobs/loops_test.cpp scheduler/jobs/staging_test.cpp
           scheduler/jobs/subcycled_loops_test.cpp
           scheduler/launch/heavy_test.cpp scheduler/launch/lanes_test.cpp
+          scheduler/launch/launch_batch_test.cpp scheduler/launch/thread_tiles_test.cpp
           scheduler/launch/tiles_test.cpp
           scheduler/particles/particles_test.cpp scheduler/particles/scatter_test.cpp
           scheduler/particles/sources_test.cpp

@@ -17,6 +17,14 @@ else()
   endif()
 endif()
 
+# For tools/bench-kernels.
+if(SELVAGE_BACKEND STREQUAL "cuda")
+  selvage_add_program(kernels kernels/kernels.cpp)
+  set_target_properties(kernels PROPERTIES EXCLUDE_FROM_ALL ON)
+  add_executable(kernels_baseline EXCLUDE_FROM_ALL kernels/hand.cu)
+  target_compile_options(kernels_baseline PRIVATE -std=c++17 --expt-relaxed-constexpr)
+endif()
+
 # What tools/bench-species compares with.
 if(SELVAGE_BACKEND STREQUAL "cuda")
   add_executable(species_baseline EXCLUDE_FROM_ALL baselines/species.cu)

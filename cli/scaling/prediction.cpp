@@ -26,7 +26,8 @@ std::vector<int> fewer_ranks_than(int ranks) {
 }
 
 bool has_auto_patch(const Problem& problem) {
-  const auto boxes = problem.document().root().child("Grid").child("Level").children("Box");
+  const auto boxes =
+      problem.document().root().child("Grid").children("Level").front().children("Box");
   return std::any_of(boxes.begin(), boxes.end(),
                      [](const Input& box) { return box.find_child("autoPatch").has_value(); });
 }

@@ -59,8 +59,8 @@ bool DeviceRun::start(const Step& step, int worker) {
   }
   device_.record(stream_, done_[step.round % 2]);
   if (context_.options.synchronous) device_.finish(stream_);
-  // Kokkos sizes a kernel at its first launch, which therefore cannot be captured.
-  if (step.round == 0 && batch_ > 0) capture();
+  // The first launch on either side does some things once, and therefore cannot be captured.
+  if (step.round == 1 && batch_ > 0) capture();
   return false;
 }
 

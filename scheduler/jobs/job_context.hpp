@@ -3,7 +3,6 @@
 #include <selvage/device_policy.hpp>
 
 #include "core/parallel/communicator.hpp"
-#include "core/parallel/thread_pool.hpp"
 #include "scheduler/flow/setting.hpp"
 #include "scheduler/launch/launchers.hpp"
 #include "scheduler/memory/pools.hpp"
@@ -37,7 +36,6 @@ struct JobContext : LaunchContext {
   const RuntimeOptions& options;
   FlowSetting flows;
   double message_delay = 0;
-  ThreadPool* helpers = &ThreadPool::serial();  ///< They share the binding of a plan.
 };
 
 }  // namespace selvage

@@ -19,6 +19,8 @@ using Vertex = JobGraph::Vertex;
 /// A replay should last some hundred microseconds, to hide the host's part in it.
 constexpr std::int64_t points_per_batch = std::int64_t{1} << 26;
 constexpr std::int64_t most_batched_nodes = 128;
+/// A larger piece gains nothing, and runs faster with its clock built in.
+constexpr std::int64_t most_replayed_points = std::int64_t{1} << 21;
 
 bool is_network(const Node& node) {
   return node.kind == Kind::send || node.kind == Kind::receive || node.kind == Kind::gather ||
@@ -41,9 +43,7 @@ bool is_replayable(const Plan& plan, const Node& node, const KernelModes& modes)
     if (modes.is_tiled(task) || task.substeps > 1 || task.is_at_interface()) return false;
   }
   const auto is_small = [](const Piece& piece) {
-    const Int3 extent = piece.box.extent();
-    return piece.box.volume() <= detail::Sweep::most_replayed_points &&
-           std::max(extent[1], extent[2]) <= detail::Sweep::most_replayed_length;
+    return piece.box.volume() <= most_replayed_points;
   };
   return !plan.is_general(node) && std::all_of(node.pieces.begin(), node.pieces.end(), is_small);
 }

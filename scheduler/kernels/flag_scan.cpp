@@ -32,7 +32,7 @@ class FlagScan {
 
   void add(const Box& cells, const detail::Binding& flags) {
     const unsigned group = pieces_.empty() ? 0 : pieces_.back().threads.end_group();
-    pieces_.push_back({.box = cells, .threads = {cells, cells.lo[0], group}});
+    pieces_.push_back({.box = cells, .threads = {cells, 1, group}});
     bindings_.push_back(flags);
     bindings_.emplace_back();
     mark_count_ += finder_.over(cells).volume();

@@ -1,6 +1,7 @@
-#include <selvage/patch.hpp>
+#include <selvage/group.hpp>
 
 #include "scheduler/launch/binding.hpp"
+#include "scheduler/launch/launch_batch.hpp"
 #include "taskgraph/model/parameters.hpp"
 
 namespace selvage {
@@ -18,6 +19,7 @@ class PatchCalls {
         layout_(&context.layout),
         storage_(&context.storage),
         block_(context.layout[node.pieces.front().block]),
+        all_{layout_->boxes_of(block_.level)[node.grid_box].cells_of(node.patches) & block_.cells},
         frame_(frame_of(context, task)) {
     points_.reserve(node.pieces.size());
     if (const detail::AccessChecker* checkers = context.modes.checkers_for(task)) {
@@ -36,28 +38,45 @@ class PatchCalls {
         block_.cells.lo[0]};
     // On a device, the task's kernels run after the access checkers have moved on.
     context.is_checked = !checkers_.empty() && lane.device == nullptr;
-    const GridBox& box = layout_->boxes_of(block_.level)[node_->grid_box];
-    const GridBox all{box.cells_of(node_->patches) & block_.cells};
-    for_each_index(node_->patches, [&](Int3 position) {
-      context.id = layout_->patch_id(block_.level, node_->grid_box, position);
-      context.cells = box.cells_of({position, position + Int3::filled(1)}) & all.cells;
-      points_.clear();
-      for (const Piece& piece : node_->pieces) {
-        const Box part = piece.box & all.territory(context.cells);
-        if (!part.empty()) points_.push_back(part);
-      }
-      context.points = points_;
-      if (points_.empty()) return;
-      if (task_->source >= 0) {
-        storage_->particles().run_source(*task_, points_, context.frame, bindings, checkers_);
-        return;
-      }
-      Patch patch(context);
-      task_->general(patch, bindings, context.is_checked ? check_patch(bindings) : nullptr);
-    });
+    detail::LaunchBatch batch;
+    if (lane.device != nullptr) context.batch = &batch;
+    if (node_->calls_may_wait) {
+      Group calls;
+      for_each_index(node_->patches, [&](Int3 position) {
+        calls.spawn([&, position] {
+          std::vector<Box> points;
+          call(context, position, bindings, points);
+        });
+      });
+      calls.wait();
+    } else {
+      for_each_index(node_->patches,
+                     [&](Int3 position) { call(context, position, bindings, points_); });
+    }
+    batch.start(context, false);
   }
 
  private:
+  void call(detail::PatchContext context, Int3 position, const Binding* bindings,
+            std::vector<Box>& points) const {
+    const GridBox& box = layout_->boxes_of(block_.level)[node_->grid_box];
+    context.id = layout_->patch_id(block_.level, node_->grid_box, position);
+    context.cells = box.cells_of({position, position + Int3::filled(1)}) & all_.cells;
+    points.clear();
+    for (const Piece& piece : node_->pieces) {
+      const Box part = piece.box & all_.territory(context.cells);
+      if (!part.empty()) points.push_back(part);
+    }
+    context.points = points;
+    if (points.empty()) return;
+    if (task_->source >= 0) {
+      storage_->particles().run_source(*task_, points, context.frame, bindings, checkers_);
+      return;
+    }
+    Patch patch(context);
+    task_->general(patch, bindings, context.is_checked ? check_patch(bindings) : nullptr);
+  }
+
   const detail::AccessChecker* check_patch(const Binding* bindings) const {
     Box around;
     for (const Box& part : points_) {
@@ -73,6 +92,7 @@ class PatchCalls {
   const Layout* layout_;
   const Storage* storage_;
   Block block_;
+  GridBox all_;
   Frame frame_;
   // A node never runs beside itself.
   mutable std::vector<Box> points_;

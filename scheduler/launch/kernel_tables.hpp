@@ -18,6 +18,8 @@ class KernelTables {
   void launch(const Task& task, detail::Sweep sweep) const;
   /// The copies of constants to ghosts that nothing else ever writes. `launch` leaves them out.
   const CopyTable& constants() const { return constants_; }
+  /// Likewise for the fields whose arrays depend on the side.
+  const CopyTable& constants_of_side() const { return constants_of_side_; }
 
  private:
   struct Launch {
@@ -25,6 +27,8 @@ class KernelTables {
     std::vector<detail::Binding> bindings;
     std::vector<detail::Copy> copies;
     PieceTables tables;
+    std::shared_ptr<const detail::Copy> device_copies;
+    int aligned_x = 0;
 
     detail::SweepPiece& add(const Box& box, std::span<const detail::Copy> its_copies);
   };
@@ -33,6 +37,7 @@ class KernelTables {
   BindingLists lists_;
   CopyTable afterwards_;
   CopyTable constants_;
+  CopyTable constants_of_side_;
 };
 
 /// The indices that a task's kernel runs over in a piece.

@@ -2,6 +2,7 @@
 // is bound twice, once, and a step only picks its side.
 #pragma once
 
+#include "core/parallel/thread_pool.hpp"
 #include "core/util/memo.hpp"
 #include "scheduler/executor/job_graph.hpp"
 #include "scheduler/launch/kernel_modes.hpp"
@@ -47,6 +48,9 @@ struct LaunchContext {
   const Backend& backend;
   KernelModes& modes;
   TableCache& tables;
+  bool has_one_worker = false;
+  /// They share the binding of a plan, and with one worker the kernels that it stages to the host.
+  ThreadPool* helpers = &ThreadPool::serial();
 };
 
 Launcher task_launcher(const LaunchContext& context, const Task& task, const Node& node);

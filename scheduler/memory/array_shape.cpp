@@ -25,7 +25,9 @@ ArrayShape::ArrayShape(const Slot& slot, const Box& box, const Block& block) {
   const int line = line_of(slot, length, block);
   unbound_.origin = box.lo;
   unbound_.components = slot.components;
-  unbound_.row = length >= 8 * line ? static_cast<int>(round_up(length, line)) : length;
+  // A GPU's threads load 16 bytes at a time.
+  const int pack = block.home.device != host && length >= 16 ? 16 / slot.scalar_bytes : 1;
+  unbound_.row = static_cast<int>(round_up(length, length >= 8 * line ? line : pack));
   unbound_.plane = std::int64_t{unbound_.row} * box.extent()[1];
   unbound_.component = round_up(unbound_.plane * box.extent()[2], line);
   lead_bytes_ = std::int64_t{(box.lo[0] - first_cell) & (line - 1)} * slot.scalar_bytes;

@@ -402,6 +402,22 @@ std::vector<double> BlockParticles::count_by_patch(std::span<const PatchRange> r
   return counts;
 }
 
+bool BlockParticles::is_finite(const Variable& variable, std::int64_t step) const {
+  const ParticleExecutor executor(*backend_, block_.home.memory());
+  int found = 0;
+  with_scalar(variable.scalar, [&]<class T>(T) {
+    if constexpr (std::is_floating_point_v<T>) {
+      int* flag = &as<Counters>(counters_.memory)->listed;
+      executor.clear(flag, 1);
+      executor.run("finite scan", size_,
+                   FindNonFinite<T>{as<T>(columns_.at(variable.slot_at(step))), capacity_,
+                                    variable.components, values_of<int>(set_->fates, step), flag});
+      executor.copy(&found, flag, 1);
+    }
+  });
+  return found == 0;
+}
+
 void BlockParticles::read(const Variable& variable, std::int64_t step, void* to) const {
   const ParticleExecutor executor(*backend_, block_.home.memory());
   std::vector<int> fates(size_);

@@ -43,6 +43,8 @@ class BlockParticles {
   /// The values of its own particles, in an order that all variables share, with the components of
   /// each side by side.
   void read(const Variable& variable, std::int64_t step, void* to) const;
+  /// Whether all those values are, which it finds out where they lie.
+  bool is_finite(const Variable& variable, std::int64_t step) const;
 
   // A relocation makes these calls in turn, with the step that has ended.
 

@@ -95,6 +95,22 @@ struct CopyRows {
   }
 };
 
+/// By particle.
+template <class T>
+struct FindNonFinite {
+  const T* values;
+  std::int64_t stride;
+  int components;
+  const int* fates;
+  int* found;
+
+  SELVAGE_FUNCTION void operator()(int place) const {
+    for (int n = 0; n < components && fates[place] >= 0; ++n) {
+      if (!std::isfinite(values[place + n * stride])) *found = 1;
+    }
+  }
+};
+
 /// By particle. Its turn in its cell depends on the schedule, until `SortBins` has run.
 struct CountBins {
   const int* fates;

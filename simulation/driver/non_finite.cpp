@@ -93,10 +93,11 @@ std::optional<Spot> NonFiniteFinder::first_among_particles(int variable, std::in
   const Variable& field = program_.variables[variable];
   const Variable& id = program_.variables[program_.particles[field.particle_set].id];
   std::optional<Spot> first;
+  if (runtime_.storage().particles().on(field.particle_set, block).is_finite(field, step))
+    return first;
   with_scalar(field.scalar, [&]<class T>(T) {
     if constexpr (std::is_floating_point_v<T>) {
       const std::vector<T> values = particle_values<T>(runtime_.storage(), field, step, block);
-      if (std::ranges::all_of(values, [](T value) { return std::isfinite(value); })) return;
       const auto ids = particle_values<std::int64_t>(runtime_.storage(), id, step, block);
       for (std::int64_t n = 0; n < std::ssize(values); ++n) {
         if (std::isfinite(values[n])) continue;

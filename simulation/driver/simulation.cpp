@@ -243,6 +243,7 @@ void Simulation::start_runtime(bool tracing) {
   run_collectively(ranks_, [&] {
     runtime_ = std::make_unique<Runtime>(problem_->program(), *layout_, *plans_, ranks_, *backend_,
                                          options);
+    runtime_->use_helpers(helpers_for(*layout_));
   });
 }
 

@@ -31,7 +31,7 @@ class Simulation {
   bool check();
   Layout with_deep_halos(const Layout& layout, Target& target) const;
   Layout with_levels(Cover cover, double time);
-  /// The threads that share a move to this layout.
+  /// The threads that share a move to this layout, and the start on it.
   ThreadPool& helpers_for(const Layout& layout);
   void adopt(Layout layout);
   void start();

@@ -48,7 +48,11 @@ bool Simulation::move_to(std::vector<Block> blocks, const Moment& now) {
 ThreadPool& Simulation::helpers_for(const Layout& layout) {
   constexpr int most_threads = 12;
   constexpr std::size_t least_blocks = 64;
-  if (layout.on_all_levels_of(ranks_.rank()).size() < least_blocks) return ThreadPool::serial();
+  const bool fills_on_host =
+      target_.devices > 0 &&
+      std::ranges::any_of(problem_->program().initialize.tasks, &Task::on_host);
+  if (!fills_on_host && layout.on_all_levels_of(ranks_.rank()).size() < least_blocks)
+    return ThreadPool::serial();
   if (!helpers_) {
     const int cores = placement_.share_of_cores();
     helpers_ = std::make_unique<ThreadPool>(

@@ -127,6 +127,7 @@ struct Node {
   /// For a general task: the patches that its pieces cover, in one of `Layout::boxes_of` its level.
   Box patches = {};
   int grid_box = 0;
+  bool calls_may_wait = false;  ///< The call for one of those patches may wait for another's.
   std::vector<FieldTransfers> transfers = {};
   int message = -1;
   int reduction = -1;

@@ -77,13 +77,6 @@ class TransferSorter {
   bool is_overlapped() const { return context_.cut == Cut::overlapped; }
   bool stays_within_blocks() const { return is_overlapped() && !need_.old; }
 
-  /// Whether a copy may be part of a GPU's kernel, which takes only single components. An array has
-  /// too many.
-  bool may_ride(int from, int to) const {
-    return !writers_.empty() && layout_[from].owner == layout_[to].owner &&
-           memory_of(from) == memory_of(to) && memory_of(from) != host && !field_.members;
-  }
-
   /// From one rank, or from all. They last until the next call.
   Transfers& transfers_into(int block, std::optional<int> giver) {
     const Program& program = context_.program;
@@ -105,10 +98,9 @@ class TransferSorter {
   }
 
   void add(const Route& route, int block) {
-    const bool joins_components = !may_ride(route.source_block, block);
     for (int component = 0; component < field_.components; ++component) {
       const Affine map = route.maps.empty() ? Affine{} : route.maps[component];
-      if (component > 0 && joins_components && map == transfers_.back().map) {
+      if (component > 0 && map == transfers_.back().map) {
         ++transfers_.back().components;
       } else {
         transfers_.push_back({component, route.source_block, block,
@@ -230,7 +222,7 @@ std::vector<Carrier> carriers_of(const Exchange& exchange, const GhostNeed& need
     const std::shared_ptr<const TaskLeaf> leaf = leaf_of(task, context);
     for (int number = static_cast<int>(leaf->nodes.size()) - 1; number >= 0; --number) {
       const Node& node = leaf->nodes[number];
-      // Such pieces share a launch, which takes no copies. They would only cut those up.
+      // Such pieces have more copies than a kernel takes, and would only cut those up.
       has_many_pieces |= node.device != host && std::ssize(node.pieces) > few_pieces;
       carriers.push_back({task, number, node.device, node.pieces});
     }

@@ -9,6 +9,8 @@ using Staging = Node::Staging;
 
 /// Patches are grouped beyond this many nodes for one general task on one block.
 constexpr int most_patch_groups = 512;
+/// On a device, the patches of a node share their launches.
+constexpr int most_batches = 16;
 
 std::vector<Box> patch_groups(const Box& patches, int most) {
   std::vector<Box> groups{patches};
@@ -163,11 +165,16 @@ class TaskNodes {
     const Block& block = context_.layout[index];
     const PieceLattice& lattice = context_.local.lattice_of(index);
     // A streamed group must fit its device as a piece does.
-    const int most = std::max(most_patch_groups, block.home.streamed ? 4 * lattice.size() : 0);
+    int most = std::max(most_patch_groups, block.home.streamed ? 4 * lattice.size() : 0);
+    const Node placed = placed_node(index, true);
+    const bool is_batched = placed.device != host && placed.staging == Staging::none;
+    if (is_batched) most = most_batches;
     for (const Box& patches : patch_groups(own.positions, most)) {
       const Box cells = own.box.cells_of(patches) & block.cells;
-      Node node = placed_node(index, true);
+      Node node = placed;
       node.patches = patches;
+      node.calls_may_wait =
+          is_batched && patches.volume() > 1 && own.positions.volume() <= most_patch_groups;
       node.grid_box = own.number;
       std::vector<Piece> pieces;
       for (const Box& box : points_of(index, cells)) pieces.push_back({index, box});

@@ -53,9 +53,7 @@ class In<T[]> : public detail::MemberView<T> {
   using detail::MemberView<T>::MemberView;
 
   /// One member's value at an index. Members are counted from 0.
-  SELVAGE_FUNCTION T operator()(Int3 index, int member) const {
-    return this->load(address(index, member));
-  }
+  SELVAGE_FUNCTION T operator()(Int3 index, int member) const { return this->load(index, member); }
   /// Likewise at a `LanePoint`.
   template <detail::HasLanes Index>
   auto operator()(const Index& index, int member) const {

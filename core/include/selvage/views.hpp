@@ -32,7 +32,86 @@ struct Binding {
 /// How a view reaches its array. Where the runtime makes a view, the compiler knows both values.
 struct Approach {
   const AccessChecker* checker = nullptr;
-  bool in_scratch = false;  ///< In a GPU's shared memory.
+  bool in_scratch = false;  ///< These three are for a GPU. It lies in shared memory.
+  int pack = 1;  ///< Each row is aligned to so many values at the origin's x. One load takes those.
+  void* held = nullptr;  ///< The `HeldPoint` of an array that is written.
+};
+
+#ifdef __CUDACC__
+template <class T, int Count>
+struct Pack {
+  using Words = std::conditional_t<Count * sizeof(T) == 8, int2, int4>;
+  T values[Count];
+};
+
+/// Loads the whole pack around a value, `x` values from the origin. Where the points of a thread
+/// need the same pack, the compiler loads it once.
+template <int Count, bool IsConstant, class T>
+__device__ __forceinline__ T load_from_pack(const T* address, int x) {
+  using Words = typename Pack<T, Count>::Words;
+  const int place = x & (Count - 1);
+  const auto* first = reinterpret_cast<const Words*>(address - place);
+  Words words;
+  if constexpr (IsConstant) {
+    words = __ldg(first);
+  } else if constexpr (sizeof(Words) == 8) {  // The compiler would split a plain load again.
+    asm("ld.global.v2.b32 {%0, %1}, [%2];" : "=r"(words.x), "=r"(words.y) : "l"(first));
+  } else {
+    asm("ld.global.v4.b32 {%0, %1, %2, %3}, [%4];"
+        : "=r"(words.x), "=r"(words.y), "=r"(words.z), "=r"(words.w)
+        : "l"(first));
+  }
+  Pack<T, Count> pack;
+  memcpy(&pack, &words, sizeof(pack));
+  T value = pack.values[0];
+#pragma unroll
+  for (int n = 1; n < Count; ++n) value = n == place ? pack.values[n] : value;
+  return value;
+}
+#endif
+
+template <class T>
+SELVAGE_FUNCTION T load_constant(const T* address) {
+#ifdef __CUDA_ARCH__
+  return __ldg(address);  // Tells the compiler that no store in the kernel can change it.
+#else
+  return *address;
+#endif
+}
+
+template <bool IsConstant, class T>
+SELVAGE_FUNCTION T load_value(const T* address, [[maybe_unused]] int pack, [[maybe_unused]] int x) {
+#ifdef __CUDA_ARCH__
+  if (pack == 2) return load_from_pack<2, IsConstant>(address, x);
+  if constexpr (sizeof(T) == 4) {
+    if (pack == 4) return load_from_pack<4, IsConstant>(address, x);
+  }
+#endif
+  return IsConstant ? load_constant(address) : *address;
+}
+
+/// A GPU thread's own point of an array, in registers. It is loaded when the kernel first names it,
+/// which the compiler drops if the kernel only writes it. Other points stay in memory.
+template <class T>
+struct HeldPoint {
+  Int3 index;
+  ComponentOf<T> values[components_of<T> > 0 ? components_of<T> : 1];
+  bool is_held;
+  bool may_be_held;
+
+  SELVAGE_FUNCTION void load(const Binding& array, int pack) {
+    SELVAGE_UNROLL
+    for (int n = 0; n < components_of<T>; ++n) {
+      values[n] = load_value<false>(array.at<ComponentOf<T>>(index) + n * array.component, pack,
+                                    index[0] - array.origin[0]);
+    }
+    is_held = true;
+  }
+  SELVAGE_FUNCTION void store(const Binding& array) const {
+    SELVAGE_UNROLL
+    for (int n = 0; n < components_of<T>; ++n)
+      array.at<ComponentOf<T>>(index)[n * array.component] = values[n];
+  }
 };
 
 /// What all the points of a task have in common during one step.
@@ -89,15 +168,6 @@ class Point : public Int3 {
 };
 
 namespace detail {
-
-template <class T>
-SELVAGE_FUNCTION T load_constant(const T* address) {
-#ifdef __CUDA_ARCH__
-  return __ldg(address);  // Tells the compiler that no store in the kernel can change it.
-#else
-  return *address;
-#endif
-}
 
 constexpr void check_component([[maybe_unused]] const AccessChecker* checker,
                                [[maybe_unused]] int component) {
@@ -164,7 +234,7 @@ class ArrayView {
                  from.row,
                  {from.origin[0], from.origin[1], from.origin[2]},
                  from.components},
-        approach_{approach.checker, approach.in_scratch} {}
+        approach_{approach.checker, approach.in_scratch, approach.pack, approach.held} {}
   constexpr const AccessChecker* checker() const { return approach_.checker; }
   constexpr const Binding& binding() const { return binding_; }
 
@@ -181,9 +251,13 @@ class ArrayView {
 #endif
     return address;
   }
-  SELVAGE_FUNCTION Component load(const Component* address) const {
-    return approach_.in_scratch ? *address : load_constant(address);
+  SELVAGE_FUNCTION Component load(Int3 index, int component) const {
+    const Component* address = locate(index, component);
+    if (approach_.in_scratch) return *address;
+    return load_value<true>(address, approach_.pack, index[0] - binding_.origin[0]);
   }
+  constexpr int pack() const { return approach_.pack; }
+  constexpr HeldPoint<T>* held() const { return static_cast<HeldPoint<T>*>(approach_.held); }
 
  private:
   Binding binding_;
@@ -202,19 +276,19 @@ class In : public detail::ArrayView<T> {
   /// The value at an index.
   SELVAGE_FUNCTION T operator[](Int3 index) const {
     if constexpr (std::is_arithmetic_v<T>) {
-      return this->load(address(index));
+      return this->load(index, 0);
     } else {
       T value{};
       SELVAGE_UNROLL
       for (int n = 0; n < detail::components_of<T>; ++n) {
-        value[n] = this->load(address(index, n));
+        value[n] = this->load(index, n);
       }
       return value;
     }
   }
   /// One component of a `Vec`, without the others.
   SELVAGE_FUNCTION detail::ComponentOf<T> component(Int3 index, int number) const {
-    return this->load(address(index, number));
+    return this->load(index, number);
   }
   ///@{
   /// The values of a scalar field, or of one component, at a `LanePoint`.
@@ -244,11 +318,20 @@ class Out : public detail::ArrayView<T> {
   /// A reference to the value at an index. For a `Vec` it is a proxy with `=`, `+=`, `-=`, `*=` and
   /// `[]` that converts to the `Vec`; `auto` would copy the proxy and not the value.
   constexpr decltype(auto) operator[](Int3 index) const {
+    detail::ComponentOf<T>* first = this->locate(index, 0);
+    [[maybe_unused]] std::int64_t stride = this->binding().component;
+#ifdef __CUDA_ARCH__
+    if (auto* own = this->held(); own != nullptr && own->may_be_held && own->index == index) {
+      if (!own->is_held) own->load(this->binding(), this->pack());
+      first = own->values;
+      stride = 1;
+    }
+#endif
     if constexpr (std::is_arithmetic_v<T>) {
-      return *address(index);
+      return *first;
     } else {
       return detail::VecReference<detail::ComponentOf<T>, detail::components_of<T>>(
-          address(index), this->binding().component, this->checker());
+          first, stride, this->checker());
     }
   }
   /// A reference to the values of a scalar field at a `LanePoint`.
@@ -259,6 +342,12 @@ class Out : public detail::ArrayView<T> {
   }
   /// The address of a value, as in `In`.
   constexpr detail::ComponentOf<T>* address(Int3 index, int component = 0) const {
+#ifdef __CUDA_ARCH__
+    if (auto* own = this->held()) {  // An address may lead to any point.
+      if (own->is_held) own->store(this->binding());
+      own->is_held = own->may_be_held = false;
+    }
+#endif
     return this->locate(index, component);
   }
 };
@@ -276,9 +365,7 @@ class InLine : public detail::ArrayView<T> {
  public:
   using detail::ArrayView<T>::ArrayView;
   /// The value at `index[Axis]`. The other two indices are ignored.
-  SELVAGE_FUNCTION T operator[](Int3 index) const {
-    return this->load(this->locate({index[Axis], 0, 0}, 0));
-  }
+  SELVAGE_FUNCTION T operator[](Int3 index) const { return this->load({index[Axis], 0, 0}, 0); }
 };
 
 /// The view of a line that the task computes.

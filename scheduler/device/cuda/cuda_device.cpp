@@ -144,7 +144,10 @@ class CudaDevice final : public Device {
   }
 
   void open(Stream stream) override {
-    if (!queue(stream).device) queue(stream).device.emplace(stream_of(stream));
+    if (queue(stream).device) return;
+    queue(stream).device.emplace(stream_of(stream));
+    // Kokkos 3 gives most of the first cache to shared memory, which costs a stencil 10% to 25%.
+    check(cudaDeviceSetCacheConfig(cudaFuncCachePreferNone));
   }
 
   std::int64_t query_free_bytes() const override {

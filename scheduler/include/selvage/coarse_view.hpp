@@ -22,7 +22,10 @@ class InCoarse {
   /// For the runtime.
   SELVAGE_FUNCTION InCoarse(const detail::Binding& earlier, const detail::Binding& later,
                             const detail::Resampling& how, Int3 point)
-      : earlier_(earlier), later_(later), how_(&how), stencil_(how, point) {}
+      : earlier_(earlier), later_(later), how_(&how), stencil_(how, point) {
+    // The compiler drops this unless the kernel interpolates.
+    if constexpr (std::is_floating_point_v<T>) linear_ = stencil_.fit(earlier_, later_, 0);
+  }
 
   /// The coarse cell that contains the kernel's point.
   SELVAGE_FUNCTION Int3 cell() const { return stencil_.cell(); }
@@ -63,6 +66,8 @@ class InCoarse {
   SELVAGE_FUNCTION Scalar interpolated([[maybe_unused]] Int3 fine, int number) const {
     if constexpr (std::is_integral_v<Scalar>) {
       return earlier(cell(), number);
+    } else if constexpr (std::is_floating_point_v<T>) {
+      return linear_.at(stencil_.offset_of(fine));
     } else {
       return stencil_.fit(earlier_, later_, number).at(stencil_.offset_of(fine));
     }
@@ -87,6 +92,7 @@ class InCoarse {
   In<Scalar> later_;
   const detail::Resampling* how_;
   Stencil stencil_;
+  detail::LinearCell<Scalar> linear_{};
 };
 
 }  // namespace selvage

@@ -5,7 +5,7 @@
 namespace selvage {
 
 /// For a kernel with hundreds of operations or dozens of loads per point. A GPU thread normally
-/// computes a column of four points. A functor with this member gets a thread for each point:
+/// computes a few points. A functor with this member gets a thread for each point:
 ///
 ///     static constexpr HeavyKernel on_gpu{.registers = 128};
 struct HeavyKernel {
@@ -13,8 +13,7 @@ struct HeavyKernel {
   /// With fewer, more threads hide the latency of memory, until values no longer fit.
   /// `nvcc -Xptxas -v` reports those as spills.
   int registers = 255;
-  /// Whether its results are evicted from the cache first, to leave room for what it reads. Such a
-  /// kernel must be a task of its own: it cannot be passed to `Patch::for_each`.
+  /// Whether its results are evicted from the cache first, to leave room for what it reads.
   bool writes_past_cache = false;
   /// Each thread prefetches what it would read this many planes further along z.
   int planes_ahead = 0;

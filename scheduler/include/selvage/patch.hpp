@@ -25,12 +25,13 @@ namespace detail {
 
 void make_current(Queue& queue);
 
+class LaunchBatch;
+
 struct PatchContext {
   const std::string* label;
   Queue* queue;
   bool on_device;
   void* stream;
-  /// The patch's number, as Uintah assigns it.
   const std::function<void()>* before_device_work;
   Frame frame;
   int aligned_x;
@@ -38,7 +39,24 @@ struct PatchContext {
   std::int64_t id = 0;
   Box cells = {};
   std::span<const Box> points = {};
+  LaunchBatch* batch = nullptr;  ///< If set, it collects the launches of several patches.
+  /// The batch's own: the first of its launches that this patch's next one may join.
+  mutable std::size_t next_launch = 0;
+  mutable bool has_stream = false;
 };
+
+struct KernelOnBox {
+  void (*run)(const void* functor, const Sweep& sweep);
+  std::span<const std::byte> functor;
+  std::size_t alignment;
+  std::span<const Binding> bindings;
+  Box box;
+};
+
+/// Returns whether the patch's batch has taken the launch.
+bool defer(const PatchContext& patch, const KernelOnBox& launch);
+/// Starts what the batch holds. With `for_good`, it takes no more from this patch.
+void start_deferred(const PatchContext& patch, bool for_good);
 
 }  // namespace detail
 
@@ -70,12 +88,13 @@ class Patch {
   /// call also makes that GPU the thread's current one, so call it again after a wait.
   void* stream() const {
     if (on_device()) detail::make_current(*context_->queue);
-    announce_device_work();
+    announce_device_work(true);
     return context_->stream;
   }
 
   /// Runs a kernel over `points()`, with any of the task's views and contributions as its
-  /// arguments. Calls run in order, but on a device they return before they finish.
+  /// arguments. Calls run in order, but on a device they return before they finish, and
+  /// may start only when `stream()` is called or the task has taken all its patches.
   template <class Functor, class... Views>
   void for_each(const Functor& functor, const Views&... views) const {
     for (const Box& box : points()) sweep(box, functor, views...);
@@ -95,7 +114,8 @@ class Patch {
                   double value) const;
 
  private:
-  void announce_device_work() const {
+  void announce_device_work(bool gives_stream = false) const {
+    detail::start_deferred(*context_, gives_stream);
     if (context_->before_device_work != nullptr) (*context_->before_device_work)();
   }
   template <class Functor, class... Views>

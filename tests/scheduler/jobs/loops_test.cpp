@@ -205,11 +205,13 @@ TEST(Loops, AreReplayedOnADevice) {
   const Model model = ring_model(
       [&](Tasks& tasks) {
         tasks.repeat("shift", until([](double passes) { return passes == 50; }, count), [&] {
-          const CellField<Whole> next{"next"};
-          const CellField<Whole> half{"half"};
-          tasks.kernel("shift", Shift{}, reads(stirred_field, halo::faces(1)), computes(half));
-          tasks.kernel("shift on", Shift{}, reads(half, halo::faces(1)), computes(next));
-          tasks.kernel("keep", Overwrite{}, reads(next), modifies(stirred_field),
+          CellField<Whole> last = stirred_field;
+          for (const char* name : {"first", "second", "third", "fourth"}) {
+            const CellField<Whole> next{name};
+            tasks.kernel(name, Shift{}, reads(last, halo::faces(1)), computes(next));
+            last = next;
+          }
+          tasks.kernel("keep", Overwrite{}, reads(last), modifies(stirred_field),
                        computes(Max<>("most")));
           tasks.kernel("count", CountPass{}, reads(previous(count)), computes(count));
         });

@@ -6,7 +6,7 @@
 namespace selvage::test {
 namespace {
 
-/// It goes by columns, replayed, in pairs of steps and in tiles.
+/// It goes directly, in pairs of steps and in tiles.
 struct Stencil {
   KOKKOS_FUNCTION void operator()(Point p, In<double> u, Out<double> next) const {
     next[p] = u[p] + laplacian(u, p);

@@ -84,14 +84,15 @@ class Slice {
   static constexpr int bits = 48;
   /// From this magnitude on, the additions could overflow.
   static constexpr int too_large = 2000 << 20;
-  /// Below this one, `leading` no longer moves down.
-  static constexpr int lowest_leading = 8 << 20;
 
   /// The slice that holds the leading bits of values up to this magnitude.
   SELVAGE_FUNCTION static Slice leading(int magnitude) {
     return Slice((magnitude >> 20) + 52 - bits);
   }
   SELVAGE_FUNCTION Slice next() const { return Slice(lowest_bit_ > bits ? lowest_bit_ - bits : 0); }
+  SELVAGE_FUNCTION Slice at_most(int bit) const {
+    return Slice(lowest_bit_ < bit ? lowest_bit_ : bit);
+  }
   SELVAGE_FUNCTION int lowest_bit() const { return lowest_bit_; }
 
   /// Rounds `value` to this slice, and leaves the remainder. No higher slice may hold any of it.

@@ -11,10 +11,12 @@
 
 namespace selvage::detail {
 
+inline constexpr int most_thread_points = 16;
+
 template <class View>
 struct DeviceArgument {
-  __device__ __forceinline__ auto open(const Binding& binding, bool in_scratch = false) const {
-    return Parameter<View>::from(binding, {nullptr, in_scratch});
+  __device__ __forceinline__ auto open(const Binding& binding, Approach approach) const {
+    return Parameter<View>::from(binding, approach);
   }
   __device__ __forceinline__ void keep(int /*place*/) const {}
   template <int Count>
@@ -28,7 +30,7 @@ class DeviceArgument<Contribution<Reduction<T, How>>> {
   using Warp = cooperative_groups::coalesced_group;
 
  public:
-  __device__ __forceinline__ T& open(const Binding& binding, bool /*in_scratch*/ = false) {
+  __device__ __forceinline__ T& open(const Binding& binding, Approach /*approach*/) {
     words_ = static_cast<Word*>(binding.data);
     return point_ = identity<T, How>();
   }
@@ -67,6 +69,10 @@ class DeviceArgument<Contribution<Reduction<T, How>>> {
     }
   };
 
+  __device__ __noinline__ static void add_alone(double value, AtomicAdd add) {
+    if (value != 0) split_into_words(value, add);
+  }
+
   template <class Integer>
   __device__ __forceinline__ static Integer largest(const Warp& warp, Integer value) {
     return cooperative_groups::reduce(warp, value, cooperative_groups::greater<Integer>());
@@ -80,27 +86,30 @@ class DeviceArgument<Contribution<Reduction<T, How>>> {
   }
   /// The hardware adds 32 bits across a warp, so this goes in two halves.
   __device__ __forceinline__ static std::int64_t total(const Warp& warp, std::int64_t amount) {
-    constexpr int half = 25;
+    constexpr int half = 27;
     const int high = cooperative_groups::reduce(warp, static_cast<int>(amount >> half),
                                                 cooperative_groups::plus<int>());
-    const int low = cooperative_groups::reduce(warp, static_cast<int>(amount) & ((1 << half) - 1),
-                                               cooperative_groups::plus<int>());
+    const unsigned low =
+        cooperative_groups::reduce(warp, static_cast<unsigned>(amount) & ((1U << half) - 1),
+                                   cooperative_groups::plus<unsigned>());
     return std::int64_t{high} * (1 << half) + low;
   }
 
   template <int Count>
   __device__ __forceinline__ static void add_up(const Warp& warp, double (&values)[Count],
                                                 const AtomicAdd& add) {
-    static_assert(Count <= 4, "`total` has room for 50 bits");
+    static_assert(Count <= 16, "`total` has room for 52 bits");
+    int ceiling = Slice::too_large;
     for (int magnitude = largest_magnitude(warp, values); magnitude != 0;
          magnitude = largest_magnitude(warp, values)) {
-      if (magnitude >= Slice::too_large || magnitude < Slice::lowest_leading) {
-        for (const double value : values) {
-          if (value != 0) split_into_words(value, add);
-        }
+      if (magnitude >= Slice::too_large) {
+#pragma unroll
+        for (const double value : values) add_alone(value, add);
         return;
       }
-      const Slice slice = Slice::leading(magnitude);
+      // Among the subnormal numbers, a magnitude does not say where the leading bit is.
+      const Slice slice = Slice::leading(magnitude).at_most(ceiling);
+      ceiling = slice.next().lowest_bit();
       std::int64_t amount = 0;
       for (double& value : values) amount += slice.take(value);
       const Term term{total(warp, amount), slice.lowest_bit()};
@@ -124,7 +133,7 @@ class DeviceArgument<Contribution<Reduction<T, How>>> {
 
   Word* words_ = nullptr;
   T point_{};
-  T kept_[ThreadMap::depth] = {};
+  T kept_[most_thread_points] = {};
 };
 
 /// A thread cannot keep a value for each of any number of members, so it contributes at once.
@@ -132,7 +141,7 @@ template <Combine How>
 class DeviceArgument<Contribution<Reduction<double[], How>>> {
  public:
   __device__ __forceinline__ ContributionArray open(const Binding& binding,
-                                                    bool /*in_scratch*/ = false) const {
+                                                    Approach /*approach*/) const {
     const unsigned shard = (blockIdx.x + blockIdx.y + blockIdx.z) % device_shards;
     return {static_cast<Word*>(binding.data) + shard * binding.components * accumulator_words,
             binding.components, How};

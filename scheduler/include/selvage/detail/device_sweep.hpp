@@ -1,75 +1,112 @@
-// Runs a kernel over pieces on a device.
+// Chooses how a GPU runs a kernel over pieces, and launches it.
 #pragma once
 
-#include <selvage/detail/heavy_sweep.hpp>
+#include <selvage/detail/direct_sweep.hpp>
 #include <selvage/detail/paired_sweep.hpp>
-#include <selvage/detail/replayed_sweep.hpp>
+#include <selvage/detail/shape_trial.hpp>
 #include <selvage/detail/tile_sweep.hpp>
 
 #include <algorithm>
 
 namespace selvage::detail {
 
-/// Only a `Replayable` sweep can take its clock from memory, since that slows a stencil by 3%.
-template <class Kernel, class Pieces, bool Replayable, class... Views>
-struct DeviceSweep {
-  Kernel kernel;
-  Frame frame;
-  const Clock* clock;
-  Pieces pieces;
-  unsigned first_group = 0;
-  unsigned threads = 0;
+template <class Kernel, class... Views>
+class DirectLaunch {
+ public:
+  DirectLaunch(const Kernel& kernel, const Sweep& sweep) : kernel_(kernel), sweep_(sweep) {}
 
-  __device__ void operator()(unsigned thread) const {
-    if (gridDim.x * blockDim.x * blockDim.y < threads) __trap();
-    run(thread, DeviceArgument<Views>()...);
-    // Kokkos calls this in a loop that turns once. Ending the thread here lets the compiler drop
-    // that loop, which makes a stencil 2 to 3% faster. The trap guards that assumption.
-    asm volatile("exit;");
-    __builtin_unreachable();
-  }
-
-  void launch(const Sweep& sweep) {
-    constexpr unsigned most_groups = 1U << 22;  // keeps thread numbers within 32 bits
-    const unsigned end = sweep.pieces.back().threads.end_group();
-    for (; first_group < end; first_group += most_groups) {
-      threads = std::min(end - first_group, most_groups) * ThreadMap::group_size;
-      sweep.queue->launch_on_device(*sweep.label, threads, *this);
+  void launch() const {
+    if (sweep_.pieces.size() > 1) return launch_table();
+    if constexpr (is_light) {
+      if (suits_packs()) return launch_packs();
     }
+    launch_lone<OnePoint>();
   }
 
  private:
-  __device__ __forceinline__ void run(unsigned column, DeviceArgument<Views>... arguments) const {
-    const unsigned group = first_group + (column >> ThreadMap::group_bits);
-    const int index = pieces.find(group);
-    const Box box = pieces.piece(index).box;
-    const Int3 foot = pieces.piece(index).threads.foot(group, column % ThreadMap::group_size);
-    if (foot[0] < box.lo[0] || foot[0] >= box.hi[0] || foot[1] >= box.hi[1]) return;
+  static constexpr int arity = sizeof...(Views);
+  static constexpr int components = (0 + ... + FieldView<Views>::components);
+  /// A thread of such a kernel needs several points to keep enough loads in flight.
+  static constexpr bool is_light = !is_heavy<Kernel> && components > 0 && components <= 12 &&
+                                   !(FieldView<Views>::is_looped_over || ...);
+  static constexpr int width = ((FieldView<Views>::scalar_bytes > 4) || ...) ? 2 : 4;
+  /// A smaller piece would leave multiprocessors idle.
+  static constexpr std::int64_t least_for_packs = std::int64_t{1} << 17;
+  /// A shorter launch cannot be timed well enough.
+  static constexpr std::int64_t least_for_trial = std::int64_t{1} << 22;
 
-    const int top = std::min(foot[2] + ThreadMap::depth, box.hi[2]);
-    const Frame now = Replayable && clock != nullptr ? at_clock(frame, clock) : frame;
-    double results[ThreadMap::depth] = {};
-    run_column(kernel, now, foot, top, pieces.bindings_of(index), results,
-               std::index_sequence_for<Views...>{}, arguments...);
-    pieces.template copy_to_ghosts<ThreadMap::depth>(foot, top,
-                                                     has_one_result<Views...> ? results : nullptr);
+  const Box& box() const { return sweep_.pieces[0].box; }
+
+  bool suits_packs() const {
+    const Binding* array = sweep_.bindings;
+    const Int3 first{sweep_.aligned_x, 0, 0};
+    return box().volume() >= least_for_packs && box().extent()[0] >= 8 * width &&
+           box().volume() > box().extent()[0] && (is_aligned<Views>(*array++, first, width) && ...);
   }
+
+  void launch_packs() const {
+    if (box().extent()[2] == 1) return launch_lone<ThreadTile<width, 2, 1>>();
+    // Taller tiles suit stencils with corners, and single points those with wide halos.
+    constexpr bool has_tall_tile = width == 2 && components <= 3;
+    const auto launch = [this](int shape) {
+      if (shape == 0) return launch_lone<ThreadTile<width, 1, 2>>();
+      if constexpr (has_tall_tile) {
+        if (shape == 2) return launch_lone<ThreadTile<width, 1, 4>>();
+      }
+      launch_lone<OnePoint>();
+    };
+    if (sweep_.trial == nullptr || box().volume() < least_for_trial) return launch(0);
+    sweep_.trial->launch(has_tall_tile ? 3 : 2, box().volume(), launch);
+  }
+
+  template <class Tile>
+  void launch_lone() const {
+    using Direct = DirectSweep<Kernel, Tile, LonePiece<arity>, Views...>;
+    constexpr int most_blocks = 65535;  // CUDA's limit along y and z
+    const int threads = Tile::points > 1 ? 128 : Direct::most_threads;
+    const auto [first, block, blocks] = shape_launch(box(), sweep_.aligned_x, Tile::extent(),
+                                                     threads, Tile::points == 1 && !is_light);
+    Direct direct{
+        {sweep_.pieces[0], first, {}}, sweep_.clock, sweep_.device_copies, kernel_, sweep_.frame};
+    for (int z = 0; z < blocks[2]; z += most_blocks) {
+      for (int y = 0; y < blocks[1]; y += most_blocks) {
+        direct.pieces.first =
+            first + Int3{0, y * block[1] * Tile::extent()[1], z * block[2] * Tile::extent()[2]};
+        [[maybe_unused]] int n = 0;
+        ((direct.pieces.views[n] =
+              FieldView<Views>::centred(sweep_.bindings[n], direct.pieces.first),
+          ++n),
+         ...);
+        start(direct,
+              dim3(blocks[0], std::min(blocks[1] - y, most_blocks),
+                   std::min(blocks[2] - z, most_blocks)),
+              dim3(block[0], block[1], block[2]));
+      }
+    }
+  }
+
+  void launch_table() const {
+    using Tile = std::conditional_t<is_light, ThreadTile<1, 1, ThreadMap::column_depth>, OnePoint>;
+    const DirectSweep<Kernel, Tile, PieceTable<arity>, Views...> direct{
+        {sweep_.device_pieces, sweep_.device_bindings, sweep_.device_first_pieces},
+        sweep_.clock,
+        sweep_.device_copies,
+        kernel_,
+        sweep_.frame};
+    const ThreadMap& last = sweep_.pieces.back().threads;
+    start(direct, dim3(last.end_group(), is_light ? 1 : last.depth()), ThreadMap::group_size);
+  }
+
+  template <class Direct>
+  void start(const Direct& direct, dim3 blocks, dim3 threads) const {
+    sweep_.queue->launch_plain(*sweep_.label, [&](cudaStream_t stream) {
+      direct_sweep<<<blocks, threads, 0, stream>>>(direct);
+    });
+  }
+
+  const Kernel& kernel_;
+  const Sweep& sweep_;
 };
-
-template <class... Views, class Kernel>
-void sweep_columns(const Kernel& kernel, const Sweep& sweep) {
-  using Table = PieceTable<sizeof...(Views)>;
-  using Lone = LonePiece<sizeof...(Views)>;
-  if (sweep.pieces.size() > 1) {
-    using Launch = DeviceSweep<Kernel, Table, true, Views...>;
-    Launch{kernel, sweep.frame, sweep.clock, Table::of(sweep)}.launch(sweep);
-  } else if (sweep.clock != nullptr) {
-    capture_sweep<Views...>(kernel, sweep);
-  } else {
-    using Launch = DeviceSweep<Kernel, Lone, false, Views...>;
-    Launch{kernel, sweep.frame, sweep.clock, Lone::of(sweep)}.launch(sweep);
-  }
-}
 
 template <class... Views, class Kernel>
 void sweep_on_device(const Kernel& kernel, const Sweep& sweep) {
@@ -78,11 +115,7 @@ void sweep_on_device(const Kernel& kernel, const Sweep& sweep) {
   }
   if (sweep.pair != nullptr) throw std::logic_error("it cannot pair steps. Use --reuse off.");
   if (sweep.pieces[0].tiles != nullptr) return sweep_tiles_on_device<Views...>(kernel, sweep);
-  if constexpr (is_heavy<Kernel>) {
-    sweep_heavy<Views...>(kernel, sweep);
-  } else {
-    sweep_columns<Views...>(kernel, sweep);
-  }
+  DirectLaunch<Kernel, Views...>(kernel, sweep).launch();
 }
 
 }  // namespace selvage::detail

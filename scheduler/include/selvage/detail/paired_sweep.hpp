@@ -5,12 +5,16 @@
 // of the first step is worked out by running the kernel at its source, so no bit changes.
 #pragma once
 
-#include <selvage/detail/device_column.hpp>
+#include <selvage/detail/field_view.hpp>
 #include <selvage/detail/queue.hpp>
 
 #include <algorithm>
 
 namespace selvage::detail {
+
+template <class... Views>
+inline constexpr bool has_one_result =
+    (0 + ... + FieldView<Views>::is_written) == 1 && (std::is_base_of_v<Out<double>, Views> || ...);
 
 /// The kernel reads a field of doubles first, computes one, and otherwise only reads.
 template <class... Views>

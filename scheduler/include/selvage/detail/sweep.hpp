@@ -9,6 +9,7 @@
 namespace selvage::detail {
 
 struct Queue;
+class ShapeTrial;
 
 /// A scale of zero ignores even a NaN.
 template <class T>
@@ -25,7 +26,11 @@ struct Copy {
   double scale = 1;
   double offset = -0.0;
   Scalar scalar = Scalar::float64;
-  int components = 1;  ///< Only a table of copies or the host takes more than one.
+  int components = 1;
+  /// For a kernel on a GPU, which copies what it has just written: its argument that `from` is a
+  /// part of, and the first of the components.
+  std::int16_t argument = -1;
+  std::int16_t first_component = 0;
 
   template <class T>
   constexpr T mapped(T value) const {
@@ -69,62 +74,55 @@ class Divisor {
   unsigned high_;
 };
 
-/// Assigns a box to device threads. Each thread takes a short column along z, so that neighbours
-/// along z stay in registers, and each group of threads a rectangle, so that the rest hit its
-/// cache.
+/// Assigns a box to device threads, where it shares a launch with others. Each thread takes a short
+/// column along z, and each group of threads the next columns, so thin boxes leave none idle.
 class ThreadMap {
  public:
-  static constexpr int depth = 4;  ///< Columns of eight points are slower.
-  static constexpr int group_bits = 8;
-  static constexpr unsigned group_size = 1U << group_bits;
-  static constexpr unsigned dense_group_size = 128;
+  static constexpr int column_depth = 4;
+  static constexpr unsigned group_size = 128;
 
   ThreadMap() = default;
-  /// Rows start on a cache line at `aligned_x`. Its groups are numbered from `first_group`.
-  ThreadMap(const Box& box, int aligned_x, unsigned first_group);
+  /// The box has under 2^30 points. Its groups are numbered from `first_group`.
+  ThreadMap(const Box& box, int depth, unsigned first_group);
 
-  /// For heavy kernels on thin boxes, where rectangles would leave most threads idle: each group
-  /// takes the next points, one for each thread. The box has under 2^30 of them.
-  static ThreadMap dense(const Box& box, unsigned first_group);
-
-  constexpr bool is_dense() const { return x_bits_ < 0; }
-  constexpr unsigned first_group() const { return first_group_; }
+  constexpr int depth() const { return depth_; }
   constexpr unsigned end_group() const { return end_group_; }
 
-  /// The foot of a thread's column, which may lie outside the box.
-  constexpr Int3 foot(unsigned group, unsigned lane) const {
-    const unsigned row = along_x_.divide(group - first_group_);
-    const unsigned z = along_y_.divide(row);
-    const unsigned x = group - first_group_ - row * along_x_.value();
-    const unsigned y = row - z * along_y_.value();
-    return origin_ + Int3{static_cast<int>((x << x_bits_) + (lane & ((1U << x_bits_) - 1))),
-                          static_cast<int>((y << (group_bits - x_bits_)) + (lane >> x_bits_)),
-                          static_cast<int>(z) * depth};
-  }
-  /// Likewise the point of a thread of a dense map.
-  constexpr Int3 point(unsigned group, unsigned lane) const {
-    const unsigned number = (group - first_group_) * dense_group_size + lane;
+  /// From the box's low corner to the foot of a thread's column, which may lie above the box.
+  constexpr Int3 offset(unsigned group, unsigned lane) const {
+    const unsigned number = (group - first_group_) * group_size + lane;
     const unsigned row = along_x_.divide(number);
     const unsigned z = along_y_.divide(row);
-    return origin_ + Int3{static_cast<int>(number - row * along_x_.value()),
-                          static_cast<int>(row - z * along_y_.value()), static_cast<int>(z)};
+    return {static_cast<int>(number - row * along_x_.value()),
+            static_cast<int>(row - z * along_y_.value()), static_cast<int>(z) * depth_};
   }
 
  private:
-  Int3 origin_{};
-  int x_bits_ = 0;
+  int depth_ = 1;
   Divisor along_x_;
   Divisor along_y_;
   unsigned first_group_ = 0;
   unsigned end_group_ = 0;
 };
 
+/// The grid of a lone piece, in blocks of threads.
+struct LaunchShape {
+  Int3 first;  ///< The foot of the first thread.
+  Int3 block;
+  Int3 blocks;
+};
+
+/// With `along_rows`, a block takes a stretch of one row where it can.
+LaunchShape shape_launch(const Box& box, int aligned_x, Int3 tile, int threads, bool along_rows);
+
 struct SweepPiece {
   Box box;
   /// The copies of its results to ghosts, which follow at once.
   int first_copy = 0;
   int copy_count = 0;
-  Box uncopied = {};  ///< A box that none of them reads.
+  Box uncopied = {};  ///< A box that none of them reads,
+  unsigned beyond[6] =
+      {};  ///< and for each of its faces, a bit for each that reads only beyond it.
   ThreadMap threads = {};
   const Tiles* tiles = nullptr;  ///< If it goes through a scratchpad; on a GPU, it is then alone.
 };
@@ -147,12 +145,8 @@ struct StepPair {
 };
 
 struct Sweep {
-  /// A device runs at most this many copies within a kernel, and only for a piece launched alone.
-  static constexpr int most_device_copies = 8;
-
-  /// A piece is replayed only up to these sizes. A larger one runs faster with its clock built in.
-  static constexpr std::int64_t most_replayed_points = std::int64_t{1} << 21;
-  static constexpr int most_replayed_length = 1 << 15;
+  /// A GPU runs at most this many copies from one piece within a kernel.
+  static constexpr int most_device_copies = 32;
   static constexpr unsigned groups_per_entry = 8;
 
   const std::string* label;
@@ -169,7 +163,10 @@ struct Sweep {
   const AccessChecker* checkers = nullptr;
   /// With `device_pieces`: for each `groups_per_entry` groups of threads, the first one's piece.
   const int* device_first_pieces = nullptr;
-  const StepPair* pair = nullptr;  ///< On a GPU: run the next step too, and store only that.
+  const Copy* device_copies = nullptr;  ///< `copies` again, in device memory.
+  int aligned_x = 0;                    ///< Where the rows of a lone piece's arrays start a line.
+  ShapeTrial* trial = nullptr;          ///< If set, it may choose how a GPU takes a large piece.
+  const StepPair* pair = nullptr;       ///< On a GPU: run the next step too, and store only that.
 };
 
 }  // namespace selvage::detail

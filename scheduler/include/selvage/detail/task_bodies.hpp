@@ -115,7 +115,8 @@ void Tasks::kernel(std::string name, const Functor& functor, const detail::Over&
                                 .accesses = {},
                                 .kernel = Body{{functor}},
                                 .general = {},
-                                .is_over_particles = true},
+                                .is_over_particles = true,
+                                .is_heavy = true},
                                reads(over.particles), arguments...));
   }
 }
@@ -137,7 +138,8 @@ void Tasks::add_scatter(std::string name, const Functor& functor, const detail::
                               .accesses = {},
                               .kernel = Body{fill},
                               .general = {},
-                              .is_over_particles = true},
+                              .is_over_particles = true,
+                              .is_heavy = true},
                              reads(over.particles), std::get<Place>(around).argument()...));
   (std::get<Place>(around).declare_after(*this), ...);
 }
@@ -165,8 +167,9 @@ void Tasks::kernel(std::string name, const Functor& functor, const detail::OverM
     (detail::check_members(arguments, name, over.count), ...);
     using Body = detail::KernelBody<detail::MemberLoop<Functor, Views...>,
                                     typename detail::ForOneMember<Views>::Whole...>;
-    add(detail::with_arguments({std::move(name), over.where, {}, Body{{functor, over.count}}, {}},
-                               arguments...));
+    detail::TaskDeclaration task{std::move(name), over.where, {}, Body{{functor, over.count}}, {}};
+    task.is_heavy = true;
+    add(detail::with_arguments(std::move(task), arguments...));
   }
 }
 
@@ -193,16 +196,21 @@ void Tasks::host_general(std::string name, const Function& function, const Where
 
 template <class Functor, class... Views>
 void Patch::sweep(const Box& box, const Functor& functor, const Views&... views) const {
-  static_assert(!detail::heavy_settings<Functor>().writes_past_cache,
-                "Within a general task, an Out may be read or left alone, so a kernel cannot write "
-                "it past the cache.");
   if (box.empty()) return;
-  announce_device_work();
-  detail::SweepPiece piece{box};
-  if (on_device()) piece.threads = detail::ThreadMap(box, context_->aligned_x, 0);
   const std::array<detail::Binding, sizeof...(Views)> bindings{views.binding()...};
+  if constexpr (std::is_trivially_copyable_v<Functor> &&
+                alignof(Functor) <= alignof(std::max_align_t)) {
+    const auto run = [](const void* copy, const detail::Sweep& sweep) {
+      detail::run_sweep<Views...>(*static_cast<const Functor*>(copy), sweep);
+    };
+    const auto bytes = std::as_bytes(std::span(&functor, std::is_empty_v<Functor> ? 0 : 1));
+    if (detail::defer(*context_, {run, bytes, alignof(Functor), bindings, box})) return;
+  }
+  announce_device_work();
+  const detail::SweepPiece piece{box};
   detail::Sweep sweep{
       context_->label, context_->queue, context_->frame, {&piece, 1}, bindings.data()};
+  sweep.aligned_x = context_->aligned_x;
   std::array<detail::AccessChecker, sizeof...(Views)> checkers;
   if (context_->is_checked) {
     checkers = {detail::checker_of(views, box)...};

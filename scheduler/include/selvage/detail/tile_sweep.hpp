@@ -2,7 +2,8 @@
 #pragma once
 
 #include <cuda_pipeline_primitives.h>
-#include <selvage/detail/device_column.hpp>
+#include <selvage/detail/device_argument.hpp>
+#include <selvage/detail/field_view.hpp>
 #include <selvage/detail/queue.hpp>
 #include <selvage/heavy_kernel.hpp>
 
@@ -71,7 +72,8 @@ struct TileSweep {
         [[maybe_unused]] const Binding views[] = {bind<Views>(arguments[N], tile, buffer, foot)...,
                                                   Binding{}};
         for (int k = 0; k < tile.hi[2] - tile.lo[2]; ++k) {
-          kernel(Point({foot[0], foot[1], foot[2] + k}, frame), opened.open(views[N], true)...);
+          kernel(Point({foot[0], foot[1], foot[2] + k}, frame),
+                 opened.open(views[N], {.in_scratch = true})...);
           (opened.keep(0), ...);
           (opened.template close<1>(), ...);
         }

@@ -1,0 +1,172 @@
+// Runs a kernel on a GPU, straight on its arrays. Each thread takes a small tile of points, and
+// then writes their ghosts: in a launch of their own, those of an x face would take a cache line
+// each.
+#pragma once
+
+#include <selvage/detail/thread_tile.hpp>
+#include <selvage/heavy_kernel.hpp>
+
+#include <algorithm>
+#include <utility>
+
+namespace selvage::detail {
+
+/// A piece that travels in the kernel's parameters. A stencil is bound by the latency of its loads,
+/// so reading its box from a table in memory costs over 15%. The grid of blocks is that of the
+/// points, which spares the divisions.
+template <int Arity>
+struct LonePiece {
+  SweepPiece only;
+  Int3 first;  ///< The foot of the first thread, which may lie before the piece along x.
+  Binding views[Arity > 0 ? Arity : 1];  ///< Centred there.
+
+  constexpr int find() const { return 0; }
+  constexpr const SweepPiece& piece(int /*index*/) const { return only; }
+  template <class View>
+  __device__ __forceinline__ Binding centred(int /*index*/, int argument, Int3 foot) const {
+    return FieldView<View>::moved(views[argument], foot, foot - first);
+  }
+  __device__ __forceinline__ Box tile(int /*index*/, Int3 extent) const {
+    const Int3 foot =
+        first + Int3{static_cast<int>(blockIdx.x * blockDim.x + threadIdx.x) * extent[0],
+                     static_cast<int>(blockIdx.y * blockDim.y + threadIdx.y) * extent[1],
+                     static_cast<int>(blockIdx.z * blockDim.z + threadIdx.z) * extent[2]};
+    return {foot, foot + extent};
+  }
+};
+
+template <int Arity>
+struct PieceTable {
+  const SweepPiece* pieces;
+  const Binding* bindings;
+  const int* first_pieces;
+
+  /// A binary search would make each thread wait for ten loads in a row.
+  __device__ __forceinline__ int find() const {
+    int index = first_pieces[blockIdx.x / Sweep::groups_per_entry];
+    while (pieces[index].threads.end_group() <= blockIdx.x) ++index;
+    return index;
+  }
+  constexpr const SweepPiece& piece(int index) const { return pieces[index]; }
+  template <class View>
+  __device__ __forceinline__ Binding centred(int index, int argument, Int3 foot) const {
+    return FieldView<View>::centred(bindings[index * Arity + argument], foot);
+  }
+  /// If a tile is less deep than the columns, the blocks along y take their parts.
+  __device__ __forceinline__ Box tile(int index, Int3 extent) const {
+    const SweepPiece& own = pieces[index];
+    const Int3 foot = own.box.lo + own.threads.offset(blockIdx.x, threadIdx.x) +
+                      unit(2) * static_cast<int>(blockIdx.y);
+    return {foot, foot + Int3{1, 1, std::min(extent[2], own.threads.depth())}};
+  }
+};
+
+template <class Kernel, class Tile, class Pieces, class... Views>
+struct DirectSweep {
+  static constexpr HeavyKernel settings = heavy_settings<Kernel>();
+  static constexpr Results results = settings.writes_past_cache ? Results::past_cache
+                                     : is_heavy<Kernel>         ? Results::to_memory
+                                                                : Results::held;
+  /// Blocks of a single warp are 4% slower for a heavy kernel.
+  static constexpr unsigned most_threads = is_heavy<Kernel> ? 128 : 256;
+  static constexpr unsigned resident_blocks =
+      is_heavy<Kernel> ? 65536 / (most_threads * settings.registers) : 0;
+
+  Pieces pieces;
+  const Clock* clock;
+  const Copy* copies;
+  Kernel kernel;
+  Frame frame;
+
+  __device__ __forceinline__ void run() const {
+    const int index = pieces.find();
+    const Box tile = pieces.tile(index, Tile::extent());
+    const Box& all = pieces.piece(index).box;
+    const Frame now = at_clock(frame, clock);
+    // No thread starts before its piece along y or z.
+    const bool is_whole = (tile.lo[0] >= all.lo[0]) & (tile.hi[0] <= all.hi[0]) &
+                          (tile.hi[1] <= all.hi[1]) & (tile.hi[2] <= all.hi[2]);
+    if (is_whole && (Tile::points == 1 || tile.extent() == Tile::extent()))
+      return take<Tile>(index, tile.lo, now);
+    if constexpr (Tile::points > 1) {
+      const Box box = all & tile;
+      if (box.empty()) return;
+      // One loop keeps the code small.
+      Int3 point = box.lo;
+#pragma unroll 1
+      while (point[2] < box.hi[2]) {
+        take<OnePoint>(index, point, now);
+        const bool ends_row = ++point[0] == box.hi[0];
+        const bool ends_plane = ends_row && ++point[1] == box.hi[1];
+        point = {ends_row ? box.lo[0] : point[0], ends_plane ? box.lo[1] : point[1],
+                 point[2] + (ends_plane ? 1 : 0)};
+      }
+    }
+  }
+
+ private:
+  template <class Part>
+  __device__ __forceinline__ void take(int index, Int3 foot, const Frame& now) const {
+    take<Part>(index, foot, now, std::index_sequence_for<Views...>{},
+               TileArgument<Views, Part, results>()...);
+  }
+
+  template <class Part, std::size_t... N, class... Arguments>
+  __device__ __forceinline__ void take(int index, Int3 foot, const Frame& now,
+                                       std::index_sequence<N...> /*order*/,
+                                       Arguments&&... arguments) const {
+    const SweepPiece& piece = pieces.piece(index);
+    [[maybe_unused]] const Binding views[] = {pieces.template centred<Views>(index, N, foot)...,
+                                              Binding{}};
+    constexpr int ahead = settings.planes_ahead;
+    if (ahead > 0 && foot[2] + ahead < piece.box.hi[2]) (prefetch<Views>(views[N], ahead), ...);
+#pragma unroll
+    for (int place = 0; place < Part::points; ++place) {
+      const Point point(foot + Part::offset(place), now);
+      kernel(point, arguments.open(views[N], point, place)...);
+      (arguments.keep(place), ...);
+    }
+    (arguments.finish(views[N]), ...);
+
+    if (piece.copy_count == 0) return;
+    for (unsigned left = copies_near(piece, {foot, foot + Part::extent()}); left != 0;
+         left &= left - 1) {
+      const Copy& copy = copies[piece.first_copy + __ffs(static_cast<int>(left)) - 1];
+      __builtin_assume(__isGlobal(&copy));
+      [[maybe_unused]] const int argument = copy.argument;
+      ((argument == N ? arguments.copy_to_ghosts(copy, views[N], foot) : void()), ...);
+    }
+  }
+
+  /// A bit for each that may read the tile.
+  __device__ __forceinline__ static unsigned copies_near(const SweepPiece& piece, const Box& tile) {
+    unsigned near = ~0U >> (Sweep::most_device_copies - piece.copy_count);
+#pragma unroll
+    for (int axis = 0; axis < 3; ++axis) {
+      if (tile.lo[axis] >= piece.uncopied.lo[axis]) near &= ~piece.beyond[2 * axis];
+      if (tile.hi[axis] <= piece.uncopied.hi[axis]) near &= ~piece.beyond[2 * axis + 1];
+    }
+    return near;
+  }
+
+  template <class View>
+  __device__ __forceinline__ static void prefetch(const Binding& centred, int planes) {
+    if constexpr (FieldView<View>::is_only_read) {
+      const auto* first = static_cast<const typename View::Component*>(centred.data);
+#pragma unroll
+      for (int n = 0; n < View::components; ++n) {
+        asm volatile("prefetch.global.L2 [%0];" ::"l"(first + planes * centred.plane +
+                                                      n * centred.component));
+      }
+    }
+  }
+};
+
+/// It is a plain CUDA launch, since Kokkos picks the shape of a block itself.
+template <class Direct>
+__global__ void __launch_bounds__(Direct::most_threads, Direct::resident_blocks)
+    direct_sweep(const __grid_constant__ Direct sweep) {
+  sweep.run();
+}
+
+}  // namespace selvage::detail
