@@ -153,8 +153,8 @@ void StepRunner::fail(const Loop& loop, const std::vector<double>& history) {
   }
   throw StepFailed(
       fmt::format("in step {}, loop '{}'{} {} after {} pass{}. '{}' went: {}. {}.", step_.number,
-                  loop.name, loop.place, cause, history.size(), history.size() == 1 ? "" : "es", name,
-                  listed(history),
+                  loop.name, loop.place, cause, history.size(), history.size() == 1 ? "" : "es",
+                  name, listed(history),
                   is_broken ? "Check the step size and what goes into the loop"
                             : "Allow more iterations or a looser tolerance, or check the problem"),
       is_broken);

@@ -32,6 +32,30 @@ int argument_for(const Task& task, std::span<const TaskParameter> parameters, in
              : static_cast<int>(found - parameters.begin());
 }
 
+struct BoundCopies {
+  std::vector<std::vector<Copy>> by_piece;
+  std::array<std::vector<Copy>, 2> constants = {};  ///< For both sides, and for this one.
+};
+
+BoundCopies bind_copies(const LaunchContext& context, const Task& task,
+                        std::span<const TaskParameter> parameters, const Node& node, int side) {
+  BoundCopies copies{std::vector<std::vector<Copy>>(node.pieces.size())};
+  for (const FieldTransfers& field : node.transfers) {
+    const Variable& variable = context.program.variables[field.variable];
+    const bool may_stay = field.window < 0 && has_own_ghosts(context.program, variable);
+    const auto argument = static_cast<std::int16_t>(argument_for(task, parameters, field.variable));
+    std::vector<Copy>& constants = copies.constants.at(variable.swaps ? 1 : 0);
+    for (const Transfer& transfer : field.list) {
+      Copy& copy =
+          (may_stay && transfer.map.scale == 0 ? constants : copies.by_piece[transfer.piece])
+              .emplace_back(bind_transfer(context, node, field, transfer, side, nullptr));
+      copy.argument = argument;
+      copy.first_component = static_cast<std::int16_t>(transfer.component);
+    }
+  }
+  return copies;
+}
+
 std::vector<std::vector<int>> group_pieces(const Node& node, bool is_tiled) {
   std::vector<std::vector<int>> groups;
   std::vector<int> together;
@@ -79,24 +103,12 @@ std::shared_ptr<const KernelTables> KernelTables::of(const LaunchContext& contex
 
 KernelTables::KernelTables(const LaunchContext& context, const Task& task, const Node& node,
                            int side) {
-  std::vector<std::vector<Copy>> copies(node.pieces.size());
   const std::vector<TaskParameter> parameters = parameters_of(task);
-  std::array<std::vector<Copy>, 2> constants;
-  for (const FieldTransfers& field : node.transfers) {
-    const Variable& variable = context.program.variables[field.variable];
-    const bool may_stay = field.window < 0 && has_own_ghosts(context.program, variable);
-    const auto argument = static_cast<std::int16_t>(argument_for(task, parameters, field.variable));
-    for (const Transfer& transfer : field.list) {
-      Copy& copy = (may_stay && transfer.map.scale == 0 ? constants.at(variable.swaps ? 1 : 0)
-                                                        : copies[transfer.piece])
-                       .emplace_back(bind_transfer(context, node, field, transfer, side, nullptr));
-      copy.argument = argument;
-      copy.first_component = static_cast<std::int16_t>(transfer.component);
-    }
-  }
-
+  auto [copies, constants] = bind_copies(context, task, parameters, node, side);
   const bool on_device = node.device != host;
   const bool is_tiled = context.modes.is_tiled(task);
+  const int most_copies = is_tiled ? 0 : detail::Sweep::most_device_copies;
+  const int depth = task.is_heavy ? 1 : ThreadMap::column_depth;
   std::vector<detail::Binding> bindings;
   Piece bound{-1};
   std::vector<Copy> afterwards;
@@ -107,13 +119,12 @@ KernelTables::KernelTables(const LaunchContext& context, const Task& task, const
     launch.aligned_x = context.layout[node.pieces[members.front()].block].cells.lo[0];
     unsigned groups = 0;
     for (const int member : members) {
-      if (on_device)
-        set_aside(copies[member], is_tiled ? 0 : detail::Sweep::most_device_copies, afterwards);
+      if (on_device) set_aside(copies[member], most_copies, afterwards);
       const Piece& piece = node.pieces[member];
       const Box box = kernel_indices(context.program, task, piece.box);
       SweepPiece& added = launch.add(box, copies[member]);
       if (on_device && members.size() > 1) {
-        added.threads = {box, task.is_heavy ? 1 : ThreadMap::column_depth, groups};
+        added.threads = {box, depth, groups};
         groups = added.threads.end_group();
       }
       if (is_tiled) added.tiles = context.modes.tiles_for(task, box, node.device);

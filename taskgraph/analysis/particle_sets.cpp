@@ -244,12 +244,16 @@ void check_ghosts_are_fresh(const Program& program, const Phase& phase, const Ta
            std::none_of(phase.loops.begin(), phase.loops.end(), holds_both))) {
         continue;
       }
-      refuse(reader,
-             fmt::format(fmt::runtime(reader.has_shares
-                             ? "scatters on a refined grid, and so cannot read '{}' after task '{}' has written that"
-                             : "reads '{}' on the particles around it, after task '{}' has written that"),
-                         variable.name, writer.name),
-             "Read old(...) of it, or declare this task first");
+      refuse(
+          reader,
+          fmt::format(
+              fmt::runtime(
+                  reader.has_shares
+                      ? "scatters on a refined grid, and so cannot read '{}' after task '{}' has "
+                        "written that"
+                      : "reads '{}' on the particles around it, after task '{}' has written that"),
+              variable.name, writer.name),
+          "Read old(...) of it, or declare this task first");
     }
   }
 }
@@ -270,6 +274,14 @@ void check_written_on_all_levels(const Program& program, const Phase& phase, con
              "Declare it on every level");
     }
   }
+}
+
+void check_beside_scatter(const Task& task, const Use& use, const Variable& variable) {
+  if (!use.writes() && variable.kind != VariableKind::line) return;
+  refuse(task,
+         fmt::format("scatters on a refined grid, and also {} '{}'",
+                     use.writes() ? "writes" : "reads the line", variable.plain_name()),
+         use.writes() ? "Let another kernel write it" : "Read a field in its place");
 }
 
 }  // namespace
@@ -318,12 +330,7 @@ void scatter_across_levels(Task& task, const std::vector<Variable>& variables,
   for (Use& use : task.uses) {
     const Variable& variable = variables[use.variable];
     if (is_shares(variable)) continue;
-    if (use.writes() || variable.kind == VariableKind::line) {
-      refuse(task,
-             fmt::format("scatters on a refined grid, and also {} '{}'",
-                         use.writes() ? "writes" : "reads the line", variable.plain_name()),
-             use.writes() ? "Let another kernel write it" : "Read a field in its place");
-    }
+    check_beside_scatter(task, use, variable);
     if (variable.kind == VariableKind::reduction || use.whole) continue;
     if (variable.kind == VariableKind::particle) use.sees_ghost_particles = true;
     if (task.margin == Halo{}) continue;

@@ -102,10 +102,10 @@ void widen_slots(Program& program) {
     for (const Task& task : phase->tasks) {
       const Int3 extra = task.points->extra();
       most_extra = largest(most_extra, extra);
+      const Halo& written = task.is_at_interface() ? task.interface.reach : task.margin;
       for (const Use& use : task.uses) {
         if (use.is_across_levels) continue;
         const Variable& variable = program.variables[use.variable];
-        const Halo& written = task.is_at_interface() ? task.interface.reach : task.margin;
         const Halo& reach = use.writes() && written != Halo{} ? written : use.reach;
         for (const int step : {0, 1}) {
           Slot& slot = program.slots[variable.slot_at(step)];

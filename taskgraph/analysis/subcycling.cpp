@@ -150,8 +150,9 @@ class Subcycler {
         begin_segment();
         open.emplace_back(*loop).first_segment = segment_;
         if (is_subcycled()) {
-          open.back().place = fmt::format(" in substep {} of level {}", substep.index + 1,
-                                          levels_.is_coarsened(tasks.front().level) ? 0 : tasks.front().level);
+          open.back().place =
+              fmt::format(" in substep {} of level {}", substep.index + 1,
+                          levels_.is_coarsened(tasks.front().level) ? 0 : tasks.front().level);
         }
       }
       const auto end = std::ranges::upper_bound(tasks, declared, {}, &Task::segment);

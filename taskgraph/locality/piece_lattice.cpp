@@ -100,6 +100,15 @@ std::int64_t cells_per_piece(std::int64_t local_cells, const Target& target) {
   return std::max(cells, local_cells / most_pieces);
 }
 
+std::vector<Face> sides_towards(const Box& own, const Box& other) {
+  std::vector<Face> sides;
+  for (int axis = 0; axis < 3; ++axis) {
+    if (other.hi[axis] <= own.lo[axis]) sides.push_back(face_of(axis, false));
+    if (other.lo[axis] >= own.hi[axis]) sides.push_back(face_of(axis, true));
+  }
+  return sides;
+}
+
 /// The depth of the boundary layer on each side of `block`: zero where no other rank or memory is
 /// in reach.
 std::array<int, 6> boundary_layer_of(const Layout& layout, const Block& block, Int3 reach) {
@@ -114,12 +123,7 @@ std::array<int, 6> boundary_layer_of(const Layout& layout, const Block& block, I
           layout[other].home.memory() == block.home.memory()) {
         continue;
       }
-      const Box cells = layout[other].cells.shifted(shift);
-      std::vector<Face>& sides = ways.emplace_back();
-      for (int axis = 0; axis < 3; ++axis) {
-        if (cells.hi[axis] <= block.cells.lo[axis]) sides.push_back(face_of(axis, false));
-        if (cells.lo[axis] >= block.cells.hi[axis]) sides.push_back(face_of(axis, true));
-      }
+      ways.push_back(sides_towards(block.cells, layout[other].cells.shifted(shift)));
     }
   }
   // One boundary layer is enough for a neighbour across an edge, and often there is one already.

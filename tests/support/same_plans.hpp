@@ -8,14 +8,14 @@
 
 namespace selvage::test {
 
-inline bool are_same(const FieldTransfers& a, const FieldTransfers& b) {
+inline bool are_same(const FieldTransfers& kept, const FieldTransfers& fresh) {
   const auto plain = [](const FieldTransfers& each) {
     return std::tie(each.variable, each.old, each.window, each.fraction, each.message_offset);
   };
-  return plain(a) == plain(b) && std::ranges::equal(a.list, b.list);
+  return plain(kept) == plain(fresh) && std::ranges::equal(kept.list, fresh.list);
 }
 
-inline bool are_same(const Node& a, const Node& b) {
+inline bool are_same(const Node& kept, const Node& fresh) {
   const auto plain = [](const Node& node) {
     return std::tie(node.kind, node.task, node.patches, node.grid_box, node.message, node.reduction,
                     node.gather, node.step, node.segment, node.device, node.staging, node.urgent,
@@ -23,9 +23,9 @@ inline bool are_same(const Node& a, const Node& b) {
   };
   const auto edge = [](const Edge& each) { return std::pair(each.node, each.across_steps); };
   const auto same = [](const FieldTransfers& x, const FieldTransfers& y) { return are_same(x, y); };
-  return plain(a) == plain(b) && std::ranges::equal(a.pieces, b.pieces) &&
-         std::ranges::equal(a.transfers, b.transfers, same) &&
-         std::ranges::equal(a.predecessors, b.predecessors, {}, edge, edge);
+  return plain(kept) == plain(fresh) && std::ranges::equal(kept.pieces, fresh.pieces) &&
+         std::ranges::equal(kept.transfers, fresh.transfers, same) &&
+         std::ranges::equal(kept.predecessors, fresh.predecessors, {}, edge, edge);
 }
 
 inline void expect_same_plan(const Plan& kept, const Plan& fresh) {
