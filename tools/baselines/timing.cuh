@@ -13,12 +13,11 @@ inline void check(cudaError_t status) {
 }
 
 template <class Work>
-double median_seconds(int repeats, Work work) {
-  constexpr int kRounds = 9;
+double median_seconds(int repeats, Work work, int rounds = 9) {
   cudaEvent_t start, stop;
   check(cudaEventCreate(&start));
   check(cudaEventCreate(&stop));
-  std::vector<float> ms(kRounds);
+  std::vector<float> ms(rounds);
   work();
   for (float& round : ms) {
     check(cudaEventRecord(start));
@@ -29,5 +28,5 @@ double median_seconds(int repeats, Work work) {
   }
   check(cudaGetLastError());
   std::sort(ms.begin(), ms.end());
-  return ms[kRounds / 2] * 1e-3 / repeats;
+  return ms[rounds / 2] * 1e-3 / repeats;
 }
