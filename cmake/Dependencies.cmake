@@ -16,6 +16,11 @@ elseif(HDF5_FOUND AND NOT HDF5_IS_PARALLEL)
 endif()
 
 selvage_dependency(PkgConfig)
+pkg_check_modules(sleef IMPORTED_TARGET sleef>=3.5)
+if(NOT sleef_FOUND)
+  selvage_refuse("SLEEF 3.5 was not found. Install it (Debian: libsleef-dev), or add its prefix to "
+                 "CMAKE_PREFIX_PATH.")
+endif()
 pkg_check_modules(hwloc IMPORTED_TARGET hwloc>=2)
 if(NOT hwloc_FOUND)
   selvage_refuse("hwloc 2 was not found. Install it (Debian: libhwloc-dev), or add its prefix to "

@@ -15,5 +15,5 @@ selvage_layer(core
     system/cgroups.cpp system/memory_limits.cpp system/shared_library.cpp
     util/printable.cpp util/text.cpp
   USES MPI::MPI_CXX fmt::fmt Threads::Threads)
-target_link_libraries(selvage_core PRIVATE LibXml2::LibXml2 muparser::muparser m ${CMAKE_DL_LIBS})
+target_link_libraries(selvage_core PRIVATE LibXml2::LibXml2 muparser::muparser PkgConfig::sleef ${CMAKE_DL_LIBS})
 target_compile_options(selvage_core PRIVATE -fopenmp-simd)

@@ -15,7 +15,8 @@ selvage_layer(scheduler
     launch/kernel_launchers.cpp launch/kernel_modes.cpp launch/kernel_tables.cpp
     launch/launchers.cpp launch/launch_batch.cpp launch/shape_trial.cpp
     launch/reduction_launcher.cpp launch/wall_launches.cpp
-    memory/array_shape.cpp memory/pool.cpp memory/pools.cpp memory/storage.cpp
+    memory/array_shape.cpp memory/device_copy.cpp
+    memory/pool.cpp memory/pools.cpp memory/storage.cpp
     particles/creator.cpp particles/relocation.cpp particles/router.cpp
     particles/rows.cpp particles/store.cpp
     profile/task_timings.cpp profile/timeline.cpp

@@ -12,6 +12,9 @@ namespace {
 
 using Driver = Executor::Driver;
 
+/// Of a rank. A smaller grid stays in a GPU's cache, and its steps are replayed instead.
+constexpr std::int64_t least_paired_cells = std::int64_t{1} << 22;
+
 Driver driver_for(const Plans& plans, const Backend& backend, const RuntimeOptions& options) {
   if (backend.device_count() == 0 || !has_host_work(plans.advance) || options.synchronous) {
     return Driver::none;
@@ -107,6 +110,12 @@ void Runtime::bind_plans() {
   if (!program_.flags.empty()) flagging_ = bind(plans_.flagging);
   if (plans_.relocatable) relocatable_ = bind(*plans_.relocatable);
   if (plans_.fused) fused_ = bind(*plans_.fused);
+  const bool is_large = layout_.level().cells().volume() >= least_paired_cells * for_caller_.size();
+  if (plans_.paired && (options_.pairing == Pairing::always ||
+                        (options_.pairing == Pairing::if_faster && is_large))) {
+    paired_ = bind(*plans_.paired);
+    before_pairs_ = bind(plans_.before_pairs);
+  }
   running_ = advance_.get();
   stepping_ = relocatable_ && options_.policy ? relocatable_.get() : advance_.get();
   uneven_windows_ = 0;
@@ -193,7 +202,9 @@ Migration Runtime::move_out(std::int64_t step, const Layout& next) {
 void Runtime::release() {
   timeline_.settle_all();
   forget_launches();
-  for (auto* jobs : {&advance_, &output_, &flagging_, &relocatable_, &fused_}) jobs->reset();
+  for (auto* jobs :
+       {&advance_, &output_, &flagging_, &relocatable_, &fused_, &paired_, &before_pairs_})
+    jobs->reset();
   backup_.release();
   pools_.release();
   storage_.release();
@@ -305,21 +316,62 @@ void Runtime::gather(Step step) {
   const Step gathered = *gathered_;
   after_gathered_ = step.next();
   const int replayed = gathered.timed ? 1 : stepping_->batch();
-  const int fused = fusing().fused_steps();
-  if (gathered.count == (fused > 1 ? fused : replayed)) launch_gathered();
+  const int fused = fused_steps();
+  const bool has_diagnostics = paired_ && (step.saves & program_.diagnostics).any();
+  if (has_diagnostics || gathered.count == (fused > 1 ? fused : replayed)) launch_gathered();
 }
 
 void Runtime::launch_gathered() {
   if (!gathered_) return;
   const Step first = *gathered_;
   gathered_.reset();
-  if (const int fused = fusing().fused_steps(); fused == 1 || first.count == fused) {
+  const bool is_whole = fused_steps() == 1 || first.count == fused_steps();
+  if (!is_whole || (paired_ && (first.saves & program_.diagnostics).any())) {
+    launch_singly(first);
+  } else if (!paired_) {
     launch_steps(fusing(), first);
-    return;
+  } else if (options_.pairing == Pairing::if_faster && !trial_.is_over()) {
+    launch_round_of_trial(first);
+  } else if (options_.pairing == Pairing::always || trial_.pairs()) {
+    launch_pairs(first);
+  } else {
+    launch_singly(first);
   }
+}
+
+void Runtime::launch_singly(const Step& first) {
   for (Step step = first; step.count > 0; step = step.next()) {
     launch_steps(*stepping_, {step.number, step.time, step.dt, 1, step.timed, 0, step.saves_now()});
   }
+}
+
+void Runtime::launch_round_of_trial(const Step& first) {
+  std::int64_t nanoseconds = 0;
+  if (trial_.is_timed()) wait(first.number - 1);
+  const Stopwatch watch;
+  if (trial_.pairs()) {
+    launch_pairs(first);
+  } else {
+    launch_singly(first);
+  }
+  if (trial_.is_timed()) {
+    wait(first.number + first.count - 1);
+    nanoseconds = std::llround(watch.seconds() * 1e9);
+    agree_on_max({&nanoseconds, 1});
+  }
+  trial_.end_round(nanoseconds);
+}
+
+/// After two pairs, old and new lie as they do after four single steps.
+void Runtime::launch_pairs(const Step& first) {
+  if (running_ != paired_.get()) {
+    wait(first.number - 1);
+    run_to_end(*before_pairs_, {first.number - 1, first.time});
+  }
+  const Step third = first.next().next();
+  launch_steps(*paired_, {first.number, first.time, first.dt, 1, first.timed, 0, {}});
+  launch_steps(*paired_, {third.number, third.time, first.dt, 1, first.timed, 0, {}, true});
+  paired_steps_ += first.count;
 }
 
 void Runtime::launch_steps(Jobs& jobs, const Step& first) {

@@ -3,6 +3,7 @@
 #include "scheduler/flow/saved_texts.hpp"
 #include "scheduler/jobs/step_runner.hpp"
 #include "scheduler/migration.hpp"
+#include "scheduler/pair_trial.hpp"
 #include "scheduler/profile/task_timings.hpp"
 #include "scheduler/step_backup.hpp"
 
@@ -101,7 +102,9 @@ class Runtime {
   /// The calling thread's lane on the timeline.
   int caller() const { return executor_->caller(); }
   /// How many steps run as one, where nothing intervenes.
-  int fused_steps() { return fusing().fused_steps(); }
+  int fused_steps() { return paired_ ? PairTrial::round_steps : fusing().plan().steps; }
+  /// So far.
+  std::int64_t paired_steps() const { return paired_steps_; }
   bool has_driver() const { return driver_ != Executor::Driver::none; }
   /// Whether pieces may leave their device by now.
   bool runs_relocatable_plan() const { return stepping_ != advance_.get(); }
@@ -120,6 +123,9 @@ class Runtime {
   StepChecks checks_of(std::int64_t step);
   void undo(std::int64_t step);
   void launch_gathered();
+  void launch_singly(const Step& first);
+  void launch_round_of_trial(const Step& first);
+  void launch_pairs(const Step& first);
   void launch_steps(Jobs& jobs, const Step& first);
   void run_to_end(Jobs& jobs, Step step);
   void consider_relocatable_plan();
@@ -154,12 +160,16 @@ class Runtime {
   std::unique_ptr<Jobs> flagging_;
   std::unique_ptr<Jobs> relocatable_;
   std::unique_ptr<Jobs> fused_;
+  std::unique_ptr<Jobs> paired_;
+  std::unique_ptr<Jobs> before_pairs_;
   Jobs* stepping_ = nullptr;  // for single steps
   Jobs* running_ = nullptr;   // which had the newest step
   const Jobs* launched_last_ = nullptr;
 
   std::optional<Step> gathered_;
   Step after_gathered_;
+  PairTrial trial_;
+  std::int64_t paired_steps_ = 0;
   std::int64_t finished_step_ = 0;
   std::atomic<std::int64_t> submitted_ = 0;  // the newest step
   int uneven_windows_ = 0;

@@ -113,12 +113,6 @@ struct MeasureStart {
   }
 };
 
-struct Dot {
-  KOKKOS_FUNCTION void operator()(Point p, In<double> a, In<double> b, double& sum) const {
-    sum = a[p] * b[p];
-  }
-};
-
 /// The divisor is zero in the first pass, and where the guess was exact.
 KOKKOS_INLINE_FUNCTION double quotient(double dividend, double divisor) {
   return divisor == 0 ? 0 : dividend / divisor;
@@ -142,10 +136,13 @@ struct TurnOutsideSolids {
 
 struct Multiply {
   Stencil stencil;
-  KOKKOS_FUNCTION void operator()(Point p, In<Vec3> coupling, In<double> excess,
-                                  In<double> direction, Out<double> image,
+  Box uniform;
+  KOKKOS_FUNCTION void operator()(Point p, const TypicalRow& typical, In<Vec3> coupling,
+                                  In<double> excess, In<double> direction, Out<double> image,
                                   double& curvature) const {
-    const double value = product(stencil, p, coupling, excess[p], direction);
+    const CellRow row(uniform, typical, p);
+    const double value =
+        product(stencil, p, row.couplings(coupling), row.excess(excess, p), direction);
     curvature = value * direction[p];
     image[p] = value;
   }
@@ -153,13 +150,14 @@ struct Multiply {
 
 struct Descend {
   Measure measure;
+  Box uniform;
   KOKKOS_FUNCTION void operator()(Point p, double rz, double curvature, double largest_excess,
-                                  In<double> inverse, In<double> direction, In<double> image,
-                                  InOut<double> u, InOut<double> r, double& residual,
-                                  double& sum) const {
+                                  const TypicalRow& typical, In<double> inverse,
+                                  In<double> direction, In<double> image, InOut<double> u,
+                                  InOut<double> r, double& residual, double& sum) const {
     const double length = quotient(rz, curvature);
     const double left = r[p] - length * image[p];
-    residual = measure(left, inverse[p]);
+    residual = measure(left, CellRow(uniform, typical, p).inverse(inverse, p));
     sum = if_singular(largest_excess, left);
     u[p] += length * direction[p];
     r[p] = left;
@@ -245,8 +243,7 @@ class ConjugateGradients {
       iterate_points_then_slabs();
     } else {
       const Stage only{name_, size("residual"), solved_.iterations};
-      iterate(only, converged(only),
-              convergence_.smoother == Smoother::slabs ? by_slabs() : by_points());
+      iterate(only, converged(only), convergence_.smoother);
       tasks_.kernel(name_ + ": report", Repeat{}, on_few_cells(), reads(only.residual),
                     computes(solved_.residual));
     }
@@ -315,18 +312,13 @@ class ConjugateGradients {
                              : until(test, stage.residual, of_start_, of_right_side_);
   }
 
-  Preconditioner by_points() {
-    return [this](const CellField<double>& r) { return v_cycle(hierarchy_, coarsest_, name_, r); };
-  }
-  Preconditioner by_slabs() const { return slab_cycles(name_ + ".slabs", finest(), coarsest_); }
-
   /// The slabs are built only if they are needed, and go on from what the points have reached.
   void iterate_points_then_slabs() {
     const Stage first{name_, size("residual"), Max<>(hidden(name_, "iterations"))};
     const HasConvergedOrStalled ends{{convergence_}};
     iterate(first,
             until(ends, first.residual, of_start_, of_right_side_, rounding_, first.iterations),
-            by_points());
+            Smoother::points);
 
     const Stage second{name_ + " by slabs", size("slabs.residual"),
                        Max<>(hidden(name_, "slabs.iterations"))};
@@ -335,7 +327,7 @@ class ConjugateGradients {
     detail::Ending taking_over = converged(second).ending();
     taking_over.takes_over = true;
     tasks_.repeat(name_ + " builds slabs", Until(unless_converged),
-                  [&] { iterate(second, Until(taking_over), by_slabs()); });
+                  [&] { iterate(second, Until(taking_over), Smoother::slabs); });
     tasks_.kernel(name_ + ": report", Report{}, on_few_cells(), reads(first.iterations),
                   reads(first.residual), reads(second.iterations), reads(second.residual),
                   computes(solved_.iterations), computes(solved_.residual));
@@ -384,22 +376,34 @@ class ConjugateGradients {
     subtract_mean(sum, field);
   }
 
-  void iterate(const Stage& stage, const Until& end, const Preconditioner& on_level_0) {
-    tasks_.repeat(stage.name, end.or_fail_after(convergence_.most_iterations), [&] {
-      declare_iteration(stage,
-                        is_composite() ? composite_.cycle(stage.name, on_level_0) : on_level_0);
-    });
+  void iterate(const Stage& stage, const Until& end, Smoother smoother) {
+    Preconditioner slabs;  // They are built before the loop.
+    if (smoother == Smoother::slabs) slabs = slab_cycles(name_ + ".slabs", finest(), coarsest_);
+    tasks_.repeat(stage.name, end.or_fail_after(convergence_.most_iterations),
+                  [&] { declare_iteration(stage, slabs); });
   }
 
-  void declare_iteration(const Stage& stage, const Preconditioner& preconditioner) {
+  /// Returns z, and computes its product with r. Without `slabs`, level 0 smooths by points.
+  CellField<double> precondition(const Stage& stage, const Preconditioner& slabs, const Sum<>& rz) {
+    if (!slabs && !is_composite()) return v_cycle(hierarchy_, coarsest_, name_, r_, &rz);
+    const Preconditioner points = [this](const CellField<double>& r) {
+      return v_cycle(hierarchy_, coarsest_, name_, r);
+    };
+    CellField<double> z =
+        is_composite() ? composite_.cycle(stage.name, slabs ? slabs : points)(r_) : slabs(r_);
+    on_each_level("dot", Dot{}, reads(r_), reads(z), computes(rz));
+    return z;
+  }
+
+  void declare_iteration(const Stage& stage, const Preconditioner& slabs) {
     const Sum<> rz(hidden(stage.name, "rz"));
     const Sum<> curvature(hidden(stage.name, "curvature"));
     const Sum<> sum_of_r(hidden(stage.name, "sum_of_r"));
     const CellField<double> image = work_field<double>(stage.name, "image");
     // Rounding leaves a mean in r, which no step can remove and each would amplify.
     subtract_mean(previous(sum_of_r), r_);
-    const CellField<double> z = preconditioner(r_);
-    on_each_level("dot", Dot{}, reads(r_), reads(z), computes(rz));
+    const CellField<double> z = precondition(stage, slabs, rz);
+    const auto typical = reads(coarsest_.typical_row(finest()));
     if (may_have_solids()) {
       on_each_level("turn", TurnOutsideSolids{}, reads(rz), reads(previous(rz)),
                     reads(matrix_.inverse), reads(z), modifies(direction_));
@@ -409,14 +413,15 @@ class ConjugateGradients {
     if (is_composite()) {
       composite_.multiply(direction_, image, curvature);
     } else {
-      tasks_.kernel(name_ + ": multiply", Multiply{{finest().reach}},
+      tasks_.kernel(name_ + ": multiply", Multiply{{finest().reach}, finest().uniform}, typical,
                     reads(matrix_.coupling, finest().halo_above()), reads(matrix_.excess),
                     reads(direction_, finest().halo()), computes(image), computes(curvature));
     }
-    on_each_level("descend", Descend{{convergence_.norm}}, reads(rz), reads(curvature),
-                  reads(matrix_.largest_excess), reads(matrix_.inverse), reads(direction_),
-                  reads(image), modifies(u_), modifies(r_), computes(stage.residual),
-                  computes(sum_of_r));
+    on_each_level("descend",
+                  Descend{{convergence_.norm}, is_composite() ? Box{} : finest().uniform},
+                  reads(rz), reads(curvature), reads(matrix_.largest_excess), typical,
+                  reads(matrix_.inverse), reads(direction_), reads(image), modifies(u_),
+                  modifies(r_), computes(stage.residual), computes(sum_of_r));
     tasks_.kernel(name_ + ": count", Count{}, on_few_cells(), reads(previous(stage.iterations)),
                   computes(stage.iterations));
   }
@@ -458,6 +463,7 @@ Solver::Solver(Tasks tasks, std::string name, Equation equation, const Convergen
     const solver::Matrix matrix(name_);
     solver::set_up(matrix, equation_, hierarchy.front());
     solver::coarsen(matrix, matrix, hierarchy);
+    solver::find_typical_rows(matrix, hierarchy);
     if (levels.size() > 1) solver::CompositeMatrix(levels, name_, equation_).set_up();
   });
 }

@@ -28,20 +28,23 @@ struct Assemble {
                                   Out<Vec3> coupling, Out<Sinks> sinks,
                                   Out<double> wall_source) const {
     double source = 0;
+    Vec3 lower{};
+    Sinks own{0, 0, 0, a[p]};
     const auto scale_at = [&](Int3 q) { return scale_of_wall(zero, one, q); };
     const auto along = [&](int axis, const In<double>& k) {
       const double low = k[p] * p.inverse_spacing_squared()[axis];
       const double high = k[p + unit(axis)] * p.inverse_spacing_squared()[axis];
       const Int3 below = p - unit(axis);
       const Int3 above = p + unit(axis);
-      coupling[p][axis] = low * inside[below] * reach[axis];
-      sinks[p][axis] = low * (1 - scale_at(below)) + high * (1 - scale_at(above));
+      lower[axis] = low * inside[below] * reach[axis];
+      own[axis] = low * (1 - scale_at(below)) + high * (1 - scale_at(above));
       source += low * zero[below] + high * zero[above];
     };
     along(0, kx);
     along(1, ky);
     along(2, kz);
-    sinks[p][3] = a[p];
+    coupling[p] = lower;
+    sinks[p] = own;
     wall_source[p] = source;
   }
 };
@@ -63,6 +66,25 @@ struct Diagonal {
     inverse[p] = sum > 0 ? 1 / sum : 0;
   }
 };
+
+struct TakeRow {
+  KOKKOS_FUNCTION void operator()(Point p, In<Vec3> coupling, In<Sinks> sinks, In<double> diagonal,
+                                  In<double> inverse, TypicalRow& row) const {
+    const Vec3 lower = coupling[p];
+    const double excess = total(sinks[p]);
+    row = {lower[0], lower[1], lower[2], diagonal[p], inverse[p], excess, -excess};
+  }
+};
+
+/// The cells whose rows must be equal. One stands for all, unless walls along an axis of one cell
+/// touch them all, since those may have parts. Some cell of a plane exists in any domain.
+Box witnesses_of(const MultigridLevel& level) {
+  const Box& cells = level.tasks.grid().cells;
+  const Box& uniform = level.uniform;
+  if (uniform.empty()) return cells.sliced(2, 0, 1);
+  const bool is_flat = std::ranges::count(cells.extent().values, 1) > 0;
+  return is_flat ? uniform.grown(level.reach) : Box{uniform.lo, uniform.lo + Int3::filled(1)};
+}
 
 /// The widths of a grid's cells, in those of the finest. Only the last along an axis may be
 /// thinner.
@@ -110,10 +132,11 @@ struct Coarsen {
     }
     SELVAGE_UNROLL
     for (int axis = 0; axis < 3; ++axis) {
-      coupling[p][axis] = across[axis] * reach[axis] *
-                          (fine(axis, first[axis] - 1) + fine(axis, first[axis])) /
-                          (coarse(axis, p[axis] - 1) + coarse(axis, p[axis]));
+      across[axis] = across[axis] * reach[axis] *
+                     (fine(axis, first[axis] - 1) + fine(axis, first[axis])) /
+                     (coarse(axis, p[axis] - 1) + coarse(axis, p[axis]));
     }
+    coupling[p] = across;
     sinks[p] = sum;
   }
 
@@ -237,6 +260,16 @@ void coarsen(const Matrix& fine_matrix, const Matrix& coarse_matrix,
                         reads(finer(source.sinks)), computes(coarse_matrix.coupling),
                         computes(coarse_matrix.sinks));
     find_diagonal(*level, coarse_matrix);
+  }
+}
+
+void find_typical_rows(const Matrix& matrix, std::span<MultigridLevel> hierarchy) {
+  for (MultigridLevel& level : hierarchy) {
+    if (level.number > 0 && level.uniform.empty()) continue;
+    level.tasks.kernel(matrix.name + ": typical row", TakeRow{},
+                       on(region::within({witnesses_of(level)})), reads(matrix.coupling),
+                       reads(matrix.sinks), reads(matrix.diagonal), reads(matrix.inverse),
+                       computes(matrix.typical_row(level)));
   }
 }
 

@@ -23,6 +23,9 @@ KOKKOS_INLINE_FUNCTION double total(const Sinks& sinks) {
   return sinks[0] + sinks[1] + sinks[2] + sinks[3];
 }
 
+/// The three couplings of a cell, its diagonal, the inverse of that, its excess and minus that.
+using TypicalRow = Vec<double, 7>;
+
 struct Matrix {
   explicit Matrix(std::string its_name) : name(std::move(its_name)) {}
 
@@ -38,6 +41,12 @@ struct Matrix {
   CellField<double> wall_source = work_field<double>(name, "wall_source");
   /// Zero if the matrix is singular.
   Max<> largest_excess{hidden(name, "largest_excess")};
+
+  /// That of the uniform cells of a grid. One that has none takes any.
+  Max<TypicalRow> typical_row(const MultigridLevel& level) const {
+    return Max<TypicalRow>(
+        hidden(name, "row" + std::to_string(level.uniform.empty() ? 0 : level.number)));
+  }
 };
 
 /// What the matrix is assembled from. Constants become fields too.
@@ -69,20 +78,23 @@ void set_up(const Matrix& matrix, const Equation& equation, const MultigridLevel
 void coarsen(const Matrix& fine_matrix, const Matrix& coarse_matrix,
              std::span<MultigridLevel> hierarchy);
 
+/// And then those that find the typical rows.
+void find_typical_rows(const Matrix& matrix, std::span<MultigridLevel> hierarchy);
+
 /// The neighbours of a cell. Along an axis without couplings they are the cell itself, which spares
 /// a flat grid its ghosts.
 struct Stencil {
   Int3 reach;
 
   /// The sum over the neighbours of coupling x `term(neighbour)`.
-  template <class Term>
-  KOKKOS_FUNCTION double sum(Point p, const In<Vec3>& coupling, const Term& term) const {
+  template <class Couplings, class Term>
+  KOKKOS_FUNCTION double sum(Point p, const Couplings& coupling, const Term& term) const {
     return along<0>(p, coupling, term) + along<1>(p, coupling, term) + along<2>(p, coupling, term);
   }
 
  private:
-  template <int Axis, class Term>
-  KOKKOS_FUNCTION double along(Point p, const In<Vec3>& coupling, const Term& term) const {
+  template <int Axis, class Couplings, class Term>
+  KOKKOS_FUNCTION double along(Point p, const Couplings& coupling, const Term& term) const {
     return coupling.component(p, Axis) * term(beside<Axis>(p, -1)) +
            coupling.component(beside<Axis>(p, 1), Axis) * term(beside<Axis>(p, 1));
   }
@@ -94,10 +106,47 @@ struct Stencil {
 };
 
 /// In differences, so that a singular matrix takes a constant to zero exactly.
-KOKKOS_INLINE_FUNCTION double product(const Stencil& stencil, Point p, const In<Vec3>& coupling,
+template <class Couplings>
+KOKKOS_INLINE_FUNCTION double product(const Stencil& stencil, Point p, const Couplings& coupling,
                                       double excess, const In<double>& u) {
   const double own = u[p];
   return excess * own + stencil.sum(p, coupling, [&](Int3 q) { return own - u[q]; });
 }
+
+/// The row of one cell. Where all rows are alike it loads nothing, which halves what a sweep moves.
+class CellRow {
+ public:
+  KOKKOS_FUNCTION CellRow(const Box& uniform, const TypicalRow& typical, Int3 p)
+      : typical_(typical), is_typical_(typical[5] == -typical[6]) {
+    SELVAGE_UNROLL
+    for (int axis = 0; axis < 3; ++axis) {
+      is_typical_ &= static_cast<unsigned>(p[axis] - uniform.lo[axis]) <
+                     static_cast<unsigned>(uniform.hi[axis] - uniform.lo[axis]);
+    }
+  }
+
+  /// These take the cell or a neighbour.
+  KOKKOS_FUNCTION double diagonal(const In<double>& all, Int3 q) const { return entry(3, all, q); }
+  KOKKOS_FUNCTION double inverse(const In<double>& all, Int3 q) const { return entry(4, all, q); }
+  KOKKOS_FUNCTION double excess(const In<double>& all, Int3 q) const { return entry(5, all, q); }
+
+  struct Couplings {
+    const CellRow& row;
+    const In<Vec3>& all;
+    KOKKOS_FUNCTION double component(Int3 q, int axis) const {
+      return row.entry(axis, all, q, axis);
+    }
+  };
+  KOKKOS_FUNCTION Couplings couplings(const In<Vec3>& all) const { return {*this, all}; }
+
+ private:
+  template <class View>
+  KOKKOS_FUNCTION double entry(int number, const View& all, Int3 q, int component = 0) const {
+    return is_typical_ ? typical_[number] : all.component(q, component);
+  }
+
+  const TypicalRow& typical_;
+  bool is_typical_;
+};
 
 }  // namespace selvage::solver

@@ -11,25 +11,58 @@ namespace {
 constexpr int finest_sweeps = 2;
 constexpr int coarse_sweeps = 3;
 
-KOKKOS_INLINE_FUNCTION double pull_on(const Stencil& stencil, Point p, const In<Vec3>& coupling,
-                                      const In<double>& z) {
-  return stencil.sum(p, coupling, [&](Int3 q) { return z[q]; });
-}
-
+/// One sweep of weighted Jacobi.
 struct Smooth {
   Stencil stencil;
+  Box uniform;
   double weight;
-  KOKKOS_FUNCTION void operator()(Point p, In<Vec3> coupling, In<double> inverse, In<double> r,
-                                  In<double> z, Out<double> next) const {
-    next[p] = z[p] + weight * (inverse[p] * (r[p] + pull_on(stencil, p, coupling, z)) - z[p]);
+
+  template <class Values>
+  KOKKOS_FUNCTION double after(Point p, const CellRow& row, const In<Vec3>& coupling,
+                               const In<double>& inverse, const In<double>& r,
+                               const Values& z) const {
+    const double pull = stencil.sum(p, row.couplings(coupling), z);
+    return z(p) + weight * (row.inverse(inverse, p) * (r[p] + pull) - z(p));
+  }
+  KOKKOS_FUNCTION void operator()(Point p, const TypicalRow& typical, In<Vec3> coupling,
+                                  In<double> inverse, In<double> r, In<double> z,
+                                  Out<double> next) const {
+    next[p] = after(p, {uniform, typical, p}, coupling, inverse, r, [&](Int3 q) { return z[q]; });
+  }
+};
+
+struct SmoothTwiceFromZero {
+  double first_weight;
+  Smooth second;
+  KOKKOS_FUNCTION void operator()(Point p, const TypicalRow& typical, In<Vec3> coupling,
+                                  In<double> inverse, In<double> r, Out<double> z) const {
+    const CellRow row(second.uniform, typical, p);
+    z[p] = second.after(p, row, coupling, inverse, r,
+                        [&](Int3 q) { return first_weight * row.inverse(inverse, q) * r[q]; });
+  }
+};
+
+struct SmoothAndDot {
+  Smooth smooth;
+  KOKKOS_FUNCTION void operator()(Point p, const TypicalRow& typical, In<Vec3> coupling,
+                                  In<double> inverse, In<double> r, In<double> z, Out<double> next,
+                                  double& sum) const {
+    const double value = smooth.after(p, {smooth.uniform, typical, p}, coupling, inverse, r,
+                                      [&](Int3 q) { return z[q]; });
+    sum = r[p] * value;
+    next[p] = value;
   }
 };
 
 struct Defect {
   Stencil stencil;
-  KOKKOS_FUNCTION void operator()(Point p, In<Vec3> coupling, In<double> diagonal, In<double> r,
-                                  In<double> z, Out<double> defect) const {
-    defect[p] = r[p] - diagonal[p] * z[p] + pull_on(stencil, p, coupling, z);
+  Box uniform;
+  KOKKOS_FUNCTION void operator()(Point p, const TypicalRow& typical, In<Vec3> coupling,
+                                  In<double> diagonal, In<double> r, In<double> z,
+                                  Out<double> defect) const {
+    const CellRow row(uniform, typical, p);
+    defect[p] = r[p] - row.diagonal(diagonal, p) * z[p] +
+                stencil.sum(p, row.couplings(coupling), [&](Int3 q) { return z[q]; });
   }
 };
 
@@ -38,41 +71,54 @@ class Cycle {
   Cycle(const Matrix& matrix, std::string name, CellField<double> r)
       : matrix_(matrix), name_(std::move(name)), r_(std::move(r)) {}
 
-  CellField<double> descend(std::span<MultigridLevel> hierarchy, int sweeps) const {
+  CellField<double> descend(std::span<MultigridLevel> hierarchy, int sweeps,
+                            const Sum<>* rz) const {
     MultigridLevel& level = hierarchy.front();
     Tasks& tasks = level.tasks;
-    const bool is_last = hierarchy.size() == 1;
-    const std::vector<double> weights =
-        is_last ? std::vector{1.0} : chebyshev_weights(level, sweeps);
-    int version = 0;
-    tasks.kernel(name_ + ": smooth", SmoothFromZero{weights.front()}, reads(matrix_.inverse),
-                 reads(r_), computes(z(version)));
-    if (is_last) return z(version);
-    for (const double weight : std::span(weights).subspan(1)) smooth(level, weight, version++);
+    if (hierarchy.size() == 1) {
+      tasks.kernel(name_ + ": smooth", SmoothFromZero{1}, reads(matrix_.inverse), reads(r_),
+                   computes(z(0)));
+      if (rz != nullptr)
+        tasks.kernel(name_ + ": dot", Dot{}, reads(r_), reads(z(0)), computes(*rz));
+      return z(0);
+    }
+    const std::vector<double> weights = chebyshev_weights(level, sweeps);
+    const auto typical = reads(matrix_.typical_row(level));
+    const auto coupling = reads(matrix_.coupling, level.halo_above());
+    const auto sweep = [&](double weight) { return Smooth{{level.reach}, level.uniform, weight}; };
+    int version = 1;
+    const auto smooth = [&](const auto& kernel, const auto&... further) {
+      tasks.kernel(name_ + ": smooth", kernel, typical, coupling, reads(matrix_.inverse), reads(r_),
+                   reads(z(version), level.halo()), computes(z(version + 1)), further...);
+      ++version;
+    };
+    tasks.kernel(name_ + ": smooth", SmoothTwiceFromZero{weights[0], sweep(weights[1])}, typical,
+                 coupling, reads(matrix_.inverse, level.halo()), reads(r_, level.halo()),
+                 computes(z(version)));
+    for (const double weight : std::span(weights).subspan(2)) smooth(sweep(weight));
 
     const CellField<double> defect = work_field<double>(name_, "defect");
-    tasks.kernel(name_ + ": defect", Defect{{level.reach}},
-                 reads(matrix_.coupling, level.halo_above()), reads(matrix_.diagonal), reads(r_),
-                 reads(z(version), level.halo()), computes(defect));
+    tasks.kernel(name_ + ": defect", Defect{{level.reach}, level.uniform}, typical, coupling,
+                 reads(matrix_.diagonal), reads(r_), reads(z(version), level.halo()),
+                 computes(defect));
     hierarchy[1].tasks.kernel(name_ + ": restrict", Restrict{level.ratio, tasks.grid().cells.hi},
                               reads(finer(defect)), computes(r_));
-    const CellField<double> correction = descend(hierarchy.subspan(1), coarse_sweeps);
+    const CellField<double> correction = descend(hierarchy.subspan(1), coarse_sweeps, nullptr);
     tasks.kernel(name_ + ": prolong", Prolong{level.ratio - Int3::filled(1)},
                  reads(coarser(correction, level.ratio)), modifies(z(version)));
 
-    for (const double weight : weights) smooth(level, weight, version++);
+    for (const double weight : std::span(weights).first(sweeps - 1)) smooth(sweep(weight));
+    if (rz != nullptr) {
+      smooth(SmoothAndDot{sweep(weights.back())}, computes(*rz));
+    } else {
+      smooth(sweep(weights.back()));
+    }
     return z(version);
   }
 
  private:
   CellField<double> z(int version) const {
     return work_field<double>(name_, std::to_string(version));
-  }
-
-  void smooth(MultigridLevel& level, double weight, int version) const {
-    level.tasks.kernel(name_ + ": smooth", Smooth{{level.reach}, weight},
-                       reads(matrix_.coupling, level.halo_above()), reads(matrix_.inverse),
-                       reads(r_), reads(z(version), level.halo()), computes(z(version + 1)));
   }
 
   const Matrix& matrix_;
@@ -95,8 +141,8 @@ std::vector<double> chebyshev_weights(const MultigridLevel& level, int sweeps) {
 }
 
 CellField<double> v_cycle(std::span<MultigridLevel> hierarchy, const Matrix& matrix,
-                          const std::string& name, const CellField<double>& r) {
-  return Cycle(matrix, name, r).descend(hierarchy, finest_sweeps);
+                          const std::string& name, const CellField<double>& r, const Sum<>* rz) {
+  return Cycle(matrix, name, r).descend(hierarchy, finest_sweeps, rz);
 }
 
 }  // namespace selvage::solver

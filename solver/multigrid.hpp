@@ -12,6 +12,12 @@ struct SmoothFromZero {
   }
 };
 
+struct Dot {
+  KOKKOS_FUNCTION void operator()(Point p, In<double> a, In<double> b, double& sum) const {
+    sum = a[p] * b[p];
+  }
+};
+
 struct Restrict {
   Int3 ratio;
   Int3 fine_end;
@@ -42,8 +48,10 @@ struct Prolong {
 std::vector<double> chebyshev_weights(const MultigridLevel& level, int sweeps);
 
 /// Declares one V-cycle for A z = r from z = 0, and returns z. As a map from r to z it is symmetric
-/// and positive, which conjugate gradients need.
+/// and positive, which conjugate gradients need. With `rz`, it also computes the product of the
+/// two.
 CellField<double> v_cycle(std::span<MultigridLevel> hierarchy, const Matrix& matrix,
-                          const std::string& name, const CellField<double>& r);
+                          const std::string& name, const CellField<double>& r,
+                          const Sum<>* rz = nullptr);
 
 }  // namespace selvage::solver

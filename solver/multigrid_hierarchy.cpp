@@ -24,6 +24,23 @@ MultigridLevel level_on(const Tasks& tasks, Vec3 k) {
   return level;
 }
 
+/// A smaller grid stays in the cache.
+constexpr std::int64_t least_uniform_cells = std::int64_t{1} << 15;
+
+/// Walls change the rows of the outer cells, and a thin last cell that of its neighbour too.
+Box uniform_cells(const Tasks& tasks, const Equation& equation) {
+  const Box& cells = tasks.grid().cells;
+  if (!std::holds_alternative<Vec3>(equation.k) || !std::holds_alternative<double>(equation.a) ||
+      tasks.count(Centring::cell) < std::max(cells.volume(), least_uniform_cells)) {
+    return {};
+  }
+  Box uniform = cells;
+  for (int axis = 0; axis < 3; ++axis) {
+    if (cells.extent()[axis] > 1) uniform = uniform.grown(unit(axis) * -2, unit(axis) * -3);
+  }
+  return uniform.empty() ? Box{} : uniform;
+}
+
 }  // namespace
 
 MultigridLevel finest_level(const Tasks& tasks, const Equation& equation) {
@@ -36,6 +53,10 @@ std::vector<MultigridLevel> multigrid_hierarchy(const Tasks& tasks, const Equati
   while (hierarchy.back().ratio != Int3::filled(1)) {
     hierarchy.push_back(
         finest_level(hierarchy.back().tasks.coarsened(hierarchy.back().ratio), equation));
+  }
+  for (int number = 0; number < std::ssize(hierarchy); ++number) {
+    hierarchy[number].number = number;
+    hierarchy[number].uniform = uniform_cells(hierarchy[number].tasks, equation);
   }
   return hierarchy;
 }

@@ -9,6 +9,8 @@ struct MultigridLevel {
   Tasks tasks;
   Int3 reach;  ///< 1 along the axes on which its cells are coupled, else 0.
   Int3 ratio;  ///< To the next level: 1 or 2. The last has only ones.
+  int number = 0;
+  Box uniform = {};  ///< These cells and their neighbours have equal rows.
 
   Halo halo() const { return halo::faces(reach); }
   /// A cell holds the couplings to its lower neighbours, so it finds the others above itself.

@@ -49,6 +49,7 @@ set(scheduler_sources
           scheduler/flow/flows_test.cpp
           scheduler/jobs/loops_test.cpp scheduler/jobs/staging_test.cpp
           scheduler/jobs/subcycled_loops_test.cpp
+          scheduler/launch/chains_test.cpp
           scheduler/launch/heavy_test.cpp scheduler/launch/lanes_test.cpp
           scheduler/launch/launch_batch_test.cpp scheduler/launch/thread_tiles_test.cpp
           scheduler/launch/tiles_test.cpp

@@ -11,27 +11,23 @@ namespace {
 
 constexpr double viscosity = 0.01;
 
-KOKKOS_INLINE_FUNCTION double larger(double a, double b) { return a > b ? a : b; }
-
-KOKKOS_INLINE_FUNCTION double speed(double s, double t) {
-  const double a = -0.05 / viscosity * (s - 0.5 + 4.95 * t);
-  const double b = -0.25 / viscosity * (s - 0.5 + 0.75 * t);
-  const double c = -0.5 / viscosity * (s - 0.375);
-  const double top = larger(a, larger(b, c));  // keeps the exponentials finite
-  const double ea = math::exp(a - top);
-  const double eb = math::exp(b - top);
-  const double ec = math::exp(c - top);
+/// `Real` is a number or lanes.
+template <class Real>
+KOKKOS_INLINE_FUNCTION Real speed(const Real& s, double t) {
+  const Real a = -0.05 / viscosity * (s - 0.5 + 4.95 * t);
+  const Real b = -0.25 / viscosity * (s - 0.5 + 0.75 * t);
+  const Real c = -0.5 / viscosity * (s - 0.375);
+  const Real top = math::max(a, math::max(b, c));  // keeps the exponentials finite
+  const Real ea = math::exp(a - top);
+  const Real eb = math::exp(b - top);
+  const Real ec = math::exp(c - top);
   return (0.1 * ea + 0.5 * eb + ec) / (ea + eb + ec);
-}
-
-KOKKOS_INLINE_FUNCTION Vec3 velocity(Point p, double t) {
-  return {speed(p.position(0), t), speed(p.position(1), t), speed(p.position(2), t)};
 }
 
 /// At the end of the step.
 KOKKOS_INLINE_FUNCTION double exact(Point p) {
-  const Vec3 w = velocity(p, p.time() + p.dt());
-  return w[0] * w[1] * w[2];
+  const double t = p.time() + p.dt();
+  return speed(p.position(0), t) * speed(p.position(1), t) * speed(p.position(2), t);
 }
 
 struct Exact {
@@ -45,22 +41,31 @@ struct Tabulate {
   }
 };
 
+template <class P, class Real>
+KOKKOS_INLINE_FUNCTION Real updated(const P& p, const In<double>& u, Vec3 inverse_spacing,
+                                    const Real& wx, const Real& wy, const Real& wz) {
+  const auto slope = [&](int axis) { return (u[p] - u[p - unit(axis)]) * inverse_spacing[axis]; };
+  return u[p] +
+         p.dt() * (viscosity * laplacian(u, p) - (wx * slope(0) + wy * slope(1) + wz * slope(2)));
+}
+
 struct Update {
-  KOKKOS_FUNCTION void operator()(Point p, In<double> u, Out<double> next) const {
-    next[p] = updated(p, u, velocity(p, p.time()));
+  static constexpr bool in_lanes = true;  // Otherwise clang takes one exponential at a time.
+  Vec3 inverse_spacing;
+
+  template <class P>
+  KOKKOS_FUNCTION void operator()(P p, In<double> u, Out<double> next) const {
+    const auto w = [&](int axis) { return speed(p.position(axis), p.time()); };
+    next[p] = updated(p, u, inverse_spacing, w(0), w(1), w(2));
   }
+};
+
+struct UpdateByLines {
+  Vec3 inverse_spacing;
   KOKKOS_FUNCTION void operator()(Point p, In<double> u, InLine<double, 0> wx, InLine<double, 1> wy,
                                   InLine<double, 2> wz, Out<double> next) const {
-    next[p] = updated(p, u, {wx[p], wy[p], wz[p]});
+    next[p] = updated(p, u, inverse_spacing, wx[p], wy[p], wz[p]);
   }
-  KOKKOS_FUNCTION double updated(Point p, In<double> u, Vec3 w) const {
-    Vec3 slope{};
-    for (int axis = 0; axis < 3; ++axis) {
-      slope[axis] = (u[p] - u[p - unit(axis)]) * inverse_spacing[axis];
-    }
-    return u[p] + p.dt() * (viscosity * laplacian(u, p) - dot(w, slope));
-  }
-  Vec3 inverse_spacing;
 };
 
 struct Compare {
@@ -85,8 +90,7 @@ class Burgers3D : public Component {
 
   void advance(Tasks& tasks) override {
     const Vec3 dx = tasks.grid().spacing;
-    const Update update{{1 / dx[0], 1 / dx[1], 1 / dx[2]}};
-    const Vec3 inverse = update.inverse_spacing;  // No speed exceeds 1.
+    const Vec3 inverse{1 / dx[0], 1 / dx[1], 1 / dx[2]};  // No speed exceeds 1.
     const double limit = 1 / (dot(inverse, {1, 1, 1}) + 2 * viscosity * dot(inverse, inverse));
     tasks.step_size(input_.non_negative<double>("delt", 0.9 * limit), limit);
 
@@ -94,11 +98,12 @@ class Burgers3D : public Component {
       tasks.kernel("tabulate x", Tabulate<0>{}, computes(wx_));
       tasks.kernel("tabulate y", Tabulate<1>{}, computes(wy_));
       tasks.kernel("tabulate z", Tabulate<2>{}, computes(wz_));
-      tasks.kernel("update", update, on(region::interior()), reads(old(u_), halo::faces(1)),
-                   reads(wx_), reads(wy_), reads(wz_), computes(u_));
-    } else {
-      tasks.kernel("update", update, on(region::interior()), reads(old(u_), halo::faces(1)),
+      tasks.kernel("update", UpdateByLines{inverse}, on(region::interior()),
+                   reads(old(u_), halo::faces(1)), reads(wx_), reads(wy_), reads(wz_),
                    computes(u_));
+    } else {
+      tasks.kernel("update", Update{inverse}, on(region::interior()),
+                   reads(old(u_), halo::faces(1)), computes(u_));
     }
     tasks.kernel("exact boundary", Exact{}, on(region::boundary()), computes(u_));
     measure_error(tasks);

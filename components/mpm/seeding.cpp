@@ -103,7 +103,7 @@ void create_with(Tasks& tasks, const Seeds& seeds, const Variables& own, const V
       std::apply(add, values_of(body));
     });
   };
-  tasks.create("seed", seed, over(own.particles), own.velocity, own.mass, own.volume,
+  tasks.create("seed", concurrently(seed), over(own.particles), own.velocity, own.mass, own.volume,
                own.deformation, own.stress, own.resolution, extras...);
 }
 

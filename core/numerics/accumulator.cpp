@@ -2,16 +2,11 @@
 
 #include <algorithm>
 #include <atomic>
-#include <bit>
-#include <cmath>
-#include <limits>
 
 namespace selvage::detail {
 namespace {
 
 constexpr Word sign_bit = Word{1} << 63;
-constexpr double infinity = std::numeric_limits<double>::infinity();
-constexpr double not_a_number = std::numeric_limits<double>::quiet_NaN();
 
 bool is_all_zero(std::span<const double> values) {
   Word any = 0;
@@ -131,47 +126,9 @@ void Accumulator::import_from(std::span<const std::int64_t, accumulator_words> i
                  [&](std::int64_t integer) { return static_cast<Word>(integer) ^ flip; });
 }
 
-double Accumulator::rounded_sum() const {
-  Accumulator sum = *this;
-  sum.carry();
-  int top = digit_words - 1;
-  while (top > 0 && sum.words_[top] == 0) --top;
-  const std::int64_t sign = static_cast<std::int64_t>(sum.words_[top]) < 0 ? -1 : 1;
-
-  std::array<std::uint32_t, digit_words> magnitude{};
-  std::int64_t carried = 0;
-  for (int word = 0; word < digit_words; ++word) {
-    carried += sign * static_cast<std::int64_t>(sum.words_[word]);
-    magnitude[word] = static_cast<std::uint32_t>(carried);
-    carried >>= 32;
-  }
-  top = std::max(top, 2);
-  while (top > 2 && magnitude[top] == 0) --top;
-
-  // Three digits hold more than a double does. Whatever lies below them only breaks ties.
-  __uint128_t leading = 0;
-  for (int word = top; word > top - 3; --word) leading = (leading << 32) | magnitude[word];
-  if (std::any_of(magnitude.begin(), magnitude.begin() + top - 2, [](auto d) { return d != 0; })) {
-    leading |= 1;
-  }
-  constexpr int lowest_exponent = -1074;
-  return static_cast<double>(sign) *
-         std::ldexp(static_cast<double>(leading), 32 * (top - 2) + lowest_exponent);
-}
-
 double Accumulator::value() const {
-  if (combine_ == Combine::sum) {
-    const bool above = words_[infinity_word] != 0;
-    const bool below = words_[infinity_word + 1] != 0;
-    if (words_[nan_word] != 0 || (above && below)) return not_a_number;
-    if (above || below) return above ? infinity : -infinity;
-    return rounded_sum();
-  }
-  const Word key = words_[0];
-  if (key == ~Word{0}) return not_a_number;
-  const Word bits = (key & sign_bit) != 0 ? key ^ sign_bit : ~key;
-  const double winner = key == 0 ? -infinity : std::bit_cast<double>(bits);
-  return combine_ == Combine::min ? -winner : winner;
+  std::array words = words_;
+  return value_in(words.data(), combine_);
 }
 
 }  // namespace selvage::detail

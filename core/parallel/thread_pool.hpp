@@ -24,6 +24,8 @@ class ThreadPool {
   static ThreadPool& serial();
 
   bool has_helpers() const { return !helpers_.empty(); }
+  /// With the caller.
+  std::size_t size() const { return helpers_.size() + 1; }
   /// Calls `body` for each number below `count`, and passes on an exception from any call.
   void for_each(std::size_t count, const std::function<void(std::size_t)>& body);
 

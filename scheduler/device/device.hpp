@@ -24,7 +24,7 @@ class Device {
  public:
   /// The side streams, for general tasks, are numbered on from `side`. Flows alone use
   /// `second`, so that one task fills the gaps that another leaves.
-  enum class Stream : std::uint8_t { bulk, urgent, fetch, store, second, capture, side };
+  enum class Stream : std::uint8_t { bulk, urgent, fetch, store, second, output, capture, side };
   using Event = std::shared_ptr<void>;
 
   /// Launches that can be run again in one call.

@@ -1,5 +1,7 @@
 #include "scheduler/jobs/device_run.hpp"
 
+#include <utility>
+
 namespace selvage {
 namespace {
 
@@ -29,7 +31,7 @@ DeviceRun::DeviceRun(int device, Stream stream, Dispatcher& dispatcher, const Jo
 void DeviceRun::append(BoundNode bound) {
   serves_ = serves_ | bound.node->serves;
   nodes_.push_back(std::move(bound));
-  for (std::vector<DeviceTimer>& timers : timers_) timers.emplace_back(device_, number_);
+  for (std::vector<NodeTimers>& timers : timers_) timers.push_back({{device_, number_}});
 }
 
 void DeviceRun::follow(const DeviceRun& earlier, bool across_steps) {
@@ -52,9 +54,7 @@ bool DeviceRun::start(const Step& step, int worker) {
   for (const Wait& wait : waits_)
     device_.wait(stream_, wait.run->done_[(step.round + wait.lag) % 2]);
   for (const BoundNode& bound : nodes_) dispatcher_.invalidate(*bound.node, step.side());
-  if (launch_pairs_ && step.count == paired_steps) {
-    launch_pairs(step);
-  } else if (!replay(step)) {
+  if (!replay(step)) {
     for (Step each = step; each.count > 0; each = each.next()) launch(each, worker);
   }
   device_.record(stream_, done_[step.round % 2]);
@@ -67,8 +67,16 @@ bool DeviceRun::start(const Step& step, int worker) {
 bool DeviceRun::test(const Step& step) {
   if (!device_.reached(done_[step.round % 2])) return false;
   for (std::size_t n = 0; step.timed && n < nodes_.size(); ++n) {
-    context_.timeline.add(
-        timers_[step.round % 2][n].span(step.number, nodes_[n].label, nodes_[n].node));
+    const auto& [whole, ghosts] = timers_[step.round % 2][n];
+    Span span = whole.span(step.number, nodes_[n].label, nodes_[n].node);
+    if (ghosts) {
+      Span tail = ghosts->span(step.number, context_.timeline.number_of(filling_ghosts()));
+      if (tail.begin >= span.begin) {  // Otherwise the node has skipped this step.
+        tail.end = std::exchange(span.end, tail.begin);
+        context_.timeline.add(tail);
+      }
+    }
+    context_.timeline.add(span);
   }
   return true;
 }
@@ -82,14 +90,16 @@ void DeviceRun::launch(const Step& step, int worker) {
     }
     std::optional<WorkerSpan> span;
     if (bound.is_general) span.emplace(context_.timeline, step, bound.label, worker);
-    launch_timed(device_, stream_, timers_[step.round % 2][n], bound.is_general,
-                 [&](const Lane& lane) { bound.launch(step, lane); });
+    NodeTimers& timers = timers_[step.round % 2][n];
+    const std::function<void()> before_ghosts = [&] {
+      if (!timers.ghosts) timers.ghosts.emplace(device_, number_);
+      timers.ghosts->stop(stream_);
+    };
+    launch_timed(device_, stream_, timers.whole, bound.is_general, [&](Lane lane) {
+      lane.before_ghosts = &before_ghosts;
+      bound.launch(step, lane);
+    });
   }
-}
-
-void DeviceRun::launch_pairs(const Step& first) {
-  launch_timed(device_, stream_, timers_[first.round % 2].front(), false,
-               [&](const Lane& lane) { launch_pairs_(first, lane); });
 }
 
 bool DeviceRun::replay(const Step& first) {

@@ -4,6 +4,8 @@
 
 namespace selvage {
 
+inline Label filling_ghosts() { return {"fill ghosts", Activity::ghosts}; }
+
 /// The stream for the node at `position` in its plan.
 Device::Stream stream_of(const Node& node, int position, const Plan& plan, Device& device);
 
@@ -35,8 +37,6 @@ void launch_timed(Device& device, Device::Stream stream, DeviceTimer& timer, boo
 /// pays.
 class DeviceRun final : public Job {
  public:
-  static constexpr int paired_steps = 4;
-
   struct BoundNode {
     const Node* node;
     Launcher launch;
@@ -52,9 +52,6 @@ class DeviceRun final : public Job {
   /// or even, is then one replay.
   void allow_replay(int batch);
 
-  /// For a run of one node: a round of `paired_steps` goes through this.
-  void allow_pairs(Launcher launch) { launch_pairs_ = std::move(launch); }
-
   bool start(const Step& step, int worker) override;
   bool test(const Step& step) override;
 
@@ -67,9 +64,13 @@ class DeviceRun final : public Job {
   template <class T>
   using Alternating = std::array<T, 2>;
 
+  struct NodeTimers {
+    DeviceTimer whole;
+    std::optional<DeviceTimer> ghosts = std::nullopt;  // if its kernel leaves some
+  };
+
   bool replay(const Step& first);
   void launch(const Step& step, int worker);
-  void launch_pairs(const Step& first);
   void capture();
   Device::Recording capture_steps(int side, int count);
 
@@ -83,9 +84,8 @@ class DeviceRun final : public Job {
   Saves serves_;  // of its diagnostics, which a replay leaves out
   std::vector<Wait> waits_;
   Alternating<Device::Event> done_;
-  Alternating<std::vector<DeviceTimer>> timers_;
+  Alternating<std::vector<NodeTimers>> timers_;
 
-  Launcher launch_pairs_;
   int batch_ = 0;  // steps; none if it is never replayed
   std::shared_ptr<detail::Clock> clocks_;
   Alternating<std::shared_ptr<detail::Clock>> clocks_on_host_;

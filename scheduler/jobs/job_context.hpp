@@ -11,6 +11,8 @@
 
 namespace selvage {
 
+enum class Pairing : std::uint8_t { never, if_faster, always };
+
 struct RuntimeOptions {
   int workers = 1;
   /// Binds the calling thread, one of so many.
@@ -19,7 +21,7 @@ struct RuntimeOptions {
   std::optional<DevicePolicy> policy = std::nullopt;
   bool tracing = false;
   bool measures_costs = false;
-  bool pairs_steps = true;  ///< On a GPU, where the plan allows.
+  Pairing pairing = Pairing::never;  ///< Where there is a plan for it. All ranks agree on it.
   KernelOptions kernels = {};
   bool synchronous = false;  ///< Wait for each launch, as a plain offloading code does.
 

@@ -100,15 +100,6 @@ class VertexMaker {
     return batch;
   }
 
-  bool allow_pairs() {
-    DeviceRun* run = vertices_.size() == 1 ? run_at(0) : nullptr;
-    if (run == nullptr || context_.backend.device(plan_.nodes[0].device).is_emulated())
-      return false;
-    const Launcher launch = paired_launcher(context_, plan_);
-    run->allow_pairs(launch);
-    return launch != nullptr;
-  }
-
   /// Moves out the vertices of a segment, which then count from 0.
   std::vector<Vertex> take_vertices(int segment) {
     const int first = first_of(segment);
@@ -262,7 +253,7 @@ class VertexMaker {
                   context_.program.variables[node.reduction].name,
               Activity::copy};
     }
-    if (node.message < 0) return {"fill ghosts", Activity::ghosts};
+    if (node.message < 0) return filling_ghosts();
     const bool packs = node.transfers.front().list.front().to_block == Transfer::message;
     return {packs ? "pack" : "unpack", Activity::ghosts};
   }
@@ -301,8 +292,7 @@ bool has_host_work(const Plan& plan) {
                       [&](const Node& node) { return is_brief(plan, node); });
 }
 
-Jobs::Jobs(const Plan& plan, const JobContext& context)
-    : plan_(plan), dispatcher_(plan, context), fused_steps_(plan.steps) {
+Jobs::Jobs(const Plan& plan, const JobContext& context) : plan_(plan), dispatcher_(plan, context) {
   for (const Message& message : plan.messages) {
     buffers_.push_back(context.backend.allocate_near(message.memory, "message", message.bytes));
   }
@@ -311,10 +301,6 @@ Jobs::Jobs(const Plan& plan, const JobContext& context)
   const bool is_checked = context.options.tracing || Backend::has_tool();
   if (plan.phase == &context.program.advance && !is_checked && !context.options.synchronous) {
     batch_ = maker.allow_replays();
-  }
-  if (plan.phase == &context.program.advance && context.options.pairs_steps &&
-      !Backend::has_tool() && maker.allow_pairs()) {
-    fused_steps_ = DeviceRun::paired_steps;
   }
   for (int position = 0; position < std::ssize(plan.nodes); ++position) {
     const Node& node = plan.nodes[position];

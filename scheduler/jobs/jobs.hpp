@@ -18,15 +18,12 @@ class Jobs {
   JobGraph& graph() { return *graphs_.back(); }
   /// How many steps one round should take. More than 1 if they are all one device's, and short.
   int batch() const { return batch_; }
-  /// A round takes either so many steps, which then share their data, or if the plan is of one, 1.
-  int fused_steps() const { return fused_steps_; }
   /// The vertex that completes a reduction, if that segment has it.
   std::optional<int> reducing_vertex(int variable, int segment) const;
 
  private:
   const Plan& plan_;
   Dispatcher dispatcher_;
-  int fused_steps_;
   std::vector<Backend::NearMemory> buffers_;              // by message
   std::map<std::pair<int, int>, int> reducing_vertices_;  // by variable and segment
   int batch_ = 1;

@@ -10,9 +10,11 @@ int label_in(const JobContext& context) {
 }
 
 void start_exchange(const Step& step, bool has_births, const JobContext& context) {
+  // Within a step, a kernel may be using the helpers.
+  ThreadPool* creators = step.number == 0 ? context.helpers : &ThreadPool::serial();
   context.relocation.start(context.storage.particles(),
                            during(frame_on(context.layout.level().grid(), Centring::cell), step),
-                           has_births);
+                           has_births ? creators : nullptr);
 }
 
 class RelocationJob final : public Job {

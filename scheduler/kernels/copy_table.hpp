@@ -10,6 +10,7 @@ class CopyTable {
   CopyTable() = default;
   CopyTable(std::vector<detail::Copy> copies, const Backend& backend, int device);
 
+  bool empty() const { return copies_.empty(); }
   void launch(Queue& queue) const;
 
  private:

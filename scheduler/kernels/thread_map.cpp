@@ -17,9 +17,11 @@ int power_of_two(int count) {
 }
 
 /// A warp takes one row, unless the box is too narrow for that or too thin for the other warps.
-Int3 compact_block(Int3 counts, int threads) {
+Int3 compact_block(Int3 counts, int threads, BlockShape form) {
   constexpr int rows = 4;
-  Int3 block{std::min(power_of_two(counts[0]), warp_size), 1, 1};
+  Int3 block{
+      std::min(power_of_two(counts[0]), form == BlockShape::half_rows ? warp_size / 2 : warp_size),
+      1, 1};
   // Two half rows are better than a last warp that is half idle.
   if (counts[0] > warp_size / 2 && counts[0] < 4 * warp_size &&
       (counts[0] - 1) % warp_size < warp_size / 2)
@@ -46,16 +48,17 @@ ThreadMap::ThreadMap(const Box& box, int depth, unsigned first_group)
   end_group_ = static_cast<unsigned>(end);
 }
 
-LaunchShape shape_launch(const Box& box, int aligned_x, Int3 tile, int threads, bool along_rows) {
+LaunchShape shape_launch(const Box& box, int aligned_x, Int3 tile, int threads, BlockShape form) {
   Int3 first = box.lo;
   first[0] -=
       (first[0] - aligned_x) & ((box.extent()[0] >= 4 * line_cells ? line_cells : tile[0]) - 1);
   const Int3 counts = Tiles::counts(box.hi - first, tile);
-  Int3 block = compact_block(counts, threads);
+  Int3 block = compact_block(counts, threads, form);
   // Such blocks follow the order of memory, and all but the last term of each address is the same
   // for a whole warp. A heavy kernel gains 3% to 7%, unless its neighbours are all in the next
   // rows.
-  if (along_rows && counts[0] > 2 * warp_size && (counts[1] == 1 || counts[2] > 1)) {
+  if (form == BlockShape::one_row && counts[0] > 2 * warp_size &&
+      (counts[1] == 1 || counts[2] > 1)) {
     const int stretches = (counts[0] - 1) / threads + 1;
     block = {((counts[0] - 1) / (stretches * warp_size) + 1) * warp_size, 1, 1};
   }

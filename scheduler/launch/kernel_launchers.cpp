@@ -4,7 +4,6 @@
 
 #include "scheduler/launch/kernel_tables.hpp"
 #include "scheduler/profile/device_timer.hpp"
-#include "taskgraph/locality/reuse.hpp"
 #include "taskgraph/model/parameters.hpp"
 
 namespace selvage {
@@ -13,11 +12,6 @@ namespace {
 using detail::Binding;
 using detail::Sweep;
 using detail::SweepPiece;
-
-/// Below these, the groups of a paired sweep are too few or overlap too much.
-constexpr std::int64_t least_paired_points = std::int64_t{1} << 23;
-constexpr int least_paired_length = 32;
-constexpr int most_paired_length = 1 << 15;
 
 /// What the two sides of a node share. Its launches follow each other.
 struct History {
@@ -56,6 +50,8 @@ struct KernelLaunches {
                     .clock = lane.clock,
                     .checkers = checkers,
                     .trial = lane.device == nullptr || is_captured ? nullptr : &history->trial});
+    if (lane.before_ghosts != nullptr && !tables->afterwards().empty()) (*lane.before_ghosts)();
+    tables->afterwards().launch(*lane.queue);
     const auto once = [&](const CopyTable& constants, bool& is_done) {
       if (!is_done) constants.launch(*lane.queue);
       is_done = is_done || !is_captured;
@@ -115,43 +111,6 @@ StagedLauncher staged_kernel_launcher(const LaunchContext& context, const Task& 
     if (is_shared && context.helpers->has_helpers()) {
       share_among(*context.helpers, task, sweep);
     } else {
-      task.kernel(sweep);
-    }
-  };
-}
-
-Launcher paired_launcher(const LaunchContext& context, const Plan& plan) {
-  const std::optional<Walling> walls = walls_of_pair(context.program, plan);
-  if (!walls) return nullptr;
-  const Task& task = plan.phase->tasks.front();
-  const Piece& piece = plan.nodes.front().pieces.front();
-  const Int3 extent = piece.box.extent();
-  // A pair takes the field that it steps as its first parameter.
-  const bool leads_with_field = !takes_a_list(task) &&
-                                parameters_of(task).front().table == nullptr &&
-                                !context.program.variables[task.uses.front().variable].members;
-  if (!leads_with_field || piece.box.volume() < least_paired_points ||
-      context.modes.is_tiled(task) ||
-      std::min({extent[0], extent[1], extent[2]}) < least_paired_length ||
-      std::max(extent[1], extent[2]) > most_paired_length) {
-    return nullptr;
-  }
-  detail::StepPair pair;
-  for (const Face face : all_faces) {
-    if (const auto& map = (*walls)[index_of(face)])
-      pair.walls[index_of(face)] = {map->scale, map->offset, true};
-  }
-  std::array<std::vector<Binding>, 2> bindings;
-  BindingLists none;
-  for (const int side : {0, 1})
-    bind_arguments(context, task, parameters_of(task), piece, side, bindings[side], none);
-  return [&task, pair, bindings, whole = SweepPiece{piece.box}, frame = frame_of(context, task)](
-             const Step& first, const Lane& lane) {
-    // A pair swaps old and new once, so after two pairs they lie as after four single steps.
-    int side = first.side();
-    for (Step step = first; step.count > 0; step = step.next().next(), side = 1 - side) {
-      Sweep sweep{&task.name, lane.queue, during(frame, step), {&whole, 1}, bindings[side].data()};
-      sweep.pair = &pair;
       task.kernel(sweep);
     }
   };

@@ -167,7 +167,6 @@ void KernelTables::launch(const Task& task, detail::Sweep sweep) const {
     sweep.aligned_x = each.aligned_x;
     task.kernel(each.tables.added_to(sweep));
   }
-  afterwards_.launch(*sweep.queue);
 }
 
 }  // namespace selvage

@@ -16,7 +16,9 @@ class KernelTables {
 
   /// `sweep` has all but the tables.
   void launch(const Task& task, detail::Sweep sweep) const;
-  /// The copies of constants to ghosts that nothing else ever writes. `launch` leaves them out.
+  /// The copies to ghosts that a device's kernel does not make itself.
+  const CopyTable& afterwards() const { return afterwards_; }
+  /// The copies of constants to ghosts that nothing else ever writes.
   const CopyTable& constants() const { return constants_; }
   /// Likewise for the fields whose arrays depend on the side.
   const CopyTable& constants_of_side() const { return constants_of_side_; }

@@ -17,6 +17,8 @@ struct Lane {
   Device::Stream stream = Device::Stream::bulk;
   const detail::Clock* clock = nullptr;  ///< While launches are captured.
   const std::function<void()>* before_device_work = nullptr;
+  /// In a timed step: called before a launch that fills the ghosts which a kernel has left.
+  const std::function<void()>* before_ghosts = nullptr;
 };
 
 inline Lane lane_on(Device& device, Device::Stream stream) {
@@ -54,8 +56,6 @@ struct LaunchContext {
 };
 
 Launcher task_launcher(const LaunchContext& context, const Task& task, const Node& node);
-/// Takes `Step::count` steps, a multiple of four, two at a time. It is empty if the plan cannot.
-Launcher paired_launcher(const LaunchContext& context, const Plan& plan);
 /// `message` is the buffer that the node packs or unpacks, if it does.
 Launcher transfer_launcher(const LaunchContext& context, const Node& node, std::byte* message);
 /// Collects a reduction's partial results from a device, or publishes the result there.

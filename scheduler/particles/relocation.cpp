@@ -7,11 +7,11 @@ enum Summand : std::uint8_t { left_domain, failures };
 
 }  // namespace
 
-void Relocation::start(Store& store, const detail::Frame& frame, bool has_births) {
+void Relocation::start(Store& store, const detail::Frame& frame, ThreadPool* creators) {
   store_ = &store;
   step_ = frame.step;
   tag_ = 1 - tag_;
-  Store::Losses losses = store.route(frame, has_births);
+  Store::Losses losses = store.route(frame, creators);
   round_.emplace(ranks_, tag_,
                  std::vector<std::int64_t>{losses.outside, losses.failure.empty() ? 0 : 1});
   if (failed_step_ == never) own_failure_ = std::move(losses.failure);

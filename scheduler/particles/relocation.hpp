@@ -14,7 +14,7 @@ class Relocation {
   explicit Relocation(const Communicator& ranks) : ranks_(ranks.handle()) {}
 
   /// Once all blocks have packed, after the step of `frame`; or for step 0, before it.
-  void start(Store& store, const detail::Frame& frame, bool has_births);
+  void start(Store& store, const detail::Frame& frame, ThreadPool* creators);
   /// Returns whether all particles are with their blocks, which may then sort.
   bool advance();
 

@@ -81,19 +81,56 @@ Rows Store::take_all(int set, std::int64_t step) {
   return all;
 }
 
-void Store::create_particles(int set, int source, const detail::Frame& frame) {
-  Creator creator(*program_, set, source, format(set), frame,
-                  [&](std::span<const RowWord> row) { admit(set, row); });
-  const BoxSet& region = program_->particles[set].sources[source].cells;
-  for (const auto& entry : sets_[set].blocks) {
+void Store::create_particles(int set, int source, const detail::Frame& frame, ThreadPool& threads) {
+  Set& own = sets_[set];
+  std::vector<Box> rows_of_cells;
+  for (const auto& entry : own.blocks) {
     if ((*layout_)[entry.first].level > 0) break;
-    for (const Box& cells : region&(*layout_)[entry.first].cells) {
-      for_each_index(cells, [&](Int3 cell) {
-        creator.create_in(cell);
-        if (cell[0] == cells.lo[0]) deliver(set, frame.step, words_at_a_time);
+    for (const Box& box :
+         program_->particles[set].sources[source].cells&(*layout_)[entry.first].cells) {
+      for_each_index(box.sliced(0, box.lo[0], box.lo[0] + 1), [&](Int3 first) {
+        rows_of_cells.push_back({first, {box.hi[0], first[1] + 1, first[2] + 1}});
       });
     }
   }
+  std::vector<Router> routers(threads.size() - 1, own.router);
+  std::vector<Router::Outbox> outboxes(threads.size());
+  std::atomic<std::size_t> next = 0;
+  const auto fill_outbox = [&](std::size_t thread) {
+    Router& router = thread == 0 ? own.router : routers[thread - 1];
+    std::size_t words = 0;
+    Creator creator(*program_, set, source, format(set), frame, [&](std::span<const RowWord> row) {
+      router.route(row, outboxes[thread]);
+      words += row.size();
+    });
+    for (std::size_t row = 0; words < words_at_a_time / 4 && (row = next++) < rows_of_cells.size();)
+      for_each_index(rows_of_cells[row], [&](Int3 cell) { creator.create_in(cell); });
+  };
+  while (next < rows_of_cells.size()) {
+    threads.for_each(outboxes.size(), fill_outbox);
+    for (Router::Outbox& outbox : outboxes) take_births(own, outbox, frame.step);
+    deliver(set, frame.step, words_at_a_time);
+  }
+}
+
+/// A few wait for the other arrivals, and many go to their block at once.
+void Store::take_births(Set& set, Router::Outbox& births, std::int64_t step) {
+  const auto append = [](Rows& to, Rows& rows) {
+    to.insert(to.end(), rows.begin(), rows.end());
+    rows = {};
+  };
+  for (auto& [block, rows] : births.for_blocks) {
+    if (rows.size() < words_at_a_time / 64) {
+      append(set.outbox.for_blocks[block], rows);
+    } else {
+      set.blocks.at(block).receive(step, rows);
+      rows.clear();
+    }
+  }
+  for (auto& [rank, rows] : births.for_ranks) append(set.outbox.for_ranks[rank], rows);
+  set.outbox.outside += std::exchange(births.outside, 0);
+  if (births.error && (!set.outbox.error || births.error->id < set.outbox.error->id))
+    set.outbox.error = births.error;
 }
 
 void Store::run_source(const Task& task, std::span<const Box> cells, const detail::Frame& frame,
@@ -152,7 +189,7 @@ void Store::pack(int block, std::int64_t step) {
   }
 }
 
-Store::Losses Store::route(const detail::Frame& frame, bool has_births) {
+Store::Losses Store::route(const detail::Frame& frame, ThreadPool* creators) {
   Losses losses;
   for (int number = 0; number < std::ssize(sets_); ++number) {
     Set& set = sets_[number];
@@ -162,8 +199,10 @@ Store::Losses Store::route(const detail::Frame& frame, bool has_births) {
     }
     const std::vector<Source>& sources = program_->particles[number].sources;
     for (int source = 0; source < std::ssize(sources); ++source) {
-      if (has_births && !sources[source].is_task && sources[source].runs_in(frame.step))
-        create_particles(number, source, frame);
+      const Source& its = sources[source];
+      if (creators != nullptr && !its.is_task && its.runs_in(frame.step))
+        create_particles(number, source, frame,
+                         its.is_concurrent ? *creators : ThreadPool::serial());
     }
     admit_newborn(number, frame.step);
     losses.outside += std::exchange(set.outbox.outside, 0);

@@ -3,6 +3,7 @@
 #include <mutex>
 
 #include "core/parallel/sparse_exchange.hpp"
+#include "core/parallel/thread_pool.hpp"
 #include "scheduler/particles/block_particles.hpp"
 #include "scheduler/particles/router.hpp"
 
@@ -42,7 +43,8 @@ class Store {
   // It makes these calls in turn. The first and the last may run for several blocks at once.
 
   void pack(int block, std::int64_t step);
-  Losses route(const detail::Frame& frame, bool has_births);
+  /// Sources are called only with `creators`, which share the cells of those that allow it.
+  Losses route(const detail::Frame& frame, ThreadPool* creators);
   void post(SparseExchange& round);
   void take(const SparseExchange::Message& message);
   void deliver(std::int64_t step);
@@ -63,7 +65,8 @@ class Store {
     std::vector<BlockParticles::Batch> in_place = {};  ///< In the memory of their takers.
   };
 
-  void create_particles(int set, int source, const detail::Frame& frame);
+  void create_particles(int set, int source, const detail::Frame& frame, ThreadPool& threads);
+  static void take_births(Set& set, Router::Outbox& births, std::int64_t step);
   void forward(Set& set, int sender, const BlockParticles::Batch& batch) const;
   void admit_newborn(int set, std::int64_t step);
   void deliver(int set, std::int64_t step, std::size_t least_words);

@@ -41,7 +41,7 @@ void flush_all(const std::vector<fs::path>& paths) {
 }  // namespace
 
 Archive::Archive(fs::path folder, const Problem& problem, RestartPoint restart_point,
-                 const FieldWriter& writer, const Backend& backend)
+                 const FieldWriter& writer)
     : folder_(std::move(folder)),
       problem_(problem),
       program_(problem.program()),
@@ -50,7 +50,7 @@ Archive::Archive(fs::path folder, const Problem& problem, RestartPoint restart_p
       writer_(writer),
       async_writer_(writer.async_writer),
       is_root_(async_writer_.ranks().is_root()),
-      scan_(backend),
+      scan_(writer.backend),
       probe_tables_(folder_, problem, is_root_),
       checkpoint_seconds_(std::min(bytes_of_state() / guessed_bytes_per_second, longest_guess)) {}
 

@@ -25,7 +25,7 @@ class Archive {
   };
 
   Archive(std::filesystem::path folder, const Problem& problem, RestartPoint restart_point,
-          const FieldWriter& writer, const Backend& backend);
+          const FieldWriter& writer);
 
   /// These two take the runtime's newest step, and return once they have copied it.
   void write_fields(Runtime& runtime, std::int64_t step, double time);

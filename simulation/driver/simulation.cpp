@@ -111,6 +111,7 @@ void Simulation::read_input(const std::vector<ComponentType>& components,
                              read_scheduler_block(input, policies, options_.devices);
                            }};
   context.resumes = !options_.restart.empty();
+  context.fuses_chains = !options_.check_access.value_or(false);  // Each stage has its own halos.
   if (!options_.check_only) context.memory = memory_beyond_reach(ranks_);
   const Stopwatch watch;
   problem_ = std::make_unique<Problem>(std::move(document), components, context);
@@ -230,11 +231,14 @@ void Simulation::start_backend() {
 }
 
 void Simulation::start_runtime(bool tracing) {
+  const bool sees_each_step = !options_.reuse || policy_ || kernels_.scratchpad ||
+                              device_set_.emulated > 0 || Backend::has_tool();
+  const bool takes_single_steps = ranks_.max(sees_each_step ? 1 : 0) > 0;
   RuntimeOptions options{.workers = workers(),
                          .policy = policy_,
                          .tracing = tracing,
                          .measures_costs = Balancer::is_needed(*problem_, resources_),
-                         .pairs_steps = options_.reuse,
+                         .pairing = takes_single_steps ? Pairing::never : Pairing::if_faster,
                          .kernels = kernels_,
                          .synchronous = options_.devices.synchronous};
   if (!target_.team) {

@@ -48,9 +48,12 @@ bool Simulation::move_to(std::vector<Block> blocks, const Moment& now) {
 ThreadPool& Simulation::helpers_for(const Layout& layout) {
   constexpr int most_threads = 12;
   constexpr std::size_t least_blocks = 64;
+  const Program& program = problem_->program();
   const bool fills_on_host =
-      target_.devices > 0 &&
-      std::ranges::any_of(problem_->program().initialize.tasks, &Task::on_host);
+      (target_.devices > 0 && std::ranges::any_of(program.initialize.tasks, &Task::on_host)) ||
+      std::ranges::any_of(program.particles, [](const ParticleSet& set) {
+        return std::ranges::any_of(set.sources, &Source::is_concurrent);
+      });
   if (!fills_on_host && layout.on_all_levels_of(ranks_.rank()).size() < least_blocks)
     return ThreadPool::serial();
   if (!helpers_) {

@@ -48,7 +48,8 @@ RunFacts Simulation::facts(const LoopPasses& passes) const {
           field_bytes_of(problem_->program(), *layout_, ranks_.rank()),
           compile_seconds_,
           messages / steady.steps,
-          runtime_ ? runtime_->fused_steps() : steady.steps};
+          runtime_ ? runtime_->fused_steps() : steady.steps,
+          runtime_ ? runtime_->paired_steps() : 0};
 }
 
 std::optional<Regridder> Simulation::take_up(const RestartPoint& restart_point) {
@@ -224,9 +225,9 @@ void Simulation::run(const Stopwatch& since_start) {
                        count_of(target_.threads, "thread"),
                        count_of(placement_.share_of_cores(), "core")));
     }
-    const FieldWriter writer{*layout_, runtime_->storage(), async_writer_, output_memory(),
-                             problem_->output().compressed};
-    archive_ = std::make_unique<Archive>(folder, *problem_, restart_point, writer, *backend_);
+    const FieldWriter writer{*layout_,      runtime_->storage(), *backend_,
+                             async_writer_, output_memory(),     problem_->output().compressed};
+    archive_ = std::make_unique<Archive>(folder, *problem_, restart_point, writer);
     ranks_.barrier();
     const TraceLanes lanes{seconds_now(), workers(), known.devices};
     outcome = step_through(since_start);

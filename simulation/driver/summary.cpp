@@ -12,6 +12,7 @@
 #include "core/util/printable.hpp"
 #include "core/util/text.hpp"
 #include "simulation/setup/console.hpp"
+#include "taskgraph/locality/fusible_tasks.hpp"
 
 namespace selvage {
 namespace {
@@ -111,6 +112,13 @@ void add_usage(const Usage& usage, nlohmann::ordered_json& report) {
   report["model_transfer_seconds"] = usage.forecast->transferring;
 }
 
+void add_fusion(const Program& program, nlohmann::ordered_json& report) {
+  report["unfused_chains"] = program.unfused_chains;
+  nlohmann::ordered_json& groups = report["fusible_tasks"] = nlohmann::ordered_json::array();
+  for (const auto& [names, bytes, saved_bytes] : find_fusible_tasks(program))
+    groups.push_back({{"tasks", names}, {"bytes", bytes}, {"saved_bytes", saved_bytes}});
+}
+
 void add_flows(const FlowTally& tally, const Communicator& ranks, nlohmann::ordered_json& report) {
   const auto total = [&](std::int64_t own) {
     return std::llround(ranks.sum(static_cast<double>(own)));
@@ -199,6 +207,8 @@ void print_opening(const RunFacts& facts, const Communicator& ranks) {
   }
   print_grid(facts, ranks.size());
   if (facts.problem.program().is_refined()) say(describe_refinement(facts.problem.refinement()));
+  for (const auto& [chain, obstacle] : facts.problem.program().unfused_chains)
+    say(printable(fmt::format("chain '{}' runs as separate tasks: {}", chain, obstacle)));
   for (const std::string& warning : warnings) {
     if (!warning.empty()) warn(warning);
   }
@@ -271,6 +281,7 @@ std::string make_report(const RunFacts& facts, const Outcome& outcome, const Usa
   report["messages_per_step"] = ranks.max(facts.messages_per_step);
   report["passes_per_step"] = outcome.passes_per_step;
   report["fused_steps"] = most(facts.fused_steps);
+  report["paired_steps"] = facts.paired_steps;
   report["replays_per_step"] = ranks.max(outcome.replays_per_step);
   report["copied_bytes_per_step"] = ranks.max(outcome.copied_bytes_per_step);
   const CellCounts counts = cell_counts_of(facts.layout, ranks.rank());
@@ -283,6 +294,7 @@ std::string make_report(const RunFacts& facts, const Outcome& outcome, const Usa
   report["output_seconds"] = ranks.max(outcome.written.seconds);
   report["output_stall_seconds_per_step"] = ranks.max(outcome.output_seconds_per_step);
   add_usage(usage, report);
+  add_fusion(facts.problem.program(), report);
   add_flows(outcome.flows, ranks, report);
   add_balancing(outcome.balancing.value_or(Balancer::Tally{}), report);
   return report.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) + '\n';

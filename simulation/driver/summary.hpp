@@ -20,6 +20,7 @@ struct RunFacts {
   double compile_seconds;
   double messages_per_step;
   int fused_steps;
+  std::int64_t paired_steps;
 };
 
 void print_opening(const RunFacts& facts, const Communicator& ranks);

@@ -5,6 +5,7 @@
 
 #include <cmath>
 
+#include "simulation/io/field_sources.hpp"
 #include "simulation/io/files.hpp"
 #include "simulation/io/snapshot_format.hpp"
 
@@ -24,6 +25,7 @@ struct Part {
   Box box;
   std::int64_t first_row;
   std::int64_t rows = box.volume();
+  std::shared_ptr<const FieldSource> source = nullptr;  ///< Unless it has particles.
 };
 
 /// Cuts a box into parts that follow each other in the file.
@@ -33,8 +35,9 @@ void cut_into_parts(const Part& whole, int axis, std::int64_t most_points,
   const std::int64_t layer = box.volume() / box.extent()[axis];
   const int layers = static_cast<int>(std::max<std::int64_t>(most_points / layer, 1));
   for (int first = box.lo[axis]; first < box.hi[axis]; first += layers) {
-    const Part part{whole.block, box.sliced(axis, first, std::min(first + layers, box.hi[axis])),
-                    whole.first_row + layer * (first - box.lo[axis])};
+    Part part{whole.block, box.sliced(axis, first, std::min(first + layers, box.hi[axis])),
+              whole.first_row + layer * (first - box.lo[axis])};
+    part.source = whole.source;
     if (axis > 0 && layer > most_points) {
       cut_into_parts(part, axis - 1, most_points, parts);
     } else {
@@ -83,11 +86,11 @@ std::shared_ptr<void> copy_particles(const Variable& variable, const Part& part,
 /// The mean of each cell's two faces or four edges. `buffer` has room for a value for each cell.
 template <class T>
 std::vector<double> cell_means_of(const Variable& variable, int component, const Part& part,
-                                  const Storage& storage, std::int64_t step, T* buffer) {
+                                  T* buffer) {
   const Box offsets{{}, stagger(variable.centring) + Int3::filled(1)};
   std::vector<double> means(part.box.volume(), -0.0);
   for_each_index(offsets, [&](Int3 offset) {
-    storage.read(variable, step, part.block, part.box.shifted(offset), component, buffer);
+    part.source->read(part.box.shifted(offset), component, buffer);
     for (std::size_t n = 0; n < means.size(); ++n) means[n] += static_cast<double>(buffer[n]);
   });
   const double share = 1 / static_cast<double>(offsets.volume());
@@ -103,7 +106,7 @@ std::shared_ptr<void> copy_as(const FieldDataset& dataset, const Part& part, con
   const std::int64_t points = part.box.volume();
   auto rows = uninitialised<Stored>(points * variable.components);
   if (std::is_same_v<Stored, T> && variable.components == 1 && !dataset.cell_means) {
-    storage.read(variable, step, part.block, part.box, 0, rows.get());
+    part.source->read(part.box, 0, rows.get());
     return rows;
   }
   const auto values = uninitialised<T>(points);
@@ -113,10 +116,10 @@ std::shared_ptr<void> copy_as(const FieldDataset& dataset, const Part& part, con
         rows[n * variable.components + component] = static_cast<Stored>(column[n]);
     };
     if (dataset.cell_means) {
-      store(cell_means_of(variable, component, part, storage, step, values.get()));
+      store(cell_means_of(variable, component, part, values.get()));
       continue;
     }
-    storage.read(variable, step, part.block, part.box, component, values.get());
+    part.source->read(part.box, component, values.get());
     if (dataset.unwrapped_on != nullptr) {
       unwrap(*dataset.unwrapped_on, variable.points->domain(), part.box, component, values.get());
     }
@@ -140,12 +143,18 @@ struct OwnParts {
 };
 
 /// A block's particles are one part, however many they are.
-OwnParts parts_of(const FieldDataset& dataset, const FieldWriter& writer, std::int64_t most_rows) {
+OwnParts parts_of(const FieldDataset& dataset, const FieldWriter& writer, FieldSources& sources,
+                  std::int64_t most_rows) {
   const int rank = writer.async_writer.ranks().rank();
   OwnParts share;
   for (const Piece& piece : dataset.boxes) {
-    if (writer.layout[piece.block].owner == rank)
-      cut_into_parts({piece.block, piece.box, share.rows}, 2, most_rows, share.parts);
+    if (writer.layout[piece.block].owner == rank) {
+      const Int3 beyond = dataset.cell_means ? stagger(dataset.variable->centring) : Int3{};
+      Part whole{piece.block, piece.box, share.rows};
+      whole.source = std::make_shared<FieldSource>(
+          sources.of(*dataset.variable, {piece.block, piece.box.grown({}, beyond)}));
+      cut_into_parts(whole, 2, most_rows, share.parts);
+    }
     share.rows += piece.box.volume();
   }
   if (!dataset.particles) return share;
@@ -234,21 +243,29 @@ std::int64_t FieldWriter::write(FieldFile file) const {
   const std::int64_t part_bytes =
       std::min(compressed ? compressed_part_bytes : plain_part_bytes, most_bytes);
 
+  const std::int64_t step = open->content().step;
+  FieldSources sources(layout, storage, backend, step);
   std::int64_t written = 0;
   post([](OpenFile& to) { to.open(); });
   for (const FieldDataset& dataset : open->content().datasets) {
     const int row_bytes = dataset.variable->components * bytes_of(stored_scalar(dataset));
-    const OwnParts own = parts_of(dataset, *this, part_bytes / row_bytes);
+    const OwnParts own = parts_of(dataset, *this, sources, part_bytes / row_bytes);
     post([&dataset, rows = own.rows, count = std::ssize(own.parts)](OpenFile& to) {
       to.open_dataset(dataset, rows, count);
     });
     for (const Part& part : own.parts) {
       const std::int64_t bytes = part.rows * row_bytes;
+      written += bytes;
+      if (part.source && part.source->is_a_copy) {
+        post([&dataset, part, &storage = storage, step](OpenFile& to) {
+          to.write(part.first_row, part.rows, copy_of(dataset, part, storage, step).get());
+        });
+        continue;
+      }
       async_writer.wait_until_holding(most_bytes - bytes);
-      post([part, values = copy_of(dataset, part, storage, open->content().step)](
+      post([part, values = copy_of(dataset, part, storage, step)](
                OpenFile& to) { to.write(part.first_row, part.rows, values.get()); },
            bytes);
-      written += bytes;
     }
     post([](OpenFile& to) { to.close_dataset(); });
   }

@@ -52,10 +52,12 @@ struct FieldFile {
 };
 
 /// Copies fields part by part and posts the copies to the writer thread, so a run waits only for
-/// the copying, unless the parts that wait to be written exceed `most_bytes`.
+/// the copying, unless the parts that wait to be written exceed `most_bytes`. A device with
+/// room keeps a copy instead, which that thread fetches.
 struct FieldWriter {
   const Layout& layout;
   const Storage& storage;
+  const Backend& backend;
   AsyncWriter& async_writer;
   std::int64_t most_bytes;
   bool compressed;

@@ -271,6 +271,7 @@ Doubt Problem::declare(Validator& validator, Doubt of_grid, const Context& conte
   const std::vector<std::string> saved =
       has_all_fields ? saved_names(validator) : std::vector<std::string>();
   added_.notice_unused(saved, time_);
+  if (!context.fuses_chains) declarations_->keep_stages_apart();
   go_on([&] {
     program_ = std::make_unique<Program>(
         analyse(*declarations_, saved, resampling_kernel, rare_saves(time_, output_)));

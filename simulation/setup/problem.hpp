@@ -23,6 +23,7 @@ class Problem {
     bool takes_steps = true;   ///< Otherwise their size is not checked.
     bool is_for_a_run = true;  ///< A prediction needs no stable step.
     bool resumes = false;  ///< From a checkpoint, so that <Initial> and its files are not needed.
+    bool fuses_chains = true;
   };
 
   /// Throws an `InputError` that lists all the faults of the input, or a `DeclarationError`.

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "taskgraph/analysis/chain_task.hpp"
 #include "taskgraph/analysis/level_transfers.hpp"
 #include "taskgraph/analysis/passes.hpp"
 
@@ -31,6 +32,24 @@ void keep_needed(const Program& program, Phase& phase, std::set<int>& live) {
         (!phase.loops.empty() || program.levels->input_levels() > 1) && live.size() > before;
   }
   phase.tasks.assign(kept.rbegin(), kept.rend());
+}
+
+void order_and_check_tasks(Program& program) {
+  const auto check = [](Program& tasks) {
+    order_tasks(tasks);
+    check_coverage(tasks);
+    check_periods(tasks);
+  };
+  if (std::ranges::none_of(program.initialize.tasks, is_stage) &&
+      std::ranges::none_of(program.advance.tasks, is_stage)) {
+    check(program);
+    return;
+  }
+  // Stages have the faults of separate tasks.
+  Program apart = program;
+  check(apart);
+  fuse_chains(program);
+  order_tasks(program);
 }
 
 }  // namespace
@@ -87,15 +106,14 @@ Program analyse(detail::Declarations& declarations, const std::vector<std::strin
   Program program = resolve(declarations, saved);
   check_refined_tasks(program);
   check_loops(program);
-  order_tasks(program);
-  check_coverage(program);
-  check_periods(program);
+  order_and_check_tasks(program);
   check_ghost_particles(program);
   drop_unused_tasks(program);
   find_ghost_readers(program);
   if (program.is_refined()) subcycle_levels(program, kernels);
   settle_checks(program);
   mark_diagnostics(program, rare);
+  pair_steps(program);
   settle_previous(program.initialize);
   settle_previous(program.advance);
   assign_slots(program);

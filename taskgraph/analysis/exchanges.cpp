@@ -16,7 +16,7 @@ bool reads_as_much(GhostNeed::Reader wide, const GhostNeed::Reader& narrow) {
   // Each cell has a point of every centring with its own index.
   const bool are_plain = wide.map == LevelMap{} && narrow.map == LevelMap{} &&
                          wide.interface == CoarseFineInterface{} &&
-                         narrow.interface == CoarseFineInterface{};
+                         narrow.interface == CoarseFineInterface{} && !wide.within;
   return wide == narrow ||
          (are_plain && narrow.points->centring() == Centring::cell &&
           narrow.points->extra() == Int3{} && wide.region == wide.points->domain());
@@ -59,6 +59,7 @@ struct Versions {
     for (const Use& use : task.uses) {
       if (!use.crosses) continue;
       GhostNeed::Reader reader{task.points, task.region, use.reach};
+      reader.within = use.within;
       // A margin may lie in the region, though the block does not.
       if (task.margin != Halo{}) reader.region = task.points->domain();
       // At a coarse-fine interface, the ghosts are those that the level's other tasks have too.
@@ -141,7 +142,7 @@ void add_exchanges(Program& program, Phase& phase, const std::map<int, Needs>& b
       field.exchanged = true;
       GhostNeed& need = exchange.needs.emplace_back(
           GhostNeed{variable, readers, first_carrier(program, phase, variable, exchange), window});
-      const bool is_stepping = &phase == &program.advance;
+      const bool is_stepping = program.steps_in(phase);
       need.old = window < 0 ? is_stepping && entry.first < 0
                             : program.slots[window].window.value_or(Window{}).old;
       if (is_stepping && entry.first >= 0 && field.has_timed_walls()) {
@@ -172,6 +173,12 @@ void plan_exchanges(Program& program) {
   add_exchanges(program, program.output, writing.needed_after);
   add_exchanges(program, program.resume, resuming.needed_after);
   add_exchanges(program, program.flagging, flagging.needed_after);
+  if (program.paired.tasks.empty()) return;
+  Versions pairing(program, program.paired);
+  add_needs(pairing.incoming, stepping.incoming);  // A single step may follow.
+  pairing.supply_next_step(pairing.incoming);
+  add_exchanges(program, program.paired, pairing.needed_after);
+  add_exchanges(program, program.before_pairs, {{-1, pairing.incoming}});
 }
 
 }  // namespace selvage

@@ -68,6 +68,7 @@ class SetFinder {
       task->source_set = program_.variables[set.id].particle_set;
       task->source = static_cast<int>(set.sources.size());
     }
+    source.is_concurrent = declared.is_concurrent;
     set.sources.push_back(std::move(source));
   }
 

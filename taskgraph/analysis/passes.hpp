@@ -17,6 +17,9 @@ void order_tasks(Program& program);
 void check_coverage(const Program& program);
 /// Checks that a task which skips steps leaves nothing undefined in them.
 void check_periods(const Program& program);
+/// Replaces the stages of each chain by one task, where the grid and the walls allow. It takes the
+/// tasks in the order of their declaration.
+void fuse_chains(Program& program);
 /// Checks that no task reads a value of ghost particles that has changed since the step began.
 void check_ghost_particles(const Program& program);
 /// Checks the conditions that reject a step or end the run, and finds when each can be tested.
@@ -28,6 +31,8 @@ void find_ghost_readers(Program& program);
 void subcycle_levels(Program& program, const ResamplingKernels& kernels);
 /// Marks the tasks that only the `rare` saves need.
 void mark_diagnostics(Program& program, Saves rare);
+/// Joins two steps, if all but the diagnostics of a step are one task.
+void pair_steps(Program& program);
 /// Says where each previous result lies when its reader runs.
 void settle_previous(Phase& phase);
 void assign_slots(Program& program);

@@ -14,16 +14,6 @@ namespace {
 
 using detail::Part;
 
-/// Points of another centring are half a cell away, so one side of the halo holds one fewer.
-Halo in_indices_of(Centring read, Centring from, Halo halo) {
-  for (int axis = 0; axis < 3; ++axis) {
-    const int difference = stagger(read)[axis] - stagger(from)[axis];
-    if (difference > 0) halo.below[axis] = std::max(halo.below[axis] - 1, 0);
-    if (difference < 0) halo.above[axis] = std::max(halo.above[axis] - 1, 0);
-  }
-  return halo;
-}
-
 class Resolver {
  public:
   Resolver(detail::Declarations& declarations, Program& program)
@@ -41,6 +31,7 @@ class Resolver {
     task.level = declared.level;
     task.segment = declared.segment;
     task.is_heavy = declared.is_heavy;
+    task.chain = declared.chain;
     for (const detail::Access& access : declared.accesses)
       task.uses.push_back(use_of(task, access));
     if (task.general && declarations_.levels().is_coarsened(task.level)) {
@@ -279,7 +270,7 @@ class Resolver {
                       name_of(task.points->centring()), name_of(variable.centring), variable.name),
           "Between levels, keep to one centring");
     }
-    use.reach = in_indices_of(variable.centring, task.points->centring(), use.reach);
+    use.reach = detail::in_indices_of(variable.centring, task.points->centring(), use.reach);
     use.flatten(variable, task.points->all().bounds(), may_be_tiled);
     const bool same_owners = !use.is_across_levels &&
                              variable.centring == task.points->centring() &&

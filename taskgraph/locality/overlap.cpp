@@ -78,7 +78,10 @@ Exchange opening_exchange(const Program& program) {
       // Any of its points in the margin may be the source of a ghost at a wall.
       const std::vector<GhostNeed::Reader> whole{{variable.points, variable.points->all(), {}}};
       readers.try_emplace(use.variable, whole)
-          .first->second.push_back({task.points, task.region, use.reach});
+          .first->second.push_back({.points = task.points,
+                                    .region = task.region,
+                                    .reach = use.reach,
+                                    .within = use.within});
     }
   }
   Exchange exchange{0, 0, {}};

@@ -144,7 +144,7 @@ std::array<int, 6> boundary_layer_of(const Layout& layout, const Block& block, I
 
 Int3 widest_halo(const Program& program) {
   return largest(largest(longest_reach(program.initialize), longest_reach(program.advance)),
-                 longest_reach(program.flagging));
+                 largest(longest_reach(program.flagging), longest_reach(program.paired)));
 }
 
 }  // namespace

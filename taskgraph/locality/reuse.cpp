@@ -13,21 +13,6 @@ constexpr int planes = 4;
 /// Bounds the time to compile.
 constexpr std::int64_t most_fused_pieces = 1 << 14;
 
-bool is_lone_stencil(const Program& program, const Task& task) {
-  const Use& input = task.uses.front();
-  const Variable& field = program.variables[input.variable];
-  const auto is_output_or_constant = [&](const Use& use) {
-    return use.writes() ? use.variable == input.variable && use.mode == Mode::computes
-                        : use.variable != input.variable;
-  };
-  return task.kernel && task.level == 0 && !task.reads_afar() && input.old && field.swaps &&
-         field.is_field() && field.scalar == detail::Scalar::float64 && field.components == 1 &&
-         !input.reach.corners &&
-         largest(largest(input.reach.below, input.reach.above), Int3::filled(1)) ==
-             Int3::filled(1) &&
-         std::all_of(task.uses.begin() + 1, task.uses.end(), is_output_or_constant);
-}
-
 }  // namespace
 
 Int3 longest_reach(const Phase& phase) {
@@ -127,30 +112,6 @@ Reuse plan_reuse(const Program& program, const Layout& layout, int rank, const T
   if (steps == 1 && (tasks.empty() || tasks.back().depth == 0))
     return {.piece_cells = 4 * target.piece_cells};
   return {true, steps, piece_cells(steps, steps > 1 && is_affordable(steps, 2) ? 2 : 1)};
-}
-
-std::optional<Walling> walls_of_pair(const Program& program, const Plan& plan) {
-  if (plan.nodes.size() != 1 || plan.nodes[0].pieces.size() != 1 || !program.particles.empty())
-    return std::nullopt;
-  const Node& node = plan.nodes[0];
-  const Task& task = plan.phase->tasks[node.task];
-  const Box& box = node.pieces[0].box;
-  if (!is_lone_stencil(program, task) || plan.phase->tasks.size() != 1 ||
-      program.variables[task.uses[0].variable].points->all().volume() != box.volume()) {
-    return std::nullopt;
-  }
-  Walling walls;
-  if (node.transfers.size() > 1) return std::nullopt;
-  for (const Transfer& transfer :
-       node.transfers.empty() ? SharedList<Transfer>() : node.transfers.front().list) {
-    const auto is_its_face = [&](Face face) {
-      return transfer.shift == -outward(face) && transfer.source == layer_at(box, face);
-    };
-    const auto* face = std::find_if(all_faces.begin(), all_faces.end(), is_its_face);
-    if (face == all_faces.end()) return std::nullopt;
-    walls[index_of(*face)] = transfer.map;
-  }
-  return walls;
 }
 
 }  // namespace selvage

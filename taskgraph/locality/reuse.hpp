@@ -41,11 +41,4 @@ struct Reaches {
   Int3 of_step{};  ///< The largest of those.
 };
 
-/// By face: how the ghosts follow from the points beside them, where any are read.
-using Walling = std::array<std::optional<Affine>, 6>;
-/// A GPU has no cache to speak of, and takes two steps in one kernel instead. It can if a step is
-/// one piece of a kernel that first reads the old value of a field of doubles, across its faces and
-/// one deep, and computes the new one, between walls.
-std::optional<Walling> walls_of_pair(const Program& program, const Plan& plan);
-
 }  // namespace selvage

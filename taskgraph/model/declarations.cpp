@@ -67,6 +67,12 @@ void detail::Declarations::put_sources_last() {
   for (; source != stepping_.end(); ++source) source->segment = last_segment_;
 }
 
+void detail::Declarations::keep_stages_apart() {
+  for (auto* tasks : {&initial_, &stepping_}) {
+    for (TaskDeclaration& task : *tasks) task.chain = nullptr;
+  }
+}
+
 void detail::Declarations::require_input_level(int level, std::string_view call) const {
   if (!levels_.is_coarsened(level)) return;
   throw DeclarationError(
@@ -170,6 +176,12 @@ void Tasks::add(detail::TaskDeclaration task) {
   task.level = level_;
   task.segment = declarations_->segment_;
   declarations_->stepping_.push_back(std::move(task));
+}
+
+void Tasks::join_last(std::size_t stages, detail::ChainDeclaration chain) {
+  const auto shared = std::make_shared<const detail::ChainDeclaration>(std::move(chain));
+  for (detail::TaskDeclaration& task : std::span(declarations_->stepping_).last(stages))
+    task.chain = shared;
 }
 
 void Tasks::add_check(detail::CheckAction action, StepCondition condition,

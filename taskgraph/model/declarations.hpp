@@ -73,6 +73,9 @@ class Declarations {
   /// before any other task is added. The kernels read their first argument and write their second.
   void add_older_fields(const std::function<KernelCall(const Variable&)>& copy_kernel);
 
+  /// Each stage of a chain is then a task like any other.
+  void keep_stages_apart();
+
   /// Whether they have what substeps cannot hold: particles, or a loop that joins the levels.
   bool needs_lock_step() const;
 

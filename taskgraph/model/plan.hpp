@@ -131,11 +131,12 @@ struct Node {
   std::vector<FieldTransfers> transfers = {};
   int message = -1;
   int reduction = -1;
-  int gather = -1;    ///< Of the phase, if the node is a part of one,
-  int replica = -1;   ///< and which that fills.
-  int step = 0;       ///< Within a plan of several.
-  int segment = 0;    ///< No edge joins two segments.
-  Saves serves = {};  ///< If any, it is a diagnostic or completes a reduction of diagnostics.
+  bool publishes = false;  ///< It collects all contributions, and sets the result on its device.
+  int gather = -1;         ///< Of the phase, if the node is a part of one,
+  int replica = -1;        ///< and which that fills.
+  int step = 0;            ///< Within a plan of several.
+  int segment = 0;         ///< No edge joins two segments.
+  Saves serves = {};       ///< If any, it is a diagnostic or completes a reduction of diagnostics.
 
   int device = host;  ///< Where it runs; for a staged task, the device of its block.
   Staging staging = Staging::none;
@@ -199,6 +200,9 @@ struct Plans {
   /// For the cores: several steps of `advance` in one. It has the same messages too, unless
   /// the steps overlap.
   std::optional<Plan> fused = std::nullopt;
+  /// If all blocks of all ranks lie on devices: two steps in one task, and what must precede that.
+  std::optional<Plan> paired = std::nullopt;
+  Plan before_pairs = {};
 
   /// The one that runs while nothing intervenes.
   const Plan& steady() const { return fused ? *fused : advance; }

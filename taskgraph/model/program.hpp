@@ -107,6 +107,8 @@ struct Use {
   bool has_coarse_fine_ghosts = false;  ///< Where its level ends, it reads beyond that.
   /// The part of the declared halo that needs no ghosts, since the view's stride is 0 there.
   Halo flat_reach = {};
+  /// If set, it reads only these points: a chain's halo is wider than what lies beyond the walls.
+  std::optional<BoxSet> within = std::nullopt;
 
   bool writes() const { return mode != Mode::reads; }
   bool is_flat_along_x() const { return flat_reach.below[0] + flat_reach.above[0] > 0; }
@@ -199,6 +201,8 @@ struct Task {
   bool is_heavy = false;  ///< On a GPU, each of its points gets a thread.
   /// Each block also computes these cells around its own. The reach of its reads includes them.
   Halo margin = {};
+  std::shared_ptr<const detail::ChainDeclaration> chain = nullptr;
+  std::shared_ptr<const std::vector<Task>> stages = nullptr;  ///< If it is the whole of that chain.
 
   bool is_at_interface() const { return interface.kind != CoarseFineInterface::Kind::none; }
   /// How far its nodes or faces reach above the cells.
@@ -218,6 +222,7 @@ struct GhostNeed {
     LevelMap map = {};
     CoarseFineInterface interface = {};
     bool spans_walls = false;  ///< For the points of a task: its margin goes beyond them.
+    std::optional<BoxSet> within = std::nullopt;  ///< As in a `Use`.
 
     bool operator==(const Reader&) const = default;
   };
@@ -314,6 +319,7 @@ struct Source {
   std::vector<int> fields;
   detail::CreateInCell create;
   bool is_task = false;  ///< It reads variables, so a task calls it, and not the relocation.
+  bool is_concurrent = false;
 
   bool runs_in(std::int64_t step) const {
     return is_initial ? step == 0 : step > 0 && is_due(period, step);
@@ -377,6 +383,12 @@ struct Program {
   Phase resume = {};
   /// Between steps, computes `flags`.
   Phase flagging = {};
+  /// Two steps of `advance` as one task, for devices. It is empty unless they can be joined.
+  Phase paired = {};
+  /// Fills the deeper ghosts that a pair reads, after a single step.
+  Phase before_pairs = {};
+  /// Why the stages of a chain run as separate tasks, by its name.
+  std::map<std::string, std::string> unfused_chains = {};
 
   std::vector<int> saved = {};
   /// The variables that later steps and their outputs take from a step: what a checkpoint holds.
@@ -406,10 +418,14 @@ struct Program {
   /// By refined level: how many cells of the one before the tasks need around it.
   std::map<int, Int3> nesting = {};
 
-  std::array<Phase*, 5> phases() { return {&initialize, &advance, &output, &resume, &flagging}; }
-  std::array<const Phase*, 5> phases() const {
-    return {&initialize, &advance, &output, &resume, &flagging};
+  std::array<Phase*, 7> phases() {
+    return {&initialize, &advance, &output, &resume, &flagging, &paired, &before_pairs};
   }
+  std::array<const Phase*, 7> phases() const {
+    return {&initialize, &advance, &output, &resume, &flagging, &paired, &before_pairs};
+  }
+  /// Whether the phase takes steps, and so swaps old and new.
+  bool steps_in(const Phase& phase) const { return &phase == &advance || &phase == &paired; }
   bool is_refined() const { return levels->is_refined(); }
   /// Otherwise any particles are relocated once it is known that the step stands.
   bool relocates_within_steps() const { return !particles.empty() && !may_undo_steps; }

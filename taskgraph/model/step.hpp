@@ -36,8 +36,10 @@ struct Step {
   std::int64_t round = 0;  ///< The graph sets it.
   /// What is written after the last of the `count` steps, which decides on the diagnostics.
   Saves saves = Saves::all();
+  /// A pair of steps swaps old and new only once, so they lie the other way for the next pair.
+  bool follows_a_pair = false;
 
-  int side() const { return static_cast<int>(number % 2); }
+  int side() const { return static_cast<int>((number + (follows_a_pair ? 1 : 0)) % 2); }
   Step next() const { return {number + 1, time + dt, dt, count - 1, timed, round, saves}; }
   Saves saves_now() const { return count == 1 ? saves : Saves{}; }
 };

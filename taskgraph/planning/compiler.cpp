@@ -53,6 +53,8 @@ Plan compile_phase(Compilation context, int steps = 1) {
   return plan;
 }
 
+bool lies_on_a_device(const Block& block) { return block.home.memory() != host; }
+
 /// What the blocks of one level will ask of the route cache.
 struct Questions {
   std::set<int> sites;
@@ -167,6 +169,10 @@ Plans Compiler::compile(const Layout& layout, const Target& target, ThreadPool& 
         compile_phase(context_for(program_.advance, Cut::overlapped), target.overlapped_steps);
   } else if (const int steps = phases.front().local.reuse().steps; steps > 1) {
     plans.fused = compile_phase(phases.front(), steps);
+  }
+  if (!program_.paired.tasks.empty() && std::ranges::all_of(layout.blocks(), lies_on_a_device)) {
+    plans.paired = compile_phase(context_for(program_.paired));
+    plans.before_pairs = compile_phase(context_for(program_.before_pairs));
   }
   leaves_.tasks.erase_unused();
   leaves_.exchanges.erase_unused();

@@ -70,7 +70,7 @@ class Linker {
     } else if (node.device != host) {
       touch_whole(Space::stream, 0, true);
     }
-    if (node.kind == Node::Kind::task) touch_wholes_of(plan_.phase->tasks[node.task]);
+    if (node.kind == Node::Kind::task) touch_wholes_of(plan_.phase->tasks[node.task], node);
     if (context_.program.relocates_within_steps()) touch_particles(node);
     if (node.message >= 0) touch_whole(Space::message, node.message, true);
     if (node.kind == Node::Kind::forward) touch_whole(Space::message, node.message + 1, true);
@@ -88,6 +88,7 @@ class Linker {
     slot,
     message,
     partial_result,
+    result_on_devices,
     replica,
     collective,
     stream,
@@ -97,14 +98,16 @@ class Linker {
 
   bool is_overlapped() const { return context_.cut == Cut::overlapped; }
 
-  void touch_wholes_of(const Task& task) {
+  void touch_wholes_of(const Task& task, const Node& node) {
+    const bool runs_on_a_device = task.kernel && !task.on_host && node.device != host;
+    const Space result = runs_on_a_device ? Space::result_on_devices : Space::slot;
     for (const Use& use : task.uses) {
       if (use.whole) touch_whole(Space::replica, use.replica, false);
       const Variable& variable = context_.program.variables[use.variable];
       if (variable.kind != VariableKind::reduction) continue;
       // Contributions commute, so they count as reads, which the reduction then waits for.
-      touch_whole(use.writes() ? Space::partial_result : Space::slot,
-                  variable.slot_at(step_, use.old), false);
+      touch_whole(use.writes() ? Space::partial_result : result, variable.slot_at(step_, use.old),
+                  false);
     }
   }
 
@@ -124,7 +127,10 @@ class Linker {
   void touch_reduction(const Node& node) {
     const int slot = context_.program.variables[node.reduction].slot_at(step_);
     if (node.kind != Node::Kind::publish) touch_whole(Space::partial_result, slot, true);
-    if (node.kind != Node::Kind::collect) touch_whole(Space::slot, slot, true);
+    if (node.kind != Node::Kind::collect)
+      touch_whole(Space::slot, slot, node.kind == Node::Kind::reduce);
+    if (node.kind == Node::Kind::publish || node.publishes)
+      touch_whole(Space::result_on_devices, slot, true);
   }
 
   void touch(const PieceTouch& touch) {
@@ -159,7 +165,7 @@ class Linker {
 
 /// Whether a segment may start again while it is still running.
 bool follows_itself(const Plan& plan, int segment, const Program& program) {
-  if (plan.phase->loops.empty()) return plan.phase == &program.advance;
+  if (plan.phase->loops.empty()) return program.steps_in(*plan.phase);
   const Loop* loop = plan.phase->loop_around(segment);
   return loop != nullptr && loop->first_segment == loop->last_segment;
 }

@@ -217,6 +217,19 @@ bool read_by_a_device(const Program& program, int variable) {
   });
 }
 
+/// Its kernels then need not wait for the host to work out the result.
+bool has_all_contributions(int variable, const Compilation& context) {
+  const auto contributes_on_host = [&](const Task& task) {
+    return (task.on_host || task.flow) && task.writes(variable);
+  };
+  const auto is_own = [&](const Block& block) {
+    return block.owner == context.rank && block.home.device == 0;
+  };
+  return context.target.devices == 1 && !context.program.variables[variable].finish &&
+         std::ranges::none_of(context.phase.tasks, contributes_on_host) &&
+         std::ranges::all_of(context.layout.blocks(), is_own);
+}
+
 void add_reduction(Plan& plan, int variable, const Compilation& context) {
   const auto add_for_each_device = [&](Node::Kind kind) {
     // On the stream of the interiors, these can be replayed with the kernels around them.
@@ -224,9 +237,12 @@ void add_reduction(Plan& plan, int variable, const Compilation& context) {
       plan.nodes.push_back({.kind = kind, .reduction = variable, .device = device});
     }
   };
+  const bool is_read = read_by_a_device(context.program, variable);
+  const bool is_set_there = is_read && has_all_contributions(variable, context);
   add_for_each_device(Node::Kind::collect);
+  if (is_set_there) plan.nodes.back().publishes = true;
   plan.nodes.push_back({.kind = Node::Kind::reduce, .reduction = variable, .urgent = true});
-  if (read_by_a_device(context.program, variable)) add_for_each_device(Node::Kind::publish);
+  if (is_read && !is_set_there) add_for_each_device(Node::Kind::publish);
 }
 
 }  // namespace

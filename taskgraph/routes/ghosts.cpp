@@ -222,8 +222,9 @@ Ghosts trace_ghosts(const Level& level, const Variable& variable, const Box& hom
 }
 
 BoxSet read_by(const GhostNeed::Reader& reader, const Layout& layout, int block, const Box& cells) {
-  return reach_of(reader.map(layout.points_of(*reader.points, block, reader.region, cells)),
-                  reader.reach);
+  const BoxSet read = reach_of(
+      reader.map(layout.points_of(*reader.points, block, reader.region, cells)), reader.reach);
+  return reader.within ? read & *reader.within : read;
 }
 
 std::vector<Holding> holdings_of(const Box& points, const Variable& field, const Layout& layout) {

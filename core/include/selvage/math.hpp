@@ -1,6 +1,6 @@
 /// @file
-/// Mathematical functions for kernels. Unlike the C library's, they let the compiler vectorise a
-/// loop on the host.
+/// Mathematical functions for kernels. Unlike the C library's, they let GCC vectorise a loop on
+/// the host. Under clang that takes a kernel in lanes; see <selvage/lanes.hpp>.
 #pragma once
 
 #include <selvage/detail/function.hpp>
@@ -13,7 +13,7 @@
 
 /// @cond
 // The compiler then calls the versions for vectors, under the names that the x86-64 ABI gives them.
-#if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__) && !defined(__CUDA_ARCH__)
+#if defined(__x86_64__) && !defined(__clang__) && !defined(__CUDA_ARCH__)
 #define SELVAGE_VECTOR_FUNCTION __attribute__((const, nothrow, simd("notinbranch")))
 #else
 #define SELVAGE_VECTOR_FUNCTION __attribute__((const, nothrow))
@@ -24,6 +24,7 @@ SELVAGE_VECTOR_FUNCTION double selvage_exp(double x);
 SELVAGE_VECTOR_FUNCTION double selvage_log(double x);
 SELVAGE_VECTOR_FUNCTION double selvage_sin(double x);
 SELVAGE_VECTOR_FUNCTION double selvage_cos(double x);
+SELVAGE_VECTOR_FUNCTION double selvage_pow(double x, double y);
 }
 
 #ifdef __CUDA_ARCH__
@@ -43,6 +44,13 @@ SELVAGE_FUNCTION double exp(double x) { return SELVAGE_MATH(exp)(x); }
 SELVAGE_FUNCTION double log(double x) { return SELVAGE_MATH(log)(x); }
 SELVAGE_FUNCTION double sin(double x) { return SELVAGE_MATH(sin)(x); }
 SELVAGE_FUNCTION double cos(double x) { return SELVAGE_MATH(cos)(x); }
+SELVAGE_FUNCTION double pow(double x, double y) { return SELVAGE_MATH(pow)(x, y); }
+///@}
+
+///@{
+/// The larger and the smaller of two numbers, or the second if either is NaN.
+SELVAGE_FUNCTION double max(double a, double b) { return a > b ? a : b; }
+SELVAGE_FUNCTION double min(double a, double b) { return a < b ? a : b; }
 ///@}
 
 /// The same bits as `1 / x`, for magnitudes from 1e-290 to 1e290 only. On a GPU it omits the branch

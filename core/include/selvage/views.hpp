@@ -6,6 +6,8 @@
 #include <selvage/detail/access_checker.hpp>
 #include <selvage/detail/function.hpp>
 
+#include <concepts>
+
 namespace selvage {
 
 namespace detail {
@@ -48,24 +50,28 @@ struct Pack {
 /// need the same pack, the compiler loads it once.
 template <int Count, bool IsConstant, class T>
 __device__ __forceinline__ T load_from_pack(const T* address, int x) {
-  using Words = typename Pack<T, Count>::Words;
+  using Integer = std::conditional_t<Count * sizeof(T) == 8, std::uint64_t, unsigned __int128>;
   const int place = x & (Count - 1);
-  const auto* first = reinterpret_cast<const Words*>(address - place);
-  Words words;
+  const auto* first = reinterpret_cast<const Integer*>(address - place);
+  Integer pack;
   if constexpr (IsConstant) {
-    words = __ldg(first);
-  } else if constexpr (sizeof(Words) == 8) {  // The compiler would split a plain load again.
-    asm("ld.global.v2.b32 {%0, %1}, [%2];" : "=r"(words.x), "=r"(words.y) : "l"(first));
+    // The compiler would split the load of a struct, and would not merge two calls of `__ldg`.
+    __builtin_assume(__isGlobal(first));
+    pack = *first;
+  } else if constexpr (sizeof(pack) == 8) {  // The kernel stores there, as another type.
+    asm("ld.global.b64 %0, [%1];" : "=l"(pack) : "l"(first));
   } else {
-    asm("ld.global.v4.b32 {%0, %1, %2, %3}, [%4];"
-        : "=r"(words.x), "=r"(words.y), "=r"(words.z), "=r"(words.w)
-        : "l"(first));
+    std::uint64_t low, high;
+    asm("ld.global.v2.b64 {%0, %1}, [%2];" : "=l"(low), "=l"(high) : "l"(first));
+    pack = Integer{high} << 64 | low;
   }
-  Pack<T, Count> pack;
-  memcpy(&pack, &words, sizeof(pack));
-  T value = pack.values[0];
+  using Bits = std::conditional_t<sizeof(T) == 8, std::uint64_t, std::uint32_t>;
+  auto bits = static_cast<Bits>(pack);
 #pragma unroll
-  for (int n = 1; n < Count; ++n) value = n == place ? pack.values[n] : value;
+  for (int n = 1; n < Count; ++n)
+    bits = n == place ? static_cast<Bits>(pack >> (8 * sizeof(T) * n)) : bits;
+  T value;
+  memcpy(&value, &bits, sizeof(T));
   return value;
 }
 #endif
@@ -161,6 +167,21 @@ class Point : public Int3 {
   constexpr std::int64_t step() const { return frame_->step; }
 
  private:
+  /// For a stage of a chain, which may have another centring, and belong to the next step.
+  friend constexpr detail::Frame frame_for(const Point& p, Int3 staggered, bool is_next) {
+    const detail::Frame& own = *p.frame_;
+    const auto within_cell = [&](int axis) {
+      return staggered[axis] == 1 ? 0 : 0.5 * own.spacing[axis];
+    };
+    return {by_element(own.origin),
+            by_element(own.spacing),
+            {within_cell(0), within_cell(1), within_cell(2)},
+            by_element(own.inverse_spacing_squared),
+            is_next ? own.time + own.dt : own.time,
+            own.dt,
+            own.step + (is_next ? 1 : 0)};
+  }
+
   /// GCC does not vectorise a loop that copies a whole struct into a `const` variable.
   static constexpr Vec3 by_element(const Vec3& v) { return {v[0], v[1], v[2]}; }
 
@@ -260,6 +281,15 @@ class ArrayView {
   constexpr HeldPoint<T>* held() const { return static_cast<HeldPoint<T>*>(approach_.held); }
 
  private:
+  /// The same array, with indices that are higher by `shift`. Only those without one are checked.
+  template <std::derived_from<ArrayView> View>
+  friend constexpr View renumbered(const View& view, Int3 shift) {
+    View result(view.binding_, view.approach_);
+    result.binding_.origin += shift;
+    if (shift != Int3{}) result.approach_.checker = nullptr;
+    return result;
+  }
+
   Binding binding_;
   Approach approach_;
 };

@@ -7,6 +7,7 @@
 #pragma once
 
 #include <selvage/array_views.hpp>
+#include <selvage/math.hpp>
 
 #include <utility>
 
@@ -33,7 +34,7 @@ template <class P, class T = double>
 using ValueAt = typename detail::ValueAtPoint<P, T>::Type;
 
 /// Calls `function` with the values of one point at a time, for whatever lanes lack: comparisons,
-/// mathematical functions, tables and so on. A `LanePoint` arrives as a `Point`. The function
+/// tables and so on. A `LanePoint` arrives as a `Point`. The function
 /// returns a number.
 template <class Function, class... Arguments>
   requires(!(detail::HasLanes<Arguments> || ...))
@@ -107,9 +108,9 @@ class [[gnu::packed, gnu::may_alias]] Lanes {  // It is laid over the values of 
   ///@}
 
   /// For the operators.
-  template <class Operation>
-  static Lanes combine(const Lanes& a, const Lanes& b, Operation operation) {
-    return of(operation(Vector(a.values_), Vector(b.values_)));
+  template <class Operation, class... Operands>
+  static Lanes combine(Operation operation, const Operands&... operands) {
+    return of(operation(Vector(Lanes(operands).values_)...));
   }
 
  private:
@@ -224,22 +225,22 @@ Lanes<T> laplacian_of(const Read& u, const LanePoint& p) {
 template <class A, class B>
   requires detail::LaneOperands<A, B>
 auto operator+(const A& a, const B& b) {
-  return detail::Promoted<A, B>::combine(a, b, [](auto x, auto y) { return x + y; });
+  return detail::Promoted<A, B>::combine([](auto x, auto y) { return x + y; }, a, b);
 }
 template <class A, class B>
   requires detail::LaneOperands<A, B>
 auto operator-(const A& a, const B& b) {
-  return detail::Promoted<A, B>::combine(a, b, [](auto x, auto y) { return x - y; });
+  return detail::Promoted<A, B>::combine([](auto x, auto y) { return x - y; }, a, b);
 }
 template <class A, class B>
   requires detail::LaneOperands<A, B>
 auto operator*(const A& a, const B& b) {
-  return detail::Promoted<A, B>::combine(a, b, [](auto x, auto y) { return x * y; });
+  return detail::Promoted<A, B>::combine([](auto x, auto y) { return x * y; }, a, b);
 }
 template <class A, class B>
   requires detail::LaneOperands<A, B>
 auto operator/(const A& a, const B& b) {
-  return detail::Promoted<A, B>::combine(a, b, [](auto x, auto y) { return x / y; });
+  return detail::Promoted<A, B>::combine([](auto x, auto y) { return x / y; }, a, b);
 }
 ///@}
 
@@ -262,6 +263,61 @@ Lanes<T> laplacian(const In<T[]>& u, const LanePoint& p, int member) {
   return detail::laplacian_of<T>([&](const LanePoint& at) { return u(at, member); }, p);
 }
 ///@}
+
+/// @cond
+namespace detail {
+
+// The names that the x86-64 ABI gives the versions for vectors.
+#if defined(__AVX512F__)
+#define SELVAGE_VECTOR_NAME(name) "_ZGVeN8" name
+#elif defined(__AVX2__)
+#define SELVAGE_VECTOR_NAME(name) "_ZGVdN4" name
+#elif defined(__AVX__)
+#define SELVAGE_VECTOR_NAME(name) "_ZGVcN4" name
+#elif defined(__x86_64__)
+#define SELVAGE_VECTOR_NAME(name) "_ZGVbN2" name
+#endif
+
+#ifdef SELVAGE_VECTOR_NAME
+using Doubles [[gnu::vector_size(lane_count * sizeof(double))]] = double;
+[[gnu::const]] Doubles vector_exp(Doubles x) noexcept asm(SELVAGE_VECTOR_NAME("v_selvage_exp"));
+[[gnu::const]] Doubles vector_log(Doubles x) noexcept asm(SELVAGE_VECTOR_NAME("v_selvage_log"));
+[[gnu::const]] Doubles vector_sin(Doubles x) noexcept asm(SELVAGE_VECTOR_NAME("v_selvage_sin"));
+[[gnu::const]] Doubles vector_cos(Doubles x) noexcept asm(SELVAGE_VECTOR_NAME("v_selvage_cos"));
+[[gnu::const]] Doubles vector_pow(Doubles x, Doubles y) noexcept
+    asm(SELVAGE_VECTOR_NAME("vv_selvage_pow"));
+#define SELVAGE_IN_LANES(name, ...) \
+  Lanes<double>::combine([](auto... all) { return detail::vector_##name(all...); }, __VA_ARGS__)
+#else
+#define SELVAGE_IN_LANES(name, ...) each_lane([](auto... one) { return name(one...); }, __VA_ARGS__)
+#endif
+
+}  // namespace detail
+/// @endcond
+
+namespace math {
+
+///@{
+/// The functions of <selvage/math.hpp>, with the same bits in each lane.
+inline Lanes<double> exp(const Lanes<double>& x) { return SELVAGE_IN_LANES(exp, x); }
+inline Lanes<double> log(const Lanes<double>& x) { return SELVAGE_IN_LANES(log, x); }
+inline Lanes<double> sin(const Lanes<double>& x) { return SELVAGE_IN_LANES(sin, x); }
+inline Lanes<double> cos(const Lanes<double>& x) { return SELVAGE_IN_LANES(cos, x); }
+inline Lanes<double> pow(const Lanes<double>& x, const Lanes<double>& y) {
+  return SELVAGE_IN_LANES(pow, x, y);
+}
+inline Lanes<double> max(const Lanes<double>& a, const Lanes<double>& b) {
+  return Lanes<double>::combine([](auto x, auto y) { return x > y ? x : y; }, a, b);
+}
+inline Lanes<double> min(const Lanes<double>& a, const Lanes<double>& b) {
+  return Lanes<double>::combine([](auto x, auto y) { return x < y ? x : y; }, a, b);
+}
+///@}
+
+}  // namespace math
+
+#undef SELVAGE_IN_LANES
+#undef SELVAGE_VECTOR_NAME
 
 #endif
 

@@ -40,12 +40,28 @@ using ParticleSink = std::function<void(std::int64_t id, Vec3 position, const vo
 using CreateInCell =
     std::function<void(const Point&, const ParticleSink&, const Binding*, const AccessChecker*)>;
 
+template <class Function>
+struct Concurrent {
+  Function function;
+
+  template <class... Arguments>
+  void operator()(Arguments&&... arguments) const {
+    function(std::forward<Arguments>(arguments)...);
+  }
+};
+
+template <class Function>
+inline constexpr bool is_concurrent = false;
+template <class Function>
+inline constexpr bool is_concurrent<Concurrent<Function>> = true;
+
 struct SourceDeclaration {
   std::string name;
   Over over;
   std::vector<Variable> fields;
   CreateInCell create;
   bool is_task = false;  ///< It reads variables, so a task calls it.
+  bool is_concurrent = false;
 
   /// All that it gives a value.
   std::vector<Variable> variables() const {
@@ -124,6 +140,12 @@ detail::Argument<ParticleOut<T>> computes(const ParticleField<T>& field) {
 template <class T>
 detail::Argument<ParticleInOut<T>> modifies(const ParticleField<T>& field) {
   return {{field.variable(), detail::Mode::modifies}};
+}
+
+/// For `Tasks::create`: several threads may call this function at once, each for other cells.
+template <class Function>
+detail::Concurrent<Function> concurrently(Function function) {
+  return {std::move(function)};
 }
 
 }  // namespace selvage

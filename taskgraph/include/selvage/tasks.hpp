@@ -5,6 +5,7 @@
 #include <selvage/access.hpp>
 #include <selvage/array_access.hpp>
 #include <selvage/boundary.hpp>
+#include <selvage/fusion.hpp>
 #include <selvage/particle_access.hpp>
 #include <selvage/scatter.hpp>
 #include <selvage/until.hpp>
@@ -43,6 +44,7 @@ struct TaskDeclaration {
   int source = -1;   // If set, it is a general task that calls this source of its phase.
   int average = -1;  // If set, it stands for this one of the averages within a step.
   bool is_heavy = false;
+  std::shared_ptr<const ChainDeclaration> chain = nullptr;  // That it is a stage of.
 };
 
 }  // namespace detail
@@ -110,6 +112,12 @@ class Tasks {
   }
   ///@}
 
+  /// Declares kernels that run as one, which keeps what they pass to each other out of memory. Each
+  /// is a call of `stage`, and they are joined by `placeholders`. The results have the bits of
+  /// separate tasks.
+  template <class... Stages>
+  void fused(const std::string& name, const Stages&... stages);
+
   /// Declares a kernel over particles: `functor(Point cell, Particle, views...)` is called for each
   /// particle of `over(particles)`. With `scatters` or `adds_to`, it adds to the grid around them.
   template <class Functor, class... Views>
@@ -134,7 +142,12 @@ class Tasks {
                                        const detail::AccessChecker* /*checkers*/) {
       function(cell, Births<T...>(sink));
     };
-    add_source({std::move(name), over, {fields.variable()...}, with_types});
+    add_source({std::move(name),
+                over,
+                {fields.variable()...},
+                with_types,
+                false,
+                detail::is_concurrent<Function>});
   }
   /// The same for a source that also lists `reads` of fields, tables and reductions:
   /// `function(Point cell, Births<T...>, views...)` is called from any worker thread, and for
@@ -294,6 +307,8 @@ class Tasks {
   detail::ScatterPlan plan_scatter(const std::string& task, detail::Access target, AtWalls walls);
 
   void add(detail::TaskDeclaration task);
+  /// Makes the last tasks that were added the stages of a chain.
+  void join_last(std::size_t stages, detail::ChainDeclaration chain);
   void add_source(detail::SourceDeclaration source);
   /// `task` has only the accesses and parameters of what the source reads.
   void add_source(detail::SourceDeclaration source, detail::TaskDeclaration task);

@@ -27,6 +27,8 @@ TEST(Math, IsWithinFourUnitsAndTheSameAtAnyWidth) {
   expect_accurate_and_even([](double x) { return math::log(x); }, logl, 1e-9, 50);
   expect_accurate_and_even([](double x) { return math::inverse_cube_root(x); },
                            [](long double x) { return 1 / cbrtl(x); }, 1e-9, 50);
+  expect_accurate_and_even([](double x) { return math::pow(x, 1.4); },
+                           [](long double x) { return powl(x, 1.4); }, 1e-9, 50);
   for (const double most : {4.0, 40.0, 1e15}) {
     expect_accurate_and_even([](double x) { return math::sin(x); }, sinl, -most, most);
     expect_accurate_and_even([](double x) { return math::cos(x); }, cosl, -most, most);

@@ -67,6 +67,11 @@ void declare_each_launch(Tasks& tasks, const LookupTable<1>& rates) {
   tasks.kernel("table", Table{}, computes(Max<>("most")));
   tasks.kernel("drift", Drift{}, over(dust), modifies(dust.position()));
 
+  const auto [between] = placeholders(CellField<double>("between", walls::neumann(0)));
+  tasks.fused("chain", stage("first", Stencil{}, reads(u, halo::faces(1)), computes(between)),
+              stage("second", Stencil{}, reads<halo::faces(1)>(between),
+                    computes(CellField<double>("last"))));
+
   const CellField<double[]> y{"y", 3};
   const Sum<double[]> mass{"mass", 3};
   using Views = Members::Views;

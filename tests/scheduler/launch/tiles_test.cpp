@@ -66,18 +66,6 @@ TEST(Reuse, FusedStepsOnTheCoresChangeNoBit) {
   }
 }
 
-TEST(Reuse, PairedStepsOnAGpuChangeNoBit) {
-  if (!Backend::has_gpus() || world().size() > 1) GTEST_SKIP() << "it needs one rank with a GPU";
-  const Model model = smoothing(level_of({211, 197, 203}, {2, 2, 2}));
-  const Rig pairing = plain_rig(model.level(), {{0}}, devices_of_the_build(1));
-  Rig plain = pairing;
-  plain.runtime.pairs_steps = false;
-  Trial first(model, plain);
-  Trial second(model, pairing);
-  expect_equal_runs(first, second, model.level().grid().cells);
-  EXPECT_EQ(first.runtime().tally().launches - second.runtime().tally().launches, 8 + 4);
-}
-
 TEST(Scratchpad, OneTaskMayAskForIt) {
   const Model direct = smoothing(level_of({23, 17, 19}, {1, 2, 3}));
   const Model tiled = smoothing(direct.level(), in_scratchpad(1000));

@@ -8,7 +8,10 @@
 #include <selvage/detail/function.hpp>
 #include <selvage/variables.hpp>
 
+#include <algorithm>
+#include <cmath>
 #include <cstring>
+#include <limits>
 #include <span>
 
 namespace selvage::detail {
@@ -116,6 +119,59 @@ SELVAGE_FUNCTION Word winning_key(double value, Combine combine) {
   return value != value ? ~Word{0} : key;  // NOLINT(misc-redundant-expression): NaN
 }
 
+/// Correctly rounds a sum whose other digits are zero. It overwrites the words.
+SELVAGE_FUNCTION double rounded_digits(Word* words, int first, int end) {
+  end = std::min(end + 2, int{digit_words});
+  const auto carry = [&](std::int64_t sign) {
+    std::int64_t carried = 0;
+    for (int word = first; word < end; ++word) {
+      carried += sign * static_cast<std::int64_t>(words[word]);
+      words[word] = static_cast<std::uint32_t>(carried);
+      carried >>= 32;
+    }
+    return carried;
+  };
+  const bool is_negative = carry(1) < 0;
+  if (is_negative) carry(-1);
+  while (end > first && words[end - 1] == 0) --end;
+  if (end <= first) return 0;
+
+  // 64 bits are more than a double holds. Whatever lies below them only breaks ties.
+  const auto digit = [&](int word) { return word >= first ? words[word] : 0; };
+  Word leading = digit(end - 1) << 32 | digit(end - 2);
+  Word next = digit(end - 3) << 32;
+  int exponent = 32 * (end - 2) - 1074;
+  for (int shift = 16; shift > 0; shift /= 2) {
+    if (leading >> (64 - shift) != 0) continue;
+    leading = leading << shift | next >> (64 - shift);
+    next <<= shift;
+    exponent -= shift;
+  }
+  for (int word = first; word < end - 3; ++word) next |= words[word];
+  const double size = std::ldexp(static_cast<double>(leading | (next != 0 ? 1 : 0)), exponent);
+  return is_negative ? -size : size;
+}
+
+/// What the words of one component stand for, which it overwrites. The digits of a sum are zero but
+/// from `first` to before `end`. With no values: 0, infinity for a minimum, else minus infinity.
+SELVAGE_FUNCTION double value_in(Word* words, Combine combine, int first = 0,
+                                 int end = digit_words) {
+  constexpr double infinity = std::numeric_limits<double>::infinity();
+  constexpr double not_a_number = std::numeric_limits<double>::quiet_NaN();
+  if (combine == Combine::sum) {
+    const bool above = words[infinity_word] != 0;
+    const bool below = words[infinity_word + 1] != 0;
+    if (words[nan_word] != 0 || (above && below)) return not_a_number;
+    if (above || below) return above ? infinity : -infinity;
+    return rounded_digits(words, first, end);
+  }
+  constexpr Word sign = Word{1} << 63;
+  const Word key = words[0];
+  if (key == ~Word{0}) return not_a_number;
+  const double winner = key == 0 ? -infinity : double_of((key & sign) != 0 ? key ^ sign : ~key);
+  return combine == Combine::min ? -winner : winner;
+}
+
 /// One component of a reduction, on the host.
 class Accumulator {
  public:
@@ -136,13 +192,11 @@ class Accumulator {
   void export_to(std::span<std::int64_t, accumulator_words> integers);
   void import_from(std::span<const std::int64_t, accumulator_words> integers);
 
-  /// A sum is correctly rounded. With no values: 0, infinity for a minimum, else minus infinity.
   double value() const;
 
  private:
   bool take_leading_slices(std::span<double> values);
   void carry();
-  double rounded_sum() const;
 
   Combine combine_;
   std::array<Word, accumulator_words> words_{};

@@ -108,15 +108,22 @@ class DeviceArgument<Contribution<Reduction<T, How>>> {
         return;
       }
       // Among the subnormal numbers, a magnitude does not say where the leading bit is.
-      const Slice slice = Slice::leading(magnitude).at_most(ceiling);
-      ceiling = slice.next().lowest_bit();
-      std::int64_t amount = 0;
-      for (double& value : values) amount += slice.take(value);
-      const Term term{total(warp, amount), slice.lowest_bit()};
+      const Slice high = Slice::leading(magnitude).at_most(ceiling);
+      const Slice low = high.next();
+      ceiling = low.next().lowest_bit();
+      std::int64_t amounts[2] = {};
+      for (double& value : values) {
+        amounts[0] += high.take(value);
+        amounts[1] += low.take(value);
+      }
+      const Term terms[] = {{total(warp, amounts[0]), high.lowest_bit()},
+                            {total(warp, amounts[1]), low.lowest_bit()}};
       // A thread for each digit makes it one request to memory.
 #pragma unroll 1
-      for (int n = warp.thread_rank(); n < Term::digits; n += warp.size()) {
-        add(term.word(n), term.digit(n));
+      for (int n = warp.thread_rank(); n < 2 * Term::digits; n += warp.size()) {
+        const Term term = n < Term::digits ? terms[0] : terms[1];
+        const int digit = n < Term::digits ? n : n - Term::digits;
+        add(term.word(digit), term.digit(digit));
       }
     }
   }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <selvage/detail/direct_sweep.hpp>
-#include <selvage/detail/paired_sweep.hpp>
+#include <selvage/detail/queue.hpp>
 #include <selvage/detail/shape_trial.hpp>
 #include <selvage/detail/tile_sweep.hpp>
 
@@ -45,18 +45,33 @@ class DirectLaunch {
   }
 
   void launch_packs() const {
-    if (box().extent()[2] == 1) return launch_lone<ThreadTile<width, 2, 1>>();
-    // Taller tiles suit stencils with corners, and single points those with wide halos.
-    constexpr bool has_tall_tile = width == 2 && components <= 3;
+    if constexpr (is_pair<Kernel>) {
+      // The larger the tile, the fewer values of the first step are computed twice.
+      using Tile = std::conditional_t<Kernel::spans_z, ThreadTile<width, 1, 4, 128>,
+                                      ThreadTile<width, 4, 1, 128>>;
+      launch_lone<Tile>();
+    } else if (box().extent()[2] == 1) {
+      launch_lone<ThreadTile<width, 2, 1>>();
+    } else {
+      launch_best_packs();
+    }
+  }
+
+  void launch_best_packs() const {
+    // Taller tiles suit stencils with corners and sums, and single points those with wide halos. A
+    // chain needs more registers near walls than elsewhere, and may do better to spill those.
+    using Other = std::conditional_t<recomputes<Kernel>, ThreadTile<width, 1, 2, 64>,
+                                     ThreadTile<width, 1, 4>>;
+    constexpr bool has_other = recomputes<Kernel> || (width == 2 && components <= 3);
     const auto launch = [this](int shape) {
       if (shape == 0) return launch_lone<ThreadTile<width, 1, 2>>();
-      if constexpr (has_tall_tile) {
-        if (shape == 2) return launch_lone<ThreadTile<width, 1, 4>>();
+      if constexpr (has_other) {
+        if (shape == 2) return launch_lone<Other>();
       }
       launch_lone<OnePoint>();
     };
     if (sweep_.trial == nullptr || box().volume() < least_for_trial) return launch(0);
-    sweep_.trial->launch(has_tall_tile ? 3 : 2, box().volume(), launch);
+    sweep_.trial->launch(has_other ? 3 : 2, box().volume(), launch);
   }
 
   template <class Tile>
@@ -64,8 +79,13 @@ class DirectLaunch {
     using Direct = DirectSweep<Kernel, Tile, LonePiece<arity>, Views...>;
     constexpr int most_blocks = 65535;  // CUDA's limit along y and z
     const int threads = Tile::points > 1 ? 128 : Direct::most_threads;
-    const auto [first, block, blocks] = shape_launch(box(), sweep_.aligned_x, Tile::extent(),
-                                                     threads, Tile::points == 1 && !is_light);
+    // Fewer warps then meet an x wall, and the terms of a warp's sum lie closer together.
+    constexpr bool is_compact = Tile::points > 1 && (recomputes<Kernel> || reduces<Views...>);
+    constexpr BlockShape form = is_compact                       ? BlockShape::half_rows
+                                : Tile::points == 1 && !is_light ? BlockShape::one_row
+                                                                 : BlockShape::rows;
+    const auto [first, block, blocks] =
+        shape_launch(box(), sweep_.aligned_x, Tile::extent(), threads, form);
     Direct direct{
         {sweep_.pieces[0], first, {}}, sweep_.clock, sweep_.device_copies, kernel_, sweep_.frame};
     for (int z = 0; z < blocks[2]; z += most_blocks) {
@@ -109,13 +129,14 @@ class DirectLaunch {
 };
 
 template <class... Views, class Kernel>
-void sweep_on_device(const Kernel& kernel, const Sweep& sweep) {
-  if constexpr (can_pair<Views...>) {
-    if (sweep.pair != nullptr) return sweep_pair<Views...>(kernel, sweep);
-  }
-  if (sweep.pair != nullptr) throw std::logic_error("it cannot pair steps. Use --reuse off.");
-  if (sweep.pieces[0].tiles != nullptr) return sweep_tiles_on_device<Views...>(kernel, sweep);
+void sweep_directly(const Kernel& kernel, const Sweep& sweep) {
   DirectLaunch<Kernel, Views...>(kernel, sweep).launch();
+}
+
+template <class... Views, class Kernel>
+void sweep_on_device(const Kernel& kernel, const Sweep& sweep) {
+  if (sweep.pieces[0].tiles != nullptr) return sweep_tiles_on_device<Views...>(kernel, sweep);
+  sweep_directly<Views...>(kernel, sweep);
 }
 
 }  // namespace selvage::detail

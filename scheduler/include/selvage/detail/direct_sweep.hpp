@@ -69,8 +69,9 @@ struct DirectSweep {
                                                                 : Results::held;
   /// Blocks of a single warp are 4% slower for a heavy kernel.
   static constexpr unsigned most_threads = is_heavy<Kernel> ? 128 : 256;
-  static constexpr unsigned resident_blocks =
-      is_heavy<Kernel> ? 65536 / (most_threads * settings.registers) : 0;
+  static constexpr int registers = is_heavy<Kernel> ? settings.registers : Tile::registers;
+  static constexpr unsigned resident_blocks = registers > 0 ? 65536 / (most_threads * registers)
+                                                            : 0;
 
   Pieces pieces;
   const Clock* clock;
@@ -87,7 +88,7 @@ struct DirectSweep {
     const bool is_whole = (tile.lo[0] >= all.lo[0]) & (tile.hi[0] <= all.hi[0]) &
                           (tile.hi[1] <= all.hi[1]) & (tile.hi[2] <= all.hi[2]);
     if (is_whole && (Tile::points == 1 || tile.extent() == Tile::extent()))
-      return take<Tile>(index, tile.lo, now);
+      return take_whole(index, tile.lo, now);
     if constexpr (Tile::points > 1) {
       const Box box = all & tile;
       if (box.empty()) return;
@@ -95,7 +96,7 @@ struct DirectSweep {
       Int3 point = box.lo;
 #pragma unroll 1
       while (point[2] < box.hi[2]) {
-        take<OnePoint>(index, point, now);
+        take<OnePoint>(kernel, index, point, now);
         const bool ends_row = ++point[0] == box.hi[0];
         const bool ends_plane = ends_row && ++point[1] == box.hi[1];
         point = {ends_row ? box.lo[0] : point[0], ends_plane ? box.lo[1] : point[1],
@@ -105,15 +106,33 @@ struct DirectSweep {
   }
 
  private:
-  template <class Part>
-  __device__ __forceinline__ void take(int index, Int3 foot, const Frame& now) const {
-    take<Part>(index, foot, now, std::index_sequence_for<Views...>{},
+  __device__ __forceinline__ void take_whole(int index, Int3 foot, const Frame& now) const {
+    if constexpr (recomputes<Kernel>) {
+      const Box tile{foot, foot + Tile::extent()};
+      const Box& interior = kernel.walls.sides.interior;
+      bool is_inside = true;
+#pragma unroll
+      for (int axis = 0; axis < 3; ++axis)
+        is_inside &= (tile.lo[axis] >= interior.lo[axis]) & (tile.hi[axis] <= interior.hi[axis]);
+      // A warp that split would run both forms in turn.
+      if (__all_sync(__activemask(), is_inside))
+        return take<Tile>(typename Kernel::template Part<false>{kernel, tile}, index, foot, now);
+      take<Tile>(typename Kernel::template Part<true>{kernel, tile}, index, foot, now);
+    } else {
+      take<Tile>(kernel, index, foot, now);
+    }
+  }
+
+  template <class Part, class Functor>
+  __device__ __forceinline__ void take(const Functor& functor, int index, Int3 foot,
+                                       const Frame& now) const {
+    take<Part>(functor, index, foot, now, std::index_sequence_for<Views...>{},
                TileArgument<Views, Part, results>()...);
   }
 
-  template <class Part, std::size_t... N, class... Arguments>
-  __device__ __forceinline__ void take(int index, Int3 foot, const Frame& now,
-                                       std::index_sequence<N...> /*order*/,
+  template <class Part, class Functor, std::size_t... N, class... Arguments>
+  __device__ __forceinline__ void take(const Functor& functor, int index, Int3 foot,
+                                       const Frame& now, std::index_sequence<N...> /*order*/,
                                        Arguments&&... arguments) const {
     const SweepPiece& piece = pieces.piece(index);
     [[maybe_unused]] const Binding views[] = {pieces.template centred<Views>(index, N, foot)...,
@@ -123,7 +142,7 @@ struct DirectSweep {
 #pragma unroll
     for (int place = 0; place < Part::points; ++place) {
       const Point point(foot + Part::offset(place), now);
-      kernel(point, arguments.open(views[N], point, place)...);
+      functor(point, arguments.open(views[N], point, place)...);
       (arguments.keep(place), ...);
     }
     (arguments.finish(views[N]), ...);

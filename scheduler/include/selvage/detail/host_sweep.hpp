@@ -244,13 +244,38 @@ struct HostSweep {
       run_copies(copies, box);
     } else if constexpr (is_member_loop<Kernel>) {
       kernel->run_in_slabs(sweep->frame, box, copies, bindings);
+    } else if constexpr (recomputes<Kernel>) {
+      run_chain(box, copies, bindings, order);
     } else {
       run_unchecked(*kernel, sweep->frame, box, copies, bindings, order);
     }
   }
 
-  template <std::size_t... N>
-  static void run_unchecked(const Kernel& functor, const Frame& frame, const Box& box,
+  /// The tests for walls would keep the loop from being vectorised.
+  template <class Order>
+  void run_chain(const Box& box, std::span<const Copy> copies, const Binding* bindings,
+                 Order order) const {
+    const typename Kernel::Interior interior{*kernel};
+    for (int k = box.lo[2]; k < box.hi[2]; ++k) {
+      const Box plane = box.sliced(2, k, k + 1);
+      const Box inner = plane & kernel->walls.sides.interior;
+      if (inner.empty()) {
+        run_unchecked(*kernel, sweep->frame, plane, {}, bindings, order);
+      } else {
+        run_unchecked(interior, sweep->frame, inner, {}, bindings, order);
+        for (const Box& rim :
+             {plane.sliced(1, plane.lo[1], inner.lo[1]), plane.sliced(1, inner.hi[1], plane.hi[1]),
+              inner.sliced(0, plane.lo[0], inner.lo[0]),
+              inner.sliced(0, inner.hi[0], plane.hi[0])}) {
+          if (!rim.empty()) run_unchecked(*kernel, sweep->frame, rim, {}, bindings, order);
+        }
+      }
+      run_copies(copies, plane);
+    }
+  }
+
+  template <class Functor = Kernel, std::size_t... N>
+  static void run_unchecked(const Functor& functor, const Frame& frame, const Box& box,
                             std::span<const Copy> copies, [[maybe_unused]] const Binding* bindings,
                             std::index_sequence<N...> /*order*/) {
     if constexpr ((UniformArgument<Views>::differs || ...)) {
@@ -283,8 +308,8 @@ struct HostSweep {
   }
 
   // All is passed by value, so that the compiler can see that no store of the kernel changes it.
-  template <class... Arguments>
-  [[gnu::flatten, gnu::noinline]] static void run(const Kernel functor, const Frame frame,
+  template <class Functor, class... Arguments>
+  [[gnu::flatten, gnu::noinline]] static void run(const Functor functor, const Frame frame,
                                                   const Box box, std::span<const Copy> copies,
                                                   Arguments... arguments) {
     const int longest = reduces<Views...> ? Accumulator::most_at_once : box.extent()[0];

@@ -37,4 +37,10 @@ void run_sweep(const Kernel& kernel, const Sweep& sweep) {
   sweep_on_host<Views...>(kernel, sweep);
 }
 
+template <class Kernel, class... Views>
+struct KernelBody {
+  Kernel kernel;
+  void operator()(const Sweep& sweep) const { run_sweep<Views...>(kernel, sweep); }
+};
+
 }  // namespace selvage::detail

@@ -11,11 +11,23 @@ namespace selvage::detail {
 struct Queue;
 class ShapeTrial;
 
+template <class Wiring>
+struct Chain;
+/// Whether it is a chain whose stages run at other points too.
+template <class Kernel>
+inline constexpr bool recomputes = false;
+template <class Wiring>
+inline constexpr bool recomputes<Chain<Wiring>> = Wiring::recomputes;
+template <class Kernel>
+inline constexpr bool is_pair = false;
+template <class Wiring>
+inline constexpr bool is_pair<Chain<Wiring>> = Wiring::steps == 2;
+
 /// A scale of zero ignores even a NaN.
 template <class T>
 constexpr T mapped(T value, double scale, double offset) {
-  return scale == 0 ? static_cast<T>(offset)
-                    : value * static_cast<T>(scale) + static_cast<T>(offset);
+  const T scaled = value * static_cast<T>(scale) + static_cast<T>(offset);
+  return scale == 0 ? static_cast<T>(offset) : scaled;
 }
 
 /// to[index] = from[index] x scale + offset, over a box.
@@ -112,8 +124,10 @@ struct LaunchShape {
   Int3 blocks;
 };
 
-/// With `along_rows`, a block takes a stretch of one row where it can.
-LaunchShape shape_launch(const Box& box, int aligned_x, Int3 tile, int threads, bool along_rows);
+/// Where the box allows: a warp takes two rows, or one, or a whole block takes a stretch of one.
+enum class BlockShape : std::uint8_t { half_rows, rows, one_row };
+
+LaunchShape shape_launch(const Box& box, int aligned_x, Int3 tile, int threads, BlockShape form);
 
 struct SweepPiece {
   Box box;
@@ -132,16 +146,6 @@ struct Clock {
   double time = 0;
   double dt = 0;
   std::int64_t step = 0;
-};
-
-/// What a sweep of two steps needs to fill the ghosts in between.
-struct StepPair {
-  struct Wall {
-    double scale = 1;
-    double offset = 0;
-    bool is_read = false;
-  };
-  Wall walls[6];  ///< By face. Each ghost is the map of the point beside it.
 };
 
 struct Sweep {
@@ -166,7 +170,6 @@ struct Sweep {
   const Copy* device_copies = nullptr;  ///< `copies` again, in device memory.
   int aligned_x = 0;                    ///< Where the rows of a lone piece's arrays start a line.
   ShapeTrial* trial = nullptr;          ///< If set, it may choose how a GPU takes a large piece.
-  const StepPair* pair = nullptr;       ///< On a GPU: run the next step too, and store only that.
 };
 
 }  // namespace selvage::detail

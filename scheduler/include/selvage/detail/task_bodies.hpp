@@ -1,6 +1,7 @@
 // The members of Tasks and Patch that instantiate kernels, and so need Kokkos.
 #pragma once
 
+#include <selvage/detail/chain_bodies.hpp>
 #include <selvage/detail/member_sweep.hpp>
 #include <selvage/detail/particle_sweep.hpp>
 #include <selvage/detail/run_sweep.hpp>
@@ -27,12 +28,6 @@ struct MemberConstant {
   SELVAGE_FUNCTION void operator()(Point /*p*/, ContributionArray totals) const {
     totals.add(member, value);
   }
-};
-
-template <class Kernel, class... Views>
-struct KernelBody {
-  Kernel kernel;
-  void operator()(const Sweep& sweep) const { run_sweep<Views...>(kernel, sweep); }
 };
 
 template <class Function, class... Views>
@@ -95,6 +90,7 @@ void Tasks::kernel(std::string name, const Functor& functor, const Where& where,
     using Body = detail::KernelBody<Functor, Views...>;
     detail::TaskDeclaration task{std::move(name), where, {}, Body{functor}, {}};
     task.is_heavy = detail::is_heavy<Functor>;
+    task.chain = detail::lone_chain(detail::TypeList<Views...>{}, functor);
     add(detail::with_arguments(std::move(task), arguments...));
   }
 }

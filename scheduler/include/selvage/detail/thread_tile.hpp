@@ -6,8 +6,10 @@
 
 namespace selvage::detail {
 
-template <int X, int Y, int Z>
+/// A thread gets at most so many `Registers`, unless that is 0.
+template <int X, int Y, int Z, int Registers = 0>
 struct ThreadTile {
+  static constexpr int registers = Registers;
   static constexpr int width = X;
   static constexpr int points = X * Y * Z;
   static constexpr Int3 extent() { return {X, Y, Z}; }
