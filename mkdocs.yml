@@ -58,6 +58,7 @@ nav:
       - guide/balancing.md
       - guide/scaling.md
       - guide/components.md
+      - guide/fusion.md
       - guide/control.md
       - guide/modules.md
       - guide/arrays.md

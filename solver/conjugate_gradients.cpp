@@ -134,8 +134,9 @@ struct TurnOutsideSolids {
   }
 };
 
+template <class Neighbours>
 struct Multiply {
-  Stencil stencil;
+  Neighbours stencil;
   Box uniform;
   KOKKOS_FUNCTION void operator()(Point p, const TypicalRow& typical, In<Vec3> coupling,
                                   In<double> excess, In<double> direction, Out<double> image,
@@ -413,9 +414,12 @@ class ConjugateGradients {
     if (is_composite()) {
       composite_.multiply(direction_, image, curvature);
     } else {
-      tasks_.kernel(name_ + ": multiply", Multiply{{finest().reach}, finest().uniform}, typical,
-                    reads(matrix_.coupling, finest().halo_above()), reads(matrix_.excess),
-                    reads(direction_, finest().halo()), computes(image), computes(curvature));
+      with_stencil(finest(), [&]<class Neighbours>(Neighbours stencil) {
+        tasks_.kernel(name_ + ": multiply", Multiply<Neighbours>{stencil, finest().uniform},
+                      typical, reads(matrix_.coupling, finest().halo_above()),
+                      reads(matrix_.excess), reads(direction_, finest().halo()), computes(image),
+                      computes(curvature));
+      });
     }
     on_each_level("descend",
                   Descend{{convergence_.norm}, is_composite() ? Box{} : finest().uniform},

@@ -82,8 +82,9 @@ void coarsen(const Matrix& fine_matrix, const Matrix& coarse_matrix,
 void find_typical_rows(const Matrix& matrix, std::span<MultigridLevel> hierarchy);
 
 /// The neighbours of a cell. Along an axis without couplings they are the cell itself, which spares
-/// a flat grid its ghosts.
-struct Stencil {
+/// a flat grid its ghosts. If x and y are known to have them, a GPU saves half its instructions.
+template <bool SpansXAndY>
+struct StencilOf {
   Int3 reach;
 
   /// The sum over the neighbours of coupling x `term(neighbour)`.
@@ -100,20 +101,31 @@ struct Stencil {
   }
   template <int Axis>
   KOKKOS_FUNCTION Int3 beside(Int3 p, int way) const {
-    p[Axis] += way * reach[Axis];
+    p[Axis] += way * (SpansXAndY && Axis < 2 ? 1 : reach[Axis]);
     return p;
   }
 };
+using Stencil = StencilOf<false>;
+
+/// Calls `declare(stencil)` with the fastest that suits the level. Cores gain nothing from two.
+template <class Declare>
+void with_stencil(const MultigridLevel& level, const Declare& declare) {
+#ifdef SELVAGE_BACKEND_CUDA
+  if (level.reach[0] == 1 && level.reach[1] == 1) return declare(StencilOf<true>{level.reach});
+#endif
+  declare(Stencil{level.reach});
+}
 
 /// In differences, so that a singular matrix takes a constant to zero exactly.
-template <class Couplings>
-KOKKOS_INLINE_FUNCTION double product(const Stencil& stencil, Point p, const Couplings& coupling,
+template <class Neighbours, class Couplings>
+KOKKOS_INLINE_FUNCTION double product(const Neighbours& stencil, Point p, const Couplings& coupling,
                                       double excess, const In<double>& u) {
   const double own = u[p];
   return excess * own + stencil.sum(p, coupling, [&](Int3 q) { return own - u[q]; });
 }
 
-/// The row of one cell. Where all rows are alike it loads nothing, which halves what a sweep moves.
+/// The row of one cell. Where all rows are alike a GPU loads nothing, which halves what a sweep
+/// moves.
 class CellRow {
  public:
   KOKKOS_FUNCTION CellRow(const Box& uniform, const TypicalRow& typical, Int3 p)
@@ -140,9 +152,15 @@ class CellRow {
   KOKKOS_FUNCTION Couplings couplings(const In<Vec3>& all) const { return {*this, all}; }
 
  private:
+#ifdef __CUDA_ARCH__
+  static constexpr bool is_on_a_gpu = true;
+#else
+  static constexpr bool is_on_a_gpu = false;  // GCC would not vectorise the loop.
+#endif
+
   template <class View>
   KOKKOS_FUNCTION double entry(int number, const View& all, Int3 q, int component = 0) const {
-    return is_typical_ ? typical_[number] : all.component(q, component);
+    return is_on_a_gpu && is_typical_ ? typical_[number] : all.component(q, component);
   }
 
   const TypicalRow& typical_;

@@ -12,8 +12,9 @@ constexpr int finest_sweeps = 2;
 constexpr int coarse_sweeps = 3;
 
 /// One sweep of weighted Jacobi.
+template <class Neighbours>
 struct Smooth {
-  Stencil stencil;
+  Neighbours stencil;
   Box uniform;
   double weight;
 
@@ -31,9 +32,10 @@ struct Smooth {
   }
 };
 
+template <class Neighbours>
 struct SmoothTwiceFromZero {
   double first_weight;
-  Smooth second;
+  Smooth<Neighbours> second;
   KOKKOS_FUNCTION void operator()(Point p, const TypicalRow& typical, In<Vec3> coupling,
                                   In<double> inverse, In<double> r, Out<double> z) const {
     const CellRow row(second.uniform, typical, p);
@@ -42,8 +44,9 @@ struct SmoothTwiceFromZero {
   }
 };
 
+template <class Neighbours>
 struct SmoothAndDot {
-  Smooth smooth;
+  Smooth<Neighbours> smooth;
   KOKKOS_FUNCTION void operator()(Point p, const TypicalRow& typical, In<Vec3> coupling,
                                   In<double> inverse, In<double> r, In<double> z, Out<double> next,
                                   double& sum) const {
@@ -54,8 +57,9 @@ struct SmoothAndDot {
   }
 };
 
+template <class Neighbours>
 struct Defect {
-  Stencil stencil;
+  Neighbours stencil;
   Box uniform;
   KOKKOS_FUNCTION void operator()(Point p, const TypicalRow& typical, In<Vec3> coupling,
                                   In<double> diagonal, In<double> r, In<double> z,
@@ -82,23 +86,35 @@ class Cycle {
         tasks.kernel(name_ + ": dot", Dot{}, reads(r_), reads(z(0)), computes(*rz));
       return z(0);
     }
+    with_stencil(level, [&](auto stencil) { smooth_and_correct(hierarchy, stencil, sweeps, rz); });
+    return z(2 * sweeps - 1);
+  }
+
+ private:
+  template <class Neighbours>
+  void smooth_and_correct(std::span<MultigridLevel> hierarchy, Neighbours stencil, int sweeps,
+                          const Sum<>* rz) const {
+    MultigridLevel& level = hierarchy.front();
+    Tasks& tasks = level.tasks;
     const std::vector<double> weights = chebyshev_weights(level, sweeps);
     const auto typical = reads(matrix_.typical_row(level));
     const auto coupling = reads(matrix_.coupling, level.halo_above());
-    const auto sweep = [&](double weight) { return Smooth{{level.reach}, level.uniform, weight}; };
+    const auto sweep = [&](double weight) {
+      return Smooth<Neighbours>{stencil, level.uniform, weight};
+    };
     int version = 1;
     const auto smooth = [&](const auto& kernel, const auto&... further) {
       tasks.kernel(name_ + ": smooth", kernel, typical, coupling, reads(matrix_.inverse), reads(r_),
                    reads(z(version), level.halo()), computes(z(version + 1)), further...);
       ++version;
     };
-    tasks.kernel(name_ + ": smooth", SmoothTwiceFromZero{weights[0], sweep(weights[1])}, typical,
-                 coupling, reads(matrix_.inverse, level.halo()), reads(r_, level.halo()),
+    tasks.kernel(name_ + ": smooth", SmoothTwiceFromZero<Neighbours>{weights[0], sweep(weights[1])},
+                 typical, coupling, reads(matrix_.inverse, level.halo()), reads(r_, level.halo()),
                  computes(z(version)));
     for (const double weight : std::span(weights).subspan(2)) smooth(sweep(weight));
 
     const CellField<double> defect = work_field<double>(name_, "defect");
-    tasks.kernel(name_ + ": defect", Defect{{level.reach}, level.uniform}, typical, coupling,
+    tasks.kernel(name_ + ": defect", Defect<Neighbours>{stencil, level.uniform}, typical, coupling,
                  reads(matrix_.diagonal), reads(r_), reads(z(version), level.halo()),
                  computes(defect));
     hierarchy[1].tasks.kernel(name_ + ": restrict", Restrict{level.ratio, tasks.grid().cells.hi},
@@ -109,14 +125,12 @@ class Cycle {
 
     for (const double weight : std::span(weights).first(sweeps - 1)) smooth(sweep(weight));
     if (rz != nullptr) {
-      smooth(SmoothAndDot{sweep(weights.back())}, computes(*rz));
+      smooth(SmoothAndDot<Neighbours>{sweep(weights.back())}, computes(*rz));
     } else {
       smooth(sweep(weights.back()));
     }
-    return z(version);
   }
 
- private:
   CellField<double> z(int version) const {
     return work_field<double>(name_, std::to_string(version));
   }

@@ -34,6 +34,13 @@ else()
                          $<$<BOOL:${SELVAGE_CPU}>:-march=${SELVAGE_CPU}>)
 endif()
 
+# What tools/bench-cores compares with.
+foreach(model boltzmann pic)
+  add_executable(${model}_baseline EXCLUDE_FROM_ALL baselines/${model}.cpp)
+  target_compile_options(${model}_baseline PRIVATE -ffp-contract=fast
+                         $<$<BOOL:${SELVAGE_CPU}>:-march=${SELVAGE_CPU}>)
+endforeach()
+
 # What tools/bench-solver compares with.
 find_path(HYPRE_INCLUDE_DIR HYPRE_struct_ls.h PATH_SUFFIXES hypre)
 find_library(HYPRE_LIBRARY HYPRE)

@@ -50,7 +50,9 @@ KOKKOS_INLINE_FUNCTION Real updated(const P& p, const In<double>& u, Vec3 invers
 }
 
 struct Update {
-  static constexpr bool in_lanes = true;  // Otherwise clang takes one exponential at a time.
+#ifdef __clang__
+  static constexpr bool in_lanes = true;  // It vectorises no loop that calls `math::exp`.
+#endif
   Vec3 inverse_spacing;
 
   template <class P>

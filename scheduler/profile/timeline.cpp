@@ -61,11 +61,12 @@ void Timeline::add(const Span& span) {
   track.spans.push_back(span);
 }
 
+/// A pass costs as much to time as a step does, and tells as much.
 void Timeline::count_pass(std::int64_t step) {
   if (++passes_ % passes_at_length == 0) condense(step);
+  if (passes_ >= window_steps) window_end_ = std::min(window_end_, step);
 }
 
-/// A pass costs as much to time as a step does.
 void Timeline::pause() {
   const auto rounds = static_cast<double>(std::max(std::exchange(passes_, 0), window_steps));
   pause_end_ = seconds_now() + pause_seconds * rounds / window_steps;

@@ -138,12 +138,13 @@ detail::ChainSides ChainTask::sides() const {
   Halo widest;
   for (const Halo& margin : margins_) widest = hull(widest, margin);
   const Grid& grid = level().grid();
-  Box interior = grid.cells;
+  const Box interior = grid.cells.grown(-widest.below, -widest.above);
+  Box within_walls = interior;
   for (int axis = 0; axis < 3; ++axis) {
-    if (grid.periodic[axis] == 0)
-      interior = interior.grown(unit(axis) * -widest.below[axis], unit(axis) * -widest.above[axis]);
+    if (grid.periodic[axis] != 0)
+      within_walls = within_walls.sliced(axis, grid.cells.lo[axis], grid.cells.hi[axis]);
   }
-  return {grid.cells, grid.periodic, interior};
+  return {grid.cells, grid.periodic, interior, within_walls};
 }
 
 detail::GhostMap ChainTask::ghost_map(int link, Face face, int layer, int component) const {

@@ -57,6 +57,51 @@ class Conserving : public RefinedComponent {
   CellField<double> u_{"u", walls::symmetry()};
 };
 
+struct Twice {
+  KOKKOS_FUNCTION void operator()(Point p, In<double> u, Out<double> twice) const {
+    twice[p] = 2 * u[p];
+  }
+};
+struct Half {
+  KOKKOS_FUNCTION void operator()(Point p, In<double> twice, Out<double> u) const {
+    u[p] = twice[p] / 2;
+  }
+};
+
+/// The same step, with two more stages that cancel.
+class ConservingInAChain : public Conserving {
+ public:
+  void advance(Tasks& tasks) override {
+    const CellField<double> u{"u", walls::symmetry()};
+    const auto [a, b] = placeholders(CellField<double>("a"), CellField<double>("b"));
+    tasks.fused("chain",
+                stage("exchange", Exchanging{}, reads(old(u), halo::faces(1)), computes(a)),
+                stage("twice", Twice{}, reads(a), computes(b)),
+                stage("half", Half{}, reads(b), computes(u)));
+  }
+};
+
+/// With a halo between its stages, only level 0 can fuse it.
+class ConservingAcrossAHalo : public Conserving {
+ public:
+  explicit ConservingAcrossAHalo(bool is_fused) : is_fused_(is_fused) {}
+
+  void advance(Tasks& tasks) override {
+    const CellField<double> u{"u", walls::symmetry()};
+    const auto [half] = placeholders(CellField<double>("half", walls::symmetry()));
+    if (is_fused_) {
+      tasks.fused("chain", stage("half", Half{}, reads(old(u)), computes(half)),
+                  stage("exchange", Exchanging{}, reads<halo::faces(1)>(half), computes(u)));
+      return;
+    }
+    tasks.kernel("half", Half{}, reads(old(u)), computes(half.field));
+    tasks.kernel("exchange", Exchanging{}, reads(half.field, halo::faces(1)), computes(u));
+  }
+
+ private:
+  bool is_fused_;
+};
+
 KOKKOS_INLINE_FUNCTION double bed_height(Int3 cell, int level) {
   return (cell[0] * 3 + cell[1] * 5 + cell[2] * cell[2] + level) % 7;
 }
@@ -347,6 +392,33 @@ TEST(RefinedGrids, EqualAPlainRecursionThroughRegrids) {
   for (unsigned seed = 0; seed < (world().size() > 3 ? 2U : 10U); ++seed) {
     Conserving component;
     expect_the_recursion(component, seed, 1e-12, {}, nullptr);
+  }
+}
+
+TEST(RefinedGrids, RunChainsOnEachLevel) {
+  ConservingInAChain component;
+  expect_the_recursion(component, 1, 1e-12, {}, nullptr);
+}
+
+TEST(RefinedGrids, FuseAcrossAHaloOnlyOnLevel0) {
+  for (unsigned seed = 0; seed < 3; ++seed) {
+    std::array<std::map<std::array<int, 4>, double>, 2> values;
+    for (const bool is_fused : {false, true}) {
+      Dice dice(seed);
+      const Level base = level_of({8, 8, 4}, {2, 2, 1}, {1, 0, 0});
+      ConservingAcrossAHalo component(is_fused);
+      const Model model(base, random_rules(base.grid(), dice), component, on_three_levels({"u"}));
+      EXPECT_EQ(model.program().unfused_chains.size(), is_fused ? 1U : 0U);
+      Trial trial(model,
+                  refined(movable_rig(base, seed), random_cover(model.program(), dice), seed));
+      trial.advance(2, 0.1);
+      for (int level = 0; level < 3; ++level) {
+        trial.visit_field(detail::name_on_level("u", level), [&](Int3 p, int, double value) {
+          values.at(is_fused ? 1 : 0)[{p[0], p[1], p[2], level}] = value;
+        });
+      }
+    }
+    EXPECT_TRUE(values[0] == values[1]);
   }
 }
 

@@ -21,6 +21,9 @@ selvage_warnings(partition_bench)
 selvage_add_program(species_bench species_bench.cpp)
 selvage_warnings(species_bench)
 
+selvage_add_program(boltzmann_bench boltzmann_bench.cpp)
+selvage_warnings(boltzmann_bench)
+
 selvage_add_program(solver_cases solver_cases.cpp)
 selvage_warnings(solver_cases)
 

@@ -3,8 +3,8 @@
 #pragma once
 
 /// @def SELVAGE_UNROLL
-/// Put it before a kernel's loop with a fixed count of at most 32. The unrolled loop's arrays stay
-/// in registers, and GCC can vectorise the loop over the points.
+/// Put it before a kernel's long loop with a fixed count of at most 32. The unrolled loop's arrays
+/// stay in registers, and the compiler can vectorise the loop over the points.
 #if defined(__CUDA_ARCH__)
 #define SELVAGE_UNROLL _Pragma("unroll")
 #else

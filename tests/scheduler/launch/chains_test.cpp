@@ -1,8 +1,6 @@
 // Fused chains and paired steps, against the same kernels as separate tasks.
 #include <selvage/selvage.hpp>
 
-#include <map>
-
 #include "taskgraph/locality/fusible_tasks.hpp"
 #include "tests/support/trial.hpp"
 
@@ -82,12 +80,12 @@ Declare limited_flow(bool is_fused, const Walls& flux_walls = mixed) {
   };
 }
 
-/// The two have the same blocks on each rank.
+/// The two have the same blocks on each rank, and so are visited in the same order.
 void expect_same(Trial& first, Trial& second, const std::string& field) {
-  std::map<std::array<int, 4>, double> values;
-  first.visit_field(field,
-                    [&](Int3 p, int n, double value) { values[{p[0], p[1], p[2], n}] = value; });
-  second.expect_field(field, [&](Int3 p, int n) { return values.at({p[0], p[1], p[2], n}); });
+  std::vector<double> values;
+  first.visit_field(field, [&](Int3 /*p*/, int /*n*/, double value) { values.push_back(value); });
+  std::size_t next = 0;
+  second.expect_field(field, [&](Int3 /*p*/, int /*n*/) { return values.at(next++); });
 }
 
 void expect_same_runs(const Model& apart, const Model& fused, const Rig& rig,
@@ -284,11 +282,11 @@ TEST(PairedSteps, ChangeNoBitOfAChainWithAWideHalo) {
 }
 
 template <class T>
-void expect_lone_kernel_in_pairs(unsigned seed) {
+void expect_lone_kernel_in_pairs(int length, unsigned seed) {
   const CellField<T> u{"u", mixed};
   const CellField<T> added{"added"};
   const Model model(
-      level_of({171, 157, 163}, {2, 2, 6}, periodic_axes(seed)),
+      level_of({length, 157, 163}, {1, 2, 6}, periodic_axes(seed)),
       [&](Tasks& tasks) {
         tasks.kernel("start", Noise<T>{}, computes(u));
         tasks.kernel("source", Noise<T>{}, computes(added));
@@ -303,9 +301,11 @@ void expect_lone_kernel_in_pairs(unsigned seed) {
 
 TEST(PairedSteps, ChangeNoBitOfALoneKernelOnAGpu) {
   if (!Backend::has_gpus()) GTEST_SKIP() << "it needs a GPU";
-  expect_lone_kernel_in_pairs<double>(0);
-  expect_lone_kernel_in_pairs<double>(7);
-  expect_lone_kernel_in_pairs<float>(2);
+  expect_lone_kernel_in_pairs<double>(170, 0);
+  expect_lone_kernel_in_pairs<double>(170, 7);
+  expect_lone_kernel_in_pairs<double>(171, 4);
+  expect_lone_kernel_in_pairs<float>(172, 2);
+  expect_lone_kernel_in_pairs<float>(256, 5);
 }
 
 TEST(PairedSteps, AreKeptOnlyIfTheyWereFaster) {

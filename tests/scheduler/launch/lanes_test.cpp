@@ -1,4 +1,5 @@
 // A kernel has the same bits in lanes as point by point.
+#include <selvage/math.hpp>
 #include <selvage/selvage.hpp>
 
 #include <map>
@@ -33,7 +34,8 @@ struct CoupleMembers {
       next(p, s) = -before * rate + y(p + unit(0), (s + 1) % y.size()) + p.position(0);
       next(p, s) /= 1 + total * total;
     }
-    sum = total * heat[p];
+    sum = total * heat[p] + math::exp(-total) * math::log(2 + math::sin(total)) +
+          math::pow(math::max(total, 0.5), 1.4) * math::min(math::cos(total), 0.25);
     alone = std::is_same_v<P, Point> ? 1 : 0;
   }
 };

@@ -33,6 +33,36 @@ TEST(Devices, StayWithinTheirCap) {
   EXPECT_GT(capped.at("copied_bytes_per_step"), 3 << 20);
 }
 
+TEST(Devices, SetAFieldAsideForItsFileWhileTheStepsGoOn) {
+  const auto run = [](const Arguments& options) {
+    const Workspace workspace;
+    Arguments all{"--devices", several(1), "--report", "r.json"};
+    all.insert(all.end(), options.begin(), options.end());
+    workspace.simulate(shipped_input("diffusion"),
+                       {"Time/max_Timesteps=7",
+                        "DataArchiver/outputInterval=", "DataArchiver/outputTimestepInterval=3"},
+                       1, all);
+    const nlohmann::json report = nlohmann::json::parse(workspace.read("r.json"));
+    const double copies =
+        (report.at("peak_device_bytes").get<double>() - report.at("field_bytes").get<double>()) /
+        (sizeof(double) * report.at("cells").get<double>());
+    return std::pair(copies, workspace.csv("temperature", {"--step", "4"}));
+  };
+  const auto [copies, values] = run({});
+  const auto [copies_under_a_cap, values_fetched_at_once] = run({"--device-memory", "1GiB"});
+  EXPECT_GE(copies, 1);
+  EXPECT_LT(copies_under_a_cap, 1);
+  EXPECT_TRUE(values == values_fetched_at_once);
+}
+
+TEST(Devices, ReportTheGhostsThatFollowAKernelAsGhosts) {
+  const nlohmann::json report =
+      diffusion_report({"--devices", several(1), "--scratchpad", "32KiB"});
+  EXPECT_EQ(report.at("launches_per_step"), 2);
+  EXPECT_GT(report.at("ghost_seconds").at("devices"), 0);
+  EXPECT_GT(report.at("task_seconds").at("diffuse").at("devices"), 0);
+}
+
 TEST(Devices, ShareTheFieldsWithEachOtherAndTheCores) {
   const nlohmann::json report = diffusion_report({"--devices", several(3), "--host-share", "25%"});
   EXPECT_EQ(report.at("devices"), 3);

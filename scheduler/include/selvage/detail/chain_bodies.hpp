@@ -57,8 +57,9 @@ std::shared_ptr<const ChainDeclaration> lone_chain(TypeList<In<T>, Others...> /*
                                                    const Functor& functor) {
   using Old = LinkedRead<T, Link::Role::reads_old, 0, Centring::cell, halo::faces(1)>;
   using W = Wiring<2, Stage<Functor, Old, AsStepped<T, Others>...>>;
-  return std::make_shared<ChainDeclaration>(
-      ChainDeclaration{"", {}, form_of<DeviceKernelBody, W>({functor})});
+  const auto chain = std::make_shared<ChainDeclaration>();
+  chain->two_steps = form_of<DeviceKernelBody, W>({functor});
+  return chain;
 }
 #endif
 

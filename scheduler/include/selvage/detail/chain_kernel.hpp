@@ -73,8 +73,8 @@ struct ChainWalls {
   }
 };
 
-/// Runs the stages for one point. Only if it `IsNearWalls` may any run beyond one.
-template <class W, bool IsNearWalls, class... Passed>
+/// Runs the stages for one point.
+template <class W, Meets Sides, class... Passed>
 class ChainPass {
  public:
   const typename W::Functors& functors;
@@ -89,6 +89,7 @@ class ChainPass {
   }
 
  private:
+  static constexpr bool meets_walls = Sides == Meets::any_side;
   template <int L>
   using View = typename W::template View<L>;
   template <int L>
@@ -125,18 +126,21 @@ class ChainPass {
     return values;
   }
 
-  /// Cores gain only from the loop over the interior, and the copies would take long to compile.
+  /// Many copies take long to compile, and cores take few points near walls, and no pairs.
   template <StageSet Wanted, class Kind>
   SELVAGE_FUNCTION Values evaluate_elsewhere(const Site& site) const {
 #ifndef __CUDA_ARCH__
-    if constexpr (IsNearWalls || W::steps > 1)
+    if constexpr ((meets_walls && W::sites() > 16) || W::steps > 1) {
       return evaluate_in_a_call<Wanted, Kind>(site);
-    else
-#endif
+    } else {
       return evaluate<Wanted, Kind>(site);
+    }
+#else
+    return evaluate<Wanted, Kind>(site);
+#endif
   }
   template <StageSet Wanted, class Kind>
-  [[gnu::noinline]] Values evaluate_in_a_call(const Site& site) const {
+  [[gnu::noinline, gnu::flatten]] Values evaluate_in_a_call(const Site& site) const {
     return evaluate<Wanted, Kind>(site);
   }
 
@@ -200,16 +204,14 @@ class ChainPass {
                                  [[maybe_unused]] Values& values) const {
     constexpr Link link = W::links[L];
     if constexpr (link.recomputes()) {
-      Around<L> around;
-      fill<L, Kind>(around, site, values, UpTo<Around<L>::points>{});
-      return around;
+      return recomputed<L, Kind>(site, values, UpTo<Around<L>::points>{});
     } else if constexpr (link.source >= 0) {
       return AtPoint<View<L>>{components_in<link.source>(values)};
     } else if constexpr (link.parameter >= 0 && (Kind::is_own || !link.writes())) {
       auto& given = std::get<link.parameter>(passed);
       if constexpr (Kind::has_one_image && link.placeholder >= 0) {
         return selected<L, Kind>(given, site);
-      } else if constexpr (!Kind::is_own && is_array<View<L>>) {
+      } else if constexpr (Sides != Meets::no_side && !Kind::is_own && is_array<View<L>>) {
         return Given<View<L>>{renumbered(given, site.period)};
       } else {
         return Given<decltype(given)>{given};
@@ -253,9 +255,11 @@ class ChainPass {
   }
 
   template <int L, class Kind, int... Place>
-  SELVAGE_FUNCTION void fill(Around<L>& around, const Site& site, Values& values,
-                             Numbers<Place...> /*all*/) const {
+  SELVAGE_FUNCTION Around<L> recomputed(const Site& site, Values& values,
+                                        Numbers<Place...> /*all*/) const {
+    Around<L> around;
     (fill<L, Kind, Place>(around, site, values), ...);
+    return around;
   }
 
   template <int L, class Kind, int Place>
@@ -272,7 +276,7 @@ class ChainPass {
       const Crossing crossings[] = {move<L, Kind, 0, offset[0]>(site),
                                     move<L, Kind, 1, offset[1]>(site),
                                     move<L, Kind, 2, offset[2]>(site)};
-      constexpr Int3 image = IsNearWalls ? to_only_image(link, offset) : Int3{};
+      constexpr Int3 image = meets_walls ? to_only_image(link, offset) : Int3{};
       constexpr int axis = image[0] != 0 ? 0 : (image[1] != 0 ? 1 : 2);
       site.is_mirrored = crossings[axis].meets_wall;
       constexpr StageSet source = StageSet{1} << W::links[link.source].stage;
@@ -291,7 +295,7 @@ class ChainPass {
     constexpr Link link = W::links[L];
     int& index = site.index[Axis];
     index += Offset;
-    if constexpr (Offset != 0 || link.overhang()[Axis] > 0) {
+    if constexpr (Sides != Meets::no_side && (Offset != 0 || link.overhang()[Axis] > 0)) {
       constexpr int staggered = stagger(link.centring)[Axis];
       constexpr bool has_own_points = Kind::is_own && stagger(W::centring())[Axis] == 0;
       if (has_own_points && own.lo[Axis] <= index && index < own.hi[Axis]) return {};
@@ -304,7 +308,7 @@ class ChainPass {
           rises ? index + site.period[Axis] - hi : lo - 1 - index - site.period[Axis];
       site.period[Axis] += is_periodic && beyond >= 0 ? (rises ? lo - hi : hi - lo) : 0;
 
-      constexpr int layers = IsNearWalls ? link.ghost_layers(face_of(Axis, rises)) : 0;
+      constexpr int layers = meets_walls ? link.ghost_layers(face_of(Axis, rises)) : 0;
       const int layer = rises ? beyond - staggered : beyond;
       const bool is_ghost = layers > 0 && !is_periodic && layer >= 0;
       // Along an axis of one cell, all layers are images of that cell.
@@ -323,7 +327,7 @@ class ChainPass {
   template <class T>
   SELVAGE_FUNCTION T reflected(T value, [[maybe_unused]] const Crossing (&crossings)[3],
                                [[maybe_unused]] int component) const {
-    if constexpr (IsNearWalls) {
+    if constexpr (meets_walls) {
       GhostMap outer;
       SELVAGE_UNROLL
       for (const Crossing& crossing : crossings) {
@@ -355,27 +359,28 @@ struct Chain : ChainSettings<W::has_heavy_stage> {
   ChainWalls<W> walls;
 
   /// For the points of a box, which share the values that lie within it.
-  template <bool IsNearWalls>
+  template <Meets Sides>
   struct Part {
     const Chain& chain;
     Box own;
 
     template <class... Passed>
     SELVAGE_FUNCTION void operator()(Point p, Passed&&... passed) const {
-      chain.run<IsNearWalls>(own, p, passed...);
+      chain.run<Sides>(own, p, passed...);
     }
   };
-  /// For a loop over points from which no stage runs beyond a wall.
+  /// For a loop over points from which no stage runs beyond a side.
   struct Interior;
 
   template <class... Passed>
   SELVAGE_FUNCTION void operator()(Point p, Passed&&... passed) const {
-    run<W::recomputes>({{p[0], p[1], p[2]}, {p[0] + 1, p[1] + 1, p[2] + 1}}, p, passed...);
+    run<W::recomputes ? Meets::any_side : Meets::no_side>(
+        {{p[0], p[1], p[2]}, {p[0] + 1, p[1] + 1, p[2] + 1}}, p, passed...);
   }
 
-  template <bool IsNearWalls, class... Passed>
+  template <Meets Sides, class... Passed>
   SELVAGE_FUNCTION void run(const Box& own, const Point& p, Passed&... passed) const {
-    ChainPass<W, IsNearWalls, Passed...>{functors, walls, own, p, {passed...}}.run();
+    ChainPass<W, Sides, Passed...>{functors, walls, own, p, {passed...}}.run();
   }
 };
 
@@ -385,7 +390,7 @@ struct Chain<W>::Interior {
 
   template <class... Passed>
   SELVAGE_FUNCTION void operator()(Point p, Passed&&... passed) const {
-    chain.template run<false>({}, p, passed...);
+    chain.template run<Meets::no_side>({}, p, passed...);
   }
 };
 

@@ -4,6 +4,7 @@
 #include <selvage/detail/direct_sweep.hpp>
 #include <selvage/detail/queue.hpp>
 #include <selvage/detail/shape_trial.hpp>
+#include <selvage/detail/shared_pair.hpp>
 #include <selvage/detail/tile_sweep.hpp>
 
 #include <algorithm>
@@ -46,15 +47,39 @@ class DirectLaunch {
 
   void launch_packs() const {
     if constexpr (is_pair<Kernel>) {
-      // The larger the tile, the fewer values of the first step are computed twice.
-      using Tile = std::conditional_t<Kernel::spans_z, ThreadTile<width, 1, 4, 128>,
-                                      ThreadTile<width, 4, 1, 128>>;
-      launch_lone<Tile>();
+      launch_pair();
     } else if (box().extent()[2] == 1) {
       launch_lone<ThreadTile<width, 2, 1>>();
     } else {
       launch_best_packs();
     }
+  }
+
+  void launch_pair() const {
+    if constexpr (can_share<Kernel>) {
+      using Shared = SharedPair<Kernel, ThreadTile<width, 1, 8, 80>, 6, Views...>;
+      if (Shared::suits(box(), sweep_.aligned_x)) return launch_shared<Shared>();
+      launch_lone<OnePoint>();
+    } else {
+      // The larger the tile, the fewer values of the first step are computed twice.
+      launch_lone<std::conditional_t<Kernel::spans_z, ThreadTile<width, 1, 8 / width, 128>,
+                                     ThreadTile<width, 8 / width, 1, 128>>>();
+    }
+  }
+
+  template <class Shared>
+  void launch_shared() const {
+    const Int3 blocks =
+        Tiles::counts(box().extent(), {Shared::lanes * width, Shared::rows, Shared::depth});
+    start(Shared{{lone(box().lo), nullptr, sweep_.device_copies, kernel_, sweep_.frame}},
+          dim3(blocks[0], blocks[1], blocks[2]), dim3(Shared::lanes, Shared::rows + 2));
+  }
+
+  LonePiece<arity> lone(Int3 first) const {
+    LonePiece<arity> piece{sweep_.pieces[0], first, {}};
+    [[maybe_unused]] int n = 0;
+    ((piece.views[n] = FieldView<Views>::centred(sweep_.bindings[n], first), ++n), ...);
+    return piece;
   }
 
   void launch_best_packs() const {
@@ -77,7 +102,6 @@ class DirectLaunch {
   template <class Tile>
   void launch_lone() const {
     using Direct = DirectSweep<Kernel, Tile, LonePiece<arity>, Views...>;
-    constexpr int most_blocks = 65535;  // CUDA's limit along y and z
     const int threads = Tile::points > 1 ? 128 : Direct::most_threads;
     // Fewer warps then meet an x wall, and the terms of a warp's sum lie closer together.
     constexpr bool is_compact = Tile::points > 1 && (recomputes<Kernel> || reduces<Views...>);
@@ -86,17 +110,11 @@ class DirectLaunch {
                                                                  : BlockShape::rows;
     const auto [first, block, blocks] =
         shape_launch(box(), sweep_.aligned_x, Tile::extent(), threads, form);
-    Direct direct{
-        {sweep_.pieces[0], first, {}}, sweep_.clock, sweep_.device_copies, kernel_, sweep_.frame};
     for (int z = 0; z < blocks[2]; z += most_blocks) {
       for (int y = 0; y < blocks[1]; y += most_blocks) {
-        direct.pieces.first =
-            first + Int3{0, y * block[1] * Tile::extent()[1], z * block[2] * Tile::extent()[2]};
-        [[maybe_unused]] int n = 0;
-        ((direct.pieces.views[n] =
-              FieldView<Views>::centred(sweep_.bindings[n], direct.pieces.first),
-          ++n),
-         ...);
+        const Int3 skipped{0, y * block[1] * Tile::extent()[1], z * block[2] * Tile::extent()[2]};
+        const Direct direct{lone(first + skipped), sweep_.clock, sweep_.device_copies, kernel_,
+                            sweep_.frame};
         start(direct,
               dim3(blocks[0], std::min(blocks[1] - y, most_blocks),
                    std::min(blocks[2] - z, most_blocks)),

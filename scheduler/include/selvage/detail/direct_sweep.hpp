@@ -11,6 +11,8 @@
 
 namespace selvage::detail {
 
+inline constexpr int most_blocks = 65535;  ///< CUDA's limit along y and z.
+
 /// A piece that travels in the kernel's parameters. A stencil is bound by the latency of its loads,
 /// so reading its box from a table in memory costs over 15%. The grid of blocks is that of the
 /// points, which spares the divisions.
@@ -105,19 +107,20 @@ struct DirectSweep {
     }
   }
 
- private:
+ protected:
   __device__ __forceinline__ void take_whole(int index, Int3 foot, const Frame& now) const {
     if constexpr (recomputes<Kernel>) {
       const Box tile{foot, foot + Tile::extent()};
-      const Box& interior = kernel.walls.sides.interior;
+      const Box& interior = kernel.walls.sides.within_walls;
       bool is_inside = true;
 #pragma unroll
       for (int axis = 0; axis < 3; ++axis)
         is_inside &= (tile.lo[axis] >= interior.lo[axis]) & (tile.hi[axis] <= interior.hi[axis]);
       // A warp that split would run both forms in turn.
       if (__all_sync(__activemask(), is_inside))
-        return take<Tile>(typename Kernel::template Part<false>{kernel, tile}, index, foot, now);
-      take<Tile>(typename Kernel::template Part<true>{kernel, tile}, index, foot, now);
+        return take<Tile>(typename Kernel::template Part<Meets::periodic_sides>{kernel, tile},
+                          index, foot, now);
+      take<Tile>(typename Kernel::template Part<Meets::any_side>{kernel, tile}, index, foot, now);
     } else {
       take<Tile>(kernel, index, foot, now);
     }

@@ -251,7 +251,7 @@ struct HostSweep {
     }
   }
 
-  /// The tests for walls would keep the loop from being vectorised.
+  /// The tests for the sides would keep the loop from being vectorised.
   template <class Order>
   void run_chain(const Box& box, std::span<const Copy> copies, const Binding* bindings,
                  Order order) const {

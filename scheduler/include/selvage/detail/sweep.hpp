@@ -11,6 +11,9 @@ namespace selvage::detail {
 struct Queue;
 class ShapeTrial;
 
+/// The sides of the domain that the stages of a chain may cross.
+enum class Meets : std::uint8_t { no_side, periodic_sides, any_side };
+
 template <class Wiring>
 struct Chain;
 /// Whether it is a chain whose stages run at other points too.

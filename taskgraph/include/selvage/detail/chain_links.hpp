@@ -128,7 +128,8 @@ struct GhostMap {
 struct ChainSides {
   Box cells;
   Int3 periodic{};
-  Box interior;  ///< From these points, no stage runs beyond a wall.
+  Box interior;      ///< From these points, no stage runs beyond a side,
+  Box within_walls;  ///< and from these, none beyond a wall.
 };
 
 /// For the field that a link reads, `layer` layers beyond the first.

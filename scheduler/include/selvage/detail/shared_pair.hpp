@@ -1,0 +1,179 @@
+// Two steps of a 7-point stencil, where the threads of a block share the values of the first.
+//
+// A thread that works them all out alone runs the kernel 2.75 times for each update, and here 1.4
+// times. A warp takes a stretch of one row, and the first and last warps only serve their
+// neighbours.
+#pragma once
+
+#include <selvage/detail/chain_kernel.hpp>
+#include <selvage/detail/direct_sweep.hpp>
+
+namespace selvage::detail {
+
+template <class Kernel>
+inline constexpr bool can_share = false;
+/// One stage reads its field first, and has one result.
+template <class W>
+inline constexpr bool can_share<Chain<W>> =
+    W::steps == 2 && W::stages == 1 && W::links[W::arguments].source >= 0 &&
+    W::links[0].halo == halo::faces(1) && W::links[0].components == 1 &&
+    W::centring() == Centring::cell && std::ranges::count_if(W::of_one_step, &Link::writes) == 1 &&
+    std::ranges::count(W::of_one_step, Link::Role::reads_old, &Link::role) == 1;
+
+template <class Kernel, class Tile, int Rows, class... Views>
+struct SharedPair;
+template <class Kernel, class Tile, int Rows, class T, class... Others>
+struct SharedPair<Kernel, Tile, Rows, In<T>, Others...>
+    : DirectSweep<Kernel, Tile, LonePiece<1 + sizeof...(Others)>, In<T>, Others...> {
+  static constexpr int lanes = 32;
+  static constexpr int rows = Rows;
+  static constexpr int width = Tile::width;
+  static constexpr int depth = Tile::extent()[2];
+  static constexpr unsigned most_threads = lanes * (Rows + 2);
+  static constexpr unsigned resident_blocks = 65536 / (most_threads * Tile::registers);
+
+  /// Its rows are whole packs.
+  static bool suits(const Box& box, int aligned_x) {
+    const Int3 extent = box.extent();
+    return ((box.lo[0] - aligned_x) | extent[0]) % width == 0 && extent[2] >= depth &&
+           std::max(extent[1], extent[2]) <= most_blocks;
+  }
+
+  __device__ __forceinline__ void run() const {
+    __shared__ Planes planes;
+    const Box& box = this->pieces.only.box;
+    const int start = box.lo[0] + static_cast<int>(blockIdx.x) * lanes * width;
+    // The last planes may overlap those before, and then get the same values again.
+    const Int3 foot{start + static_cast<int>(threadIdx.x) * width,
+                    box.lo[1] - 1 + static_cast<int>(blockIdx.y * Rows + threadIdx.y),
+                    std::min(box.lo[2] + static_cast<int>(blockIdx.z) * depth, box.hi[2] - depth)};
+    const bool has_results = threadIdx.y - 1 < Rows && foot[1] < box.hi[1];
+    const int end = std::min(start + lanes * width, box.hi[0]);
+    Column own;
+    if (foot[0] < end && foot[1] <= box.hi[1]) {
+      const Box& cells = this->kernel.walls.sides.cells;
+      if (foot[2] > cells.lo[2] && foot[2] + depth < cells.hi[2]) {
+        first_step<false>(foot, own);
+      } else {
+        first_step<true>(foot, own);
+      }
+#pragma unroll
+      for (int k = 0; k < depth; ++k) planes[k][threadIdx.y][threadIdx.x + 1] = own[k + 1];
+    }
+    if (has_results && threadIdx.x < 2 * depth) {
+      const bool is_high = threadIdx.x >= depth;
+      const int k = static_cast<int>(threadIdx.x) % depth;
+      Pack& pack = planes[k][threadIdx.y][is_high ? (end - start) / width + 1 : 0];
+      pack.values[is_high ? 0 : width - 1] =
+          beside_row({is_high ? end : start - 1, foot[1], foot[2] + k});
+    }
+    __syncthreads();
+    if (has_results && foot[0] < end)
+      this->template take<Tile>(SecondStep{*this, planes, own, foot}, 0, foot, this->frame);
+  }
+
+ private:
+  struct alignas(16) Pack {
+    T values[width];
+  };
+  using Planes = Pack[depth][Rows + 2][lanes + 2];
+  using Column = Pack[depth + 2];  ///< From the plane below a thread's tile to that above.
+
+  /// Where the value at an index comes from, along one axis.
+  struct Source {
+    int index;
+    int period;
+    GhostMap map;
+  };
+
+  __device__ __forceinline__ Source source_of(int axis, int index) const {
+    const auto& [sides, maps] = this->kernel.walls;
+    const int lo = sides.cells.lo[axis];
+    const int hi = sides.cells.hi[axis];
+    const int way = index < lo ? 1 : (index >= hi ? -1 : 0);
+    if (way == 0 || sides.periodic[axis] != 0) return {index, way * (hi - lo), {}};
+    return {index + way, 0, maps[2 * axis + (way < 0 ? 1 : 0)]};
+  }
+
+  template <std::size_t... N>
+  __device__ __forceinline__ T value_at(Int3 foot, Int3 offset, Int3 period, int pack,
+                                        std::index_sequence<N...> /*order*/) const {
+    T value;
+    const Point p(foot + offset + period, this->frame);
+    const auto view = [&]<class View>(const Binding& array, std::type_identity<View> /*type*/) {
+      if constexpr (FieldView<View>::is_written) {
+        return local_view<View>(&value, p, {{}, {1, 1, 1}});
+      } else {
+        Binding centred = FieldView<View>::centred(array, foot);
+        if constexpr (FieldView<View>::scalar_bytes > 0) centred.origin += period;
+        return Parameter<View>::from(centred,
+                                     {.pack = FieldView<View>::scalar_bytes > 0 ? pack : 1});
+      }
+    };
+    std::get<0>(this->kernel.functors)(
+        p, view(this->pieces.views[0], std::type_identity<In<T>>{}),
+        view(this->pieces.views[N + 1], std::type_identity<Others>{})...);
+    return value;
+  }
+  __device__ __forceinline__ T value_at(Int3 foot, Int3 offset, Int3 period, int pack) const {
+    return value_at(foot, offset, period, pack, std::index_sequence_for<Others...>{});
+  }
+
+  template <bool MeetsSide>
+  __device__ __forceinline__ void first_step(Int3 foot, Column& own) const {
+    const Source row = source_of(1, foot[1]);
+    foot[1] = row.index;
+#pragma unroll
+    for (int k = -1; k <= depth; ++k) {
+      const bool may_be_beyond = MeetsSide && (k < 0 || k == depth);
+      const Source plane = may_be_beyond ? source_of(2, foot[2] + k) : Source{foot[2] + k, 0, {}};
+#pragma unroll
+      for (int x = 0; x < width; ++x) {
+        const T value =
+            value_at(foot, {x, 0, plane.index - foot[2]}, {0, row.period, plane.period}, width);
+        own[k + 1].values[x] = mapped(value, plane.map.scale, plane.map.offset);
+      }
+    }
+    if (row.map.scale == 1 && bits_of(row.map.offset) == bits_of(-0.0)) return;
+#pragma unroll
+    for (int n = width; n < (depth + 1) * width; ++n) {
+      T& value = own[n / width].values[n % width];
+      value = mapped(value, row.map.scale, row.map.offset);
+    }
+  }
+
+  __device__ __forceinline__ T beside_row(Int3 site) const {
+    const Source source = source_of(0, site[0]);
+    const T value = value_at({source.index, site[1], site[2]}, {}, {source.period, 0, 0}, 1);
+    return mapped(value, source.map.scale, source.map.offset);
+  }
+
+  struct SecondStep {
+    const SharedPair& pair;
+    const Planes& planes;
+    const Column& own;
+    Int3 foot;
+
+    template <class... Passed>
+    __device__ __forceinline__ void operator()(Point p, In<T> /*old*/, Passed&&... passed) const {
+      const int x = p[0] - foot[0];
+      const int k = p[2] - foot[2];
+      const Pack* shared = &planes[k][threadIdx.y][threadIdx.x + 1];
+      constexpr int row = lanes + 2;
+      T values[27] = {};
+      values[4] = own[k].values[x];
+      values[10] = shared[-row].values[x];
+      values[12] =
+          x > 0 ? own[k + 1].values[(x + width - 1) % width] : shared[-1].values[width - 1];
+      values[13] = own[k + 1].values[x];
+      values[14] = x + 1 < width ? own[k + 1].values[(x + 1) % width] : shared[1].values[0];
+      values[16] = shared[row].values[x];
+      values[22] = own[k + 2].values[x];
+      const Frame next = frame_for(p, {}, true);
+      std::get<0>(pair.kernel.functors)(
+          Point(p, next), local_view<In<T>>(values, p, {{-1, -1, -1}, {2, 2, 2}}), passed...);
+    }
+  };
+};
+
+}  // namespace selvage::detail
