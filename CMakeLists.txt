@@ -1,7 +1,8 @@
 cmake_minimum_required(VERSION 3.25)
 project(Selvage VERSION 0.1.0 LANGUAGES C CXX)
 
-set(SELVAGE_BACKEND cpu CACHE STRING "The Kokkos backend: cpu, openmp or cuda")
+set(SELVAGE_BACKEND cpu CACHE STRING "The Kokkos backend: cpu, openmp, cuda, hip or sycl")
+set(SELVAGE_DEVICE "" CACHE STRING "tuned, or kokkos for the device in Kokkos alone; empty for the best")
 set(SELVAGE_CPU native CACHE STRING "The processor to compile for, as -march takes it; or empty")
 set(SELVAGE_SANITIZERS "" CACHE STRING "Sanitizers, as -fsanitize takes them")
 option(SELVAGE_BATCHES "Compile files without kernels in batches" ON)

@@ -12,6 +12,14 @@ endfunction()
 # loop's body but not in its remainder, and then results would depend on where patches end.
 add_library(selvage_arithmetic INTERFACE)
 target_compile_features(selvage_arithmetic INTERFACE cxx_std_20)
+string(TOUPPER "SELVAGE_BACKEND_${SELVAGE_BACKEND}" definitions)
+if(NOT selvage_device STREQUAL "none")
+  string(TOUPPER "${definitions};SELVAGE_HAS_DEVICE;SELVAGE_DEVICE_${selvage_device}" definitions)
+endif()
+target_compile_definitions(selvage_arithmetic INTERFACE ${definitions})
+if(CMAKE_CXX_COMPILER_ID STREQUAL "IntelLLVM") # Its default reorders arithmetic.
+  target_compile_options(selvage_arithmetic INTERFACE -fp-model=precise)
+endif()
 selvage_host_options(selvage_arithmetic INTERFACE -ffp-contract=off -fno-math-errno
                      -fno-trapping-math)
 target_compile_options(selvage_arithmetic INTERFACE $<$<COMPILE_LANGUAGE:CUDA>:--fmad=false>)

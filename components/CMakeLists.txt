@@ -21,13 +21,7 @@ if(SELVAGE_BACKEND STREQUAL "cuda")
   set_property(SOURCE rmcrt/rmcrt.cpp PROPERTY COMPILE_OPTIONS --maxrregcount=128
                -Xcompiler=-ftree-slp-vectorize)
 elseif(NOT SELVAGE_SANITIZERS)
-  set_property(SOURCE rmcrt/rmcrt.cpp PROPERTY COMPILE_OPTIONS -ftree-slp-vectorize)
-endif()
-
-# These kernels hold formulas. Kokkos 3 cannot give launch bounds to a functor of that size, so they
-# are not declared heavy, and a whole team must still find its registers.
-if(SELVAGE_BACKEND STREQUAL "cuda")
-  set_property(SOURCE euler/side_tasks.cpp PROPERTY COMPILE_OPTIONS --maxrregcount=128)
+  set_property(SOURCE rmcrt/rmcrt.cpp APPEND PROPERTY COMPILE_OPTIONS -ftree-slp-vectorize)
 endif()
 
 # A reader of meshes is loaded at its first use, so the program starts and runs without it.

@@ -190,8 +190,11 @@ class Factoring {
 
 template <class T>
 Factors<T>::Factors(TiledMatrix<T> matrix, Runs runs) : matrix_(std::move(matrix)), runs_(runs) {
+#ifdef SELVAGE_DENSE_ON_CORES
+  runs_ = Runs::on_cores;
+#endif
   dense::require_square(matrix_);
-  dense::Factoring<T>(matrix_, runs).insert_all();
+  dense::Factoring<T>(matrix_, runs_).insert_all();
 }
 
 template Factors<float>::Factors(TiledMatrix<float>, Runs);

@@ -7,7 +7,7 @@
 namespace selvage::dense {
 
 /// Puts work on one stream of the current GPU, and does not wait. All pointers are the device's.
-/// Only the cuda backend defines it.
+/// Only the backends with a BLAS for their GPUs define it.
 template <class T>
 class GpuKernels {
  public:
@@ -24,7 +24,7 @@ class GpuKernels {
 
  private:
   void* stream_;
-  void* cublas_ = nullptr;
+  void* blas_ = nullptr;
   std::unique_lock<std::mutex> turn_;
 };
 

@@ -12,7 +12,7 @@ namespace selvage::dense {
 /// Calls `work(kernels)` with those that suit the site.
 template <class T, class Work>
 void with_kernels([[maybe_unused]] const Site& site, const Work& work) {
-#ifdef SELVAGE_CUBLAS
+#ifdef SELVAGE_GPU_BLAS
   if (site.kind == Site::Kind::gpu) return work(GpuKernels<T>(site.stream));
 #endif
   work(HostKernels<T>{});

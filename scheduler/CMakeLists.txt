@@ -29,7 +29,7 @@ selvage_kernel_sources(selvage_scheduler
   kernels/patch_sums.cpp kernels/resampling.cpp kernels/running_moments.cpp
   kernels/wall_formulas.cpp
   particles/block_particles.cpp)
-if(SELVAGE_BACKEND STREQUAL "cuda")
-  selvage_kernel_sources(selvage_scheduler device/cuda/cuda_device.cpp)
+if(NOT selvage_device STREQUAL "none")
+  selvage_kernel_sources(selvage_scheduler device/${selvage_device}/${selvage_device}_device.cpp)
 endif()
 target_link_libraries(selvage_scheduler PRIVATE selvage_kokkos PkgConfig::hwloc)

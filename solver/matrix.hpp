@@ -110,7 +110,7 @@ using Stencil = StencilOf<false>;
 /// Calls `declare(stencil)` with the fastest that suits the level. Cores gain nothing from two.
 template <class Declare>
 void with_stencil(const MultigridLevel& level, const Declare& declare) {
-#ifdef SELVAGE_BACKEND_CUDA
+#ifdef SELVAGE_HAS_DEVICE
   if (level.reach[0] == 1 && level.reach[1] == 1) return declare(StencilOf<true>{level.reach});
 #endif
   declare(Stencil{level.reach});
@@ -152,7 +152,7 @@ class CellRow {
   KOKKOS_FUNCTION Couplings couplings(const In<Vec3>& all) const { return {*this, all}; }
 
  private:
-#ifdef __CUDA_ARCH__
+#if SELVAGE_ON_GPU
   static constexpr bool is_on_a_gpu = true;
 #else
   static constexpr bool is_on_a_gpu = false;  // GCC would not vectorise the loop.

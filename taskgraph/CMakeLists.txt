@@ -1,12 +1,12 @@
 selvage_layer(taskgraph
   SOURCES
-    analysis/analyse.cpp analysis/chain_task.cpp analysis/fusion.cpp
+    analysis/analyse.cpp locality/chain_task.cpp analysis/fusion.cpp
     analysis/checks.cpp analysis/coverage.cpp analysis/diagnostics.cpp
     model/dot.cpp analysis/exchanges.cpp analysis/gathers.cpp analysis/interface_tasks.cpp
     analysis/level_transfers.cpp analysis/regrid_tasks.cpp analysis/runge_kutta.cpp
     analysis/loops.cpp analysis/ordering.cpp analysis/particle_sets.cpp analysis/periods.cpp
     analysis/refined_checks.cpp analysis/resolve.cpp analysis/slots.cpp analysis/state.cpp
-    analysis/subcycling.cpp analysis/variable_table.cpp analysis/wall_zones.cpp analysis/windows.cpp
+    analysis/subcycling.cpp analysis/variable_table.cpp routes/wall_zones.cpp analysis/windows.cpp
     locality/fusible_tasks.cpp
     locality/overlap.cpp locality/piece_lattice.cpp locality/reuse.cpp locality/scratchpad.cpp
     model/declarations.cpp model/older_fields.cpp model/parameters.cpp model/program.cpp

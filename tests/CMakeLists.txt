@@ -31,7 +31,7 @@ selvage_test_program(unit_tests
           taskgraph/planning/loops_and_levels_test.cpp
   USES selvage_simulation selvage_kokkos GTest::gtest_main)
 if(NOT SELVAGE_SANITIZERS) # It compares a vector loop with its remainder.
-  set_source_files_properties(core/numerics/math_test.cpp PROPERTIES COMPILE_OPTIONS -O3)
+  set_property(SOURCE core/numerics/math_test.cpp APPEND PROPERTY COMPILE_OPTIONS -O3)
 endif()
 
 # The runtime on random programs. It is the least that a backend or a sanitizer must build.
@@ -76,7 +76,7 @@ set_tests_properties(Runtime.WhereOpenMpBindsThreads PROPERTIES ENVIRONMENT OMP_
 
 # The full tests also take the kernels as users compile them. nvcc always does.
 add_custom_target(full_tests)
-if(NOT SELVAGE_SANITIZERS AND NOT SELVAGE_BACKEND STREQUAL "cuda")
+if(NOT SELVAGE_SANITIZERS AND selvage_device STREQUAL "none")
   list(INSERT scheduler_sources 1 scheduler/random_programs_test.cpp scheduler/scenario.cpp)
   selvage_test_program(vectorised_tests ${scheduler_sources} OPTIMIZE -O3)
   set_target_properties(vectorised_tests PROPERTIES EXCLUDE_FROM_ALL ON EXPORT_COMPILE_COMMANDS OFF)

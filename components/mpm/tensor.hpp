@@ -1,8 +1,8 @@
 // 3 x 3 tensors, row by row.
 #pragma once
 
-#include <selvage/detail/function.hpp>
 #include <selvage/geometry.hpp>
+#include <selvage/intrinsics.hpp>
 
 namespace selvage::components::solids {
 

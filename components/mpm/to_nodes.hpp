@@ -16,7 +16,7 @@ inline constexpr double least_amount = 1e-200;
 
 // A core picks the particles in reach without branches, and then weighs them in vectors. A GPU
 // takes them one by one. The arithmetic and its order are the same.
-#ifdef __CUDA_ARCH__
+#if SELVAGE_ON_GPU
 inline constexpr int batch_size = 1;
 inline constexpr int vector_size = 1;
 #else
@@ -103,7 +103,7 @@ struct Spread {
                                          const ParticleIn<Vec3>& position,
                                          const ParticleIn<Vec3>& resolution,
                                          const Visit& visit) const {
-#ifdef __CUDA_ARCH__
+#if SELVAGE_ON_GPU
     constexpr int size = 1;
     const auto next = [] { return 0; };
 #else

@@ -3,13 +3,14 @@
 #pragma once
 
 #include <Kokkos_Macros.hpp>
+#include <selvage/intrinsics.hpp>
 
 #include <cmath>
 #include <cstdint>
 
 namespace selvage::components::radiation {
 
-#ifdef __CUDA_ARCH__
+#if SELVAGE_ON_GPU
 inline constexpr int lane_count = 1;
 using Reals = double;
 using Offsets = std::int64_t;
@@ -38,7 +39,7 @@ using Mask = decltype(Reals{} < 0);
 /// Puts `value(lane)` in each lane.
 template <class Value>
 KOKKOS_FORCEINLINE_FUNCTION Reals by_lane(const Value& value) {
-#if defined(__CUDA_ARCH__)
+#if SELVAGE_ON_GPU
   return value(0);
 #elif defined(__AVX__)
   return Reals{value(0), value(1), value(2), value(3)};
@@ -51,7 +52,7 @@ KOKKOS_FORCEINLINE_FUNCTION Reals in_all_lanes(double value) { return value - Re
 
 /// In how many lanes a comparison holds.
 KOKKOS_FORCEINLINE_FUNCTION int count(Mask holds) {
-#if defined(__CUDA_ARCH__)
+#if SELVAGE_ON_GPU
   return holds ? 1 : 0;
 #elif defined(__AVX__)
   return __builtin_popcount(__builtin_ia32_movmskpd256(reinterpret_cast<Reals>(holds)));
@@ -81,7 +82,7 @@ KOKKOS_FORCEINLINE_FUNCTION Reals round_down(Reals a) {
 
 /// For whole numbers.
 KOKKOS_FORCEINLINE_FUNCTION Offsets as_offsets(Reals a) {
-#ifdef __CUDA_ARCH__
+#if SELVAGE_ON_GPU
   return static_cast<Offsets>(a);
 #else
   return __builtin_convertvector(a, Offsets);
@@ -95,7 +96,7 @@ KOKKOS_FORCEINLINE_FUNCTION Reals rounded(Reals a, double unit) {
 
 /// a b + c, in one instruction where there is one. The build never fuses them by itself.
 KOKKOS_FORCEINLINE_FUNCTION Reals multiply_add(Reals a, Reals b, Reals c) {
-#if defined(__CUDA_ARCH__) || defined(FP_FAST_FMA)
+#if SELVAGE_ON_GPU || defined(FP_FAST_FMA)
   return by_lane(
       [&](int lane) { return std::fma(in_lane(a, lane), in_lane(b, lane), in_lane(c, lane)); });
 #else

@@ -9,11 +9,12 @@ namespace selvage {
 struct MpiProbes {
   std::string version;
   int (*query_gpu_support)(int type, int* supported) = nullptr;  ///< MPICH and its heirs.
-  int (*query_cuda_support)() = nullptr;
+  int (*query_vendor_support)() = nullptr;                       ///< Open MPI.
   std::function<std::string(const char*)> environment;
-  bool has_ucx_for_cuda = false;  ///< UCX has loaded its CUDA transports into this process.
+  bool has_ucx_for_gpus = false;  ///< UCX has loaded their transports into this process.
+  std::string vendor = "cuda";    ///< Or rocm, or ze.
 
-  static MpiProbes of_this_library();
+  static MpiProbes of_this_library(const std::string& vendor);
 };
 
 /// Whether the environment tells the library to take GPU memory. It may be asked before MPI starts.

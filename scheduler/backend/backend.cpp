@@ -3,14 +3,11 @@
 #include <sys/mman.h>
 #include <selvage/detail/queue.hpp>
 
-#include <cstdlib>
 #include <cstring>
 
 #include "core/util/text.hpp"
+#include "scheduler/device/gpu_device.hpp"
 
-#ifdef SELVAGE_BACKEND_CUDA
-#include "scheduler/device/cuda/cuda_device.hpp"
-#endif
 #ifdef SELVAGE_BACKEND_OPENMP
 #include <omp.h>
 #endif
@@ -52,19 +49,21 @@ Memory allocate_on_host(std::int64_t bytes) {
 
 std::string Backend::name() {
   std::string space = detail::HostSpace::name();
-  if (has_gpus()) space = "Cuda";
+  if (has_gpus()) space = Kokkos::DefaultExecutionSpace::name();
   return "Kokkos " + std::to_string(KOKKOS_VERSION / 10000) + "." +
          std::to_string(KOKKOS_VERSION / 100 % 100) + " " + space;
 }
 
-#ifdef SELVAGE_BACKEND_CUDA
+#ifdef SELVAGE_HAS_DEVICE
 bool Backend::has_gpus() { return true; }
-std::vector<std::string> Backend::visible_gpus() { return list_cuda_devices(); }
-void Backend::select_gpu(int gpu) { select_cuda_device(gpu); }
+std::vector<std::string> Backend::visible_gpus() { return list_gpus(); }
+void Backend::select_gpu(int gpu) { make_gpu_current(gpu); }
+void Backend::ask_for_many_streams() { widen_hardware_queues(); }
 #else
 bool Backend::has_gpus() { return false; }
 std::vector<std::string> Backend::visible_gpus() { return {}; }
 void Backend::select_gpu(int /*gpu*/) { throw std::logic_error("this build has no GPU backend"); }
+void Backend::ask_for_many_streams() {}
 #endif
 
 #ifdef SELVAGE_BACKEND_OPENMP
@@ -73,17 +72,19 @@ bool Backend::has_team() { return true; }
 bool Backend::has_team() { return false; }
 #endif
 
-bool Backend::drives_several_gpus() { return KOKKOS_VERSION >= 40300; }
-
-void Backend::ask_for_many_streams() {
-  setenv("CUDA_DEVICE_MAX_CONNECTIONS", "32", 0);  // NOLINT(concurrency-mt-unsafe)
-}
-
-std::int64_t Backend::gpu_scratch_bytes() {
-#ifdef SELVAGE_BACKEND_CUDA
-  return Kokkos::TeamPolicy<Kokkos::Cuda>::scratch_size_max(0);
+#ifdef SELVAGE_DEVICE_TUNED
+bool Backend::drives_several_gpus() { return true; }
 #else
-  return 0;
+bool Backend::drives_several_gpus() { return false; }
+#endif
+
+std::string Backend::gpu_vendor() {
+#if defined(SELVAGE_BACKEND_HIP)
+  return "rocm";
+#elif defined(SELVAGE_BACKEND_SYCL)
+  return "ze";
+#else
+  return "cuda";
 #endif
 }
 
@@ -111,11 +112,11 @@ Backend::Backend(const Options& options)
     options.pin_thread(omp_get_thread_num());
   }
 #endif
-#ifdef SELVAGE_BACKEND_CUDA
+#ifdef SELVAGE_HAS_DEVICE
   for (const int gpu : options.gpus) {
     const bool is_split = std::count(options.gpus.begin(), options.gpus.end(), gpu) > 1;
     const std::optional<int> part = is_split ? std::optional(device_count()) : std::nullopt;
-    devices_.push_back(make_cuda_device(gpu, part, options.device_memory));
+    devices_.push_back(make_gpu_device(gpu, part, options.device_memory));
   }
 #endif
 }

@@ -34,8 +34,8 @@ class Backend {
   /// Unless this is called before any other use of a GPU, its streams share 8 hardware queues and
   /// not 32. The others take 250 MiB of the host's memory.
   static void ask_for_many_streams();
-  /// The most scratch memory that Kokkos grants a team on a GPU.
-  static std::int64_t gpu_scratch_bytes();
+  /// As MPI libraries name the GPUs' memory: cuda, rocm or ze.
+  static std::string gpu_vendor();
   /// Whether Kokkos Tools is listening.
   static bool has_tool();
 

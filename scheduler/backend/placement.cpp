@@ -83,12 +83,19 @@ struct Placement::Topology {
 
   int gpus() const {
     constexpr unsigned nvidia = 0x10de;
-    constexpr int display_class = 0x03;
+    constexpr unsigned amd = 0x1002;
+    constexpr unsigned intel = 0x8086;
+    constexpr unsigned display_class = 0x03;
+    constexpr unsigned accelerator_class = 0x12;
+    const std::string kind = Backend::gpu_vendor();
+    const unsigned vendor = kind == "cuda" ? nvidia : (kind == "rocm" ? amd : intel);
     int count = 0;
     for (hwloc_obj_t device = hwloc_get_next_pcidev(machine, nullptr); device != nullptr;
          device = hwloc_get_next_pcidev(machine, device)) {
       const auto& pci = device->attr->pcidev;
-      if (pci.vendor_id == nvidia && pci.class_id >> 8 == display_class) ++count;
+      const unsigned its_class = pci.class_id >> 8;
+      if (pci.vendor_id == vendor && (its_class == display_class || its_class == accelerator_class))
+        ++count;
     }
     return count;
   }

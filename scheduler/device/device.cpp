@@ -8,6 +8,8 @@
 namespace selvage {
 namespace {
 
+using DeviceMemory = Kokkos::DefaultExecutionSpace::memory_space;
+
 std::string size_text(std::int64_t bytes) { return format_bytes(static_cast<double>(bytes)); }
 
 }  // namespace
@@ -35,12 +37,9 @@ Device::Device(int side_streams, std::optional<std::int64_t> cap)
                     : std::make_shared<MemoryCache>(source);
 }
 
-Device::Stream Device::side_stream(int patch) {
+Device::Stream Device::side_stream(int patch) const {
   if (side_streams_ == 0) return Stream::bulk;
-  const auto stream = static_cast<Stream>(static_cast<int>(Stream::side) + patch % side_streams_);
-  make_current();
-  open(stream);
-  return stream;
+  return static_cast<Stream>(static_cast<int>(Stream::side) + patch % side_streams_);
 }
 
 std::int64_t Device::free_bytes() const {
@@ -68,8 +67,8 @@ Memory Device::allocate_if_room(const std::string& label, std::int64_t bytes) {
   Memory memory = cap_ && used_ + bytes > *cap_ ? nullptr : own_memory_->take(bytes);
   if (!memory) return nullptr;
   peak_ = std::max(peak_.load(), used_ += bytes);
-  return labelled(std::move(memory), is_emulated() ? "Emulated" : "Cuda", label, bytes,
-                  [this, bytes] { used_ -= bytes; });
+  return labelled(std::move(memory), is_emulated() ? "Emulated" : DeviceMemory::name(), label,
+                  bytes, [this, bytes] { used_ -= bytes; });
 }
 
 void Device::trim() {
@@ -84,7 +83,9 @@ Memory Device::allocate_pinned(const std::string& label, std::int64_t bytes) {
     throw std::runtime_error(size_text(bytes) + " of host memory cannot be pinned for '" + label +
                              "'. Use a smaller grid, or more nodes.");
   }
-  return labelled(std::move(memory), is_emulated() ? "Host" : "CudaHostPinned", label, bytes);
+  const std::string space =
+      is_emulated() ? "Host" : DeviceMemory::name() + std::string("HostPinned");
+  return labelled(std::move(memory), space.c_str(), label, bytes);
 }
 
 void* Device::native(Stream stream) {
@@ -159,6 +160,14 @@ void Device::replay(Stream stream, const Recording& recording) {
   launch_graph(stream, recording.graph);
   queue(stream).launches += recording.launches;
   ++replays_;
+}
+
+std::shared_ptr<void> Device::capture_graph(const std::function<void()>& /*work*/) {
+  throw std::logic_error(name() + " cannot record launches");
+}
+
+void Device::launch_graph(Stream /*stream*/, const std::shared_ptr<void>& /*graph*/) {
+  throw std::logic_error(name() + " cannot replay launches");
 }
 
 Device::Tally Device::tally() {

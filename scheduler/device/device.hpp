@@ -52,8 +52,7 @@ class Device {
   int side_streams() const { return side_streams_; }
   int stream_count() const { return static_cast<int>(Stream::side) + side_streams_; }
   /// Small kernels of different patches can run side by side, if they are on different streams.
-  /// The first call for a stream sets it up, and so must come before the first step.
-  Stream side_stream(int patch);
+  Stream side_stream(int patch) const;
 
   /// What can still be allocated: in all, and within the cap.
   std::int64_t free_bytes() const;
@@ -88,6 +87,8 @@ class Device {
   /// When a timed event was reached, as `seconds_now` counts.
   double time_of(const Event& event);
 
+  /// Otherwise the next two throw.
+  virtual bool can_replay() const { return false; }
   /// Records, and does not run, what `work` puts on the capture stream.
   Recording capture(const std::function<void()>& work);
   void replay(Stream stream, const Recording& recording);
@@ -102,7 +103,6 @@ class Device {
   virtual void make_current() const = 0;
 
   // The device is current whenever one of these is called.
-  virtual void open(Stream /*stream*/) {}
   virtual std::int64_t query_free_bytes() const = 0;
   virtual void* native_stream(Stream stream) = 0;
   virtual void copy_bytes(Stream stream, void* to, const void* from, std::int64_t bytes) = 0;
@@ -119,8 +119,8 @@ class Device {
                          const Box& box, int scalar_bytes) = 0;
   virtual void run_call(Stream stream, std::function<void(void*)> work) { work(native(stream)); }
   virtual void synchronize(Stream stream) = 0;
-  virtual std::shared_ptr<void> capture_graph(const std::function<void()>& work) = 0;
-  virtual void launch_graph(Stream stream, const std::shared_ptr<void>& graph) = 0;
+  virtual std::shared_ptr<void> capture_graph(const std::function<void()>& work);
+  virtual void launch_graph(Stream stream, const std::shared_ptr<void>& graph);
 
   int side_streams_;
   std::optional<std::int64_t> cap_;

@@ -3,11 +3,10 @@
 #include <selvage/detail/queue.hpp>
 
 #include <cstring>
-#include <map>
-#include <shared_mutex>
 #include <utility>
 
 #include "core/grid/box_set.hpp"
+#include "scheduler/device/address_book.hpp"
 #include "scheduler/device/emulated_stream.hpp"
 
 namespace selvage {
@@ -17,44 +16,15 @@ using detail::Binding;
 using detail::Sweep;
 using Operation = EmulatedStream::Operation;
 
-/// Which device each emulated allocation belongs to; none, if it is pinned.
-class AddressBook {
- public:
-  static AddressBook& of_process() {
-    static AddressBook book;
-    return book;
-  }
-
-  Memory allocate(const Device* owner, std::int64_t bytes) {
-    constexpr std::align_val_t alignment{256};
-    auto* data = static_cast<std::byte*>(operator new(bytes, alignment, std::nothrow));
-    if (data == nullptr) return nullptr;
-    std::memset(data, 0xff, bytes);
-    const std::unique_lock lock(mutex_);
-    ranges_[data] = {data + bytes, owner};
-    return {data, [this](std::byte* first) {
-              const std::unique_lock erasing(mutex_);
-              ranges_.erase(first);
-              operator delete(first, alignment);
-            }};
-  }
-
-  bool is_in_reach(const Device* device, const void* address) const {
-    const std::shared_lock lock(mutex_);
-    const auto after = ranges_.upper_bound(address);
-    if (after == ranges_.begin()) return false;
-    const Range& range = std::prev(after)->second;
-    return std::less()(address, range.end) && (range.owner == nullptr || range.owner == device);
-  }
-
- private:
-  struct Range {
-    const void* end;
-    const Device* owner;
-  };
-  mutable std::shared_mutex mutex_;
-  std::map<const void*, Range> ranges_;
-};
+/// It has no owner if it is pinned.
+Memory allocate_for(const Device* owner, std::int64_t bytes) {
+  constexpr std::align_val_t alignment{256};
+  auto* data = static_cast<std::byte*>(operator new(bytes, alignment, std::nothrow));
+  if (data == nullptr) return nullptr;
+  std::memset(data, 0xff, bytes);
+  return AddressBook::of_process().enter(
+      {data, [](std::byte* first) { operator delete(first, alignment); }}, bytes, owner);
+}
 
 /// A launch with its own copy of its parameters, as a real one has.
 class DeferredSweep {
@@ -122,6 +92,7 @@ class EmulatedDevice final : public Device {
 
   std::string name() const override { return "emulated device " + std::to_string(number_); }
   bool is_emulated() const override { return true; }
+  bool can_replay() const override { return true; }
 
   Queue& queue(Stream stream) override { return queues_[static_cast<int>(stream)]; }
   void* native_stream(Stream /*stream*/) override { return nullptr; }
@@ -204,11 +175,9 @@ class EmulatedDevice final : public Device {
   std::int64_t query_free_bytes() const override { return emulation_.capacity - used_bytes(); }
   Memory try_allocate(std::int64_t bytes) override {
     require_current();
-    return bytes > query_free_bytes() ? nullptr : AddressBook::of_process().allocate(this, bytes);
+    return bytes > query_free_bytes() ? nullptr : allocate_for(this, bytes);
   }
-  Memory try_allocate_pinned(std::int64_t bytes) override {
-    return AddressBook::of_process().allocate(nullptr, bytes);
-  }
+  Memory try_allocate_pinned(std::int64_t bytes) override { return allocate_for(nullptr, bytes); }
 
   void copy_rows(Stream stream, const Binding& to, const Binding& from, const Box& box,
                  int scalar_bytes) override {

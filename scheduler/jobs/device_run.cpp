@@ -40,7 +40,7 @@ void DeviceRun::follow(const DeviceRun& earlier, bool across_steps) {
 }
 
 void DeviceRun::allow_replay(int batch) {
-  if (device_.room() < clock_bytes(batch)) return;
+  if (!device_.can_replay() || device_.room() < clock_bytes(batch)) return;
   batch_ = batch;
   const Backend& backend = context_.backend;
   clocks_ = std::reinterpret_pointer_cast<Clock>(device_.allocate("clock", clock_bytes(batch)));

@@ -76,7 +76,7 @@ struct HostCopies {
   void operator()(int index) const { with_type(copies[index], Rows{copies[index].box}); }
 };
 
-#ifdef SELVAGE_BACKEND_CUDA
+#ifdef SELVAGE_HAS_DEVICE
 /// A thread loads all its points before it stores any, so that it waits for them together.
 struct SomePoints {
   std::int64_t first;
@@ -127,7 +127,7 @@ struct DeviceCopies {
   const int* copy_of_chunk;
   std::int64_t skipped_chunks;
 
-  __device__ void operator()(unsigned thread) const {
+  SELVAGE_DEVICE_FUNCTION void operator()(unsigned thread) const {
     const std::int64_t chunk = skipped_chunks + thread / chunk_threads;
     const int number = copy_of_chunk[chunk];
     const Copy copy = copies[number];
@@ -173,11 +173,11 @@ void CopyTable::launch(Queue& queue) const {
                           });
     return;
   }
-#ifdef SELVAGE_BACKEND_CUDA
+#ifdef SELVAGE_HAS_DEVICE
   constexpr std::int64_t most_chunks = 1 << 22;  // keeps thread numbers within 32 bits
   for (std::int64_t done = 0; queue.device && done < first_chunks_.back(); done += most_chunks) {
     const std::int64_t chunks = std::min(first_chunks_.back() - done, most_chunks);
-    queue.launch_on_device(
+    queue.for_each_on_device(
         label, static_cast<unsigned>(chunks * chunk_threads),
         DeviceCopies{mirrored_copies_.get(), mirrored_chunks_.get(), copy_of_chunk_.get(), done});
   }

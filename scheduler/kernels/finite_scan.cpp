@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "scheduler/kernels/gpu_columns.hpp"
+#include "scheduler/kernels/device_columns.hpp"
 
 namespace selvage {
 namespace {
@@ -24,7 +24,7 @@ bool is_finite_on_host(const detail::Binding& array, const Box& box, T most) {
   return non_finite == 0;
 }
 
-#ifdef SELVAGE_BACKEND_CUDA
+#ifdef SELVAGE_HAS_DEVICE
 template <class T>
 struct ScanColumn {
   static constexpr int depth = 16;
@@ -33,7 +33,7 @@ struct ScanColumn {
   T most;
   int* verdict;
 
-  __device__ void operator()(std::int64_t thread) const {
+  SELVAGE_DEVICE_FUNCTION void operator()(std::int64_t thread) const {
     Int3 index = column_foot(box, depth, thread);
     int non_finite = 0;
     for (int k = 0; k < depth && index[2] < box.hi[2]; ++k, ++index[2]) {
@@ -52,7 +52,7 @@ FiniteScan::FiniteScan(const Backend& backend)
 template <class T>
 bool FiniteScan::is_finite_as(const detail::Binding& array, const Box& box,
                               [[maybe_unused]] int memory, T most) const {
-#ifdef SELVAGE_BACKEND_CUDA
+#ifdef SELVAGE_HAS_DEVICE
   if (memory != host && !backend_->device(memory).is_emulated()) {
     Device& device = backend_->device(memory);
     int* verdict = reinterpret_cast<int*>(verdict_.get());

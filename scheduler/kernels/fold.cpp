@@ -28,44 +28,65 @@ void fold_on_host(const Fold& fold) {
   }
 }
 
-#ifdef SELVAGE_BACKEND_CUDA
-constexpr int shard_groups = 8;
+#ifdef SELVAGE_HAS_DEVICE
+/// A team takes one component, and each of its threads one word of some shards.
+struct FoldWords {
+  static constexpr int groups = 8;
+  static constexpr int most_threads = groups * accumulator_words;
+  static constexpr int registers = 0;
+  static constexpr bool has_teams = true;
 
-/// A block takes one component, and each of its threads one word of some shards.
-__global__ void fold_words(const Fold fold) {
-  constexpr int own_shards = detail::device_shards / shard_groups;
-  __shared__ Word words[shard_groups][accumulator_words];
-  __shared__ int first, end;
-  const auto combined = [&](Word a, Word b) {
-    return fold.combine == detail::Combine::sum ? a + b : max(a, b);
+  struct Scratch {
+    Word words[groups * accumulator_words];
+    int end;           ///< Of the words that are not zero.
+    int reversed_end;  ///< Likewise, counted down from the highest digit.
   };
-  const int word = static_cast<int>(threadIdx.x);
-  const unsigned place = blockIdx.x * accumulator_words + word;
-  const unsigned shard_words = fold.components * accumulator_words;
-  Word* own = fold.shards + place + threadIdx.y * own_shards * shard_words;
-  Word total = 0;
-#pragma unroll
-  for (int n = 0; n < own_shards; ++n) total = combined(total, own[n * shard_words]);
-#pragma unroll
-  for (int n = 0; n < own_shards; ++n) own[n * shard_words] = 0;
-  words[threadIdx.y][word] = total;
-  const bool leads = word == 0 && threadIdx.y == 0;
-  if (leads) first = detail::digit_words, end = 0;
-  __syncthreads();
 
-  if (threadIdx.y == 0) {
-    for (int group = 1; group < shard_groups; ++group) total = combined(total, words[group][word]);
-    words[0][word] = total;
-    if (total != 0) {  // The host leaves zeros there.
-      fold.total[place] = total;
-      atomicMin(&first, word);
-      atomicMax(&end, word + 1);
-    }
+  Fold fold;
+
+  SELVAGE_DEVICE_FUNCTION Word combined(Word a, Word b) const {
+    return fold.combine == detail::Combine::sum ? a + b : std::max(a, b);
   }
-  __syncthreads();
-  if (leads && fold.result != nullptr)
-    set_result(fold, blockIdx.x, detail::value_in(words[0], fold.combine, first, end));
-}
+
+  SELVAGE_DEVICE_FUNCTION Word take(Word* words, int group) const {
+    constexpr int shards = detail::device_shards / groups;
+    const std::int64_t shard_words = std::int64_t{fold.components} * accumulator_words;
+    words += shard_words * group * shards;
+    Word total = 0;
+    SELVAGE_UNROLL
+    for (int n = 0; n < shards; ++n) total = combined(total, words[n * shard_words]);
+    SELVAGE_UNROLL
+    for (int n = 0; n < shards; ++n) words[n * shard_words] = 0;
+    return total;
+  }
+
+  template <class Team>
+  SELVAGE_DEVICE_FUNCTION void run_team(const Team& team) const {
+    Scratch& shared = *reinterpret_cast<Scratch*>(team.scratch());
+    const std::int64_t first = std::int64_t{team.block[0]} * accumulator_words;
+    const bool leads = team.index[0] == 0;
+    for (int n = team.index[0]; n < most_threads; n += team.size[0])
+      shared.words[n] = take(fold.shards + first + n % accumulator_words, n / accumulator_words);
+    if (leads) shared.end = shared.reversed_end = 0;
+    team.barrier();
+
+    for (int word = team.index[0]; word < accumulator_words; word += team.size[0]) {
+      Word total = 0;
+      for (int n = word; n < most_threads; n += accumulator_words)
+        total = combined(total, shared.words[n]);
+      shared.words[word] = total;
+      if (total == 0) continue;  // The host leaves zeros there.
+      fold.total[first + word] = total;
+      detail::atomic_max(&shared.end, word + 1);
+      detail::atomic_max(&shared.reversed_end, detail::digit_words - word);
+    }
+    team.barrier();
+    if (!leads || fold.result == nullptr) return;
+    set_result(fold, team.block[0],
+               detail::value_in(shared.words, fold.combine,
+                                detail::digit_words - shared.reversed_end, shared.end));
+  }
+};
 #endif
 
 }  // namespace
@@ -78,10 +99,10 @@ void launch_fold(const Fold& fold, Queue& queue) {
                           [fold](const detail::Sweep& /*sweep*/) { fold_on_host(fold); });
     return;
   }
-#ifdef SELVAGE_BACKEND_CUDA
-  queue.launch_plain(label, [&](cudaStream_t native) {
-    fold_words<<<fold.components, dim3(accumulator_words, shard_groups), 0, native>>>(fold);
-  });
+#ifdef SELVAGE_HAS_DEVICE
+  queue.launch_on_device(
+      label, {{fold.components, 1, 1}, {FoldWords::most_threads, 1, 1}, sizeof(FoldWords::Scratch)},
+      FoldWords{fold});
 #endif
 }
 

@@ -1,6 +1,6 @@
 #include "scheduler/kernels/patch_sums.hpp"
 
-#include "scheduler/kernels/gpu_columns.hpp"
+#include "scheduler/kernels/device_columns.hpp"
 #include "scheduler/memory/array_shape.hpp"
 
 namespace selvage {
@@ -16,7 +16,7 @@ std::vector<double> sum_on_host(const detail::Binding& array, const PatchRange& 
   return sums;
 }
 
-#ifdef SELVAGE_BACKEND_CUDA
+#ifdef SELVAGE_HAS_DEVICE
 struct SumColumn {
   static constexpr int depth = 16;
   detail::Binding array;
@@ -24,7 +24,7 @@ struct SumColumn {
   Box cells;
   detail::Binding sums;
 
-  __device__ void operator()(std::int64_t thread) const {
+  SELVAGE_DEVICE_FUNCTION void operator()(std::int64_t thread) const {
     Int3 cell = column_foot(cells, depth, thread);
     const int top = std::min(cell[2] + depth, cells.hi[2]);
     while (cell[2] < top) {
@@ -33,7 +33,7 @@ struct SumColumn {
       for (; cell[2] < top && box.patch_at(cell)[2] == patch[2]; ++cell[2]) {
         sum += *array.at<float>(cell);
       }
-      atomicAdd(sums.at<double>(patch), sum);
+      detail::atomic_add(sums.at<double>(patch), sum);
     }
   }
 };
@@ -60,7 +60,7 @@ std::vector<double> sum_on_gpu(const detail::Binding& array, const PatchRange& p
 std::vector<double> sum_by_patch(const detail::Binding& array, const PatchRange& patches,
                                  [[maybe_unused]] Home home,
                                  [[maybe_unused]] const Backend& backend) {
-#ifdef SELVAGE_BACKEND_CUDA
+#ifdef SELVAGE_HAS_DEVICE
   if (const int memory = home.memory(); memory != host && !backend.device(memory).is_emulated())
     return sum_on_gpu(array, patches, memory, backend);
 #endif

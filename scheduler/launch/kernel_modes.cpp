@@ -12,7 +12,8 @@ const detail::Tiles* KernelModes::tiles_for(const Task& task, const Box& piece, 
   const std::tuple key(&task, extent[0], extent[1], extent[2], is_gpu);
   const std::scoped_lock lock(mutex_);
   if (!tiles_.contains(key)) {
-    const std::int64_t bytes = is_gpu ? std::min(*budget, Backend::gpu_scratch_bytes()) : *budget;
+    const std::int64_t bytes =
+        is_gpu ? std::min<std::int64_t>(*budget, detail::ThreadGrid::most_scratch_bytes) : *budget;
     tiles_[key] = choose_tiles(program_, task, extent, {bytes, is_gpu});
     if (options_.times_tiles) tiles_[key].kernel_seconds = &tile_kernel_seconds_;
   }

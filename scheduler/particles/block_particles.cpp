@@ -11,7 +11,7 @@
 namespace selvage::particles {
 namespace {
 
-constexpr int warp_cells = 32;
+constexpr int subgroup_cells = detail::subgroup_width;
 constexpr int rows_at_a_time = 1 << 17;
 /// The values are put in order once one particle in so many is out of it.
 constexpr int particles_per_stray = 8;
@@ -19,7 +19,7 @@ constexpr std::int64_t record_bytes = 64;
 static_assert(sizeof(detail::BinTable) <= record_bytes && sizeof(Slice) == sizeof(std::uint64_t));
 
 int checked_count(std::int64_t count, const char* what) {
-  if (count < std::numeric_limits<int>::max() - warp_cells) return static_cast<int>(count);
+  if (count < std::numeric_limits<int>::max() - subgroup_cells) return static_cast<int>(count);
   throw std::length_error(std::string("a block has over 2^31 ") + what + ". Use more ranks.");
 }
 
@@ -49,7 +49,7 @@ BlockParticles::BlockParticles(const Program& program, const ParticleSet& set, c
       format_(program, set),
       seen_(program.cells_seen(set, layout, block)),
       near_(std::move(neighbourhood)),
-      pitch_(block_.home.device == host ? 1 : warp_cells),
+      pitch_(block_.home.device == host ? 1 : subgroup_cells),
       slice_count_(checked_count(seen_.volume(), "cells") / pitch_ + 1) {
   for (const Variable& variable : program.variables) {
     if (variable.particle_set != program.variables[set.id].particle_set || variable.slot < 0 ||
@@ -130,9 +130,9 @@ void BlockParticles::move_values(const Slot& slot, const Memory& from, const Mem
 }
 
 void BlockParticles::resize(std::int64_t step, std::int64_t particles) {
-  // An odd number of warps keeps the arrays from competing for the same sets of a cache.
-  const std::int64_t warps = (particles + particles / 8) / warp_cells + 2;
-  const std::int64_t capacity = (warps | 1) * warp_cells;
+  // An odd number of subgroups keeps the arrays from competing for the same sets of a cache.
+  const std::int64_t subgroups = (particles + particles / 8) / subgroup_cells + 2;
+  const std::int64_t capacity = (subgroups | 1) * subgroup_cells;
   std::set<int> kept;
   for (const Variable* variable : carried()) kept.insert(variable->slot_at(step));
   spares_.clear();

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <selvage/detail/function.hpp>
 #include <selvage/geometry.hpp>
+#include <selvage/intrinsics.hpp>
 #include "core/grid/hierarchy.hpp"
 
 #include <cmath>

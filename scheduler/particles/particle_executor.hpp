@@ -16,18 +16,10 @@ class ParticleExecutor {
   ParticleExecutor(const Backend& backend, int memory)
       : device_(memory == host ? nullptr : &backend.device(memory)) {}
 
-  /// It goes past the stream's queue, which would count it as a launch of some step.
   template <class Loop>
   void run([[maybe_unused]] const char* label, int count, const Loop& loop) const {
-#ifdef SELVAGE_BACKEND_CUDA
-    if (is_gpu()) {
-      if (count == 0) return;
-      using Policy = Kokkos::RangePolicy<Kokkos::Cuda, Kokkos::IndexType<int>,
-                                         Kokkos::Experimental::WorkItemProperty::HintLightWeight_t>;
-      device_->native(stream);
-      Kokkos::parallel_for(label, Policy(*device_->queue(stream).device, 0, count), loop);
-      return;
-    }
+#ifdef SELVAGE_HAS_DEVICE
+    if (is_gpu()) return device_->queue(stream).for_each_between_steps(label, count, loop);
 #endif
     const Loop own = loop;  // which no store can change
     if constexpr (requires { own.has_nothing_to_do(0); }) {

@@ -14,8 +14,8 @@ using detail::fate_gone;
 
 /// Returns the number before. On the host, one thread runs each loop.
 SELVAGE_FUNCTION int count_up(int* counter) {
-#ifdef __CUDA_ARCH__
-  return atomicAdd(counter, 1);
+#if SELVAGE_ON_GPU
+  return detail::atomic_add(counter, 1);
 #else
   return (*counter)++;
 #endif

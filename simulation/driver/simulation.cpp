@@ -37,13 +37,12 @@ bool keeps_cores_busy(const Program& program, const CellCounts& counts) {
 }
 
 void notify_of_cut_budget(const Program& program, const KernelOptions& kernels) {
-  const std::int64_t granted = Backend::gpu_scratch_bytes();
+  const std::int64_t granted = detail::ThreadGrid::most_scratch_bytes;
   for (const Phase* phase : program.phases()) {
     for (const Task& task : phase->tasks) {
       if (task.on_host || budget_of(task, kernels.scratchpad).value_or(0) <= granted) continue;
-      notify(
-          fmt::format("on a GPU the scratchpad is cut to {}, the most that Kokkos grants a team.",
-                      format_bytes(static_cast<double>(granted))));
+      notify(fmt::format("on a GPU the scratchpad is cut to {}, the most that a team gets.",
+                         format_bytes(static_cast<double>(granted))));
       return;
     }
   }

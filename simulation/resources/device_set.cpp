@@ -18,7 +18,7 @@ namespace {
 using Kind = DeviceRequest::Kind;
 
 constexpr std::string_view one_gpu_each =
-    "a rank drives one GPU with {}; several need Kokkos 4.3 or later. Start one rank for each GPU, "
+    "a rank drives one GPU with {}, on the device in Kokkos alone. Start one rank for each GPU, "
     "as in mpirun -np {}";
 
 bool is_emulated(const DeviceRequest& request) {
@@ -127,8 +127,8 @@ void take_gpu_before_mpi(DeviceOptions& options) {
   const std::vector<bool> near = Placement::are_near_mask(addresses);
   GpuView view;
   for (const int gpu : candidates) view.push_back({addresses[gpu], near[gpu]});
-  const bool needs_gpu =
-      options.gpu_aware_mpi.value_or(false) || is_switched_to_gpus(MpiProbes::of_this_library());
+  const bool needs_gpu = options.gpu_aware_mpi.value_or(false) ||
+                         is_switched_to_gpus(MpiProbes::of_this_library(Backend::gpu_vendor()));
   if (const std::optional<int> place = gpu_before_mpi(view, launched->rank, needs_gpu)) {
     options.gpu_before_mpi = candidates[*place];
     Backend::select_gpu(candidates[*place]);
@@ -143,7 +143,7 @@ DeviceSet choose_device_set(const DeviceOptions& options, const Placement& place
   if (options.gpu_aware_mpi) {
     device_set.gpu_aware_mpi = *options.gpu_aware_mpi;
   } else if (!device_set.gpus.empty() && ranks.size() > 1) {
-    device_set.gpu_aware_mpi = is_gpu_aware(MpiProbes::of_this_library());
+    device_set.gpu_aware_mpi = is_gpu_aware(MpiProbes::of_this_library(Backend::gpu_vendor()));
   }
 
   const auto notice_if = [&](bool is_given, std::string_view what, int least_devices) {

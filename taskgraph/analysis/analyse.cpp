@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <set>
 
-#include "taskgraph/analysis/chain_task.hpp"
 #include "taskgraph/analysis/level_transfers.hpp"
 #include "taskgraph/analysis/passes.hpp"
+#include "taskgraph/locality/chain_task.hpp"
 
 namespace selvage {
 namespace {

@@ -3,8 +3,8 @@
 
 #include <algorithm>
 
-#include "taskgraph/analysis/chain_task.hpp"
 #include "taskgraph/analysis/passes.hpp"
+#include "taskgraph/locality/chain_task.hpp"
 
 namespace selvage {
 namespace {

@@ -5,8 +5,8 @@
 
 #include <cmath>
 
-#include "taskgraph/analysis/wall_zones.hpp"
 #include "taskgraph/routes/reflection.hpp"
+#include "taskgraph/routes/wall_zones.hpp"
 
 namespace selvage {
 namespace {

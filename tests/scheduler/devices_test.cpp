@@ -65,7 +65,7 @@ TEST(Replay, ReadsTheTimeAndStepSizeOfEachStep) {
     ticker.advance(trial, steps, dt);
   }
   // On several ranks, messages come between the launches.
-  if (world().size() == 1) {
+  if (world().size() == 1 && devices_replay) {
     EXPECT_GE(trial.runtime().tally().replays, 3);
   }
 }
@@ -103,7 +103,7 @@ struct Count {
   std::atomic<std::int64_t>* points;
   KOKKOS_FUNCTION void operator()(Point p, In<double> u, Out<double> seen) const {
     seen[p] = u[p + unit(2)];
-#ifndef __CUDA_ARCH__
+#if !SELVAGE_ON_GPU
     if (p.step() == 2) ++*points;
 #endif
   }
@@ -217,7 +217,41 @@ TEST(Replay, KeepsALargeFunctor) {
       for (int step = 1; step <= steps; ++step) sum += (p[0] + 50 * step) % AddFromTable::rows;
       return sum;
     });
-    EXPECT_GT(world().max(static_cast<double>(trial.runtime().tally().replays)), 0);
+    EXPECT_EQ(world().max(static_cast<double>(trial.runtime().tally().replays)) > 0,
+              devices_replay);
+  }
+}
+
+struct Spread {
+  KOKKOS_FUNCTION void operator()(Point p, In<double> u, Out<double> next) const {
+    next[p] = (u[p - unit(0)] + u[p + unit(1)] + u[p - unit(2)]) / 3 + p[0];
+  }
+};
+
+/// Under CUDA they share one launch, in which each must see all that the one before has written.
+TEST(Replay, GivesTheBitsOfTheCoresForManySmallKernels) {
+  constexpr int stages = 60;
+  const auto field = [](int n) {
+    return CellField<double>("u" + std::to_string(n % stages), walls::neumann(0));
+  };
+  const auto start = [&](Tasks& tasks) { tasks.kernel("zero", Zeroed{}, computes(field(0))); };
+  const auto advance = [&](Tasks& tasks) {
+    for (int n = 0; n < stages; ++n) {
+      const auto from =
+          n == 0 ? reads(old(field(0)), halo::faces(1)) : reads(field(n), halo::faces(1));
+      tasks.kernel("spread", Spread{}, from, computes(field(n + 1)));
+    }
+  };
+  for (const Int3 cells : {Int3{6, 6, 6}, Int3{48, 36, 30}}) {
+    const Model model(level_of(cells, {3, 1, 1}), start, advance, {});
+    Trial on_cores(model, plain_rig(model.level(), {{host}}, {}));
+    Trial on_device(model, plain_rig(model.level(), {{0}}, devices_of_the_build(1)));
+    on_cores.advance(8);
+    on_device.advance(8);
+    std::vector<double> values;
+    on_cores.visit_field("u0", [&](Int3, int, double value) { values.push_back(value); });
+    std::size_t next = 0;
+    on_device.expect_field("u0", [&](Int3, int) { return values.at(next++); });
   }
 }
 

@@ -2,6 +2,10 @@
 
 #include <selvage/selvage.hpp>
 
+#ifdef SELVAGE_BACKEND_CUDA
+#include "tools/benchmarks/cuda/spin.hpp"
+#endif
+
 namespace selvage::bench {
 namespace {
 
@@ -9,12 +13,8 @@ namespace {
 struct Occupy {
   double seconds;
   KOKKOS_FUNCTION void operator()(Point p, InOut<double> runs) const {
-#ifdef __CUDA_ARCH__
-    unsigned long long start = 0;
-    asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(start));
-    for (unsigned long long now = start; now - start < seconds * 1e9;) {
-      asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(now));
-    }
+#if SELVAGE_ON_GPU
+    spin_on_gpu(seconds);
 #else
     std::this_thread::sleep_for(std::chrono::duration<double>(seconds));
 #endif

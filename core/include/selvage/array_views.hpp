@@ -155,7 +155,7 @@ class PerMaterial {
   constexpr int size() const { return size_; }
   /// The view of one field, by its place in the list.
   constexpr View operator[](int material) const {
-#ifndef __CUDA_ARCH__
+#if !SELVAGE_ON_GPU
     if (checker_ != nullptr) [[unlikely]]
       checker_->check_material(material);
 #endif

@@ -3,7 +3,7 @@
 /// the host. Under clang that takes a kernel in lanes; see <selvage/lanes.hpp>.
 #pragma once
 
-#include <selvage/detail/function.hpp>
+#include <selvage/intrinsics.hpp>
 #include <selvage/unroll.hpp>
 
 #include <bit>
@@ -13,7 +13,7 @@
 
 /// @cond
 // The compiler then calls the versions for vectors, under the names that the x86-64 ABI gives them.
-#if defined(__x86_64__) && !defined(__clang__) && !defined(__CUDA_ARCH__)
+#if defined(__x86_64__) && !defined(__clang__) && !SELVAGE_ON_GPU
 #define SELVAGE_VECTOR_FUNCTION __attribute__((const, nothrow, simd("notinbranch")))
 #else
 #define SELVAGE_VECTOR_FUNCTION __attribute__((const, nothrow))
@@ -27,7 +27,7 @@ SELVAGE_VECTOR_FUNCTION double selvage_cos(double x);
 SELVAGE_VECTOR_FUNCTION double selvage_pow(double x, double y);
 }
 
-#ifdef __CUDA_ARCH__
+#if SELVAGE_ON_GPU
 #define SELVAGE_MATH(name) ::name
 #else
 #define SELVAGE_MATH(name) selvage_##name
@@ -39,7 +39,7 @@ namespace selvage::math {
 
 ///@{
 /// Accurate to four units in the last place, with the same bits at any vector width. A GPU uses
-/// CUDA's functions, whose bits can differ from the host's.
+/// its vendor's functions, whose bits can differ from the host's.
 SELVAGE_FUNCTION double exp(double x) { return SELVAGE_MATH(exp)(x); }
 SELVAGE_FUNCTION double log(double x) { return SELVAGE_MATH(log)(x); }
 SELVAGE_FUNCTION double sin(double x) { return SELVAGE_MATH(sin)(x); }
@@ -55,33 +55,10 @@ SELVAGE_FUNCTION double min(double a, double b) { return a < b ? a : b; }
 
 /// The same bits as `1 / x`, for magnitudes from 1e-290 to 1e290 only. On a GPU it omits the branch
 /// for other numbers, which stalls a kernel of few warps.
-SELVAGE_FUNCTION double reciprocal(double x) {
-#ifdef __CUDA_ARCH__
-  double guess = 0;
-  asm("rcp.approx.ftz.f64 %0, %1;" : "=d"(guess) : "d"(x));
-  // The last bit breaks the tie that a significand of all ones would end in.
-  guess = __hiloint2double(__double2hiint(guess), 1);
-  const double error = fma(-x, guess, 1.0);
-  guess = fma(guess, fma(error, error, error), guess);
-  return fma(guess, fma(-x, guess, 1.0), guess);
-#else
-  return 1 / x;
-#endif
-}
+SELVAGE_FUNCTION double reciprocal(double x) { return detail::plain_reciprocal(x); }
 
 /// The same bits as `std::sqrt(x)`, from 1e-290 to 1e290 only, for the same reason. Do not pass 0.
-SELVAGE_FUNCTION double square_root(double x) {
-#ifdef __CUDA_ARCH__
-  double inverse = 0;
-  asm("rsqrt.approx.ftz.f64 %0, %1;" : "=d"(inverse) : "d"(x));
-  const double error = fma(x, -(inverse * inverse), 1.0);
-  inverse = fma(fma(error, 0.375, 0.5), inverse * error, inverse);
-  const double root = x * inverse;
-  return fma(fma(root, -root, x), 0.5 * inverse, root);
-#else
-  return std::sqrt(x);
-#endif
-}
+SELVAGE_FUNCTION double square_root(double x) { return detail::plain_square_root(x); }
 
 /// `value` to the power -1/3, for a positive `value`. Cores and GPUs give the same bits.
 SELVAGE_FUNCTION double inverse_cube_root(double value) {

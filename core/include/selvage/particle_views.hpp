@@ -29,7 +29,7 @@ struct alignas(8) Bin {
 };
 
 /// The particles of each cell are `order[first + n * pitch]`, by their identifiers. On a GPU the
-/// lists of 32 cells are interleaved, so that a warp reads them together.
+/// lists of neighbouring cells are interleaved, so that their threads read them together.
 struct BinTable {
   const Bin* bins;
   const int* order;

@@ -3,8 +3,8 @@
 /// threads, patches or restarts. The host and a device give the same numbers.
 #pragma once
 
-#include <selvage/detail/function.hpp>
 #include <selvage/geometry.hpp>
+#include <selvage/intrinsics.hpp>
 
 namespace selvage {
 

@@ -4,7 +4,7 @@
 #pragma once
 
 #include <selvage/detail/access_checker.hpp>
-#include <selvage/detail/function.hpp>
+#include <selvage/intrinsics.hpp>
 
 #include <concepts>
 
@@ -34,67 +34,10 @@ struct Binding {
 /// How a view reaches its array. Where the runtime makes a view, the compiler knows both values.
 struct Approach {
   const AccessChecker* checker = nullptr;
-  bool in_scratch = false;  ///< These three are for a GPU. It lies in shared memory.
+  bool plain_loads = false;  ///< These three are for a GPU. It is not constant, or not global.
   int pack = 1;  ///< Each row is aligned to so many values at the origin's x. One load takes those.
   void* held = nullptr;  ///< The `HeldPoint` of an array that is written.
 };
-
-#ifdef __CUDACC__
-template <class T, int Count>
-struct Pack {
-  using Words = std::conditional_t<Count * sizeof(T) == 8, int2, int4>;
-  T values[Count];
-};
-
-/// Loads the whole pack around a value, `x` values from the origin. Where the points of a thread
-/// need the same pack, the compiler loads it once.
-template <int Count, bool IsConstant, class T>
-__device__ __forceinline__ T load_from_pack(const T* address, int x) {
-  using Integer = std::conditional_t<Count * sizeof(T) == 8, std::uint64_t, unsigned __int128>;
-  const int place = x & (Count - 1);
-  const auto* first = reinterpret_cast<const Integer*>(address - place);
-  Integer pack;
-  if constexpr (IsConstant) {
-    // The compiler would split the load of a struct, and would not merge two calls of `__ldg`.
-    __builtin_assume(__isGlobal(first));
-    pack = *first;
-  } else if constexpr (sizeof(pack) == 8) {  // The kernel stores there, as another type.
-    asm("ld.global.b64 %0, [%1];" : "=l"(pack) : "l"(first));
-  } else {
-    std::uint64_t low, high;
-    asm("ld.global.v2.b64 {%0, %1}, [%2];" : "=l"(low), "=l"(high) : "l"(first));
-    pack = Integer{high} << 64 | low;
-  }
-  using Bits = std::conditional_t<sizeof(T) == 8, std::uint64_t, std::uint32_t>;
-  auto bits = static_cast<Bits>(pack);
-#pragma unroll
-  for (int n = 1; n < Count; ++n)
-    bits = n == place ? static_cast<Bits>(pack >> (8 * sizeof(T) * n)) : bits;
-  T value;
-  memcpy(&value, &bits, sizeof(T));
-  return value;
-}
-#endif
-
-template <class T>
-SELVAGE_FUNCTION T load_constant(const T* address) {
-#ifdef __CUDA_ARCH__
-  return __ldg(address);  // Tells the compiler that no store in the kernel can change it.
-#else
-  return *address;
-#endif
-}
-
-template <bool IsConstant, class T>
-SELVAGE_FUNCTION T load_value(const T* address, [[maybe_unused]] int pack, [[maybe_unused]] int x) {
-#ifdef __CUDA_ARCH__
-  if (pack == 2) return load_from_pack<2, IsConstant>(address, x);
-  if constexpr (sizeof(T) == 4) {
-    if (pack == 4) return load_from_pack<4, IsConstant>(address, x);
-  }
-#endif
-  return IsConstant ? load_constant(address) : *address;
-}
 
 /// A GPU thread's own point of an array, in registers. It is loaded when the kernel first names it,
 /// which the compiler drops if the kernel only writes it. Other points stay in memory.
@@ -192,7 +135,7 @@ namespace detail {
 
 constexpr void check_component([[maybe_unused]] const AccessChecker* checker,
                                [[maybe_unused]] int component) {
-#ifndef __CUDA_ARCH__
+#if !SELVAGE_ON_GPU
   if (checker != nullptr) [[unlikely]]
     checker->check_component(component);
 #endif
@@ -255,7 +198,7 @@ class ArrayView {
                  from.row,
                  {from.origin[0], from.origin[1], from.origin[2]},
                  from.components},
-        approach_{approach.checker, approach.in_scratch, approach.pack, approach.held} {}
+        approach_{approach.checker, approach.plain_loads, approach.pack, approach.held} {}
   constexpr const AccessChecker* checker() const { return approach_.checker; }
   constexpr const Binding& binding() const { return binding_; }
 
@@ -266,7 +209,7 @@ class ArrayView {
   constexpr ComponentOf<T>* locate(Int3 index, int component) const {
     check_component(approach_.checker, component);
     Component* address = binding_.at<Component>(index) + component * binding_.component;
-#ifndef __CUDA_ARCH__
+#if !SELVAGE_ON_GPU
     if (approach_.checker != nullptr) [[unlikely]]
       approach_.checker->check(index, address);
 #endif
@@ -274,7 +217,7 @@ class ArrayView {
   }
   SELVAGE_FUNCTION Component load(Int3 index, int component) const {
     const Component* address = locate(index, component);
-    if (approach_.in_scratch) return *address;
+    if (approach_.plain_loads) return *address;
     return load_value<true>(address, approach_.pack, index[0] - binding_.origin[0]);
   }
   constexpr int pack() const { return approach_.pack; }
@@ -350,7 +293,7 @@ class Out : public detail::ArrayView<T> {
   constexpr decltype(auto) operator[](Int3 index) const {
     detail::ComponentOf<T>* first = this->locate(index, 0);
     [[maybe_unused]] std::int64_t stride = this->binding().component;
-#ifdef __CUDA_ARCH__
+#if SELVAGE_DEVICE_CODE
     if (auto* own = this->held(); own != nullptr && own->may_be_held && own->index == index) {
       if (!own->is_held) own->load(this->binding(), this->pack());
       first = own->values;
@@ -372,7 +315,7 @@ class Out : public detail::ArrayView<T> {
   }
   /// The address of a value, as in `In`.
   constexpr detail::ComponentOf<T>* address(Int3 index, int component = 0) const {
-#ifdef __CUDA_ARCH__
+#if SELVAGE_DEVICE_CODE
     if (auto* own = this->held()) {  // An address may lead to any point.
       if (own->is_held) own->store(this->binding());
       own->is_held = own->may_be_held = false;

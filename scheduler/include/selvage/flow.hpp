@@ -64,7 +64,7 @@ struct Site {
   };
   Kind kind = Kind::core;  ///< The kind of processor.
   int device = -1;  ///< Its index among the rank's devices. A GPU is the thread's current one.
-  void* stream = nullptr;  ///< The `cudaStream_t`. Tasks on different streams may overlap.
+  void* stream = nullptr;  ///< As in `Patch::stream`. Tasks on different streams may overlap.
 };
 
 /// Where a flow task may run. On a rank without devices, all run on the cores.

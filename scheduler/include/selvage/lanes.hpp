@@ -42,8 +42,8 @@ SELVAGE_FUNCTION auto each_lane(const Function& function, const Arguments&... ar
   return function(arguments...);
 }
 
-// nvcc takes no vector types in a kernel, so in its builds the cores call a kernel for each point.
-#ifndef __CUDACC__
+// GPUs take no vector types in a kernel, so in their builds the cores call a kernel for each point.
+#if !SELVAGE_GPU_COMPILER
 
 namespace detail {
 

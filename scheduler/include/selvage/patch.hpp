@@ -84,8 +84,9 @@ class Patch {
 
   /// Whether the task's views point into a device's memory.
   bool on_device() const { return context_->on_device; }
-  /// The `cudaStream_t` that orders this task's device work, or null if it is not on a GPU. The
-  /// call also makes that GPU the thread's current one, so call it again after a wait.
+  /// What orders this task's device work: a `cudaStream_t`, a `hipStream_t` or a `sycl::queue*`, or
+  /// null if it is not on a GPU. The call also makes that GPU the thread's current one, so call it
+  /// again after a wait.
   void* stream() const {
     if (on_device()) detail::make_current(*context_->queue);
     announce_device_work(true);

@@ -122,7 +122,7 @@ class ScatterTo {
   /// The index comes from a position. In a run that blows up it may lie past the cell's shares, and
   /// must not lead to other memory.
   SELVAGE_FUNCTION std::uint64_t locate(Int3 index, int component) const {
-#ifndef __CUDA_ARCH__
+#if !SELVAGE_ON_GPU
     if (checker_ != nullptr) [[unlikely]]
       detail::check_scatter(*checker_, *layout_, index, component);
 #endif

@@ -42,6 +42,20 @@ TEST(GpuAwareMpi, MpichIsAskedInTheWayThatCannotAssert) {
   EXPECT_FALSE(is_gpu_aware({"MPICH Version: 3.3", nullptr, must_not_be_asked, unset}));
 }
 
+TEST(GpuAwareMpi, IsAskedAboutTheBuildsOwnKindOfGpu) {
+  const auto takes_hip = [](int type, int* supported) {
+    return (*supported = type == 2 ? 1 : 0) * 0;
+  };
+  EXPECT_TRUE(is_gpu_aware({"MPICH Version: 4.2", takes_hip, nullptr, unset, false, "rocm"}));
+  EXPECT_FALSE(is_gpu_aware({"MPICH Version: 4.2", takes_hip, nullptr, unset, false, "cuda"}));
+  EXPECT_FALSE(is_gpu_aware({"MPICH Version: 4.2", takes_hip, nullptr, unset, false, "ze"}));
+  const auto lists_rocm = [](const char* name) -> std::string {
+    return name == std::string("UCX_TLS") ? "rc,rocm_copy" : "";
+  };
+  EXPECT_TRUE(is_gpu_aware({"Open MPI v5.0.10", nullptr, says_yes, lists_rocm, true, "rocm"}));
+  EXPECT_FALSE(is_gpu_aware({"Open MPI v5.0.10", nullptr, says_yes, lists_rocm, true, "cuda"}));
+}
+
 TEST(GpuAwareMpi, VendorsLibrariesNeedTheirSwitch) {
   for (const char* version : {"MPI VERSION : CRAY MPICH version 8.1", "MVAPICH2 Version : 2.3"}) {
     EXPECT_FALSE(is_gpu_aware({version, nullptr, must_not_be_asked, unset}));

@@ -58,15 +58,15 @@ TEST(ThreadMap, LeavesOnlyTheLastGroupOfABoxPartlyIdle) {
   }
 }
 
-TEST(LaunchShape, CoversItsBoxWithAlignedTilesInBlocksThatCudaTakes) {
+TEST(LaunchShape, CoversItsBoxWithAlignedTilesInBlocksThatAGpuTakes) {
   Dice dice(7);
   for (int trial = 0; trial < 2000; ++trial) {
     const Box box = dice.box_in({{-40, -20, -5}, dice.between({0, 0, 0}, {900, 40, 300})});
     const Int3 tile{1 << dice.between(0, 2), dice.between(1, 2), dice.between(1, 4)};
     const int aligned_x = dice.between(-50, 3);
     const int threads = 128 << dice.between(0, 1);
-    const auto [first, block, blocks] =
-        detail::shape_launch(box, aligned_x, tile, threads, dice.one_in(2));
+    const auto [first, block, blocks] = detail::shape_launch(
+        box, aligned_x, tile, threads, static_cast<detail::BlockShape>(dice.between(0, 2)));
     ASSERT_EQ((first[0] - aligned_x) % tile[0], 0);
     ASSERT_LE(block[0] * block[1] * block[2], threads);
     ASSERT_LE(block[2], 64);

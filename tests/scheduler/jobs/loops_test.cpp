@@ -219,7 +219,7 @@ TEST(Loops, AreReplayedOnADevice) {
       {});
   Trial trial(model, plain_rig(model.level(), {{0}}, devices_of_the_build(1)));
   trial.advance(5);  // The first four are timed, and so launched one by one.
-  EXPECT_GE(trial.runtime().tally().replays, 50);
+  EXPECT_GE(trial.runtime().tally().replays, devices_replay ? 50 : 0);
   EXPECT_EQ(trial.plans().advance.count(Node::Kind::publish), 0);  // The device has the count.
   expect_ring(trial, "u", Ring::of(seed_at));                      // It has gone round and round.
 }

@@ -114,7 +114,7 @@ TEST(Policy, SeesEachPieceOnceAStepAndIsObeyed) {
 /// For emulated devices only.
 struct Dawdle {
   KOKKOS_FUNCTION void operator()([[maybe_unused]] Point p, InOut<double> u) const {
-#ifndef __CUDA_ARCH__
+#if !SELVAGE_ON_GPU
     if (p[0] + p[1] == 0) std::this_thread::sleep_for(std::chrono::milliseconds(1));
 #endif
     u[p] += 1;

@@ -4,7 +4,7 @@
 #include "taskgraph/locality/fusible_tasks.hpp"
 #include "tests/support/trial.hpp"
 
-namespace selvage::test {
+namespace selvage::test::chains {
 namespace {
 
 template <class T>
@@ -322,4 +322,4 @@ TEST(PairedSteps, AreKeptOnlyIfTheyWereFaster) {
 }
 
 }  // namespace
-}  // namespace selvage::test
+}  // namespace selvage::test::chains

@@ -89,7 +89,7 @@ TEST(Lanes, GiveTheBitsOfSinglePoints) {
   EXPECT_EQ(in_lanes.values, plain.values);
   EXPECT_EQ(in_lanes.sum, plain.sum);
   EXPECT_EQ(plain.points_alone, 19 * 6 * 3);
-#ifndef __CUDACC__
+#if !SELVAGE_GPU_COMPILER
   EXPECT_EQ(in_lanes.points_alone, 19 % LanePoint::lanes * 6 * 3);
 #endif
 }

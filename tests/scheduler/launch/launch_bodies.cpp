@@ -21,7 +21,7 @@ struct Heavy {
   }
 };
 
-/// It is too large to go through Kokkos.
+/// It takes more than 4 KiB.
 struct Table {
   double values[600];
   KOKKOS_FUNCTION void operator()(Point p, double& most) const { most = values[p[0]]; }

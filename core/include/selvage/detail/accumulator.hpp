@@ -5,7 +5,7 @@
 // Either way, partial results combine by integer arithmetic, and all-zero words mean "nothing yet".
 #pragma once
 
-#include <selvage/detail/function.hpp>
+#include <selvage/intrinsics.hpp>
 #include <selvage/variables.hpp>
 
 #include <algorithm>
@@ -16,7 +16,7 @@
 
 namespace selvage::detail {
 
-using Word = unsigned long long;  // NOLINT(google-runtime-int): the type of CUDA's atomics
+using Word = unsigned long long;  // NOLINT(google-runtime-int): the type of GPUs' atomics
 
 inline constexpr int digit_words = 69;
 inline constexpr int nan_word = digit_words;

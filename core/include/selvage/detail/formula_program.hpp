@@ -1,8 +1,8 @@
 // A formula in postfix order, which the host and devices evaluate alike.
 #pragma once
 
-#include <selvage/detail/function.hpp>
 #include <selvage/geometry.hpp>
+#include <selvage/intrinsics.hpp>
 
 #include <cmath>
 

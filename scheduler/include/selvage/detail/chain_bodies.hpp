@@ -36,7 +36,7 @@ std::shared_ptr<const ChainDeclaration> lone_chain(TypeList<Views...> /*views*/,
   return nullptr;
 }
 
-#ifdef SELVAGE_BACKEND_CUDA
+#ifdef SELVAGE_HAS_DEVICE
 template <class Kernel, class... Views>
 struct DeviceKernelBody {
   Kernel kernel;

@@ -9,7 +9,7 @@
 namespace selvage::detail {
 
 /// Where a stage runs.
-struct Site {
+struct ChainSite {
   Int3 index;    ///< In the arrays.
   Int3 period;   ///< Across a periodic side, its point lies so much further.
   Int3 nominal;  ///< The index, before any wall has mirrored it.
@@ -52,7 +52,7 @@ template <class View>
 SELVAGE_FUNCTION View local_view(typename View::Component* values, Int3 p, const Box& box) {
   const Int3 extent = box.extent();
   return View({values, extent[0] * extent[1], box.volume(), extent[0], p + box.lo},
-              {.in_scratch = true});
+              {.plain_loads = true});
 }
 
 /// The walls of the fields that pass between the stages.
@@ -119,7 +119,7 @@ class ChainPass {
   }
 
   template <StageSet Wanted, class Kind>
-  SELVAGE_FUNCTION Values evaluate(const Site& site) const {
+  SELVAGE_FUNCTION Values evaluate(const ChainSite& site) const {
     constexpr StageSet set = W::with_sources(Wanted);
     Values values{};
     run_stages<set, Kind>(site, values, UpTo<W::steps * W::stages>{});
@@ -128,8 +128,8 @@ class ChainPass {
 
   /// Many copies take long to compile, and cores take few points near walls, and no pairs.
   template <StageSet Wanted, class Kind>
-  SELVAGE_FUNCTION Values evaluate_elsewhere(const Site& site) const {
-#ifndef __CUDA_ARCH__
+  SELVAGE_FUNCTION Values evaluate_elsewhere(const ChainSite& site) const {
+#if !SELVAGE_ON_GPU
     if constexpr ((meets_walls && W::sites() > 16) || W::steps > 1) {
       return evaluate_in_a_call<Wanted, Kind>(site);
     } else {
@@ -140,17 +140,18 @@ class ChainPass {
 #endif
   }
   template <StageSet Wanted, class Kind>
-  [[gnu::noinline, gnu::flatten]] Values evaluate_in_a_call(const Site& site) const {
+  [[gnu::noinline, gnu::flatten]] Values evaluate_in_a_call(const ChainSite& site) const {
     return evaluate<Wanted, Kind>(site);
   }
 
   template <StageSet Set, class Kind, int... S>
-  SELVAGE_FUNCTION void run_stages(const Site& site, Values& values, Numbers<S...> /*all*/) const {
+  SELVAGE_FUNCTION void run_stages(const ChainSite& site, Values& values,
+                                   Numbers<S...> /*all*/) const {
     (run_stage < S, Kind, (Set >> S & 1) != 0 > (site, values), ...);
   }
 
   template <int S, class Kind, bool IsWanted>
-  SELVAGE_FUNCTION void run_stage([[maybe_unused]] const Site& site,
+  SELVAGE_FUNCTION void run_stage([[maybe_unused]] const ChainSite& site,
                                   [[maybe_unused]] Values& values) const {
     constexpr int first = W::first_link(S);
     constexpr int count = W::first_link(S + 1) - first;
@@ -158,7 +159,7 @@ class ChainPass {
   }
 
   template <int S, class Kind, int First, int... N>
-  SELVAGE_FUNCTION void call(const Site& site, Values& values, Numbers<N...> /*order*/) const {
+  SELVAGE_FUNCTION void call(const ChainSite& site, Values& values, Numbers<N...> /*order*/) const {
     constexpr Int3 staggered = stagger(W::links[First].stage_centring);
     const Frame frame = frame_for(point, staggered, S >= W::stages);
     const Point p(site.index + site.period, frame);
@@ -200,7 +201,7 @@ class ChainPass {
   };
 
   template <int L, class Kind>
-  SELVAGE_FUNCTION auto argument([[maybe_unused]] const Site& site,
+  SELVAGE_FUNCTION auto argument([[maybe_unused]] const ChainSite& site,
                                  [[maybe_unused]] Values& values) const {
     constexpr Link link = W::links[L];
     if constexpr (link.recomputes()) {
@@ -228,7 +229,7 @@ class ChainPass {
   /// The values around a site or around its image. Both are in registers already, for the points
   /// nearby, whereas a load from either place would be a new one.
   template <int L, class Kind>
-  SELVAGE_FUNCTION static Around<L> selected(const View<L>& view, const Site& site) {
+  SELVAGE_FUNCTION static Around<L> selected(const View<L>& view, const ChainSite& site) {
     constexpr bool has_corners = W::links[L].halo.corners;
     Around<L> around;
     SELVAGE_UNROLL
@@ -255,7 +256,7 @@ class ChainPass {
   }
 
   template <int L, class Kind, int... Place>
-  SELVAGE_FUNCTION Around<L> recomputed(const Site& site, Values& values,
+  SELVAGE_FUNCTION Around<L> recomputed(const ChainSite& site, Values& values,
                                         Numbers<Place...> /*all*/) const {
     Around<L> around;
     (fill<L, Kind, Place>(around, site, values), ...);
@@ -263,7 +264,7 @@ class ChainPass {
   }
 
   template <int L, class Kind, int Place>
-  SELVAGE_FUNCTION void fill([[maybe_unused]] Around<L>& around, [[maybe_unused]] Site site,
+  SELVAGE_FUNCTION void fill([[maybe_unused]] Around<L>& around, [[maybe_unused]] ChainSite site,
                              [[maybe_unused]] Values& values) const {
     constexpr Link link = W::links[L];
     constexpr Int3 offset = Around<L>::offset(Place);
@@ -291,7 +292,7 @@ class ChainPass {
 
   /// Moves a site along one axis. Beyond a wall it goes to its mirror image.
   template <int L, class Kind, int Axis, int Offset>
-  SELVAGE_FUNCTION Crossing move(Site& site) const {
+  SELVAGE_FUNCTION Crossing move(ChainSite& site) const {
     constexpr Link link = W::links[L];
     int& index = site.index[Axis];
     index += Offset;

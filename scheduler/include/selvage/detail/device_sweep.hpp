@@ -18,6 +18,9 @@ class DirectLaunch {
 
   void launch() const {
     if (sweep_.pieces.size() > 1) return launch_table();
+    if constexpr (can_merge) {
+      if (merge(*sweep_.queue->device)) return;
+    }
     if constexpr (is_light) {
       if (suits_packs()) return launch_packs();
     }
@@ -26,6 +29,7 @@ class DirectLaunch {
 
  private:
   static constexpr int arity = sizeof...(Views);
+  static constexpr int most_blocks = ThreadGrid::most_blocks;
   static constexpr int components = (0 + ... + FieldView<Views>::components);
   /// A thread of such a kernel needs several points to keep enough loads in flight.
   static constexpr bool is_light = !is_heavy<Kernel> && components > 0 && components <= 12 &&
@@ -35,6 +39,26 @@ class DirectLaunch {
   static constexpr std::int64_t least_for_packs = std::int64_t{1} << 17;
   /// A shorter launch cannot be timed well enough.
   static constexpr std::int64_t least_for_trial = std::int64_t{1} << 22;
+
+  template <class Tile>
+  using Lone = DirectSweep<Kernel, Tile, LonePiece<arity>, Views...>;
+  /// Other views load as if their data were constant, and a reduction's fold would end the launch.
+  static constexpr bool can_merge =
+      is_light && !recomputes<Kernel> &&
+      sizeof(Lone<OnePoint>) <= DeviceLauncher::most_merged_bytes &&
+      ((FieldView<Views>::scalar_bytes > 0 || is_result<Views>) && ...);
+
+  template <class Launcher>
+  bool merge(Launcher& launcher) const {
+    if (!launcher.merges(box().volume())) return false;
+    const auto [first, block, blocks] = shape_of<OnePoint>();
+    if (std::max(blocks[1], blocks[2]) > most_blocks) return false;
+    sweep_.queue->make_current();
+    if (launcher.merge(box().extent(), from<MergedPoint>(box().lo), {blocks, block},
+                       from<OnePoint>(first)))
+      ++sweep_.queue->launches;
+    return true;
+  }
 
   const Box& box() const { return sweep_.pieces[0].box; }
 
@@ -56,7 +80,7 @@ class DirectLaunch {
   }
 
   void launch_pair() const {
-    if constexpr (can_share<Kernel>) {
+    if constexpr (can_share<Kernel> && DeviceLauncher::has_wide_teams) {
       using Shared = SharedPair<Kernel, ThreadTile<width, 1, 8, 80>, 6, Views...>;
       if (Shared::suits(box(), sweep_.aligned_x)) return launch_shared<Shared>();
       launch_lone<OnePoint>();
@@ -72,7 +96,7 @@ class DirectLaunch {
     const Int3 blocks =
         Tiles::counts(box().extent(), {Shared::lanes * width, Shared::rows, Shared::depth});
     start(Shared{{lone(box().lo), nullptr, sweep_.device_copies, kernel_, sweep_.frame}},
-          dim3(blocks[0], blocks[1], blocks[2]), dim3(Shared::lanes, Shared::rows + 2));
+          {blocks, {Shared::most_threads, 1, 1}, Shared::scratch_bytes()});
   }
 
   LonePiece<arity> lone(Int3 first) const {
@@ -100,25 +124,30 @@ class DirectLaunch {
   }
 
   template <class Tile>
-  void launch_lone() const {
-    using Direct = DirectSweep<Kernel, Tile, LonePiece<arity>, Views...>;
-    const int threads = Tile::points > 1 ? 128 : Direct::most_threads;
-    // Fewer warps then meet an x wall, and the terms of a warp's sum lie closer together.
+  Lone<Tile> from(Int3 first) const {
+    return {lone(first), sweep_.clock, sweep_.device_copies, kernel_, sweep_.frame};
+  }
+
+  template <class Tile>
+  LaunchShape shape_of() const {
+    const int threads = Tile::points > 1 ? 128 : Lone<Tile>::most_threads;
+    // Fewer subgroups then meet an x wall, and the terms of one's sum lie closer together.
     constexpr bool is_compact = Tile::points > 1 && (recomputes<Kernel> || reduces<Views...>);
     constexpr BlockShape form = is_compact                       ? BlockShape::half_rows
                                 : Tile::points == 1 && !is_light ? BlockShape::one_row
                                                                  : BlockShape::rows;
-    const auto [first, block, blocks] =
-        shape_launch(box(), sweep_.aligned_x, Tile::extent(), threads, form);
+    return shape_launch(box(), sweep_.aligned_x, Tile::extent(), threads, form);
+  }
+
+  template <class Tile>
+  void launch_lone() const {
+    const auto [first, block, blocks] = shape_of<Tile>();
     for (int z = 0; z < blocks[2]; z += most_blocks) {
       for (int y = 0; y < blocks[1]; y += most_blocks) {
         const Int3 skipped{0, y * block[1] * Tile::extent()[1], z * block[2] * Tile::extent()[2]};
-        const Direct direct{lone(first + skipped), sweep_.clock, sweep_.device_copies, kernel_,
-                            sweep_.frame};
-        start(direct,
-              dim3(blocks[0], std::min(blocks[1] - y, most_blocks),
-                   std::min(blocks[2] - z, most_blocks)),
-              dim3(block[0], block[1], block[2]));
+        const Int3 part{blocks[0], std::min(blocks[1] - y, int{most_blocks}),
+                        std::min(blocks[2] - z, int{most_blocks})};
+        start(from<Tile>(first + skipped), {part, block});
       }
     }
   }
@@ -132,14 +161,13 @@ class DirectLaunch {
         kernel_,
         sweep_.frame};
     const ThreadMap& last = sweep_.pieces.back().threads;
-    start(direct, dim3(last.end_group(), is_light ? 1 : last.depth()), ThreadMap::group_size);
+    start(direct, {{static_cast<int>(last.end_group()), is_light ? 1 : last.depth(), 1},
+                   {ThreadMap::group_size, 1, 1}});
   }
 
   template <class Direct>
-  void start(const Direct& direct, dim3 blocks, dim3 threads) const {
-    sweep_.queue->launch_plain(*sweep_.label, [&](cudaStream_t stream) {
-      direct_sweep<<<blocks, threads, 0, stream>>>(direct);
-    });
+  void start(const Direct& direct, const ThreadGrid& grid) const {
+    sweep_.queue->launch_on_device(*sweep_.label, grid, direct);
   }
 
   const Kernel& kernel_;

@@ -11,8 +11,6 @@
 
 namespace selvage::detail {
 
-inline constexpr int most_blocks = 65535;  ///< CUDA's limit along y and z.
-
 /// A piece that travels in the kernel's parameters. A stencil is bound by the latency of its loads,
 /// so reading its box from a table in memory costs over 15%. The grid of blocks is that of the
 /// points, which spares the divisions.
@@ -22,17 +20,15 @@ struct LonePiece {
   Int3 first;  ///< The foot of the first thread, which may lie before the piece along x.
   Binding views[Arity > 0 ? Arity : 1];  ///< Centred there.
 
-  constexpr int find() const { return 0; }
+  constexpr int find(const Thread& /*thread*/) const { return 0; }
   constexpr const SweepPiece& piece(int /*index*/) const { return only; }
   template <class View>
-  __device__ __forceinline__ Binding centred(int /*index*/, int argument, Int3 foot) const {
+  SELVAGE_DEVICE_FUNCTION Binding centred(int /*index*/, int argument, Int3 foot) const {
     return FieldView<View>::moved(views[argument], foot, foot - first);
   }
-  __device__ __forceinline__ Box tile(int /*index*/, Int3 extent) const {
-    const Int3 foot =
-        first + Int3{static_cast<int>(blockIdx.x * blockDim.x + threadIdx.x) * extent[0],
-                     static_cast<int>(blockIdx.y * blockDim.y + threadIdx.y) * extent[1],
-                     static_cast<int>(blockIdx.z * blockDim.z + threadIdx.z) * extent[2]};
+  SELVAGE_DEVICE_FUNCTION Box tile(const Thread& thread, int /*index*/, Int3 extent) const {
+    const Int3 foot = first + Int3{thread.position(0) * extent[0], thread.position(1) * extent[1],
+                                   thread.position(2) * extent[2]};
     return {foot, foot + extent};
   }
 };
@@ -44,21 +40,22 @@ struct PieceTable {
   const int* first_pieces;
 
   /// A binary search would make each thread wait for ten loads in a row.
-  __device__ __forceinline__ int find() const {
-    int index = first_pieces[blockIdx.x / Sweep::groups_per_entry];
-    while (pieces[index].threads.end_group() <= blockIdx.x) ++index;
+  SELVAGE_DEVICE_FUNCTION int find(const Thread& thread) const {
+    const unsigned group = thread.block[0];
+    int index = first_pieces[group / Sweep::groups_per_entry];
+    while (pieces[index].threads.end_group() <= group) ++index;
     return index;
   }
   constexpr const SweepPiece& piece(int index) const { return pieces[index]; }
   template <class View>
-  __device__ __forceinline__ Binding centred(int index, int argument, Int3 foot) const {
+  SELVAGE_DEVICE_FUNCTION Binding centred(int index, int argument, Int3 foot) const {
     return FieldView<View>::centred(bindings[index * Arity + argument], foot);
   }
   /// If a tile is less deep than the columns, the blocks along y take their parts.
-  __device__ __forceinline__ Box tile(int index, Int3 extent) const {
+  SELVAGE_DEVICE_FUNCTION Box tile(const Thread& thread, int index, Int3 extent) const {
     const SweepPiece& own = pieces[index];
-    const Int3 foot = own.box.lo + own.threads.offset(blockIdx.x, threadIdx.x) +
-                      unit(2) * static_cast<int>(blockIdx.y);
+    const Int3 foot = own.box.lo + own.threads.offset(thread.block[0], thread.index[0]) +
+                      unit(2) * thread.block[1];
     return {foot, foot + Int3{1, 1, std::min(extent[2], own.threads.depth())}};
   }
 };
@@ -69,11 +66,9 @@ struct DirectSweep {
   static constexpr Results results = settings.writes_past_cache ? Results::past_cache
                                      : is_heavy<Kernel>         ? Results::to_memory
                                                                 : Results::held;
-  /// Blocks of a single warp are 4% slower for a heavy kernel.
-  static constexpr unsigned most_threads = is_heavy<Kernel> ? 128 : 256;
+  /// Blocks of a single subgroup are 4% slower for a heavy kernel.
+  static constexpr int most_threads = is_heavy<Kernel> ? 128 : 256;
   static constexpr int registers = is_heavy<Kernel> ? settings.registers : Tile::registers;
-  static constexpr unsigned resident_blocks = registers > 0 ? 65536 / (most_threads * registers)
-                                                            : 0;
 
   Pieces pieces;
   const Clock* clock;
@@ -81,24 +76,24 @@ struct DirectSweep {
   Kernel kernel;
   Frame frame;
 
-  __device__ __forceinline__ void run() const {
-    const int index = pieces.find();
-    const Box tile = pieces.tile(index, Tile::extent());
+  SELVAGE_DEVICE_FUNCTION void run(const Thread& thread) const {
+    const int index = pieces.find(thread);
+    const Box tile = pieces.tile(thread, index, Tile::extent());
     const Box& all = pieces.piece(index).box;
     const Frame now = at_clock(frame, clock);
     // No thread starts before its piece along y or z.
     const bool is_whole = (tile.lo[0] >= all.lo[0]) & (tile.hi[0] <= all.hi[0]) &
                           (tile.hi[1] <= all.hi[1]) & (tile.hi[2] <= all.hi[2]);
     if (is_whole && (Tile::points == 1 || tile.extent() == Tile::extent()))
-      return take_whole(index, tile.lo, now);
+      return take_whole(thread, index, tile.lo, now);
     if constexpr (Tile::points > 1) {
       const Box box = all & tile;
       if (box.empty()) return;
       // One loop keeps the code small.
       Int3 point = box.lo;
-#pragma unroll 1
+      SELVAGE_KEEP_LOOP
       while (point[2] < box.hi[2]) {
-        take<OnePoint>(kernel, index, point, now);
+        take<OnePoint>(thread, kernel, index, point, now);
         const bool ends_row = ++point[0] == box.hi[0];
         const bool ends_plane = ends_row && ++point[1] == box.hi[1];
         point = {ends_row ? box.lo[0] : point[0], ends_plane ? box.lo[1] : point[1],
@@ -108,41 +103,45 @@ struct DirectSweep {
   }
 
  protected:
-  __device__ __forceinline__ void take_whole(int index, Int3 foot, const Frame& now) const {
+  SELVAGE_DEVICE_FUNCTION void take_whole(const Thread& thread, int index, Int3 foot,
+                                          const Frame& now) const {
     if constexpr (recomputes<Kernel>) {
       const Box tile{foot, foot + Tile::extent()};
       const Box& interior = kernel.walls.sides.within_walls;
       bool is_inside = true;
-#pragma unroll
+      SELVAGE_UNROLL
       for (int axis = 0; axis < 3; ++axis)
         is_inside &= (tile.lo[axis] >= interior.lo[axis]) & (tile.hi[axis] <= interior.hi[axis]);
-      // A warp that split would run both forms in turn.
-      if (__all_sync(__activemask(), is_inside))
-        return take<Tile>(typename Kernel::template Part<Meets::periodic_sides>{kernel, tile},
+      // A subgroup that split would run both forms in turn.
+      if (Subgroup::all(is_inside))
+        return take<Tile>(thread,
+                          typename Kernel::template Part<Meets::periodic_sides>{kernel, tile},
                           index, foot, now);
-      take<Tile>(typename Kernel::template Part<Meets::any_side>{kernel, tile}, index, foot, now);
+      take<Tile>(thread, typename Kernel::template Part<Meets::any_side>{kernel, tile}, index, foot,
+                 now);
     } else {
-      take<Tile>(kernel, index, foot, now);
+      take<Tile>(thread, kernel, index, foot, now);
     }
   }
 
   template <class Part, class Functor>
-  __device__ __forceinline__ void take(const Functor& functor, int index, Int3 foot,
-                                       const Frame& now) const {
+  SELVAGE_DEVICE_FUNCTION void take(const Thread& thread, const Functor& functor, int index,
+                                    Int3 foot, const Frame& now) const {
     take<Part>(functor, index, foot, now, std::index_sequence_for<Views...>{},
-               TileArgument<Views, Part, results>()...);
+               TileArgument<Views, Part, results>(thread)...);
   }
 
   template <class Part, class Functor, std::size_t... N, class... Arguments>
-  __device__ __forceinline__ void take(const Functor& functor, int index, Int3 foot,
-                                       const Frame& now, std::index_sequence<N...> /*order*/,
-                                       Arguments&&... arguments) const {
+  SELVAGE_DEVICE_FUNCTION void take(const Functor& functor, int index, Int3 foot, const Frame& now,
+                                    std::index_sequence<N...> /*order*/,
+                                    Arguments&&... arguments) const {
     const SweepPiece& piece = pieces.piece(index);
     [[maybe_unused]] const Binding views[] = {pieces.template centred<Views>(index, N, foot)...,
                                               Binding{}};
     constexpr int ahead = settings.planes_ahead;
-    if (ahead > 0 && foot[2] + ahead < piece.box.hi[2]) (prefetch<Views>(views[N], ahead), ...);
-#pragma unroll
+    if (ahead > 0 && foot[2] + ahead < piece.box.hi[2])
+      (prefetch_ahead<Views>(views[N], ahead), ...);
+    SELVAGE_UNROLL
     for (int place = 0; place < Part::points; ++place) {
       const Point point(foot + Part::offset(place), now);
       functor(point, arguments.open(views[N], point, place)...);
@@ -153,17 +152,17 @@ struct DirectSweep {
     if (piece.copy_count == 0) return;
     for (unsigned left = copies_near(piece, {foot, foot + Part::extent()}); left != 0;
          left &= left - 1) {
-      const Copy& copy = copies[piece.first_copy + __ffs(static_cast<int>(left)) - 1];
-      __builtin_assume(__isGlobal(&copy));
+      const Copy& copy = copies[piece.first_copy + lowest_bit_of(left)];
+      assume_global(&copy);
       [[maybe_unused]] const int argument = copy.argument;
       ((argument == N ? arguments.copy_to_ghosts(copy, views[N], foot) : void()), ...);
     }
   }
 
   /// A bit for each that may read the tile.
-  __device__ __forceinline__ static unsigned copies_near(const SweepPiece& piece, const Box& tile) {
+  SELVAGE_DEVICE_FUNCTION static unsigned copies_near(const SweepPiece& piece, const Box& tile) {
     unsigned near = ~0U >> (Sweep::most_device_copies - piece.copy_count);
-#pragma unroll
+    SELVAGE_UNROLL
     for (int axis = 0; axis < 3; ++axis) {
       if (tile.lo[axis] >= piece.uncopied.lo[axis]) near &= ~piece.beyond[2 * axis];
       if (tile.hi[axis] <= piece.uncopied.hi[axis]) near &= ~piece.beyond[2 * axis + 1];
@@ -172,23 +171,15 @@ struct DirectSweep {
   }
 
   template <class View>
-  __device__ __forceinline__ static void prefetch(const Binding& centred, int planes) {
+  SELVAGE_DEVICE_FUNCTION static void prefetch_ahead([[maybe_unused]] const Binding& centred,
+                                                     [[maybe_unused]] int planes) {
     if constexpr (FieldView<View>::is_only_read) {
       const auto* first = static_cast<const typename View::Component*>(centred.data);
-#pragma unroll
-      for (int n = 0; n < View::components; ++n) {
-        asm volatile("prefetch.global.L2 [%0];" ::"l"(first + planes * centred.plane +
-                                                      n * centred.component));
-      }
+      SELVAGE_UNROLL
+      for (int n = 0; n < View::components; ++n)
+        prefetch(first + planes * centred.plane + n * centred.component);
     }
   }
 };
-
-/// It is a plain CUDA launch, since Kokkos picks the shape of a block itself.
-template <class Direct>
-__global__ void __launch_bounds__(Direct::most_threads, Direct::resident_blocks)
-    direct_sweep(const __grid_constant__ Direct sweep) {
-  sweep.run();
-}
 
 }  // namespace selvage::detail

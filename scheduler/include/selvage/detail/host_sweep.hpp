@@ -15,7 +15,7 @@
 #include <utility>
 
 // The compiler of declarations has proved that no point of a task depends on another.
-#if defined(__CUDA_ARCH__)
+#if SELVAGE_ON_GPU
 #define SELVAGE_INDEPENDENT_LOOP
 #elif defined(__clang__)
 #define SELVAGE_INDEPENDENT_LOOP _Pragma("clang loop vectorize(assume_safety)")
@@ -177,7 +177,7 @@ int run_in_lanes([[maybe_unused]] const Kernel& functor, [[maybe_unused]] const 
                  [[maybe_unused]] int count, [[maybe_unused]] int place,
                  [[maybe_unused]] Word& news, [[maybe_unused]] Arguments&... arguments) {
   int done = 0;
-#ifndef __CUDACC__
+#if !SELVAGE_GPU_COMPILER
   if constexpr (takes_lanes<Kernel>) {
     const auto view = [&](auto& argument) -> decltype(auto) {
       if constexpr (requires { argument.template lanes_at<Lanes<double>>(0); }) {

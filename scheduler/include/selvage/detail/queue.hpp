@@ -2,10 +2,15 @@
 
 #include <Kokkos_Core.hpp>
 
+#if defined(SELVAGE_DEVICE_TUNED)
+#include <selvage/detail/tuned/launcher.hpp>
+#elif defined(SELVAGE_DEVICE_KOKKOS)
+#include <selvage/detail/kokkos/launcher.hpp>
+#endif
+
 #include <atomic>
 #include <cstdint>
 #include <functional>
-#include <mutex>
 #include <optional>
 
 namespace selvage::detail {
@@ -18,21 +23,13 @@ using HostSpace = Kokkos::Serial;
 
 struct Sweep;
 
-#ifdef SELVAGE_BACKEND_CUDA
-template <class Functor>
-__global__ void for_each_thread(const __grid_constant__ Functor functor, unsigned count) {
-  const unsigned thread = blockIdx.x * blockDim.x + threadIdx.x;
-  if (thread < count) functor(thread);
-}
-#endif
-
 /// Where launches go: one worker's own host instance, or one stream of a device.
 struct Queue {
   using Body = std::function<void(const Sweep&)>;
 
   HostSpace host;
   std::atomic<std::int64_t> launches = 0;
-  /// Set on a device. A new thread starts on the first one, and Kokkos before 4.2 leaves it there.
+  /// Set on a device. A new thread starts on the first one.
   std::function<void()> make_current;
   /// Set on an emulated device. It calls `body` later, with a copy of the sweep.
   std::function<void(const Sweep&, int arity, Body body)> emulate;
@@ -48,48 +45,26 @@ struct Queue {
     emulate(sweep, arity, std::move(body));
   }
 
-#ifdef SELVAGE_BACKEND_CUDA
-  std::optional<Kokkos::Cuda> device;
-  std::mutex launching;
+#ifdef SELVAGE_HAS_DEVICE
+  std::optional<DeviceLauncher> device;
 
-  template <class Functor>
-  void launch_on_device(const std::string& label, unsigned count, const Functor& functor) {
-    // From 4 KiB on, with its policy, Kokkos copies a functor from the stack when the launch runs.
-    // A replayed graph would keep that address.
-    if constexpr (sizeof(Functor) > 3584) {
-      constexpr unsigned block = 128;
-      launch_plain(label, [&](cudaStream_t stream) {
-        for_each_thread<<<(count + block - 1) / block, block, 0, stream>>>(functor, count);
-      });
-    } else {
-      // Without the hint, it could go through constant memory and make the host wait.
-      // A flat range with a 32-bit index is faster than MDRangePolicy, TeamPolicy or launch bounds.
-      using Policy = Kokkos::RangePolicy<Kokkos::Cuda, Kokkos::IndexType<unsigned>,
-                                         Kokkos::Experimental::WorkItemProperty::HintLightWeight_t>;
-      launch_with(label, Policy(*device, 0, count), functor);
-    }
-  }
-  template <class Policy, class Functor>
-  void launch_with(const std::string& label, const Policy& policy, const Functor& functor) {
-    // From 4.3 on, Kokkos keeps a map for each kernel, which it fills and reads without a lock.
-    static std::mutex of_kernel;
-    const std::scoped_lock lock(launching, of_kernel);
+  /// <selvage/detail/thread_grid.hpp> says what a body is.
+  template <class DeviceBody>
+  void launch_on_device(const std::string& label, const ThreadGrid& grid, const DeviceBody& body) {
     begin_launch();
-    Kokkos::parallel_for(label, policy, functor);
+    device->launch(label, grid, body);
   }
-  /// Calls `launch(stream)` for a kernel that does not go through Kokkos. Its tools see that too.
-  template <class Launch>
-  void launch_plain(const std::string& label, const Launch& launch) {
-    const std::scoped_lock lock(launching);
-    begin_launch();
-    const bool has_tool = Kokkos::Tools::profileLibraryLoaded();
-    std::uint64_t kernel = 0;
-    if (has_tool) {
-      Kokkos::Tools::beginParallelFor(label, Kokkos::Tools::Experimental::device_id(*device),
-                                      &kernel);
-    }
-    launch(device->cuda_stream());
-    if (has_tool) Kokkos::Tools::endParallelFor(kernel);
+  template <class Index, class Functor>
+  void for_each_on_device(const std::string& label, Index count, const Functor& functor) {
+    ++launches;
+    for_each_between_steps(label, count, functor);
+  }
+  /// It does not count as a launch of any step.
+  template <class Index, class Functor>
+  void for_each_between_steps(const std::string& label, Index count, const Functor& functor) {
+    const ForEach<Functor, Index> body{functor, count};
+    make_current();
+    if (count > 0) device->launch(label, body.grid(), body);
   }
 #endif
 

@@ -3,7 +3,7 @@
 #include <selvage/detail/host_sweep.hpp>
 #include <selvage/heavy_kernel.hpp>
 
-#ifdef SELVAGE_BACKEND_CUDA
+#ifdef SELVAGE_HAS_DEVICE
 #include <selvage/detail/device_sweep.hpp>
 #endif
 
@@ -31,7 +31,7 @@ void run_sweep(const Kernel& kernel, const Sweep& sweep) {
     return sweep.queue->launch_emulated(sweep, sizeof...(Views),
                                         HostKernelBody<Kernel, Views...>{kernel});
   }
-#ifdef SELVAGE_BACKEND_CUDA
+#ifdef SELVAGE_HAS_DEVICE
   if (sweep.queue->device) return sweep_on_device<Views...>(kernel, sweep);
 #endif
   sweep_on_host<Views...>(kernel, sweep);

@@ -1,8 +1,8 @@
 // Two steps of a 7-point stencil, where the threads of a block share the values of the first.
 //
 // A thread that works them all out alone runs the kernel 2.75 times for each update, and here 1.4
-// times. A warp takes a stretch of one row, and the first and last warps only serve their
-// neighbours.
+// times. Each row of threads takes a stretch of one row of points, and the first and last only
+// serve their neighbours.
 #pragma once
 
 #include <selvage/detail/chain_kernel.hpp>
@@ -25,29 +25,34 @@ struct SharedPair;
 template <class Kernel, class Tile, int Rows, class T, class... Others>
 struct SharedPair<Kernel, Tile, Rows, In<T>, Others...>
     : DirectSweep<Kernel, Tile, LonePiece<1 + sizeof...(Others)>, In<T>, Others...> {
-  static constexpr int lanes = 32;
+  static constexpr int lanes = 32;  ///< The threads of a row, which need not run in step.
   static constexpr int rows = Rows;
   static constexpr int width = Tile::width;
   static constexpr int depth = Tile::extent()[2];
-  static constexpr unsigned most_threads = lanes * (Rows + 2);
-  static constexpr unsigned resident_blocks = 65536 / (most_threads * Tile::registers);
+  static constexpr int most_threads = lanes * (Rows + 2);
+  static constexpr bool has_teams = true;
+
+  static constexpr int scratch_bytes() { return sizeof(Planes); }
 
   /// Its rows are whole packs.
   static bool suits(const Box& box, int aligned_x) {
     const Int3 extent = box.extent();
     return ((box.lo[0] - aligned_x) | extent[0]) % width == 0 && extent[2] >= depth &&
-           std::max(extent[1], extent[2]) <= most_blocks;
+           std::max(extent[1], extent[2]) <= ThreadGrid::most_blocks;
   }
 
-  __device__ __forceinline__ void run() const {
-    __shared__ Planes planes;
+  template <class Team>
+  SELVAGE_DEVICE_FUNCTION void run_team(const Team& team) const {
+    auto& planes = *reinterpret_cast<Planes*>(team.scratch());
+    const unsigned lane = static_cast<unsigned>(team.index[0]) % lanes;
+    const unsigned row = static_cast<unsigned>(team.index[0]) / lanes;
     const Box& box = this->pieces.only.box;
-    const int start = box.lo[0] + static_cast<int>(blockIdx.x) * lanes * width;
+    const int start = box.lo[0] + team.block[0] * lanes * width;
     // The last planes may overlap those before, and then get the same values again.
-    const Int3 foot{start + static_cast<int>(threadIdx.x) * width,
-                    box.lo[1] - 1 + static_cast<int>(blockIdx.y * Rows + threadIdx.y),
-                    std::min(box.lo[2] + static_cast<int>(blockIdx.z) * depth, box.hi[2] - depth)};
-    const bool has_results = threadIdx.y - 1 < Rows && foot[1] < box.hi[1];
+    const Int3 foot{start + static_cast<int>(lane) * width,
+                    box.lo[1] - 1 + team.block[1] * Rows + static_cast<int>(row),
+                    std::min(box.lo[2] + team.block[2] * depth, box.hi[2] - depth)};
+    const bool has_results = row - 1 < Rows && foot[1] < box.hi[1];
     const int end = std::min(start + lanes * width, box.hi[0]);
     Column own;
     if (foot[0] < end && foot[1] <= box.hi[1]) {
@@ -57,19 +62,20 @@ struct SharedPair<Kernel, Tile, Rows, In<T>, Others...>
       } else {
         first_step<true>(foot, own);
       }
-#pragma unroll
-      for (int k = 0; k < depth; ++k) planes[k][threadIdx.y][threadIdx.x + 1] = own[k + 1];
+      SELVAGE_UNROLL
+      for (int k = 0; k < depth; ++k) planes[k][row][lane + 1] = own[k + 1];
     }
-    if (has_results && threadIdx.x < 2 * depth) {
-      const bool is_high = threadIdx.x >= depth;
-      const int k = static_cast<int>(threadIdx.x) % depth;
-      Pack& pack = planes[k][threadIdx.y][is_high ? (end - start) / width + 1 : 0];
+    if (has_results && lane < 2 * depth) {
+      const bool is_high = lane >= depth;
+      const int k = static_cast<int>(lane) % depth;
+      Pack& pack = planes[k][row][is_high ? (end - start) / width + 1 : 0];
       pack.values[is_high ? 0 : width - 1] =
           beside_row({is_high ? end : start - 1, foot[1], foot[2] + k});
     }
-    __syncthreads();
+    team.barrier();
     if (has_results && foot[0] < end)
-      this->template take<Tile>(SecondStep{*this, planes, own, foot}, 0, foot, this->frame);
+      this->template take<Tile>(team, SecondStep{*this, &planes[0][row][lane + 1], own, foot}, 0,
+                                foot, this->frame);
   }
 
  private:
@@ -86,7 +92,7 @@ struct SharedPair<Kernel, Tile, Rows, In<T>, Others...>
     GhostMap map;
   };
 
-  __device__ __forceinline__ Source source_of(int axis, int index) const {
+  SELVAGE_DEVICE_FUNCTION Source source_of(int axis, int index) const {
     const auto& [sides, maps] = this->kernel.walls;
     const int lo = sides.cells.lo[axis];
     const int hi = sides.cells.hi[axis];
@@ -96,8 +102,8 @@ struct SharedPair<Kernel, Tile, Rows, In<T>, Others...>
   }
 
   template <std::size_t... N>
-  __device__ __forceinline__ T value_at(Int3 foot, Int3 offset, Int3 period, int pack,
-                                        std::index_sequence<N...> /*order*/) const {
+  SELVAGE_DEVICE_FUNCTION T value_at(Int3 foot, Int3 offset, Int3 period, int pack,
+                                     std::index_sequence<N...> /*order*/) const {
     T value;
     const Point p(foot + offset + period, this->frame);
     const auto view = [&]<class View>(const Binding& array, std::type_identity<View> /*type*/) {
@@ -115,19 +121,19 @@ struct SharedPair<Kernel, Tile, Rows, In<T>, Others...>
         view(this->pieces.views[N + 1], std::type_identity<Others>{})...);
     return value;
   }
-  __device__ __forceinline__ T value_at(Int3 foot, Int3 offset, Int3 period, int pack) const {
+  SELVAGE_DEVICE_FUNCTION T value_at(Int3 foot, Int3 offset, Int3 period, int pack) const {
     return value_at(foot, offset, period, pack, std::index_sequence_for<Others...>{});
   }
 
   template <bool MeetsSide>
-  __device__ __forceinline__ void first_step(Int3 foot, Column& own) const {
+  SELVAGE_DEVICE_FUNCTION void first_step(Int3 foot, Column& own) const {
     const Source row = source_of(1, foot[1]);
     foot[1] = row.index;
-#pragma unroll
+    SELVAGE_UNROLL
     for (int k = -1; k <= depth; ++k) {
       const bool may_be_beyond = MeetsSide && (k < 0 || k == depth);
       const Source plane = may_be_beyond ? source_of(2, foot[2] + k) : Source{foot[2] + k, 0, {}};
-#pragma unroll
+      SELVAGE_UNROLL
       for (int x = 0; x < width; ++x) {
         const T value =
             value_at(foot, {x, 0, plane.index - foot[2]}, {0, row.period, plane.period}, width);
@@ -135,14 +141,14 @@ struct SharedPair<Kernel, Tile, Rows, In<T>, Others...>
       }
     }
     if (row.map.scale == 1 && bits_of(row.map.offset) == bits_of(-0.0)) return;
-#pragma unroll
+    SELVAGE_UNROLL
     for (int n = width; n < (depth + 1) * width; ++n) {
       T& value = own[n / width].values[n % width];
       value = mapped(value, row.map.scale, row.map.offset);
     }
   }
 
-  __device__ __forceinline__ T beside_row(Int3 site) const {
+  SELVAGE_DEVICE_FUNCTION T beside_row(Int3 site) const {
     const Source source = source_of(0, site[0]);
     const T value = value_at({source.index, site[1], site[2]}, {}, {source.period, 0, 0}, 1);
     return mapped(value, source.map.scale, source.map.offset);
@@ -150,16 +156,16 @@ struct SharedPair<Kernel, Tile, Rows, In<T>, Others...>
 
   struct SecondStep {
     const SharedPair& pair;
-    const Planes& planes;
+    const Pack* lowest;  ///< The thread's own, in the first of the shared planes.
     const Column& own;
     Int3 foot;
 
     template <class... Passed>
-    __device__ __forceinline__ void operator()(Point p, In<T> /*old*/, Passed&&... passed) const {
+    SELVAGE_DEVICE_FUNCTION void operator()(Point p, In<T> /*old*/, Passed&&... passed) const {
       const int x = p[0] - foot[0];
       const int k = p[2] - foot[2];
-      const Pack* shared = &planes[k][threadIdx.y][threadIdx.x + 1];
       constexpr int row = lanes + 2;
+      const Pack* shared = lowest + k * row * (Rows + 2);
       T values[27] = {};
       values[4] = own[k].values[x];
       values[10] = shared[-row].values[x];

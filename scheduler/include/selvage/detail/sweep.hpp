@@ -2,6 +2,7 @@
 #pragma once
 
 #include <selvage/access.hpp>
+#include <selvage/detail/thread_grid.hpp>
 #include <selvage/detail/tiles.hpp>
 
 #include <span>
@@ -66,29 +67,6 @@ void run_in_tiles(const Tiles& tiles, const Box& box, const Binding* bindings,
 void poison_results(std::span<const AccessChecker> checkers, const Binding* bindings,
                     const Box& box);
 
-/// Divides numbers below 2^31 by multiplying, since a GPU has no integer division.
-class Divisor {
- public:
-  constexpr explicit Divisor(unsigned value = 1)
-      : value_(value),
-        low_(static_cast<unsigned>(reciprocal(value))),
-        high_(static_cast<unsigned>(reciprocal(value) >> 32)) {}
-
-  constexpr unsigned value() const { return value_; }
-  constexpr unsigned divide(unsigned number) const {
-    const std::uint64_t wide = number;
-    return static_cast<unsigned>((wide * high_ + ((wide * low_) >> 32)) >> 31);
-  }
-
- private:
-  static constexpr std::uint64_t reciprocal(unsigned value) {
-    return (std::uint64_t{1} << 63) / value + 1;
-  }
-  unsigned value_;
-  unsigned low_;
-  unsigned high_;
-};
-
 /// Assigns a box to device threads, where it shares a launch with others. Each thread takes a short
 /// column along z, and each group of threads the next columns, so thin boxes leave none idle.
 class ThreadMap {
@@ -105,17 +83,13 @@ class ThreadMap {
 
   /// From the box's low corner to the foot of a thread's column, which may lie above the box.
   constexpr Int3 offset(unsigned group, unsigned lane) const {
-    const unsigned number = (group - first_group_) * group_size + lane;
-    const unsigned row = along_x_.divide(number);
-    const unsigned z = along_y_.divide(row);
-    return {static_cast<int>(number - row * along_x_.value()),
-            static_cast<int>(row - z * along_y_.value()), static_cast<int>(z) * depth_};
+    const Int3 column = columns_[(group - first_group_) * group_size + lane];
+    return {column[0], column[1], column[2] * depth_};
   }
 
  private:
   int depth_ = 1;
-  Divisor along_x_;
-  Divisor along_y_;
+  BoxNumbering columns_{Int3{1, 1, 1}};
   unsigned first_group_ = 0;
   unsigned end_group_ = 0;
 };
@@ -127,7 +101,8 @@ struct LaunchShape {
   Int3 blocks;
 };
 
-/// Where the box allows: a warp takes two rows, or one, or a whole block takes a stretch of one.
+/// Where the box allows: a subgroup takes two rows, or one, or a whole block takes a stretch of
+/// one.
 enum class BlockShape : std::uint8_t { half_rows, rows, one_row };
 
 LaunchShape shape_launch(const Box& box, int aligned_x, Int3 tile, int threads, BlockShape form);

@@ -10,12 +10,17 @@ namespace selvage::detail {
 template <int X, int Y, int Z, int Registers = 0>
 struct ThreadTile {
   static constexpr int registers = Registers;
+  static constexpr bool plain_loads = false;
   static constexpr int width = X;
   static constexpr int points = X * Y * Z;
   static constexpr Int3 extent() { return {X, Y, Z}; }
   static constexpr Int3 offset(int point) { return {point % X, point / X % Y, point / (X * Y)}; }
 };
 using OnePoint = ThreadTile<1, 1, 1>;
+/// In a launch that it shares with earlier kernels, which may have written what it reads.
+struct MergedPoint : OnePoint {
+  static constexpr bool plain_loads = true;
+};
 
 /// Where a thread's results go.
 enum class Results : std::uint8_t {
@@ -27,31 +32,20 @@ enum class Results : std::uint8_t {
 template <class View>
 inline constexpr bool can_be_held = FieldView<View>::is_written && FieldView<View>::components > 0;
 
-/// The compiler would split a plain store again.
-__device__ __forceinline__ void store_words(void* to, int2 words) {
-  asm volatile("st.global.v2.b32 [%0], {%1, %2};" ::"l"(to), "r"(words.x), "r"(words.y) : "memory");
-}
-__device__ __forceinline__ void store_words(void* to, int4 words) {
-  asm volatile("st.global.v4.b32 [%0], {%1, %2, %3, %4};" ::"l"(to), "r"(words.x), "r"(words.y),
-               "r"(words.z), "r"(words.w)
-               : "memory");
-}
-
 /// Copies the thread's points of `from`, which it has written.
 template <class T>
-__device__ __forceinline__ void copy_from_memory(const Copy& copy, const Binding& from,
-                                                 const Box& points) {
+SELVAGE_DEVICE_FUNCTION void copy_from_memory(const Copy& copy, const Binding& from,
+                                              const Box& points) {
   const Box box = copy.box & points;
-#pragma unroll 1
+  SELVAGE_KEEP_LOOP
   for (int k = box.lo[2]; k < box.hi[2]; ++k) {
-#pragma unroll 1
+    SELVAGE_KEEP_LOOP
     for (int j = box.lo[1]; j < box.hi[1]; ++j) {
-#pragma unroll 1
+      SELVAGE_KEEP_LOOP
       for (int i = box.lo[0]; i < box.hi[0]; ++i) {
         const T* __restrict__ source =
             from.at<T>({i, j, k}) + copy.first_component * from.component;
         T* __restrict__ ghost = copy.to.at<T>({i, j, k});
-#pragma unroll 4
         for (int n = 0; n < copy.components; ++n)
           ghost[n * copy.to.component] = copy.mapped(source[n * from.component]);
       }
@@ -62,16 +56,19 @@ __device__ __forceinline__ void copy_from_memory(const Copy& copy, const Binding
 template <class View, class Tile, Results How>
 class TileArgument : public DeviceArgument<View> {
  public:
-  __device__ __forceinline__ decltype(auto) open(const Binding& array, Point /*p*/, int /*place*/) {
+  SELVAGE_DEVICE_FUNCTION explicit TileArgument(const Thread& thread)
+      : DeviceArgument<View>(thread) {}
+  SELVAGE_DEVICE_FUNCTION decltype(auto) open(const Binding& array, Point /*p*/, int /*place*/) {
     return DeviceArgument<View>::open(
-        array, {.pack = FieldView<View>::scalar_bytes > 0 ? Tile::width : 1});
+        array, {.plain_loads = Tile::plain_loads,
+                .pack = FieldView<View>::scalar_bytes > 0 ? Tile::width : 1});
   }
-  __device__ __forceinline__ void finish(const Binding& /*array*/) {
+  SELVAGE_DEVICE_FUNCTION void finish(const Binding& /*array*/) {
     this->template close<Tile::points>();
   }
-  __device__ __forceinline__ void copy_to_ghosts([[maybe_unused]] const Copy& copy,
-                                                 [[maybe_unused]] const Binding& array,
-                                                 [[maybe_unused]] Int3 foot) const {
+  SELVAGE_DEVICE_FUNCTION void copy_to_ghosts([[maybe_unused]] const Copy& copy,
+                                              [[maybe_unused]] const Binding& array,
+                                              [[maybe_unused]] Int3 foot) const {
     if constexpr (FieldView<View>::is_written && FieldView<View>::scalar_bytes > 0)
       copy_from_memory<typename View::Component>(copy, array, {foot, foot + Tile::extent()});
   }
@@ -83,28 +80,30 @@ class TileArgument<View, Tile, How> {
   using Component = typename View::Component;
 
  public:
-  __device__ __forceinline__ View open(const Binding& array, Point p, int place) {
+  SELVAGE_DEVICE_FUNCTION explicit TileArgument(const Thread& /*thread*/) {}
+  SELVAGE_DEVICE_FUNCTION View open(const Binding& array, Point p, int place) {
     held_[place] = {{p[0], p[1], p[2]}, {}, false, true};
-    return View(array, {.pack = Tile::width, .held = &held_[place]});
+    return View(array,
+                {.plain_loads = Tile::plain_loads, .pack = Tile::width, .held = &held_[place]});
   }
-  __device__ __forceinline__ void keep(int /*place*/) const {}
+  SELVAGE_DEVICE_FUNCTION void keep(int /*place*/) const {}
 
-  __device__ __forceinline__ void finish(const Binding& array) const {
-#pragma unroll
+  SELVAGE_DEVICE_FUNCTION void finish(const Binding& array) const {
+    SELVAGE_UNROLL
     for (int first = 0; first < Tile::points; first += Tile::width) {
       if (are_held(first, Tile::width)) {
-        store_pack(array, first);
+        store_row(array, first);
         continue;
       }
-#pragma unroll
+      SELVAGE_UNROLL
       for (int place = first; place < first + Tile::width; ++place) {
         if (held_[place].is_held) held_[place].store(array);
       }
     }
   }
 
-  __device__ __forceinline__ void copy_to_ghosts(const Copy& copy, const Binding& array,
-                                                 Int3 foot) const {
+  SELVAGE_DEVICE_FUNCTION void copy_to_ghosts(const Copy& copy, const Binding& array,
+                                              Int3 foot) const {
     if (!are_held(0, Tile::points))
       return copy_from_memory<Component>(copy, array, {foot, foot + Tile::extent()});
 
@@ -116,19 +115,19 @@ class TileArgument<View, Tile, How> {
     const bool is_plain = scale == 1 && bits_of(offset) == bits_of(-0.0);
     const unsigned count = copy.components;
     Component* ghosts = to.at<Component>(foot) - first * to.component;
-    __builtin_assume(__isGlobal(ghosts));
-#pragma unroll
+    assume_global(ghosts);
+    SELVAGE_UNROLL
     for (int place = 0; place < Tile::points; ++place) {
       const Int3 step = Tile::offset(place);
       if (!box.contains(foot + step)) continue;
       Component* ghost = ghosts + step[0] + std::int64_t{to.row} * step[1] + to.plane * step[2];
       if (View::components > 1 && is_plain && count == View::components) {
-#pragma unroll
+        SELVAGE_UNROLL
         for (int n = 0; n < View::components; ++n, ghost += to.component)
           *ghost = held_[place].values[n];
         continue;
       }
-#pragma unroll
+      SELVAGE_UNROLL
       for (int n = 0; n < View::components; ++n) {
         if (View::components == 1 || static_cast<unsigned>(n - first) < count)
           ghost[n * to.component] = mapped(held_[place].values[n], scale, offset);
@@ -137,29 +136,26 @@ class TileArgument<View, Tile, How> {
   }
 
  private:
-  __device__ __forceinline__ bool are_held(int first, int count) const {
+  SELVAGE_DEVICE_FUNCTION bool are_held(int first, int count) const {
     bool all = true;
-#pragma unroll
+    SELVAGE_UNROLL
     for (int place = first; place < first + count; ++place) all = all && held_[place].is_held;
     return all;
   }
 
-  __device__ __forceinline__ void store_pack(const Binding& array, int first) const {
-    using Values = Pack<Component, Tile::width>;
-#pragma unroll
+  SELVAGE_DEVICE_FUNCTION void store_row(const Binding& array, int first) const {
+    SELVAGE_UNROLL
     for (int n = 0; n < View::components; ++n) {
       Component* to = array.at<Component>(held_[first].index) + n * array.component;
       if constexpr (How == Results::past_cache) {
-        __stcs(to, held_[first].values[n]);
+        store_past_cache(to, held_[first].values[n]);
       } else if constexpr (Tile::width == 1) {
         *to = held_[first].values[n];
       } else {
-        Values pack;
-#pragma unroll
-        for (int x = 0; x < Tile::width; ++x) pack.values[x] = held_[first + x].values[n];
-        typename Values::Words words;
-        memcpy(&words, &pack, sizeof(words));
-        store_words(to, words);
+        Component pack[Tile::width];
+        SELVAGE_UNROLL
+        for (int x = 0; x < Tile::width; ++x) pack[x] = held_[first + x].values[n];
+        store_pack(to, pack);
       }
     }
   }

@@ -16,6 +16,10 @@ namespace selvage::detail {
 
 template <class T>
 struct Result {};
+template <class View>
+inline constexpr bool is_result = false;
+template <class T>
+inline constexpr bool is_result<Result<T>> = true;
 
 template <class View>
 inline constexpr bool is_contribution = false;

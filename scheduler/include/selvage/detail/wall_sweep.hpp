@@ -51,13 +51,13 @@ struct WallValuesOnHost {
   void operator()(int number) const { work->add_to_box(number, work->time, work->dt); }
 };
 
-#ifdef SELVAGE_BACKEND_CUDA
+#ifdef SELVAGE_HAS_DEVICE
 template <class Function>
 struct WallValuesOnDevice {
   AddWallValues<Function> work;
   const Clock* clock;
 
-  __device__ void operator()(unsigned thread) const {
+  SELVAGE_DEVICE_FUNCTION void operator()(unsigned thread) const {
     int low = 0;
     for (int high = work.table.count; high - low > 1;) {
       const int middle = (low + high) / 2;
@@ -87,9 +87,9 @@ void add_wall_values(const Function& function, const WallSweep& sweep) {
     });
     return;
   }
-#ifdef SELVAGE_BACKEND_CUDA
+#ifdef SELVAGE_HAS_DEVICE
   if (queue.device) {
-    queue.launch_on_device(label, sweep.points, WallValuesOnDevice<Function>{work, sweep.clock});
+    queue.for_each_on_device(label, sweep.points, WallValuesOnDevice<Function>{work, sweep.clock});
     return;
   }
 #endif

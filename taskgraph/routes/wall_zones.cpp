@@ -1,4 +1,4 @@
-#include "taskgraph/analysis/wall_zones.hpp"
+#include "taskgraph/routes/wall_zones.hpp"
 
 #include <fmt/format.h>
 

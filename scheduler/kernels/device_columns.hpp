@@ -1,7 +1,7 @@
 // Looks at an array on a GPU between steps, with a thread for each short column along z.
 #pragma once
 
-#ifdef SELVAGE_BACKEND_CUDA
+#ifdef SELVAGE_HAS_DEVICE
 #include <selvage/detail/queue.hpp>
 
 #include "scheduler/device/device.hpp"
@@ -15,16 +15,13 @@ constexpr Int3 column_foot(const Box& box, int depth, std::int64_t thread) {
                        static_cast<int>(row / extent[1]) * depth};
 }
 
-/// On the bulk stream, but not through its queue, which would count it as a launch of some step.
+/// On the bulk stream.
 template <class Column>
 void for_each_column(Device& device, const std::string& label, const Box& box,
                      const Column& column) {
-  device.native(Device::Stream::bulk);
   const Int3 columns = detail::Tiles::counts(box.extent(), {1, 1, Column::depth});
-  using Policy = Kokkos::RangePolicy<Kokkos::Cuda, Kokkos::IndexType<std::int64_t>>;
-  Kokkos::parallel_for(
-      label, Policy(*device.queue(Device::Stream::bulk).device, 0, Box{{}, columns}.volume()),
-      column);
+  device.queue(Device::Stream::bulk)
+      .for_each_between_steps(label, Box{{}, columns}.volume(), column);
 }
 
 }  // namespace selvage

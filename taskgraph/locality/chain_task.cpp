@@ -1,4 +1,4 @@
-#include "taskgraph/analysis/chain_task.hpp"
+#include "taskgraph/locality/chain_task.hpp"
 
 #include <fmt/format.h>
 
