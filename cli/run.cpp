@@ -7,6 +7,7 @@
 #include "cli/options/command_line.hpp"
 #include "cli/scaling/commands.hpp"
 #include "cli/starter/commands.hpp"
+#include "simulation/driver/heartbeat.hpp"
 #include "simulation/driver/signals.hpp"
 #include "simulation/driver/simulation.hpp"
 #include "simulation/setup/console.hpp"
@@ -32,12 +33,13 @@ int simulate(const Command& command, const std::vector<ComponentType>& component
     ranks.barrier();
     return 2;
   }
+  const auto& options = std::get<RunOptions>(command);
+  const Heartbeat heartbeat(ranks, options.peer_seconds);
   // It outlives the handlers, so that the cause is out before anything is torn down.
   std::optional<Simulation> simulation;
   std::string cause;
   try {
-    simulation.emplace(std::get<RunOptions>(command), components, policies, ranks).run(since_start);
-    return 0;
+    return simulation.emplace(options, components, policies, ranks).run(since_start);
   } catch (const SetUpFailed& failure) {
     return failure.status;
   } catch (const std::exception& error) {

@@ -16,16 +16,16 @@ elseif(HDF5_FOUND AND NOT HDF5_IS_PARALLEL)
 endif()
 
 selvage_dependency(PkgConfig)
-pkg_check_modules(sleef IMPORTED_TARGET sleef>=3.5)
-if(NOT sleef_FOUND)
-  selvage_refuse("SLEEF 3.5 was not found. Install it (Debian: libsleef-dev), or add its prefix to "
-                 "CMAKE_PREFIX_PATH.")
-endif()
-pkg_check_modules(hwloc IMPORTED_TARGET hwloc>=2)
-if(NOT hwloc_FOUND)
-  selvage_refuse("hwloc 2 was not found. Install it (Debian: libhwloc-dev), or add its prefix to "
-                 "CMAKE_PREFIX_PATH.")
-endif()
+macro(selvage_pkg_dependency name version)
+  pkg_check_modules(${name} IMPORTED_TARGET ${name}>=${version})
+  if(NOT ${name}_FOUND)
+    selvage_refuse("${name} ${version} was not found. Install it (Debian: lib${name}-dev), or add its "
+                   "prefix to CMAKE_PREFIX_PATH.")
+  endif()
+endmacro()
+selvage_pkg_dependency(blosc 1.17)
+selvage_pkg_dependency(hwloc 2)
+selvage_pkg_dependency(sleef 3.5)
 
 # Two functions of it are used, so the static library is taken if there is one.
 if(NOT DEFINED Boost_USE_STATIC_LIBS)

@@ -16,7 +16,7 @@ selvage_test_program(unit_tests
           loadbalancer/balance_rules_test.cpp loadbalancer/bottleneck_test.cpp
           loadbalancer/costs_test.cpp loadbalancer/assignment_test.cpp loadbalancer/forecast_test.cpp
           loadbalancer/partition_test.cpp loadbalancer/refined_level_test.cpp
-          loadbalancer/shares_test.cpp
+          loadbalancer/loss_limit_test.cpp loadbalancer/shares_test.cpp
           scheduler/backend/gpu_map_test.cpp
           scheduler/device/memory_cache_test.cpp scheduler/device/policies_test.cpp
           scheduler/memory/pool_test.cpp
@@ -156,7 +156,7 @@ selvage_test_program(program_tests
           simulation/balancing/balancing_test.cpp
           simulation/checkpoint/released_fixtures_test.cpp
           simulation/checkpoint/restart_changes_test.cpp simulation/checkpoint/restart_test.cpp
-          simulation/driver/control_test.cpp
+          simulation/driver/batch_jobs_test.cpp simulation/driver/control_test.cpp
           simulation/driver/flow_runs_test.cpp simulation/driver/going_wrong_test.cpp
           simulation/driver/interruption_test.cpp simulation/driver/tiles_test.cpp
           simulation/driver/time_levels_test.cpp simulation/driver/trace_test.cpp

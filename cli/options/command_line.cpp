@@ -42,6 +42,13 @@ double parse_seconds(const std::string& text) {
   return seconds;
 }
 
+std::int64_t parse_stripe_size(const std::string& text) {
+  const std::int64_t bytes = parse_size(text);
+  if (bytes % (64 << 10) != 0 || bytes > 1 << 30)
+    throw InputError("give a multiple of 64KiB, up to 1GiB");
+  return bytes;
+}
+
 bool parse_offload(const std::string& text) {
   if (text != "async" && text != "sync") throw InputError("use async or sync");
   return text == "sync";
@@ -80,6 +87,8 @@ std::vector<CLI::Option*> add_long_run_options(CLI::App& app, RunOptions& run,
   return {
       app.add_option("--restart", run.restart, "Resume from the newest intact checkpoint of a run")
           ->type_name("FOLDER"),
+      app.add_flag("--resume", run.resumes_if_due,
+                   "Start the input's run, or go on with it, or do nothing if it has finished"),
       app.add_option("--checkpoint", run.checkpoint,
                      "Resume from this one instead; 0 is the oldest that is kept")
           ->check(CLI::Range(0, most))
@@ -90,6 +99,17 @@ std::vector<CLI::Option*> add_long_run_options(CLI::App& app, RunOptions& run,
       add_parsed(app, "--output-memory", run.output_memory, parse_size,
                  "The most that a rank holds for files that are being written")
           ->type_name("SIZE"),
+      app.add_option("--writers", run.writers,
+                     "The most ranks that open a file (default: 64, or 512 with compression)")
+          ->check(CLI::Range(1, most))
+          ->type_name("N"),
+      add_parsed(app, "--stripe-size", run.stripe_bytes, parse_stripe_size,
+                 "For files that several ranks write on a parallel file system (default: 1MiB)")
+          ->type_name("SIZE"),
+      add_parsed(
+          app, "--peer-seconds", run.peer_seconds, parse_seconds,
+          "End a rank that has not heard from all others for so long (default: 300; 0: never)")
+          ->type_name("S"),
       app.add_flag("--allow-non-finite", run.allows_non_finite,
                    "Go on although a field holds NaN or infinity"),
       add_parsed(
@@ -105,6 +125,9 @@ void settle_input(RunOptions& run, bool input_is_folder) {
   if (input_is_folder) run.restart = std::exchange(run.input, {});
   if (run.checkpoint && run.restart.empty())
     throw InputError("--checkpoint (or -t) needs --restart");
+  if (run.resumes_if_due && !run.restart.empty())
+    throw InputError(
+        "--resume finds the run from the input file, so leave out either it or --restart");
   if (run.input.empty() && run.restart.empty()) {
     throw CLI::RequiredError(input_is_folder ? "A folder" : "An input file");
   }

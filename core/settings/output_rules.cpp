@@ -108,14 +108,18 @@ double automatic_checkpoint_interval(double elapsed, double cost, bool urgent) {
   return std::max(by_age, run_over_checkpoints * cost);
 }
 
-OutputRules read_output_rules(const Input& archiver) {
-  OutputRules rules;
-  rules.filebase = archiver.get<std::string>("filebase");
-  if (!rules.filebase.has_filename() || rules.filebase.filename() == "." ||
-      rules.filebase.filename() == "..") {
+std::filesystem::path read_filebase(const Input& archiver) {
+  std::filesystem::path filebase = archiver.get<std::string>("filebase");
+  if (!filebase.has_filename() || filebase.filename() == "." || filebase.filename() == "..") {
     refuse_value(archiver.child("filebase"), "<filebase> ends in no name",
                  "Use one such as run.uda");
   }
+  return filebase;
+}
+
+OutputRules read_output_rules(const Input& archiver) {
+  OutputRules rules;
+  rules.filebase = read_filebase(archiver);
   rules.saved = read_saved(archiver);
   rules.initial_step = archiver.flag("outputInitTimestep");
   rules.last_step = archiver.flag("outputLastTimestep");
@@ -148,7 +152,9 @@ OutputRules read_output_rules(const Input& archiver) {
   if (const std::optional<Input> checkpoint = archiver.find_child("checkpoint")) {
     read_checkpoints(*checkpoint, rules);
   }
-  rules.compressed = archiver.choice("compression", {"gzip", "none"}, "none") == "gzip";
+  const std::string compression = archiver.choice("compression", {"gzip", "blosc", "none"}, "none");
+  if (compression != "none")
+    rules.compression = compression == "gzip" ? FileCompression::gzip : FileCompression::blosc;
   return rules;
 }
 

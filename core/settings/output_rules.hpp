@@ -6,6 +6,8 @@
 
 namespace selvage {
 
+enum class FileCompression : std::uint8_t { none, gzip, blosc };
+
 /// Picks the steps at which something recurs, by simulated time or by step number, as Uintah does.
 struct Recurrence {
   /// How far a recurrence by time has come. Both are zero if there is none.
@@ -46,7 +48,7 @@ struct OutputRules {
   bool initial_step = false;
   bool last_step = false;
   bool single_precision = false;
-  bool compressed = false;
+  FileCompression compression = FileCompression::none;
 
   Recurrence checkpoints;
   Recurrence::Phase wall_checkpoints;
@@ -65,6 +67,7 @@ struct OutputRules {
 /// It is `urgent` if a signal would not leave it the time to finish its step.
 double automatic_checkpoint_interval(double elapsed, double cost, bool urgent);
 
+std::filesystem::path read_filebase(const Input& archiver);
 OutputRules read_output_rules(const Input& archiver);
 
 }  // namespace selvage

@@ -34,7 +34,7 @@ struct FoldWords {
   static constexpr int groups = 8;
   static constexpr int most_threads = groups * accumulator_words;
   static constexpr int registers = 0;
-  static constexpr bool has_teams = true;
+  [[maybe_unused]] static constexpr bool has_teams = true;
 
   struct Scratch {
     Word words[groups * accumulator_words];

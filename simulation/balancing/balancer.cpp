@@ -13,7 +13,9 @@ namespace selvage {
 namespace {
 
 /// While moves are weighed in vain, the pauses double until they are this many times as long.
-constexpr double run_over_weighing = 100;
+constexpr double run_over_weighing = 200;
+/// A forecast gain that shows the load itself to be uneven.
+constexpr double certain_gain = 0.3;
 /// About what a core spends at the side of a block, on ghosts and short rows.
 constexpr double seconds_per_face = 10e-9;
 
@@ -70,11 +72,17 @@ Balancer::Balancer(Run run, const Moment& start, double move_seconds)
       devices_(working_devices(run_.resources[run_.ranks.rank()])),
       processors_(run_.ranks.sum(static_cast<double>(devices_.size()))),
       gauges_(devices_.size()),
+      first_blocks_(run_.layout.given_blocks()),
       last_check_(start),
       last_move_(start.step),
       last_sample_(start.step),
       move_seconds_(run_.ranks.max(move_seconds)) {
   if (run_.ranks.is_root()) repartitioner_.emplace(run_.problem, run_.resources);
+  if (rules_.forecaster != BalanceRules::Forecaster::model && !is_forced()) loss_limit_.emplace();
+}
+
+bool Balancer::may_try(double gain) const {
+  return !loss_limit_ || gain > certain_gain || loss_limit_->allows(gain, move_seconds_);
 }
 
 bool Balancer::is_due(const Moment& now, bool ends_round) const {
@@ -94,7 +102,7 @@ std::vector<double> Balancer::by_processor(const std::map<int, double>& by_devic
 }
 
 bool Balancer::check(const Moment& now, double dt) {
-  last_check_ = now;
+  const std::int64_t steps = now.step - std::exchange(last_check_, now).step;
   const Communicator& ranks = run_.ranks;
   TaskTimings& timings = run_.runtime.timings_at(now.step);
   std::int64_t lacks_times = timings.is_complete() ? 0 : 1;
@@ -110,10 +118,13 @@ bool Balancer::check(const Moment& now, double dt) {
   const double mean = ranks.sum(total_of(seconds)) / processors_;
   if (!(mean > 0)) return false;
   tally_.checks.push_back({now.step, longest / mean});
+  if (loss_limit_) loss_limit_->observe(longest, steps);
   const MoveAssessment::Verdict verdict = assessment_.judge(longest);
   if (verdict == MoveAssessment::Verdict::undo) return move(former_blocks_, now);
+  if (loss_limit_ && loss_limit_->calls_for_return() && verdict == MoveAssessment::Verdict::fine)
+    return move(first_blocks_, now);
   if (!is_uneven(sample, seconds, mean) || verdict == MoveAssessment::Verdict::wait ||
-      now.step < quiet_until_) {
+      now.step < quiet_until_ || !may_try(1 - mean / longest)) {
     return false;
   }
 
@@ -123,6 +134,7 @@ bool Balancer::check(const Moment& now, double dt) {
   if (blocks.empty()) return false;
   former_blocks_ = run_.layout.given_blocks();
   if (!move(std::move(blocks), now)) return false;
+  if (criterion.gain > certain_gain) loss_limit_.reset();
   assessment_.moved(longest, criterion.gain + assessment_.discount());
   return true;
 }
@@ -145,6 +157,7 @@ std::vector<Block> Balancer::random_blocks(std::int64_t step) const {
 
 std::vector<Block> Balancer::blocks_for(const Cover& cover, double time) {
   assessment_ = {};  // The last move can no longer be undone.
+  loss_limit_.reset();
   std::vector<Block> blocks;
   run_collectively(run_.ranks, [&] {
     if (repartitioner_) blocks = repartitioner_->with_levels(run_.layout.blocks(), cover, time);
@@ -182,12 +195,14 @@ std::vector<Block> Balancer::deliberate(const CostSample& sample, RebalanceCrite
     Repartitioner::Proposal proposal = repartitioner_->propose(run_.layout, samples, steps);
     const double overhead = seconds_per_face * proposal.added_faces / run_.workers;
     criterion.gain = proposal.gain - overhead / criterion.step_seconds - assessment_.discount();
-    if (criterion.repays(rules_.gain_threshold)) blocks = std::move(proposal.blocks);
+    if (criterion.repays(rules_.gain_threshold) && may_try(criterion.gain))
+      blocks = std::move(proposal.blocks);
   }
   blocks = broadcast_blocks(blocks, run_.ranks);
   criterion.gain = run_.ranks.sum(criterion.gain);  // The others have none.
   const double seconds = run_.ranks.max(watch.seconds());
   tally_.seconds += seconds;
+  if (loss_limit_) loss_limit_->spend(seconds);
   if (blocks.empty()) {
     const double pause = run_over_weighing * seconds / criterion.step_seconds;
     first_in_vain_ = std::min(first_in_vain_, sample.step);
@@ -204,8 +219,13 @@ bool Balancer::move(std::vector<Block> blocks, const Moment& now) {
   last_move_ = now.step;
   first_in_vain_ = never;
   gauges_.assign(gauges_.size(), {});
+  const bool is_to_first = blocks == first_blocks_;
   if (!run_.move(std::move(blocks), now)) return false;
   move_seconds_ = run_.ranks.max(watch.seconds());
+  if (loss_limit_) {
+    loss_limit_->spend(move_seconds_);
+    loss_limit_->moved(is_to_first);
+  }
   const std::int64_t patches = std::llround(run_.ranks.sum(arriving));
   ++tally_.moves;
   tally_.moved_patches += patches;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "loadbalancer/loss_limit.hpp"
 #include "loadbalancer/rebalance_criterion.hpp"
 #include "scheduler/runtime.hpp"
 #include "simulation/balancing/cost_sample.hpp"
@@ -59,6 +60,7 @@ class Balancer {
   std::vector<double> by_processor(const std::map<int, double>& by_device) const;
   bool is_uneven(const CostSample& sample, const std::vector<double>& seconds, double mean_seconds);
   std::vector<Block> deliberate(const CostSample& sample, RebalanceCriterion& criterion);
+  bool may_try(double gain) const;
   bool move(std::vector<Block> blocks, const Moment& now);
   std::vector<Block> random_blocks(std::int64_t step) const;
 
@@ -70,6 +72,8 @@ class Balancer {
   std::vector<OverloadGauge> gauges_;
   MoveAssessment assessment_;
   std::vector<Block> former_blocks_;
+  std::optional<LossLimit> loss_limit_;  // until the load is known to be uneven
+  std::vector<Block> first_blocks_;
 
   Moment last_check_;
   std::int64_t last_move_;  // These four are steps.

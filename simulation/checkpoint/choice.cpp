@@ -56,7 +56,32 @@ std::vector<fs::path> candidates(fs::path folder, std::optional<int> position) {
   return files;
 }
 
+fs::path newest_intact(const fs::path& folder, std::optional<int> position,
+                       const Communicator& ranks, bool& has_any) {
+  std::string list;
+  if (ranks.is_root()) {
+    for (const fs::path& file : candidates(folder, position)) list += file.string() + '\0';
+  }
+  std::istringstream files(ranks.broadcast(list));
+  for (std::string file; std::getline(files, file, '\0');) {
+    has_any = true;
+    const std::optional<std::string> damage = damage_of(file, ranks);
+    if (!damage) return file;
+    if (ranks.is_root()) warn(fmt::format("skipped the checkpoint {}: {}.", file, *damage));
+  }
+  return {};
+}
+
 }  // namespace
+
+fs::path choose_if_any(const fs::path& folder, const Communicator& ranks) {
+  bool has_any = false;
+  return newest_intact(folder, std::nullopt, ranks, has_any);
+}
+
+bool has_finished(const fs::path& folder, const std::string& input) {
+  return read_file(folder / finished_name) && read_file(folder / "input.xml") == input;
+}
 
 std::vector<fs::path> unrelated_runs(const fs::path& link) {
   std::error_code ignored;
@@ -83,17 +108,8 @@ fs::path choose(const fs::path& folder, std::optional<int> position, const Commu
         "{} is not a folder. Name that of a run, and pick among its checkpoints with --checkpoint.",
         folder.string()));
   }
-  std::string list;
-  if (ranks.is_root()) {
-    for (const fs::path& file : candidates(folder, position)) list += file.string() + '\0';
-  }
-  list = ranks.broadcast(list);
-  std::istringstream files(list);
-  for (std::string file; std::getline(files, file, '\0');) {
-    const std::optional<std::string> damage = damage_of(file, ranks);
-    if (!damage) return file;
-    if (ranks.is_root()) warn(fmt::format("skipped the checkpoint {}: {}.", file, *damage));
-  }
+  bool has_any = false;
+  if (fs::path file = newest_intact(folder, position, ranks, has_any); !file.empty()) return file;
   if (position) {
     throw InputError(fmt::format(
         "{} has no intact checkpoint number {}. They count from 0, the oldest that is kept.",
@@ -102,7 +118,7 @@ fs::path choose(const fs::path& folder, std::optional<int> position, const Commu
   throw InputError(
       fmt::format("{} has no {}checkpoint. Name the folder of a run that wrote one, or "
                   "start again from the input.",
-                  folder.string(), list.empty() ? "" : "sound "));
+                  folder.string(), has_any ? "sound " : ""));
 }
 
 }  // namespace selvage::checkpoint

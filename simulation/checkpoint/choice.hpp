@@ -14,6 +14,12 @@ namespace selvage::checkpoint {
 std::filesystem::path choose(const std::filesystem::path& folder, std::optional<int> position,
                              const Communicator& ranks);
 
+/// Likewise, but empty if there is no such run or checkpoint.
+std::filesystem::path choose_if_any(const std::filesystem::path& folder, const Communicator& ranks);
+
+/// Whether the folder is that of a run which came to the end of this very input.
+bool has_finished(const std::filesystem::path& folder, const std::string& input);
+
 /// The folders LINK.NNN, newest first, but for the linked run and those that it came from.
 std::vector<std::filesystem::path> unrelated_runs(const std::filesystem::path& link);
 

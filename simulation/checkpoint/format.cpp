@@ -73,7 +73,7 @@ Moment read_moment(const hdf5::Object& group) {
 void write_input(const hdf5::Object& group, const Problem& problem, bool is_root) {
   const std::string text = problem.document().to_xml();
   const hid_t type = hdf5::native<std::uint8_t>();
-  const hdf5::Object bytes = group.create_dataset("Input", type, std::ssize(text), 1, false);
+  const hdf5::Object bytes = group.create_dataset("Input", type, std::ssize(text), 1);
   if (is_root) bytes.write(0, std::ssize(text), type, text.data());
 }
 

@@ -11,6 +11,7 @@ inline constexpr int format_version = 1;
 inline constexpr std::string_view folder_name = "checkpoints";
 /// A resumed run's folder names its checkpoint in this file.
 inline constexpr std::string_view resumed_from_name = "resumed_from.txt";
+inline constexpr std::string_view finished_name = "finished.txt";
 
 std::string file_name(std::int64_t step);
 /// The step of a whole checkpoint, or nothing for any other file.

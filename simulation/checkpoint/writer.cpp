@@ -40,13 +40,13 @@ void describe(const hdf5::Object& file, const Problem& problem, const Moment& mo
 }  // namespace
 
 FieldFile file_of(const std::filesystem::path& path, const Problem& problem, const Layout& layout,
-                  Runtime& runtime, const Moment& moment, const Communicator& writing_ranks) {
+                  Runtime& runtime, const Moment& moment, int rank) {
   const Program& program = problem.program();
   FieldFile file{path, moment.step};
   std::vector<ParticleRows> particles;
   particles.reserve(program.particles.size());
   for (int set = 0; set < std::ssize(program.particles); ++set) {
-    particles.push_back(ParticleRows::of(writing_ranks.rank(), runtime.particles_before(set)));
+    particles.push_back(ParticleRows::of(rank, runtime.particles_before(set)));
   }
   std::vector<Entry> entries;
   for (const int index : program.state) {
@@ -67,15 +67,13 @@ FieldFile file_of(const std::filesystem::path& path, const Problem& problem, con
     }
     file.datasets.push_back(std::move(dataset));
   }
-  file.describe = [&problem, &writing_ranks, moment, entries,
-                   cover = layout.cover()](const hdf5::Object& opened) {
-    describe(opened, problem, moment, entries, writing_ranks.is_root());
+  file.describe = [&problem, moment, entries, cover = layout.cover()](const hdf5::Object& opened,
+                                                                      const Communicator& writers) {
+    describe(opened, problem, moment, entries, writers.is_root());
     if (!problem.program().is_refined()) return;
-    write_levels(opened, problem.refinement(), cover, moment, writing_ranks.is_root());
+    write_levels(opened, problem.refinement(), cover, moment, writers.is_root());
   };
-  file.complete = [&writing_ranks](const std::filesystem::path& whole) {
-    append_checksum(whole, writing_ranks);
-  };
+  file.complete = append_checksum;
   return file;
 }
 

@@ -38,6 +38,13 @@ void flush_all(const std::vector<fs::path>& paths) {
   }
 }
 
+void flush_together(const std::vector<fs::path>& paths, const WriterGroup& group) {
+  if (!group.is_writer()) return;
+  group.writers().barrier();  // The root has named the last output.
+  flush_all(paths);
+  group.writers().barrier();
+}
+
 }  // namespace
 
 Archive::Archive(fs::path folder, const Problem& problem, RestartPoint restart_point,
@@ -117,13 +124,13 @@ void Archive::write_fields(Runtime& runtime, std::int64_t step, double time) {
 
   const Stopwatch watch;
   const fs::path path = folder_ / snapshot::file_name(step);
-  write_in_series(snapshot_file(path, snapshot, writer_.layout, is_root_), field_series, time);
+  write_in_series(snapshot_file(path, snapshot, writer_.layout), field_series, time);
   if (program_.mesh && exists_at(*program_.mesh, step)) {
     write_mesh(snapshot, program_.variables[*program_.mesh]);
   }
   for (const Snapshot::Particles& set : snapshot.particles) {
     write_in_series(
-        particle_file(folder_ / snapshot::particle_file_name(set.name, step), step, set, is_root_),
+        particle_file(folder_ / snapshot::particle_file_name(set.name, step), step, set),
         particle_series(set.name), time);
   }
   async_writer_.post([this, watch] {
@@ -142,7 +149,7 @@ void Archive::write_mesh(const Snapshot& snapshot, const Variable& positions) {
     hexahedra_blocks_ = std::move(blocks);
     hexahedra_ = snapshot::hexahedra_name(snapshot.step);
     const fs::path path = unflushed_.emplace_back(folder_ / hexahedra_);
-    writer_.write(hexahedra_file(path, layout, async_writer_.ranks().rank()));
+    writer_.write(hexahedra_file(path, layout));
   }
   const fs::path path = folder_ / snapshot::mesh_name(snapshot.step);
   write_in_series(mesh_file(path, snapshot, positions, hexahedra_, layout), mesh_series,
@@ -174,10 +181,12 @@ std::vector<fs::path> Archive::take_unflushed() {
 }
 
 bool Archive::has_room_for_checkpoint(Runtime& runtime) const {
-  std::error_code error;
-  const auto room = static_cast<double>(fs::space(folder_, error).available);
-  std::int64_t is_full =
-      !error && room < 2 * bytes_of_state() * async_writer_.ranks().size() ? 1 : 0;
+  std::int64_t is_full = 0;
+  if (writer_.group.is_writer()) {
+    std::error_code error;
+    const auto room = static_cast<double>(fs::space(folder_, error).available);
+    is_full = !error && room < 2 * bytes_of_state() * async_writer_.ranks().size() ? 1 : 0;
+  }
   runtime.agree_on_max({&is_full, 1});
   return is_full == 0;
 }
@@ -193,12 +202,10 @@ void Archive::write_checkpoint(Runtime& runtime, const StepSchedule& schedule, b
     std::error_code error;
     if (is_root_) fs::create_directory(path.parent_path(), error);
     if (error) refuse_write(path, error.message());
-    async_writer_.ranks().barrier();  // The root has named the last output.
-    flush_all(earlier);
-    async_writer_.ranks().barrier();
+    flush_together(earlier, writer_.group);
   });
-  writer_.write(
-      checkpoint::file_of(path, problem_, writer_.layout, runtime, now, async_writer_.ranks()));
+  writer_.write(checkpoint::file_of(path, problem_, writer_.layout, runtime, now,
+                                    async_writer_.ranks().rank()));
   async_writer_.post([this, path, is_automatic, watch = since_restart_point_] {
     if (is_root_) drop_old_checkpoints(path, is_automatic);
     checkpoint_seconds_ = watch.seconds();
@@ -225,6 +232,11 @@ Archive::Tally Archive::finish() {
   });
   async_writer_.finish();
   return tally_;
+}
+
+void Archive::mark_finished() {
+  flush_together(take_unflushed(), writer_.group);  // A crash must not leave the mark alone.
+  if (is_root_) write_text(folder_ / checkpoint::finished_name, "This run has come to its end.\n");
 }
 
 void Archive::write_texts(Runtime& runtime, std::int64_t step) {

@@ -40,6 +40,8 @@ class Archive {
   void write_texts(Runtime& runtime, std::int64_t step);
   /// Waits until all files are whole.
   Tally finish();
+  /// On all ranks after `finish`, if the run has come to its end.
+  void mark_finished();
 
   const std::filesystem::path& folder() const { return folder_; }
   const RestartPoint& newest_restart_point() const { return restart_point_; }

@@ -104,7 +104,8 @@ void check_output_folder(const Problem& problem) {
                   "Name another place");
 }
 
-void write_trial_file(const Problem& problem, const fs::path& folder, const Communicator& ranks) {
+void write_trial_file(const Problem& problem, const fs::path& folder, const Communicator& ranks,
+                      const WriterGroup& group) {
   std::error_code ignored;
   run_collectively(ranks, [&] {
     if (fs::is_directory(folder, ignored)) return;
@@ -112,8 +113,10 @@ void write_trial_file(const Problem& problem, const fs::path& folder, const Comm
                     "All ranks write one file, so name a place on a file system that they share");
   });
   run_collectively(ranks, [&] {
+    if (!group.is_writer()) return;
     try {
-      hdf5::Object file = hdf5::Object::create_file(folder / "trial.h5", ranks);
+      hdf5::Object file =
+          hdf5::Object::create_file(folder / "trial.h5", group.writers(), group.stripe_bytes());
       file.create_table("Rank", {0}, 1, ranks.is_root());
       file.close();
     } catch (const std::runtime_error& error) {
@@ -157,7 +160,8 @@ void check_destinations(const RunOptions& options, const Problem& problem) {
   check_output_folder(problem);
 }
 
-void check_shared_folder(const Problem& problem, const Communicator& ranks) {
+void check_shared_folder(const Problem& problem, const Communicator& ranks,
+                         const WriterGroup& group) {
   if (ranks.size() == 1) return;
   std::string folder;
   run_collectively(ranks, [&] {
@@ -172,7 +176,7 @@ void check_shared_folder(const Problem& problem, const Communicator& ranks) {
     ranks.barrier();  // The first rank to end in failure takes the others with it.
   };
   try {
-    write_trial_file(problem, folder, ranks);
+    write_trial_file(problem, folder, ranks, group);
   } catch (const SetUpFailed&) {
     remove();
     throw;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/parallel/communicator.hpp"
+#include "simulation/io/writer_group.hpp"
 #include "simulation/setup/problem.hpp"
 #include "simulation/setup/run_options.hpp"
 
@@ -13,7 +14,8 @@ void check_destination(std::string_view option, const std::filesystem::path& fil
 /// Refuses a run whose folder could not be made, or whose other files could not be written.
 void check_destinations(const RunOptions& options, const Problem& problem);
 /// Refuses a place in which the ranks cannot write one file together. It leaves nothing there.
-void check_shared_folder(const Problem& problem, const Communicator& ranks);
+void check_shared_folder(const Problem& problem, const Communicator& ranks,
+                         const WriterGroup& group);
 
 /// Makes FILEBASE.NNN with `suffix` or the next unused number, and puts the input in it and the
 /// name of the checkpoint that it resumes from, if any. Only then does it link FILEBASE to the

@@ -73,10 +73,16 @@ Simulation::Simulation(RunOptions options, const std::vector<ComponentType>& com
     fs::path checkpoint;
     if (!options_.restart.empty())
       checkpoint = checkpoint::choose(options_.restart, options_.checkpoint, ranks_);
-    read_input(components, with_built_in(policies));
+    Document document(options_.input, broadcasting_reader(ranks_));
+    for (const std::string& assignment : options_.overrides) document.set(assignment);
+    if (options_.resumes_if_due) checkpoint = due_checkpoint(document);
+    read_input(std::move(document), components, with_built_in(policies));
+    has_finished_before_ = options_.resumes_if_due && finds_run_finished();
+    if (has_finished_before_) return;
     restart_point_ = std::make_unique<RestartPoint>(find_restart_point(*problem_, checkpoint));
     choose_kernel_options();
   });
+  if (has_finished_before_) return;
   run_collectively(ranks_, [&] {
     if (!ranks_.is_root()) return;
     check_destinations(options_, *problem_);
@@ -102,10 +108,8 @@ Simulation::Simulation(RunOptions options, const std::vector<ComponentType>& com
   }
 }
 
-void Simulation::read_input(const std::vector<ComponentType>& components,
+void Simulation::read_input(Document document, const std::vector<ComponentType>& components,
                             const std::vector<DevicePolicy>& policies) {
-  Document document(options_.input, broadcasting_reader(ranks_));
-  for (const std::string& assignment : options_.overrides) document.set(assignment);
   Problem::Context context{.ranks = ranks_.size(), .read_others = [&](Document& input) {
                              read_scheduler_block(input, policies, options_.devices);
                            }};

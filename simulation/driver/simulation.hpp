@@ -17,12 +17,16 @@ class Simulation {
              const std::vector<DevicePolicy>& policies, const Communicator& ranks);
 
   /// An exception other than `SetUpFailed` leaves the other ranks waiting, and must end the job.
-  void run(const Stopwatch& since_start);
+  /// Returns the exit status.
+  int run(const Stopwatch& since_start);
   /// Before the job is ended: gives the files that are on their way a moment to become whole.
   void salvage();
 
  private:
-  void read_input(const std::vector<ComponentType>& components,
+  /// These two are for --resume. The first makes the run a restart, if there is a checkpoint.
+  std::filesystem::path due_checkpoint(const Document& document);
+  bool finds_run_finished() const;
+  void read_input(Document document, const std::vector<ComponentType>& components,
                   const std::vector<DevicePolicy>& policies);
   void choose_kernel_options();
   void partition(double host_share);
@@ -52,6 +56,7 @@ class Simulation {
   Outcome step_through(const Stopwatch& since_start);
   [[noreturn]] void report_non_finite(const NonFiniteFound& found, double seconds);
   void close(const RunFacts& known, const Outcome& outcome, const TraceLanes& lanes);
+  void write_report(const Outcome& outcome) const;
 
   int workers() const { return target_.team ? 1 : target_.threads; }
   std::int64_t output_memory() const;
@@ -68,6 +73,7 @@ class Simulation {
   std::vector<RankResources> resources_;  // by rank
   Target target_;
   bool has_lacked_room_ = false;
+  bool has_finished_before_ = false;
   double analysis_seconds_ = 0;
   double compile_seconds_ = 0;
   Usage usage_;
@@ -83,6 +89,7 @@ class Simulation {
   std::unique_ptr<Backend> backend_;
   std::unique_ptr<Runtime> runtime_;
   std::optional<Balancer> balancer_;
+  std::unique_ptr<WriterGroup> writer_group_;
   std::unique_ptr<Archive> archive_;
   AsyncWriter async_writer_;  // It goes first, since its jobs use the others.
 };

@@ -42,6 +42,21 @@ void refuse_lost_changes(const RestartPoint& restart_point,
 
 }  // namespace
 
+std::filesystem::path Simulation::due_checkpoint(const Document& document) {
+  const std::filesystem::path link = read_filebase(document.root().child("DataArchiver"));
+  std::filesystem::path found = checkpoint::choose_if_any(link, ranks_);
+  if (!found.empty()) options_.restart = link;
+  return found;
+}
+
+bool Simulation::finds_run_finished() const {
+  const std::filesystem::path& link = problem_->output().filebase;
+  const bool is_finished =
+      ranks_.is_root() && checkpoint::has_finished(link, problem_->document().to_xml());
+  if (is_finished) say(fmt::format("{} has finished, so there is nothing to do", link.string()));
+  return ranks_.max(is_finished ? 1 : 0) > 0;
+}
+
 void Simulation::check_changes() {
   const RestartPoint resumed = *restart_point_;
   if (resumed.changes.empty()) return;

@@ -17,6 +17,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
+constexpr int usual_writers = 64;
+constexpr int usual_compressing_writers = 512;
 constexpr double salvage_seconds = 3;
 constexpr double least_search_seconds = 30;
 
@@ -72,7 +74,13 @@ std::optional<Regridder> Simulation::take_up(const RestartPoint& restart_point) 
 }
 
 fs::path Simulation::create_files() {
-  if (!options_.check_only) check_shared_folder(*problem_, ranks_);
+  if (!options_.check_only) {
+    const bool compresses = problem_->output().compression != FileCompression::none;
+    writer_group_ = std::make_unique<WriterGroup>(
+        ranks_, options_.writers.value_or(compresses ? usual_compressing_writers : usual_writers),
+        options_.stripe_bytes);
+    check_shared_folder(*problem_, ranks_, *writer_group_);
+  }
   fs::path folder;
   run_collectively(ranks_, [&] {
     if (!ranks_.is_root()) return;
@@ -170,6 +178,7 @@ void Simulation::close(const RunFacts& known, const Outcome& outcome, const Trac
   usage_ = gather_usage(problem_->program(), outcome, workers(),
                         cell_counts_of(*layout_, ranks_.rank()).host_cells > 0, ranks_);
   const std::string folder = archive_->folder();
+  if (options_.resumes_if_due && outcome.stopped_by.empty()) archive_->mark_finished();
   print_closing(known, outcome, usage_,
                 fmt::format("{}, with {}", folder, count_of(outcome.written.files, "field file")),
                 ranks_);
@@ -188,7 +197,8 @@ void Simulation::close(const RunFacts& known, const Outcome& outcome, const Trac
 
 void Simulation::salvage() { async_writer_.try_to_finish(salvage_seconds); }
 
-void Simulation::run(const Stopwatch& since_start) {
+int Simulation::run(const Stopwatch& since_start) {
+  if (has_finished_before_) return 0;
   bool fits = true;
   if (options_.check_only) {
     fits = check();
@@ -225,8 +235,9 @@ void Simulation::run(const Stopwatch& since_start) {
                        count_of(target_.threads, "thread"),
                        count_of(placement_.share_of_cores(), "core")));
     }
-    const FieldWriter writer{*layout_,      runtime_->storage(), *backend_,
-                             async_writer_, output_memory(),     problem_->output().compressed};
+    const FieldWriter writer{
+        *layout_,        runtime_->storage(),           *backend_, async_writer_, *writer_group_,
+        output_memory(), problem_->output().compression};
     archive_ = std::make_unique<Archive>(folder, *problem_, restart_point, writer);
     ranks_.barrier();
     const TraceLanes lanes{seconds_now(), workers(), known.devices};
@@ -237,7 +248,11 @@ void Simulation::run(const Stopwatch& since_start) {
     say(fmt::format("{} is valid{}", options_.input.string(),
                     fits ? "" : ", but needs more memory than there is here"));
   }
-  if (options_.report.empty()) return;
+  if (!options_.report.empty()) write_report(outcome);
+  return options_.resumes_if_due && !outcome.stopped_by.empty() ? status_unfinished : 0;
+}
+
+void Simulation::write_report(const Outcome& outcome) const {
   const std::string report = make_report(facts(outcome.passes_per_step), outcome, usage_, ranks_);
   run_collectively(ranks_, [&] {
     if (ranks_.is_root()) write_text(options_.report, report);

@@ -15,7 +15,7 @@ namespace {
 namespace fs = std::filesystem;
 using detail::Scalar;
 
-/// Small enough to stay in cache between the copy and the write. Ranks compress in lock step, and
+/// Small enough to stay in cache between the copy and the write. Writers compress in lock step, and
 /// redo the chunks at the ends of each part, so those parts are larger.
 constexpr std::int64_t plain_part_bytes = std::int64_t{1} << 21;
 constexpr std::int64_t compressed_part_bytes = std::int64_t{1} << 24;
@@ -49,6 +49,10 @@ void cut_into_parts(const Part& whole, int axis, std::int64_t most_points,
 Scalar stored_scalar(const FieldDataset& dataset) {
   const Scalar exact = dataset.cell_means ? Scalar::float64 : dataset.variable->scalar;
   return dataset.narrowed && exact == Scalar::float64 ? Scalar::float32 : exact;
+}
+
+int row_bytes_of(const FieldDataset& dataset) {
+  return dataset.variable->components * bytes_of(stored_scalar(dataset));
 }
 
 template <class T>
@@ -169,11 +173,14 @@ OwnParts parts_of(const FieldDataset& dataset, const FieldWriter& writer, FieldS
   return share;
 }
 
-/// A file on its way, as the writer thread holds it.
+/// A file on its way, as the writer thread holds it. Only the writers open it.
 class OpenFile {
  public:
-  OpenFile(FieldFile content, const Communicator& ranks, bool compressed)
-      : content_(std::move(content)), ranks_(ranks), compressed_(compressed) {}
+  OpenFile(FieldFile content, const WriterGroup& group, FileCompression compression)
+      : content_(std::move(content)),
+        group_(group),
+        writers_(group.writers()),
+        compression_(compression) {}
 
   const FieldFile& content() const { return content_; }
 
@@ -190,65 +197,87 @@ class OpenFile {
   }
 
   void open() {
+    if (!group_.is_writer()) return;
     file_ = std::make_unique<hdf5::Object>(
-        hdf5::Object::create_file(unfinished(content_.path), ranks_));
-    content_.describe(*file_);
+        hdf5::Object::create_file(unfinished(content_.path), writers_, group_.stripe_bytes()));
+    content_.describe(*file_, writers_);
   }
 
   void open_dataset(const FieldDataset& dataset, std::int64_t rows, std::int64_t own_parts) {
+    row_bytes_ = row_bytes_of(dataset);
+    const std::int64_t parts = group_.total(own_parts);
+    if (!group_.is_writer()) return;
+    awaited_ = parts - own_parts;
     type_ = with_scalar(stored_scalar(dataset), []<class T>(T) { return hdf5::native<T>(); });
     dataset_ = std::make_unique<hdf5::Object>(file_->create_dataset(
-        dataset.path, type_, rows, dataset.variable->components, compressed_));
+        dataset.path, type_, rows, dataset.variable->components, compression_));
     if (const std::optional<ArrayMembers>& members = dataset.variable->members)
       dataset_->set(snapshot::members_attribute, fmt::to_string(fmt::join(members->names(), " ")));
-    if (is_collective())
-      turns_ = std::llround(ranks_.max(static_cast<double>(own_parts))) - own_parts;
+    if (is_collective()) turns_ = std::llround(writers_.max(static_cast<double>(parts))) - parts;
   }
 
   void write(std::int64_t first_row, std::int64_t rows, const void* values) const {
-    dataset_->write(first_row, rows, type_, values, is_collective());
+    if (group_.is_writer()) return dataset_->write(first_row, rows, type_, values, is_collective());
+    group_.send(
+        {first_row,
+         rows,
+         {static_cast<const std::byte*>(values), static_cast<std::size_t>(rows * row_bytes_)}});
   }
 
   void close_dataset() {
+    if (!group_.is_writer()) return;
+    for (; awaited_ > 0; --awaited_) {
+      group_.receive([&](const WriterGroup::Rows& rows) {
+        write(rows.first, rows.count, rows.values.data());
+      });
+    }
     for (; turns_ > 0; --turns_) write(0, 0, this);
     dataset_->close();
   }
 
   void close() {
-    file_->close();
-    ranks_.barrier();  // The file is whole only when every rank has closed it.
-    if (content_.complete) content_.complete(unfinished(content_.path));
-    if (ranks_.is_root()) fs::rename(unfinished(content_.path), content_.path);
+    if (group_.is_writer()) {
+      file_->close();
+      writers_.barrier();  // The file is whole only when every writer has closed it.
+      if (content_.complete) content_.complete(unfinished(content_.path), writers_);
+      if (writers_.is_root()) fs::rename(unfinished(content_.path), content_.path);
+    }
+    group_.total(0);  // No rank takes it for written before then.
   }
 
  private:
-  bool is_collective() const { return compressed_ && ranks_.size() > 1; }
+  bool is_collective() const {
+    return compression_ != FileCompression::none && writers_.size() > 1;
+  }
 
   FieldFile content_;
-  const Communicator& ranks_;
-  bool compressed_;
+  const WriterGroup& group_;
+  const Communicator& writers_;
+  FileCompression compression_;
   std::unique_ptr<hdf5::Object> file_;
   std::unique_ptr<hdf5::Object> dataset_;
   hid_t type_ = H5I_INVALID_HID;
-  std::int64_t turns_ = 0;  // Collective writes that other ranks have beyond this one's.
+  int row_bytes_ = 0;
+  std::int64_t awaited_ = 0;  // Parts that the others of the group have yet to send.
+  std::int64_t turns_ = 0;    // Collective writes that other writers have beyond this one's.
 };
 
 }  // namespace
 
 std::int64_t FieldWriter::write(FieldFile file) const {
-  const auto open = std::make_shared<OpenFile>(std::move(file), async_writer.ranks(), compressed);
+  const auto open = std::make_shared<OpenFile>(std::move(file), group, compression);
   const auto post = [&](auto work, std::int64_t bytes = 0) {
     async_writer.post([open, work] { open->attempt(work); }, bytes);
   };
-  const std::int64_t part_bytes =
-      std::min(compressed ? compressed_part_bytes : plain_part_bytes, most_bytes);
+  const std::int64_t part_bytes = std::min(
+      compression != FileCompression::none ? compressed_part_bytes : plain_part_bytes, most_bytes);
 
   const std::int64_t step = open->content().step;
   FieldSources sources(layout, storage, backend, step);
   std::int64_t written = 0;
   post([](OpenFile& to) { to.open(); });
   for (const FieldDataset& dataset : open->content().datasets) {
-    const int row_bytes = dataset.variable->components * bytes_of(stored_scalar(dataset));
+    const int row_bytes = row_bytes_of(dataset);
     const OwnParts own = parts_of(dataset, *this, sources, part_bytes / row_bytes);
     post([&dataset, rows = own.rows, count = std::ssize(own.parts)](OpenFile& to) {
       to.open_dataset(dataset, rows, count);

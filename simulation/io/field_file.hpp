@@ -4,6 +4,7 @@
 #include "scheduler/memory/storage.hpp"
 #include "simulation/io/async_writer.hpp"
 #include "simulation/io/hdf5.hpp"
+#include "simulation/io/writer_group.hpp"
 
 namespace selvage {
 
@@ -45,10 +46,11 @@ struct FieldFile {
   std::filesystem::path path;
   std::int64_t step;
   std::vector<FieldDataset> datasets = {};
-  /// These run on the writer thread, on all ranks. The first writes all but the datasets. The
-  /// second gets the closed file, while that still has its unfinished name.
-  std::function<void(const hdf5::Object&)> describe = nullptr;
-  std::function<void(const std::filesystem::path&)> complete = nullptr;
+  /// These run on the writer thread of the ranks that write, which they are given. The first writes
+  /// all but the datasets. The second gets the closed file, while that still has its unfinished
+  /// name.
+  std::function<void(const hdf5::Object&, const Communicator&)> describe = nullptr;
+  std::function<void(const std::filesystem::path&, const Communicator&)> complete = nullptr;
 };
 
 /// Copies fields part by part and posts the copies to the writer thread, so a run waits only for
@@ -59,8 +61,9 @@ struct FieldWriter {
   const Storage& storage;
   const Backend& backend;
   AsyncWriter& async_writer;
+  const WriterGroup& group;
   std::int64_t most_bytes;
-  bool compressed;
+  FileCompression compression;
 
   /// All ranks call this together. The file gets its name only when it is whole. Returns the bytes
   /// of this rank's values.

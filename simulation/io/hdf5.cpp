@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "core/util/text.hpp"
+#include "simulation/io/blosc_filter.hpp"
 
 namespace selvage::hdf5 {
 namespace {
@@ -44,6 +45,7 @@ void report_errors_by_exception() { H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
 /// Files get their names only when they are whole, so they need no locks, which some file systems
 /// refuse.
 hid_t access_without_locks() {
+  [[maybe_unused]] static const herr_t has_filter = check(register_blosc());
   const hid_t access = check(H5Pcreate(H5P_FILE_ACCESS));
   check(H5Pset_file_locking(access, false, true));
   return access;
@@ -70,6 +72,19 @@ class NameForMpi {
   std::filesystem::path name_;
   int folder_ = -1;
 };
+
+/// A file system without stripes ignores the hints.
+void share_among(const Communicator& ranks, std::int64_t stripe_bytes, hid_t access) {
+  constexpr int least_stripes_aligned = 4;
+  MPI_Info hints = MPI_INFO_NULL;
+  MPI_Info_create(&hints);
+  MPI_Info_set(hints, "striping_factor", std::to_string(ranks.size()).c_str());
+  MPI_Info_set(hints, "striping_unit", std::to_string(stripe_bytes).c_str());
+  const herr_t status = H5Pset_fapl_mpio(access, ranks.handle(), hints);
+  MPI_Info_free(&hints);
+  check(status);
+  check(H5Pset_alignment(access, least_stripes_aligned * stripe_bytes, stripe_bytes));
+}
 
 Object dataspace(std::array<hsize_t, 2> shape) {
   return Object(H5Screate_simple(shape[1] == 1 ? 1 : 2, shape.data(), nullptr));
@@ -99,10 +114,11 @@ Object::~Object() {
 
 void Object::close() { check(H5Idec_ref(std::exchange(id_, H5I_INVALID_HID))); }
 
-Object Object::create_file(const std::filesystem::path& path, const Communicator& ranks) {
+Object Object::create_file(const std::filesystem::path& path, const Communicator& ranks,
+                           std::int64_t stripe_bytes) {
   report_errors_by_exception();
   const Object access(access_without_locks());
-  if (ranks.size() > 1) check(H5Pset_fapl_mpio(access.id_, ranks.handle(), MPI_INFO_NULL));
+  if (ranks.size() > 1) share_among(ranks, stripe_bytes, access.id_);
   Object file(H5Fcreate(ranks.size() > 1 ? NameForMpi(path).c_str() : path.c_str(), H5F_ACC_EXCL,
                         H5P_DEFAULT, access.id_));
   file.collective_ = ranks.size() > 1;
@@ -120,17 +136,21 @@ Object Object::create_group(const std::string& name) const {
 }
 
 Object Object::create_dataset(const std::string& name, hid_t type, std::int64_t rows, int columns,
-                              bool compressed) const {
+                              FileCompression compression) const {
   const Object options(H5Pcreate(H5P_DATASET_CREATE));
-  if (compressed && rows > 0) {
+  if (compression != FileCompression::none && rows > 0) {
     // A chunk fits the cache that readers have by default.
     constexpr std::int64_t chunk_values = 1 << 16;
     const std::array chunk{
         static_cast<hsize_t>(std::clamp<std::int64_t>(chunk_values / columns, 1, rows)),
         static_cast<hsize_t>(columns)};
     check(H5Pset_chunk(options.id_, columns == 1 ? 1 : 2, chunk.data()));
-    check(H5Pset_shuffle(options.id_));
-    check(H5Pset_deflate(options.id_, 1));
+    if (compression == FileCompression::blosc) {
+      check(set_blosc(options.id_, H5Tget_size(type), H5Tget_size(type) * chunk[0] * chunk[1]));
+    } else {
+      check(H5Pset_shuffle(options.id_));
+      check(H5Pset_deflate(options.id_, 1));
+    }
   } else {
     check(H5Pset_fill_time(options.id_, H5D_FILL_TIME_NEVER));
   }
@@ -143,7 +163,7 @@ Object Object::create_dataset(const std::string& name, hid_t type, std::int64_t 
 Object Object::create_table(const std::string& name, const std::vector<int>& numbers, int columns,
                             bool fills) const {
   const std::int64_t rows = std::ssize(numbers) / columns;
-  Object table = create_dataset(name, native<int>(), rows, columns, false);
+  Object table = create_dataset(name, native<int>(), rows, columns);
   if (fills && rows > 0) table.write(0, rows, native<int>(), numbers.data());
   return table;
 }

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "core/parallel/communicator.hpp"
+#include "core/settings/output_rules.hpp"
 
 namespace selvage::hdf5 {
 
@@ -29,7 +30,9 @@ hid_t native() {
 /// A file, group, dataset or other HDF5 object.
 class Object {
  public:
-  static Object create_file(const std::filesystem::path& path, const Communicator& ranks);
+  /// Several ranks ask for a stripe each, and start large datasets at the start of a stripe.
+  static Object create_file(const std::filesystem::path& path, const Communicator& ranks,
+                            std::int64_t stripe_bytes);
   static Object open_file(const std::filesystem::path& path);
 
   /// Takes the result of an HDF5 call, and throws if that failed.
@@ -44,7 +47,7 @@ class Object {
   Object create_group(const std::string& name) const;
   /// `rows` values with `columns` components each.
   Object create_dataset(const std::string& name, hid_t type, std::int64_t rows, int columns,
-                        bool compressed) const;
+                        FileCompression compression = FileCompression::none) const;
   /// A small dataset that all ranks know, and one `fills`.
   Object create_table(const std::string& name, const std::vector<int>& numbers, int columns,
                       bool fills) const;

@@ -16,7 +16,7 @@ constexpr std::int64_t corner_count = hexahedron_corners.size();
 
 template <class T>
 Object create_column(const Object& file, const std::string& name, std::int64_t rows) {
-  return file.create_dataset(name, hdf5::native<T>(), rows, 1, false);
+  return file.create_dataset(name, hdf5::native<T>(), rows, 1);
 }
 
 template <class T>
@@ -81,25 +81,27 @@ class HexahedronColumns {
   Object types_;
 };
 
-void write_hexahedra(const Object& file, const std::vector<Block>& blocks, int rank) {
-  write_partition_sizes(file, blocks, rank == 0);
+void write_hexahedra(const Object& file, const std::vector<Block>& blocks,
+                     const Communicator& writers) {
+  write_partition_sizes(file, blocks, writers.is_root());
   std::int64_t cells = 0;
   for (const Block& block : blocks) cells += block.cells.volume();
   const HexahedronColumns columns(file, cells, std::ssize(blocks));
   std::int64_t cells_before = 0;
   for (int n = 0; n < std::ssize(blocks); ++n) {
-    if (blocks[n].owner == rank) columns.fill(blocks[n].cells, cells_before, n);
+    if (n % writers.size() == writers.rank()) columns.fill(blocks[n].cells, cells_before, n);
     cells_before += blocks[n].cells.volume();
   }
 }
 
 }  // namespace
 
-FieldFile hexahedra_file(const std::filesystem::path& path, const Layout& layout, int rank) {
-  return {
-      .path = path, .step = 0, .describe = [blocks = layout.blocks(), rank](const Object& file) {
-        write_hexahedra(file, blocks, rank);
-      }};
+FieldFile hexahedra_file(const std::filesystem::path& path, const Layout& layout) {
+  FieldFile file{path, 0};
+  file.describe = [blocks = layout.blocks()](const Object& opened, const Communicator& writers) {
+    write_hexahedra(opened, blocks, writers);
+  };
+  return file;
 }
 
 FieldFile mesh_file(const std::filesystem::path& path, const Snapshot& snapshot,
@@ -113,7 +115,8 @@ FieldFile mesh_file(const std::filesystem::path& path, const Snapshot& snapshot,
     points.unwrapped_on = &layout.level();
     file.datasets.push_back(std::move(points));
   }
-  file.describe = [=, fields = snapshot::file_name(snapshot.step)](const Object& opened) {
+  file.describe = [=, fields = snapshot::file_name(snapshot.step)](
+                      const Object& opened, const Communicator& /*writers*/) {
     const Object top = opened.create_group("VTKHDF");
     top.set("Version", std::vector{2, 2});
     top.set("Type", "UnstructuredGrid");

@@ -6,7 +6,7 @@
 namespace selvage {
 
 /// Which nodes each cell has. It serves all steps in which the blocks have these cells.
-FieldFile hexahedra_file(const std::filesystem::path& path, const Layout& layout, int rank);
+FieldFile hexahedra_file(const std::filesystem::path& path, const Layout& layout);
 
 /// An unstructured grid that links to the snapshot's own file and to `hexahedra`, both beside it.
 FieldFile mesh_file(const std::filesystem::path& path, const Snapshot& snapshot,

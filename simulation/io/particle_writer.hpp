@@ -7,6 +7,6 @@ namespace selvage {
 
 /// An unstructured grid that links to the snapshot's own file, beside it.
 FieldFile particle_file(const std::filesystem::path& path, std::int64_t step,
-                        const Snapshot::Particles& particles, bool is_root);
+                        const Snapshot::Particles& particles);
 
 }  // namespace selvage

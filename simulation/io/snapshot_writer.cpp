@@ -102,7 +102,7 @@ FieldDataset dataset_on(Centring centring, const Variable& field, const Layout& 
 }
 
 FieldFile snapshot_file(const std::filesystem::path& path, const Snapshot& snapshot,
-                        const Layout& layout, bool is_root) {
+                        const Layout& layout) {
   FieldFile file{path, snapshot.step};
   for (const Variable* field : snapshot.fields) {
     if (field->level >= levels_in(layout)) continue;
@@ -121,8 +121,8 @@ FieldFile snapshot_file(const std::filesystem::path& path, const Snapshot& snaps
     }
   }
   // The layout is copied, since patches may move before the writer thread gets to it.
-  file.describe = [snapshot, layout, is_root](const Object& opened) {
-    describe_snapshot(opened, snapshot, layout, is_root);
+  file.describe = [snapshot, layout](const Object& opened, const Communicator& writers) {
+    describe_snapshot(opened, snapshot, layout, writers.is_root());
   };
   return file;
 }

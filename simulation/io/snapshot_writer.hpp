@@ -28,6 +28,6 @@ FieldDataset dataset_on(Centring centring, const Variable& field, const Layout& 
 
 /// One VTKHDF file.
 FieldFile snapshot_file(const std::filesystem::path& path, const Snapshot& snapshot,
-                        const Layout& layout, bool is_root);
+                        const Layout& layout);
 
 }  // namespace selvage

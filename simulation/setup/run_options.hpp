@@ -7,6 +7,9 @@
 
 namespace selvage {
 
+/// The exit status of a run that has more to do: EX_TEMPFAIL of sysexits.h.
+inline constexpr int status_unfinished = 75;
+
 /// What the command line asks of a run.
 struct RunOptions {
   std::filesystem::path input;
@@ -24,11 +27,15 @@ struct RunOptions {
   bool graph_in_folder = false;
 
   std::filesystem::path restart;  ///< The folder, if the run resumes.
+  bool resumes_if_due = false;
   std::optional<int> checkpoint;
   std::optional<int> suffix;
   std::optional<std::int64_t> output_memory;
+  std::optional<int> writers;
+  std::int64_t stripe_bytes = 1 << 20;
   bool allows_non_finite = false;
   double stall_seconds = 30;
+  std::optional<double> peer_seconds;
   std::vector<std::string> notices;
 };
 

@@ -8,7 +8,8 @@ import unittest
 from support import CELLS, ORIGIN, PROGRAMS, SOURCE, SPACING, ProgramTest, skip
 
 try:
-    import h5py  # noqa: F401 (the manual's code needs it)
+    import h5py
+    import hdf5plugin
     import numpy as np
 except ImportError as error:
     skip(error)
@@ -55,6 +56,14 @@ class TheManualsPython(ProgramTest):
         for name, stagger in staggers.items():
             with self.subTest(name):
                 self.check_positions(manual["read_field"]("out/step_000004.vtkhdf", name), stagger)
+
+    def test_blosc_opens_with_the_standard_plugin(self):
+        read_field = self.run_manual()["read_field"]
+        self.simulate(["DataArchiver/compression=blosc"], ranks=3)
+        with h5py.File(self.folder / "out/step_000004.vtkhdf") as file:
+            options = file["VTKHDF/Level0/CellData/cells"].id.get_create_plist()
+            self.assertEqual(options.get_filter(0)[0], hdf5plugin.BLOSC_ID)
+        self.check_positions(read_field("out/step_000004.vtkhdf", "cells"), (0, 0, 0))
 
 
 if __name__ == "__main__":

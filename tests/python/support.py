@@ -33,6 +33,7 @@ class ProgramTest(unittest.TestCase):
 
     def simulate(self, overrides, ranks, program="probe", ups="tests/programs/positions.ups"):
         options = [word for override in overrides for word in ("--set", override)]
+        options += ["--writers", "2"]  # So that some ranks write, and some send their rows.
         self.launch([SOURCE / ups, *options], ranks, program)
 
     def launch(self, arguments, ranks, program="probe"):

@@ -1,3 +1,4 @@
+#include <hdf5.h>
 #include <nlohmann/json.hpp>
 
 #include "simulation/io/hdf5.hpp"
@@ -145,14 +146,29 @@ TEST_F(Output, IsTheSameCompressedOrInLittleMemory) {
   };
   simulate(larger);
   const std::uintmax_t plain = bytes_of_last();
-  for (const auto& [compression, ranks] :
-       {std::pair("none", 2), {"gzip", 1}, {"gzip", 3}, {"gzip", 5}}) {
-    workspace_.simulate("out.000/input.xml",
-                        {std::string("DataArchiver/compression=") + compression}, ranks,
-                        {"--output-memory", "200KiB"});
+  const std::vector<std::tuple<std::string, int, std::string>> cases{
+      {"none", 2, "2"}, {"none", 3, "1"},  {"none", 5, "2"}, {"gzip", 1, "1"},
+      {"gzip", 3, "3"}, {"blosc", 1, "9"}, {"blosc", 5, "2"}};
+  for (const auto& [compression, ranks, writers] : cases) {
+    workspace_.simulate("out.000/input.xml", {"DataArchiver/compression=" + compression}, ranks,
+                        {"--output-memory", "200KiB", "--writers", writers});
     EXPECT_EQ(workspace_.run({"compare", "out.000", "out"}).status, 0) << compression << ranks;
-    EXPECT_EQ(bytes_of_last() < plain * 3 / 4, compression == std::string("gzip"));
+    EXPECT_EQ(bytes_of_last() < plain * 3 / 4, compression != "none") << compression;
   }
+}
+
+TEST_F(Output, StartsLargeDatasetsAtAStripe) {
+  simulate({"Grid/Level/Box/resolution=50 41 43", "Time/maxTime=1",
+            "DataArchiver/outputTimestepInterval=1"});
+  workspace_.simulate("out.000/input.xml", {}, 2, {"--stripe-size", "64KiB"});
+  const hid_t file =
+      H5Fopen((workspace_.path() / "out/step_000001.vtkhdf").c_str(), H5F_ACC_RDONLY, H5P_DEFAULT);
+  const hid_t dataset = H5Dopen2(file, "/VTKHDF/Level0/CellData/place", H5P_DEFAULT);
+  EXPECT_EQ(H5Dget_offset(dataset) % (64 << 10), 0U);
+  H5Dclose(dataset);
+  H5Fclose(file);
+  EXPECT_TRUE(mentions(workspace_.run({"out.000/input.xml", "--stripe-size", "1000"}).errors,
+                       {"multiple of 64KiB"}));
 }
 
 TEST_F(Output, ExtractSaysWhatThereIs) {
