@@ -34,7 +34,7 @@ struct FoldWords {
   static constexpr int groups = 8;
   static constexpr int most_threads = groups * accumulator_words;
   static constexpr int registers = 0;
-  [[maybe_unused]] static constexpr bool has_teams = true;
+  static constexpr bool has_teams = true;
 
   struct Scratch {
     Word words[groups * accumulator_words];
@@ -87,6 +87,7 @@ struct FoldWords {
                                 detail::digit_words - shared.reversed_end, shared.end));
   }
 };
+static_assert(FoldWords::has_teams);  // nvcc does not count its use in a concept.
 #endif
 
 }  // namespace

@@ -24,6 +24,11 @@ namespace detail {
 template <class Kernel>
 inline constexpr bool is_heavy = requires { Kernel::on_gpu; };
 
+/// A functor of this size holds a formula or a table. Its code is long, and each point of a thread
+/// would be another copy of that to compile.
+template <class Kernel>
+inline constexpr bool holds_program = sizeof(Kernel) > 512;
+
 template <class Kernel>
 constexpr HeavyKernel heavy_settings() {
   if constexpr (is_heavy<Kernel>) {

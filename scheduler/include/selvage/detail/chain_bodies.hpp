@@ -49,8 +49,8 @@ using AsStepped = std::conditional_t<std::is_same_v<View, Out<T>>,
                                      Argument<View>>;
 
 template <class T, class... Others, class Functor>
-  requires(std::is_floating_point_v<T> && !is_heavy<Functor> && sizeof...(Others) <= 3 &&
-           (0 + ... + std::is_same_v<Others, Out<T>>) == 1 &&
+  requires(std::is_floating_point_v<T> && !is_heavy<Functor> && !holds_program<Functor> &&
+           sizeof...(Others) <= 3 && (0 + ... + std::is_same_v<Others, Out<T>>) == 1 &&
            (0 + ... + (std::is_same_v<Others, In<T>> || std::is_same_v<Others, Result<double>>)) ==
                sizeof...(Others) - 1)
 std::shared_ptr<const ChainDeclaration> lone_chain(TypeList<In<T>, Others...> /*views*/,

@@ -32,8 +32,9 @@ class DirectLaunch {
   static constexpr int most_blocks = ThreadGrid::most_blocks;
   static constexpr int components = (0 + ... + FieldView<Views>::components);
   /// A thread of such a kernel needs several points to keep enough loads in flight.
-  static constexpr bool is_light = !is_heavy<Kernel> && components > 0 && components <= 12 &&
-                                   !(FieldView<Views>::is_looped_over || ...);
+  static constexpr bool is_light =
+      !is_heavy<Kernel> && (!holds_program<Kernel> || recomputes<Kernel>) && components > 0 &&
+      components <= 12 && !(FieldView<Views>::is_looped_over || ...);
   static constexpr int width = ((FieldView<Views>::scalar_bytes > 4) || ...) ? 2 : 4;
   /// A smaller piece would leave multiprocessors idle.
   static constexpr std::int64_t least_for_packs = std::int64_t{1} << 17;
@@ -153,7 +154,9 @@ class DirectLaunch {
   }
 
   void launch_table() const {
-    using Tile = std::conditional_t<is_light, ThreadTile<1, 1, ThreadMap::column_depth>, OnePoint>;
+    constexpr bool takes_column = is_light && !is_pair<Kernel>;  // That takes long to compile.
+    using Tile =
+        std::conditional_t<takes_column, ThreadTile<1, 1, ThreadMap::column_depth>, OnePoint>;
     const DirectSweep<Kernel, Tile, PieceTable<arity>, Views...> direct{
         {sweep_.device_pieces, sweep_.device_bindings, sweep_.device_first_pieces},
         sweep_.clock,
@@ -161,7 +164,7 @@ class DirectLaunch {
         kernel_,
         sweep_.frame};
     const ThreadMap& last = sweep_.pieces.back().threads;
-    start(direct, {{static_cast<int>(last.end_group()), is_light ? 1 : last.depth(), 1},
+    start(direct, {{static_cast<int>(last.end_group()), takes_column ? 1 : last.depth(), 1},
                    {ThreadMap::group_size, 1, 1}});
   }
 
