@@ -48,6 +48,25 @@ bool is_replayable(const Plan& plan, const Node& node, const KernelModes& modes)
   return !plan.is_general(node) && std::all_of(node.pieces.begin(), node.pieces.end(), is_small);
 }
 
+/// Makes each long stretch of replayable nodes a run of its own, such as the coarse grids of a
+/// large multigrid cycle.
+std::vector<bool> with_replays_apart(std::vector<bool> joins, const Plan& plan,
+                                     const KernelModes& modes) {
+  constexpr std::size_t least_nodes = 8;
+  for (std::size_t first = 0; first < joins.size();) {
+    std::size_t end = first;
+    while (end < joins.size() && (end == first || joins[end]) &&
+           is_replayable(plan, plan.nodes[end], modes))
+      ++end;
+    if (end - first >= least_nodes) {
+      joins[first] = false;
+      if (end < joins.size()) joins[end] = false;
+    }
+    first = std::max(end, first + 1);
+  }
+  return joins;
+}
+
 int batch_of(const Plan& plan) {
   std::int64_t points = 1;
   for (const Node& node : plan.nodes) {
@@ -84,7 +103,7 @@ class VertexMaker {
               Dispatcher& dispatcher, const JobContext& context)
       : plan_(plan), buffers_(buffers), dispatcher_(dispatcher), context_(context) {
     bind_launchers();
-    const std::vector<bool> joins = joins_previous(plan);
+    const std::vector<bool> joins = with_replays_apart(joins_previous(plan), plan, context.modes);
     for (int position = 0; position < std::ssize(plan.nodes); ++position) {
       first_.push_back(static_cast<int>(vertices_.size()) - (joins[position] ? 1 : 0));
       add(position, joins[position]);

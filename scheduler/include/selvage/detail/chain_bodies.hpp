@@ -81,7 +81,7 @@ void Tasks::fused(const std::string& name, const Stages&... stages) {
       "stages would run again. Split it where a halo is read.");
   detail::ChainDeclaration chain{prefix_ + name, {}, {}};
   chain.one_step = detail::form_of<detail::KernelBody, Once>({stages.functor...});
-  if constexpr (Once::can_take_two_steps()) {
+  if constexpr (Once::can_take_two_steps() && !detail::holds_program<typename Once::Functors>) {
     using Twice = detail::Wiring<2, Stages...>;
     if constexpr (Twice::sites() <= detail::most_chain_sites / 2)
       chain.two_steps = detail::form_of<detail::KernelBody, Twice>({stages.functor...});
