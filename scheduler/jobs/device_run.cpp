@@ -118,7 +118,11 @@ bool DeviceRun::replay(const Step& first) {
 void DeviceRun::capture() {
   for (const int side : {0, 1}) {
     one_step_[side] = capture_steps(side, 1);
-    if (one_step_[side].launches < least_replayed_launches) one_step_[side] = {};
+    // Several kernels may have become one launch.
+    const std::int64_t kernels = std::ranges::count_if(nodes_, [](const BoundNode& bound) {
+      return bound.node->kind == Node::Kind::task && !bound.node->serves.any();
+    });
+    if (std::max(one_step_[side].launches, kernels) < least_replayed_launches) one_step_[side] = {};
     if (batch_ > 1) one_batch_[side] = capture_steps(side, batch_);
   }
 }

@@ -7,9 +7,9 @@
 namespace selvage::test {
 namespace {
 
-constexpr int checks = 4000;
-constexpr int steps = 10;
-constexpr double move_seconds = 5;
+constexpr int check_count = 4000;
+constexpr int steps_a_check = 10;
+constexpr double seconds_a_move = 5;
 
 /// A step takes about 1 on the first partition and `away` on any other, and the forecast always
 /// promises a tenth. Returns the run's time over that without a balancer.
@@ -20,16 +20,16 @@ double time_with_tempting_moves(double away, unsigned seed) {
   bool is_away = false;
   double time = 0;
   double unbalanced = 0;
-  for (int check = 0; check < checks; ++check) {
+  for (int check = 0; check < check_count; ++check) {
     const double first = noise(random);
-    unbalanced += first * steps;
-    time += first * (is_away ? away : 1) * steps;
-    limit.observe(first * (is_away ? away : 1), steps);
-    if (is_away ? !limit.calls_for_return() : !limit.allows(0.1, move_seconds)) continue;
+    unbalanced += first * steps_a_check;
+    time += first * (is_away ? away : 1) * steps_a_check;
+    limit.observe(first * (is_away ? away : 1), steps_a_check);
+    if (is_away ? !limit.calls_for_return() : !limit.allows(0.1, seconds_a_move)) continue;
     is_away = !is_away;
-    limit.spend(move_seconds);
+    limit.spend(seconds_a_move);
     limit.moved(!is_away);
-    time += move_seconds;
+    time += seconds_a_move;
   }
   return time / unbalanced;
 }
@@ -47,9 +47,9 @@ TEST(LossLimit, LetsASmallGainBeTaken) {
 
 TEST(LossLimit, LetsALargeGainBeTakenAtOnce) {
   LossLimit limit;
-  limit.observe(1, steps);
-  EXPECT_FALSE(limit.allows(0.1, move_seconds));
-  EXPECT_TRUE(limit.allows(0.2, move_seconds));
+  limit.observe(1, steps_a_check);
+  EXPECT_FALSE(limit.allows(0.1, seconds_a_move));
+  EXPECT_TRUE(limit.allows(0.2, seconds_a_move));
 }
 
 }  // namespace

@@ -222,7 +222,7 @@ TEST(Replay, KeepsALargeFunctor) {
   }
 }
 
-struct Spread {
+struct Smear {
   KOKKOS_FUNCTION void operator()(Point p, In<double> u, Out<double> next) const {
     next[p] = (u[p - unit(0)] + u[p + unit(1)] + u[p - unit(2)]) / 3 + p[0];
   }
@@ -239,7 +239,7 @@ TEST(Replay, GivesTheBitsOfTheCoresForManySmallKernels) {
     for (int n = 0; n < stages; ++n) {
       const auto from =
           n == 0 ? reads(old(field(0)), halo::faces(1)) : reads(field(n), halo::faces(1));
-      tasks.kernel("spread", Spread{}, from, computes(field(n + 1)));
+      tasks.kernel("spread", Smear{}, from, computes(field(n + 1)));
     }
   };
   for (const Int3 cells : {Int3{6, 6, 6}, Int3{48, 36, 30}}) {
