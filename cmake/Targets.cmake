@@ -23,6 +23,9 @@ endif()
 selvage_host_options(selvage_arithmetic INTERFACE -ffp-contract=off -fno-math-errno
                      -fno-trapping-math)
 target_compile_options(selvage_arithmetic INTERFACE $<$<COMPILE_LANGUAGE:CUDA>:--fmad=false>)
+# The sweeps ask for vectors in every kernel, and some cannot have them.
+target_compile_options(selvage_arithmetic INTERFACE
+  $<$<COMPILE_LANG_AND_ID:CXX,Clang,IntelLLVM>:-Wno-pass-failed>)
 # These versions still fuse a b - c with a neighbouring d e + f, when they pack the two in a vector.
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION MATCHES "^12\\.[0-2]\\.")
   selvage_host_options(selvage_arithmetic INTERFACE -fno-tree-slp-vectorize)

@@ -38,7 +38,7 @@ void ask_for_huge_pages([[maybe_unused]] void* data, [[maybe_unused]] std::size_
 
 /// Not through Kokkos, which from 3.7 on waits for all devices whenever it frees.
 Memory allocate_on_host(std::int64_t bytes) {
-  constexpr std::align_val_t alignment{MemoryCache::alignment};
+  static constexpr std::align_val_t alignment{MemoryCache::alignment};
   auto* data = static_cast<std::byte*>(operator new(bytes, alignment, std::nothrow));
   if (data == nullptr) return nullptr;
   ask_for_huge_pages(data, bytes);

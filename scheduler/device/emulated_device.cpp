@@ -18,7 +18,7 @@ using Operation = EmulatedStream::Operation;
 
 /// It has no owner if it is pinned.
 Memory allocate_for(const Device* owner, std::int64_t bytes) {
-  constexpr std::align_val_t alignment{256};
+  static constexpr std::align_val_t alignment{256};
   auto* data = static_cast<std::byte*>(operator new(bytes, alignment, std::nothrow));
   if (data == nullptr) return nullptr;
   std::memset(data, 0xff, bytes);

@@ -12,31 +12,36 @@ Arguments job_of(int steps) {
 
 TEST(Resume, StartsGoesOnOrDoesNothing) {
   const Workspace workspace("probe");
-  const Arguments turn{"--set", "Time/max_wall_time=1e-9"};  // which ends after one step
-  for (int step = 1; step < 3; ++step) {
-    EXPECT_EQ(workspace.run(job_of(3) + turn + Arguments{"--writers", "1"}, step + 1).status, 75);
-    EXPECT_EQ(steps_in(workspace, "out/checkpoints"), std::vector{step});
+  int step = 0;
+  for (const int ranks : {1, 3}) {
+    Running run = workspace.start(job_of(0) + Arguments{"--writers", "2"}, ranks);
+    ASSERT_TRUE(run.reaches(ranks == 1 ? "out.000/checkpoints" : "out.001/checkpoints"));
+    run.signal(SIGUSR1);
+    const Finished stopped = run.wait();
+    EXPECT_EQ(stopped.status, 75);
+    EXPECT_EQ(mentions(stopped.out, {"after step " + std::to_string(step) + " at"}), ranks > 1);
+    step = steps_in(workspace, "out/checkpoints").back();
   }
-  EXPECT_EQ(workspace.run(job_of(3) + turn).status, 0);
+  EXPECT_EQ(workspace.run(job_of(step + 6)).status, 0);
   const Arguments folders = workspace.list();
-  const Finished again = workspace.run(job_of(3) + turn, 2);
+  const Finished again = workspace.run(job_of(step + 6), 2);
   EXPECT_EQ(again.status, 0);
   EXPECT_TRUE(mentions(again.out, {"out has finished"}));
   EXPECT_EQ(workspace.list(), folders);
 
   // A later end makes the run due again.
-  const Finished longer = workspace.run(job_of(12));
+  const Finished longer = workspace.run(job_of(step + 12));
   EXPECT_EQ(longer.status, 0);
   EXPECT_TRUE(mentions(longer.out, {"restart: from"}));
-  succeed(workspace, {memory_input(), "--set", "Time/max_Timesteps=12", "--set",
-                      "DataArchiver/filebase=unbroken"});
+  succeed(workspace, {memory_input(), "--set", "Time/max_Timesteps=" + std::to_string(step + 12),
+                      "--set", "DataArchiver/filebase=unbroken"});
   succeed(workspace, {"compare", "unbroken", "out", "--common-steps"});
 }
 
 TEST(Resume, StartsAgainIfNoCheckpointIsIntact) {
   const Workspace workspace("probe");
   ASSERT_EQ(workspace.run(job_of(3) + Arguments{"--set", "Time/max_wall_time=1e-9"}).status, 75);
-  workspace.write("out/checkpoints/step_000001.h5", "cut short");
+  workspace.write("out/checkpoints/step_000000.h5", "cut short");
   const Finished run = workspace.run(job_of(3));
   EXPECT_EQ(run.status, 0);
   EXPECT_TRUE(mentions(run.errors, {"skipped the checkpoint"}));

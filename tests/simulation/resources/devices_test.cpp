@@ -46,7 +46,7 @@ TEST(Devices, SetAFieldAsideForItsFileWhileTheStepsGoOn) {
     const double copies =
         (report.at("peak_device_bytes").get<double>() - report.at("field_bytes").get<double>()) /
         (sizeof(double) * report.at("cells").get<double>());
-    return std::pair(copies, workspace.csv("temperature", {"--step", "4"}));
+    return std::pair(copies, workspace.csv("temperature", {"--step", "3"}));
   };
   const auto [copies, values] = run({});
   const auto [copies_under_a_cap, values_fetched_at_once] = run({"--device-memory", "1GiB"});

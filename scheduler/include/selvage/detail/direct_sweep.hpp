@@ -82,8 +82,9 @@ struct DirectSweep {
     const Box& all = pieces.piece(index).box;
     const Frame now = at_clock(frame, clock);
     // No thread starts before its piece along y or z.
-    const bool is_whole = (tile.lo[0] >= all.lo[0]) & (tile.hi[0] <= all.hi[0]) &
-                          (tile.hi[1] <= all.hi[1]) & (tile.hi[2] <= all.hi[2]);
+    bool is_whole = tile.lo[0] >= all.lo[0];
+    SELVAGE_UNROLL
+    for (int axis = 0; axis < 3; ++axis) is_whole &= tile.hi[axis] <= all.hi[axis];
     if (is_whole && (Tile::points == 1 || tile.extent() == Tile::extent()))
       return take_whole(thread, index, tile.lo, now);
     if constexpr (Tile::points > 1) {
