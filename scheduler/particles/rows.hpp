@@ -43,12 +43,12 @@ class RowFormat {
 template <class T>
 SELVAGE_FUNCTION T load_from(const RowWord* words) {
   T value;
-  std::memcpy(static_cast<void*>(&value), words, sizeof(T));
+  memcpy(static_cast<void*>(&value), words, sizeof(T));
   return value;
 }
 template <class T>
 SELVAGE_FUNCTION void store_in(RowWord* words, const T& value) {
-  std::memcpy(words, &value, sizeof(T));
+  memcpy(words, &value, sizeof(T));
 }
 
 /// `components` lie side by side, in the field's own type.
