@@ -326,13 +326,12 @@ void Runtime::launch_gathered() {
   const Step first = *gathered_;
   gathered_.reset();
   const bool is_whole = fused_steps() == 1 || first.count == fused_steps();
-  if (!is_whole || (paired_ && (first.saves & program_.diagnostics).any())) {
-    launch_singly(first);
-  } else if (!paired_) {
+  const bool can_pair = is_whole && paired_ && !(first.saves & program_.diagnostics).any();
+  if (is_whole && !paired_) {
     launch_steps(fusing(), first);
-  } else if (options_.pairing == Pairing::if_faster && !trial_.is_over()) {
+  } else if (can_pair && options_.pairing == Pairing::if_faster && !trial_.is_over()) {
     launch_round_of_trial(first);
-  } else if (options_.pairing == Pairing::always || trial_.pairs()) {
+  } else if (can_pair && (options_.pairing == Pairing::always || trial_.pairs())) {
     launch_pairs(first);
   } else {
     launch_singly(first);

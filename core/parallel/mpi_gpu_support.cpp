@@ -5,6 +5,7 @@
 
 #include <array>
 #include <cstdlib>
+#include <map>
 
 #include "core/util/text.hpp"
 
@@ -59,7 +60,7 @@ bool is_gpu_aware(const MpiProbes& mpi) {
   if (is_library(mpi, "cray") || is_library(mpi, "mvapich2")) return is_switched_to_gpus(mpi);
   // MPICH's other query asserts before version 4, if it was built without GPUs.
   if (mpi.query_gpu_support != nullptr) {
-    const int type = mpi.vendor == "cuda" ? 0 : (mpi.vendor == "ze" ? 1 : 2);
+    const int type = std::map<std::string, int>{{"cuda", 0}, {"ze", 1}, {"rocm", 2}}.at(mpi.vendor);
     int supported = 0;
     return mpi.query_gpu_support(type, &supported) == MPI_SUCCESS && supported != 0;
   }

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <map>
 
 #include "core/system/cgroups.hpp"
 #include "scheduler/backend/backend.hpp"
@@ -82,13 +83,11 @@ struct Placement::Topology {
   }
 
   int gpus() const {
-    constexpr unsigned nvidia = 0x10de;
-    constexpr unsigned amd = 0x1002;
-    constexpr unsigned intel = 0x8086;
+    const std::map<std::string, unsigned> vendors{
+        {"cuda", 0x10de}, {"rocm", 0x1002}, {"ze", 0x8086}};
     constexpr unsigned display_class = 0x03;
     constexpr unsigned accelerator_class = 0x12;
-    const std::string kind = Backend::gpu_vendor();
-    const unsigned vendor = kind == "cuda" ? nvidia : (kind == "rocm" ? amd : intel);
+    const unsigned vendor = vendors.at(Backend::gpu_vendor());
     int count = 0;
     for (hwloc_obj_t device = hwloc_get_next_pcidev(machine, nullptr); device != nullptr;
          device = hwloc_get_next_pcidev(machine, device)) {

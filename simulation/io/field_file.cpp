@@ -217,7 +217,10 @@ class OpenFile {
   }
 
   void write(std::int64_t first_row, std::int64_t rows, const void* values) const {
-    if (group_.is_writer()) return dataset_->write(first_row, rows, type_, values, is_collective());
+    if (group_.is_writer()) {
+      dataset_->write(first_row, rows, type_, values, is_collective());
+      return;
+    }
     group_.send(
         {first_row,
          rows,

@@ -81,11 +81,12 @@ Declare limited_flow(bool is_fused, const Walls& flux_walls = mixed) {
 }
 
 /// The two have the same blocks on each rank, and so are visited in the same order.
-void expect_same(Trial& first, Trial& second, const std::string& field) {
+void expect_same(Trial& expected, Trial& actual, const std::string& field) {
   std::vector<double> values;
-  first.visit_field(field, [&](Int3 /*p*/, int /*n*/, double value) { values.push_back(value); });
+  expected.visit_field(field,
+                       [&](Int3 /*p*/, int /*n*/, double value) { values.push_back(value); });
   std::size_t next = 0;
-  second.expect_field(field, [&](Int3 /*p*/, int /*n*/) { return values.at(next++); });
+  actual.expect_field(field, [&](Int3 /*p*/, int /*n*/) { return values.at(next++); });
 }
 
 void expect_same_runs(const Model& apart, const Model& fused, const Rig& rig,
@@ -314,7 +315,8 @@ TEST(PairedSteps, AreKeptOnlyIfTheyWereFaster) {
     std::vector<bool> timed;
     while (!trial.is_over()) {
       if (trial.is_timed()) timed.push_back(trial.pairs());
-      trial.end_round(trial.is_timed() ? (trial.pairs() ? time_of_pairs : 10) : 0);
+      const std::int64_t time = trial.pairs() ? time_of_pairs : 10;
+      trial.end_round(trial.is_timed() ? time : 0);
     }
     EXPECT_EQ(timed, (std::vector{false, true}));
     EXPECT_EQ(trial.pairs(), time_of_pairs < 10);

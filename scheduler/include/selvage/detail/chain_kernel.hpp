@@ -278,7 +278,8 @@ class ChainPass {
                                     move<L, Kind, 1, offset[1]>(site),
                                     move<L, Kind, 2, offset[2]>(site)};
       constexpr Int3 image = meets_walls ? to_only_image(link, offset) : Int3{};
-      constexpr int axis = image[0] != 0 ? 0 : (image[1] != 0 ? 1 : 2);
+      constexpr int later_axis = image[1] != 0 ? 1 : 2;
+      constexpr int axis = image[0] != 0 ? 0 : later_axis;
       site.is_mirrored = crossings[axis].meets_wall;
       constexpr StageSet source = StageSet{1} << W::links[link.source].stage;
       Values there = evaluate_elsewhere<source, SiteKind<false, axis, image[axis]>>(site);
@@ -297,7 +298,6 @@ class ChainPass {
     int& index = site.index[Axis];
     index += Offset;
     if constexpr (Sides != Meets::no_side && (Offset != 0 || link.overhang()[Axis] > 0)) {
-      constexpr int staggered = stagger(link.centring)[Axis];
       constexpr bool has_own_points = Kind::is_own && stagger(W::centring())[Axis] == 0;
       if (has_own_points && own.lo[Axis] <= index && index < own.hi[Axis]) return {};
 
@@ -307,21 +307,31 @@ class ChainPass {
       const bool is_periodic = walls.sides.periodic[Axis] != 0;
       const int beyond =
           rises ? index + site.period[Axis] - hi : lo - 1 - index - site.period[Axis];
-      site.period[Axis] += is_periodic && beyond >= 0 ? (rises ? lo - hi : hi - lo) : 0;
-
-      constexpr int layers = meets_walls ? link.ghost_layers(face_of(Axis, rises)) : 0;
-      const int layer = rises ? beyond - staggered : beyond;
-      const bool is_ghost = layers > 0 && !is_periodic && layer >= 0;
-      // Along an axis of one cell, all layers are images of that cell.
-      const int image = rises ? std::max(hi - 1 - layer, lo)
-                              : std::min(lo + staggered + layer, hi - 1 + staggered);
-      index = is_ghost ? image : index;
-      constexpr int first = W::first_map(L) + index_of(face_of(Axis, rises)) *
-                                                  link.most_ghost_layers() * link.components;
-      if constexpr (layers > 0)
-        return {is_ghost, first + (layers > 1 && is_ghost ? layer * View<L>::components : 0)};
+      const int period = rises ? lo - hi : hi - lo;
+      site.period[Axis] += is_periodic && beyond >= 0 ? period : 0;
+      if constexpr (meets_walls && link.ghost_layers(face_of(Axis, rises)) > 0)
+        return mirror<L, Axis, rises>(index, beyond);
     }
     return {};
+  }
+
+  /// Takes an index that lies so many cells `beyond` a side to its image, if that side is a wall.
+  template <int L, int Axis, bool Rises>
+  SELVAGE_FUNCTION Crossing mirror(int& index, int beyond) const {
+    constexpr Link link = W::links[L];
+    constexpr int staggered = stagger(link.centring)[Axis];
+    constexpr int layers = link.ghost_layers(face_of(Axis, Rises));
+    const int lo = walls.sides.cells.lo[Axis];
+    const int hi = walls.sides.cells.hi[Axis];
+    const int layer = Rises ? beyond - staggered : beyond;
+    const bool is_ghost = walls.sides.periodic[Axis] == 0 && layer >= 0;
+    // Along an axis of one cell, all layers are images of that cell.
+    const int image =
+        Rises ? std::max(hi - 1 - layer, lo) : std::min(lo + staggered + layer, hi - 1 + staggered);
+    index = is_ghost ? image : index;
+    constexpr int first = W::first_map(L) + index_of(face_of(Axis, Rises)) *
+                                                link.most_ghost_layers() * link.components;
+    return {is_ghost, first + (layers > 1 && is_ghost ? layer * View<L>::components : 0)};
   }
 
   /// At a corner the maps combine before they apply, as they do for a stored ghost.
