@@ -81,12 +81,14 @@ function(selvage_public_library)
   target_link_libraries(selvage_public INTERFACE $<LINK_ONLY:selvage_solver> $<LINK_ONLY:selvage_dense>
                         $<LINK_ONLY:selvage_cli> selvage_arithmetic selvage_kokkos)
   # The loop over points is vectorised only if a kernel's own loops, such as those over a Vec, are
-  # unrolled. By default the compilers give up at about 16 short passes.
+  # unrolled. By default the compilers give up at about 16 short passes. Clang's `flatten` also
+  # inlines only the first level of calls.
   if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND NOT SELVAGE_SANITIZERS)
     selvage_host_options(selvage_public INTERFACE --param=max-completely-peel-times=32
                          --param=max-completely-peeled-insns=1000)
   elseif(CMAKE_CXX_COMPILER_ID MATCHES "Clang" AND NOT SELVAGE_SANITIZERS)
-    target_compile_options(selvage_public INTERFACE
-      "$<$<COMPILE_LANGUAGE:CXX>:SHELL:-mllvm -unroll-threshold=2000>")
+    foreach(limit unroll-threshold=2000 inline-threshold=3000 locally-hot-callsite-threshold=3000)
+      target_compile_options(selvage_public INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:SHELL:-mllvm -${limit}>")
+    endforeach()
   endif()
 endfunction()

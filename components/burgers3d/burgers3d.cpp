@@ -11,9 +11,16 @@ namespace {
 
 constexpr double viscosity = 0.01;
 
+/// Clang vectorises no loop that calls `math::exp`, unless the kernel takes lanes.
+struct CallsExp {
+#ifdef __clang__
+  static constexpr bool in_lanes = true;
+#endif
+};
+
 /// `Real` is a number or lanes.
 template <class Real>
-KOKKOS_INLINE_FUNCTION Real speed(const Real& s, double t) {
+SELVAGE_FUNCTION Real speed(const Real& s, double t) {
   const Real a = -0.05 / viscosity * (s - 0.5 + 4.95 * t);
   const Real b = -0.25 / viscosity * (s - 0.5 + 0.75 * t);
   const Real c = -0.5 / viscosity * (s - 0.375);
@@ -25,13 +32,17 @@ KOKKOS_INLINE_FUNCTION Real speed(const Real& s, double t) {
 }
 
 /// At the end of the step.
-KOKKOS_INLINE_FUNCTION double exact(Point p) {
+template <class P>
+SELVAGE_FUNCTION ValueAt<P> exact(const P& p) {
   const double t = p.time() + p.dt();
   return speed(p.position(0), t) * speed(p.position(1), t) * speed(p.position(2), t);
 }
 
-struct Exact {
-  KOKKOS_FUNCTION void operator()(Point p, Out<double> u) const { u[p] = exact(p); }
+struct Exact : CallsExp {
+  template <class P>
+  SELVAGE_FUNCTION void operator()(P p, Out<double> u) const {
+    u[p] = exact(p);
+  }
 };
 
 template <int Axis>
@@ -42,21 +53,18 @@ struct Tabulate {
 };
 
 template <class P, class Real>
-KOKKOS_INLINE_FUNCTION Real updated(const P& p, const In<double>& u, Vec3 inverse_spacing,
-                                    const Real& wx, const Real& wy, const Real& wz) {
+SELVAGE_FUNCTION Real updated(const P& p, const In<double>& u, Vec3 inverse_spacing, const Real& wx,
+                              const Real& wy, const Real& wz) {
   const auto slope = [&](int axis) { return (u[p] - u[p - unit(axis)]) * inverse_spacing[axis]; };
   return u[p] +
          p.dt() * (viscosity * laplacian(u, p) - (wx * slope(0) + wy * slope(1) + wz * slope(2)));
 }
 
-struct Update {
-#ifdef __clang__
-  static constexpr bool in_lanes = true;  // It vectorises no loop that calls `math::exp`.
-#endif
+struct Update : CallsExp {
   Vec3 inverse_spacing;
 
   template <class P>
-  KOKKOS_FUNCTION void operator()(P p, In<double> u, Out<double> next) const {
+  SELVAGE_FUNCTION void operator()(P p, In<double> u, Out<double> next) const {
     const auto w = [&](int axis) { return speed(p.position(axis), p.time()); };
     next[p] = updated(p, u, inverse_spacing, w(0), w(1), w(2));
   }
@@ -70,10 +78,13 @@ struct UpdateByLines {
   }
 };
 
-struct Compare {
+struct Compare : CallsExp {
   double weight;
-  KOKKOS_FUNCTION void operator()(Point p, In<double> u, double& largest, double& mean) const {
-    largest = fabs(u[p] - exact(p));
+
+  template <class P>
+  SELVAGE_FUNCTION void operator()(P p, In<double> u, ValueAt<P>& largest, ValueAt<P>& mean) const {
+    const ValueAt<P> error = u[p] - exact(p);
+    largest = math::max(error, 0.0 - error);
     mean = largest * largest * weight;
   }
 };
@@ -104,7 +115,7 @@ class Burgers3D : public Component {
                    reads(old(u_), halo::faces(1)), reads(wx_), reads(wy_), reads(wz_),
                    computes(u_));
     } else {
-      tasks.kernel("update", Update{inverse}, on(region::interior()),
+      tasks.kernel("update", Update{{}, inverse}, on(region::interior()),
                    reads(old(u_), halo::faces(1)), computes(u_));
     }
     tasks.kernel("exact boundary", Exact{}, on(region::boundary()), computes(u_));
@@ -113,8 +124,8 @@ class Burgers3D : public Component {
 
  private:
   void measure_error(Tasks& tasks) const {
-    tasks.kernel("error", Compare{1 / static_cast<double>(tasks.count(Centring::node))}, reads(u_),
-                 computes(max_error_), computes(rms_error_));
+    tasks.kernel("error", Compare{{}, 1 / static_cast<double>(tasks.count(Centring::node))},
+                 reads(u_), computes(max_error_), computes(rms_error_));
   }
 
   Input input_;

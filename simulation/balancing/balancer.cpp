@@ -74,6 +74,7 @@ Balancer::Balancer(Run run, const Moment& start, double move_seconds)
       gauges_(devices_.size()),
       first_blocks_(run_.layout.given_blocks()),
       last_check_(start),
+      last_observed_(start.step),
       last_move_(start.step),
       last_sample_(start.step),
       move_seconds_(run_.ranks.max(move_seconds)) {
@@ -102,7 +103,7 @@ std::vector<double> Balancer::by_processor(const std::map<int, double>& by_devic
 }
 
 bool Balancer::check(const Moment& now, double dt) {
-  const std::int64_t steps = now.step - std::exchange(last_check_, now).step;
+  last_check_ = now;
   const Communicator& ranks = run_.ranks;
   TaskTimings& timings = run_.runtime.timings_at(now.step);
   std::int64_t lacks_times = timings.is_complete() ? 0 : 1;
@@ -118,7 +119,10 @@ bool Balancer::check(const Moment& now, double dt) {
   const double mean = ranks.sum(total_of(seconds)) / processors_;
   if (!(mean > 0)) return false;
   tally_.checks.push_back({now.step, longest / mean});
-  if (loss_limit_) loss_limit_->observe(longest, steps);
+  // By the clock, since smaller blocks also cost messages and waiting.
+  const double elapsed = ranks.max(std::exchange(since_observed_, {}).seconds());
+  const std::int64_t steps = now.step - std::exchange(last_observed_, now.step);
+  if (loss_limit_) loss_limit_->observe(elapsed / static_cast<double>(steps), steps);
   const MoveAssessment::Verdict verdict = assessment_.judge(longest);
   if (verdict == MoveAssessment::Verdict::undo) return move(former_blocks_, now);
   if (loss_limit_ && loss_limit_->calls_for_return() && verdict == MoveAssessment::Verdict::fine)
@@ -203,6 +207,7 @@ std::vector<Block> Balancer::deliberate(const CostSample& sample, RebalanceCrite
   const double seconds = run_.ranks.max(watch.seconds());
   tally_.seconds += seconds;
   if (loss_limit_) loss_limit_->spend(seconds);
+  since_observed_ = {};
   if (blocks.empty()) {
     const double pause = run_over_weighing * seconds / criterion.step_seconds;
     first_in_vain_ = std::min(first_in_vain_, sample.step);
@@ -222,6 +227,7 @@ bool Balancer::move(std::vector<Block> blocks, const Moment& now) {
   const bool is_to_first = blocks == first_blocks_;
   if (!run_.move(std::move(blocks), now)) return false;
   move_seconds_ = run_.ranks.max(watch.seconds());
+  since_observed_ = {};
   if (loss_limit_) {
     loss_limit_->spend(move_seconds_);
     loss_limit_->moved(is_to_first);

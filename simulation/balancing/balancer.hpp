@@ -76,7 +76,9 @@ class Balancer {
   std::vector<Block> first_blocks_;
 
   Moment last_check_;
-  std::int64_t last_move_;  // These four are steps.
+  Stopwatch since_observed_;
+  std::int64_t last_observed_;  // These five are steps.
+  std::int64_t last_move_;
   std::int64_t last_sample_;
   std::int64_t first_in_vain_ = never;
   std::int64_t quiet_until_ = 0;
