@@ -1,6 +1,5 @@
 #pragma once
 
-#include "loadbalancer/loss_limit.hpp"
 #include "loadbalancer/rebalance_criterion.hpp"
 #include "scheduler/runtime.hpp"
 #include "simulation/balancing/cost_sample.hpp"

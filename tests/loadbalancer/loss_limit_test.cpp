@@ -1,4 +1,4 @@
-#include "loadbalancer/loss_limit.hpp"
+#include "loadbalancer/rebalance_criterion.hpp"
 
 #include <random>
 
