@@ -38,7 +38,7 @@ class Entry:
 
 
 def public_headers() -> list[str]:
-    found = (path for path in ROOT.glob("*/include/**/*.hpp") if "detail" not in path.parts[-2:])
+    found = ROOT.glob("*/include/selvage/*.hpp")
     paths = sorted(found, key=lambda path: path.name)
     return [path.relative_to(ROOT).as_posix() for path in paths]
 
