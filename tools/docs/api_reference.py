@@ -38,7 +38,8 @@ class Entry:
 
 
 def public_headers() -> list[str]:
-    found = ROOT.glob("*/include/selvage/*.hpp")
+    headers = ROOT.glob("*/include/**/*.hpp")
+    found = (path for path in headers if "detail" not in path.relative_to(ROOT).parts)
     paths = sorted(found, key=lambda path: path.name)
     return [path.relative_to(ROOT).as_posix() for path in paths]
 
