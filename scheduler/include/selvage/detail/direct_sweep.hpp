@@ -111,8 +111,10 @@ struct DirectSweep {
       const Box& interior = kernel.walls.sides.within_walls;
       bool is_inside = true;
       SELVAGE_UNROLL
-      for (int axis = 0; axis < 3; ++axis)
-        is_inside &= (tile.lo[axis] >= interior.lo[axis]) & (tile.hi[axis] <= interior.hi[axis]);
+      for (int axis = 0; axis < 3; ++axis) {
+        is_inside &= tile.lo[axis] >= interior.lo[axis];
+        is_inside &= tile.hi[axis] <= interior.hi[axis];
+      }
       // A subgroup that split would run both forms in turn.
       if (Subgroup::all(is_inside))
         return take<Tile>(thread,
