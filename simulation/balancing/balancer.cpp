@@ -119,10 +119,12 @@ bool Balancer::check(const Moment& now, double dt) {
   const double mean = ranks.sum(total_of(seconds)) / processors_;
   if (!(mean > 0)) return false;
   tally_.checks.push_back({now.step, longest / mean});
-  // By the clock, since smaller blocks also cost messages and waiting.
-  const double elapsed = ranks.max(std::exchange(since_observed_, {}).seconds());
-  const std::int64_t steps = now.step - std::exchange(last_observed_, now.step);
-  if (loss_limit_) loss_limit_->observe(elapsed / static_cast<double>(steps), steps);
+  if (loss_limit_) {
+    // By the clock, since smaller blocks also cost messages and waiting.
+    const double elapsed = ranks.max(std::exchange(since_observed_, {}).seconds());
+    const std::int64_t steps = now.step - std::exchange(last_observed_, now.step);
+    loss_limit_->observe(elapsed / static_cast<double>(steps), steps);
+  }
   const MoveAssessment::Verdict verdict = assessment_.judge(longest);
   if (verdict == MoveAssessment::Verdict::undo) return move(former_blocks_, now);
   if (loss_limit_ && loss_limit_->calls_for_return() && verdict == MoveAssessment::Verdict::fine)
