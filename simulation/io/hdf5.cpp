@@ -112,11 +112,12 @@ bool is_file(const std::filesystem::path& path) {
 Object::Object(hid_t id) : id_(check(id)) {}
 
 Object::Object(Object&& other) noexcept
-    : id_(std::exchange(other.id_, H5I_INVALID_HID)), collective_(other.collective_) {}
+    : id_(std::exchange(other.id_, H5I_INVALID_HID)), is_new_file_(other.is_new_file_) {}
 
-// Closing a shared file waits for all ranks, and a rank that has failed would wait for ever.
+// After an error a new file stays open: a rank that has failed would wait for the others for ever,
+// and HDF5 2 may abort if it cannot flush.
 Object::~Object() {
-  if (id_ != H5I_INVALID_HID && (!collective_ || std::uncaught_exceptions() == 0)) H5Idec_ref(id_);
+  if (id_ != H5I_INVALID_HID && (!is_new_file_ || std::uncaught_exceptions() == 0)) H5Idec_ref(id_);
 }
 
 void Object::close() { check(H5Idec_ref(std::exchange(id_, H5I_INVALID_HID))); }
@@ -128,7 +129,7 @@ Object Object::create_file(const std::filesystem::path& path, const Communicator
   if (ranks.size() > 1) share_among(ranks, stripe_bytes, access.id_);
   Object file(H5Fcreate(ranks.size() > 1 ? NameForMpi(path).c_str() : path.c_str(), H5F_ACC_EXCL,
                         H5P_DEFAULT, access.id_));
-  file.collective_ = ranks.size() > 1;
+  file.is_new_file_ = true;
   return file;
 }
 

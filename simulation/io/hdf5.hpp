@@ -104,7 +104,7 @@ class Object {
   std::array<hsize_t, 2> shape() const;
 
   hid_t id_;
-  bool collective_ = false;
+  bool is_new_file_ = false;
 };
 
 }  // namespace selvage::hdf5
