@@ -18,7 +18,7 @@ selvage_kernel_sources(selvage_components burger/burger.cpp burgers3d/burgers3d.
 
 # The kernels of mpm. Those that take most of a step stand alone, and the others go in batches.
 set(mpm_alone momentum.cpp models/elastic_plastic.cpp models/neo_hookean.cpp)
-set(mpm_together damage.cpp energy_balance.cpp heat.cpp loading.cpp measures.cpp mpm.cpp on_nodes.cpp
+set(mpm_together damage.cpp energy_balance.cpp heat.cpp loading.cpp material_points.cpp measures.cpp mpm.cpp on_nodes.cpp
     seeding.cpp to_nodes.cpp to_particles.cpp walls.cpp contact/contact.cpp contact/friction.cpp
     contact/friction_lr.cpp contact/regression.cpp contact/single_velocity.cpp contact/specified.cpp
     contact/surfaces.cpp input/method.cpp input/settings.cpp models/hypo_elastic.cpp

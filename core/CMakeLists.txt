@@ -1,6 +1,6 @@
 selvage_layer(core
   SOURCES
-    grid/auto_patch.cpp grid/box_set.cpp grid/box_tree.cpp grid/coarse_blocks.cpp grid/directory.cpp
+    grid/auto_patch.cpp grid/box_set.cpp grid/box_tree.cpp grid/boxes.cpp grid/coarse_blocks.cpp grid/directory.cpp
     grid/hierarchy.cpp grid/interpolator.cpp grid/layout.cpp grid/layout_diff.cpp
     grid/layout_listing.cpp grid/level.cpp grid/points.cpp
     input/document.cpp input/element.cpp input/file_numbers.cpp input/input.cpp input/refusal.cpp input/validator.cpp

@@ -235,11 +235,17 @@ double Runtime::submit(Step step, const RedoSettings& settings) {
     backup_.save(*executor_);
   }
   int redos = 0;
-  while (const std::optional<StepRejected> rejection = attempt(step)) {
-    undo(step.number);
-    step.dt = size_of_redo(step, *rejection, redos++, settings.least_dt);
-    if (settings.saves) step.saves = settings.saves(step.dt);
-    ++rejections_[rejection->reason];
+  try {
+    while (const std::optional<StepRejected> rejection = attempt(step)) {
+      undo(step.number);
+      step.dt = size_of_redo(step, *rejection, redos++, settings.least_dt);
+      if (settings.saves) step.saves = settings.saves(step.dt);
+      ++rejections_[rejection->reason];
+    }
+  } catch (StepFailed& failure) {
+    if (program_.may_undo_steps) undo(step.number);
+    failure.is_undone = program_.may_undo_steps;
+    throw;
   }
   // Nothing could tell in advance that this step would be the last, and so be saved.
   if ((program_.diagnostics & ~step.saves).any() && reason_to_stop(step.number)) {

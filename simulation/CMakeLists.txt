@@ -22,7 +22,7 @@ selvage_layer(simulation
     resources/deployment.cpp resources/device_set.cpp resources/host_share.cpp
     resources/memory_check.cpp resources/particle_estimate.cpp resources/stated_costs.cpp
     sampling/declared_fields.cpp sampling/probe.cpp sampling/probe_stencil.cpp sampling/statistic.cpp
-    setup/added_tasks.cpp
+    sampling/analysis_modules.cpp setup/added_tasks.cpp
     setup/collective_setup.cpp setup/console.cpp setup/device_options.cpp setup/fixed_step_count.cpp
     setup/nesting.cpp setup/problem.cpp setup/step_schedule.cpp setup/uintah_blocks.cpp
   USES selvage_loadbalancer selvage_scheduler)

@@ -380,8 +380,11 @@ class ConjugateGradients {
   void iterate(const Stage& stage, const Until& end, Smoother smoother) {
     Preconditioner slabs;  // They are built before the loop.
     if (smoother == Smoother::slabs) slabs = slab_cycles(name_ + ".slabs", finest(), coarsest_);
-    tasks_.repeat(stage.name, end.or_fail_after(convergence_.most_iterations),
-                  [&] { declare_iteration(stage, slabs); });
+    const int most = convergence_.most_iterations;
+    tasks_.repeat(
+        stage.name,
+        convergence_.redo ? end.or_redo_after(most, *convergence_.redo) : end.or_fail_after(most),
+        [&] { declare_iteration(stage, slabs); });
   }
 
   /// Returns z, and computes its product with r. Without `slabs`, level 0 smooths by points.

@@ -84,9 +84,11 @@ std::optional<Input> parameters_for(const std::vector<Input>& blocks, const std:
 
 }  // namespace
 
-Convergence read_convergence(const Input& block, const std::string& variable) {
+Convergence read_convergence(const Input& block, const std::string& variable,
+                             Convergence::Smoother smoother) {
   const std::optional<Input> solver = block.root().find_child("Solver");
-  const bool is_hypre = solver && word_of(*solver, "@type", {"CGSolver", "hypre"}) == "hypre";
+  const bool is_hypre =
+      solver && word_of(*solver, "@type", {"CGSolver", "hypre", "hypreamr"}) != "CGSolver";
   Convergence convergence;
   if (is_hypre) {
     solver->notice("Selvage's conjugate gradients with multigrid stand in for hypre");
@@ -95,10 +97,11 @@ Convergence read_convergence(const Input& block, const std::string& variable) {
   }
   const std::optional<Input> parameters =
       parameters_for(solver ? std::vector{block, *solver} : std::vector{block}, variable);
+  convergence.smoother = smoother;
   if (!parameters) return convergence;
 
   read_limits(*parameters, convergence);
-  convergence.smoother = read_smoother(*parameters);
+  if (parameters->find_child("smoother")) convergence.smoother = read_smoother(*parameters);
   pass_over_tuning(*parameters);
   if (!is_hypre) {
     read_criterion(*parameters, convergence);

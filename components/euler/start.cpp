@@ -1,5 +1,7 @@
 #include "start.hpp"
 
+#include <selvage/boxes.hpp>
+
 #include <algorithm>
 #include <cmath>
 #include <map>
@@ -46,24 +48,6 @@ Box on_level(Box cells, const GridLevel& from, const GridLevel& to) {
     }
   }
   return cells;
-}
-
-std::vector<Box> without(const std::vector<Box>& boxes, const Box& hole) {
-  std::vector<Box> parts;
-  for (Box box : boxes) {
-    const Box common = box & hole;
-    if (common.empty()) {
-      parts.push_back(box);
-      continue;
-    }
-    for (int axis = 0; axis < 3; ++axis) {
-      parts.push_back(box.sliced(axis, box.lo[axis], common.lo[axis]));
-      parts.push_back(box.sliced(axis, common.hi[axis], box.hi[axis]));
-      box = box.sliced(axis, common.lo[axis], common.hi[axis]);
-    }
-  }
-  std::erase_if(parts, std::mem_fn(&Box::empty));
-  return parts;
 }
 
 }  // namespace
@@ -113,7 +97,7 @@ void Start::find_leaves() {
     std::vector<Box> boxes = levels_[level].boxes;
     if (level < finest) {
       for (const Box& finer : levels_[level + 1].boxes) {
-        boxes = without(boxes, on_level(finer, levels_[level + 1], levels_[level]));
+        boxes = without(boxes, {on_level(finer, levels_[level + 1], levels_[level])});
       }
     }
     for (const Box& box : boxes) leaves_.push_back({level, box});

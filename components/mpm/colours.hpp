@@ -2,7 +2,7 @@
 
 #include <selvage/components/mpm/tensor.hpp>
 
-#include "mpm/input/reading.hpp"
+#include "reading.hpp"
 
 #include <span>
 

@@ -10,12 +10,14 @@ struct NodeHeat {
       : unbounded(own.unbounded_temperature),
         temperature(own.on_nodes<double>("g.temperature")),
         rate(own.on_nodes<double>("g.dTdt")),
-        next(own.on_nodes<double>("g.temperatureStar")) {}
+        next(own.on_nodes<double>("g.temperatureStar")),
+        change(own.on_nodes<double>(".g.warming")) {}
 
   NodeField<double> unbounded;
   NodeField<double> temperature;
   NodeField<double> rate;
   NodeField<double> next;
+  NodeField<double> change;  ///< What the particles take.
 };
 
 struct Conduction {
@@ -25,7 +27,8 @@ struct Conduction {
   bool projects_gradients;
 
   static Conduction of(const Settings& settings, const Substance& substance) {
-    return {substance.conductivity, substance.specific_heat > 0 ? 1 / substance.specific_heat : 0,
+    return {settings.conducts_heat ? substance.conductivity : 0,
+            substance.specific_heat > 0 ? 1 / substance.specific_heat : 0,
             settings.projects_gradients};
   }
 

@@ -5,7 +5,7 @@
 
 #include <numbers>
 
-#include "mpm/input/reading.hpp"
+#include "reading.hpp"
 
 namespace selvage::components::solids {
 

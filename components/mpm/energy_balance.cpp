@@ -59,7 +59,7 @@ bool keeps_budget(const Settings& settings) {
            substance.erosion == Erosion::none;
   };
   const auto only_takes = [](const auto& contact) { return contact->only_dissipates(); };
-  return std::ranges::all_of(settings.materials, is_conservative) &&
+  return !settings.meets_fluids() && std::ranges::all_of(settings.materials, is_conservative) &&
          std::ranges::all_of(settings.contacts, only_takes) && settings.prescribed.empty() &&
          settings.insertions.empty() && !settings.stabilises_pressure &&
          !settings.projects_gradients && !settings.has_xpic;

@@ -96,12 +96,12 @@ void touch_thermally(Tasks& tasks, const Settings& settings, const std::vector<i
 
 Heat::Heat(const Settings& settings, const std::vector<NodeWalls>& walls, bool is_uniform)
     : settings_(settings), walls_(walls) {
-  bool is_steady = is_uniform;
+  bool is_steady = is_uniform && !settings.meets_fluids();
   for (const Substance& substance : settings.materials) {
     const int material = substance.number;
     is_steady = is_steady && !substance.is_thermal && !walls[material].passes_heat() &&
                 !settings.has_loads(material, true);
-    if (!settings.conducts_heat) {
+    if (!settings.conducts_heat && !settings.meets_fluids()) {
       walls[material].ignore_heat("no heat is conducted");
     } else if (substance.specific_heat == 0) {
       walls[material].ignore_heat(substance.description + " has no <specific_heat>");
@@ -116,7 +116,8 @@ double Heat::diffusivity() const {
   double largest = 0;
   for (const int material : conducting_) {
     const Substance& its = settings_.materials[material];
-    largest = std::max(largest, its.conductivity / (its.density * its.specific_heat));
+    largest = std::max(
+        largest, Conduction::of(settings_, its).conductivity / (its.density * its.specific_heat));
   }
   return largest;
 }
@@ -141,19 +142,24 @@ void Heat::conduct(Tasks& tasks) const {
   if (settings_.has_thermal_contact && conducting_.size() > 1)
     touch_thermally(tasks, settings_, conducting_);
   for (const int material : conducting_) {
-    const Variables& own = settings_.variables[material];
-    const NodeHeat nodes(own);
-    const Weights weights(settings_, settings_.materials[material], tasks.grid());
+    const NodeHeat nodes(settings_.variables[material]);
     tasks.kernel("step temperature", StepTemperature{}, on(region::all()), reads(nodes.temperature),
                  reads(nodes.rate), computes(nodes.next));
     walls_[material].set_temperature(tasks, nodes.next);
-    const auto change = own.on_nodes<double>(".g.warming");
     tasks.kernel("step temperature", FindChange{}, on(region::all()), reads(nodes.unbounded),
-                 reads(nodes.next), computes(change));
+                 reads(nodes.next), computes(nodes.change));
+  }
+}
+
+void Heat::sample(Tasks& tasks) const {
+  for (const int material : conducting_) {
+    const Variables& own = settings_.variables[material];
+    const NodeHeat nodes(own);
+    const Weights weights(settings_, settings_.materials[material], tasks.grid());
     tasks.kernel("sample heat", SampleHeat{weights}, over(own.particles), reads(own.position),
-                 weights.resolution_of(own), weights.domain_of(own), reads(change, weights.halo()),
-                 reads(nodes.next, weights.halo()), computes(warming_of(own)),
-                 modifies(own.temperature_gradient));
+                 weights.resolution_of(own), weights.domain_of(own),
+                 reads(nodes.change, weights.halo()), reads(nodes.next, weights.halo()),
+                 computes(warming_of(own)), modifies(own.temperature_gradient));
   }
 }
 

@@ -13,8 +13,10 @@ class Heat {
   const std::vector<int>& conducting() const { return conducting_; }
   /// The largest among the materials that conduct.
   double diffusivity() const;
-  /// Finds how fast the particles warm, before they move.
+  /// Finds how much the nodes warm,
   void conduct(Tasks& tasks) const;
+  /// and from that the particles, before they move.
+  void sample(Tasks& tasks) const;
   /// Applies that, once the model has used the temperature.
   void warm(Tasks& tasks, int material) const;
 

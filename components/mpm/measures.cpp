@@ -19,9 +19,10 @@ struct SumTotals {
 };
 
 struct NameTotals {
+  bool has_mass;
   KOKKOS_FUNCTION void operator()(Point /*cell*/, Totals totals, double& mass, double& volume,
                                   double& kinetic, Vec3& momentum, Vec3& moment) const {
-    mass = totals[0];
+    mass = has_mass ? totals[0] : 0;
     volume = totals[1];
     kinetic = totals[2];
     momentum = {totals[3], totals[4], totals[5]};
@@ -210,8 +211,8 @@ void measure_end_of_step(Tasks& tasks, const Settings& settings) {
     tasks.kernel("totals", SumTotals{}, over(own.particles), reads(own.mass), reads(own.volume),
                  reads(own.position), reads(own.velocity), computes(totals));
     own.for_total_and_own([&](const auto& chosen) {
-      tasks.kernel("totals", NameTotals{}, on_one_cell(tasks), reads(totals),
-                   computes(chosen(Sum<>("TotalMass"))), computes(chosen(volume)),
+      tasks.kernel("totals", NameTotals{settings.coupling != Coupling::rigid}, on_one_cell(tasks),
+                   reads(totals), computes(chosen(Sum<>("TotalMass"))), computes(chosen(volume)),
                    computes(chosen(Sum<>("KineticEnergy"))),
                    computes(chosen(Sum<Vec3>("TotalMomentum"))),
                    computes(chosen(Sum<Vec3>("CenterOfMassPosition"))));

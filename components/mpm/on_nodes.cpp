@@ -108,7 +108,7 @@ void accelerate(Tasks& tasks, const Settings& settings) {
   for (const Substance& substance : settings.materials) {
     const Variables& own = settings.variables[substance.number];
     const Accelerate kernel =
-        substance.transmits_force
+        substance.transmits_force || settings.coupling == Coupling::rigid
             ? Accelerate{{}, 0, HUGE_VAL}
             : Accelerate{settings.gravity, settings.damping, settings.least_node_mass};
     tasks.kernel("accelerate", kernel, on(region::all()), reads(own.node_mass),

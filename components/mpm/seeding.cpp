@@ -158,7 +158,7 @@ class Seeds {
   void add(const Filling& filling, std::int64_t id, const Seed& seed, bool is_on_surface,
            std::vector<double>& history, const Births& births) const {
     const Substance& substance = settings_.materials[filling.material];
-    const double mass = substance.density * seed.volume;
+    const double mass = substance.density * seed.volume * filling.body->fraction;
     if (mass <= settings_.least_particle_mass) return;
     const NewParticle particle{
         seed.temperature,

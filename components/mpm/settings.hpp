@@ -11,6 +11,9 @@ using detail::mpm::Erosion;
 
 enum class Interpolator : std::uint8_t { linear, gimp, cpdi, cpti };
 
+/// Whether fluids surround the solids, and whether those then deform.
+enum class Coupling : std::uint8_t { none, deforming, rigid };
+
 /// Declares what acts on a material's particles once they have their stress.
 using DamageTasks = std::function<void(Tasks&, const Variables&)>;
 
@@ -22,6 +25,7 @@ struct Substance : Material {
   bool is_rigid = false;         ///< Its stress moves nothing.
   bool transmits_force = false;  ///< It moves as one body, under the sum of all forces on it.
   bool may_give_normal = true;   ///< To the regression that finds surfaces in contact.
+  bool burns = false;            ///< Its particles lose mass, and shrink.
   std::unique_ptr<Solid> model = nullptr;
   DamageTasks damage = nullptr;
   Erosion erosion = Erosion::none;
@@ -32,13 +36,16 @@ class Contact;
 
 /// The <MPM> block.
 struct Method {
-  explicit Method(const Input& input);
+  Method(const Input& input, Coupling with_fluids);
 
   bool has_domains() const { return interpolator >= Interpolator::cpdi; }
   /// The halo between particles and nodes, both ways.
   int reach() const { return interpolator == Interpolator::linear ? 1 : 2; }
-  int extra_layers() const { return reach() - 1; }
+  bool meets_fluids() const { return coupling != Coupling::none; }
+  /// The fluids' extra cells take values from all their nodes.
+  int extra_layers() const { return meets_fluids() ? 1 : reach() - 1; }
 
+  Coupling coupling;
   Interpolator interpolator = Interpolator::linear;
   double longest_diagonal = HUGE_VAL;  ///< Of a domain, from its centre, in cells.
   bool is_axisymmetric;
@@ -66,7 +73,7 @@ inline constexpr int prescribed_columns = 14;
 inline constexpr int insertion_columns = 8;
 
 struct Settings : Method {
-  Settings(const Input& input, const Models& models);
+  Settings(const Input& input, const Models& models, Coupling with_fluids, ShapeReader& shapes);
 
   int count() const { return static_cast<int>(materials.size()); }
   /// One variable of each of some materials, by default of all.

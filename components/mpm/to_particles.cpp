@@ -126,6 +126,18 @@ struct AddPosition {
   }
 };
 
+struct Glide {
+  KOKKOS_FUNCTION void operator()(Point cell, Particle p, ParticleIn<StoredFlow> stored,
+                                  ParticleIn<double> mass, ParticleInOut<Vec3> position,
+                                  ParticleInOut<Vec3> velocity, Energies& energies) const {
+    const Vec3 before = velocity[p];
+    const Vec3 after = before + cell.dt() * detail::mpm::flow_of(stored[p]).change;
+    position[p] += cell.dt() * before;
+    velocity[p] = after;
+    energies = {0.5 * mass[p] * dot(after, after), 0};
+  }
+};
+
 /// Each row has a time, a colour, a shift and a velocity. They are in the order of their times.
 struct Insert {
   KOKKOS_FUNCTION void operator()(Point cell, Particle p, InTable<0> rows,
@@ -233,6 +245,19 @@ void move_particles(Tasks& tasks, const Settings& settings, int material,
                modifies(displacement_of(own)));
   tasks.kernel("deform domains", DeformDomain{Domains(settings)}, each, reads(own.deformation),
                reads(own.size), modifies(own.domain));
+}
+
+void move_rigidly(Tasks& tasks, const Settings& settings, int material) {
+  const Variables& own = settings.variables[material];
+  const auto each = over(own.particles);
+  const ParticleField<StoredFlow> stored(own.particles, ".p.flow");
+  sample(tasks, Weights(settings, settings.materials[material], tasks.grid()), own, false, stored);
+  tasks.kernel("displacement", AddPosition{-1}, each, reads(own.position),
+               modifies(displacement_of(own)));
+  tasks.kernel("glide", Glide{}, each, reads(stored), reads(own.mass), modifies(own.position),
+               modifies(own.velocity), computes(own.energies));
+  tasks.kernel("displacement", AddPosition{1}, each, reads(own.position),
+               modifies(displacement_of(own)));
 }
 
 void insert_particles(Tasks& tasks, const Settings& settings, int material) {

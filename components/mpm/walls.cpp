@@ -1,5 +1,7 @@
 #include "mpm/walls.hpp"
 
+#include <selvage/boxes.hpp>
+
 namespace selvage::components::solids {
 namespace {
 
@@ -49,23 +51,6 @@ struct Extend {
   }
 };
 
-std::vector<Box> without(std::vector<Box> boxes, const std::vector<Box>& holes) {
-  for (const Box& hole : holes) {
-    std::vector<Box> rest;
-    for (Box box : boxes) {
-      for (int axis = 0; axis < 3 && box.overlaps(hole); ++axis) {
-        rest.push_back(box.sliced(axis, box.lo[axis], hole.lo[axis]));
-        rest.push_back(box.sliced(axis, hole.hi[axis], box.hi[axis]));
-        box = box.sliced(axis, (box & hole).lo[axis], (box & hole).hi[axis]);
-      }
-      if (!box.overlaps(hole)) rest.push_back(box);
-    }
-    std::erase_if(rest, [](const Box& box) { return box.empty(); });
-    boxes = std::move(rest);
-  }
-  return boxes;
-}
-
 /// The nodes on all walls of the domain that look this way, those with the extra nodes in their
 /// planes, and the extra nodes beyond them.
 auto nodes_towards(Face face, const std::vector<Box>& domain, int extra) {
@@ -91,10 +76,10 @@ auto nodes_towards(Face face, const std::vector<Box>& domain, int extra) {
   return std::tuple(own, planes, without(outer, inside));
 }
 
-std::optional<Formula> velocity_of(const BoundaryCondition& condition) {
+std::optional<Formula> velocity_of(const BoundaryCondition& condition, bool meets_fluids) {
   const Input& entry = condition.entry;
   if (entry.choice("@var", {"Dirichlet", "Neumann"}) == "Neumann") {
-    entry.notice("as in Uintah, a Neumann condition leaves this side free");
+    if (!meets_fluids) entry.notice("as in Uintah, a Neumann condition leaves this side free");
     return std::nullopt;
   }
   if (!entry.find_child("@value") && !entry.find_child("value")) {
@@ -119,19 +104,45 @@ bool NodeWalls::Side::passes_heat() const {
   return temperature && (temperature->kind != "Neumann" || temperature->value<double>() != 0);
 }
 
+NodeWalls::Side NodeWalls::part_of(const Tasks& tasks, Side side,
+                                   const BoundaryCondition& condition) {
+  side.is_mirror = false;
+  if (!condition.part) return side;
+  const std::vector<Box> part = tasks.side_part(side.face, condition.part, Centring::node).boxes;
+  std::vector<Box> beyond = without(side.nodes, part);
+  for (Box& box : beyond) box = box.shifted(outward(side.face));
+  side.extra_nodes = without(side.extra_nodes, beyond);
+  side.nodes = part;
+  if (condition.is_of_side || side.extra_nodes.empty()) return side;
+  side.extra_nodes = part;
+  for (Box& box : side.extra_nodes) box = box.shifted(outward(side.face));
+  return side;
+}
+
 NodeWalls::NodeWalls(const Tasks& tasks, const Settings& settings, int material) {
   for (const Face face : all_faces) {
     Side& side = sides_.emplace_back();
     side.face = face;
     std::tie(side.nodes, side.plane, side.extra_nodes) =
         nodes_towards(face, tasks.levels().front().boxes, settings.extra_layers());
-    if (const auto condition = tasks.side_condition("Velocity", face, material))
-      side.velocity = velocity_of(*condition);
     if (const auto condition = tasks.side_condition("Symmetric", face, material))
       side.is_mirror = condition->entry.choice("@var", {"symmetry"}) == "symmetry";
-    side.temperature = tasks.side_condition("Temperature", face, material);
-    if (side.temperature)
-      side.temperature->kind = side.temperature->entry.choice("@var", {"Dirichlet", "Neumann"});
+  }
+  for (const Face face : all_faces) {
+    const auto add = [&](const BoundaryCondition& condition) -> Side& {
+      return sides_.emplace_back(part_of(tasks, sides_[index_of(face)], condition));
+    };
+    for (const BoundaryCondition& given : tasks.side_conditions("Velocity", face, material))
+      add(given).velocity = velocity_of(given, settings.meets_fluids());
+    for (BoundaryCondition given : tasks.side_conditions("Temperature", face, material)) {
+      given.kind = given.entry.choice("@var", {"Dirichlet", "Neumann"});
+      add(given).temperature = given;
+    }
+    if (!settings.meets_fluids()) continue;
+    for (BoundaryCondition given : tasks.side_conditions("Pressure", face)) {
+      given.kind = given.entry.choice("@var", {"Dirichlet", "Neumann", "LODI"});
+      if (given.kind != "LODI") add(given).pressure = given;
+    }
   }
 }
 
@@ -169,23 +180,37 @@ void NodeWalls::flatten(Tasks& tasks, const NodeField<Vec3>& vector) const {
   }
 }
 
-void NodeWalls::set_temperature(Tasks& tasks, const NodeField<double>& temperature) const {
+void NodeWalls::Side::set(Tasks& tasks, const BoundaryCondition& condition,
+                          const NodeField<double>& field) const {
   const Grid& grid = tasks.grid();
+  if (condition.kind == "Dirichlet") {
+    tasks.kernel("wall value",
+                 HoldByFormula<double>{condition.formula(), grid.lower(), grid.upper()},
+                 held_nodes(), modifies(field));
+    return;
+  }
+  const Extend extend{-outward(face), condition.value<double>() * grid.spacing[axis_of(face)]};
+  for (const std::vector<Box>* layer : {&nodes, &extra_nodes}) {
+    if (layer->empty()) continue;
+    tasks.kernel("wall value", extend, on(region::within(*layer)),
+                 modifies(field, halo::toward(opposite(face), 1)));
+  }
+}
+
+void NodeWalls::set_temperature(Tasks& tasks, const NodeField<double>& temperature) const {
   for (const Side& side : sides_) {
-    if (!side.temperature) continue;
-    if (side.temperature->kind == "Dirichlet") {
-      tasks.kernel("wall temperature",
-                   HoldByFormula<double>{side.temperature->formula(), grid.lower(), grid.upper()},
-                   side.held_nodes(), modifies(temperature));
-      continue;
-    }
-    const Extend extend{-outward(side.face),
-                        side.temperature->value<double>() * grid.spacing[axis_of(side.face)]};
-    for (const std::vector<Box>* layer : {&side.nodes, &side.extra_nodes}) {
-      if (layer->empty()) continue;
-      tasks.kernel("wall temperature", extend, on(region::within(*layer)),
-                   modifies(temperature, halo::toward(opposite(side.face), 1)));
-    }
+    if (side.temperature) side.set(tasks, *side.temperature, temperature);
+  }
+}
+
+void NodeWalls::set_pressure(Tasks& tasks, const NodeField<double>& pressure) const {
+  for (const Side& side : sides_) {
+    if (side.pressure) side.set(tasks, *side.pressure, pressure);
+  }
+  for (const Side& side : sides_) {
+    if (!side.is_mirror || side.extra_nodes.empty()) continue;
+    tasks.kernel("mirror", Extend{outward(side.face) * -2, 0}, on(region::within(side.extra_nodes)),
+                 modifies(pressure, halo::toward(opposite(side.face), 2)));
   }
 }
 

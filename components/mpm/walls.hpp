@@ -15,6 +15,8 @@ class NodeWalls {
   /// Only the first of those.
   void flatten(Tasks& tasks, const NodeField<Vec3>& vector) const;
   void set_temperature(Tasks& tasks, const NodeField<double>& temperature) const;
+  /// That of the fluids.
+  void set_pressure(Tasks& tasks, const NodeField<double>& pressure) const;
 
   /// Whether a side would change a uniform temperature.
   bool passes_heat() const;
@@ -31,13 +33,18 @@ class NodeWalls {
     bool is_mirror = false;
     std::optional<Formula> velocity;
     std::optional<BoundaryCondition> temperature;
+    std::optional<BoundaryCondition> pressure;
 
+    void set(Tasks& tasks, const BoundaryCondition& condition,
+             const NodeField<double>& field) const;
     /// As in Uintah, another side's extra nodes in this plane keep that side's value.
     Where held_nodes() const;
     bool passes_heat() const;
   };
 
-  std::vector<Side> sides_;
+  static Side part_of(const Tasks& tasks, Side side, const BoundaryCondition& condition);
+
+  std::vector<Side> sides_;  // The six whole ones, and then one for each condition.
 };
 
 }  // namespace selvage::components::solids

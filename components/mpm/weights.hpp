@@ -53,7 +53,8 @@ class Weights {
       : gimp_{grid.origin, grid.spacing, {}, {}},
         kind_(method.interpolator),
         reach_(method.reach()),
-        is_axisymmetric_(method.is_axisymmetric) {
+        is_axisymmetric_(method.is_axisymmetric),
+        is_alike_(!substance.burns) {
     for (const Body& body : substance.bodies) {
       is_alike_ =
           is_alike_ && body.is_plain() && body.resolution == substance.bodies.front().resolution;
@@ -270,7 +271,7 @@ class Weights {
   Interpolator kind_;
   int reach_;
   bool is_axisymmetric_;
-  bool is_alike_ = true;
+  bool is_alike_;
 };
 
 }  // namespace selvage::components::solids

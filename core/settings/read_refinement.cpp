@@ -175,9 +175,8 @@ bool read_amr(const Input& block, const Grid& base, bool has_written_levels,
               RefinementRules& rules) {
   rules.lock_step = block.get("useLockStep", false);
   block.ignore("doMultiTaskgraphing", "all levels are in one graph");
-  for (const char* name : {"ICE", "MPM", "FineCoarseInterfaces"}) {
-    refuse_unsupported(block, name, "refinement of Uintah's flow and particle components");
-  }
+  for (const char* name : {"MPM", "FineCoarseInterfaces"})
+    refuse_unsupported(block, name, "refinement of Uintah's particle components");
   const char* evident =
       has_written_levels && !block.find_child("Regridder") ? "StaticGridML" : "Dynamic";
   if (block.choice("@type", {"StaticGridML", "Dynamic"}, evident) == "Dynamic") {

@@ -22,21 +22,6 @@ std::vector<Input> children_tagged(const Input& parent, std::initializer_list<co
   return found;
 }
 
-/// It becomes the name of a file or a dataset.
-std::string read_output_name(const Input& attribute) {
-  constexpr std::size_t longest = 200;
-  auto name = attribute.value<std::string>();
-  const auto is_reserved = [](char letter) {
-    return letter == '/' || letter == '@' || std::iscntrl(static_cast<unsigned char>(letter)) != 0;
-  };
-  if (name.size() > longest || name.starts_with('.') || std::ranges::any_of(name, is_reserved)) {
-    refuse_value(
-        attribute, fmt::format("files cannot hold the name '{}'", abridged(name)),
-        fmt::format("Use at most {} characters, no '/' or '@', and no '.' at the start", longest));
-  }
-  return name;
-}
-
 /// The number of points along each of its directions.
 std::vector<int> read_point_counts(const Input& element, std::size_t directions) {
   const Input points = element.child("@points");
@@ -93,6 +78,20 @@ void expect_attributes(const Input& element, std::initializer_list<const char*> 
 }
 
 }  // namespace
+
+std::string read_output_name(const Input& attribute) {
+  constexpr std::size_t longest = 200;
+  auto name = attribute.value<std::string>();
+  const auto is_reserved = [](char letter) {
+    return letter == '/' || letter == '@' || std::iscntrl(static_cast<unsigned char>(letter)) != 0;
+  };
+  if (name.size() > longest || name.starts_with('.') || std::ranges::any_of(name, is_reserved)) {
+    refuse_value(
+        attribute, fmt::format("files cannot hold the name '{}'", abridged(name)),
+        fmt::format("Use at most {} characters, no '/' or '@', and no '.' at the start", longest));
+  }
+  return name;
+}
 
 const std::string& tag_of(const Input& element) { return detail::Element::of(element).read_as(); }
 

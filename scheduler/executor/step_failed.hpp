@@ -8,7 +8,8 @@ namespace selvage {
 /// running.
 struct StepFailed : std::runtime_error {
   StepFailed(const std::string& message, bool nan) : runtime_error(message), met_nan(nan) {}
-  bool met_nan;  ///< In a loop.
+  bool met_nan;            ///< In a loop.
+  bool is_undone = false;  ///< The state is that of the step before.
 };
 
 }  // namespace selvage

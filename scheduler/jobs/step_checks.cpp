@@ -9,20 +9,26 @@
 
 namespace selvage {
 
+std::vector<const double*> StepChecks::results_for(const StepCheck& check) const {
+  std::vector<const double*> results(check.reductions.size());
+  std::ranges::transform(check.reductions, results.begin(), results_);
+  return results;
+}
+
 /// The first that holds. Among rejections, the one that shortens the step most.
 const StepCheck* StepChecks::find(CheckAction action) const {
   const StepCheck* found = nullptr;
   for (const StepCheck& check : phase_.checks) {
     if (check.action != action || check.last_segment >= end_ || !check.applies_in(step_)) continue;
     if (found != nullptr && check.redo.factor >= found->redo.factor) continue;
-    std::vector<const double*> results(check.reductions.size());
-    std::transform(check.reductions.begin(), check.reductions.end(), results.begin(), results_);
-    if (check.condition.holds(results)) found = &check;
+    if (check.condition.holds(results_for(check))) found = &check;
   }
   return found;
 }
 
 std::string StepChecks::results_of(const StepCheck& check) const {
+  if (check.condition.describe)
+    return fmt::format(" ({})", check.condition.describe(results_for(check)));
   std::vector<std::string> parts;
   for (const int index : check.reductions) {
     const Variable& reduction = program_.variables[index];

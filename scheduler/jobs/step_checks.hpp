@@ -32,6 +32,7 @@ class StepChecks {
   std::optional<std::string> reason_to_stop() const;
 
  private:
+  std::vector<const double*> results_for(const StepCheck& check) const;
   const StepCheck* find(CheckAction action) const;
   std::string results_of(const StepCheck& check) const;
 

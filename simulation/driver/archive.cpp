@@ -268,11 +268,16 @@ void Archive::check_result(const Variable& reduction, std::span<const double> re
 
 void Archive::write_reductions(Runtime& runtime, std::int64_t step, double time, bool is_last) {
   const bool due = is_last || step % rules_.line_interval == rules_.line_phase;
-  probe_tables_.add(runtime, step, time, due);
+  const double before = std::exchange(last_time_, time);
+  probe_tables_.add(runtime, step, before, time, due);
   if (!is_root_ || !due || (step == 0 && !rules_.initial_step)) return;
   for (const int saved : program_.saved) {
     const Variable& variable = program_.variables[saved];
     if (variable.kind != VariableKind::reduction || !exists_at(saved, step)) continue;
+    const auto& windows = problem_.added_tasks().extremes();
+    if (const auto its = windows.find(variable.name);
+        its != windows.end() && !its->second.takes(before, time))
+      continue;
     const std::span<const double> result = runtime.result(saved, step);
     check_result(variable, result, step);
     append_to_table(tables_[saved], table_of(variable), table_line(rules_, step, time, result));

@@ -76,6 +76,7 @@ class Archive {
   bool writes_images_;  // The files of a series must all be of one type.
   FiniteScan scan_;
   ProbeTables probe_tables_;
+  double last_time_ = restart_point_.schedule.now().time;  // of the last line of reductions
   Stopwatch since_restart_point_;
   std::atomic<double> checkpoint_seconds_;
 

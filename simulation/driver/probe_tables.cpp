@@ -23,15 +23,18 @@ void ProbeTables::write_positions(const ProbeRule& rule) {
   replace_text(path, text);
 }
 
-void ProbeTables::add(Runtime& runtime, std::int64_t step, double time, bool is_due) {
+void ProbeTables::add(Runtime& runtime, std::int64_t step, double before, double time,
+                      bool is_due) {
   if (probes_.empty()) return;
   runtime_ = &runtime;
-  noted_.push_back({step, time, is_due});
+  noted_.push_back({step, before, time, is_due});
   if (std::ssize(noted_) >= interval_) flush();
 }
 
 bool ProbeTables::has_line(const Probe& probe, const NotedStep& noted) const {
-  return probe.samples(noted.step) && (noted.step > 0 || rules_.initial_step) &&
+  const std::optional<SamplingWindow>& window = probe.rule().window;
+  return (!window || window->takes(noted.before, noted.time)) && probe.samples(noted.step) &&
+         (noted.step > 0 || rules_.initial_step) &&
          (noted.is_due || probe.rule().period.has_value());
 }
 

@@ -13,7 +13,7 @@ class ProbeTables {
   ProbeTables(std::filesystem::path folder, const Problem& problem, bool is_root);
 
   /// Takes note of a step that has been submitted. `is_due` says whether reductions get a line.
-  void add(Runtime& runtime, std::int64_t step, double time, bool is_due);
+  void add(Runtime& runtime, std::int64_t step, double before, double time, bool is_due);
   /// Writes the lines of all those steps.
   void flush();
   /// The files that it has written.
@@ -22,6 +22,7 @@ class ProbeTables {
  private:
   struct NotedStep {
     std::int64_t step;
+    double before;
     double time;
     bool is_due;
   };

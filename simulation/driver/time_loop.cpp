@@ -64,8 +64,15 @@ class TimeLoop {
                            redo_settings_);
     } catch (const StepFailed& failure) {
       record_up_to(now_.step);
-      if (!failure.met_nan || finder_ == nullptr) throw;
-      throw NonFiniteFound({step, "a loop has broken down"}, sound_step_, failure.what());
+      if (failure.met_nan && finder_ != nullptr)
+        throw NonFiniteFound({step, "a loop has broken down"}, sound_step_, failure.what());
+      if (!failure.is_undone) throw;
+      const RestartPoint& newest = archive_.newest_restart_point();
+      if (newest.checkpoint.empty() || newest.schedule.now().step != now_.step)
+        write_checkpoint(true);
+      throw StepFailed(fmt::format("{} The state before this step is in {}.", failure.what(),
+                                   archive_.newest_restart_point().checkpoint.string()),
+                       false);
     }
     return dt;
   }

@@ -37,13 +37,16 @@ std::vector<detail::Variable> fields_labelled(const Input& element,
                                             fmt::join(labels, ", ")));
 }
 
-detail::Variable sampled_field(const Input& element, detail::Declarations& declarations) {
+detail::Variable sampled_field(const Input& element, const std::string& label,
+                               detail::Declarations& declarations) {
   std::vector<detail::Variable> fields = fields_labelled(element, declarations);
-  const auto label = element.get<std::string>("@label");
+  if (const auto named = std::ranges::find(fields, label, &detail::Variable::name);
+      named != fields.end())
+    fields = {*named};
   std::vector<std::string> names;
   names.reserve(fields.size());
   for (const detail::Variable& field : fields) names.push_back(field.name);
-  if (fields.size() > 1 && names.front() != label) {
+  if (fields.size() > 1) {
     refuse_label(element.child("@label"), fmt::format("'{}' stands for several fields", label),
                  fmt::format("Use one of: {}", fmt::join(names, ", ")));
   }

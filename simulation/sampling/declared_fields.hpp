@@ -11,7 +11,8 @@ namespace selvage {
 std::vector<detail::Variable> fields_labelled(const Input& element,
                                               const detail::Declarations& declarations);
 /// Likewise, but it refuses several, and a field that the steps leave without a value somewhere.
-detail::Variable sampled_field(const Input& element, detail::Declarations& declarations);
+detail::Variable sampled_field(const Input& element, const std::string& label,
+                               detail::Declarations& declarations);
 
 /// With its extra points.
 const Points& points_of_field(const detail::Variable& field, int level,

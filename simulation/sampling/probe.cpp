@@ -27,7 +27,7 @@ bool lies_in(const std::vector<GridBox>& boxes, const Grid& grid, Vec3 position)
 }  // namespace
 
 Probe::Probe(ProbeRule rule, detail::Declarations& declarations)
-    : rule_(std::move(rule)), field_(sampled_field(rule_.element, declarations)) {
+    : rule_(std::move(rule)), field_(sampled_field(rule_.element, rule_.label, declarations)) {
   const std::set<int> levels = declarations.levels_with(field_);
   check_positions(declarations.levels(), *levels.begin());
   for (const int level : levels) {

@@ -42,12 +42,12 @@ bool Statistic::has_begun(double time, double dt) const {
 
 Statistic declare_statistic(const StatisticRule& rule, double initial_time,
                             detail::Declarations& declarations) {
-  const detail::Variable field = sampled_field(rule.element, declarations);
+  const detail::Variable field = sampled_field(rule.element, rule.label, declarations);
   if (is_name_taken(rule.name, declarations)) {
     refuse_element(rule.element, fmt::format("there is already a variable '{}'", rule.name),
                    R"(Choose another name, with name="...")");
   }
-  const std::string& tag = tag_of(rule.element);
+  const std::string tag = rule.is_variance ? "variance" : "mean";
   const double start = std::max(rule.start.value_or(initial_time), initial_time);
   Statistic statistic{rule.element,
                       {rule.name},

@@ -40,12 +40,14 @@ bool read_each(const std::vector<Input>& elements, Rule (*read_rule)(const Input
 
 void AddedTasks::read(const Input& root, Validator& validator) {
   read_each(root.children("Initial"), read_initial_rule, initial_rules_, validator);
+  for (const Input& block : root.children("DataAnalysis"))
+    std::ranges::copy(block.children("Module"), std::back_inserter(modules_));
   std::optional<Input> archiver;
   validator.section([&] { archiver = root.find_child("DataArchiver"); });
   if (!archiver) return;
-  has_all_statistics_ =
-      read_each(statistic_elements(*archiver), read_statistic_rule, statistic_rules_, validator);
-  read_each(probe_elements(*archiver), read_probe_rule, probe_rules_, validator);
+  has_all_statistics_ = read_each(statistic_elements(*archiver), read_statistic_rule,
+                                  analysis_.statistics, validator);
+  read_each(probe_elements(*archiver), read_probe_rule, analysis_.probes, validator);
 }
 
 bool AddedTasks::declare(detail::Declarations& declarations, const Setting& setting,
@@ -55,13 +57,16 @@ bool AddedTasks::declare(detail::Declarations& declarations, const Setting& sett
     validator.section([&] { declare_initial(rule, declarations, setting, initialised); },
                       setting.doubt);
   }
-  for (const StatisticRule& rule : statistic_rules_) {
+  for (const Input& module : modules_)
+    validator.section([&] { read_analysis_module(module, declarations, analysis_); },
+                      setting.doubt);
+  for (const StatisticRule& rule : analysis_.statistics) {
     validator.section(
         [&] { statistics_.push_back(declare_statistic(rule, setting.initial_time, declarations)); },
         setting.doubt);
   }
-  if (!has_all_statistics_ || statistics_.size() < statistic_rules_.size()) return false;
-  for (const ProbeRule& rule : probe_rules_)
+  if (!has_all_statistics_ || statistics_.size() < analysis_.statistics.size()) return false;
+  for (const ProbeRule& rule : analysis_.probes)
     validator.section([&] { declare_probe(rule, declarations); }, setting.doubt);
   return true;
 }
@@ -111,9 +116,9 @@ void AddedTasks::declare_probe(const ProbeRule& rule, detail::Declarations& decl
 void AddedTasks::notice_unused(const std::vector<std::string>& saved, const TimeRules& time) const {
   std::set<std::string> used;
   for (const std::string& name : saved) used.insert(name.substr(0, name.rfind('@')));
-  for (const ProbeRule& rule : probe_rules_) used.insert(rule.label);
-  for (const StatisticRule& rule : statistic_rules_) used.insert(rule.label);
-  for (const StatisticRule& rule : statistic_rules_) {
+  for (const ProbeRule& rule : analysis_.probes) used.insert(rule.label);
+  for (const StatisticRule& rule : analysis_.statistics) used.insert(rule.label);
+  for (const StatisticRule& rule : analysis_.statistics) {
     if (time.end > time.start && rule.start >= time.end)
       rule.element.notice(
           fmt::format("'{}' stays 0, since the run ends before it starts", rule.name));

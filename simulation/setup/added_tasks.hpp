@@ -3,6 +3,7 @@
 #include "core/input/validator.hpp"
 #include "core/settings/time_rules.hpp"
 #include "simulation/initial/initial_field.hpp"
+#include "simulation/sampling/analysis_modules.hpp"
 #include "simulation/sampling/probe.hpp"
 #include "simulation/sampling/statistic.hpp"
 
@@ -30,6 +31,8 @@ class AddedTasks {
 
   const std::vector<std::unique_ptr<InitialField>>& initial_fields() const { return initial_; }
   const std::vector<std::unique_ptr<Probe>>& probes() const { return probes_; }
+  /// The reductions that analysis modules save, with their times.
+  const std::map<std::string, SamplingWindow>& extremes() const { return analysis_.extremes; }
   /// Null for any other variable.
   const Statistic* statistic_of(const Variable& variable) const;
 
@@ -39,8 +42,8 @@ class AddedTasks {
   void declare_probe(const ProbeRule& rule, detail::Declarations& declarations);
 
   std::vector<InitialRule> initial_rules_;
-  std::vector<StatisticRule> statistic_rules_;
-  std::vector<ProbeRule> probe_rules_;
+  std::vector<Input> modules_;
+  Analysis analysis_;  // with the rules of <DataArchiver>
   bool has_all_statistics_ = true;
 
   std::vector<std::unique_ptr<InitialField>> initial_;

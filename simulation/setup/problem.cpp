@@ -261,7 +261,10 @@ Doubt Problem::declare(Validator& validator, Doubt of_grid, const Context& conte
   };
   if (!conditions_) doubt = Doubt::everything;
   go_on([&] { collect_declarations(); });
-  if (doubt >= Doubt::structure) validator.pass_over(type_.block);
+  if (doubt >= Doubt::structure) {
+    validator.pass_over(type_.block);
+    validator.pass_over("DataAnalysis");
+  }
   if (doubt == Doubt::everything) return doubt;
 
   const bool is_as_meant = doubt < Doubt::structure;
@@ -333,6 +336,7 @@ std::vector<std::string> Problem::saved_names(Validator& validator) const {
       }
     });
   }
+  for (const auto& [name, window] : added_.extremes()) names.push_back(name);
   return names;
 }
 

@@ -23,8 +23,8 @@ void settle_unread_blocks(Document& document, const std::string& component) {
     if (!document.is_wanted(block)) root.ignore(block, reason);
   };
   for (const char* block :
-       {"PhysicalConstants", "MaterialProperties", "Solver", "DataAnalysis", "SimulationController",
-        "Poisson", "Burger", "Wave", "Diffusion", "Burgers3D", "SolverTest", "ParticleTest1",
+       {"PhysicalConstants", "MaterialProperties", "Solver", "SimulationController", "Poisson",
+        "Burger", "Wave", "Diffusion", "Burgers3D", "SolverTest", "ParticleTest1",
         "UnifiedSchedulerTest", "portabledependencytest1", "calc_frequency", "abskg", "Temperature",
         "benchmark"}) {
     accept(block, component + " does not read it");
@@ -43,6 +43,8 @@ void settle_unread_blocks(Document& document, const std::string& component) {
         Feature("Intrusion", "solid intrusions"), Feature("PhaseField", "a phase-field model")}) {
     refuse_unsupported(root, block, feature);
   }
+  if (const std::optional<Input> refinement = root.find_child("AMR"))
+    refuse_unsupported(*refinement, "ICE", "refinement of Uintah's flow component");
   refuse_unsupported(root, "InitialConditions", "initial conditions in Uintah's form",
                      R"(Use <Initial label="..." value="FORMULA"/>)");
   refuse_unsupported(root, "initalizeUsingUda", "initial conditions from a run of Uintah",

@@ -1,6 +1,6 @@
 #include "mpm/contact/contact.hpp"
 
-#include "mpm/input/reading.hpp"
+#include "reading.hpp"
 
 namespace selvage::components::solids {
 

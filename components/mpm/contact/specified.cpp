@@ -2,7 +2,7 @@
 #include <selvage/lookup_table.hpp>
 
 #include "mpm/contact/contact.hpp"
-#include "mpm/input/reading.hpp"
+#include "reading.hpp"
 
 namespace selvage::components::solids {
 namespace {

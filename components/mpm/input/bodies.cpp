@@ -1,6 +1,6 @@
 #include "mpm/input/bodies.hpp"
 
-#include "mpm/input/reading.hpp"
+#include "reading.hpp"
 
 namespace selvage::components::solids {
 namespace {
@@ -93,7 +93,6 @@ Body::Body(const Input& block, bool has_colour, ShapeReader& shapes)
   }
   ignore_tags(block, {"density", "pressure"}, "the material has the density");
   block.ignore("concentration", "nothing diffuses");
-  block.refuse("volumeFraction", "a mixture");
   if (!has_colour) block.ignore("color", "<withColor> is false");
   for (int axis = 0; axis < 3; ++axis) common.size[4 * axis] = 1.0 / resolution[axis];
   common.velocity = block.get<Vec3>("velocity");

@@ -44,7 +44,8 @@ struct Body {
   std::function<std::vector<Seed>(const Geometry&)> points;
   Tensor map = diagonal(1);  ///< These two are applied to the lattice.
   Vec3 shift{};
-  int levels = 1;  ///< Of ever smaller particles at its surface.
+  int levels = 1;       ///< Of ever smaller particles at its surface.
+  double fraction = 1;  ///< The share of its volume that its material fills.
   bool is_null = false;
 };
 

@@ -3,7 +3,7 @@
 #include <map>
 #include <numbers>
 
-#include "mpm/input/reading.hpp"
+#include "reading.hpp"
 
 namespace selvage::components::solids {
 namespace {

@@ -1,6 +1,6 @@
 // Reads the <MPM> block.
-#include "mpm/input/reading.hpp"
 #include "mpm/measures.hpp"
+#include "reading.hpp"
 
 namespace selvage::components::solids {
 namespace {
@@ -60,8 +60,9 @@ std::vector<double> read_rows(const Input& block, const char* option, const char
 
 }  // namespace
 
-Method::Method(const Input& input)
-    : is_axisymmetric(input.get("axisymmetric", false)),
+Method::Method(const Input& input, Coupling with_fluids)
+    : coupling(with_fluids),
+      is_axisymmetric(input.get("axisymmetric", false)),
       has_colour(input.get("withColor", false)),
       conducts_heat(input.get("DoExplicitHeatConduction", true)),
       has_xpic(input.get("XPIC2", false)),
@@ -85,6 +86,7 @@ Method::Method(const Input& input)
   if (name.ends_with("cpdi")) interpolator = Interpolator::cpdi;
   if (name == "cpti") interpolator = Interpolator::cpti;
   if (name == "cpti" && is_axisymmetric) input.refuse("axisymmetric", "triangles around an axis");
+  if (meets_fluids() && is_axisymmetric) input.refuse("axisymmetric", "fluids around an axis");
   if (has_domains()) {
     longest_diagonal = positive(input, "cpdi_lcrit", 1e10);
   } else {
@@ -101,7 +103,7 @@ Method::Method(const Input& input)
     input.child("InsertParticles").fail("particles are inserted by colour", "Set <withColor>");
   if (const std::optional<Input> constants = input.root().find_child("PhysicalConstants")) {
     gravity = constants->get("gravity", Vec3{});
-    constants->ignore("reference_pressure", "there is no fluid");
+    if (!meets_fluids()) constants->ignore("reference_pressure", "there is no fluid");
   }
 }
 

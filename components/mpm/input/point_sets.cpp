@@ -4,7 +4,7 @@
 #include <numbers>
 
 #include "mpm/input/bodies.hpp"
-#include "mpm/input/reading.hpp"
+#include "reading.hpp"
 
 namespace selvage::components::solids {
 namespace {

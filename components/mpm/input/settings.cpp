@@ -3,15 +3,16 @@
 
 #include "mpm/contact/contact.hpp"
 #include "mpm/damage.hpp"
-#include "mpm/input/reading.hpp"
 #include "mpm/input/retired.hpp"
+#include "reading.hpp"
 
 namespace selvage::components::solids {
 namespace {
 
 void read_thermal_properties(const Input& block, Substance& substance) {
-  substance.specific_heat = substance.is_thermal ? positive(block, "specific_heat")
-                                                 : block.non_negative<double>("specific_heat", 0);
+  substance.specific_heat = substance.is_thermal || substance.meets_fluids
+                                ? positive(block, "specific_heat")
+                                : block.non_negative<double>("specific_heat", 0);
   if (substance.specific_heat > 0) {
     substance.conductivity = block.non_negative<double>("thermal_conductivity", 0);
   } else {
@@ -30,13 +31,15 @@ void read_thermal_properties(const Input& block, Substance& substance) {
 Substance read_substance(const Input& block, int number, const Method& method, const Models& models,
                          ShapeReader& shapes) {
   refuse_retired_in_material(block);
-  Substance substance{{block, positive(block, "density")}, number};
+  Substance substance{{block, positive(block, "density"), method.meets_fluids()}, number};
   const std::optional<std::string> name = block.find<std::string>("@name");
   substance.description = "material " + (name ? "'" + *name + "'" : std::to_string(number));
   const Input model = block.child("constitutive_model");
   if (const auto other = other_than(models.names(), model.find<std::string>("@type")))
     block.refuse("constitutive_model", *other);
   substance.model = models.make(model, substance);
+  if (method.meets_fluids() && substance.volume_law.kind == VolumeLaw::Kind::none)
+    block.refuse("constitutive_model", "a model without a law for its volume among fluids");
   read_damage(substance);
   if (substance.is_coloured && !method.has_colour)
     block.fail("this material's properties depend on its colour", "Set <withColor> in <MPM>");
@@ -52,8 +55,14 @@ Substance read_substance(const Input& block, int number, const Method& method, c
               {"MatTypeIdx", "allow_DWIndex_correction", "applied_contact_model",
                "critical_density", "stress_free"},
               "a granular material");
-  for (const Input& body : block.children("geom_object"))
-    substance.bodies.emplace_back(body, method.has_colour, shapes);
+  for (const Input& element : block.children("geom_object")) {
+    Body& body = substance.bodies.emplace_back(element, method.has_colour, shapes);
+    if (method.meets_fluids()) {
+      body.fraction = element.non_negative<double>("volumeFraction", 1);
+    } else {
+      element.refuse("volumeFraction", "a mixture");
+    }
+  }
   return substance;
 }
 
@@ -74,33 +83,26 @@ void read_physical_conditions(const Input& input, bool has_loads, Settings& sett
         read_loads(conditions->child("MPM"), settings.loads_act_on_faces, settings.count());
 }
 
-void pass_over_others(const Input& root) {
-  for (const Input& analysis : root.children("DataAnalysis")) {
-    for (const Input& each : analysis.children("Module")) {
-      each.ignore_unless_read("Selvage lacks the analysis module '" +
-                              each.get<std::string>("@name", "") + "'");
-    }
-  }
-  root.ignore("InitialConditions", "the bodies give the initial state");
-  refuse_tags(root.child("MaterialProperties"), {"ICE", "exchange_properties"}, "a fluid");
-}
-
 }  // namespace
 
-Settings::Settings(const Input& input, const Models& models) : Method(input), root(input.root()) {
-  pass_over_others(root);
+Settings::Settings(const Input& input, const Models& models, Coupling with_fluids,
+                   ShapeReader& shapes)
+    : Method(input, with_fluids), root(input.root()) {
+  root.ignore("InitialConditions", "the bodies give the initial state");
+  if (!meets_fluids())
+    refuse_tags(root.child("MaterialProperties"), {"ICE", "exchange_properties"}, "a fluid");
   const bool uses_curves = input.get("use_load_curves", false);
   const Input block = root.child("MaterialProperties").child("MPM");
   refuse_retired(input, block);
   block.refuse("cohesive_zone", "cohesive zones");
   const std::vector<Input> given = block.children("material");
   if (given.empty()) block.fail("there is no <material>", "Add one");
-  ShapeReader shapes;
   for (const Input& material : given) {
     const int number = count();
     materials.push_back(read_substance(material, number, *this, models, shapes));
-    variables.emplace_back(given.size() > 1 ? std::optional(number) : std::nullopt, extra_layers(),
-                           static_cast<int>(materials.back().history.size()));
+    variables.emplace_back(
+        given.size() > 1 || meets_fluids() ? std::optional(number) : std::nullopt, extra_layers(),
+        static_cast<int>(materials.back().history.size()));
   }
   for (const Input& contact : block.children("contact")) {
     if (auto chosen = read_contact(contact, *this)) contacts.push_back(std::move(chosen));

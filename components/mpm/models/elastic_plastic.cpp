@@ -107,11 +107,12 @@ struct ElasticPlastic {
         energy(material.add_history("p.energy")) {
     if (!block.get("compute_specific_heat", false))
       constant_heat = positive(material.element, "specific_heat");
-    ignore_tags(block,
-                {"tolerance", "useModifiedEOS", "initial_material_temperature",
-                 "coeff_thermal_expansion", "do_melting", "isothermal", "critical_stress",
-                 "check_max_stress_failure", "evolve_damage"},
-                "Uintah's explicit method does not use it either");
+    set_volume_law(block, material, bulk);
+    ignore_tags(
+        block,
+        {"tolerance", "initial_material_temperature", "coeff_thermal_expansion", "do_melting",
+         "isothermal", "critical_stress", "check_max_stress_failure", "evolve_damage"},
+        "Uintah's explicit method does not use it either");
     if (may_fail) {
       checks_stability = supported_type(block, "stability_check", {"none", "drucker"}) == "drucker";
     } else {

@@ -12,7 +12,9 @@ struct HypoElastic {
   HypoElastic(const Input& block, Material& material)
       : bulk(positive(block, "K")),
         shear(block.non_negative<double>("G")),
-        thermal(block, "alpha", material) {}
+        thermal(block, "alpha", material) {
+    material.volume_law = {VolumeLaw::Kind::linear, bulk};
+  }
 
   double first_stiffness(double /*temperature*/) const { return bulk + 4 * shear / 3; }
 

@@ -18,6 +18,7 @@ struct IdealGas {
     if (gamma <= 1) block.child("gamma").fail("<gamma> is out of range", "Use a number above 1");
     block.ignore("UseArtificialViscosity", "<artificial_viscosity> in <MPM> decides that");
     material.is_thermal = true;
+    material.volume_law = {.kind = VolumeLaw::Kind::ideal_gas, .constants = {gamma, specific_heat}};
   }
 
   double first_stiffness(double temperature) const {

@@ -3,7 +3,7 @@
 
 #include <selvage/components/mpm.hpp>
 
-#include "mpm/input/reading.hpp"
+#include "reading.hpp"
 
 namespace selvage::components::solids {
 
@@ -18,6 +18,12 @@ std::unique_ptr<Solid> rigid(const Input& block, Material& material);
 std::unique_ptr<Solid> thomsen_hartka_water(const Input& block, Material& material);
 std::unique_ptr<Solid> visco_scram(const Input& block, Material& material);
 std::unique_ptr<Solid> water(const Input& block, Material& material);
+
+/// For the models that have Uintah's <useModifiedEOS>.
+inline void set_volume_law(const Input& block, Material& material, double bulk) {
+  if (!material.meets_fluids) return block.ignore("useModifiedEOS", "the material meets no fluid");
+  material.volume_law = {VolumeLaw::Kind::neo_hookean, bulk, block.get("useModifiedEOS", false)};
+}
 
 /// The rate of deformation less that of thermal expansion, from the temperature of the step before.
 class ThermalStrain {

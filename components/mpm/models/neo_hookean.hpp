@@ -16,7 +16,7 @@ class NeoHookeanStress {
     } else {
       block.ignore("initial_pressure", "<useInitialStress> is false");
     }
-    block.ignore("useModifiedEOS", "the material meets no fluid");
+    set_volume_law(block, material, material.meets_fluids ? positive(block, "bulk_modulus") : 0);
     if (expansion_ == 0) return;
     material.is_thermal = true;
     room_ = material.element.get<double>("room_temp");

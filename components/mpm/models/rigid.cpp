@@ -5,9 +5,12 @@ namespace selvage::components::solids {
 namespace {
 
 struct Rigid {
-  Rigid(const Input& block, Material& /*material*/) {
-    ignore_tags(block,
-                {"bulk_modulus", "shear_modulus", "G", "K", "alpha", "coeff_thermal_expansion"},
+  Rigid(const Input& block, Material& material) {
+    if (material.meets_fluids)
+      material.volume_law = {VolumeLaw::Kind::rigid, positive(block, "bulk_modulus")};
+    else
+      block.ignore("bulk_modulus", "a rigid material has no stress");
+    ignore_tags(block, {"shear_modulus", "G", "K", "alpha", "coeff_thermal_expansion"},
                 "a rigid material has no stress");
   }
 

@@ -43,7 +43,6 @@ struct ViscoScram {
     refuse_if_true(block, {"randomize_parameters", "use_time_temperature_equation"});
     ignore_tags(block, {"Beta", "DCp_DTemperature", "T0", "C1", "C2"},
                 "the properties do not vary with the temperature");
-    block.ignore("useModifiedEOS", "the material meets no fluid");
     stresses = static_cast<int>(material.history.size());
     for (int n = 0; n < elements; ++n) {
       const auto digit = static_cast<char>('1' + n);
@@ -57,6 +56,17 @@ struct ViscoScram {
       block.child("PR").fail("<PR> is out of range", "Use a ratio above -1 and below 0.5");
     bulk = 2 * shear * (1 + poisson) / (3 * (1 - 2 * poisson));
     material.is_thermal = true;
+    set_volume_law(block, material, bulk);
+    if (material.meets_fluids) read_jwl(block, material.volume_law);
+  }
+
+  static void read_jwl(const Input& block, VolumeLaw& law) {
+    refuse_if_true(block, {"useJWLCEOS", "useMurnahanEOS", "useBirchMurnaghanEOS"});
+    if (!block.get("useJWLEOS", false)) return;
+    law.kind = VolumeLaw::Kind::jwl;
+    law.constants = {block.get<double>("A"), block.get<double>("B"), positive(block, "R1"),
+                     positive(block, "R2"),  positive(block, "om"),  positive(block, "Cv")};
+    block.ignore("rho0", "the material has its <density>");
   }
 
   double first_stiffness(double /*temperature*/) const { return bulk + 4 * shear / 3; }

@@ -15,6 +15,7 @@ struct Water {
         gamma(positive(block, "gamma")) {
     material.viscosity = viscosity;
     material.removes_inverted = true;
+    material.volume_law = {VolumeLaw::Kind::neo_hookean, bulk};
   }
 
   /// Uintah leaves gamma out of the first step, in which the liquid has no stress yet.

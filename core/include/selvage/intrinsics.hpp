@@ -75,8 +75,9 @@ inline constexpr int subgroup_width = 32;
 
 /// The second launch bound that leaves each thread so many registers; 0 for any number.
 constexpr unsigned occupancy_hint([[maybe_unused]] unsigned threads, int registers) {
-#ifdef SELVAGE_BACKEND_HIP  // in wavefronts of an execution unit
-  return registers == 0 ? 1 : (registers <= 64 ? 8 : 512 / registers);
+#ifdef SELVAGE_BACKEND_HIP  // in wavefronts of an execution unit. With 8, clang may run out of
+                            // them.
+  return registers == 0 ? 1 : (registers <= 128 ? 4 : 512 / registers);
 #else  // in blocks of a multiprocessor
   return registers == 0 ? 0 : 65536 / (threads * registers);
 #endif

@@ -61,10 +61,14 @@ struct Convergence {
   double initial_tolerance = 0;
   /// The kind of preconditioner.
   Smoother smoother = Smoother::automatic;
+  /// If set, a solve that needs too many iterations rejects the step, and does not end the run.
+  std::optional<RedoRule> redo = std::nullopt;
 };
 
 /// Reads Uintah's top-level `<Solver>`, and the `<Parameters variable="...">` in it or in `block`.
-Convergence read_convergence(const Input& block, const std::string& variable);
+/// `smoother` is the default of that tag.
+Convergence read_convergence(const Input& block, const std::string& variable,
+                             Convergence::Smoother smoother = Convergence::Smoother::automatic);
 
 /// The reductions that a solve computes. Later tasks can read them, and the input can save them.
 struct Solved {

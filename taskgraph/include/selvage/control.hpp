@@ -14,6 +14,8 @@ struct StepCondition {
   std::vector<detail::Variable> reductions;  ///< The reductions that it tests.
   /// The test, which takes the components of each result.
   std::function<bool(std::span<const double* const>)> holds;
+  /// If set, it takes the same and says what has happened, for an error that ends the run.
+  std::function<std::string(std::span<const double* const>)> describe = nullptr;
 };
 
 /// The condition that `test(results...)` is true. Every rank calls it with the results of these

@@ -398,7 +398,8 @@ TEST(Mpm, RefusesPhysicsThatItLacksAndPassesOverAnalysis) {
   }
   const Finished run = Workspace().simulate(
       shipped_input("mpm"),
-      {"DataAnalysis/Module/@name=lineExtract", "DataAnalysis/Module/timeStart=0"}, 1, {"--check"});
+      {"DataAnalysis/Module/@name=planeAverage", "DataAnalysis/Module/timeStart=0"}, 1,
+      {"--check"});
   EXPECT_TRUE(mentions(run.errors, {"lacks the analysis module 'lineExtract'"}));
 }
 

@@ -3,7 +3,7 @@
 
 #include <selvage/components/mpm/material.hpp>
 
-#include "mpm/input/reading.hpp"
+#include "reading.hpp"
 
 namespace selvage::components::solids::plasticity {
 

@@ -25,11 +25,31 @@ struct HistoryVariable {
   std::function<double(const NewParticle&)> start;  ///< Gives its first value, on the host.
 };
 
+/// How a solid's density follows the pressure that it shares with fluids, in `mpmice`. Below, x is
+/// its density over the first one, and the formulas give the excess over the reference pressure.
+struct VolumeLaw {
+  /// Its formula.
+  enum class Kind : std::uint8_t {
+    none,         ///< The model cannot meet a fluid.
+    neo_hookean,  ///< `bulk` (x - 1/x) / 2.
+    linear,       ///< `bulk` (1 - 1/x).
+    rigid,        ///< Any, with x = 1. `bulk` gives only the speed of sound.
+    ideal_gas,    ///< That of a gas, whose gamma and cv are the `constants`.
+    jwl,          ///< That of an explosive, with A, B, R1, R2, omega and Cv.
+  };
+  Kind kind = Kind::none;       ///< Its formula.
+  double bulk = 0;              ///< The bulk modulus.
+  bool stays_positive = false;  ///< Below the reference pressure, that is a power of the density.
+  Vec<double, 6> constants{};   ///< Those of its formula.
+};
+
 /// A `<material>` of the input. Its model's constructor reads it, and says here what it needs.
 struct Material {
-  Input element;   ///< The `<material>` itself, for properties such as `specific_heat`.
-  double density;  ///< Before any deformation.
+  Input element;              ///< The `<material>` itself, for properties such as `specific_heat`.
+  double density;             ///< Before any deformation.
+  bool meets_fluids = false;  ///< Whether the component is `mpmice` or `rmpmice`.
 
+  VolumeLaw volume_law = {};      ///< The model sets it, to be of use there.
   bool is_thermal = false;        ///< The model reads the temperature, or heats the particle.
   bool is_coloured = false;       ///< The model reads the colour.
   bool is_elastic = false;        ///< The model stores all work, so energy can be checked.

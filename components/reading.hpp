@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-namespace selvage::components::solids {
+namespace selvage::components {
 
 using TagList = std::initializer_list<const char*>;
 
@@ -74,4 +74,4 @@ inline std::vector<double> times_of(const std::vector<double>& rows, int columns
   return times;
 }
 
-}  // namespace selvage::components::solids
+}  // namespace selvage::components
