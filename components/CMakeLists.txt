@@ -16,26 +16,41 @@ selvage_kernel_sources(selvage_components burger/burger.cpp burgers3d/burgers3d.
                        poisson/poisson.cpp rmcrt/rmcrt.cpp
                        solvertest/solvertest.cpp tracers/tracers.cpp wave/wave.cpp)
 
-# The kernels of mpm. Those that take most of a step stand alone, and the others go in batches.
-set(mpm_alone momentum.cpp models/elastic_plastic.cpp models/neo_hookean.cpp)
-set(mpm_together damage.cpp energy_balance.cpp heat.cpp loading.cpp material_points.cpp measures.cpp mpm.cpp on_nodes.cpp
-    seeding.cpp to_nodes.cpp to_particles.cpp walls.cpp contact/contact.cpp contact/friction.cpp
-    contact/friction_lr.cpp contact/regression.cpp contact/single_velocity.cpp contact/specified.cpp
-    contact/surfaces.cpp input/method.cpp input/settings.cpp models/hypo_elastic.cpp
-    models/ideal_gas.cpp models/models.cpp models/mooney_rivlin.cpp models/neo_hookean_plastic.cpp
-    models/rigid.cpp models/thomsen_hartka_water.cpp models/visco_scram.cpp models/water.cpp)
-set(mpm_on_host input/bodies.cpp input/loads.cpp input/point_sets.cpp input/retired.cpp)
-foreach(list mpm_alone mpm_together mpm_on_host)
-  list(TRANSFORM ${list} PREPEND mpm/)
-endforeach()
-add_library(selvage_mpm OBJECT ${mpm_together} ${mpm_on_host})
-selvage_kernel_sources(selvage_mpm ${mpm_alone})
-selvage_compile_for_device(${mpm_together})
-target_include_directories(selvage_mpm PRIVATE . include)
-target_link_libraries(selvage_mpm PRIVATE Selvage::selvage)
-selvage_warnings(selvage_mpm)
-selvage_compile_in_batches(selvage_mpm)
-target_sources(selvage_components PRIVATE $<TARGET_OBJECTS:selvage_mpm>)
+# A component with a folder of many files. Kernels that take most of a step stand ALONE, and the
+# others are compiled TOGETHER, in batches.
+function(selvage_large_component name)
+  cmake_parse_arguments(PARSE_ARGV 1 files "" "" "ALONE;TOGETHER;ON_HOST")
+  foreach(list files_ALONE files_TOGETHER files_ON_HOST)
+    list(TRANSFORM ${list} PREPEND ${name}/)
+  endforeach()
+  add_library(selvage_${name} OBJECT ${files_TOGETHER} ${files_ON_HOST})
+  selvage_kernel_sources(selvage_${name} ${files_ALONE})
+  selvage_compile_for_device(${files_TOGETHER})
+  target_include_directories(selvage_${name} PRIVATE . include)
+  target_link_libraries(selvage_${name} PRIVATE Selvage::selvage)
+  selvage_warnings(selvage_${name})
+  selvage_compile_in_batches(selvage_${name})
+  target_sources(selvage_components PRIVATE $<TARGET_OBJECTS:selvage_${name}>)
+endfunction()
+
+selvage_large_component(mpm
+  ALONE momentum.cpp models/elastic_plastic.cpp models/neo_hookean.cpp
+  TOGETHER damage.cpp energy_balance.cpp heat.cpp loading.cpp material_points.cpp measures.cpp mpm.cpp
+    on_nodes.cpp seeding.cpp to_nodes.cpp to_particles.cpp walls.cpp contact/contact.cpp
+    contact/friction.cpp contact/friction_lr.cpp contact/regression.cpp contact/single_velocity.cpp
+    contact/specified.cpp contact/surfaces.cpp input/method.cpp input/settings.cpp
+    models/hypo_elastic.cpp models/ideal_gas.cpp models/models.cpp models/mooney_rivlin.cpp
+    models/neo_hookean_plastic.cpp models/rigid.cpp models/thomsen_hartka_water.cpp
+    models/visco_scram.cpp models/water.cpp
+  ON_HOST input/bodies.cpp input/loads.cpp input/point_sets.cpp input/retired.cpp)
+selvage_large_component(ice
+  TOGETHER advection.cpp cell_exchange.cpp conversion.cpp diffusion.cpp equilibration.cpp
+    face_velocities.cpp flow.cpp forces.cpp ice.cpp levels.cpp lodi.cpp measures.cpp pressure.cpp
+    profiles.cpp sides.cpp start.cpp step_size.cpp trouble.cpp input/custom_starts.cpp
+    input/equations_of_state.cpp input/materials.cpp input/settings.cpp input/zones.cpp
+    models/deflagration_to_detonation.cpp models/jwl_plus_plus.cpp models/models.cpp
+    models/passive_scalar.cpp models/simple_burn.cpp models/steady_burn.cpp models/surface.cpp)
+selvage_large_component(mpmice TOGETHER cells.cpp mpmice.cpp particles.cpp)
 
 # On a GPU rays wait for memory, so more threads beat more registers. On a core their lanes must be
 # packed into vectors, which fuses nothing, since all lanes do the same.

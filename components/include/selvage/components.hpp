@@ -18,12 +18,15 @@ ComponentType dense();
 ComponentType diffusion();
 ComponentType euler();
 ComponentType hotspot();
+ComponentType ice();
 ComponentType incompressible();
 ComponentType lulesh();
 ComponentType mpm();
+ComponentType mpmice();
 ComponentType poisson1();
 ComponentType poisson2();
 ComponentType rmcrt();
+ComponentType rmpmice();
 ComponentType scattering();
 ComponentType solvertest();
 ComponentType tracers();
@@ -32,9 +35,10 @@ ComponentType wave();
 
 /// All of them.
 inline std::vector<ComponentType> all() {
-  return {benchmark(), burger(),         burgers3d(),  dense(),   diffusion(), euler(),
-          hotspot(),   incompressible(), lulesh(),     mpm(),     poisson1(),  poisson2(),
-          rmcrt(),     scattering(),     solvertest(), tracers(), wave()};
+  return {benchmark(), burger(),     burgers3d(),  dense(),          diffusion(),
+          euler(),     hotspot(),    ice(),        incompressible(), lulesh(),
+          mpm(),       mpmice(),     poisson1(),   poisson2(),       rmcrt(),
+          rmpmice(),   scattering(), solvertest(), tracers(),        wave()};
 }
 
 }  // namespace selvage::components

@@ -400,7 +400,7 @@ TEST(Mpm, RefusesPhysicsThatItLacksAndPassesOverAnalysis) {
       shipped_input("mpm"),
       {"DataAnalysis/Module/@name=planeAverage", "DataAnalysis/Module/timeStart=0"}, 1,
       {"--check"});
-  EXPECT_TRUE(mentions(run.errors, {"lacks the analysis module 'lineExtract'"}));
+  EXPECT_TRUE(mentions(run.errors, {"the analysis module 'planeAverage' is skipped"}));
 }
 
 }  // namespace

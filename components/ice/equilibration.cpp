@@ -1,0 +1,204 @@
+// The pressure at which the materials together fill a cell.
+#include <limits>
+
+#include "ice/phases.hpp"
+
+namespace selvage::components::fluids {
+namespace {
+
+/// `Law` is an `IdealGas`, which vectorises, or any `EquationOfState`.
+template <class Law>
+struct FillAlone {
+  static constexpr HeavyKernel on_gpu{.registers = 64};
+  Law law;
+  TroubleCode code;
+
+  KOKKOS_FUNCTION void operator()(Point p, InOut<State> start, Out<double> fraction,
+                                  Out<double> sound, Out<double> pressure, Out<double> density,
+                                  Out<double> compressibility, double& trouble) const {
+    const Thermodynamics own = law.of_density(start[p][at::density], start[p][at::temperature]);
+    const double volume = 1 / own.density;
+    start[p][at::volume] = volume;
+    fraction[p] = 1;
+    sound[p] = std::sqrt(own.sound_squared);
+    pressure[p] = own.pressure;
+    density[p] = own.density;
+    compressibility[p] = volume / own.sound_squared;
+    trouble = code.unless(math::min(own.density, math::min(own.pressure, own.sound_squared)) > 0,
+                          Trouble::unphysical_start, p);
+  }
+};
+
+/// Newton's method for the pressure, kept between the values that are known to be too low and too
+/// high.
+class PressureSearch {
+ public:
+  SELVAGE_FUNCTION explicit PressureSearch(double guess) : pressure_(guess > 0 ? guess : 1) {}
+  SELVAGE_FUNCTION double pressure() const { return pressure_; }
+
+  /// Takes the share of the cell that the materials fill, and how fast that falls. False if
+  /// rounding leaves no better value.
+  SELVAGE_FUNCTION bool improve(double filled, double slope) {
+    (filled > 1 ? low_ : high_) = pressure_;
+    // This is the step for 1 / filled, which for gases is linear.
+    double next = pressure_ + (filled - 1) * filled / slope;
+    if (next == pressure_) return false;
+    if (!(next > low_ && next < high_))
+      next = low_ == 0 ? 0.1 * high_ : math::min(std::sqrt(low_ * high_), 10 * low_);
+    if (next <= low_ || next >= high_) return false;
+    pressure_ = next;
+    return true;
+  }
+
+ private:
+  double pressure_;
+  double low_ = 0;
+  double high_ = INFINITY;
+};
+
+struct Equilibrate {
+  static constexpr HeavyKernel on_gpu{.registers = 96};
+  TroubleCode code;
+  int solids;
+  int most_passes;
+  double tolerance;
+  EquationOfState laws[most_materials] = {};
+
+  KOKKOS_FUNCTION void operator()(Point p, In<double> before, PerMaterial<InOut<State>> start,
+                                  PerMaterial<Out<double>> fraction, PerMaterial<Out<double>> sound,
+                                  Out<double> pressure, Out<double> total_density,
+                                  Out<double> compressibility, Out<double> filling,
+                                  double& trouble) const {
+    double mass[most_materials];
+    double temperature[most_materials];
+    double density[most_materials];
+    double sound_squared[most_materials];
+    double room = 0;
+    bool is_physical = true;
+    for (int m = 0; m < start.size(); ++m) {
+      const InOut<State> own = start[m];
+      mass[m] = own[p][at::density];
+      temperature[m] = own[p][at::temperature];
+      density[m] = 1 / own[p][at::volume];
+      room += m < solids ? 0 : mass[m] / density[m];
+      is_physical = is_physical && mass[m] > 0 && (temperature[m] > 0 || m < solids);
+    }
+    PressureSearch search(before[p]);
+    bool has_settled = false;
+    for (int pass = 0; pass <= most_passes && !has_settled; ++pass) {
+      double filled = 0;
+      double slope = 0;
+      for (int m = 0; m < start.size(); ++m) {
+        const Thermodynamics own =
+            laws[m].of_pressure(search.pressure(), temperature[m], density[m]);
+        density[m] = own.density;
+        sound_squared[m] = own.sound_squared;
+        const double share = mass[m] / own.density;
+        filled += share;
+        slope += share / (own.density * own.stiffness);
+        room += pass == 0 && m < solids ? share : 0;
+      }
+      // Particles bring too much or too little, and that must cause no pressure.
+      if (solids == 0) room = 1;
+      if (!(filled > 0)) break;
+      has_settled = std::abs(filled - room) < tolerance * room ||
+                    !search.improve(filled / room, slope / room);
+    }
+    double total = 0;
+    double softness = 0;
+    for (int m = 0; m < start.size(); ++m) {
+      const InOut<State> own = start[m];
+      const double volume = 1 / density[m];
+      const double share = mass[m] / room;
+      if (m < solids) own[p][at::density] = share;
+      own[p][at::volume] = volume;
+      fraction(p, m) = share * volume;
+      sound(p, m) = std::sqrt(sound_squared[m]);
+      total += m < solids ? share : mass[m];
+      softness += share * volume * volume / sound_squared[m];
+    }
+    pressure[p] = search.pressure();
+    total_density[p] = total;
+    compressibility[p] = softness;
+    filling[p] = room;
+    trouble = code.unless(is_physical && has_settled && softness > 0,
+                          is_physical ? Trouble::no_equilibrium : Trouble::unphysical_start, p);
+  }
+};
+
+struct UpdateFractions {
+  static constexpr HeavyKernel on_gpu{.registers = 64};
+
+  KOKKOS_FUNCTION void operator()(Point p, PerMaterial<In<State>> start,
+                                  PerMaterial<In<State>> gains, PerMaterial<In<double>> sound,
+                                  PerMaterial<InOut<double>> fraction,
+                                  InOut<double> compressibility, Out<double> gained) const {
+    double room = 0;
+    for (int m = 0; m < start.size(); ++m)
+      room += start[m].component(p, at::density) * start[m].component(p, at::volume);
+    double softness = 0;
+    double made = 0;
+    for (int m = 0; m < start.size(); ++m) {
+      const double volume = start[m].component(p, at::volume);
+      const double share =
+          math::max(fraction(p, m) + gains[m].component(p, at::volume) / room, 1e-100);
+      fraction(p, m) = share;
+      softness += share * volume / (sound(p, m) * sound(p, m));
+      made += gains[m].component(p, at::density) * volume;
+    }
+    compressibility[p] = softness;
+    gained[p] = made;
+  }
+};
+
+}  // namespace
+
+void equilibrate(Tasks& tasks, const Settings& settings, const Sides& sides) {
+  const Where everywhere = on(region::all());
+  const Mixture& mixture = settings.mixture;
+  for (const Material& fluid : settings.fluids()) {
+    tasks.kernel("per mass", Rescale{-1}, everywhere, reads(old(conserved(fluid))),
+                 computes(fluid.start()));
+    // The levels have changed each other's cells since the extra ones were set.
+    if (tasks.levels().size() > 1) sides.apply(tasks, fluid, Sides::Stage::renewed, fluid.start());
+  }
+  if (settings.count() == 1) {
+    const Material& fluid = mixture.materials.front();
+    const auto declare = [&]<class Law>(const Law& law) {
+      tasks.kernel("equilibrate", FillAlone<Law>{law, TroubleCode(tasks)}, everywhere,
+                   modifies(fluid.start()), computes(fluid.fraction()),
+                   computes(sound_speed(fluid)), computes(mixture.pressure),
+                   computes(total_density()), computes(compressibility()),
+                   computes(first_trouble()));
+    };
+    const std::optional<IdealGas> gas = settings.of(fluid).law.as_ideal_gas();
+    gas ? declare(*gas) : declare(settings.of(fluid).law);
+    sides.apply_to_pressure(tasks, mixture.pressure);
+    return;
+  }
+  Equilibrate kernel{TroubleCode(tasks), settings.solids, settings.most_equilibration_passes,
+                     (settings.solids > 0 ? 100 : 15) * std::numeric_limits<double>::epsilon()};
+  for (int m = 0; m < settings.count(); ++m) kernel.laws[m] = settings.properties[m].law;
+  tasks.kernel("equilibrate", kernel, everywhere, reads(old(pressure())),
+               modifies(settings.each(&Material::start)),
+               computes(settings.each(&Material::fraction)), computes(settings.each(sound_speed)),
+               computes(mixture.pressure), computes(total_density()), computes(compressibility()),
+               computes(filling()), computes(first_trouble()));
+  sides.apply_to_pressure(tasks, mixture.pressure);
+  for (const Material& material : mixture.materials)
+    sides.apply(tasks, material, Sides::Stage::volume, material.start());
+}
+
+void add_gains(Tasks& tasks, const Settings& settings) {
+  const Mixture& mixture = settings.mixture;
+  for (const Material& material : mixture.materials)
+    tasks.kernel("no gains yet", Fill<State>{}, computes(material.gains()));
+  for (const auto& model : settings.models) model->add_sources(tasks);
+  if (!mixture.has_gains) return;
+  tasks.kernel("update fractions", UpdateFractions{}, reads(settings.each(&Material::start)),
+               reads(settings.each(&Material::gains)), reads(settings.each(sound_speed)),
+               modifies(settings.each(&Material::fraction)), modifies(compressibility()),
+               computes(gained_volume()));
+}
+
+}  // namespace selvage::components::fluids
