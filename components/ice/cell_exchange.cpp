@@ -120,6 +120,18 @@ struct InCells {
   }
 };
 
+struct ShowSwelling {
+  static constexpr HeavyKernel on_gpu{};
+  KOKKOS_FUNCTION void operator()(Point p, In<State> start, In<State> gains, In<State> result,
+                                  Out<double> shown) const {
+    const auto room = [&](const In<State>& state) {
+      return state.component(p, at::density) * state.component(p, at::volume);
+    };
+    shown[p] = (room(result) - room(start) - gains.component(p, at::volume)) /
+               start.component(p, at::density);
+  }
+};
+
 void show_lagrangian(Tasks& tasks, const Material& material) {
   const double volume = cell_volume(tasks.grid());
   const double capacity = volume * material.specific_heat;
@@ -129,6 +141,8 @@ void show_lagrangian(Tasks& tasks, const Material& material) {
   show_vector(tasks, exchanged(material), 1, volume, material.field<Vec3>("mom_L_ME_CC"));
   show(tasks, exchanged(material), at::temperature, 1, capacity, material.field("eng_L_ME_CC"));
   show(tasks, exchanged(material), at::volume, 1, volume, material.field("sp_vol_L_CC"));
+  tasks.kernel("show", ShowSwelling{}, reads(material.start()), reads(material.gains()),
+               reads(exchanged(material)), computes(material.field("sp_vol_src_CC")));
   show(tasks, material.gains(), at::density, 0, volume, material.field("modelMass_src"));
   show_vector(tasks, material.gains(), 0, volume, material.field<Vec3>("modelMom_src"));
   show(tasks, material.gains(), at::temperature, 0, volume, material.field("modelEng_src"));

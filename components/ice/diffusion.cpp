@@ -141,6 +141,7 @@ CellField<double> add_eddies(Tasks& tasks, const Settings& settings, const Sides
   const CellField<double> eddy = fluid.field("turb_viscosity_CC");
   const Faces<> flow = face_velocities(fluid);
   find_viscosity(tasks, settings, fluid, total);
+  tasks.kernel("side", Fill<double>{}, on(region::extra()), computes(eddy));
   tasks.kernel(
       "eddy viscosity",
       Smagorinsky{inverse_spacing(tasks.grid()), constant * std::cbrt(cell_volume(tasks.grid()))},

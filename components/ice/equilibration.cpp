@@ -110,11 +110,11 @@ struct Equilibrate {
       const InOut<State> own = start[m];
       const double volume = 1 / density[m];
       const double share = mass[m] / room;
-      if (m < solids) own[p][at::density] = share;
+
       own[p][at::volume] = volume;
       fraction(p, m) = share * volume;
       sound(p, m) = std::sqrt(sound_squared[m]);
-      total += m < solids ? share : mass[m];
+      total += mass[m];
       softness += share * volume * volume / sound_squared[m];
     }
     pressure[p] = search.pressure();

@@ -139,6 +139,15 @@ struct ShowGainedPressure {
   }
 };
 
+struct ShowYielded {
+  static constexpr HeavyKernel on_gpu{};
+  double volume;
+  KOKKOS_FUNCTION void operator()(Point p, In<double> compressibility, In<double> correction,
+                                  Out<double> shown) const {
+    shown[p] = volume * compressibility[p] * correction[p];
+  }
+};
+
 CellField<double> correction() { return {"sum_imp_delP", ExtraCells{0}}; }
 
 /// Also computes its largest magnitude, under the same name.
@@ -221,6 +230,8 @@ void solve_for_pressure(Tasks& tasks, const Settings& settings, const Sides& sid
     find_residual(tasks, settings, find_excess(tasks, settings, ".remaining excess"), ".remainder");
   });
   average_down_flow(tasks, settings, "agree on the pressure");
+  tasks.kernel("show residual", ShowYielded{cell_volume(tasks.grid())}, reads(compressibility()),
+               reads(correction()), computes(shared("term2")));
   tasks.kernel("show residual", Scale{cell_volume(tasks.grid())},
                reads(CellField<double>(".remainder", ExtraCells{0})), computes(shared("rhs")));
 }

@@ -22,7 +22,7 @@ void start_particles(Tasks& tasks, const Settings& settings, int material, doubl
 void move_particles(Tasks& tasks, const Settings& settings, int material,
                     const std::string& complaint, const Min<>& step_size);
 /// As `rmpmice` moves them: with their own velocity, and without stress.
-void move_rigidly(Tasks& tasks, const Settings& settings, int material);
+void move_rigidly(Tasks& tasks, const Settings& settings, int material, const Min<>& step_size);
 void insert_particles(Tasks& tasks, const Settings& settings, int material);
 
 }  // namespace selvage::components::solids

@@ -129,7 +129,8 @@ struct AddPosition {
 struct Glide {
   KOKKOS_FUNCTION void operator()(Point cell, Particle p, ParticleIn<StoredFlow> stored,
                                   ParticleIn<double> mass, ParticleInOut<Vec3> position,
-                                  ParticleInOut<Vec3> velocity, Energies& energies) const {
+                                  ParticleInOut<Vec3> velocity, Energies& energies,
+                                  double& /*no limit*/) const {
     const Vec3 before = velocity[p];
     const Vec3 after = before + cell.dt() * detail::mpm::flow_of(stored[p]).change;
     position[p] += cell.dt() * before;
@@ -247,7 +248,7 @@ void move_particles(Tasks& tasks, const Settings& settings, int material,
                reads(own.size), modifies(own.domain));
 }
 
-void move_rigidly(Tasks& tasks, const Settings& settings, int material) {
+void move_rigidly(Tasks& tasks, const Settings& settings, int material, const Min<>& step_size) {
   const Variables& own = settings.variables[material];
   const auto each = over(own.particles);
   const ParticleField<StoredFlow> stored(own.particles, ".p.flow");
@@ -255,7 +256,7 @@ void move_rigidly(Tasks& tasks, const Settings& settings, int material) {
   tasks.kernel("displacement", AddPosition{-1}, each, reads(own.position),
                modifies(displacement_of(own)));
   tasks.kernel("glide", Glide{}, each, reads(stored), reads(own.mass), modifies(own.position),
-               modifies(own.velocity), computes(own.energies));
+               modifies(own.velocity), computes(own.energies), computes(step_size));
   tasks.kernel("displacement", AddPosition{1}, each, reads(own.position),
                modifies(displacement_of(own)));
 }

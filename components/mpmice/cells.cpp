@@ -74,13 +74,12 @@ struct GatherStart {
   double specific_volume;
 
   KOKKOS_FUNCTION void operator()(Point p, In<double> shares, In<Vec3> velocity,
-                                  In<double> temperature, In<State> last, Out<State> start,
-                                  Out<double> density) const {
+                                  In<double> temperature, In<State> last, Out<State> start) const {
     const Vec<double, 5> total = sum_corners(p, shares, velocity, temperature);
     const double mass = total[at::density] + trace * volume;
     const double inverse = 1 / mass;
     const double real = total[at::density] * inverse;
-    start[p][at::density] = density[p] = mass / volume;
+    start[p][at::density] = mass / volume;
     SELVAGE_UNROLL
     for (int n = at::velocity; n < at::temperature; ++n) start[p][n] = total[n] * inverse;
     start[p][at::temperature] =
@@ -95,11 +94,12 @@ struct GatherLagrangian {
   double pushed;  ///< 0 for a rigid solid.
 
   KOKKOS_FUNCTION void operator()(Point p, In<double> shares, In<Vec3> velocity,
-                                  In<double> temperature, In<State> start, In<double> density,
+                                  In<double> temperature, In<State> start,
                                   Optional<In<State>> impulse, Out<State> lagrangian) const {
     const Vec<double, 5> total = sum_corners(p, shares, velocity, temperature);
-    const double real = 1 - trace / density[p];
-    lagrangian[p][at::density] = density[p];
+    const double density = total[at::density] * inverse_volume + trace;
+    const double real = 1 - trace / density;
+    lagrangian[p][at::density] = density;
     SELVAGE_UNROLL
     for (int n = at::velocity; n < at::volume; ++n) {
       const double gain =
@@ -107,7 +107,7 @@ struct GatherLagrangian {
       lagrangian[p][n] = trace * start.component(p, n) + real * (total[n] * inverse_volume + gain);
     }
     lagrangian[p][at::volume] =
-        impulse ? (*impulse).component(p, at::volume) : density[p] * start.component(p, at::volume);
+        impulse ? (*impulse).component(p, at::volume) : density * start.component(p, at::volume);
   }
 };
 
@@ -116,13 +116,15 @@ struct FindChange {
   static constexpr HeavyKernel on_gpu{.registers = 64};
   double pushed;
 
-  KOKKOS_FUNCTION void operator()(Point p, In<State> start, In<double> density,
-                                  In<State> lagrangian, In<State> exchanged,
-                                  Optional<In<State>> impulse, Out<State> change) const {
+  KOKKOS_FUNCTION void operator()(Point p, In<State> start, In<State> lagrangian,
+                                  In<State> exchanged, Optional<In<State>> impulse,
+                                  Optional<In<State>> gains, Out<State> change) const {
     const double left = lagrangian.component(p, at::density);
+    const double density = impulse ? start.component(p, at::density) : left;
     // What the nodes have done themselves must not be blown up by a mass that burns away.
-    const double inverse = 1 / math::max(left, 0.1 * density[p]);
-    change[p][at::density] = math::max(1 - left / density[p], 0);
+    const double inverse = 1 / math::max(left, 0.1 * density);
+    change[p][at::density] =
+        gains ? math::max(-(*gains).component(p, at::density) / density, 0) : 0;
     SELVAGE_UNROLL
     for (int n = at::velocity; n < at::volume; ++n) {
       const double own = lagrangian.component(p, n) - (impulse ? (*impulse).component(p, n) : 0) -
@@ -151,14 +153,6 @@ struct ChangeNodes {
     if (burnt) (*burnt)[node] = mean(at::density);
   }
 };
-
-/// Calls `declare(where, impulse)` for the cells of the domain, and for the extra ones, which have
-/// no impulse.
-template <class Declare>
-void with_impulse(const Material& material, const Declare& declare) {
-  declare(Where{}, only_if(true, reads(impulse(material))));
-  declare(on(region::extra()), only_if(false, reads(impulse(material))));
-}
 
 }  // namespace
 
@@ -198,31 +192,34 @@ void gather_start(Tasks& tasks, const SharedSolid& solid, const Sides& sides) {
   tasks.kernel("gather", GatherStart{cell_volume(grid), 1 / material.first_density},
                on(region::all()), reads(material.node_shares(), corners), reads(velocity, corners),
                reads(solids::NodeHeat(own).temperature, corners), reads(old(material.exchanged())),
-               computes(material.start()), computes(material.solid_density()));
+               computes(material.start()));
   sides.apply(tasks, material, Sides::Stage::renewed, material.start());
 }
 
 void gather_lagrangian(Tasks& tasks, const SharedSolid& solid) {
   const Material& material = solid.material;
   const Halo corners = halo::all(1);
-  with_impulse(material, [&](const Where& where, const auto& gain) {
+  for (const bool is_within : {true, false}) {
     tasks.kernel("gather again",
                  GatherLagrangian{1 / cell_volume(tasks.grid()), solid.is_rigid() ? 0.0 : 1.0},
-                 where, reads(material.node_shares(), corners),
+                 is_within ? Where{} : on(region::extra()), reads(material.node_shares(), corners),
                  reads(solid.own().next_velocity, corners),
                  reads(solids::NodeHeat(solid.own()).next, corners), reads(material.start()),
-                 reads(material.solid_density()), gain, computes(lagrangian(material)));
-  });
+                 only_if(is_within, reads(impulse(material))), computes(lagrangian(material)));
+  }
 }
 
 void return_changes(Tasks& tasks, const SharedSolid& solid, const Sides& sides) {
   const Material& material = solid.material;
   const CellField<State> change = material.field<State>(".change");
-  with_impulse(material, [&](const Where& where, const auto& gain) {
-    tasks.kernel("find change", FindChange{solid.is_rigid() ? 0.0 : 1.0}, where,
-                 reads(material.start()), reads(material.solid_density()),
-                 reads(lagrangian(material)), reads(material.exchanged()), gain, computes(change));
-  });
+  for (const bool is_within : {true, false}) {
+    tasks.kernel("find change", FindChange{solid.is_rigid() ? 0.0 : 1.0},
+                 is_within ? Where{} : on(region::extra()), reads(material.start()),
+                 reads(lagrangian(material)), reads(material.exchanged()),
+                 only_if(is_within, reads(impulse(material))),
+                 only_if(material.loses_mass && is_within, reads(material.gains())),
+                 computes(change));
+  }
   sides.apply(tasks, material, Sides::Stage::mirrored, change);
   tasks.kernel("nothing burnt yet", Fill<double>{}, on(region::all()),
                computes(burnt_share(solid)));

@@ -27,28 +27,24 @@ struct SampleNodes {
                                   Optional<ParticleIn<Vec3>> resolution,
                                   Optional<ParticleIn<Tensor>> domain, In<double> field,
                                   ParticleOut<double> sampled) const {
-    if (weights.is_plain_gimp()) {
-      sampled[p] = weights.gimp().sample(cell, p, position[p], resolution, field, field).change[0] -
-                   reference;
-      return;
-    }
-    double total = 0;
-    weights.for_each_node(
-        weights.site_of(cell, p, {position, resolution, domain}),
-        [&](Int3 node, double weight, Vec3 /*slope*/) { total += weight * field[node]; });
-    sampled[p] = total - reference;
+    sampled[p] = weights.value_of(weights.site_of(cell, p, {position, resolution, domain}), field) -
+                 reference;
   }
 };
 
 /// The cells push a solid by their pressure's gradient, so its own stress counts only beyond that
+/// pressure. Ghost particles hold nothing that is computed within a step, so each visit samples the
 /// pressure.
 struct PressureForce {
   static constexpr int size = 3;
   using IsFrequent = void;
+  solids::Weights weights;
+  double reference;
 
-  SELVAGE_FUNCTION static void add(Row* sums, const auto& visit, const ParticleIn<double>& volume,
-                                   const ParticleIn<double>& pressure) {
-    const double push = volume[visit.particle] * pressure[visit.particle];
+  SELVAGE_FUNCTION void add(Row* sums, const auto& visit, const ParticleIn<double>& volume,
+                            const In<double>& pressure) const {
+    const double push =
+        volume[visit.particle] * (weights.value_of(visit.site, pressure) - reference);
     sums[0] += visit.weights.along({push, 0, 0});
     sums[1] += visit.weights.along({0, push, 0});
     sums[2] += visit.weights.along({0, 0, push});
@@ -110,7 +106,7 @@ ParticleField<double> burnt_of(const SharedSolid& solid) {
 
 void load_with_pressure(Tasks& tasks, const solids::MaterialPoints& points, double reference) {
   const solids::Settings& method = points.settings();
-  const NodeField<double> on_nodes("pressureNC", ExtraCells{1});
+  const NodeField<double> on_nodes("pressureNC", ExtraCells{2 * method.reach() + 1});
   tasks.kernel("pressure on nodes", Fill<double>{reference}, on(region::all()), computes(on_nodes));
   tasks.kernel("pressure on nodes", MeanOnNodes{}, on(region::domain()),
                reads(pressure(), halo::all(1)), modifies(on_nodes));
@@ -121,8 +117,11 @@ void load_with_pressure(Tasks& tasks, const solids::MaterialPoints& points, doub
     const ParticleField<double> sampled(own.particles, "p.pressure");
     sample(tasks, "sample pressure", method, substance.number, on_nodes, reference, sampled);
     if (substance.is_rigid || method.coupling == solids::Coupling::rigid) continue;
-    projection.declare(substance.number, PressureForce{},
-                       std::tuple(reads(own.volume), reads(sampled)),
+    const int reach = method.reach();
+    projection.declare(substance.number,
+                       PressureForce{{method, substance, tasks.grid()}, reference},
+                       std::tuple(reads(own.volume),
+                                  reads(on_nodes, halo::all(Int3{reach, 2 * reach, 2 * reach}))),
                        std::tuple(modifies(own.force)));
   }
 }

@@ -225,7 +225,7 @@ class DeflagrationToDetonation final : public Model {
       block.child("useCrackModel")
           .fail("the reactant has no cracks", "Give it the model visco_scram");
     block.refuse("adjust_IO_intervals", "intervals of output that follow the pressure");
-    ignore_tags(block, {"ThresholdVolFrac", "Gcrack", "nCrack", "CrackVolThreshold"},
+    ignore_tags(block, {"ThresholdVolFrac", "rho0", "Gcrack", "nCrack", "CrackVolThreshold"},
                 "Uintah's DDT1 has no use for it either");
     if (!block.get("useInductionTime", false)) {
       ignore_tags(block, {"IgnitionConst", "PressureShift", "PreexpoConst", "ExponentialConst"},

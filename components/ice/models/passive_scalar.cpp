@@ -116,6 +116,7 @@ class PassiveScalar final : public Model {
     change_ = {constants.non_negative<double>("diffusivity", 0),
                constants.get("rateOfChange0", 0.0), constants.get("rateOfChange1", 0.0),
                read_decay(scalar)};
+    constants.ignore("initialize_diffusion_knob", "Uintah has no use for it either");
     mixture.diffusivity = std::max(mixture.diffusivity, change_.diffusivity);
     scalar.find<bool>("test_conservation");  // The total is there to be saved in any case.
     if (scalar.get("reinitializeDomain", false))

@@ -11,8 +11,8 @@ struct BurnSimply {
   double rate;
   double reference;
 
-  KOKKOS_FUNCTION void operator()(Point p, In<double> shares, In<double> density,
-                                  In<double> hottest, In<double> pressure, Out<double> shown_area,
+  KOKKOS_FUNCTION void operator()(Point p, In<double> shares, In<State> solid, In<double> hottest,
+                                  In<double> pressure, Out<double> shown_area,
                                   Out<double> shown_temperature, Out<double> burnt) const {
     shown_area[p] = shown_temperature[p] = burnt[p] = 0;
     const Surface surface(p, shares);
@@ -24,8 +24,8 @@ struct BurnSimply {
     if (hottest[p] <= least_temperature) return;
     shown_temperature[p] = hottest[p];
     if (pressure[p] > least_pressure)
-      burnt[p] =
-          math::min(p.dt() * area * rate * math::pow(pressure[p] / reference, 0.778), density[p]);
+      burnt[p] = math::min(p.dt() * area * rate * math::pow(pressure[p] / reference, 0.778),
+                           solid.component(p, at::density));
   }
 };
 
@@ -45,8 +45,8 @@ class SimpleBurn final : public Model {
     const Material& solid = conversion_.reactant();
     const auto burnt = labels_.field(".burnt");
     const auto hottest = find_hottest(tasks, mixture_, labels_.field(".hottest").name(), 0.2, true);
-    tasks.kernel("burn", kernel_, reads(solid.node_shares(), halo::all(1)),
-                 reads(solid.solid_density()), reads(hottest), reads(mixture_.pressure),
+    tasks.kernel("burn", kernel_, reads(solid.node_shares(), halo::all(1)), reads(solid.start()),
+                 reads(hottest), reads(mixture_.pressure),
                  computes(labels_.field("Simple_Burn::onSurface")),
                  computes(labels_.field("Simple_Burn::surfaceTemp")), computes(burnt));
     conversion_.declare(tasks, burnt, {heat_});

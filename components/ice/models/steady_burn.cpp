@@ -33,7 +33,7 @@ struct BurnSteadily {
   Flame flame;
 
   KOKKOS_FUNCTION void operator()(Point p, In<Exposure> exposure, In<State> solid,
-                                  In<double> density, Out<double> burns, Out<double> temperature,
+                                  Out<double> burns, Out<double> temperature,
                                   Out<double> burnt) const {
     burns[p] = temperature[p] = burnt[p] = 0;
     const Exposure own = exposure[p];
@@ -41,7 +41,8 @@ struct BurnSteadily {
     const Flame::Burning state = flame.steady(own[2], own[1], solid.component(p, at::volume));
     burns[p] = 1;
     temperature[p] = state.temperature;
-    burnt[p] = math::min(p.dt() * own[0] * state.flux, density[p] - unburnt_trace);
+    burnt[p] =
+        math::min(p.dt() * own[0] * state.flux, solid.component(p, at::density) - unburnt_trace);
   }
 };
 
@@ -59,9 +60,9 @@ struct BurnUnsteadily {
 
   KOKKOS_FUNCTION void operator()(Point p, Bins bins, ParticleIn<double> carried_gradient,
                                   ParticleIn<double> carried_temperature, In<Exposure> exposure,
-                                  In<State> solid, In<double> density, In<double> last_steps,
-                                  In<double> last_gradient, In<double> last_temperature,
-                                  Out<double> steps, Out<double> gradient, Out<double> temperature,
+                                  In<State> solid, In<double> last_steps, In<double> last_gradient,
+                                  In<double> last_temperature, Out<double> steps,
+                                  Out<double> gradient, Out<double> temperature,
                                   Out<double> burnt) const {
     steps[p] = gradient[p] = temperature[p] = burnt[p] = 0;
     const Exposure own = exposure[p];
@@ -86,7 +87,7 @@ struct BurnUnsteadily {
     steps[p] = last_steps[p] + 1;
     gradient[p] = slope;
     temperature[p] = t;
-    burnt[p] = math::min(p.dt() * own[0] * flux, density[p] - unburnt_trace);
+    burnt[p] = math::min(p.dt() * own[0] * flux, solid.component(p, at::density) - unburnt_trace);
   }
 
   /// Returns the flux.
@@ -165,7 +166,7 @@ class FlameBurn : public Model {
   virtual void burn(Tasks& tasks, const CellField<Exposure>& exposure,
                     const CellField<double>& burnt) const {
     tasks.kernel("burn", BurnSteadily{flame_}, reads(exposure), reads(solid().start()),
-                 reads(solid().solid_density()), computes(labels_.field("SteadyBurn.BurningCell")),
+                 computes(labels_.field("SteadyBurn.BurningCell")),
                  computes(labels_.field("SteadyBurn.SurfTemp")), computes(burnt));
   }
   const Material& solid() const { return conversion_.reactant(); }
@@ -202,9 +203,9 @@ class UnsteadyBurn final : public FlameBurn {
     const Halo around = halo::all(1);
     tasks.kernel("burn", kernel_, reads(solid().particles()), reads(carried_gradient_),
                  reads(carried_temperature_), reads(exposure), reads(solid().start()),
-                 reads(solid().solid_density()), reads(old(steps_), around),
-                 reads(old(gradient_), around), reads(old(temperature_), around), computes(steps_),
-                 computes(gradient_), computes(temperature_), computes(burnt));
+                 reads(old(steps_), around), reads(old(gradient_), around),
+                 reads(old(temperature_), around), computes(steps_), computes(gradient_),
+                 computes(temperature_), computes(burnt));
     tasks.kernel("carry the surface", CarrySurface{}, over(solid().particles()), reads(steps_),
                  reads(gradient_), reads(temperature_), modifies(carried_gradient_),
                  modifies(carried_temperature_));

@@ -74,6 +74,7 @@ struct ElasticPlastic {
   bool estimates;
   bool may_fail;
   bool checks_stability = false;
+  bool seeks_bands = false;
   OneOf<JohnsonCook, LinearHardening, Mts, Ptw, Scg, ZerilliArmstrong> flow;
   Melting melting;
   Shear shear;
@@ -114,7 +115,10 @@ struct ElasticPlastic {
          "isothermal", "critical_stress", "check_max_stress_failure", "evolve_damage"},
         "Uintah's explicit method does not use it either");
     if (may_fail) {
-      checks_stability = supported_type(block, "stability_check", {"none", "drucker"}) == "drucker";
+      const std::string check =
+          supported_type(block, "stability_check", {"none", "drucker", "drucker_becker"});
+      checks_stability = check != "none";
+      seeks_bands = check == "drucker_becker";
     } else {
       block.ignore("stability_check", "the material has no <erosion>");
     }
@@ -131,6 +135,23 @@ struct ElasticPlastic {
   }
 
   double first_stiffness(double /*temperature*/) const { return bulk + 4 * first_shear / 3; }
+
+  /// Becker's condition (Int. J. Solids Struct. 39 (2002), 3555-3580): the acoustic tensor is
+  /// singular for a direction between the axes of the largest and the least stress.
+  SELVAGE_FUNCTION bool forms_band(const Tensor& stress, double modulus, double hardening) const {
+    const Vec3 s = principal_values(stress);
+    const Vec3 n = s - Vec3::filled(trace(stress) / 3);
+    const double relief = 2 * modulus / ((1 + hardening / (3 * modulus)) * dot(n, n) + 1e-100);
+    const auto tangent = [&](int i, int j) {
+      return bulk + modulus * (i == j ? 4.0 / 3 : -2.0 / 3) - relief * n[i] * n[j];
+    };
+    const double first = tangent(0, 0);
+    const double last = tangent(2, 2);
+    const double mixed = tangent(0, 2);
+    const double b = modulus * (s[0] + s[2] - 4 * mixed) + s[0] * (mixed - last) +
+                     s[2] * (mixed - first) + 2 * (first * last - mixed * mixed);
+    return b < 0 && b * b >= 4 * modulus * modulus * (2 * last - s[2]) * (2 * first - s[0]);
+  }
 
   /// As in Uintah, the test for yield looks ahead by the last step's plastic rate.
   template <class FlowStress>
@@ -155,7 +176,9 @@ struct ElasticPlastic {
     if (checks_stability) {
       const double rate = yielded.strain / point.dt;
       const double now = flow_stress(strain + yielded.strain, rate);
-      yielded.is_unstable = !(now > 0) || flow_stress(strain + yielded.strain + 1e-6, rate) < now;
+      const double hardening = (flow_stress(strain + yielded.strain + 1e-6, rate) - now) * 1e6;
+      yielded.is_unstable = !(now > 0) || hardening < 0 ||
+                            (seeks_bands && forms_band(point.stress, state.shear, hardening));
     }
     return yielded;
   }

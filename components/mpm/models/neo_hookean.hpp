@@ -17,6 +17,7 @@ class NeoHookeanStress {
       block.ignore("initial_pressure", "<useInitialStress> is false");
     }
     set_volume_law(block, material, material.meets_fluids ? positive(block, "bulk_modulus") : 0);
+    ignore_tags(block, {"reduction_factor", "strain_limit"}, "Uintah has no use for it either");
     if (expansion_ == 0) return;
     material.is_thermal = true;
     room_ = material.element.get<double>("room_temp");

@@ -43,6 +43,8 @@ struct ViscoScram {
     refuse_if_true(block, {"randomize_parameters", "use_time_temperature_equation"});
     ignore_tags(block, {"Beta", "DCp_DTemperature", "T0", "C1", "C2"},
                 "the properties do not vary with the temperature");
+    ignore_tags(block, {"Chi", "delH", "Z", "EoverR", "dynamic_coeff_friction", "volfracHE"},
+                "as in Uintah, this model has no hot spots");
     stresses = static_cast<int>(material.history.size());
     for (int n = 0; n < elements; ++n) {
       const auto digit = static_cast<char>('1' + n);

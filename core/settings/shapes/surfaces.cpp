@@ -61,6 +61,57 @@ Shape behind_triangle(const std::array<Corner, 3>& corners, double least_x) {
   return {lower, upper, is_crossed};
 }
 
+using Triangles = std::vector<std::array<Corner, 3>>;
+
+/// Exchanges x with an axis, and may reverse it.
+template <class Point>
+Point turned(Point point, int ray) {
+  std::swap(point[0], point[ray / 2]);
+  if (ray % 2 == 1) point[0] = -point[0];
+  return point;
+}
+
+/// The points from which one of the six rays along the axes crosses an odd number, in that ray's
+/// axes.
+Shape inside_along(Triangles triangles, int ray) {
+  double least_x = HUGE_VAL;
+  for (auto& corners : triangles) {
+    for (Corner& corner : corners) {
+      corner = turned(corner, ray);
+      least_x = std::min(least_x, corner[0]);
+    }
+  }
+  std::vector<Shape> facets;
+  for (const auto& corners : triangles) facets.push_back(behind_triangle(corners, least_x));
+  return inside_of(std::move(facets), least_x);
+}
+
+/// Meshes of separate faces overlap or leave slits, so the six rays vote. A hole makes them tie.
+std::optional<Shape> inside_by_vote(const Triangles& triangles) {
+  std::vector<Shape> rays;
+  for (int ray = 0; ray < 6; ++ray) rays.push_back(inside_along(triangles, ray));
+  const Vec3 lower = rays.front().lower();
+  const Vec3 upper = rays.front().upper();
+  const auto votes = [rays](Vec3 point) {
+    int count = 0;
+    for (int ray = 0; ray < 6; ++ray) count += rays[ray].contains(turned(point, ray)) ? 1 : 0;
+    return count;
+  };
+  int inside = 0;
+  int tied = 0;
+  constexpr int samples = 24;
+  for_each_index(Box{{}, Int3::filled(samples)}, [&](Int3 index) {
+    Vec3 point = lower;
+    for (int axis = 0; axis < 3; ++axis)
+      point[axis] += (upper[axis] - lower[axis]) * (index[axis] + 0.5) / samples;
+    const int count = votes(point);
+    inside += count > 3 ? 1 : 0;
+    tied += count == 3 ? 1 : 0;
+  });
+  if (100 * tied >= inside) return std::nullopt;
+  return Shape(lower, upper, [votes](Vec3 point) { return votes(point) > 3; });
+}
+
 double least_of_first_column(const std::vector<double>& numbers, int columns) {
   double least = HUGE_VAL;
   for (std::size_t n = 0; n < numbers.size(); n += columns) least = std::min(least, numbers[n]);
@@ -73,7 +124,6 @@ Shape read_triangulated(const Input& element) {
   const Input name = element.child("name");
   const std::vector<double> points = name.file_numbers(3, ".pts");
   const std::vector<double> numbers = name.file_numbers(3, ".tri");
-  const double least_x = least_of_first_column(points, 3);
   const auto corner = [&](double number) {
     if (number < 0 || 3 * number >= static_cast<double>(points.size()) ||
         number != std::floor(number)) {
@@ -84,23 +134,22 @@ Shape read_triangulated(const Input& element) {
     const auto first = 3 * static_cast<std::size_t>(number);
     return Corner{points[first], points[first + 1], points[first + 2]};
   };
-  std::vector<Shape> facets;
+  Triangles triangles;
   std::set<std::pair<Corner, Corner>> open_edges;
   for (std::size_t n = 0; n < numbers.size(); n += 3) {
     const std::array corners{corner(numbers[n]), corner(numbers[n + 1]), corner(numbers[n + 2])};
-    facets.push_back(behind_triangle(corners, least_x));
+    triangles.push_back(corners);
     for (int side = 0; side < 3; ++side) {
       const std::pair<Corner, Corner> edge =
           std::minmax(corners.at(side), corners.at((side + 1) % 3));
       if (edge.first != edge.second && open_edges.erase(edge) == 0) open_edges.insert(edge);
     }
   }
-  if (!open_edges.empty()) {
-    name.fail(fmt::format("this surface is open at [{}], so it has no inside",
-                          fmt::join(open_edges.begin()->first, ", ")),
-              "Close it");
-  }
-  return inside_of(std::move(facets), least_x);
+  if (open_edges.empty()) return inside_along(std::move(triangles), 0);
+  if (const std::optional<Shape> voted = inside_by_vote(triangles)) return *voted;
+  name.fail(fmt::format("this surface is open at [{}], so it has no inside",
+                        fmt::join(open_edges.begin()->first, ", ")),
+            "Close it");
 }
 
 Shape read_polygon(const Input& element) {

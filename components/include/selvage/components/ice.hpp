@@ -47,8 +47,7 @@ struct Material {
   CellField<State> gains() const { return field<State>(".gains"); }
   /// Its state after the exchange. A solid's `old` one is Uintah's state of the step before.
   CellField<State> exchanged() const { return field<State>(".exchanged"); }
-  /// Of a solid: the mass of its particles, per volume of the cell.
-  CellField<double> solid_density() const { return field(".solid density"); }
+
   /// Of a solid: its mass on the nodes, times the share that goes to each cell around.
   NodeField<double> node_shares() const { return own(NodeField<double>(".shares", ExtraCells{1})); }
   /// Of a solid: its particles.
