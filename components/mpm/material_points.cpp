@@ -16,10 +16,10 @@ struct StepRule {
   double damping;  ///< A step of over 1 / this would reverse the velocity.
   double longest;
   double diffusion_time;
-  bool is_rigid;  ///< As in Uintah, waves then limit the first step alone.
+  bool meets_fluids;  ///< Those hold the light nodes of a surface.
 
   StepProposal operator()(const StepEnd& last, double crossing_time) const {
-    const double share = last.multiplier <= 0.6 || is_rigid ? 1 : 0.4;
+    const double share = last.multiplier <= 0.6 || meets_fluids ? 1 : 0.4;
     double step = std::min({share * crossing_time, longest, 1 / (damping * last.multiplier)});
     // Gradients are a step old, so diffusion is stable only up to a quarter of its time, and in a
     // compressed liquid up to 3/16. Uintah's inputs come close to that, and their first step
@@ -109,7 +109,7 @@ void MaterialPoints::spread(Tasks& tasks) {
   heat_ = std::make_unique<Heat>(settings_, walls_, is_uniformly_warm_);
   tasks.step_size(step_size_, StepRule{settings_.damping, longest,
                                        diffusion_time(settings_, tasks.grid(), *heat_),
-                                       settings_.coupling == Coupling::rigid});
+                                       settings_.meets_fluids()});
   spread_momentum(tasks, settings_, heat_->conducting());
   spread_others(tasks, settings_);
   spread_loads(tasks, settings_);

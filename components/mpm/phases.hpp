@@ -21,7 +21,7 @@ void start_particles(Tasks& tasks, const Settings& settings, int material, doubl
                      const Min<>& step_size);
 void move_particles(Tasks& tasks, const Settings& settings, int material,
                     const std::string& complaint, const Min<>& step_size);
-/// As `rmpmice` moves them: with their own velocity, and without stress.
+/// As `rmpmice` moves them: with their own velocity, without stress, and with no limit on the step.
 void move_rigidly(Tasks& tasks, const Settings& settings, int material, const Min<>& step_size);
 void insert_particles(Tasks& tasks, const Settings& settings, int material);
 

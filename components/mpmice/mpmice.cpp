@@ -14,7 +14,7 @@ EquationOfState law_of(const solids::Substance& solid, double reference) {
   const Vec<double, 6>& c = law.constants;
   if (law.kind == Kind::ideal_gas) return IdealGas{c[0], (c[0] - 1) * c[1]};
   if (law.kind == Kind::jwl)
-    return SolidJwl{{c[0], c[1], c[2], c[3], c[4], solid.density, c[4] * c[5], 0},
+    return SolidJwl{{c[0], c[1], c[2], c[3], c[4], solid.density, c[4] * c[5] / solid.density, 0},
                     law.stays_positive ? reference : 0};
   const SolidLaw::Kind kind =
       law.kind == Kind::rigid
