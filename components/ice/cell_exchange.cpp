@@ -112,7 +112,8 @@ struct InCells {
       for (int axis = 0; axis < 3; ++axis) own[p][at::velocity + axis] = velocity[m][axis];
       own[p][at::temperature] = temperature[m][0];
       own[p][at::volume] = room * inverse[m];
-      least_room = math::min(least_room, room);
+      least_room =
+          math::min(least_room, m < solids ? 0 : room);  // The particles give a solid its volume.
       coldest = math::min(coldest, m < first_checked ? 1 : temperature[m][0]);
     }
     trouble = math::min(code.unless(least_room >= 0, Trouble::negative_volume, p),

@@ -133,28 +133,33 @@ struct ReconstructState {
     const Neighbourhood mass = limited_mass(p, state);
     put(at::density, mass.own, mass.slope);
     const Carrier carrier(mass, IsCompatible);
-    SELVAGE_UNROLL
-    for (int n = 1; n < 6; ++n) {
+    const auto carry = [&](int n) {
       double slope[3];
       const double value = carrier.carry(
           p, state, [&](const Int3& cell) { return state.component(cell, n); }, slope);
       put(n, value, slope);
-    }
+    };
+    // As a loop, these would keep the one over the cells from being vectorised.
+    carry(at::velocity);
+    carry(at::velocity + 1);
+    carry(at::velocity + 2);
+    carry(at::temperature);
+    carry(at::volume);
     SELVAGE_UNROLL
     for (int axis = 0; axis < 3; ++axis) drift[p][axis] = flow.drift(axis);
   }
 };
 
+template <bool IsCompatible>
 struct ReconstructScalar {
   static constexpr HeavyKernel on_gpu{.registers = 96};
   Vec3 inverse_spacing;
-  bool is_compatible;
 
   KOKKOS_FUNCTION void operator()(Point p, In<State> state, In<double> scalar, In<double> u,
                                   In<double> v, In<double> w, Out<Profile> profile) const {
     double slope[3];
     const double value =
-        Carrier(limited_mass(p, state), is_compatible)
+        Carrier(limited_mass(p, state), IsCompatible)
             .carry(p, state, [&](const Int3& cell) { return scalar[cell]; }, slope);
     store(profile, p, value, slope, Courants(p, inverse_spacing, u, v, w));
   }
@@ -247,11 +252,14 @@ void reconstruct_scalar(Tasks& tasks, const Settings& settings, const Scalar& sc
                reads(scalar.modified), only_if(true, reads(exchanged(fluid))),
                computes(profile_of(scalar, fluid)));
   if (!settings.is_second_order) return;
-  tasks.kernel("reconstruct scalar",
-               ReconstructScalar{inverse_spacing(tasks.grid()), settings.has_compatible_fluxes},
-               reads(exchanged(fluid), halo::faces(1)), reads(scalar.modified, halo::faces(1)),
-               reads_faces<0>(flow), reads_faces<1>(flow), reads_faces<2>(flow),
-               computes(profile_of(scalar, fluid)));
+  const auto reconstruct = [&](const auto& kernel) {
+    tasks.kernel("reconstruct scalar", kernel, reads(exchanged(fluid), halo::faces(1)),
+                 reads(scalar.modified, halo::faces(1)), reads_faces<0>(flow), reads_faces<1>(flow),
+                 reads_faces<2>(flow), computes(profile_of(scalar, fluid)));
+  };
+  const Vec3 inverse = inverse_spacing(tasks.grid());
+  settings.has_compatible_fluxes ? reconstruct(ReconstructScalar<true>{inverse})
+                                 : reconstruct(ReconstructScalar<false>{inverse});
 }
 
 }  // namespace selvage::components::fluids

@@ -47,7 +47,10 @@ SELVAGE_FUNCTION double upwind(const In<T>& field, int component, const Int3& fa
 #else
   const double below = field.component(shifted(face, axis, -1), component);
   const double above = field.component(face, component);
-  return courant > 0 ? below : above;
+  // A plain choice would become one between the addresses.
+  const std::uint64_t mask = courant > 0 ? ~std::uint64_t{0} : 0;
+  return std::bit_cast<double>((std::bit_cast<std::uint64_t>(below) & mask) |
+                               (std::bit_cast<std::uint64_t>(above) & ~mask));
 #endif
 }
 

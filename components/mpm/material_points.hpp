@@ -13,7 +13,9 @@ class MaterialPoints {
 
   const Settings& settings() const { return settings_; }
   /// Says, before any phase, that a material will lose mass.
-  void let_burn(int material) { settings_.materials[material].burns = true; }
+  void let_burn(int material) {
+    settings_.materials[material].burns = settings_.materials[material].removes_inverted = true;
+  }
   /// From `spread` on.
   const NodeWalls& walls(int material) const { return walls_[material]; }
 

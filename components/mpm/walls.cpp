@@ -76,8 +76,15 @@ auto nodes_towards(Face face, const std::vector<Box>& domain, int extra) {
   return std::tuple(own, planes, without(outer, inside));
 }
 
+/// The nodes of such a side are left free.
+bool is_for_fluids(const BoundaryCondition& condition) {
+  return condition.kind == "zeroNeumann" || condition.kind == "LODI" ||
+         condition.kind == "FreeSlipWall";
+}
+
 std::optional<Formula> velocity_of(const BoundaryCondition& condition, bool meets_fluids) {
   const Input& entry = condition.entry;
+  if (meets_fluids && is_for_fluids(condition)) return std::nullopt;
   if (entry.choice("@var", {"Dirichlet", "Neumann"}) == "Neumann") {
     if (!meets_fluids) entry.notice("as in Uintah, a Neumann condition leaves this side free");
     return std::nullopt;
@@ -135,13 +142,15 @@ NodeWalls::NodeWalls(const Tasks& tasks, const Settings& settings, int material)
     for (const BoundaryCondition& given : tasks.side_conditions("Velocity", face, material))
       add(given).velocity = velocity_of(given, settings.meets_fluids());
     for (BoundaryCondition given : tasks.side_conditions("Temperature", face, material)) {
+      if (settings.meets_fluids() && is_for_fluids(given)) continue;
       given.kind = given.entry.choice("@var", {"Dirichlet", "Neumann"});
       add(given).temperature = given;
     }
     if (!settings.meets_fluids()) continue;
     for (BoundaryCondition given : tasks.side_conditions("Pressure", face)) {
-      given.kind = given.entry.choice("@var", {"Dirichlet", "Neumann", "LODI"});
-      if (given.kind != "LODI") add(given).pressure = given;
+      if (is_for_fluids(given)) continue;
+      given.kind = given.entry.choice("@var", {"Dirichlet", "Neumann"});
+      add(given).pressure = given;
     }
   }
 }

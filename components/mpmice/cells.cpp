@@ -88,6 +88,8 @@ struct GatherStart {
   }
 };
 
+/// Extra cells have no impulse.
+template <bool IsWithin>
 struct GatherLagrangian {
   static constexpr HeavyKernel on_gpu{.registers = 64};
   double inverse_volume;
@@ -103,31 +105,31 @@ struct GatherLagrangian {
     SELVAGE_UNROLL
     for (int n = at::velocity; n < at::volume; ++n) {
       const double gain =
-          impulse ? (*impulse).component(p, n) * (n == at::temperature ? 1 : pushed) : 0;
+          IsWithin ? (*impulse).component(p, n) * (n == at::temperature ? 1 : pushed) : 0;
       lagrangian[p][n] = trace * start.component(p, n) + real * (total[n] * inverse_volume + gain);
     }
     lagrangian[p][at::volume] =
-        impulse ? (*impulse).component(p, at::volume) : density * start.component(p, at::volume);
+        IsWithin ? (*impulse).component(p, at::volume) : density * start.component(p, at::volume);
   }
 };
 
 /// In place of the density it has the share of the mass that burns.
+template <bool IsWithin>
 struct FindChange {
   static constexpr HeavyKernel on_gpu{.registers = 64};
   double pushed;
 
   KOKKOS_FUNCTION void operator()(Point p, In<State> start, In<State> lagrangian,
                                   In<State> exchanged, Optional<In<State>> impulse,
-                                  Optional<In<State>> gains, Out<State> change) const {
+                                  Out<State> change) const {
     const double left = lagrangian.component(p, at::density);
-    const double density = impulse ? start.component(p, at::density) : left;
+    const double density = IsWithin ? start.component(p, at::density) : left;
     // What the nodes have done themselves must not be blown up by a mass that burns away.
     const double inverse = 1 / math::max(left, 0.1 * density);
-    change[p][at::density] =
-        gains ? math::max(-(*gains).component(p, at::density) / density, 0) : 0;
+    change[p][at::density] = math::max(1 - left / density, 0);
     SELVAGE_UNROLL
     for (int n = at::velocity; n < at::volume; ++n) {
-      const double own = lagrangian.component(p, n) - (impulse ? (*impulse).component(p, n) : 0) -
+      const double own = lagrangian.component(p, n) - (IsWithin ? (*impulse).component(p, n) : 0) -
                          left * start.component(p, n);
       change[p][n] = (n == at::temperature ? 1 : pushed) *
                      (exchanged.component(p, n) - start.component(p, n) - own * inverse);
@@ -140,7 +142,7 @@ struct ChangeNodes {
   static constexpr HeavyKernel on_gpu{.registers = 64};
 
   KOKKOS_FUNCTION void operator()(Point node, In<State> change, InOut<Vec3> velocity,
-                                  InOut<double> warming, Optional<InOut<double>> burnt) const {
+                                  InOut<double> warming, InOut<double> burnt) const {
     const auto mean = [&](int place) {
       double total = 0;
       SELVAGE_UNROLL
@@ -150,9 +152,15 @@ struct ChangeNodes {
     SELVAGE_UNROLL
     for (int axis = 0; axis < 3; ++axis) velocity[node][axis] += mean(at::velocity + axis);
     warming[node] += mean(at::temperature);
-    if (burnt) (*burnt)[node] = mean(at::density);
+    burnt[node] = mean(at::density);
   }
 };
+
+template <class Declare>
+void within_and_beyond(const Declare& declare) {
+  declare(std::true_type{});
+  declare(std::false_type{});
+}
 
 }  // namespace
 
@@ -199,33 +207,34 @@ void gather_start(Tasks& tasks, const SharedSolid& solid, const Sides& sides) {
 void gather_lagrangian(Tasks& tasks, const SharedSolid& solid) {
   const Material& material = solid.material;
   const Halo corners = halo::all(1);
-  for (const bool is_within : {true, false}) {
-    tasks.kernel("gather again",
-                 GatherLagrangian{1 / cell_volume(tasks.grid()), solid.is_rigid() ? 0.0 : 1.0},
-                 is_within ? Where{} : on(region::extra()), reads(material.node_shares(), corners),
-                 reads(solid.own().next_velocity, corners),
-                 reads(solids::NodeHeat(solid.own()).next, corners), reads(material.start()),
-                 only_if(is_within, reads(impulse(material))), computes(lagrangian(material)));
-  }
+  within_and_beyond([&](auto is_within) {
+    tasks.kernel(
+        "gather again",
+        GatherLagrangian<is_within>{1 / cell_volume(tasks.grid()), solid.is_rigid() ? 0.0 : 1.0},
+        is_within ? Where{} : on(region::extra()), reads(material.node_shares(), corners),
+        reads(solid.own().next_velocity, corners),
+        reads(solids::NodeHeat(solid.own()).next, corners), reads(material.start()),
+        only_if(is_within, reads(impulse(material))), computes(lagrangian(material)));
+  });
 }
 
 void return_changes(Tasks& tasks, const SharedSolid& solid, const Sides& sides) {
   const Material& material = solid.material;
   const CellField<State> change = material.field<State>(".change");
-  for (const bool is_within : {true, false}) {
-    tasks.kernel("find change", FindChange{solid.is_rigid() ? 0.0 : 1.0},
+  within_and_beyond([&](auto is_within) {
+    tasks.kernel("find change", FindChange<is_within>{solid.is_rigid() ? 0.0 : 1.0},
                  is_within ? Where{} : on(region::extra()), reads(material.start()),
                  reads(lagrangian(material)), reads(material.exchanged()),
                  only_if(is_within, reads(impulse(material))),
-                 only_if(material.loses_mass && is_within, reads(material.gains())),
+
                  computes(change));
-  }
+  });
   sides.apply(tasks, material, Sides::Stage::mirrored, change);
   tasks.kernel("nothing burnt yet", Fill<double>{}, on(region::all()),
                computes(burnt_share(solid)));
   tasks.kernel("change nodes", ChangeNodes{}, on(region::domain()), reads(change, halo::all(1)),
                modifies(solid.own().next_velocity), modifies(solids::NodeHeat(solid.own()).change),
-               only_if(material.loses_mass, modifies(burnt_share(solid))));
+               modifies(burnt_share(solid)));
 }
 
 }  // namespace selvage::components::fluids

@@ -75,7 +75,7 @@ struct Shrink {
                                   Optional<ParticleInOut<Vec3>> resolution, Fates fates) const {
     if (burnt[p] == 0) return;
     const double left = 1 - burnt[p];
-    if (mass[p] * left <= least_mass) return fates.discard(p);
+    if (mass[p] * left <= least_mass) return fates.remove(p);
     mass[p] *= left;
     volume[p] *= left;
     // Narrower domains would have the same weights but for rounding, which would grow.
