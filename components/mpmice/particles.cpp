@@ -66,6 +66,9 @@ struct CopyHistory {
 
 /// As in Uintah, each edge shrinks as much as the mass.
 struct Shrink {
+  /// In cells. Narrower domains act as linear weights, which are unstable among the slivers that
+  /// burning leaves.
+  static constexpr double narrowest = 0.25;
   double least_mass;
 
   KOKKOS_FUNCTION void operator()(Point /*cell*/, Particle p, ParticleIn<double> burnt,
@@ -78,10 +81,10 @@ struct Shrink {
     if (mass[p] * left <= least_mass) return fates.remove(p);
     mass[p] *= left;
     volume[p] *= left;
-    // Narrower domains would have the same weights but for rounding, which would grow.
     const Tensor edges = size[p];
+    const Tensor squares = solids::product(solids::transposed(edges), edges);
     const double scale =
-        std::abs(edges[0]) + std::abs(edges[4]) + std::abs(edges[8]) > 1e-4 ? left : 1;
+        math::min(squares[0], math::min(squares[4], squares[8])) > narrowest * narrowest ? left : 1;
     size[p] = scale * edges;
     if (domain) (*domain)[p] = scale * Tensor((*domain)[p]);
     if (resolution) (*resolution)[p] = (1 / scale) * Vec3((*resolution)[p]);
