@@ -42,10 +42,9 @@ struct SumBurnt {
 
 Conversion::Conversion(const Input& block, Mixture& mixture, const std::string& product_tag)
     : reactant_(&mixture.named(block, "fromMaterial")),
-      product_(&mixture.named(block, product_tag)) {
-  if (product_->is_solid || product_ == reactant_)
-    block.child(product_tag)
-        .fail("this cannot be the product", "Name a fluid other than <fromMaterial>");
+      product_(&mixture.named(block, product_tag, [this](const Material& each) {
+        return is_fluid(each) && &each != reactant_;
+      })) {
   mixture.has_gains = true;
   reactant_->loses_mass = true;
 }

@@ -60,6 +60,16 @@ struct Waves {
     return waves * given.scale;
   }
 
+  /// What each wave adds from that cell to the extra one.
+  SELVAGE_FUNCTION Amplitudes jumps(const Gas& gas, const Gas& next, double sound,
+                                    double highest_mach) const {
+    Amplitudes each = of(gas, next, sound, highest_mach);
+    for (int n = 0; n < 5; ++n)
+      each[n] *= -inwards[axis] * spacing /
+                 (gas.velocity[axis] + (n == 0 ? -sound : (n == 4 ? sound : 1e-100)));
+    return each;
+  }
+
   Lodi given;
   Int3 inwards;
   int axis;
@@ -68,22 +78,22 @@ struct Waves {
   double gravity;
 };
 
-struct StepPressure {
+struct ExtendPressure {
   static constexpr HeavyKernel on_gpu{};
   Waves waves;
 
-  KOKKOS_FUNCTION void operator()(Point p, In<State> start, In<double> sound, In<double> before,
-                                  double highest_mach, InOut<double> pressure) const {
+  KOKKOS_FUNCTION void operator()(Point p, In<State> start, In<double> sound, double highest_mach,
+                                  InOut<double> pressure) const {
     const Int3 cell = p + waves.inwards;
     const Int3 next = cell + waves.inwards;
-    const Amplitudes l =
-        waves.of(gas_of(start[cell], pressure[cell], false),
-                 gas_of(start[next], pressure[next], false), sound[cell], highest_mach);
-    pressure[p] = before[p] - 0.5 * p.dt() * (l[0] + l[4]);
+    const Amplitudes jumps =
+        waves.jumps(gas_of(start[cell], pressure[cell], false),
+                    gas_of(start[next], pressure[next], false), sound[cell], highest_mach);
+    pressure[p] = pressure[cell] + (jumps[0] + jumps[4]);
   }
 };
 
-struct StepState {
+struct ExtendByWaves {
   static constexpr HeavyKernel on_gpu{};
   Waves waves;
   double gamma;
@@ -99,19 +109,20 @@ struct StepState {
     const State within = state[cell];
     const Gas gas = gas_of(within, pressure[cell], is_conserved);
     const double c = sound[cell];
-    const Amplitudes l =
-        p.dt() * waves.of(gas, gas_of(state[next], pressure[next], is_conserved), c, highest_mach);
-    const double compression = 0.5 * (l[0] + l[4]);
+    const Amplitudes jumps =
+        waves.jumps(gas, gas_of(state[next], pressure[next], is_conserved), c, highest_mach);
+    const double compression = (jumps[0] + jumps[4]) / (c * c);
     State own = start[p];
-    if (has_density && is_conserved) own[at::density] -= (l[1] + compression) / (c * c);
-    for (int axis = 0; axis < 3 && has_velocity; ++axis) {
-      double& u = own[at::velocity + axis];
-      u = axis == waves.axis ? u - 0.5 * (l[4] - l[0]) / (own[at::density] * c) : 0;
+    if (has_density && is_conserved) own[at::density] = gas.density + jumps[1] + compression;
+    for (int turn = 0; turn < 3 && has_velocity; ++turn) {
+      const int axis = (waves.axis + turn) % 3;
+      own[at::velocity + axis] =
+          gas.velocity[axis] +
+          (turn == 0 ? (jumps[4] - jumps[0]) / (gas.density * c) : jumps[1 + turn]);
     }
     const double temperature = within[at::temperature] / (is_conserved ? gas.density : 1);
     if (has_temperature)
-      own[at::temperature] -=
-          temperature / (gas.density * c * c) * ((gamma - 1) * compression - l[1]);
+      own[at::temperature] = temperature * (1 + (gamma - 1) * compression / gas.density);
     for (int n = 1; n < 6 && is_conserved; ++n) own[n] *= own[at::density];
     state[p] = own;
   }
@@ -147,27 +158,26 @@ const Material& lodi_fluid(const Settings& settings) {
 
 }  // namespace
 
-void step_lodi_pressure(Tasks& tasks, const Settings& settings, const Zone& zone,
-                        const CellField<double>& field) {
+void extend_lodi_pressure(Tasks& tasks, const Settings& settings, const Zone& zone,
+                          const CellField<double>& field) {
   if (!is_lodi(zone.conditions.front())) return;
   const Material& fluid = lodi_fluid(settings);
-  tasks.kernel("LODI", StepPressure{{tasks, settings, zone.face}}, on(region::within(zone.cells)),
+  tasks.kernel("LODI", ExtendPressure{{tasks, settings, zone.face}}, on(region::within(zone.cells)),
                reads(fluid.start(), zone.inwards(2)), reads(sound_speed(fluid), zone.inwards()),
-               reads(old(pressure())), reads(old(highest_mach(zone.face))),
-               modifies(field, zone.inwards(2)));
+               reads(old(highest_mach(zone.face))), modifies(field, zone.inwards(2)));
 }
 
-void step_lodi_state(Tasks& tasks, const Settings& settings, const Zone& zone, bool is_conserved,
-                     const CellField<State>& state) {
+void extend_lodi_state(Tasks& tasks, const Settings& settings, const Zone& zone, bool is_conserved,
+                       const CellField<State>& state) {
   if (std::ranges::none_of(zone.conditions, is_lodi)) return;
   const Material& fluid = lodi_fluid(settings);
-  const StepState step{{tasks, settings, zone.face},
-                       settings.of(fluid).gamma,
-                       is_conserved,
-                       is_lodi(zone.conditions[Sides::density]),
-                       is_lodi(zone.conditions[Sides::velocity]),
-                       is_lodi(zone.conditions[Sides::temperature])};
-  tasks.kernel("LODI", step, on(region::within(zone.cells)), reads(fluid.start()),
+  const ExtendByWaves extend{{tasks, settings, zone.face},
+                             settings.of(fluid).gamma,
+                             is_conserved,
+                             is_lodi(zone.conditions[Sides::density]),
+                             is_lodi(zone.conditions[Sides::velocity]),
+                             is_lodi(zone.conditions[Sides::temperature])};
+  tasks.kernel("LODI", extend, on(region::within(zone.cells)), reads(fluid.start()),
                reads(pressure(), zone.inwards(2)), reads(sound_speed(fluid), zone.inwards()),
                reads(old(highest_mach(zone.face))), modifies(state, zone.inwards(2)));
 }

@@ -213,7 +213,7 @@ void Sides::apply(Tasks& tasks, const Material& material, Stage stage,
   const bool has_lapse = gas && !material.is_solid && (ends_step || stage == Stage::renewed);
   if (ends_step) {
     for (const Zone& zone : zones(material))
-      step_lodi_state(tasks, settings_, zone, is_conserved, state);
+      extend_lodi_state(tasks, settings_, zone, is_conserved, state);
   }
   for (const Zone& zone : zones(material)) {
     const int axis = axis_of(zone.face);
@@ -245,7 +245,7 @@ void Sides::apply(Tasks& tasks, const Material& material, Stage stage,
 }
 
 void Sides::apply_to_pressure(Tasks& tasks, const CellField<double>& field) const {
-  for (const Zone& zone : pressure_zones_) step_lodi_pressure(tasks, settings_, zone, field);
+  for (const Zone& zone : pressure_zones_) extend_lodi_pressure(tasks, settings_, zone, field);
   for (const Zone& zone : pressure_zones_) {
     apply_to_scalar(tasks, zone, field);
     const Kind kind = zone.conditions.front().kind;

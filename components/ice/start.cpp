@@ -99,7 +99,8 @@ struct CheckFilled {
                                   double& trouble) const {
     double total = 0;
     for (int m = 0; m < fraction.size(); ++m) total += fraction(p, m);
-    trouble = code.unless(std::abs(total - 1) <= tolerance, Trouble::unfilled, p);
+    trouble = code.unless(std::abs(total - 1) <= tolerance,
+                          total > 1 ? Trouble::overlap : Trouble::gap, p);
   }
 };
 

@@ -95,10 +95,13 @@ void check_troubles(Tasks& tasks, const Settings& settings, bool is_initial) {
   tasks.fail_if(with(Trouble::unphysical_start),
                 "a density, temperature or pressure is not positive");
   if (is_initial) {
-    tasks.fail_if(with(Trouble::unfilled), "the <geom_object>s overlap or leave a gap");
+    tasks.fail_if(with(Trouble::gap), "the <geom_object>s leave a gap");
+    tasks.fail_if(with(Trouble::overlap), "the <geom_object>s overlap");
     return;
   }
-  tasks.fail_if(with(Trouble::no_equilibrium), "no pressure lets the materials fill a cell");
+  tasks.fail_if(
+      with(Trouble::no_equilibrium),
+      "no pressure lets the materials fill a cell, within <max_iteration_equilibration> passes");
   tasks.redo_if(with(Trouble::outflow), "the outflow exceeds a cell's volume",
                 settings.redo_rule());
   tasks.redo_if(with(Trouble::negative_volume), "a material's volume turns negative",

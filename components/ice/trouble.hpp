@@ -5,9 +5,10 @@
 
 namespace selvage::components::fluids {
 
-/// The first three end the run at once.
+/// The first four end the run at once.
 enum class Trouble : std::uint8_t {
-  unfilled,
+  gap,
+  overlap,
   unphysical_start,
   no_equilibrium,
   outflow,

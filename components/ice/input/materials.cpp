@@ -5,6 +5,11 @@
 namespace selvage::components::fluids {
 namespace {
 
+std::vector<Input> at_least_one(const Input& block, const char* tag) {
+  const std::vector<Input> all = block.children(tag);
+  return all.empty() ? std::vector{block.child(tag)} : all;
+}
+
 Object read_object(const Input& block, const EquationOfState& law, ShapeReader& shapes) {
   block.refuse("file", "a fluid around the points of a file");
   const Object object{shapes.read(block),          block.get<Int3>("res"),
@@ -40,7 +45,7 @@ void read_viscosity_models(const Input& list, Properties& properties) {
   }
 }
 
-void read_fluid(const Input& block, Material& material, Settings& settings) {
+void read_fluid(const Input& block, Material& material, Settings& settings, bool is_alone) {
   material.name = block.get<std::string>("@name", "");
   if (block.get("@index", material.number) != material.number)
     block.refuse("@index", "another order of the materials");
@@ -55,9 +60,11 @@ void read_fluid(const Input& block, Material& material, Settings& settings) {
   if (const std::optional<Input> list = block.find_child("dynamicViscosityModels"))
     read_viscosity_models(*list, properties);
   if (block.get("isSurroundingMatl", false)) settings.surrounding = material.number;
-  for (const Input& object : block.children("geom_object"))
+  for (const Input& object : at_least_one(block, "geom_object")) {
     properties.objects.push_back(read_object(object, properties.law, *settings.mixture.shapes));
-  if (properties.objects.empty()) block.fail("this fluid has no <geom_object>", "Add one");
+    if (is_alone && object.get("volumeFraction", 1.0) != 1)
+      object.child("volumeFraction").notice("this has no effect: one material fills every cell");
+  }
 }
 
 Exchange read_exchange(const Input& block, const char* tag, int count) {
@@ -76,8 +83,8 @@ Exchange read_exchange(const Input& block, const char* tag, int count) {
   if (std::ssize(rates) != pairs ||
       std::ranges::any_of(rates, [](double rate) { return rate < 0; })) {
     lists.child(tag).fail("these are not the rates of " + std::to_string(count) + " materials",
-                          "Give " + std::to_string(pairs) +
-                              " of 0 or more, for the pairs (0, 1), (0, 2) ... (1, 2) ...");
+                          "Give one that is not negative for each pair, " + std::to_string(pairs) +
+                              " in all, in the order (0, 1), (0, 2), (1, 2)");
   }
   auto rate = rates.begin();
   for (int m = 0; m < count; ++m) {
@@ -92,8 +99,7 @@ Exchange read_exchange(const Input& block, const char* tag, int count) {
 void read_materials(Settings& settings, const std::vector<SolidInCells>& solids) {
   const Input properties = settings.root.child("MaterialProperties");
   const Input block = properties.child("ICE");
-  const std::vector<Input> fluids = block.children("material");
-  if (fluids.empty()) block.fail("there is no <material>", "Add one");
+  const std::vector<Input> fluids = at_least_one(block, "material");
   const int count = static_cast<int>(solids.size() + fluids.size());
   if (count > most_materials)
     block.fail("over 16 materials are not supported", "Merge those that are alike");
@@ -108,7 +114,7 @@ void read_materials(Settings& settings, const std::vector<SolidInCells>& solids)
     settings.properties.push_back({solid.law});
   }
   for (const Input& fluid : fluids)
-    read_fluid(fluid, materials.emplace_back(settings.count(), count == 1), settings);
+    read_fluid(fluid, materials.emplace_back(settings.count(), count == 1), settings, count == 1);
   if (solids.empty()) properties.ignore("MPM", "ice has no solids; mpmice has");
   if (count == 1) {
     properties.ignore("exchange_properties", "there is one material");
@@ -122,19 +128,25 @@ void read_materials(Settings& settings, const std::vector<SolidInCells>& solids)
   settings.heat_exchange = read_exchange(exchange, "heat", count);
 }
 
-Material& Mixture::named(const Input& block, const std::string& tag) {
-  if (materials.size() == 1) {
-    block.find<std::string>(tag);  // As in Uintah, any name will do.
-    return materials.front();
-  }
-  const auto name = block.get<std::string>(tag);
-  std::string names;
+Material& Mixture::named(const Input& block, const std::string& tag,
+                         const std::function<bool(const Material&)>& suits) {
+  std::vector<std::string> labels;
+  std::vector<Material*> labelled;
   for (Material& material : materials) {
-    if (material.name == name || std::to_string(material.number) == name) return material;
-    names += (names.empty() ? "" : ", ") +
-             (material.name.empty() ? std::to_string(material.number) : material.name);
+    if (suits && !suits(material)) continue;
+    for (const std::string& label : {material.name, std::to_string(material.number)}) {
+      if (label.empty()) continue;
+      labels.push_back(label);
+      labelled.push_back(&material);
+    }
   }
-  block.child(tag).fail("there is no material '" + name + "'", "Use one of: " + names);
+  if (labels.empty())
+    block.fail("no material suits <" + tag + ">", "Add one to <MaterialProperties>");
+  const std::optional<std::string> given = block.find<std::string>(tag);
+  if (materials.size() == 1) return materials.front();  // As in Uintah, any name will do.
+  const bool is_exact = given && std::ranges::count(labels, *given) > 0;
+  return *labelled[std::ranges::find(labels, is_exact ? *given : block.choice(tag, labels)) -
+                   labels.begin()];
 }
 
 Scalar Mixture::add_scalar(const std::string& name, const Material& fluid, double threshold) {

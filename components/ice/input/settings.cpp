@@ -68,9 +68,11 @@ void read_turbulence(const Input& method, Settings& settings) {
 }
 
 void read_gravity(const Input& method, Settings& settings) {
-  const Input constants = settings.root.child("PhysicalConstants");
+  const std::optional<Input> given = settings.root.find_child("PhysicalConstants");
+  if (!given) return;
+  const Input& constants = *given;
   settings.gravity = constants.get("gravity", Vec3{});
-  constants.find<double>("reference_pressure");  // Solids take it.
+  if (settings.solids == 0) constants.ignore("reference_pressure", "only solids take it");
   settings.is_hydrostatic =
       method.get("applyHydrostaticPressure", true) && settings.gravity != Vec3{};
   if (settings.surrounding < 0 && settings.fluids().size() == 1)
@@ -86,8 +88,7 @@ void read_lodi(const Input& block, Settings& settings) {
   const std::optional<double> density = block.find<double>("rho_infinity");
   if (velocity.has_value() != density.has_value())
     block.fail("an inflow needs both <vel_infinity> and <rho_infinity>", "Give both, or neither");
-  const Material& material = settings.mixture.named(block, "material");
-  if (material.is_solid) block.child("material").fail("this is a solid", "Name a fluid");
+  const Material& material = settings.mixture.named(block, "material", is_fluid);
   settings.lodi = {material.number,
                    positive(block, "press_infinity"),
                    block.non_negative<double>("sigma", 0.27),
@@ -112,12 +113,12 @@ void read_refinement(const Input& block, Settings& settings) {
       const std::string name =
           each.choice("@name", {"rho_CC", "temp_CC", "vol_frac_CC", "vel_CC", "press_CC"});
       const auto value = each.non_negative<double>("@value");
-      const bool takes_all = each.get<std::string>("@matl", "all") == "all" || name == "press_CC";
+      const bool takes_all = each.get<std::string>("@matl", "all") == "all";
       const int first = takes_all ? 0 : each.get<int>("@matl");
       if (first < 0 || first >= settings.count())
         each.child("@matl").fail("this material does not exist", "Count from 0, or use all");
       for (int material = first; material < (takes_all ? settings.count() : first + 1); ++material)
-        settings.thresholds.push_back({name, material, value});
+        settings.thresholds.push_back({name, name == "press_CC" ? 0 : material, value});
     }
   }
 }

@@ -109,8 +109,7 @@ double read_decay(const Input& scalar) {
 class PassiveScalar final : public Model {
  public:
   PassiveScalar(const Input& block, Mixture& mixture)
-      : fluid_(mixture.named(block, "material")), scalar_(add(block, mixture)) {
-    if (fluid_.is_solid) block.child("material").fail("only a fluid carries a scalar", "Name one");
+      : fluid_(mixture.named(block, "material", is_fluid)), scalar_(add(block, mixture)) {
     const Input scalar = block.child("scalar");
     const Input constants = scalar.child("constants");
     change_ = {constants.non_negative<double>("diffusivity", 0),
@@ -118,7 +117,7 @@ class PassiveScalar final : public Model {
                read_decay(scalar)};
     constants.ignore("initialize_diffusion_knob", "Uintah has no use for it either");
     mixture.diffusivity = std::max(mixture.diffusivity, change_.diffusivity);
-    scalar.find<bool>("test_conservation");  // The total is there to be saved in any case.
+    scalar.ignore("test_conservation", "the total can be saved in any case");
     if (scalar.get("reinitializeDomain", false))
       scalar.refuse("reinitializeDomain", "a new start at a restart");
     std::vector<Region> first;

@@ -79,6 +79,9 @@ struct Scalar {
   CellField<double> modified;  ///< The model computes it in each step: `before` and its sources.
 };
 
+/// For `Mixture::named`.
+inline bool is_fluid(const Material& material) { return !material.is_solid; }
+
 /// What a model is told when it is constructed, and where it says what it needs.
 struct Mixture {
   std::vector<Material> materials;  ///< By number.
@@ -90,8 +93,10 @@ struct Mixture {
   /// The pressure that all materials share at the start of the step.
   CellField<double> pressure{"press_equil_CC", ExtraCells{1}};
 
-  /// The material that the child `tag` names, by its name or its number.
-  Material& named(const Input& block, const std::string& tag);
+  /// The material that the child `tag` names, by its name or its number, among those that it
+  /// `suits`.
+  Material& named(const Input& block, const std::string& tag,
+                  const std::function<bool(const Material&)>& suits = {});
   /// Has the flow carry a scalar.
   Scalar add_scalar(const std::string& name, const Material& fluid, double threshold = HUGE_VAL);
 };
