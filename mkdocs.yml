@@ -83,6 +83,11 @@ nav:
           - physics/mpm-models.md
           - physics/mpm-accuracy.md
           - physics/mpm-uintah.md
+      - ICE and MPMICE:
+          - physics/ice.md
+          - physics/mpmice.md
+          - physics/ice-models.md
+          - physics/ice-uintah.md
       - physics/radiation.md
       - physics/scattering.md
       - physics/uintah.md
