@@ -32,8 +32,9 @@ int material_of(const Input& module) {
 }
 
 SamplingWindow window_of(const Input& module) {
+  constexpr double each_step = 1e100;  // An infinite one would give all times the same count.
   return {module.get("timeStart", 0.0), module.get("timeStop", HUGE_VAL),
-          module.non_negative<double>("samplingFrequency", HUGE_VAL)};
+          module.non_negative<double>("samplingFrequency", each_step)};
 }
 
 struct Analysed {
@@ -142,9 +143,12 @@ void read_statistics(const Input& module, detail::Declarations& declarations, An
   for (const char* tag : {"samplingFrequency", "monitorCell"})
     module.ignore(tag, "each step counts, and none is printed");
   for (const auto& [element, field] : fields_of(module, declarations)) {
+    // A label's first material gets Uintah's name, and the others keep their numbers.
+    const bool is_taken =
+        std::ranges::count(analysis.statistics, "mean_" + field.label(), &StatisticRule::name) > 0;
+    const std::string name = is_taken ? field.name : field.label();
     for (const auto& [prefix, is_variance] : {std::pair("mean_", false), {"variance_", true}})
-      analysis.statistics.push_back(
-          {element, is_variance, field.name, prefix + field.label(), start});
+      analysis.statistics.push_back({element, is_variance, field.name, prefix + name, start});
   }
 }
 
