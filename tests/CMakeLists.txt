@@ -116,6 +116,7 @@ selvage_warnings(awkward)
 selvage_add_program(arrays programs/arrays.cpp)
 selvage_warnings(arrays)
 selvage_add_program(steering programs/steering.cpp)
+target_link_libraries(steering PRIVATE Selvage::components)
 selvage_warnings(steering)
 foreach(program probe awkward arrays steering)
   target_compile_options(${program} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O1>)
@@ -143,6 +144,9 @@ selvage_test_program(program_tests
           components/euler/euler_sides_test.cpp
           components/euler/euler_levels_test.cpp components/euler/euler_objects_test.cpp
           components/euler/euler_robustness_test.cpp components/euler/euler_test.cpp
+          components/ice/accuracy_test.cpp components/ice/failures_test.cpp
+          components/ice/reactions_test.cpp components/ice/same_bits_test.cpp
+          components/ice/uintah_answers_test.cpp
           components/incompressible/flow_levels_test.cpp components/incompressible/gravity_test.cpp
           components/incompressible/incompressible_test.cpp
           components/incompressible/inflow_test.cpp components/incompressible/obstacle_test.cpp
@@ -171,7 +175,7 @@ selvage_test_program(program_tests
           simulation/refinement/refinement_test.cpp
           simulation/resources/devices_test.cpp simulation/resources/memory_runs_test.cpp
           simulation/resources/rank_groups_test.cpp
-          simulation/sampling/sampling_test.cpp
+          simulation/sampling/analysis_modules_test.cpp simulation/sampling/sampling_test.cpp
           simulation/setup/step_schedule_test.cpp simulation/setup/errors_test.cpp
           simulation/setup/modules_test.cpp simulation/setup/problem_test.cpp
           simulation/setup/wall_inputs_test.cpp

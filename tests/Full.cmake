@@ -7,6 +7,7 @@ set(full_program_tests
   Balancing.SixteenRanksGiveTheBitsOfOne
   Burgers3D.ReproducesItsTable
   EulerLevels.TheBitsAreTheSameOnAnyLayoutAndAcrossARestart
+  IceSameBits.ImplicitPressureOnMovingLevels
   Interruption.ARunWithALongStepCheckpointsUnasked
   Interruption.FiftyKillsCostNoBitAndNoFile
   Lulesh.GivesTheOriginalsResultsAtItsDefaultSize

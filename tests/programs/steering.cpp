@@ -1,4 +1,5 @@
 // A user's program, with components that steer the run or are made of modules.
+#include "fading.hpp"
 #include "leapfrog.hpp"
 #include "smoothing.hpp"
 #include "steered.hpp"
@@ -12,5 +13,6 @@ int main(int argc, char** argv) {
   return run(argc, argv, component<steered::Hasty>("hasty"), component<steered::Plain>("plain"),
              component<steered::HastyLevels>("levels"), component<leapfrog::Leapfrog>("leapfrog"),
              component<smoothing::Smoothing>("smoothing"),
-             component<tanks::Tanks>("tanks", "Tanks", reactions));
+             component<tanks::Tanks>("tanks", "Tanks", reactions),
+             components::ice(components::fluids::shipped_models().add<fading::Fading>("fading")));
 }

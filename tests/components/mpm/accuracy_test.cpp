@@ -341,5 +341,17 @@ TEST(MpmMethod, ARingUnderPressureMayMoveAlongTheAxis) {
     EXPECT_LT(std::hypot(velocity[0], velocity[1]), 400) << "that is the rod's speed";
 }
 
+TEST(MpmWalls, AConditionOnPartOfASideHoldsOnlyItsNodes) {
+  const Workspace workspace;
+  simulate(workspace, own_input("slab"),
+           below("Grid/BoundaryConditions/Face[7]",
+                 {"@rectangle=x-", "@lower=0 0.2 -1", "@upper=0 0.55 2", "BCType/@id=all",
+                  "BCType/@label=Temperature", "BCType/@var=Dirichlet", "BCType/@value=500"}) +
+               Arguments{"Grid/Level/Box/resolution=4 8 1", "Grid/Level/Box/patches=1 3 1",
+                         "Time/max_Timesteps=1", "DataArchiver/save[1]/@label=g.temperature"});
+  const Values nodes = workspace.values("g.temperature");
+  for (int j = 0; j <= 8; ++j) EXPECT_EQ(nodes.at({0, j, 0}), j >= 2 && j <= 4 ? 500 : 300) << j;
+}
+
 }  // namespace
 }  // namespace selvage::test::mpm_accuracy

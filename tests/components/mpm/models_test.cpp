@@ -1,4 +1,6 @@
 // One particle of each model along a prescribed path, against the model's law in closed form.
+#include <numbers>
+
 #include "tests/components/mpm/runs.hpp"
 
 namespace selvage::test::mpm_models {
@@ -174,6 +176,24 @@ TEST(MpmModel, AParticleFailsAtItsStrengthAndKeepsWhatItsErosionAllows) {
       EXPECT_NEAR(stress.back()[entry], -compressed, 1e-9);
     }
   }
+}
+
+/// Without hardening, a flow in a plane has directions that do not stretch, along which a band can
+/// form. Uniaxial tension has none.
+TEST(MpmModel, BeckersCheckFailsASoftMetalInPlaneShearButNotInTension) {
+  const auto last_stress = [](const std::string& check, double hardening, double thinning) {
+    return follow(Workspace(), at(1, {1.02, thinning, 1 / (1.02 * thinning)}),
+                  in_model(0, {"@type=elastic_plastic", "bulk_modulus=200", "shear_modulus=100",
+                               "flow_model/@type=isotropic_hardening", "flow_model/sigma_Y=1",
+                               fmt::format("flow_model/K={}", hardening),
+                               "stability_check/@type=" + check}) +
+                      in_material(0, {"specific_heat=1", "erosion/@algorithm=ZeroStress"}))
+        .back()[xx];
+  };
+  EXPECT_EQ(last_stress("drucker_becker", 1e-5, 1 / 1.02), 0);
+  EXPECT_NEAR(last_stress("drucker_becker", 1e-5, 1 / std::sqrt(1.02)), 2.0 / 3, 1e-5);
+  EXPECT_NEAR(last_stress("drucker_becker", 0.01, 1 / 1.02), std::numbers::inv_sqrt3, 2e-3);
+  EXPECT_NEAR(last_stress("drucker", 1e-5, 1 / 1.02), std::numbers::inv_sqrt3, 2e-3);
 }
 
 /// By Kolmogorov's test, which a true sample fails once in a hundred seeds. A particle has an

@@ -6,6 +6,7 @@
 #include <sstream>
 
 #include "tests/components/changed_input.hpp"
+#include "tests/components/recorded_case.hpp"
 #include "tests/support/resuming.hpp"
 
 namespace selvage::test::solids {
@@ -58,28 +59,10 @@ TEST_P(MpmUintahCase, TakesItsStepsAndHasItsEnergies) {
 INSTANTIATE_TEST_SUITE_P(, MpmUintahCase, testing::Values("mpm_disks", "mpm_disks2mat4patch"),
                          [](const auto& each) { return each.param; });
 
-/// With a final value and a tolerance for each of its reductions.
 class MpmRecordedCase : public testing::TestWithParam<const char*> {};
 
 TEST_P(MpmRecordedCase, TakesItsStepsAndEndsAsUintahDoes) {
-  const std::filesystem::path folder =
-      source_folder() / "../shared/uintah/cases" / (std::string("mpm_") + GetParam());
-  if (!std::filesystem::exists(folder)) GTEST_SKIP() << folder << " is absent";
-  const Workspace workspace;
-  workspace.simulate(folder / "input.ups", {}, 1, {"--threads", "1"});
-  const auto expected = nlohmann::json::parse(contents_of(folder / "expect.json"));
-  for (const auto& each : expected["reductions"].items()) {
-    std::string text = workspace.read("out/" + each.key() + ".dat");
-    std::erase_if(text, [](char c) { return c == '[' || c == ']'; });
-    const Table rows = table_of(text, '\t');
-    ASSERT_EQ(rows.size(), expected["steps"].get<std::size_t>());
-    std::istringstream found(rows.back()[1]);
-    for (const double wanted : each.value()[0]) {  // A number counts as a list of one.
-      double value = NAN;
-      found >> value;
-      EXPECT_NEAR(value, wanted, each.value()[1].get<double>()) << each.key();
-    }
-  }
+  expect_recorded_end(std::string("mpm_") + GetParam());
 }
 
 INSTANTIATE_TEST_SUITE_P(, MpmRecordedCase,

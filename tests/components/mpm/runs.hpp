@@ -33,6 +33,27 @@ inline void simulate(const Workspace& workspace, const std::string& input,
   workspace.simulate(input, changes, 1, {"--threads", "1"});
 }
 
+/// Compares one thread with three ranks whose patches move, and with a restart on two devices from
+/// the first checkpoint, which must be that of step 15.
+inline void expect_same_bits(const std::string& input, const Arguments& changes,
+                             const Arguments& many_patches) {
+  const Arguments moving =
+      below("LoadBalancer", {"@type=DLB", "dynamicAlgorithm=random", "timestepInterval=5"});
+  const Workspace workspace;
+  simulate(workspace, input, changes);
+  workspace.simulate(input, changes + many_patches + moving, 3,
+                     {"--threads", "2", "--ranks-per-group", "1"});
+  succeed(workspace, {"compare", "out.000", "out.001"});
+  succeed(workspace, {"--restart", "out.001", "--checkpoint", "0", "--devices", two_devices()}, 2);
+  expect_rest_of(workspace, "out.000", "out.002", 15);
+}
+
+inline void expect_declared_reads(const std::string& input, const Arguments& changes) {
+  const Finished run = Workspace().simulate(input, changes + Arguments{"Time/max_Timesteps=6"}, 1,
+                                            {"--threads", "1", "--check-access"});
+  EXPECT_EQ(run.errors, "");
+}
+
 inline Rows rows_of(std::string text) {
   std::ranges::replace_if(text, [](char c) { return c == ',' || c == '[' || c == ']'; }, ' ');
   Rows rows;

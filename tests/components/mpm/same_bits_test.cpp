@@ -14,16 +14,7 @@ Arguments many_patches(const std::string& input) {
 }
 
 void expect_same_bits(const std::string& name, const Arguments& changes) {
-  const std::string input = own_input(name);
-  const Arguments moving =
-      below("LoadBalancer", {"@type=DLB", "dynamicAlgorithm=random", "timestepInterval=5"});
-  const Workspace workspace;
-  workspace.simulate(input, changes, 1, {"--threads", "1"});
-  workspace.simulate(input, changes + many_patches(name) + moving, 3,
-                     {"--threads", "2", "--ranks-per-group", "1"});
-  succeed(workspace, {"compare", "out.000", "out.001"});
-  succeed(workspace, {"--restart", "out.001", "--checkpoint", "0", "--devices", two_devices()}, 2);
-  expect_rest_of(workspace, "out.000", "out.002", 15);
+  mpm_runs::expect_same_bits(own_input(name), changes, many_patches(name));
 }
 
 class MpmAllAtOnce : public testing::TestWithParam<const char*> {};
@@ -33,10 +24,7 @@ TEST_P(MpmAllAtOnce, GivesTheSameBitsOnAnyLayoutAcrossMovesAndRestarts) {
 }
 
 TEST_P(MpmAllAtOnce, ReadsOnlyWhatItDeclares) {
-  const Finished run = Workspace().simulate(
-      own_input(GetParam()), many_patches(GetParam()) + Arguments{"Time/max_Timesteps=6"}, 1,
-      {"--threads", "1", "--check-access"});
-  EXPECT_EQ(run.errors, "");
+  mpm_runs::expect_declared_reads(own_input(GetParam()), many_patches(GetParam()));
 }
 
 INSTANTIATE_TEST_SUITE_P(, MpmAllAtOnce,

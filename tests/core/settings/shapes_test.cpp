@@ -1,3 +1,4 @@
+#include <fmt/format.h>
 #include <selvage/shapes.hpp>
 
 #include <numbers>
@@ -14,6 +15,27 @@ const std::string octahedron =
     ".5125 .925 .5125\n.5125 .5125 .1\n.5125 .5125 .925\n";
 const std::string seven_faces = "0 2 4\n0 2 5\n0 3 4\n0 3 5\n1 2 4\n1 2 5\n1 3 4\n";
 
+/// Those of a cube from 0.2 to 0.8, which share no corners: each is a square from `low` to `high`.
+std::string corners_of_loose_faces(double low, double high) {
+  std::string text;
+  for (int corner = 0; corner < 24; ++corner) {
+    const int axis = corner / 8;
+    Vec3 point{};
+    point[axis] = corner % 8 < 4 ? 0.2 : 0.8;
+    point[(axis + 1) % 3] = corner % 4 < 2 ? low : high;
+    point[(axis + 2) % 3] = corner % 2 == 0 ? low : high;
+    text += fmt::format("{} {} {}\n", point[0], point[1], point[2]);
+  }
+  return text;
+}
+
+std::string loose_faces() {
+  std::string text;
+  for (int n = 0; n < 24; n += 4)
+    text += fmt::format("{0} {1} {2}\n{1} {2} {3}\n", n, n + 1, n + 2, n + 3);
+  return text;
+}
+
 Shape shape_from(const std::string& text) {
   const Document document =
       read_files({{"in.ups", "<Uintah_specification>" + text + "</Uintah_specification>"},
@@ -21,6 +43,10 @@ Shape shape_from(const std::string& text) {
                   {"closed.tri", seven_faces + "1 3 5"},
                   {"open.pts", octahedron},
                   {"open.tri", seven_faces},
+                  {"overlapping.pts", corners_of_loose_faces(0.19, 0.81)},
+                  {"overlapping.tri", loose_faces() + "4 5 6"},
+                  {"slit.pts", corners_of_loose_faces(0.201, 0.799)},
+                  {"slit.tri", loose_faces()},
                   {"stray.pts", octahedron},
                   {"stray.tri", "0 1 6"},
                   {"ell", "\xEF\xBB\xBF# x, y\r\n0, 0\r\n1, 0\r\n1,.25\r\n\r\n.5\t.25\r.5 1\n0 1"},
@@ -77,6 +103,12 @@ TEST(Shapes, HaveTheirVolumes) {
       {"<difference>" + ball + lower_half + "</difference><sphere label='b'/>", of_ball}};
   for (const auto& [text, volume] : cases)
     EXPECT_NEAR(volume_of_shape(text), volume, 0.003) << text;
+}
+
+/// The first also has one triangle twice, which misleads a single ray.
+TEST(Shapes, ASurfaceMayHaveFacesThatOverlapOrLeaveSlits) {
+  for (const std::string name : {"overlapping", "slit"})
+    EXPECT_NEAR(volume_of_shape("<tri><name>" + name + "</name></tri>"), 0.216, 1e-12) << name;
 }
 
 TEST(Shapes, HoldTheirSurfacesButNotWhereTheyAreCut) {
