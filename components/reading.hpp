@@ -23,6 +23,11 @@ inline void ignore_tags(const Input& block, TagList tags, std::string_view reaso
   for (const char* tag : tags) block.ignore(tag, reason);
 }
 
+inline std::vector<Input> at_least_one(const Input& block, const char* tag) {
+  const std::vector<Input> all = block.children(tag);
+  return all.empty() ? std::vector{block.child(tag)} : all;
+}
+
 inline double positive(const Input& block, const std::string& tag,
                        std::optional<double> fallback = std::nullopt) {
   const auto number = block.non_negative<double>(tag, fallback);

@@ -17,7 +17,8 @@ using Section = Listing DryRun::*;
 constexpr std::array samples{StandIns{1, 8}, StandIns{0.25, 12}, StandIns{10, 16}};
 /// A component may read a tree of any depth.
 constexpr std::size_t most_nested_settings = 4;
-constexpr std::size_t most_cases = 500;
+/// For a description, and for a line of the list of components.
+constexpr std::size_t most_cases(Detail detail) { return detail == Detail::all ? 500 : 60; }
 
 /// The component under some settings, which are those of `parent` and one more.
 struct Case {
@@ -74,7 +75,7 @@ std::vector<Case> list_cases(const ComponentType& type, const std::vector<std::s
     const Case current = cases[n];
     if (current.settings.size() == most_nested_settings) continue;
     for (const Setting& setting : current.seen.alternatives) {
-      if (cases.size() == most_cases || !tried.emplace(setting.path, setting.value).second)
+      if (cases.size() == most_cases(detail) || !tried.emplace(setting.path, setting.value).second)
         continue;
       cases.push_back({current.settings, n});
       cases.back().settings.push_back(setting);
@@ -185,6 +186,8 @@ DryRun explore(const ComponentType& type, const std::vector<std::string>& overri
         (each.settings.empty() ? "" : "with " + setting_in_words(each.settings.back()) + ", ") +
         *each.seen.obstacle;
   }
+  if (cases.size() == most_cases(detail) && !all.obstacle)
+    all.obstacle = "it has too many options to try all.";
   return all;
 }
 

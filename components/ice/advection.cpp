@@ -10,18 +10,19 @@ struct Advect {
   TroubleCode code;
 
   KOKKOS_FUNCTION void operator()(Point p, In<State> state, In<State> centre, In<State> along_x,
-                                  In<State> along_y, In<State> along_z, In<Vec3> drift,
-                                  In<double> u, In<double> v, In<double> w, Out<State> next,
+                                  In<State> along_y, In<State> along_z, In<double> x_drift,
+                                  In<double> y_drift, In<double> z_drift, In<double> u,
+                                  In<double> v, In<double> w, Out<State> next,
                                   double& trouble) const {
     const Courants flow(p, inverse_spacing, u, v, w);
     State total{};
-    const auto along = [&](int axis, const In<State>& slope) {
+    const auto along = [&](int axis, const In<State>& slope, const In<double>& drift) {
       add_slab(total, 1, centre, slope, drift, p, axis, flow.low[axis]);
       add_slab(total, -1, centre, slope, drift, shifted(p, axis, 1), axis, flow.high[axis]);
     };
-    along(0, along_x);
-    along(1, along_y);
-    along(2, along_z);
+    along(0, along_x, x_drift);
+    along(1, along_y, y_drift);
+    along(2, along_z, z_drift);
     SELVAGE_UNROLL
     for (int n = 0; n < 6; ++n) {
       total[n] += state.component(p, n) * (n == at::density ? 1 : state.component(p, at::density));
@@ -67,11 +68,12 @@ void advect(Tasks& tasks, const Settings& settings, const Sides& sides) {
     tasks.kernel("side", Rescale{1}, on(region::extra()), reads(fluid.start()),
                  computes(conserved(fluid)));
     reconstruct_state(tasks, settings, fluid);
-    tasks.kernel("advect", Advect{inverse, TroubleCode(tasks)}, reads(exchanged(fluid)),
-                 reads(profile.centre, halo::faces(1)), reads(profile.slopes[0], across(0)),
-                 reads(profile.slopes[1], across(1)), reads(profile.slopes[2], across(2)),
-                 reads(profile.drift, halo::faces(1)), reads_faces<0>(flow), reads_faces<1>(flow),
-                 reads_faces<2>(flow), computes(conserved(fluid)), computes(first_trouble()));
+    const auto declare = [&](const auto&... parts) {
+      tasks.kernel("advect", Advect{inverse, TroubleCode(tasks)}, reads(exchanged(fluid)), parts...,
+                   reads_faces<0>(flow), reads_faces<1>(flow), reads_faces<2>(flow),
+                   computes(conserved(fluid)), computes(first_trouble()));
+    };
+    std::apply(declare, profile.read());
     sides.apply(tasks, fluid, Sides::Stage::conserved, conserved(fluid));
   }
   for (const Scalar& scalar : settings.mixture.scalars) {

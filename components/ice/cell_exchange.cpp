@@ -56,7 +56,8 @@ struct InCells {
   KOKKOS_FUNCTION void operator()(Point p, PerMaterial<In<State>> lagrangian,
                                   PerMaterial<In<State>> start, PerMaterial<In<double>> fraction,
                                   PerMaterial<In<double>> sound,
-                                  PerMaterial<In<double>> expansivity, In<double> compressibility,
+                                  PerMaterial<In<double>> expansivity,
+                                  Optional<In<double>> compressibility,
                                   PerMaterial<Out<State>> result, double& trouble) const {
     const int count = count_within<Most>(start.size());
     double mass[Most];
@@ -95,7 +96,7 @@ struct InCells {
                       (temperature[m][0] - start[m].component(p, at::temperature));
         all_swelling += swelling[m];
       }
-      all_swelling /= compressibility[p];
+      all_swelling /= (*compressibility)[p];
     }
     double least_room = INFINITY;
     double coldest = INFINITY;
@@ -182,8 +183,9 @@ void exchange_in_cells(Tasks& tasks, const Settings& settings, const Sides& side
                  reads(settings.each(&Material::start)),
                  only_if(count > 1, reads(settings.each(&Material::fraction))),
                  only_if(count > 1, reads(settings.each(sound_speed))),
-                 only_if(count > 1, reads(settings.each(expansivity))), reads(compressibility()),
-                 computes(settings.each(exchanged)), computes(first_trouble()));
+                 only_if(count > 1, reads(settings.each(expansivity))),
+                 only_if(count > 1, reads(compressibility())), computes(settings.each(exchanged)),
+                 computes(first_trouble()));
   });
   for (const Material& material : materials) {
     tasks.kernel("side", Rescale{material.is_solid ? -1 : 0}, on(region::extra()),

@@ -14,7 +14,7 @@ struct FillAlone {
   TroubleCode code;
 
   KOKKOS_FUNCTION void operator()(Point p, InOut<State> start, Out<double> fraction,
-                                  Out<double> sound, Out<double> pressure, Out<double> density,
+                                  Out<double> sound, Out<double> pressure,
                                   Out<double> compressibility, double& trouble) const {
     const Thermodynamics own = law.of_density(start[p][at::density], start[p][at::temperature]);
     const double volume = 1 / own.density;
@@ -22,7 +22,7 @@ struct FillAlone {
     fraction[p] = 1;
     sound[p] = std::sqrt(own.sound_squared);
     pressure[p] = own.pressure;
-    density[p] = own.density;
+
     compressibility[p] = volume / own.sound_squared;
     trouble = code.unless(math::min(own.density, math::min(own.pressure, own.sound_squared)) > 0,
                           Trouble::unphysical_start, p);
@@ -168,11 +168,11 @@ void equilibrate(Tasks& tasks, const Settings& settings, const Sides& sides) {
       tasks.kernel("equilibrate", FillAlone<Law>{law, TroubleCode(tasks)}, everywhere,
                    modifies(fluid.start()), computes(fluid.fraction()),
                    computes(sound_speed(fluid)), computes(mixture.pressure),
-                   computes(total_density()), computes(compressibility()),
-                   computes(first_trouble()));
+                   computes(compressibility()), computes(first_trouble()));
     };
     const std::optional<IdealGas> gas = settings.of(fluid).law.as_ideal_gas();
     gas ? declare(*gas) : declare(settings.of(fluid).law);
+    show(tasks, fluid.start(), at::density, 0, 1, total_density(), region::all());
     sides.apply_to_pressure(tasks, mixture.pressure);
     return;
   }

@@ -5,13 +5,17 @@ namespace selvage::components::fluids {
 namespace {
 
 /// The lighter cell's pressure counts more, so that a face between water and air has the air's.
-SELVAGE_FUNCTION double on_face(const In<double>& pressure, const In<double>& density,
+template <class Density>
+SELVAGE_FUNCTION double on_face(const In<double>& pressure, const In<Density>& density,
                                 const Int3& face, int axis) {
   const Int3 low = shifted(face, axis, -1);
-  return (pressure[face] * density[low] + pressure[low] * density[face]) *
-         math::reciprocal(density[low] + density[face]);
+  const double below = density.component(low, 0);
+  const double above = density.component(face, 0);
+  return (pressure[face] * below + pressure[low] * above) * math::reciprocal(below + above);
 }
 
+/// The total density is a field of its own, or else leads the `State` of the only material.
+template <class Density>
 struct Push {
   static constexpr HeavyKernel on_gpu{.registers = 80};
   Vec3 inverse_spacing;
@@ -21,7 +25,7 @@ struct Push {
   double work_heats;  ///< One over the specific heat, or 0.
 
   KOKKOS_FUNCTION void operator()(Point p, In<State> start, In<double> fraction, In<double> working,
-                                  In<double> sound, In<double> pressure, In<double> total_density,
+                                  In<double> sound, In<double> pressure, In<Density> total_density,
                                   In<double> compression, Out<State> result) const {
     const double density = start.component(p, at::density);
     const double mass = kept * density;
@@ -95,11 +99,15 @@ void add_forces(Tasks& tasks, const Settings& settings, const Sides& sides) {
     if (is_rescaled)
       tasks.kernel("working volume", Multiply{}, reads(material.fraction()), reads(filling()),
                    computes(working));
-    const Push push{inverse_spacing(tasks.grid()), settings.fixed_gradient, settings.gravity,
-                    material.is_solid ? 0.0 : 1.0, own.does_work ? 1 / material.specific_heat : 0};
-    tasks.kernel("push", push, reads(material.start()), reads(material.fraction()), reads(working),
-                 reads(sound_speed(material)), reads(pressure(), halo::faces(1)),
-                 reads(total_density(), halo::faces(1)), reads(compression()), computes(result));
+    const auto declare = [&]<class Density>(const CellField<Density>& density) {
+      const Push<Density> push{inverse_spacing(tasks.grid()), settings.fixed_gradient,
+                               settings.gravity, material.is_solid ? 0.0 : 1.0,
+                               own.does_work ? 1 / material.specific_heat : 0};
+      tasks.kernel("push", push, reads(material.start()), reads(material.fraction()),
+                   reads(working), reads(sound_speed(material)), reads(pressure(), halo::faces(1)),
+                   reads(density, halo::faces(1)), reads(compression()), computes(result));
+    };
+    settings.count() == 1 ? declare(material.start()) : declare(total_density());
     if (!material.is_solid) add_diffusion(tasks, settings, sides, material);
     if (own.heating != 0) {
       tasks.kernel("heat",

@@ -58,12 +58,13 @@ struct StaysNear {
 struct UniformGhosts {
   KOKKOS_FUNCTION void operator()(Point p, InCoarse<State> coarse, Out<State> centre,
                                   Out<State> along_x, Out<State> along_y, Out<State> along_z,
-                                  Out<Vec3> drift) const {
+                                  Out<double> x_drift, Out<double> y_drift,
+                                  Out<double> z_drift) const {
     State state = coarse.interpolated(p);
     for (int n = 1; n < 6; ++n) state[n] *= state[at::density];
     centre[p] = state;
     along_x[p] = along_y[p] = along_z[p] = State{};
-    drift[p] = Vec3{};
+    x_drift[p] = y_drift[p] = z_drift[p] = 0;
   }
 };
 
@@ -88,12 +89,14 @@ SELVAGE_FUNCTION double velocity_on(const Point& face, int axis, const In<double
 struct StateFlux {
   Vec3 inverse_spacing;
   KOKKOS_FUNCTION State operator()(Point p, int axis, In<State> centre, In<State> along_x,
-                                   In<State> along_y, In<State> along_z, In<Vec3> drift,
-                                   In<double> u, In<double> v, In<double> w) const {
+                                   In<State> along_y, In<State> along_z, In<double> x_drift,
+                                   In<double> y_drift, In<double> z_drift, In<double> u,
+                                   In<double> v, In<double> w) const {
     const double rate = p.dt() * inverse_spacing[axis];
     State flux{};
-    add_slab(flux, 1 / rate, centre, axis == 0 ? along_x : (axis == 1 ? along_y : along_z), drift,
-             p, axis, velocity_on(p, axis, u, v, w) * rate);
+    add_slab(flux, 1 / rate, centre, axis == 0 ? along_x : (axis == 1 ? along_y : along_z),
+             axis == 0 ? x_drift : (axis == 1 ? y_drift : z_drift), p, axis,
+             velocity_on(p, axis, u, v, w) * rate);
     return flux;
   }
 };
@@ -111,22 +114,23 @@ CellField<std::int32_t> flags() { return {"refineFlag", ExtraCells{0}}; }
 
 void transfer_fluid(Refinement& refinement, const Settings& settings, const Material& fluid) {
   const StateProfile profile(fluid);
-  const auto& [x, y, z] = profile.slopes;
+
   const Faces<> flow = face_velocities(fluid);
   refinement.interpolate_where(conserved(fluid),
                                StaysNear{settings.interpolates_linearly, fluid.specific_heat});
-  refinement.interpolate(UniformGhosts{}, reads(coarser(exchanged(fluid))),
-                         computes(profile.centre), computes(x), computes(y), computes(z),
-                         computes(profile.drift));
+  const auto interpolate = [&](const auto&... parts) {
+    refinement.interpolate(UniformGhosts{}, reads(coarser(exchanged(fluid))), parts...);
+  };
+  std::apply(interpolate, profile.computed());
   for (const std::string& name : fraction_profiles(settings))
     refinement.interpolate(UniformFractionGhosts{}, reads(coarser(fluid.fraction())),
                            computes(fluid.field<Profile>(name)));
   if (!settings.corrects_fluxes) return refinement.average(conserved(fluid));
-  refinement.conserve(conserved(fluid), StateFlux{inverse_spacing(refinement.tasks().grid())},
-                      reads(profile.centre, halo::faces(1)), reads(x, across(0)),
-                      reads(y, across(1)), reads(z, across(2)),
-                      reads(profile.drift, halo::faces(1)), reads_faces<0>(flow),
-                      reads_faces<1>(flow), reads_faces<2>(flow));
+  const auto conserve = [&](const auto&... parts) {
+    refinement.conserve(conserved(fluid), StateFlux{inverse_spacing(refinement.tasks().grid())},
+                        parts..., reads_faces<0>(flow), reads_faces<1>(flow), reads_faces<2>(flow));
+  };
+  std::apply(conserve, profile.read());
 }
 
 void transfer_scalar(Refinement& refinement, const Settings& settings, const Scalar& scalar) {

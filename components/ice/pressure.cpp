@@ -4,14 +4,31 @@
 namespace selvage::components::fluids {
 namespace {
 
+constexpr double least_pressure = 1e-12;
+
+SELVAGE_FUNCTION double convergence_of(const Courants& flow) {
+  return (flow.low[0] - flow.high[0]) + (flow.low[1] - flow.high[1]) + (flow.low[2] - flow.high[2]);
+}
+
 struct ConvergeAlone {
   static constexpr HeavyKernel on_gpu{.registers = 64};
   Vec3 inverse_spacing;
   KOKKOS_FUNCTION void operator()(Point p, In<double> u, In<double> v, In<double> w,
                                   Out<double> excess) const {
-    const Courants flow(p, inverse_spacing, u, v, w);
-    excess[p] =
-        (flow.low[0] - flow.high[0]) + (flow.low[1] - flow.high[1]) + (flow.low[2] - flow.high[2]);
+    excess[p] = convergence_of({p, inverse_spacing, u, v, w});
+  }
+};
+
+/// The explicit step of one fluid, which needs no field for the excess.
+struct CompressAlone {
+  static constexpr HeavyKernel on_gpu{.registers = 64};
+  Vec3 inverse_spacing;
+  KOKKOS_FUNCTION void operator()(Point p, In<double> u, In<double> v, In<double> w,
+                                  In<double> compressibility, In<double> before,
+                                  Out<double> compression, Out<double> pressure) const {
+    const double change = convergence_of({p, inverse_spacing, u, v, w}) / compressibility[p];
+    compression[p] = change;
+    pressure[p] = math::max(least_pressure, before[p] + change);
   }
 };
 
@@ -119,7 +136,7 @@ struct Compress {
     const double by_gains = gained.value_or(p, 0.0) * stiffness;
     const double by_flow = IsImplicit ? change[p] - by_gains : change[p] * stiffness;
     compression[p] = by_flow;
-    pressure[p] = math::max(1e-12, before[p] + by_gains + by_flow);
+    pressure[p] = math::max(least_pressure, before[p] + by_gains + by_flow);
   }
 };
 
@@ -247,6 +264,11 @@ void find_pressure(Tasks& tasks, const Settings& settings, const Sides& sides) {
   if (settings.implicit) {
     solve_for_pressure(tasks, settings, sides, *settings.implicit);
     compress(Compress<true>{}, correction());
+  } else if (settings.is_alone()) {
+    const Faces<> flow = face_velocities(settings.mixture.materials.front());
+    tasks.kernel("compress", CompressAlone{inverse_spacing(tasks.grid())}, reads_faces<0>(flow),
+                 reads_faces<1>(flow), reads_faces<2>(flow), reads(compressibility()),
+                 reads(settings.mixture.pressure), computes(compression()), computes(pressure()));
   } else {
     compress(Compress<false>{}, find_excess(tasks, settings, ".excess").field);
   }

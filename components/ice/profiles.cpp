@@ -122,7 +122,8 @@ struct ReconstructState {
 
   KOKKOS_FUNCTION void operator()(Point p, In<State> state, In<double> u, In<double> v,
                                   In<double> w, Out<State> centre, Out<State> along_x,
-                                  Out<State> along_y, Out<State> along_z, Out<Vec3> drift) const {
+                                  Out<State> along_y, Out<State> along_z, Out<double> x_drift,
+                                  Out<double> y_drift, Out<double> z_drift) const {
     const Courants flow(p, inverse_spacing, u, v, w);
     const auto put = [&](int n, double value, const double(&slope)[3]) {
       centre[p][n] = drifted(value, slope, flow);
@@ -145,8 +146,9 @@ struct ReconstructState {
     carry(at::velocity + 2);
     carry(at::temperature);
     carry(at::volume);
-    SELVAGE_UNROLL
-    for (int axis = 0; axis < 3; ++axis) drift[p][axis] = flow.drift(axis);
+    x_drift[p] = flow.drift(0);
+    y_drift[p] = flow.drift(1);
+    z_drift[p] = flow.drift(2);
   }
 };
 
@@ -181,15 +183,15 @@ struct ReconstructFraction {
 struct UniformState {
   static constexpr HeavyKernel on_gpu{.registers = 64};
   KOKKOS_FUNCTION void operator()(Point p, In<State> state, Out<State> centre, Out<State> along_x,
-                                  Out<State> along_y, Out<State> along_z, Out<Vec3> drift) const {
+                                  Out<State> along_y, Out<State> along_z, Out<double> x_drift,
+                                  Out<double> y_drift, Out<double> z_drift) const {
     SELVAGE_UNROLL
     for (int n = 0; n < 6; ++n) {
       centre[p][n] =
           state.component(p, n) * (n == at::density ? 1 : state.component(p, at::density));
       along_x[p][n] = along_y[p][n] = along_z[p][n] = 0;
     }
-    SELVAGE_UNROLL
-    for (int axis = 0; axis < 3; ++axis) drift[p][axis] = 0;
+    x_drift[p] = y_drift[p] = z_drift[p] = 0;
   }
 };
 
@@ -229,9 +231,9 @@ void reconstruct_state(Tasks& tasks, const Settings& settings, const Material& f
   const Faces<> flow = face_velocities(fluid);
   const auto declare = [&](const char* name, const auto& kernel, const Where& where,
                            const auto&... sources) {
-    tasks.kernel(name, kernel, where, sources..., computes(profile.centre),
-                 computes(profile.slopes[0]), computes(profile.slopes[1]),
-                 computes(profile.slopes[2]), computes(profile.drift));
+    std::apply(
+        [&](const auto&... results) { tasks.kernel(name, kernel, where, sources..., results...); },
+        profile.computed());
   };
   declare("uniform profile", UniformState{}, where_uniform(settings.is_second_order),
           reads(exchanged(fluid)));

@@ -11,17 +11,30 @@ namespace selvage::components::fluids {
 /// Of a scalar: its value, its three differences across the cell, and the drift.
 using Profile = Vec<double, 7>;
 
-/// The same for a conserved state, in fields of one size, which take each other's memory.
+/// The same for a conserved state, in fields of two sizes, which take each other's memory.
 struct StateProfile {
   explicit StateProfile(const Material& fluid)
       : centre(fluid.field<State>(".profile")),
         slopes{fluid.field<State>(".x slope"), fluid.field<State>(".y slope"),
                fluid.field<State>(".z slope")},
-        drift(fluid.field<Vec3>(".drift")) {}
+        drifts{fluid.field(".x drift"), fluid.field(".y drift"), fluid.field(".z drift")} {}
 
   CellField<State> centre;
   std::array<CellField<State>, 3> slopes;
-  CellField<Vec3> drift;
+  std::array<CellField<double>, 3> drifts;
+
+  /// The declarations for those, in their order.
+  auto computed() const {
+    return std::tuple(computes(centre), computes(slopes[0]), computes(slopes[1]),
+                      computes(slopes[2]), computes(drifts[0]), computes(drifts[1]),
+                      computes(drifts[2]));
+  }
+  auto read() const {
+    return std::tuple(reads(centre, halo::faces(1)), reads(slopes[0], across(0)),
+                      reads(slopes[1], across(1)), reads(slopes[2], across(2)),
+                      reads(drifts[0], across(0)), reads(drifts[1], across(1)),
+                      reads(drifts[2], across(2)));
+  }
 };
 
 inline CellField<Profile> profile_of(const Scalar& scalar, const Material& fluid) {
@@ -68,9 +81,9 @@ SELVAGE_FUNCTION double slab_of(const In<Profile>& profile, const Int3& face, in
 
 /// Adds what passes a face, times `sign`, in the units of one cell's content.
 SELVAGE_FUNCTION void add_slab(State& total, double sign, const In<State>& centre,
-                               const In<State>& slope, const In<Vec3>& drift, const Int3& face,
+                               const In<State>& slope, const In<double>& drift, const Int3& face,
                                int axis, double courant) {
-  const double offset = slab_offset(courant) - upwind(drift, axis, face, axis, courant);
+  const double offset = slab_offset(courant) - upwind(drift, 0, face, axis, courant);
   SELVAGE_UNROLL
   for (int n = 0; n < 6; ++n)
     total[n] += sign * (courant * (upwind(centre, n, face, axis, courant) +

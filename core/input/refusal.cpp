@@ -14,7 +14,9 @@ namespace {
 void refuse_children(const Element& element, std::string_view name, std::string_view feature,
                      std::string_view remedy) {
   for (const auto& child : element.children) {
-    if (child->name != name || child->is_absent()) continue;
+    // A stand-in asks for nothing.
+    if (child->name != name || child->is_absent() || (child->implied && child->is_guessed()))
+      continue;
     refuse_element(
         Input(*child),
         fmt::format("{} asks for {}, which is not supported", child->described(), feature), remedy);

@@ -20,8 +20,15 @@ Jwl read_jwl(const Input& block) {
 
 EquationOfState read_equation_of_state(const Input& material, double gamma, double specific_heat) {
   const Input block = material.child("EOS");
-  const std::string type = supported_type(
-      material, "EOS", {"ideal_gas", "Murnaghan", "JWL", "JWLC", "TST", "Thomsen_Hartka_water"});
+  const std::optional<std::string> given = block.find<std::string>("@type");
+  for (const char* other : {"Gruneisen", "Tillotson", "KnaussSeaWater", "KumariDass",
+                            "BirchMurnaghan", "hard_sphere_gas"}) {
+    if (given == other)
+      block.fail("the equation of state '" + *given + "' is not supported",
+                 "Use another, such as Murnaghan or JWL");
+  }
+  const std::string type = block.choice(
+      "@type", {"ideal_gas", "Murnaghan", "JWL", "JWLC", "TST", "Thomsen_Hartka_water"});
   if (type == "Murnaghan")
     return Murnaghan{positive(block, "n"), 1 / positive(block, "K"), positive(block, "rho0"),
                      positive(block, "P0")};

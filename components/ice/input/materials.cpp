@@ -5,11 +5,6 @@
 namespace selvage::components::fluids {
 namespace {
 
-std::vector<Input> at_least_one(const Input& block, const char* tag) {
-  const std::vector<Input> all = block.children(tag);
-  return all.empty() ? std::vector{block.child(tag)} : all;
-}
-
 Object read_object(const Input& block, const EquationOfState& law, ShapeReader& shapes) {
   block.refuse("file", "a fluid around the points of a file");
   const Object object{shapes.read(block),          block.get<Int3>("res"),

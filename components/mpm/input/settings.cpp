@@ -95,8 +95,7 @@ Settings::Settings(const Input& input, const Models& models, Coupling with_fluid
   const Input block = root.child("MaterialProperties").child("MPM");
   refuse_retired(input, block);
   block.refuse("cohesive_zone", "cohesive zones");
-  const std::vector<Input> given = block.children("material");
-  if (given.empty()) block.fail("there is no <material>", "Add one");
+  const std::vector<Input> given = at_least_one(block, "material");
   for (const Input& material : given) {
     const int number = count();
     materials.push_back(read_substance(material, number, *this, models, shapes));
