@@ -166,10 +166,10 @@ void Heat::sample(Tasks& tasks) const {
 void Heat::warm(Tasks& tasks, int material) const {
   const Variables& own = settings_.variables[material];
   const bool conducts = std::ranges::count(conducting_, material) > 0;
-  const bool is_thermal = settings_.materials[material].is_thermal;
-  if (!conducts && !is_thermal) return;
+  const bool may_overcool = settings_.materials[material].is_thermal || settings_.meets_fluids();
+  if (!conducts && !may_overcool) return;
   tasks.kernel("warm", Warm{}, over(own.particles), only_if(conducts, reads(warming_of(own))),
-               modifies(own.temperature), only_if(is_thermal, modifies(own.particles)));
+               modifies(own.temperature), only_if(may_overcool, modifies(own.particles)));
 }
 
 }  // namespace selvage::components::solids

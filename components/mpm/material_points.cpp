@@ -142,9 +142,10 @@ void MaterialPoints::move(Tasks& tasks) const {
     if (settings_.coupling == Coupling::rigid) {
       move_rigidly(tasks, settings_, substance.number, step_size_);
     } else {
-      const std::string complaint = std::string("has turned inside out") +
-                                    (substance.is_thermal ? " or cooled below zero" : "") + " in " +
-                                    substance.description + ". " + cure_for(settings_);
+      const std::string complaint =
+          std::string("has turned inside out") +
+          (substance.is_thermal || settings_.meets_fluids() ? " or cooled below zero" : "") +
+          " in " + substance.description + ". " + cure_for(settings_);
       move_particles(tasks, settings_, substance.number, complaint, step_size_);
       substance.damage(tasks, settings_.variables[substance.number]);
     }

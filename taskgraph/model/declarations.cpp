@@ -320,8 +320,12 @@ std::optional<BoundaryCondition> Tasks::side_condition(const std::string& label,
 std::vector<BoundaryCondition> Tasks::side_conditions(const std::string& label, Face face,
                                                       int material) const {
   declarations_->require_input_level(level_, "side_conditions");
-  return declarations_->conditions().by_part(full_label(label), face, material,
-                                             *declarations_->points(Centring::cell, {}, level_));
+  const std::shared_ptr<const Points> cells = declarations_->points(Centring::cell, {}, level_);
+  std::vector<BoundaryCondition> all =
+      declarations_->conditions().by_part(full_label(label), face, material, *cells);
+  for (const BoundaryCondition& each : all)
+    check_wall_formula(each, covered_by(each.part, face, *cells), face, *cells);
+  return all;
 }
 
 Region Tasks::side_part(Face face, const SidePart& part, Centring centring) const {

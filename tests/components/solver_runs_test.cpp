@@ -129,7 +129,7 @@ TEST(SolverTest, RefusesSettingsThatCannotWork) {
       {{parameters + "tolerence=1"}, "tolerence"},
       {{parameters + "norm=L3"}, "LInfinity"},
       {{parameters + "smoother=lines"}, "slabs"},
-      {{"Solver/@type=hypreamr"}, "CGSolver"},
+      {{"Solver/@type=petsc"}, "CGSolver"},
       {{"SolverTest/X_Laplacian=", "SolverTest/Y_Laplacian=", "SolverTest/Z_Laplacian="},
        "no axis"}};
   for (const auto& [changes, words] : cases) {
