@@ -61,11 +61,21 @@ struct IdealGas {
   }
 };
 
+/// For an exponent of at most 1. Most cells are near their reference state, where a series is exact
+/// to rounding and far quicker.
+SELVAGE_FUNCTION double root_of(double base, double exponent) {
+  const double x = base - 1;
+  if (std::abs(x) > 5e-4 || exponent > 1) return math::pow(base, exponent);
+  return 1 + exponent * x *
+                 (1 + (exponent - 1) * x *
+                          (0.5 + (exponent - 2) * x * (1.0 / 6 + (exponent - 3) * x * (1.0 / 24))));
+}
+
 /// A power of the density, which is what solids and explosives follow below their reference
 /// pressure.
 SELVAGE_FUNCTION Thermodynamics in_tension(double pressure, double reference, double first_density,
                                            double bulk) {
-  const double density = first_density * math::pow(pressure / reference, reference / bulk);
+  const double density = first_density * root_of(pressure / reference, reference / bulk);
   const double stiffness = bulk / density * (pressure / reference);
   return {density, pressure, stiffness, stiffness};
 }
@@ -88,7 +98,7 @@ struct Murnaghan {
                                               double /*guess*/) const {
     if (pressure < reference) return in_tension(pressure, reference, first_density, bulk);
     const double power = 1 + exponent * (pressure - reference) / bulk;
-    const double density = first_density * math::pow(power, 1 / exponent);
+    const double density = first_density * root_of(power, 1 / exponent);
     const double stiffness = bulk * power / density;
     return {density, pressure, stiffness, stiffness};
   }
@@ -104,8 +114,9 @@ struct Jwl {
 
   SELVAGE_FUNCTION Thermodynamics of_density(double density, double temperature) const {
     const double volume = first_density / density;
-    const double first = a * math::exp(-r1 * volume);
-    const double second = b * math::exp(-r2 * volume);
+    // A thin gas is far beyond the reach of these two.
+    const double first = r1 * volume > 200 ? 0 : a * math::exp(-r1 * volume);
+    const double second = r2 * volume > 200 ? 0 : b * math::exp(-r2 * volume);
     const bool is_thermal = thermal > 0;
     const double last =
         is_thermal ? thermal * density * temperature : isentropic * math::pow(volume, -1 - omega);

@@ -34,7 +34,8 @@ TEST(CommandLine, CheckCompilesAndWritesOnlyWhatIsAsked) {
 TEST(CommandLine, ASettingWithoutEffectGetsOneLine) {
   const Finished run =
       Workspace().simulate(shipped_input("wave"), {"Time/override_restart_delt=1"}, 2, {"--check"});
-  EXPECT_EQ(table_of(run.errors, '\n').size(), 1U);
+  // An MPI may print notices of its own.
+  EXPECT_EQ(run.errors.find("selvage:"), run.errors.rfind("selvage:"));
   EXPECT_TRUE(mentions(run.errors, {"notice", "<override_restart_delt> has no effect"}));
 }
 
