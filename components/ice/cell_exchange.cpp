@@ -44,7 +44,7 @@ struct Expansivity {
 
 template <int Most>
 struct InCells {
-  static constexpr HeavyKernel on_gpu{.registers = Most == 1 ? 64 : (Most == 2 ? 96 : 168)};
+  static constexpr HeavyKernel on_gpu{.registers = Most <= 2 ? 32 * (Most + 1) : 168};
   TroubleCode code;
   int solids;
   int first_checked;  ///< Of the materials whose temperature must stay positive.
@@ -52,6 +52,24 @@ struct InCells {
   Rates<Most> heat;
   double inverse_specific_heat[Most] = {};
   double least_density[Most] = {};  ///< At which the volume is clamped.
+
+  SELVAGE_FUNCTION void exchange(int count, double dt, const double (&mass)[Most],
+                                 const double (&volume)[Most], const double (&share)[Most],
+                                 double (&velocity)[Most][3],
+                                 double (&temperature)[Most][1]) const {
+    double pull[Most][Most];
+    for (int m = 0; m < count; ++m) {
+      for (int n = 0; n < count; ++n)
+        pull[m][n] = dt * drag.between(m, n, mass) * volume[m] * share[n];
+    }
+    relax(count, pull, velocity);
+    for (int m = 0; m < count; ++m) {
+      for (int n = 0; n < count; ++n)
+        pull[m][n] =
+            dt * heat.between(m, n, mass) * volume[m] * inverse_specific_heat[m] * share[n];
+    }
+    relax(count, pull, temperature);
+  }
 
   KOKKOS_FUNCTION void operator()(Point p, PerMaterial<In<State>> lagrangian,
                                   PerMaterial<In<State>> start, PerMaterial<In<double>> fraction,
@@ -79,18 +97,7 @@ struct InCells {
     double swelling[Most] = {};
     double all_swelling = 0;
     if constexpr (Most > 1) {
-      double pull[Most][Most];
-      for (int m = 0; m < count; ++m) {
-        for (int n = 0; n < count; ++n)
-          pull[m][n] = p.dt() * drag.between(m, n, mass) * volume[m] * share[n];
-      }
-      relax(count, pull, velocity);
-      for (int m = 0; m < count; ++m) {
-        for (int n = 0; n < count; ++n)
-          pull[m][n] =
-              p.dt() * heat.between(m, n, mass) * volume[m] * inverse_specific_heat[m] * share[n];
-      }
-      relax(count, pull, temperature);
+      exchange(count, p.dt(), mass, volume, share, velocity, temperature);
       for (int m = 0; m < count; ++m) {
         swelling[m] = share[m] * expansivity(p, m) *
                       (temperature[m][0] - start[m].component(p, at::temperature));

@@ -17,8 +17,8 @@ struct Convert {
     for (int n = 0; n < 6; ++n) {
       const bool is_last = last && n != at::volume &&
                            (n == at::temperature ? has_last_temperature : has_last_velocity);
-      const double per_mass =
-          n == at::density ? 1 : (is_last ? (*last).component(p, n) : start.component(p, n));
+      const double carried = is_last ? (*last).component(p, n) : start.component(p, n);
+      const double per_mass = n == at::density ? 1 : carried;
       const double moved = burnt[p] * per_mass * (n == at::temperature ? specific_heat : 1);
       reactant[p][n] -= moved;
       product[p][n] += moved + (n == at::temperature ? burnt[p] * heat : 0);

@@ -43,7 +43,8 @@ class PressureSearch {
     // This is the step for 1 / filled, which for gases is linear.
     double next = pressure_ + (filled - 1) * filled / slope;
     if (next == pressure_) return false;
-    if (!(next > low_ && next < high_))
+    const bool is_bracketed = next > low_ && next < high_;
+    if (!is_bracketed)
       next = low_ == 0 ? 0.1 * high_ : math::min(std::sqrt(low_ * high_), 10 * low_);
     if (next <= low_ || next >= high_) return false;
     pressure_ = next;

@@ -38,6 +38,30 @@ struct Rates {
   bool follows_masses;
 };
 
+/// Takes material `k` out of the equations of those after it.
+template <int Most, int Size>
+SELVAGE_FUNCTION void eliminate(int k, int count, double (&inertia)[Most],
+                                double (&pull)[Most][Most], double (&x)[Most][Size]) {
+  double diagonal = inertia[k];
+  for (int j = 1; j < count; ++j) {
+    if (j > k) diagonal += pull[k][j];
+  }
+  const double inverse = 1 / diagonal;
+  for (int j = 1; j < count; ++j) {
+    if (j > k) pull[k][j] *= inverse;
+  }
+  for (int i = 1; i < count; ++i) {
+    if (i <= k) continue;
+    const double carried = pull[i][k] * (inertia[k] * inverse);
+    inertia[i] += carried;
+    const double share = carried / inertia[i];
+    for (int n = 0; n < Size; ++n) x[i][n] += share * (x[k][n] - x[i][n]);
+    for (int j = 1; j < count; ++j) {
+      if (j > k && j != i) pull[i][j] += pull[i][k] * pull[k][j];
+    }
+  }
+}
+
 /// Solves x_m + sum_n pull_mn (x_m - x_n) = the x_m given, for each of `Size` values.
 ///
 /// Rates of 1e15 would leave Gauss's elimination no digits. This one subtracts no coefficients, as
@@ -46,26 +70,7 @@ template <int Most, int Size>
 SELVAGE_FUNCTION void relax(int count, double (&pull)[Most][Most], double (&x)[Most][Size]) {
   double inertia[Most];
   for (int m = 0; m < count; ++m) inertia[m] = 1;
-  for (int k = 0; k < count - 1; ++k) {
-    double diagonal = inertia[k];
-    for (int j = 1; j < count; ++j) {
-      if (j > k) diagonal += pull[k][j];
-    }
-    const double inverse = 1 / diagonal;
-    for (int j = 1; j < count; ++j) {
-      if (j > k) pull[k][j] *= inverse;
-    }
-    for (int i = 1; i < count; ++i) {
-      if (i <= k) continue;
-      const double carried = pull[i][k] * (inertia[k] * inverse);
-      inertia[i] += carried;
-      const double share = carried / inertia[i];
-      for (int n = 0; n < Size; ++n) x[i][n] += share * (x[k][n] - x[i][n]);
-      for (int j = 1; j < count; ++j) {
-        if (j > k && j != i) pull[i][j] += pull[i][k] * pull[k][j];
-      }
-    }
-  }
+  for (int k = 0; k < count - 1; ++k) eliminate(k, count, inertia, pull, x);
   for (int k = count - 2; k >= 0; --k) {
     for (int n = 0; n < Size; ++n) {
       double change = 0;

@@ -81,9 +81,10 @@ struct UniformFractionGhosts {
   }
 };
 
-SELVAGE_FUNCTION double velocity_on(const Point& face, int axis, const In<double>& u,
-                                    const In<double>& v, const In<double>& w) {
-  return axis == 0 ? u[face] : (axis == 1 ? v[face] : w[face]);
+template <class View>
+SELVAGE_FUNCTION View of_axis(int axis, const View& x, const View& y, const View& z) {
+  if (axis == 0) return x;
+  return axis == 1 ? y : z;
 }
 
 struct StateFlux {
@@ -94,9 +95,8 @@ struct StateFlux {
                                    In<double> v, In<double> w) const {
     const double rate = p.dt() * inverse_spacing[axis];
     State flux{};
-    add_slab(flux, 1 / rate, centre, axis == 0 ? along_x : (axis == 1 ? along_y : along_z),
-             axis == 0 ? x_drift : (axis == 1 ? y_drift : z_drift), p, axis,
-             velocity_on(p, axis, u, v, w) * rate);
+    add_slab(flux, 1 / rate, centre, of_axis(axis, along_x, along_y, along_z),
+             of_axis(axis, x_drift, y_drift, z_drift), p, axis, of_axis(axis, u, v, w)[p] * rate);
     return flux;
   }
 };
@@ -105,7 +105,7 @@ struct ScalarFlux {
   Vec3 inverse_spacing;
   KOKKOS_FUNCTION double operator()(Point p, int axis, In<Profile> profile, In<double> u,
                                     In<double> v, In<double> w) const {
-    const double velocity = velocity_on(p, axis, u, v, w);
+    const double velocity = of_axis(axis, u, v, w)[p];
     return velocity * slab_of(profile, p, axis, velocity * (p.dt() * inverse_spacing[axis]));
   }
 };
@@ -125,7 +125,10 @@ void transfer_fluid(Refinement& refinement, const Settings& settings, const Mate
   for (const std::string& name : fraction_profiles(settings))
     refinement.interpolate(UniformFractionGhosts{}, reads(coarser(fluid.fraction())),
                            computes(fluid.field<Profile>(name)));
-  if (!settings.corrects_fluxes) return refinement.average(conserved(fluid));
+  if (!settings.corrects_fluxes) {
+    refinement.average(conserved(fluid));
+    return;
+  }
   const auto conserve = [&](const auto&... parts) {
     refinement.conserve(conserved(fluid), StateFlux{inverse_spacing(refinement.tasks().grid())},
                         parts..., reads_faces<0>(flow), reads_faces<1>(flow), reads_faces<2>(flow));
@@ -138,7 +141,10 @@ void transfer_scalar(Refinement& refinement, const Settings& settings, const Sca
   const Faces<> flow = face_velocities(fluid);
   refinement.interpolate(UniformScalarGhosts{}, reads(coarser(exchanged(fluid))),
                          reads(coarser(scalar.modified)), computes(profile_of(scalar, fluid)));
-  if (!settings.corrects_fluxes) return refinement.average(amount_of(scalar, fluid));
+  if (!settings.corrects_fluxes) {
+    refinement.average(amount_of(scalar, fluid));
+    return;
+  }
   refinement.conserve(amount_of(scalar, fluid),
                       ScalarFlux{inverse_spacing(refinement.tasks().grid())},
                       reads(profile_of(scalar, fluid), halo::faces(1)), reads_faces<0>(flow),

@@ -64,9 +64,9 @@ struct Waves {
   SELVAGE_FUNCTION Amplitudes jumps(const Gas& gas, const Gas& next, double sound,
                                     double highest_mach) const {
     Amplitudes each = of(gas, next, sound, highest_mach);
+    const Amplitudes speeds{-sound, 1e-100, 1e-100, 1e-100, sound};
     for (int n = 0; n < 5; ++n)
-      each[n] *= -inwards[axis] * spacing /
-                 (gas.velocity[axis] + (n == 0 ? -sound : (n == 4 ? sound : 1e-100)));
+      each[n] *= -inwards[axis] * spacing / (gas.velocity[axis] + speeds[n]);
     return each;
   }
 

@@ -5,8 +5,7 @@ namespace selvage::components::fluids {
 namespace {
 
 SELVAGE_FUNCTION double scale_of(const In<State>& state, const Int3& p, int power, double factor) {
-  const double density = state.component(p, at::density);
-  return power == 0 ? factor : (power > 0 ? factor * density : factor / density);
+  return times_power(factor, state.component(p, at::density), power);
 }
 
 struct ShowPlace {

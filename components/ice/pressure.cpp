@@ -4,7 +4,7 @@
 namespace selvage::components::fluids {
 namespace {
 
-constexpr double least_pressure = 1e-12;
+constexpr double pressure_floor = 1e-12;
 
 SELVAGE_FUNCTION double convergence_of(const Courants& flow) {
   return (flow.low[0] - flow.high[0]) + (flow.low[1] - flow.high[1]) + (flow.low[2] - flow.high[2]);
@@ -28,7 +28,7 @@ struct CompressAlone {
                                   Out<double> compression, Out<double> pressure) const {
     const double change = convergence_of({p, inverse_spacing, u, v, w}) / compressibility[p];
     compression[p] = change;
-    pressure[p] = math::max(least_pressure, before[p] + change);
+    pressure[p] = math::max(pressure_floor, before[p] + change);
   }
 };
 
@@ -136,7 +136,7 @@ struct Compress {
     const double by_gains = gained.value_or(p, 0.0) * stiffness;
     const double by_flow = IsImplicit ? change[p] - by_gains : change[p] * stiffness;
     compression[p] = by_flow;
-    pressure[p] = math::max(least_pressure, before[p] + by_gains + by_flow);
+    pressure[p] = math::max(pressure_floor, before[p] + by_gains + by_flow);
   }
 };
 
@@ -238,10 +238,11 @@ void solve_for_pressure(Tasks& tasks, const Settings& settings, const Sides& sid
   const Until settled = until([limit = implicit.tolerance](double norm) { return norm <= limit; },
                               Max<>(".remainder norm"));
   const bool redoes = implicit.passes_before_redo < implicit.most_passes;
+  const Until without_redo =
+      implicit.most_passes == 1 ? settled.at_most(1) : settled.or_fail_after(implicit.most_passes);
   const Until end = redoes
                         ? settled.or_redo_after(implicit.passes_before_redo, settings.redo_rule())
-                        : (implicit.most_passes == 1 ? settled.at_most(1)
-                                                     : settled.or_fail_after(implicit.most_passes));
+                        : without_redo;
   tasks.repeat("fill the cells", end, [&] {
     correct(tasks, settings, sides, mobilities, implicit.convergence);
     find_residual(tasks, settings, find_excess(tasks, settings, ".remaining excess"), ".remainder");

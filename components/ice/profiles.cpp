@@ -89,7 +89,7 @@ class Carrier {
 
  private:
   double density_;
-  double slope_[3];
+  Vec3 slope_;
   double near_[4] = {};  // The density over that of a vertex,
   double far_[4] = {};   // and of the opposite one.
   bool is_compatible_;

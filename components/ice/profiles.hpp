@@ -122,8 +122,8 @@ struct Courants {
     return total;
   }
 
-  double low[3];
-  double high[3];
+  Vec3 low;
+  Vec3 high;
 };
 
 /// Computes the profile of a material's fraction, for its present face velocities.

@@ -170,22 +170,24 @@ Condition condition_for(const Zone& zone, int place, Stage stage) {
 
 void require_conditions(const Settings& settings, const Zone& zone,
                         const std::vector<std::string>& labels, std::size_t needed, int material) {
+  const auto fail = [&](const std::string& before, const std::string& after, const char* remedy) {
+    const bool names_material = settings.count() > 1 && labels.size() > 1;
+    const Input grid = settings.root.child("Grid");
+    grid.find_child("BoundaryConditions")
+        .value_or(grid)
+        .fail("face " + std::string(name_of(zone.face)) + before +
+                  (names_material ? " for material " + std::to_string(material) : "") + after,
+              remedy);
+  };
   for (std::size_t n = 0; n < needed; ++n) {
     const Kind kind = zone.conditions[n].kind;
-    const std::string side = "face " + std::string(name_of(zone.face));
-    const std::string of_material = settings.count() > 1 && labels.size() > 1
-                                        ? " for material " + std::to_string(material)
-                                        : "";
-    const Input grid = settings.root.child("Grid");
-    const Input place = grid.find_child("BoundaryConditions").value_or(grid);
     if (kind == Kind::none) {
-      place.fail(side + " has no boundary condition labelled '" + labels[n] + "'" + of_material,
-                 R"(Add a <BCType>, or one with label="Symmetric" var="symmetry")");
+      fail(" has no boundary condition labelled '" + labels[n] + "'", "",
+           R"(Add a <BCType>, or one with label="Symmetric" var="symmetry")");
     }
     if (kind == Kind::lodi &&
         (!settings.lodi || (labels.size() > 1 && settings.lodi->material != material)))
-      place.fail(side + " is LODI" + of_material + ", but no <LODI> says how",
-                 "Add one that names this material");
+      fail(" is LODI", ", but no <LODI> says how", "Add one that names this material");
   }
 }
 
@@ -222,8 +224,7 @@ void Sides::apply(Tasks& tasks, const Material& material, Stage stage,
     ExtendState extend{-outward(zone.face), is_conserved};
     for (int place = 0; place < 6; ++place) {
       const Condition condition = condition_for(zone, place, stage);
-      const int component =
-          place > at::density && place < at::temperature ? place - at::velocity : 0;
+      const int component = std::array{0, 0, 1, 2, 0, 0}.at(place);
       extend.rules[place] = rule_of(condition, spacing, component, place == at::velocity + axis);
       if (!has_formula(condition)) continue;
       tasks.kernel("side formula",

@@ -41,9 +41,8 @@ struct SampleObjects {
       const double share = share_of(object, grid, cell);
       if (share == 0) continue;
       last = &object;
-      filled = settings->count() == 1
-                   ? 1
-                   : (object.fraction ? *object.fraction * share : filled + share);
+      filled = object.fraction ? *object.fraction * share : filled + share;
+      if (settings->count() == 1) filled = 1;
     }
     filled += fluid->least_density;
     State state{last->density * filled, last->velocity[0], last->velocity[1],

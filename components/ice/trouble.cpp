@@ -75,7 +75,7 @@ TroubleCode::TroubleCode(const Tasks& tasks) {
 }
 
 void check_troubles(Tasks& tasks, const Settings& settings, bool is_initial) {
-  const Sum<double[]> found(".troubled cell", 6 * settings.count());
+  const Sum<double[]> found(".troubled cell", std::int64_t{6} * settings.count());
   for (const Material& material : settings.mixture.materials) {
     const bool is_conserved = !is_initial && !material.is_solid;
     tasks.kernel("witness", Witness{TroubleCode(tasks), 6 * material.number, is_conserved},

@@ -94,14 +94,20 @@ struct Fill {
   KOKKOS_FUNCTION void operator()(Point p, Out<T> field) const { field[p] = value; }
 };
 
-/// Multiplies all but the density by a power of it: -1, 0 or 1.
+/// A factor times the density to the power -1, 0 or 1.
+SELVAGE_FUNCTION double times_power(double factor, double density, int power) {
+  const double raised = factor * (power > 0 ? density : 1);
+  return power < 0 ? factor / density : raised;
+}
+
+/// Multiplies all but the density by such a power of it.
 struct Rescale {
   static constexpr HeavyKernel on_gpu{.registers = 64};
   int power;
 
   KOKKOS_FUNCTION void operator()(Point p, In<State> from, Out<State> to) const {
     const double density = from.component(p, at::density);
-    const double factor = power == 0 ? 1 : (power > 0 ? density : 1 / density);
+    const double factor = times_power(1, density, power);
     to[p][at::density] = density;
     SELVAGE_UNROLL
     for (int n = 1; n < 6; ++n) to[p][n] = from.component(p, n) * factor;

@@ -16,10 +16,9 @@ EquationOfState law_of(const solids::Substance& solid, double reference) {
   if (law.kind == Kind::jwl)
     return SolidJwl{{c[0], c[1], c[2], c[3], c[4], solid.density, c[4] * c[5] / solid.density, 0},
                     law.stays_positive ? reference : 0};
-  const SolidLaw::Kind kind =
-      law.kind == Kind::rigid
-          ? SolidLaw::Kind::rigid
-          : (law.kind == Kind::linear ? SolidLaw::Kind::linear : SolidLaw::Kind::neo_hookean);
+  SolidLaw::Kind kind =
+      law.kind == Kind::linear ? SolidLaw::Kind::linear : SolidLaw::Kind::neo_hookean;
+  if (law.kind == Kind::rigid) kind = SolidLaw::Kind::rigid;
   return SolidLaw{kind, law.stays_positive, law.bulk, solid.density, reference};
 }
 

@@ -78,7 +78,10 @@ struct Shrink {
                                   Optional<ParticleInOut<Vec3>> resolution, Fates fates) const {
     if (burnt[p] == 0) return;
     const double left = 1 - burnt[p];
-    if (mass[p] * left <= least_mass) return fates.remove(p);
+    if (mass[p] * left <= least_mass) {
+      fates.remove(p);
+      return;
+    }
     mass[p] *= left;
     volume[p] *= left;
     const Tensor edges = size[p];

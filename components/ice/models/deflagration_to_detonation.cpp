@@ -110,6 +110,37 @@ struct AwaitInduction {
     return source;
   }
 
+  /// Of hot gas and a flame in the cracks, for a cell that does not burn yet.
+  SELVAGE_FUNCTION Source quickest(const Point& p, bool is_lit, bool is_cracked, bool has_particles,
+                                   const In<double>& shares, const In<double>& hottest,
+                                   const Optional<In<double>>& warmest,
+                                   const In<double>& last_burning) const {
+    bool has_flame_near = false;
+    for_each_around(p, [&](const Int3& other) {
+      has_flame_near = has_flame_near || last_burning[other] >= conductive;
+    });
+    const bool enters_cracks = has_flame_near && is_cracked;
+    const Surface surface(p, shares);
+    const Vec3 normal = surface.normal(p.spacing());
+    Source source;
+    if (enters_cracks && surface.evenness() >= 0.7) source = {head_on, convective};
+    if (enters_cracks && surface.evenness() < 0.7 && has_particles) {
+      source = most_direct(p, normal, [&](const Int3& other) {
+        return last_burning[other] >= conductive && warmest[other] > ignition_temperature
+                   ? last_burning[other]
+                   : 0;
+      });
+    }
+    if (is_lit) {
+      const auto is_hot = [&](const Int3& other) {
+        return hottest[other] > ignition_temperature ? conductive : 0;
+      };
+      const double by_gas = is_hot(p) > 0 ? head_on : most_direct(p, normal, is_hot).delay;
+      if (by_gas <= source.delay) source = {by_gas, conductive};
+    }
+    return source;
+  }
+
   KOKKOS_FUNCTION void operator()(Point p, In<Vec3> allowed, In<double> is_near_detonation,
                                   In<double> shares, In<double> particles, In<double> hottest,
                                   Optional<In<double>> is_cracked, Optional<In<double>> warmest,
@@ -122,29 +153,8 @@ struct AwaitInduction {
     Source source{last_delay[p], last_burning[p]};
     const bool was_burning = last_burning[p] >= conductive;
     if (!was_burning) {
-      bool has_flame_near = false;
-      for_each_around(p, [&](const Int3& other) {
-        has_flame_near = has_flame_near || last_burning[other] >= conductive;
-      });
-      const bool enters_cracks = has_flame_near && is_cracked.value_or(p, 0.0) > 0;
-      const Surface surface(p, shares);
-      const Vec3 normal = surface.normal(p.spacing());
-      source = {};
-      if (enters_cracks && surface.evenness() >= 0.7) source = {head_on, convective};
-      if (enters_cracks && surface.evenness() < 0.7 && particles[p] > 0) {
-        source = most_direct(p, normal, [&](const Int3& other) {
-          return last_burning[other] >= conductive && warmest[other] > ignition_temperature
-                     ? last_burning[other]
-                     : 0;
-        });
-      }
-      if (own[1] > 0) {
-        const auto is_hot = [&](const Int3& other) {
-          return hottest[other] > ignition_temperature ? conductive : 0;
-        };
-        const double by_gas = is_hot(p) > 0 ? head_on : most_direct(p, normal, is_hot).delay;
-        if (by_gas <= source.delay) source = {by_gas, conductive};
-      }
+      source = quickest(p, own[1] > 0, is_cracked.value_or(p, 0.0) > 0, particles[p] > 0, shares,
+                        hottest, warmest, last_burning);
       if (source.delay == INFINITY) return;
       const double crossing = source.delay * dot(p.spacing(), Vec3::filled(1.0 / 3)) /
                               (speed * math::pow(own[0] / reference, exponent));
@@ -288,9 +298,11 @@ class DeflagrationToDetonation final : public Model {
                  reads(hottest, around), reads(solid.fraction()),
                  reads(detonation_.product().fraction(), around), reads(mixture_.pressure, around),
                  is_cracked, warmest, computes(detonates_), computes(is_near), computes(allowed));
-    if (!induction_)
-      return tasks.kernel("ignite", BurnAtOnce{ignite_.regimes.least_pressure}, reads(allowed),
-                          reads(is_near), computes(burning_));
+    if (!induction_) {
+      tasks.kernel("ignite", BurnAtOnce{ignite_.regimes.least_pressure}, reads(allowed),
+                   reads(is_near), computes(burning_));
+      return;
+    }
     tasks.kernel("await induction", *induction_, reads(allowed), reads(is_near),
                  reads(solid.node_shares(), around), reads(particles), reads(hottest, around),
                  is_cracked, warmest, reads(old(burning_), around), reads(old(delay_)),

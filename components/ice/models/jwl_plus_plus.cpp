@@ -14,7 +14,7 @@ struct Detonate {
                                   In<double> fraction, In<double> pressure, Out<double> share,
                                   Out<double> gain, Out<double> burnt) const {
     share[p] = gain[p] = burnt[p] = 0;
-    if (!(pressure[p] > least_pressure && fraction[p] > least_fraction)) return;
+    if (pressure[p] <= least_pressure || fraction[p] <= least_fraction) return;
     const double unburnt = reactant.component(p, at::density);
     const double made = product.component(p, at::density);
     share[p] = made / (unburnt + made);

@@ -17,7 +17,7 @@ struct BurnSimply {
     shown_area[p] = shown_temperature[p] = burnt[p] = 0;
     const Surface surface(p, shares);
     const double unevenness = (surface.most - surface.least) / surface.most;
-    if (!(unevenness > 0.4 && unevenness < 1 && surface.most > 1e-12)) return;
+    if (unevenness <= 0.4 || unevenness >= 1 || surface.most <= 1e-12) return;
     const Vec3 spacing = p.spacing();
     const double area = surface.area(spacing);
     shown_area[p] = area * spacing[0] * spacing[1] * spacing[2];

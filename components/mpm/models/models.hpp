@@ -21,7 +21,10 @@ std::unique_ptr<Solid> water(const Input& block, Material& material);
 
 /// For the models that have Uintah's <useModifiedEOS>.
 inline void set_volume_law(const Input& block, Material& material, double bulk) {
-  if (!material.meets_fluids) return block.ignore("useModifiedEOS", "the material meets no fluid");
+  if (!material.meets_fluids) {
+    block.ignore("useModifiedEOS", "the material meets no fluid");
+    return;
+  }
   material.volume_law = {VolumeLaw::Kind::neo_hookean, bulk, block.get("useModifiedEOS", false)};
 }
 

@@ -89,6 +89,7 @@ Shape inside_along(Triangles triangles, int ray) {
 /// Meshes of separate faces overlap or leave slits, so the six rays vote. A hole makes them tie.
 std::optional<Shape> inside_by_vote(const Triangles& triangles) {
   std::vector<Shape> rays;
+  rays.reserve(6);
   for (int ray = 0; ray < 6; ++ray) rays.push_back(inside_along(triangles, ray));
   const Vec3 lower = rays.front().lower();
   const Vec3 upper = rays.front().upper();
