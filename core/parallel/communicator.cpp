@@ -37,12 +37,16 @@ std::optional<Launch> launch_of_this_process() {
   return std::nullopt;
 }
 
-/// The settings are for Open MPI 4, and yield to the user's.
+/// The settings are for Open MPI, and yield to the user's.
 void start_mpi(int& argc, char**& argv, int thread_level) {
   // Without mpirun, it would start a daemon that only spawning needs.
   setenv("OMPI_MCA_ess_singleton_isolated", "1", 0);
   // Its own MPI-IO hangs all ranks if one cannot create a lock, so ROMIO goes first.
   setenv("OMPI_MCA_io_ompio_priority", "1", 0);
+#if defined(OMPI_MAJOR_VERSION) && OMPI_MAJOR_VERSION == 6
+  // Its fast boxes in shared memory lose a message if two threads send to one rank at once.
+  setenv("OMPI_MCA_btl_sm_fbox_max", "0", 0);
+#endif
   std::vector<const char*> set_for_now;
   const auto set_if_alone = [&](const char* name, const char* value) {
     if (has_launcher() || std::getenv(name) != nullptr) return;
