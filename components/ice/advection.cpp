@@ -6,30 +6,33 @@ namespace {
 
 struct Advect {
   static constexpr HeavyKernel on_gpu{.registers = 96};
+  static constexpr bool in_lanes = true;
   Vec3 inverse_spacing;
   TroubleCode code;
 
-  KOKKOS_FUNCTION void operator()(Point p, In<State> state, In<State> centre, In<State> along_x,
+  template <class P>
+  KOKKOS_FUNCTION void operator()(P p, In<State> state, In<State> centre, In<State> along_x,
                                   In<State> along_y, In<State> along_z, In<double> x_drift,
                                   In<double> y_drift, In<double> z_drift, In<double> u,
                                   In<double> v, In<double> w, Out<State> next,
-                                  double& trouble) const {
+                                  ValueAt<P>& trouble) const {
     const Courants flow(p, inverse_spacing, u, v, w);
-    State total{};
+    ValueAt<P> total[6] = {};
     const auto along = [&](int axis, const In<State>& slope, const In<double>& drift) {
       add_slab(total, 1, centre, slope, drift, p, axis, flow.low[axis]);
-      add_slab(total, -1, centre, slope, drift, shifted(p, axis, 1), axis, flow.high[axis]);
+      add_slab(total, -1, centre, slope, drift, p + unit(axis), axis, flow.high[axis]);
     };
     along(0, along_x, x_drift);
     along(1, along_y, y_drift);
     along(2, along_z, z_drift);
+    const auto density = state.component(p, at::density);
     SELVAGE_UNROLL
     for (int n = 0; n < 6; ++n) {
-      total[n] += state.component(p, n) * (n == at::density ? 1 : state.component(p, at::density));
-      next[p][n] = total[n];
+      total[n] += n == at::density ? density : state.component(p, n) * density;
+      next.component(p, n) = total[n];
     }
     // The last term is NaN if anything is.
-    const double least =
+    const auto least =
         math::min(total[at::density], math::min(total[at::temperature], total[at::volume])) +
         0 * (total[0] + total[1] + total[2] + total[3] + total[4]);
     trouble = math::min(code.unless(flow.outflow() <= 1, Trouble::outflow, p),
@@ -39,9 +42,11 @@ struct Advect {
 
 struct AdvectScalar {
   static constexpr HeavyKernel on_gpu{.registers = 64};
+  static constexpr bool in_lanes = true;
   Vec3 inverse_spacing;
 
-  KOKKOS_FUNCTION void operator()(Point p, In<State> state, In<double> scalar, In<Profile> profile,
+  template <class P>
+  KOKKOS_FUNCTION void operator()(P p, In<State> state, In<double> scalar, In<Profile> profile,
                                   In<double> u, In<double> v, In<double> w,
                                   Out<double> amount) const {
     amount[p] = state.component(p, at::density) * scalar[p] +
@@ -69,8 +74,8 @@ void advect(Tasks& tasks, const Settings& settings, const Sides& sides) {
                  computes(conserved(fluid)));
     reconstruct_state(tasks, settings, fluid);
     const auto declare = [&](const auto&... parts) {
-      tasks.kernel("advect", Advect{inverse, TroubleCode(tasks)}, reads(exchanged(fluid)), parts...,
-                   reads_faces<0>(flow), reads_faces<1>(flow), reads_faces<2>(flow),
+      tasks.kernel("advect", Advect{inverse, TroubleCode(tasks)}, reads(fluid.exchanged()),
+                   parts..., reads_faces<0>(flow), reads_faces<1>(flow), reads_faces<2>(flow),
                    computes(conserved(fluid)), computes(first_trouble()));
     };
     std::apply(declare, profile.read());
@@ -81,7 +86,7 @@ void advect(Tasks& tasks, const Settings& settings, const Sides& sides) {
     const Faces<> flow = face_velocities(fluid);
     Sides::extend(tasks, scalar, scalar.modified);
     reconstruct_scalar(tasks, settings, scalar);
-    tasks.kernel("advect scalar", AdvectScalar{inverse}, reads(exchanged(fluid)),
+    tasks.kernel("advect scalar", AdvectScalar{inverse}, reads(fluid.exchanged()),
                  reads(scalar.modified), reads(profile_of(scalar, fluid), halo::faces(1)),
                  reads_faces<0>(flow), reads_faces<1>(flow), reads_faces<2>(flow),
                  computes(amount_of(scalar, fluid)));

@@ -33,9 +33,11 @@ struct AddGains {
 
 struct Expansivity {
   static constexpr HeavyKernel on_gpu{.registers = 64};
+  static constexpr bool in_lanes = true;
   EquationOfState law;
 
-  KOKKOS_FUNCTION void operator()(Point p, In<State> start, In<double> pressure,
+  template <class P>
+  KOKKOS_FUNCTION void operator()(P p, In<State> start, In<double> pressure,
                                   Out<double> expansivity) const {
     expansivity[p] = law.expansivity(pressure[p], start.component(p, at::temperature),
                                      start.component(p, at::volume));
@@ -45,6 +47,7 @@ struct Expansivity {
 template <int Most>
 struct InCells {
   static constexpr HeavyKernel on_gpu{.registers = Most <= 2 ? 32 * (Most + 1) : 168};
+  static constexpr bool in_lanes = Most > 1;
   TroubleCode code;
   int solids;
   int first_checked;  ///< Of the materials whose temperature must stay positive.
@@ -53,11 +56,11 @@ struct InCells {
   double inverse_specific_heat[Most] = {};
   double least_density[Most] = {};  ///< At which the volume is clamped.
 
-  SELVAGE_FUNCTION void exchange(int count, double dt, const double (&mass)[Most],
-                                 const double (&volume)[Most], const double (&share)[Most],
-                                 double (&velocity)[Most][3],
-                                 double (&temperature)[Most][1]) const {
-    double pull[Most][Most];
+  template <class V>
+  SELVAGE_FUNCTION void exchange(int count, double dt, const V (&mass)[Most],
+                                 const V (&volume)[Most], const V (&share)[Most],
+                                 V (&velocity)[Most][3], V (&temperature)[Most][1]) const {
+    V pull[Most][Most];
     for (int m = 0; m < count; ++m) {
       for (int n = 0; n < count; ++n)
         pull[m][n] = dt * drag.between(m, n, mass) * volume[m] * share[n];
@@ -71,19 +74,21 @@ struct InCells {
     relax(count, pull, temperature);
   }
 
-  KOKKOS_FUNCTION void operator()(Point p, PerMaterial<In<State>> lagrangian,
+  template <class P>
+  KOKKOS_FUNCTION void operator()(P p, PerMaterial<In<State>> lagrangian,
                                   PerMaterial<In<State>> start, PerMaterial<In<double>> fraction,
                                   PerMaterial<In<double>> sound,
                                   PerMaterial<In<double>> expansivity,
                                   Optional<In<double>> compressibility,
-                                  PerMaterial<Out<State>> result, double& trouble) const {
+                                  PerMaterial<Out<State>> result, ValueAt<P>& trouble) const {
+    using V = ValueAt<P>;
     const int count = count_within<Most>(start.size());
-    double mass[Most];
-    double inverse[Most];
-    double volume[Most];
-    double share[Most];
-    double velocity[Most][3];
-    double temperature[Most][1];
+    V mass[Most];
+    V inverse[Most];
+    V volume[Most];
+    V share[Most];
+    V velocity[Most][3];
+    V temperature[Most][1];
     for (int m = 0; m < count; ++m) {
       const In<State> own = lagrangian[m];
       mass[m] = own.component(p, at::density);
@@ -92,10 +97,10 @@ struct InCells {
         velocity[m][axis] = own.component(p, at::velocity + axis) * inverse[m];
       temperature[m][0] = own.component(p, at::temperature) * inverse[m];
       volume[m] = start[m].component(p, at::volume);
-      share[m] = Most > 1 ? fraction(p, m) : 1;
+      share[m] = Most > 1 ? fraction(p, m) : V(1);
     }
-    double swelling[Most] = {};
-    double all_swelling = 0;
+    V swelling[Most] = {};
+    V all_swelling = 0;
     if constexpr (Most > 1) {
       exchange(count, p.dt(), mass, volume, share, velocity, temperature);
       for (int m = 0; m < count; ++m) {
@@ -105,24 +110,25 @@ struct InCells {
       }
       all_swelling /= (*compressibility)[p];
     }
-    double least_room = INFINITY;
-    double coldest = INFINITY;
+    V least_room = INFINITY;
+    V coldest = INFINITY;
     for (int m = 0; m < count; ++m) {
       // What some materials swell by, all yield by their compressibilities.
-      const double change =
+      const V change =
           Most > 1 ? swelling[m] - all_swelling * share[m] * volume[m] / (sound(p, m) * sound(p, m))
-                   : 0;
-      const double room =
+                   : V(0);
+      const V room =
           math::max(least_density[m] * volume[m],
-                    lagrangian[m].component(p, at::volume) + (m < solids ? 0 : change));
+                    lagrangian[m].component(p, at::volume) + (m < solids ? V(0) : change));
       const Out<State> own = result[m];
-      own[p][at::density] = mass[m];
-      for (int axis = 0; axis < 3; ++axis) own[p][at::velocity + axis] = velocity[m][axis];
-      own[p][at::temperature] = temperature[m][0];
-      own[p][at::volume] = room * inverse[m];
-      least_room =
-          math::min(least_room, m < solids ? 0 : room);  // The particles give a solid its volume.
-      coldest = math::min(coldest, m < first_checked ? 1 : temperature[m][0]);
+      own.component(p, at::density) = mass[m];
+      for (int axis = 0; axis < 3; ++axis)
+        own.component(p, at::velocity + axis) = velocity[m][axis];
+      own.component(p, at::temperature) = temperature[m][0];
+      own.component(p, at::volume) = room * inverse[m];
+      least_room = math::min(least_room,
+                             m < solids ? V(0) : room);  // The particles give a solid its volume.
+      coldest = math::min(coldest, m < first_checked ? V(1) : temperature[m][0]);
     }
     trouble = math::min(code.unless(least_room >= 0, Trouble::negative_volume, p),
                         code.unless(coldest > 0, Trouble::unphysical_end, p));
@@ -147,11 +153,11 @@ void show_lagrangian(Tasks& tasks, const Material& material) {
   show(tasks, lagrangian(material), at::density, 0, volume, material.field("mass_L_CC"));
   show_vector(tasks, lagrangian(material), 0, volume, material.field<Vec3>("mom_L_CC"));
   show(tasks, lagrangian(material), at::temperature, 0, capacity, material.field("int_eng_L_CC"));
-  show_vector(tasks, exchanged(material), 1, volume, material.field<Vec3>("mom_L_ME_CC"));
-  show(tasks, exchanged(material), at::temperature, 1, capacity, material.field("eng_L_ME_CC"));
-  show(tasks, exchanged(material), at::volume, 1, volume, material.field("sp_vol_L_CC"));
+  show_vector(tasks, material.exchanged(), 1, volume, material.field<Vec3>("mom_L_ME_CC"));
+  show(tasks, material.exchanged(), at::temperature, 1, capacity, material.field("eng_L_ME_CC"));
+  show(tasks, material.exchanged(), at::volume, 1, volume, material.field("sp_vol_L_CC"));
   tasks.kernel("show", ShowSwelling{}, reads(material.start()), reads(material.gains()),
-               reads(exchanged(material)), computes(material.field("sp_vol_src_CC")));
+               reads(material.exchanged()), computes(material.field("sp_vol_src_CC")));
   show(tasks, material.gains(), at::density, 0, volume, material.field("modelMass_src"));
   show_vector(tasks, material.gains(), 0, volume, material.field<Vec3>("modelMom_src"));
   show(tasks, material.gains(), at::temperature, 0, volume, material.field("modelEng_src"));
@@ -191,14 +197,14 @@ void exchange_in_cells(Tasks& tasks, const Settings& settings, const Sides& side
                  only_if(count > 1, reads(settings.each(&Material::fraction))),
                  only_if(count > 1, reads(settings.each(sound_speed))),
                  only_if(count > 1, reads(settings.each(expansivity))),
-                 only_if(count > 1, reads(compressibility())), computes(settings.each(exchanged)),
-                 computes(first_trouble()));
+                 only_if(count > 1, reads(compressibility())),
+                 computes(settings.each(&Material::exchanged)), computes(first_trouble()));
   });
   for (const Material& material : materials) {
     tasks.kernel("side", Rescale{material.is_solid ? -1 : 0}, on(region::extra()),
                  reads(material.is_solid ? lagrangian(material) : material.start()),
-                 computes(exchanged(material)));
-    sides.apply(tasks, material, Sides::Stage::exchanged, exchanged(material));
+                 computes(material.exchanged()));
+    sides.apply(tasks, material, Sides::Stage::exchanged, material.exchanged());
     show_lagrangian(tasks, material);
   }
 }

@@ -2,81 +2,99 @@
 #pragma once
 
 #include <selvage/input.hpp>
-#include <selvage/math.hpp>
+#include <selvage/lanes.hpp>
 
 namespace selvage::components::fluids {
 
+// A value `V` is a double, or the lanes of several cells.
+
 /// A material by itself, at some temperature.
+template <class V>
 struct Thermodynamics {
-  double density;
-  double pressure;
-  double stiffness;  ///< dp / d(density) at that temperature.
-  double sound_squared;
+  V density;
+  V pressure;
+  V stiffness;  ///< dp / d(density) at that temperature.
+  V sound_squared;
 };
 
+template <class Condition, class V>
+SELVAGE_FUNCTION Thermodynamics<V> select(const Condition& holds, const Thermodynamics<V>& a,
+                                          const Thermodynamics<V>& b) {
+  return {math::select(holds, a.density, b.density), math::select(holds, a.pressure, b.pressure),
+          math::select(holds, a.stiffness, b.stiffness),
+          math::select(holds, a.sound_squared, b.sound_squared)};
+}
+
 /// `by_energy` is dp / de at constant density.
-SELVAGE_FUNCTION Thermodynamics with_sound(double density, double pressure, double stiffness,
-                                           double by_energy) {
+template <class V>
+SELVAGE_FUNCTION Thermodynamics<V> with_sound(V density, V pressure, V stiffness, V by_energy) {
   return {density, pressure, stiffness, stiffness + by_energy * pressure / (density * density)};
 }
 
 /// Inverts `law.of_density` by Newton's method, whose steps stay within what is known to hold the
 /// root.
-template <class Law>
-SELVAGE_FUNCTION Thermodynamics inverted(const Law& law, double pressure, double temperature,
-                                         double guess, double densest = INFINITY) {
-  double low = 0;
-  double high = densest;
-  double density = guess > 0 && guess < high ? guess : math::min(0.5 * high, 1);
-  Thermodynamics state{};
+template <class Law, class V>
+SELVAGE_FUNCTION Thermodynamics<V> inverted(const Law& law, V pressure, V temperature, V guess,
+                                            double densest = INFINITY) {
+  V low = 0;
+  V high = densest;
+  V density = math::select(guess > 0 && guess < high, guess, math::min(0.5 * densest, 1));
+  Thermodynamics<V> found{NAN, pressure, NAN, NAN};
+  decltype(low < high) is_open = true;
   for (int pass = 0; pass < 200; ++pass) {
-    state = law.of_density(density, temperature);
-    const double change = (pressure - state.pressure) / state.stiffness;
+    const Thermodynamics<V> state = law.of_density(density, temperature);
+    const V change = (pressure - state.pressure) / state.stiffness;
     // The error after a step is the square of that before.
-    if (std::abs(change) < 1e-9 * density)
-      return {density + change, pressure, state.stiffness, state.sound_squared};
-    (state.pressure < pressure ? low : high) = density;
-    const double next = math::min(density + change, 2 * density);
-    density = next > low && next < high ? next : math::min(0.5 * (low + high), 2 * density);
+    const auto is_close = math::abs(change) < 1e-9 * density;
+    found = select(is_open && is_close,
+                   {density + change, pressure, state.stiffness, state.sound_squared}, found);
+    is_open = is_open && !is_close;
+    if (!math::any(is_open)) break;
+    low = math::select(state.pressure < pressure, density, low);
+    high = math::select(state.pressure < pressure, high, density);
+    const V next = math::min(density + change, 2 * density);
+    density =
+        math::select(next > low && next < high, next, math::min(0.5 * (low + high), 2 * density));
   }
-  return {NAN, pressure, state.stiffness, state.sound_squared};
+  return found;
 }
 
 struct IdealGas {
   double gamma;
   double gas_constant;
 
-  SELVAGE_FUNCTION Thermodynamics of_density(double density, double temperature) const {
-    const double stiffness = gas_constant * temperature;
+  template <class V>
+  SELVAGE_FUNCTION Thermodynamics<V> of_density(V density, V temperature) const {
+    const V stiffness = gas_constant * temperature;
     return {density, density * stiffness, stiffness, gamma * stiffness};
   }
-  SELVAGE_FUNCTION Thermodynamics of_pressure(double pressure, double temperature,
-                                              double /*guess*/) const {
-    const double stiffness = gas_constant * temperature;
+  template <class V>
+  SELVAGE_FUNCTION Thermodynamics<V> of_pressure(V pressure, V temperature) const {
+    const V stiffness = gas_constant * temperature;
     return {pressure / stiffness, pressure, stiffness, gamma * stiffness};
-  }
-  SELVAGE_FUNCTION static double expansivity(double /*pressure*/, double temperature,
-                                             double /*volume*/) {
-    return 1 / temperature;
   }
 };
 
 /// For an exponent of at most 1. Most cells are near their reference state, where a series is exact
 /// to rounding and far quicker.
-SELVAGE_FUNCTION double root_of(double base, double exponent) {
-  const double x = base - 1;
-  if (std::abs(x) > 5e-4 || exponent > 1) return math::pow(base, exponent);
-  return 1 + exponent * x *
-                 (1 + (exponent - 1) * x *
-                          (0.5 + (exponent - 2) * x * (1.0 / 6 + (exponent - 3) * x * (1.0 / 24))));
+template <class V>
+SELVAGE_FUNCTION V root_of(V base, V exponent) {
+  const V x = base - 1;
+  const auto series = [&] {
+    const V tail = 0.5 + (exponent - 2) * x * (1.0 / 6 + (exponent - 3) * x * (1.0 / 24));
+    return 1 + exponent * x * (1 + (exponent - 1) * x * tail);
+  };
+  return math::branch(
+      math::abs(x) > 5e-4 || exponent > 1, [&] { return math::pow(base, exponent); }, series);
 }
 
 /// A power of the density, which is what solids and explosives follow below their reference
 /// pressure.
-SELVAGE_FUNCTION Thermodynamics in_tension(double pressure, double reference, double first_density,
-                                           double bulk) {
-  const double density = first_density * root_of(pressure / reference, reference / bulk);
-  const double stiffness = bulk / density * (pressure / reference);
+template <class V>
+SELVAGE_FUNCTION Thermodynamics<V> in_tension(V pressure, double reference, V first_density,
+                                              V bulk) {
+  const V density = first_density * root_of(pressure / reference, reference / bulk);
+  const V stiffness = bulk / density * (pressure / reference);
   return {density, pressure, stiffness, stiffness};
 }
 
@@ -86,21 +104,28 @@ struct Murnaghan {
   double first_density;
   double reference;
 
-  SELVAGE_FUNCTION Thermodynamics of_density(double density, double /*temperature*/) const {
-    const bool is_compressed = density >= first_density;
-    const double power =
-        math::pow(density / first_density, is_compressed ? exponent : bulk / reference);
-    const double stiffness = bulk * power / density;
-    return {density, is_compressed ? reference + bulk / exponent * (power - 1) : reference * power,
-            stiffness, stiffness};
+  template <class V>
+  SELVAGE_FUNCTION Thermodynamics<V> of_density(V density) const {
+    const auto is_compressed = density >= first_density;
+    const V power =
+        math::pow(density / first_density, math::select(is_compressed, exponent, bulk / reference));
+    const V stiffness = bulk * power / density;
+    return {
+        density,
+        math::select(is_compressed, reference + bulk / exponent * (power - 1), reference * power),
+        stiffness, stiffness};
   }
-  SELVAGE_FUNCTION Thermodynamics of_pressure(double pressure, double /*temperature*/,
-                                              double /*guess*/) const {
-    if (pressure < reference) return in_tension(pressure, reference, first_density, bulk);
-    const double power = 1 + exponent * (pressure - reference) / bulk;
-    const double density = first_density * root_of(power, 1 / exponent);
-    const double stiffness = bulk * power / density;
-    return {density, pressure, stiffness, stiffness};
+  template <class V>
+  SELVAGE_FUNCTION Thermodynamics<V> of_pressure(V pressure) const {
+    const auto compressed = [&] {
+      const V power = 1 + exponent * (pressure - reference) / bulk;
+      const V density = first_density * root_of<V>(power, 1 / exponent);
+      const V stiffness = bulk * power / density;
+      return Thermodynamics<V>{density, pressure, stiffness, stiffness};
+    };
+    return math::branch(
+        pressure < reference,
+        [&] { return in_tension<V>(pressure, reference, first_density, bulk); }, compressed);
   }
 };
 
@@ -112,29 +137,32 @@ struct Jwl {
   double thermal;
   double isentropic;
 
-  SELVAGE_FUNCTION Thermodynamics of_density(double density, double temperature) const {
-    const double volume = first_density / density;
-    // A thin gas is far beyond the reach of these two.
-    const double first = r1 * volume > 200 ? 0 : a * math::exp(-r1 * volume);
-    const double second = r2 * volume > 200 ? 0 : b * math::exp(-r2 * volume);
+  /// A thin gas is far beyond the reach of these terms.
+  template <class V>
+  SELVAGE_FUNCTION static V repulsion(double factor, V decay) {
+    return math::branch(
+        decay > 200, [] { return 0.0; },
+        [&] { return factor * math::exp(-math::min(200, decay)); });
+  }
+
+  template <class V>
+  SELVAGE_FUNCTION Thermodynamics<V> of_density(V density, V temperature) const {
+    const V volume = first_density / density;
+    const V first = repulsion(a, r1 * volume);
+    const V second = repulsion(b, r2 * volume);
     const bool is_thermal = thermal > 0;
-    const double last =
+    const V last =
         is_thermal ? thermal * density * temperature : isentropic * math::pow(volume, -1 - omega);
-    const double modulus =
-        (r1 * first + r2 * second) * volume + (is_thermal ? 1 : 1 + omega) * last;
+    const V modulus = (r1 * first + r2 * second) * volume + (is_thermal ? 1 : 1 + omega) * last;
     return with_sound(density, first + second + last, modulus / density,
-                      is_thermal ? omega * density : 0);
+                      (is_thermal ? omega : 0) * density);
   }
-  SELVAGE_FUNCTION Thermodynamics of_pressure(double pressure, double temperature,
-                                              double guess) const {
-    return inverted(*this, pressure, temperature, guess);
-  }
-  SELVAGE_FUNCTION double expansivity(double pressure, double /*temperature*/,
-                                      double volume) const {
+  template <class V>
+  SELVAGE_FUNCTION V expansivity(V pressure, V volume) const {
     if (thermal == 0) return 0;
-    const double x = first_density * volume;
-    return thermal / (volume * (pressure + a * math::exp(-r1 * x) * (r1 * x - 1) +
-                                b * math::exp(-r2 * x) * (r2 * x - 1)));
+    const V x = first_density * volume;
+    return thermal / (volume * (pressure + repulsion(a, r1 * x) * (r1 * x - 1) +
+                                repulsion(b, r2 * x) * (r2 * x - 1)));
   }
 };
 
@@ -144,26 +172,23 @@ struct TwuSimTassone {
   double gamma;
   double gas_constant;
 
-  SELVAGE_FUNCTION Thermodynamics of_density(double density, double temperature) const {
-    const double volume = 1 / density;
-    const double free = 1 / (volume - b);
-    const double first = 1 / (volume + u * b);
-    const double second = 1 / (volume + w * b);
-    const double repulsion = gas_constant * temperature * free;
-    const double attraction = a * first * second;
+  template <class V>
+  SELVAGE_FUNCTION Thermodynamics<V> of_density(V density, V temperature) const {
+    const V volume = 1 / density;
+    const V free = 1 / (volume - b);
+    const V first = 1 / (volume + u * b);
+    const V second = 1 / (volume + w * b);
+    const V repulsion = gas_constant * temperature * free;
+    const V attraction = a * first * second;
     return with_sound(density, repulsion - attraction,
                       volume * volume * (repulsion * free - attraction * (first + second)),
                       (gamma - 1) * free);
   }
-  SELVAGE_FUNCTION Thermodynamics of_pressure(double pressure, double temperature,
-                                              double guess) const {
-    return inverted(*this, pressure, temperature, guess, 1 / b);
-  }
-  SELVAGE_FUNCTION double expansivity(double pressure, double /*temperature*/,
-                                      double volume) const {
-    const double first = 1 / (volume + u * b);
-    const double second = 1 / (volume + w * b);
-    const double attraction = a * first * second;
+  template <class V>
+  SELVAGE_FUNCTION V expansivity(V pressure, V volume) const {
+    const V first = 1 / (volume + u * b);
+    const V second = 1 / (volume + w * b);
+    const V attraction = a * first * second;
     return gas_constant /
            (volume * (pressure + attraction * (1 - (volume - b) * (first + second))));
   }
@@ -173,27 +198,28 @@ struct TwuSimTassone {
 struct Water {
   double a, b, co, ko, to, l, vo;
 
-  SELVAGE_FUNCTION Thermodynamics of_density(double density, double temperature) const {
-    const double warmth = temperature - to;
-    const double linear = ko - 2 * l * a * warmth;
-    const double constant = 1 + l * warmth * warmth - 1 / (vo * density);
-    const double pressure =
-        2 * constant / (linear + std::sqrt(linear * linear - 4 * l * a * a * constant));
-    return of_pressure(pressure, temperature, density);
+  template <class V>
+  SELVAGE_FUNCTION Thermodynamics<V> of_density(V density, V temperature) const {
+    const V warmth = temperature - to;
+    const V linear = ko - 2 * l * a * warmth;
+    const V constant = 1 + l * warmth * warmth - 1 / (vo * density);
+    return of_pressure(
+        2 * constant / (linear + math::sqrt(linear * linear - 4 * l * a * a * constant)),
+        temperature);
   }
-  SELVAGE_FUNCTION Thermodynamics of_pressure(double pressure, double temperature,
-                                              double /*guess*/) const {
-    const double y = temperature + a * pressure - to;
-    const double volume = vo * (1 - ko * pressure + l * y * y);
-    const double compressibility = ko - 2 * a * l * y;
-    const double heat =
+  template <class V>
+  SELVAGE_FUNCTION Thermodynamics<V> of_pressure(V pressure, V temperature) const {
+    const V y = temperature + a * pressure - to;
+    const V volume = vo * (1 - ko * pressure + l * y * y);
+    const V compressibility = ko - 2 * a * l * y;
+    const V heat =
         co + b * (to - temperature) + 2 * pressure * l * vo * (to - a * pressure - 2 * temperature);
     return with_sound(1 / volume, pressure, volume * volume / (vo * compressibility),
                       2 * l * y / (compressibility * heat));
   }
-  SELVAGE_FUNCTION double expansivity(double pressure, double temperature,
-                                      double /*volume*/) const {
-    const double y = temperature + a * pressure - to;
+  template <class V>
+  SELVAGE_FUNCTION V expansivity(V pressure, V temperature) const {
+    const V y = temperature + a * pressure - to;
     return 2 * l * y / (1 - ko * pressure + l * y * y);
   }
 };
@@ -207,18 +233,21 @@ struct SolidLaw {
   double first_density;
   double reference;
 
-  SELVAGE_FUNCTION Thermodynamics of_pressure(double pressure, double /*temperature*/,
-                                              double /*guess*/) const {
+  template <class V>
+  SELVAGE_FUNCTION Thermodynamics<V> of_pressure(V pressure) const {
     if (kind == Kind::rigid) return {first_density, pressure, INFINITY, bulk / first_density};
-    if (stays_positive && pressure < reference)
-      return in_tension(pressure, reference, first_density, bulk);
-    const double strain = (pressure - reference) / bulk;
-    const bool is_linear = kind == Kind::linear;
-    const double root = is_linear ? 0 : std::sqrt(1 + strain * strain);
-    const double volume = is_linear ? math::max(1 - strain, 1e-6) : 1 / (strain + root);
-    const double sound_squared = bulk * volume / first_density;
-    return {first_density / volume, pressure, sound_squared * (is_linear ? volume : root),
-            sound_squared};
+    const auto elastic = [&] {
+      const V strain = (pressure - reference) / bulk;
+      const bool is_linear = kind == Kind::linear;
+      const V root = is_linear ? V(0) : math::sqrt(1 + strain * strain);
+      const V volume = is_linear ? math::max(1 - strain, 1e-6) : 1 / (strain + root);
+      const V sound_squared = bulk * volume / first_density;
+      return Thermodynamics<V>{first_density / volume, pressure,
+                               sound_squared * (is_linear ? volume : root), sound_squared};
+    };
+    return math::branch(
+        stays_positive && pressure < reference,
+        [&] { return in_tension<V>(pressure, reference, first_density, bulk); }, elastic);
   }
 };
 
@@ -227,13 +256,18 @@ struct SolidJwl {
   Jwl jwl;
   double reference;  ///< 0 if it does not stay positive.
 
-  SELVAGE_FUNCTION Thermodynamics of_pressure(double pressure, double temperature,
-                                              double guess) const {
-    const Thermodynamics state =
-        jwl.of_pressure(math::max(pressure, reference), temperature, guess);
-    if (pressure < reference)
-      return in_tension(pressure, reference, state.density, state.density * state.stiffness);
-    return {state.density, pressure, state.stiffness, state.stiffness};
+  template <class V>
+  SELVAGE_FUNCTION Thermodynamics<V> of_pressure(V pressure, V temperature, V guess) const {
+    const Thermodynamics<V> state =
+        inverted(jwl, math::max(pressure, reference), temperature, guess);
+    return math::branch(
+        pressure < reference,
+        [&] {
+          return in_tension(pressure, reference, state.density, state.density * state.stiffness);
+        },
+        [&] {
+          return Thermodynamics<V>{state.density, pressure, state.stiffness, state.stiffness};
+        });
   }
 };
 
@@ -253,10 +287,11 @@ class EquationOfState {
   }
 
   /// For fluids only.
-  SELVAGE_FUNCTION Thermodynamics of_density(double density, double temperature) const {
+  template <class V>
+  SELVAGE_FUNCTION Thermodynamics<V> of_density(V density, V temperature) const {
     switch (kind_) {
       case Kind::murnaghan:
-        return murnaghan_.of_density(density, temperature);
+        return murnaghan_.of_density(density);
       case Kind::jwl:
         return jwl_.of_density(density, temperature);
       case Kind::cubic:
@@ -268,35 +303,36 @@ class EquationOfState {
     }
   }
   /// `guess` is a density.
-  SELVAGE_FUNCTION Thermodynamics of_pressure(double pressure, double temperature,
-                                              double guess) const {
+  template <class V>
+  SELVAGE_FUNCTION Thermodynamics<V> of_pressure(V pressure, V temperature, V guess) const {
     switch (kind_) {
       case Kind::murnaghan:
-        return murnaghan_.of_pressure(pressure, temperature, guess);
+        return murnaghan_.of_pressure(pressure);
       case Kind::jwl:
-        return jwl_.of_pressure(pressure, temperature, guess);
+        return inverted(jwl_, pressure, temperature, guess);
       case Kind::cubic:
-        return cubic_.of_pressure(pressure, temperature, guess);
+        return inverted(cubic_, pressure, temperature, guess, 1 / cubic_.b);
       case Kind::water:
-        return water_.of_pressure(pressure, temperature, guess);
+        return water_.of_pressure(pressure, temperature);
       case Kind::solid:
-        return solid_.of_pressure(pressure, temperature, guess);
+        return solid_.of_pressure(pressure);
       case Kind::solid_jwl:
         return solid_jwl_.of_pressure(pressure, temperature, guess);
       default:
-        return gas_.of_pressure(pressure, temperature, guess);
+        return gas_.of_pressure(pressure, temperature);
     }
   }
-  SELVAGE_FUNCTION double expansivity(double pressure, double temperature, double volume) const {
+  template <class V>
+  SELVAGE_FUNCTION V expansivity(V pressure, V temperature, V volume) const {
     switch (kind_) {
       case Kind::gas:
-        return IdealGas::expansivity(pressure, temperature, volume);
+        return 1 / temperature;
       case Kind::jwl:
-        return jwl_.expansivity(pressure, temperature, volume);
+        return jwl_.expansivity(pressure, volume);
       case Kind::cubic:
-        return cubic_.expansivity(pressure, temperature, volume);
+        return cubic_.expansivity(pressure, volume);
       case Kind::water:
-        return water_.expansivity(pressure, temperature, volume);
+        return water_.expansivity(pressure, temperature);
       default:
         return 0;
     }

@@ -31,90 +31,100 @@ struct FillAlone {
 
 /// Newton's method for the pressure, kept between the values that are known to be too low and too
 /// high.
+template <class P>
 class PressureSearch {
  public:
-  SELVAGE_FUNCTION explicit PressureSearch(double guess) : pressure_(guess > 0 ? guess : 1) {}
-  SELVAGE_FUNCTION double pressure() const { return pressure_; }
+  using V = ValueAt<P>;
+  using Condition = ValueAt<P, bool>;
 
-  /// Takes the share of the cell that the materials fill, and how fast that falls. False if
-  /// rounding leaves no better value.
-  SELVAGE_FUNCTION bool improve(double filled, double slope) {
-    (filled > 1 ? low_ : high_) = pressure_;
+  SELVAGE_FUNCTION explicit PressureSearch(V guess)
+      : pressure_(math::select(guess > 0, guess, 1)) {}
+  SELVAGE_FUNCTION V pressure() const { return pressure_; }
+
+  /// Takes the share of the cell that the materials fill, and how fast that falls. False where
+  /// rounding leaves no better value, or none is wanted.
+  SELVAGE_FUNCTION Condition improve(const Condition& is_wanted, V filled, V slope) {
+    low_ = math::select(filled > 1, pressure_, low_);
+    high_ = math::select(filled > 1, high_, pressure_);
     // This is the step for 1 / filled, which for gases is linear.
-    double next = pressure_ + (filled - 1) * filled / slope;
-    if (next == pressure_) return false;
-    const bool is_bracketed = next > low_ && next < high_;
-    if (!is_bracketed)
-      next = low_ == 0 ? 0.1 * high_ : math::min(std::sqrt(low_ * high_), 10 * low_);
-    if (next <= low_ || next >= high_) return false;
-    pressure_ = next;
-    return true;
+    const V newton = pressure_ + (filled - 1) * filled / slope;
+    const auto between = [&] {
+      return math::select(low_ == 0, 0.1 * high_, math::min(math::sqrt(low_ * high_), 10 * low_));
+    };
+    const V next = math::branch(newton > low_ && newton < high_, [&] { return newton; }, between);
+    const Condition is_better =
+        is_wanted && newton != pressure_ && !(next <= low_ || next >= high_);
+    pressure_ = math::select(is_better, next, pressure_);
+    return is_better;
   }
 
  private:
-  double pressure_;
-  double low_ = 0;
-  double high_ = INFINITY;
+  V pressure_;
+  V low_ = 0;
+  V high_ = INFINITY;
 };
 
 struct Equilibrate {
   static constexpr HeavyKernel on_gpu{.registers = 96};
+  static constexpr bool in_lanes = true;
   TroubleCode code;
   int solids;
   int most_passes;
   double tolerance;
   EquationOfState laws[most_materials] = {};
 
-  KOKKOS_FUNCTION void operator()(Point p, In<double> before, PerMaterial<InOut<State>> start,
+  template <class P>
+  KOKKOS_FUNCTION void operator()(P p, In<double> before, PerMaterial<InOut<State>> start,
                                   PerMaterial<Out<double>> fraction, PerMaterial<Out<double>> sound,
                                   Out<double> pressure, Out<double> total_density,
                                   Out<double> compressibility, Out<double> filling,
-                                  double& trouble) const {
-    double mass[most_materials];
-    double temperature[most_materials];
-    double density[most_materials];
-    double sound_squared[most_materials];
-    double room = 0;
-    bool is_physical = true;
+                                  ValueAt<P>& trouble) const {
+    using V = ValueAt<P>;
+    V mass[most_materials];
+    V temperature[most_materials];
+    V density[most_materials];
+    V sound_squared[most_materials];
+    V room = 0;
+    ValueAt<P, bool> is_physical = true;
     for (int m = 0; m < start.size(); ++m) {
       const InOut<State> own = start[m];
-      mass[m] = own[p][at::density];
-      temperature[m] = own[p][at::temperature];
-      density[m] = 1 / own[p][at::volume];
-      room += m < solids ? 0 : mass[m] / density[m];
+      mass[m] = own.component(p, at::density);
+      temperature[m] = own.component(p, at::temperature);
+      density[m] = 1 / own.component(p, at::volume);
+      sound_squared[m] = 0;
+      if (m >= solids) room += mass[m] / density[m];
       is_physical = is_physical && mass[m] > 0 && (temperature[m] > 0 || m < solids);
     }
-    PressureSearch search(before[p]);
-    bool has_settled = false;
-    for (int pass = 0; pass <= most_passes && !has_settled; ++pass) {
-      double filled = 0;
-      double slope = 0;
+    PressureSearch<P> search(before[p]);
+    ValueAt<P, bool> is_open = true;
+    ValueAt<P, bool> is_filled = true;
+    for (int pass = 0; pass <= most_passes && math::any(is_open); ++pass) {
+      V filled = 0;
+      V slope = 0;
       for (int m = 0; m < start.size(); ++m) {
         const Thermodynamics own =
             laws[m].of_pressure(search.pressure(), temperature[m], density[m]);
-        density[m] = own.density;
-        sound_squared[m] = own.sound_squared;
-        const double share = mass[m] / own.density;
+        density[m] = math::select(is_open, own.density, density[m]);
+        sound_squared[m] = math::select(is_open, own.sound_squared, sound_squared[m]);
+        const V share = mass[m] / own.density;
         filled += share;
         slope += share / (own.density * own.stiffness);
-        room += pass == 0 && m < solids ? share : 0;
+        if (pass == 0 && m < solids) room += share;
       }
       // Particles bring too much or too little, and that must cause no pressure.
       if (solids == 0) room = 1;
-      if (!(filled > 0)) break;
-      has_settled = std::abs(filled - room) < tolerance * room ||
-                    !search.improve(filled / room, slope / room);
+      is_filled = is_filled && (!is_open || filled > 0);
+      is_open = is_open && is_filled && !(math::abs(filled - room) < tolerance * room);
+      if (math::any(is_open)) is_open = search.improve(is_open, filled / room, slope / room);
     }
-    double total = 0;
-    double softness = 0;
+    V total = 0;
+    V softness = 0;
     for (int m = 0; m < start.size(); ++m) {
-      const InOut<State> own = start[m];
-      const double volume = 1 / density[m];
-      const double share = mass[m] / room;
-
-      own[p][at::volume] = volume;
+      const V volume = 1 / density[m];
+      const V share = mass[m] / room;
+      start[m].component(p, at::volume) = volume;
       fraction(p, m) = share * volume;
-      sound(p, m) = std::sqrt(sound_squared[m]);
+      sound(p, m) = math::sqrt(sound_squared[m]);
       total += mass[m];
       softness += share * volume * volume / sound_squared[m];
     }
@@ -122,26 +132,29 @@ struct Equilibrate {
     total_density[p] = total;
     compressibility[p] = softness;
     filling[p] = room;
-    trouble = code.unless(is_physical && has_settled && softness > 0,
-                          is_physical ? Trouble::no_equilibrium : Trouble::unphysical_start, p);
+    trouble =
+        math::min(code.unless(is_physical, Trouble::unphysical_start, p),
+                  code.unless(is_filled && !is_open && softness > 0, Trouble::no_equilibrium, p));
   }
 };
 
 struct UpdateFractions {
   static constexpr HeavyKernel on_gpu{.registers = 64};
+  static constexpr bool in_lanes = true;
 
-  KOKKOS_FUNCTION void operator()(Point p, PerMaterial<In<State>> start,
-                                  PerMaterial<In<State>> gains, PerMaterial<In<double>> sound,
+  template <class P>
+  KOKKOS_FUNCTION void operator()(P p, PerMaterial<In<State>> start, PerMaterial<In<State>> gains,
+                                  PerMaterial<In<double>> sound,
                                   PerMaterial<InOut<double>> fraction,
                                   InOut<double> compressibility, Out<double> gained) const {
-    double room = 0;
+    ValueAt<P> room = 0;
     for (int m = 0; m < start.size(); ++m)
       room += start[m].component(p, at::density) * start[m].component(p, at::volume);
-    double softness = 0;
-    double made = 0;
+    ValueAt<P> softness = 0;
+    ValueAt<P> made = 0;
     for (int m = 0; m < start.size(); ++m) {
-      const double volume = start[m].component(p, at::volume);
-      const double share =
+      const auto volume = start[m].component(p, at::volume);
+      const auto share =
           math::max(fraction(p, m) + gains[m].component(p, at::volume) / room, 1e-100);
       fraction(p, m) = share;
       softness += share * volume / (sound(p, m) * sound(p, m));

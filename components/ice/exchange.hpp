@@ -28,9 +28,10 @@ struct Rates {
   }
 
   /// Uintah's variable rate locks a trace to the material around it.
-  SELVAGE_FUNCTION double between(int m, int n, const double (&mass)[Most]) const {
+  template <class V>
+  SELVAGE_FUNCTION V between(int m, int n, const V (&mass)[Most]) const {
     if (!follows_masses) return of[m][n];
-    const double ratio = math::max(mass[m], mass[n]) / math::min(mass[m], mass[n]);
+    const V ratio = math::max(mass[m], mass[n]) / math::min(mass[m], mass[n]);
     return math::min(math::max(ratio * ratio, 1e5), 1e12);
   }
 
@@ -39,22 +40,22 @@ struct Rates {
 };
 
 /// Takes material `k` out of the equations of those after it.
-template <int Most, int Size>
-SELVAGE_FUNCTION void eliminate(int k, int count, double (&inertia)[Most],
-                                double (&pull)[Most][Most], double (&x)[Most][Size]) {
-  double diagonal = inertia[k];
+template <class V, int Most, int Size>
+SELVAGE_FUNCTION void eliminate(int k, int count, V (&inertia)[Most], V (&pull)[Most][Most],
+                                V (&x)[Most][Size]) {
+  V diagonal = inertia[k];
   for (int j = 1; j < count; ++j) {
     if (j > k) diagonal += pull[k][j];
   }
-  const double inverse = 1 / diagonal;
+  const V inverse = 1 / diagonal;
   for (int j = 1; j < count; ++j) {
     if (j > k) pull[k][j] *= inverse;
   }
   for (int i = 1; i < count; ++i) {
     if (i <= k) continue;
-    const double carried = pull[i][k] * (inertia[k] * inverse);
+    const V carried = pull[i][k] * (inertia[k] * inverse);
     inertia[i] += carried;
-    const double share = carried / inertia[i];
+    const V share = carried / inertia[i];
     for (int n = 0; n < Size; ++n) x[i][n] += share * (x[k][n] - x[i][n]);
     for (int j = 1; j < count; ++j) {
       if (j > k && j != i) pull[i][j] += pull[i][k] * pull[k][j];
@@ -66,14 +67,14 @@ SELVAGE_FUNCTION void eliminate(int k, int count, double (&inertia)[Most],
 ///
 /// Rates of 1e15 would leave Gauss's elimination no digits. This one subtracts no coefficients, as
 /// Grassmann, Taksar and Heyman's, and each value stays a mean of those given.
-template <int Most, int Size>
-SELVAGE_FUNCTION void relax(int count, double (&pull)[Most][Most], double (&x)[Most][Size]) {
-  double inertia[Most];
+template <class V, int Most, int Size>
+SELVAGE_FUNCTION void relax(int count, V (&pull)[Most][Most], V (&x)[Most][Size]) {
+  V inertia[Most];
   for (int m = 0; m < count; ++m) inertia[m] = 1;
   for (int k = 0; k < count - 1; ++k) eliminate(k, count, inertia, pull, x);
   for (int k = count - 2; k >= 0; --k) {
     for (int n = 0; n < Size; ++n) {
-      double change = 0;
+      V change = 0;
       for (int j = 1; j < count; ++j) {
         if (j > k) change += pull[k][j] * (x[j][n] - x[k][n]);
       }

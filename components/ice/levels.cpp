@@ -119,7 +119,7 @@ void transfer_fluid(Refinement& refinement, const Settings& settings, const Mate
   refinement.interpolate_where(conserved(fluid),
                                StaysNear{settings.interpolates_linearly, fluid.specific_heat});
   const auto interpolate = [&](const auto&... parts) {
-    refinement.interpolate(UniformGhosts{}, reads(coarser(exchanged(fluid))), parts...);
+    refinement.interpolate(UniformGhosts{}, reads(coarser(fluid.exchanged())), parts...);
   };
   std::apply(interpolate, profile.computed());
   for (const std::string& name : fraction_profiles(settings))
@@ -139,7 +139,7 @@ void transfer_fluid(Refinement& refinement, const Settings& settings, const Mate
 void transfer_scalar(Refinement& refinement, const Settings& settings, const Scalar& scalar) {
   const Material& fluid = settings.mixture.materials[scalar.material];
   const Faces<> flow = face_velocities(fluid);
-  refinement.interpolate(UniformScalarGhosts{}, reads(coarser(exchanged(fluid))),
+  refinement.interpolate(UniformScalarGhosts{}, reads(coarser(fluid.exchanged())),
                          reads(coarser(scalar.modified)), computes(profile_of(scalar, fluid)));
   if (!settings.corrects_fluxes) {
     refinement.average(amount_of(scalar, fluid));

@@ -159,14 +159,14 @@ void add_up(Tasks& tasks, const Settings& settings, bool is_initial) {
   for (const Material& material :
        is_initial ? std::vector<Material>{} : settings.mixture.materials) {
     tasks.kernel("totals", SumExchanged{{cell_volume(tasks.grid()), material.specific_heat}},
-                 reads(lagrangian(material)), reads(exchanged(material)),
+                 reads(lagrangian(material)), reads(material.exchanged()),
                  computes(Sum<Vec3>("mom_exch_error")), computes(Sum<>("eng_exch_error")));
   }
 }
 
 void show_state(Tasks& tasks, const Material& material) {
   const bool is_solid = material.is_solid;
-  const CellField<State> moved = is_solid ? exchanged(material) : conserved(material);
+  const CellField<State> moved = is_solid ? material.exchanged() : conserved(material);
   const CellField<State> filled = is_solid ? material.start() : moved;
   const int power = is_solid ? 0 : -1;
   show(tasks, filled, at::density, 0, 1, material.field("rho_CC"), region::all());

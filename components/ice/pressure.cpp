@@ -6,7 +6,7 @@ namespace {
 
 constexpr double pressure_floor = 1e-12;
 
-SELVAGE_FUNCTION double convergence_of(const Courants& flow) {
+SELVAGE_FUNCTION double convergence_of(const Courants<Point>& flow) {
   return (flow.low[0] - flow.high[0]) + (flow.low[1] - flow.high[1]) + (flow.low[2] - flow.high[2]);
 }
 
@@ -34,12 +34,14 @@ struct CompressAlone {
 
 struct AddInflow {
   static constexpr HeavyKernel on_gpu{.registers = 64};
+  static constexpr bool in_lanes = true;
   Vec3 inverse_spacing;
   TroubleCode code;
   double most_outflow;
 
-  KOKKOS_FUNCTION void operator()(Point p, In<Profile> fraction, In<double> u, In<double> v,
-                                  In<double> w, InOut<double> excess, double& trouble) const {
+  template <class P>
+  KOKKOS_FUNCTION void operator()(P p, In<Profile> fraction, In<double> u, In<double> v,
+                                  In<double> w, InOut<double> excess, ValueAt<P>& trouble) const {
     const Courants flow(p, inverse_spacing, u, v, w);
     excess[p] += flow.inflow_of(fraction, p);
     trouble = code.unless(!(flow.outflow() > most_outflow), Trouble::outflow, p);
@@ -91,20 +93,22 @@ struct Residual {
 /// gradient.
 struct Conductance {
   static constexpr HeavyKernel on_gpu{.registers = 64};
+  static constexpr bool in_lanes = true;
   int axis;
   double inverse_spacing;
 
-  KOKKOS_FUNCTION void operator()(Point p, PerMaterial<In<double>> mobility,
+  template <class P>
+  KOKKOS_FUNCTION void operator()(P p, PerMaterial<In<double>> mobility,
                                   PerMaterial<In<double>> velocity,
                                   PerMaterial<In<Profile>> fraction,
                                   Out<double> conductance) const {
-    double total = 0;
+    ValueAt<P> total = 0;
     for (int m = 0; m < mobility.size(); ++m) {
-      const double share =
+      const ValueAt<P> share =
           fraction.size() == 0
-              ? 1
+              ? ValueAt<P>(1)
               : slab_of(fraction[m], p, axis, velocity(p, m) * p.dt() * inverse_spacing);
-      total += std::abs(share) * mobility(p, m);
+      total += math::abs(share) * mobility(p, m);
     }
     conductance[p] = p.dt() * p.dt() * total;
   }

@@ -101,12 +101,13 @@ SELVAGE_FUNCTION Neighbourhood limited_mass(const Int3& p, const In<State>& stat
   return mass;
 }
 
-SELVAGE_FUNCTION double drifted(double value, const double (&slope)[3], const Courants& flow) {
+SELVAGE_FUNCTION double drifted(double value, const double (&slope)[3],
+                                const Courants<Point>& flow) {
   return value + (slope[0] * flow.drift(0) + slope[1] * flow.drift(1) + slope[2] * flow.drift(2));
 }
 
 SELVAGE_FUNCTION void store(const Out<Profile>& profile, const Int3& p, double value,
-                            const double (&slope)[3], const Courants& flow) {
+                            const double (&slope)[3], const Courants<Point>& flow) {
   profile[p][0] = drifted(value, slope, flow);
   SELVAGE_UNROLL
   for (int axis = 0; axis < 3; ++axis) {
@@ -236,10 +237,10 @@ void reconstruct_state(Tasks& tasks, const Settings& settings, const Material& f
         profile.computed());
   };
   declare("uniform profile", UniformState{}, where_uniform(settings.is_second_order),
-          reads(exchanged(fluid)));
+          reads(fluid.exchanged()));
   if (!settings.is_second_order) return;
   const auto reconstruct = [&](const auto& kernel) {
-    declare("reconstruct", kernel, {}, reads(exchanged(fluid), halo::faces(1)),
+    declare("reconstruct", kernel, {}, reads(fluid.exchanged(), halo::faces(1)),
             reads_faces<0>(flow), reads_faces<1>(flow), reads_faces<2>(flow));
   };
   const Vec3 inverse = inverse_spacing(tasks.grid());
@@ -251,11 +252,11 @@ void reconstruct_scalar(Tasks& tasks, const Settings& settings, const Scalar& sc
   const Material& fluid = settings.mixture.materials[scalar.material];
   const Faces<> flow = face_velocities(fluid);
   tasks.kernel("uniform profile", UniformScalar{}, where_uniform(settings.is_second_order),
-               reads(scalar.modified), only_if(true, reads(exchanged(fluid))),
+               reads(scalar.modified), only_if(true, reads(fluid.exchanged())),
                computes(profile_of(scalar, fluid)));
   if (!settings.is_second_order) return;
   const auto reconstruct = [&](const auto& kernel) {
-    tasks.kernel("reconstruct scalar", kernel, reads(exchanged(fluid), halo::faces(1)),
+    tasks.kernel("reconstruct scalar", kernel, reads(fluid.exchanged(), halo::faces(1)),
                  reads(scalar.modified, halo::faces(1)), reads_faces<0>(flow), reads_faces<1>(flow),
                  reads_faces<2>(flow), computes(profile_of(scalar, fluid)));
   };

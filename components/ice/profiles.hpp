@@ -50,40 +50,37 @@ constexpr Int3 shifted(const Int3& index, int axis, int by) {
           index[2] + (axis == 2 ? by : 0)};
 }
 
-/// One component of the cell that the flow through a face comes from. A core loads both, in
-/// vectors.
-template <class T>
-SELVAGE_FUNCTION double upwind(const In<T>& field, int component, const Int3& face, int axis,
-                               double courant) {
+/// One component of the cell that the flow through a face comes from. A core loads both, in lanes.
+template <class T, class P, class V>
+SELVAGE_FUNCTION V upwind(const In<T>& field, int component, const P& face, int axis,
+                          const V& courant) {
 #if SELVAGE_ON_GPU
   return field.component(shifted(face, axis, courant > 0 ? -1 : 0), component);
 #else
-  const double below = field.component(shifted(face, axis, -1), component);
-  const double above = field.component(face, component);
-  // A plain choice would become one between the addresses.
-  const std::uint64_t mask = courant > 0 ? ~std::uint64_t{0} : 0;
-  return std::bit_cast<double>((std::bit_cast<std::uint64_t>(below) & mask) |
-                               (std::bit_cast<std::uint64_t>(above) & ~mask));
+  return math::select(courant > 0, field.component(face - unit(axis), component),
+                      field.component(face, component));
 #endif
 }
 
 /// Where the slab's centroid lies in the upwind cell, for a signed Courant number.
-SELVAGE_FUNCTION double slab_offset(double courant) {
-  return 0.5 * ((courant > 0 ? 1 : -1) - courant);
+template <class V>
+SELVAGE_FUNCTION V slab_offset(const V& courant) {
+  return 0.5 * (math::select(courant > 0, 1.0, -1.0) - courant);
 }
 
-SELVAGE_FUNCTION double slab_of(const In<Profile>& profile, const Int3& face, int axis,
-                                double courant) {
+template <class P, class V>
+SELVAGE_FUNCTION V slab_of(const In<Profile>& profile, const P& face, int axis, const V& courant) {
   return upwind(profile, 0, face, axis, courant) +
          upwind(profile, 1 + axis, face, axis, courant) *
              (slab_offset(courant) - upwind(profile, 4 + axis, face, axis, courant));
 }
 
 /// Adds what passes a face, times `sign`, in the units of one cell's content.
-SELVAGE_FUNCTION void add_slab(State& total, double sign, const In<State>& centre,
-                               const In<State>& slope, const In<double>& drift, const Int3& face,
-                               int axis, double courant) {
-  const double offset = slab_offset(courant) - upwind(drift, 0, face, axis, courant);
+template <class Totals, class P, class V>
+SELVAGE_FUNCTION void add_slab(Totals& total, double sign, const In<State>& centre,
+                               const In<State>& slope, const In<double>& drift, const P& face,
+                               int axis, const V& courant) {
+  const V offset = slab_offset(courant) - upwind(drift, 0, face, axis, courant);
   SELVAGE_UNROLL
   for (int n = 0; n < 6; ++n)
     total[n] += sign * (courant * (upwind(centre, n, face, axis, courant) +
@@ -91,10 +88,13 @@ SELVAGE_FUNCTION void add_slab(State& total, double sign, const In<State>& centr
 }
 
 /// The Courant numbers of a cell's faces.
+template <class P>
 struct Courants {
-  SELVAGE_FUNCTION Courants(const Point& p, const Vec3& inverse_spacing, const In<double>& u,
+  using V = ValueAt<P>;
+
+  SELVAGE_FUNCTION Courants(const P& p, const Vec3& inverse_spacing, const In<double>& u,
                             const In<double>& v, const In<double>& w)
-      : low{u[p], v[p], w[p]}, high{u[shifted(p, 0, 1)], v[shifted(p, 1, 1)], w[shifted(p, 2, 1)]} {
+      : low{u[p], v[p], w[p]}, high{u[p + unit(0)], v[p + unit(1)], w[p + unit(2)]} {
     SELVAGE_UNROLL
     for (int axis = 0; axis < 3; ++axis) {
       low[axis] *= p.dt() * inverse_spacing[axis];
@@ -102,28 +102,28 @@ struct Courants {
     }
   }
 
-  SELVAGE_FUNCTION double drift(int axis) const {
+  SELVAGE_FUNCTION V drift(int axis) const {
     return 0.5 * (math::max(-low[axis], 0) - math::max(high[axis], 0));
   }
-  SELVAGE_FUNCTION double outflow() const {
-    double total = 0;
+  SELVAGE_FUNCTION V outflow() const {
+    V total = 0;
     SELVAGE_UNROLL
     for (int axis = 0; axis < 3; ++axis)
       total += math::max(-low[axis], 0) + math::max(high[axis], 0);
     return total;
   }
   /// What a scalar's content gains.
-  SELVAGE_FUNCTION double inflow_of(const In<Profile>& profile, const Int3& p) const {
-    double total = 0;
+  SELVAGE_FUNCTION V inflow_of(const In<Profile>& profile, const P& p) const {
+    V total = 0;
     SELVAGE_UNROLL
     for (int axis = 0; axis < 3; ++axis)
       total += low[axis] * slab_of(profile, p, axis, low[axis]) -
-               high[axis] * slab_of(profile, shifted(p, axis, 1), axis, high[axis]);
+               high[axis] * slab_of(profile, p + unit(axis), axis, high[axis]);
     return total;
   }
 
-  Vec3 low;
-  Vec3 high;
+  V low[3];
+  V high[3];
 };
 
 /// Computes the profile of a material's fraction, for its present face velocities.

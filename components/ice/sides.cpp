@@ -38,23 +38,27 @@ Rule rule_of(const Condition& condition, double spacing, int component = 0,
 
 struct ExtendState {
   static constexpr HeavyKernel on_gpu{};
+  static constexpr bool in_lanes = true;
   Int3 inwards;
   bool is_conserved;
   Rule rules[6] = {};
 
-  KOKKOS_FUNCTION void operator()(Point p, InOut<State> state) const {
-    const double within = state[p + inwards][at::density];
-    const double before = state[p][at::density];
-    const double density = rules[0].inner * within + rules[0].own * before + rules[0].offset;
+  template <class P>
+  KOKKOS_FUNCTION void operator()(P p, InOut<State> state) const {
+    using V = ValueAt<P>;
+    const V within = state.component(p + inwards, at::density);
+    const V before = state.component(p, at::density);
+    const V density = rules[0].inner * within + rules[0].own * before + rules[0].offset;
     // These quotients are exactly 1 where the density is copied, and then so is the rest.
-    const double of_inner = is_conserved ? density / within : 1;
-    const double of_own = is_conserved ? density / before : 1;
-    const double of_offset = is_conserved ? density : 1;
-    state[p][at::density] = density;
+    const V of_inner = is_conserved ? density / within : V(1);
+    const V of_own = is_conserved ? density / before : V(1);
+    const V of_offset = is_conserved ? density : V(1);
+    state.component(p, at::density) = density;
     SELVAGE_UNROLL
     for (int n = 1; n < 6; ++n) {
-      state[p][n] = rules[n].inner * (of_inner * state[p + inwards][n]) +
-                    rules[n].own * (of_own * state[p][n]) + rules[n].offset * of_offset;
+      state.component(p, n) = rules[n].inner * (of_inner * state.component(p + inwards, n)) +
+                              rules[n].own * (of_own * state.component(p, n)) +
+                              rules[n].offset * of_offset;
     }
   }
 };

@@ -26,6 +26,13 @@ class TroubleCode {
   SELVAGE_FUNCTION double unless(bool is_sound, Trouble kind, const Point& cell) const {
     return is_sound ? INFINITY : static_cast<int>(kind) * for_each_kind + of_cell(cell);
   }
+  template <class P>
+  SELVAGE_FUNCTION ValueAt<P> unless(const ValueAt<P, bool>& is_sound, Trouble kind,
+                                     const P& cells) const {
+    const auto of_one = [&](const Point& cell) { return unless(false, kind, cell); };
+    return math::branch(
+        is_sound, [] { return HUGE_VAL; }, [&] { return each_lane(of_one, cells); });
+  }
   SELVAGE_FUNCTION double of_cell(const Point& cell) const {
     return first_ + cell[0] + row_ * cell[1] + plane_ * cell[2];
   }

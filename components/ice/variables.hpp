@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ice/settings.hpp"
+#include "kernels.hpp"
 
 namespace selvage::components::fluids {
 
@@ -20,7 +21,6 @@ inline CellField<State> lagrangian(const Material& material) {
 inline CellField<State> impulse(const Material& material) {
   return material.field<State>(".impulse");
 }
-inline CellField<State> exchanged(const Material& material) { return material.exchanged(); }
 inline CellField<double> sound_speed(const Material& material) {
   return material.field("speedSound_CC");
 }
@@ -62,14 +62,6 @@ inline Faces<> face_velocities(const Material& material) {
   return faces_named("?vel_FCME", &material, "uvw");
 }
 
-/// Calls `visit(axis)` with constants, which `std::get` takes.
-template <class Visit>
-void for_each_axis(const Visit& visit) {
-  visit(std::integral_constant<int, 0>{});
-  visit(std::integral_constant<int, 1>{});
-  visit(std::integral_constant<int, 2>{});
-}
-
 /// Between the two cells of a face, or the two faces of a cell.
 constexpr Halo across(int axis) { return halo::faces(unit(axis)); }
 template <int Axis, class T>
@@ -86,13 +78,6 @@ inline double cell_volume(const Grid& grid) {
 }
 
 SELVAGE_FUNCTION double harmonic_mean(double a, double b) { return 2 * a * b / (a + b + 1e-100); }
-
-template <class T>
-struct Fill {
-  static constexpr HeavyKernel on_gpu{};
-  T value{};
-  KOKKOS_FUNCTION void operator()(Point p, Out<T> field) const { field[p] = value; }
-};
 
 /// A factor times the density to the power -1, 0 or 1.
 SELVAGE_FUNCTION double times_power(double factor, double density, int power) {
@@ -113,11 +98,5 @@ struct Rescale {
     for (int n = 1; n < 6; ++n) to[p][n] = from.component(p, n) * factor;
   }
 };
-
-/// For a kernel over reductions alone.
-inline Where on_first_cell(const Tasks& tasks) {
-  const Int3 cell = tasks.levels().front().boxes.front().lo;
-  return on(region::within({{cell, cell + Int3::filled(1)}}), Centring::cell);
-}
 
 }  // namespace selvage::components::fluids

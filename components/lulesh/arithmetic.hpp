@@ -9,10 +9,6 @@
 
 namespace selvage::components::sedov {
 
-KOKKOS_FORCEINLINE_FUNCTION Vec3 cross(const Vec3& a, const Vec3& b) {
-  return {a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]};
-}
-
 /// These two keep a NaN in `a`.
 KOKKOS_FORCEINLINE_FUNCTION double smaller(double a, double b) { return b < a ? b : a; }
 KOKKOS_FORCEINLINE_FUNCTION double larger(double a, double b) { return b > a ? b : a; }

@@ -69,7 +69,8 @@ bool keeps_budget(const Settings& settings) {
 
 void open_budget(Tasks& tasks, const Settings& settings) {
   if (keeps_budget(settings))
-    tasks.kernel("open budget", OpenBudget{}, on_one_cell(tasks), computes(Max<Budget>(".budget")));
+    tasks.kernel("open budget", OpenBudget{}, on_first_cell(tasks),
+                 computes(Max<Budget>(".budget")));
 }
 
 void check_budget(Tasks& tasks, const Settings& settings, const Min<>& step_size) {
@@ -85,7 +86,7 @@ void check_budget(Tasks& tasks, const Settings& settings, const Min<>& step_size
                  reads(own.acceleration), reads(own.force), reads(own.next_velocity),
                  computes(work));
     if (settings.count() == 1) continue;
-    tasks.kernel("check energy", AddEnergies{}, on_one_cell(tasks), reads(own.energies),
+    tasks.kernel("check energy", AddEnergies{}, on_first_cell(tasks), reads(own.energies),
                  computes(energies));
   }
   const Vec3 size = tasks.grid().upper() - tasks.grid().lower();
@@ -93,7 +94,7 @@ void check_budget(Tasks& tasks, const Settings& settings, const Min<>& step_size
   const CheckEnergy check{settings.interpolator == Interpolator::linear ? CheckEnergy::wavering
                                                                         : CheckEnergy::fluttering,
                           1e-14 * stiffness * size[0] * size[1] * depth};
-  tasks.kernel("check energy", check, on_one_cell(tasks), reads(energies), reads(work),
+  tasks.kernel("check energy", check, on_first_cell(tasks), reads(energies), reads(work),
                reads(old(budget)), computes(budget), computes(step_size));
 }
 

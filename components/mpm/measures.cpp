@@ -176,7 +176,7 @@ void measure_side(Tasks& tasks, const Settings& settings, Face face) {
     tasks.kernel("stress on side", StressOnSide{face}, on(region::side(face)),
                  reads(own.node_volume), reads(own.node_stress), computes(sums));
   }
-  tasks.kernel("traction", NameTraction{axis_of(face)}, on_one_cell(tasks), reads(sums),
+  tasks.kernel("traction", NameTraction{axis_of(face)}, on_first_cell(tasks), reads(sums),
                reads(force), computes(Sum<Vec3>("BndyTraction_" + label_of(face))),
                computes(Sum<>("BndyContactArea_" + label_of(face))));
 }
@@ -184,7 +184,7 @@ void measure_side(Tasks& tasks, const Settings& settings, Face face) {
 }  // namespace
 
 void start_measures(Tasks& tasks, const Settings& settings) {
-  tasks.kernel("no work yet", StartFromZero{}, on_one_cell(tasks),
+  tasks.kernel("no work yet", StartFromZero{}, on_first_cell(tasks),
                computes(Sum<>("AccStrainEnergy")));
   show_particles(tasks, settings);
 }
@@ -211,12 +211,12 @@ void measure_end_of_step(Tasks& tasks, const Settings& settings) {
     tasks.kernel("totals", SumTotals{}, over(own.particles), reads(own.mass), reads(own.volume),
                  reads(own.position), reads(own.velocity), computes(totals));
     own.for_total_and_own([&](const auto& chosen) {
-      tasks.kernel("totals", NameTotals{settings.coupling != Coupling::rigid}, on_one_cell(tasks),
+      tasks.kernel("totals", NameTotals{settings.coupling != Coupling::rigid}, on_first_cell(tasks),
                    reads(totals), computes(chosen(Sum<>("TotalMass"))), computes(chosen(volume)),
                    computes(chosen(Sum<>("KineticEnergy"))),
                    computes(chosen(Sum<Vec3>("TotalMomentum"))),
                    computes(chosen(Sum<Vec3>("CenterOfMassPosition"))));
-      tasks.kernel("strain energy", NameStrainEnergy{}, on_one_cell(tasks), reads(own.energies),
+      tasks.kernel("strain energy", NameStrainEnergy{}, on_first_cell(tasks), reads(own.energies),
                    computes(chosen(strain_energy)));
       for (const auto& [name, field] :
            {std::pair("MeanStress", own.stress), {"MeanDeformation", own.deformation}}) {
@@ -227,8 +227,8 @@ void measure_end_of_step(Tasks& tasks, const Settings& settings) {
   }
   const Sum<> work("AccStrainEnergy");
   tasks.drop_unless_used(work);
-  tasks.kernel("strain energy", AddUp{}, on_one_cell(tasks), reads(old(work)), reads(strain_energy),
-               computes(work));
+  tasks.kernel("strain energy", AddUp{}, on_first_cell(tasks), reads(old(work)),
+               reads(strain_energy), computes(work));
   show_particles(tasks, settings);
 }
 

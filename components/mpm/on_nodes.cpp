@@ -126,7 +126,7 @@ void accelerate(Tasks& tasks, const Settings& settings) {
 void settle_nodes(Tasks& tasks, const Settings& settings) {
   const Sum<Tensor> gradient(".prescribed gradient");
   if (!settings.prescribed.empty()) {
-    tasks.kernel("follow path", FollowPath{}, on_one_cell(tasks),
+    tasks.kernel("follow path", FollowPath{}, on_first_cell(tasks),
                  reads(path_of(settings.prescribed)), computes(gradient));
   }
   const bool any_transmits = std::ranges::any_of(settings.materials, &Substance::transmits_force);

@@ -2,6 +2,8 @@
 
 #include <selvage/components/mpm.hpp>
 
+#include "kernels.hpp"
+
 namespace selvage::components::solids {
 
 using detail::mpm::Energies;
@@ -76,18 +78,12 @@ class Variables {
   Sum<Vec3> transmitted_force = own(Sum<Vec3>("SumTransmittedForce"));
 };
 
-/// For a kernel over reductions alone.
-inline Where on_one_cell(const Tasks& tasks) {
-  const Int3 cell = tasks.levels().front().boxes.front().lo;
-  return on(region::within({{cell, cell + Int3::filled(1)}}), Centring::cell);
-}
-
 /// Lets particle fields that carry over from step to step start from zero.
 template <class... Fields>
 void start_from_zero(Tasks& tasks, const Particles& particles, const Fields&... fields) {
   tasks.create(
       "clear", [](const Point& /*cell*/, const auto& /*births*/) {},
-      over(particles, on_one_cell(tasks)), fields...);
+      over(particles, on_first_cell(tasks)), fields...);
 }
 
 }  // namespace selvage::components::solids

@@ -182,14 +182,12 @@ class Weights {
 
   /// Interpolates a field of the nodes.
   SELVAGE_FUNCTION double value_of(const Site& site, const In<double>& field) const {
+    if (is_plain_gimp())
+      return gimp_.sample(site.cell, site.place, site.widths, field, field).value[0];
     double total = 0;
-    if (kind_ >= Interpolator::cpdi || is_axisymmetric_) {
-      for_each_node(
-          site, [&](Int3 node, double weight, Vec3 /*slope*/) { total += weight * field[node]; });
-      return total;
-    }
-    if (kind_ == Interpolator::gimp) return sum_of<3>(site, field);
-    return sum_of<2>(site, field);
+    for_each_node(site,
+                  [&](Int3 node, double weight, Vec3 /*slope*/) { total += weight * field[node]; });
+    return total;
   }
 
   /// The weight for one node, from the cells around it.
@@ -202,35 +200,6 @@ class Weights {
   }
 
  private:
-  /// Linear weights reach two nodes along each axis, and GIMP's three.
-  template <int Nodes>
-  SELVAGE_FUNCTION static double sum_of(const Site& site, const In<double>& field) {
-    Int3 first = site.cell;
-    Row factors[3];
-    SELVAGE_UNROLL
-    for (int axis = 0; axis < 3; ++axis) {
-      const double offset = site.place[axis] - site.cell[axis];
-      if (Nodes == 3 && offset < 0.5) --first[axis];
-      factors[axis] = Nodes == 2
-                          ? Row{1 - offset, offset, 0, 0}
-                          : detail::mpm::gimp_factor(
-                                site.place[axis] - nodes_around(first[axis] + 1), site.widths[axis])
-                                .value;
-    }
-    double columns[Nodes] = {};
-    SELVAGE_UNROLL
-    for (int row = 0; row < Nodes * Nodes; ++row) {
-      const double across = factors[1][row % Nodes] * factors[2][row / Nodes];
-      SELVAGE_UNROLL
-      for (int i = 0; i < Nodes; ++i)
-        columns[i] += across * field[first + Int3{i, row % Nodes, row / Nodes}];
-    }
-    double total = 0;
-    SELVAGE_UNROLL
-    for (int i = 0; i < Nodes; ++i) total += factors[0][i] * columns[i];
-    return total;
-  }
-
   SELVAGE_FUNCTION static bool is_zero(Factor factor) {
     return factor.value == 0 && factor.slope == 0;
   }

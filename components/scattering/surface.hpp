@@ -9,9 +9,6 @@
 namespace selvage::components::bem {
 
 inline double length(const Vec3& a) { return std::sqrt(dot(a, a)); }
-inline Vec3 cross(const Vec3& a, const Vec3& b) {
-  return {a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]};
-}
 
 struct Triangle {
   std::array<Vec3, 3> corners;

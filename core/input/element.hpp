@@ -81,6 +81,8 @@ struct Element {
   bool is_attribute() const { return name.starts_with('@'); }
   bool is_absent() const { return state == State::withdrawn || state == State::dropped; }
   bool is_guessed() const { return state == State::guessed || state == State::withdrawn; }
+  /// It stands in for a required element that the input lacks.
+  bool is_placeholder() const { return implied && is_guessed(); }
   bool is_idle() const;
   const std::string& read_as() const { return meant.empty() ? name : meant; }
 

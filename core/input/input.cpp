@@ -166,7 +166,7 @@ Input Input::child(std::string_view name) const {
   };
   // What a missing element would have held is no further fault, and nor is the gap of a refused
   // one.
-  if ((element_->implied && element_->is_guessed()) ||
+  if (element_->is_placeholder() ||
       std::any_of(element_->children.begin(), element_->children.end(), was_refused)) {
     return Input(element_->add_stand_in(std::string(name)));
   }

@@ -15,8 +15,7 @@ void refuse_children(const Element& element, std::string_view name, std::string_
                      std::string_view remedy) {
   for (const auto& child : element.children) {
     // A stand-in asks for nothing.
-    if (child->name != name || child->is_absent() || (child->implied && child->is_guessed()))
-      continue;
+    if (child->name != name || child->is_absent() || child->is_placeholder()) continue;
     refuse_element(
         Input(*child),
         fmt::format("{} asks for {}, which is not supported", child->described(), feature), remedy);

@@ -53,7 +53,10 @@ void Accumulator::add(std::span<double> values) {
     return;
   }
   values = without_outer_zeros(values);
-  if (values.empty() || take_leading_slices(values)) return;
+  // Traces and the noise ahead of a wave lie far below the largest values, and take further passes.
+  for (int pass = 0; pass < 3; ++pass) {
+    if (values.empty() || take_leading_slices(values)) return;
+  }
   for (const double value : values) {
     if (value != 0) add(value);
   }

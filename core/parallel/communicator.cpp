@@ -59,6 +59,7 @@ void start_mpi(int& argc, char**& argv, int thread_level) {
   // Probing for networks takes longer than the rest of the start.
   set_if_alone("OMPI_MCA_pml", "ob1");
   set_if_alone("OMPI_MCA_btl", "self");
+  set_if_alone("HWLOC_COMPONENTS", "-linuxio,-pci");
   int provided = 0;
   MPI_Init_thread(&argc, &argv, thread_level, &provided);
   for (const char* name : set_for_now) unsetenv(name);  // They would not suit an mpirun from here.

@@ -252,7 +252,7 @@ class DeflagrationToDetonation final : public Model {
 
   void initialize(Tasks& tasks) const override {
     for (const auto& field : {burning_, delay_, waited_, detonates_, is_cracked_})
-      tasks.kernel("unlit", SetTo{}, computes(field));
+      tasks.kernel("unlit", Fill<double>{}, computes(field));
   }
 
   void add_sources(Tasks& tasks) const override {

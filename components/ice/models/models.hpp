@@ -3,6 +3,7 @@
 
 #include <selvage/components/ice.hpp>
 
+#include "kernels.hpp"
 #include "reading.hpp"
 
 namespace selvage::components::fluids {
@@ -36,12 +37,6 @@ class Labels {
  private:
   const Material* reactant_;
   std::string suffix_;
-};
-
-struct SetTo {
-  static constexpr HeavyKernel on_gpu{};
-  double value = 0;
-  KOKKOS_FUNCTION void operator()(Point p, Out<double> field) const { field[p] = value; }
 };
 
 /// The reactive flow of Souers and others (Propellants Explos. Pyrotech. 25 (2000), 54-58).

@@ -190,9 +190,9 @@ class UnsteadyBurn final : public FlameBurn {
                 block.non_negative<double>("GasUnsteadyCoef")} {}
 
   void initialize(Tasks& tasks) const override {
-    tasks.kernel("unlit", SetTo{}, computes(steps_));
-    tasks.kernel("unlit", SetTo{no_gradient}, computes(gradient_));
-    tasks.kernel("unlit", SetTo{no_temperature}, computes(temperature_));
+    tasks.kernel("unlit", Fill<double>{}, computes(steps_));
+    tasks.kernel("unlit", Fill<double>{no_gradient}, computes(gradient_));
+    tasks.kernel("unlit", Fill<double>{no_temperature}, computes(temperature_));
     tasks.kernel("unlit", StartUnlit{}, over(solid().particles()), computes(carried_gradient_),
                  computes(carried_temperature_));
   }

@@ -35,7 +35,7 @@ void count_particles(Tasks& tasks, const Material& solid, const CellField<double
 CellField<double> find_hottest(Tasks& tasks, const Mixture& mixture, const std::string& name,
                                double share, bool of_last_step) {
   CellField<double> hottest(name, ExtraCells{1});
-  tasks.kernel("hottest", SetTo{}, on(region::all()), computes(hottest));
+  tasks.kernel("hottest", Fill<double>{}, on(region::all()), computes(hottest));
   for (const Material& material : mixture.materials) {
     tasks.kernel("hottest", RaiseToTemperature{share}, on(region::all()),
                  of_last_step && material.is_solid ? reads(old(material.exchanged()))

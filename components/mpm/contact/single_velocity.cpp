@@ -5,16 +5,20 @@ namespace selvage::components::solids {
 namespace {
 
 struct ShareVelocity {
-  KOKKOS_FUNCTION void operator()(Point node, PerMaterial<In<double>> mass,
+  static constexpr bool in_lanes = true;
+
+  template <class P>
+  KOKKOS_FUNCTION void operator()(P node, PerMaterial<In<double>> mass,
                                   PerMaterial<InOut<Vec3>> velocity) const {
-    double total = 0;
-    Vec3 momentum{};
-    for (int m = 0; m < mass.size(); ++m) {
-      total += mass(node, m);
-      momentum += mass(node, m) * Vec3(velocity(node, m));
+    ValueAt<P> total = 0;
+    for (int m = 0; m < mass.size(); ++m) total += mass(node, m);
+    for (int axis = 0; axis < 3; ++axis) {
+      ValueAt<P> momentum = 0;
+      for (int m = 0; m < mass.size(); ++m)
+        momentum += mass(node, m) * velocity[m].component(node, axis);
+      const ValueAt<P> mean = momentum / total;
+      for (int m = 0; m < mass.size(); ++m) velocity[m].component(node, axis) = mean;
     }
-    for (int m = 0; m < mass.size(); ++m)
-      velocity(node, m) = Vec3{momentum[0] / total, momentum[1] / total, momentum[2] / total};
   }
 };
 

@@ -169,7 +169,7 @@ class Specified final : public Contact {
                       const Sum<double[]>& reactions) const {
     const Variables& driver = settings.variables[master_];
     const auto name = [&](int first, const Sum<Vec3>& named) {
-      tasks.kernel("reaction", NameReaction{first}, on_one_cell(tasks), reads(reactions),
+      tasks.kernel("reaction", NameReaction{first}, on_first_cell(tasks), reads(reactions),
                    computes(named));
     };
     for (const int material : materials()) {

@@ -55,7 +55,7 @@ struct Colinear {
 };
 
 /// A plane of symmetry doubles what a node holds.
-struct Fill {
+struct FindFilling {
   Box cells;
   Vec<bool, 6> is_mirror;
   bool is_axisymmetric;
@@ -103,7 +103,7 @@ void Surfaces::find_mass_gradients(Tasks& tasks) const {
 
 void Surfaces::find_filling(Tasks& tasks, const std::vector<int>& materials,
                             const NodeField<double>& filling) const {
-  Fill kernel{tasks.grid().cells, {}, settings.is_axisymmetric};
+  FindFilling kernel{tasks.grid().cells, {}, settings.is_axisymmetric};
   for (const Face face : all_faces)
     kernel.is_mirror[index_of(face)] = walls_.front().is_mirror(face);
   tasks.kernel("filling", kernel, reads(settings.each(&Variables::node_volume, materials)),

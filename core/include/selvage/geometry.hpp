@@ -74,6 +74,12 @@ constexpr T dot(const Vec<T, N>& a, const Vec<T, N>& b) {
   return sum;
 }
 
+/// The vector product.
+template <class T>
+constexpr Vec<T, 3> cross(const Vec<T, 3>& a, const Vec<T, 3>& b) {
+  return {a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]};
+}
+
 /// The index offset of one cell along `axis`, which is 0, 1 or 2 for x, y or z.
 constexpr Int3 unit(int axis) { return {axis == 0 ? 1 : 0, axis == 1 ? 1 : 0, axis == 2 ? 1 : 0}; }
 

@@ -313,6 +313,16 @@ class Out : public detail::ArrayView<T> {
   auto& operator[](const Index& index) const {
     return Index::values_at(address(index.lane(0)));
   }
+  ///@{
+  /// A reference to one component of a `Vec` field, also at a `LanePoint`.
+  constexpr detail::ComponentOf<T>& component(Int3 index, int number) const {
+    return (*this)[index][number];
+  }
+  template <detail::HasLanes Index>
+  auto& component(const Index& index, int number) const {
+    return Index::values_at(address(index.lane(0), number));
+  }
+  ///@}
   /// The address of a value, as in `In`.
   constexpr detail::ComponentOf<T>* address(Int3 index, int component = 0) const {
 #if SELVAGE_DEVICE_CODE

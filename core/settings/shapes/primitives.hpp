@@ -6,9 +6,6 @@
 namespace selvage {
 
 inline double length_of(Vec3 v) { return std::sqrt(dot(v, v)); }
-inline Vec3 cross(Vec3 a, Vec3 b) {
-  return {a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]};
-}
 
 Shape read_box_shape(const Input& box);
 Shape read_sphere(const Input& sphere);

@@ -137,7 +137,7 @@ std::vector<Shape> ShapeReader::read_children(const Input& parent) {
   element.request("union").holds = element.request("intersection").holds = "shapes";
   element.request("difference").holds = "two shapes";
   std::vector<Shape> shapes;
-  bool has_lost_one = element.implied && element.is_guessed();
+  bool has_lost_one = element.is_placeholder();
   // By number, since a stand-in may be added on the way.
   for (std::size_t n = 0; n < element.children.size(); ++n) {
     detail::Element& child = *element.children[n];

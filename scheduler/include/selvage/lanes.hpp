@@ -9,6 +9,7 @@
 #include <selvage/array_views.hpp>
 #include <selvage/math.hpp>
 
+#include <cstring>
 #include <utility>
 
 namespace selvage {
@@ -33,14 +34,38 @@ struct ValueAtPoint {
 template <class P, class T = double>
 using ValueAt = typename detail::ValueAtPoint<P, T>::Type;
 
-/// Calls `function` with the values of one point at a time, for whatever lanes lack: comparisons,
-/// tables and so on. A `LanePoint` arrives as a `Point`. The function
-/// returns a number.
+/// Calls `function` with the values of one point at a time, for whatever lanes lack, such as
+/// tables. A `LanePoint` arrives as a `Point`. The function returns a number.
 template <class Function, class... Arguments>
   requires(!(detail::HasLanes<Arguments> || ...))
 SELVAGE_FUNCTION auto each_lane(const Function& function, const Arguments&... arguments) {
   return function(arguments...);
 }
+
+namespace math {
+
+///@{
+/// What a kernel in lanes writes for `condition ? a : b`, and for `if (condition)`.
+template <class A, class B>
+SELVAGE_FUNCTION auto select(bool condition, const A& a, const B& b) {
+  return condition ? a : b;
+}
+SELVAGE_FUNCTION bool any(bool condition) { return condition; }
+///@}
+
+/// Like `select` of the results of two functions, but calls only those that some point needs.
+template <class Then, class Otherwise>
+SELVAGE_FUNCTION auto branch(bool condition, const Then& then, const Otherwise& otherwise) {
+  return condition ? then() : otherwise();
+}
+
+///@{
+/// Those of `<cmath>`, under names that take lanes too.
+SELVAGE_FUNCTION double sqrt(double x) { return std::sqrt(x); }
+SELVAGE_FUNCTION double abs(double x) { return std::abs(x); }
+///@}
+
+}  // namespace math
 
 // GPUs take no vector types in a kernel, so in their builds the cores call a kernel for each point.
 #if !SELVAGE_GPU_COMPILER
@@ -58,7 +83,7 @@ inline constexpr int lane_count = 2;
 }  // namespace detail
 
 /// A number for each point of a `LanePoint`. It has `+`, `-`, `*` and `/`, with lanes or numbers,
-/// and their assignments. Each lane is converted and rounded as a plain `T` is.
+/// their assignments, and comparisons. Each lane is converted and rounded as a plain `T` is.
 template <class T>
 class [[gnu::packed, gnu::may_alias]] Lanes {  // It is laid over the values of a field.
  public:
@@ -125,6 +150,52 @@ class [[gnu::packed, gnu::may_alias]] Lanes {  // It is laid over the values of 
   }
 
   Vector values_;
+};
+
+/// The result of a comparison, for each point. It has `!`, `&&` and `||`, which evaluate both
+/// sides.
+template <>
+class Lanes<bool> {
+ public:
+  static constexpr int lanes = detail::lane_count;  ///< The number of points.
+
+  /// The same value in every lane.
+  Lanes(bool value) : bits_(Bits{} - (value ? 1 : 0)) {}  // NOLINT(google-explicit-constructor)
+  /// The value of one lane.
+  bool lane(int n) const { return bits_[n] != 0; }
+
+  ///@{
+  /// Logic, lane by lane.
+  Lanes operator!() const { return Lanes(~bits_); }
+  friend Lanes operator&&(const Lanes& a, const Lanes& b) { return Lanes(a.bits_ & b.bits_); }
+  friend Lanes operator||(const Lanes& a, const Lanes& b) { return Lanes(a.bits_ | b.bits_); }
+  ///@}
+
+  ///@{
+  /// For the comparisons, `math::select` and `math::any`.
+  template <class T, class Comparison>
+  static Lanes compare(Comparison holds, const Lanes<T>& a, const Lanes<T>& b) {
+    return Lanes(__builtin_convertvector(holds(a.values_, b.values_), Bits));
+  }
+  template <class T>
+  Lanes<T> select(const Lanes<T>& a, const Lanes<T>& b) const {
+    return Lanes<T>::of(
+        __builtin_convertvector(bits_, decltype(a.values_ < b.values_)) ? a.values_ : b.values_);
+  }
+  bool any() const {
+    const auto bytes = __builtin_convertvector(bits_, Bytes);
+    std::uint64_t all = 0;
+    std::memcpy(&all, &bytes, lanes);
+    return all != 0;
+  }
+  ///@}
+
+ private:
+  using Bits [[gnu::vector_size(detail::lane_count * 8)]] = std::int64_t;
+  using Bytes [[gnu::vector_size(detail::lane_count)]] = std::int8_t;
+  explicit Lanes(Bits bits) : bits_(bits) {}
+
+  Bits bits_;
 };
 
 /// Points that follow each other along x. The views of scalar fields and of arrays take it as an
@@ -208,6 +279,11 @@ concept LaneOperands = is_lane_operand<A> && is_lane_operand<B> && (HasLanes<A> 
 template <class A, class B>
 using Promoted = Lanes<decltype(lane_of(std::declval<A>(), 0) + lane_of(std::declval<B>(), 0))>;
 
+template <class Comparison, class A, class B>
+Lanes<bool> compare(Comparison holds, const A& a, const B& b) {
+  return Lanes<bool>::compare(holds, Promoted<A, B>(a), Promoted<A, B>(b));
+}
+
 template <class T, class Read>
 Lanes<T> laplacian_of(const Read& u, const LanePoint& p) {
   const Lanes<T> own = u(p);
@@ -241,6 +317,40 @@ template <class A, class B>
   requires detail::LaneOperands<A, B>
 auto operator/(const A& a, const B& b) {
   return detail::Promoted<A, B>::combine([](auto x, auto y) { return x / y; }, a, b);
+}
+///@}
+
+///@{
+/// Comparisons of lanes with lanes or with a number.
+template <class A, class B>
+  requires detail::LaneOperands<A, B>
+Lanes<bool> operator<(const A& a, const B& b) {
+  return detail::compare([](auto x, auto y) { return x < y; }, a, b);
+}
+template <class A, class B>
+  requires detail::LaneOperands<A, B>
+Lanes<bool> operator>(const A& a, const B& b) {
+  return detail::compare([](auto x, auto y) { return x > y; }, a, b);
+}
+template <class A, class B>
+  requires detail::LaneOperands<A, B>
+Lanes<bool> operator<=(const A& a, const B& b) {
+  return detail::compare([](auto x, auto y) { return x <= y; }, a, b);
+}
+template <class A, class B>
+  requires detail::LaneOperands<A, B>
+Lanes<bool> operator>=(const A& a, const B& b) {
+  return detail::compare([](auto x, auto y) { return x >= y; }, a, b);
+}
+template <class A, class B>
+  requires detail::LaneOperands<A, B>
+Lanes<bool> operator==(const A& a, const B& b) {
+  return detail::compare([](auto x, auto y) { return x == y; }, a, b);
+}
+template <class A, class B>
+  requires detail::LaneOperands<A, B>
+Lanes<bool> operator!=(const A& a, const B& b) {
+  return detail::compare([](auto x, auto y) { return x != y; }, a, b);
 }
 ///@}
 
@@ -311,6 +421,30 @@ inline Lanes<double> max(const Lanes<double>& a, const Lanes<double>& b) {
 }
 inline Lanes<double> min(const Lanes<double>& a, const Lanes<double>& b) {
   return Lanes<double>::combine([](auto x, auto y) { return x < y ? x : y; }, a, b);
+}
+inline Lanes<double> sqrt(const Lanes<double>& x) {
+  return each_lane([](double one) { return std::sqrt(one); }, x);
+}
+inline Lanes<double> abs(const Lanes<double>& x) {
+  return each_lane([](double one) { return std::abs(one); }, x);
+}
+///@}
+
+///@{
+/// For a condition that differs from point to point. `branch` also takes functions that return a
+/// struct, if a `select` for it is found by its namespace.
+template <class A, class B>
+  requires detail::is_lane_operand<A> && detail::is_lane_operand<B>
+auto select(const Lanes<bool>& condition, const A& a, const B& b) {
+  return condition.select(detail::Promoted<A, B>(a), detail::Promoted<A, B>(b));
+}
+inline bool any(const Lanes<bool>& condition) { return condition.any(); }
+template <class Then, class Otherwise>
+auto branch(const Lanes<bool>& condition, const Then& then, const Otherwise& otherwise) {
+  using Result = decltype(select(condition, then(), otherwise()));
+  if (!any(condition)) return Result(otherwise());
+  const Result chosen = then();
+  return any(!condition) ? select(condition, chosen, otherwise()) : chosen;
 }
 ///@}
 

@@ -99,7 +99,8 @@ class HostArgument<Contribution<Reduction<T, How>>> {
   /// Zero if the point has surely contributed nothing. The kernel's loop waits for memory, so it
   /// finds that out for free.
   Word news_at([[maybe_unused]] int place) const {
-    if constexpr (std::is_same_v<T, double> && How == Combine::sum) return bits_of(buffer_[place]);
+    if constexpr (std::is_same_v<T, double>)
+      return bits_of(buffer_[place]) ^ bits_of(identity<T, How>());
     return 1;
   }
 

@@ -41,11 +41,6 @@ constexpr Tensor inverse_transposed(const Tensor& a) {
   return cofactors * (1 / (a[0] * cofactors[0] + a[1] * cofactors[1] + a[2] * cofactors[2]));
 }
 
-/// The vector product.
-constexpr Vec3 cross(const Vec3& a, const Vec3& b) {
-  return {a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]};
-}
-
 /// The length of a vector, or the Frobenius norm of a tensor.
 template <int N>
 SELVAGE_FUNCTION double norm(const Vec<double, N>& a) {

@@ -147,16 +147,24 @@ struct Gimp {
     return {0.5 / inverse, inverse};
   }
 
-  /// A core takes a whole row at once, and a GPU only the three nodes that count. Both add in one
-  /// order.
   template <class T, int N = components_of<T>>
   SELVAGE_FUNCTION Sampled<N> sample(Int3 cell, Particle p, Vec3 position,
                                      const Optional<ParticleIn<Vec3>>& resolution, const In<T>& a,
                                      const In<T>& b) const {
-    const Span ys = span_of(1, cell[1], position[1], width_of(resolution, p, 1));
-    const Span zs = span_of(2, cell[2], position[2], width_of(resolution, p, 2));
-    const double place = in_cells(position[0], 0);
-    const Width width = width_of(resolution, p, 0);
+    return sample(
+        cell, {in_cells(position[0], 0), in_cells(position[1], 1), in_cells(position[2], 2)},
+        {width_of(resolution, p, 0), width_of(resolution, p, 1), width_of(resolution, p, 2)}, a, b);
+  }
+
+  /// For a position in cells. A core takes a whole row at once, and a GPU only the three nodes that
+  /// count. Both add in one order.
+  template <class T, int N = components_of<T>>
+  SELVAGE_FUNCTION Sampled<N> sample(Int3 cell, const Vec3& places, const Width (&widths)[3],
+                                     const In<T>& a, const In<T>& b) const {
+    const Span ys = span_of(1, cell[1], places[1], widths[1]);
+    const Span zs = span_of(2, cell[2], places[2], widths[2]);
+    const double place = places[0];
+    const Width width = widths[0];
     Sampled<N> totals{};
 #if SELVAGE_GPU_COMPILER
     SELVAGE_KEEP_LOOP
@@ -178,8 +186,7 @@ struct Gimp {
     return totals;
   }
 
-  SELVAGE_FUNCTION Span span_of(int axis, int cell, double position, Width width) const {
-    const double place = in_cells(position, axis);
+  SELVAGE_FUNCTION Span span_of(int axis, int cell, double place, Width width) const {
     Span span{cell - (place - cell < 0.5 ? 1 : 0), {}};
     const FactorOf<Row> all = gimp_factor(place - nodes_around(span.first + 1), width);
     SELVAGE_UNROLL
