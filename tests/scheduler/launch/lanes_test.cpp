@@ -3,6 +3,7 @@
 #include <selvage/selvage.hpp>
 
 #include <map>
+#include <set>
 
 #include "tests/support/trial.hpp"
 
@@ -92,6 +93,77 @@ TEST(Lanes, GiveTheBitsOfSinglePoints) {
 #if !SELVAGE_GPU_COMPILER
   EXPECT_EQ(in_lanes.points_alone, 19 % LanePoint::lanes * 6 * 3);
 #endif
+}
+
+/// Neighbours differ by factors of 30, and some are negative or 0.
+KOKKOS_FUNCTION double square_at(Int3 p) {
+  double square = p[0] % 5 - 1;
+  for (int n = 0; n < (p[0] + p[1]) % 7; ++n) square *= 30;
+  return square;
+}
+
+struct SeedSquares {
+  KOKKOS_FUNCTION void operator()(Point p, Out<double> square) const { square[p] = square_at(p); }
+};
+
+/// Heron's method. It gives the root, its passes, and a branch's result.
+template <bool InLanes>
+struct IterateToRoot {
+  static constexpr bool in_lanes = InLanes;
+
+  template <class P>
+  KOKKOS_FUNCTION void operator()(P p, In<double> square, Out<Vec3> result) const {
+    const ValueAt<P> size = math::abs(square[p]);
+    ValueAt<P> root = size;
+    ValueAt<P> passes = 0;
+    ValueAt<P, bool> is_open = size != 0;
+    while (math::any(is_open)) {
+      const ValueAt<P> next = 0.5 * (root + size / root);
+      const auto is_close = math::abs(next - root) <= 1e-4 * root;
+      root = math::select(is_open, next, root);
+      passes += math::select(is_open, 1, 0);
+      is_open = is_open && !is_close;
+    }
+    result.component(p, 0) = root;
+    result.component(p, 1) = passes;
+    result.component(p, 2) = math::branch(
+        square[p] > 0 || square[p] == 0, [&] { return math::sqrt(square[p]); },
+        [] { return -1.0; });
+  }
+};
+
+template <bool InLanes>
+std::map<std::array<int, 4>, double> iterate_to_roots() {
+  const CellField<double> square("square");
+  const CellField<Vec3> result("result");
+  const Model model(
+      level_of({19, 6, 3}, {1, 3, 1}), [](Tasks& /*tasks*/) {},
+      [&](Tasks& tasks) {
+        tasks.kernel("seed", SeedSquares{}, computes(square));
+        tasks.kernel("iterate", IterateToRoot<InLanes>{}, reads(square), computes(result));
+      },
+      {"result"});
+  Trial trial(model, plain_rig(model.level(), {Home{host}}, {}));
+  trial.advance(1, 0.1);
+  std::map<std::array<int, 4>, double> values;
+  trial.visit_field("result",
+                    [&](Int3 p, int n, double value) { values[{p[0], p[1], p[2], n}] = value; });
+  return values;
+}
+
+/// The iteration stops short of rounding, so one pass too many in a lane would change its bits.
+TEST(Lanes, EndAnIterationEachAtItsOwnPass) {
+  const auto values = iterate_to_roots<true>();
+  EXPECT_EQ(values, iterate_to_roots<false>());
+  std::set<double> passes;
+  for (int i = 0; i < 19; ++i) {
+    const double square = square_at({i, 0, 0});
+    const double root = std::sqrt(std::abs(square));
+    EXPECT_NEAR(values.at({i, 0, 0, 0}), root, 1e-8 * root);
+    EXPECT_EQ(values.at({i, 0, 0, 2}), square < 0 ? -1 : root);
+    passes.insert(values.at({i, 0, 0, 1}));
+  }
+  EXPECT_GT(passes.size(), 5U);
 }
 
 }  // namespace
