@@ -2,6 +2,7 @@
 
 #include <selvage/input.hpp>
 
+#include <any>
 #include <filesystem>
 #include <functional>
 #include <map>
@@ -67,6 +68,7 @@ struct Element {
   std::string idle_notice;  ///< If it has one, its tags may all stay unread.
   /// If its text was read as the name of files: their contents, by the suffix that was added to it.
   std::map<std::string, std::string> files;
+  std::any built;     ///< What a reader has made of those files, for when it runs again.
   FileReader reader;  ///< The root's serves all.
 
   State state = State::given;

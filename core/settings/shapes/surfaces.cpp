@@ -7,6 +7,7 @@
 #include <memory>
 #include <set>
 
+#include "core/input/element.hpp"
 #include "core/settings/shapes/primitives.hpp"
 
 namespace selvage {
@@ -119,10 +120,7 @@ double least_of_first_column(const std::vector<double>& numbers, int columns) {
   return least;
 }
 
-}  // namespace
-
-Shape read_triangulated(const Input& element) {
-  const Input name = element.child("name");
+Shape build_triangulated(const Input& name) {
   const std::vector<double> points = name.file_numbers(3, ".pts");
   const std::vector<double> numbers = name.file_numbers(3, ".tri");
   const auto corner = [&](double number) {
@@ -153,8 +151,8 @@ Shape read_triangulated(const Input& element) {
             "Close it");
 }
 
-Shape read_polygon(const Input& element) {
-  const std::vector<double> points = element.child("name").file_numbers(2);
+Shape build_polygon(const Input& name) {
+  const std::vector<double> points = name.file_numbers(2);
   const double least_x = least_of_first_column(points, 2);
   std::vector<Shape> facets;
   for (std::size_t n = 0; n < points.size(); n += 2) {
@@ -169,6 +167,24 @@ Shape read_polygon(const Input& element) {
                         Vec3{std::max(low[0], high[0]), high[1], 1e100}, is_crossed);
   }
   return inside_of(std::move(facets), least_x);
+}
+
+/// The input is read again after each of its faults, and a surface is slow to build.
+Shape built_once(const Input& name, Shape (*build)(const Input&)) {
+  detail::Element& element = detail::Element::of(name);
+  if (element.is_guessed()) return build(name);
+  if (!element.built.has_value()) element.built = build(name);
+  return std::any_cast<Shape>(element.built);
+}
+
+}  // namespace
+
+Shape read_triangulated(const Input& element) {
+  return built_once(element.child("name"), build_triangulated);
+}
+
+Shape read_polygon(const Input& element) {
+  return built_once(element.child("name"), build_polygon);
 }
 
 }  // namespace selvage
