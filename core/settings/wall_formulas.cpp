@@ -48,13 +48,22 @@ void add_timed_places(const detail::Element& element, std::vector<std::string>& 
   }
 }
 
+std::optional<Input> value_of(const BoundaryCondition& condition) {
+  const std::optional<Input> attribute = condition.entry.find_child("@value");
+  return attribute ? attribute : condition.entry.find_child("value");
+}
+
 }  // namespace
+
+bool has_wall_formula(const BoundaryCondition& condition) {
+  const std::optional<Input> value = value_of(condition);
+  return value && lower_case(condition.kind) != "symmetry" && holds_formula(*value);
+}
 
 void check_wall_formula(const BoundaryCondition& condition, const BoxSet& zone, Face face,
                         const Points& points) {
-  std::optional<Input> value = condition.entry.find_child("@value");
-  if (!value) value = condition.entry.find_child("value");
-  if (!value || lower_case(condition.kind) == "symmetry" || !holds_formula(*value)) return;
+  const std::optional<Input> value = value_of(condition);
+  if (!value || !has_wall_formula(condition)) return;
   const Expression expression(*value);
   const std::optional<Input> times = condition.entry.root().find_child("Time");
   const double start = times ? times->find<double>("initTime").value_or(0) : 0;

@@ -7,6 +7,8 @@
 
 namespace selvage {
 
+bool has_wall_formula(const BoundaryCondition& condition);
+
 /// Refuses a formula that is not finite on some of a zone's points, at the initial time.
 void check_wall_formula(const BoundaryCondition& condition, const BoxSet& zone, Face face,
                         const Points& points);
