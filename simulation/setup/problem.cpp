@@ -53,6 +53,16 @@ bool pass_over_blocks_of(const std::vector<ComponentType>& components, const Inp
   return !is_uintahs;
 }
 
+/// A component reads beyond its own block, so one that stopped early may have left any of these
+/// unread.
+void pass_over_blocks_for_components(const Input& root, Validator& validator) {
+  constexpr std::array only_ours{"SimulationComponent", "Time", "DataArchiver", "LoadBalancer",
+                                 "Scheduler"};
+  for (const auto& block : detail::Element::of(root).children) {
+    if (std::ranges::count(only_ours, block->read_as()) == 0) validator.pass_over(block->read_as());
+  }
+}
+
 /// For the component to declare its tasks on, when the input gives no valid level.
 Level stand_in_level() {
   constexpr int cells = 8;
@@ -255,6 +265,7 @@ Doubt Problem::read_grid(Validator& validator, const Context& context) {
 
 Doubt Problem::declare(Validator& validator, Doubt of_grid, const Context& context) {
   Doubt doubt = validator.section([&] { component_ = type_.make(document_.block(type_.block)); });
+  if (doubt == Doubt::everything) pass_over_blocks_for_components(document_.root(), validator);
   const auto go_on = [&](const std::function<void()>& section) {
     if (doubt != Doubt::everything)
       doubt = std::max(doubt, validator.section(section, std::max(doubt, of_grid)));
