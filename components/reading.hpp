@@ -4,6 +4,7 @@
 #include <selvage/input.hpp>
 
 #include <algorithm>
+#include <cctype>
 
 namespace selvage::components {
 
@@ -45,10 +46,36 @@ inline std::optional<std::string> other_than(const std::vector<std::string>& opt
   return text;
 }
 
+/// In its case, or by one letter. Names that are short or numbered differ that little on purpose.
+inline bool is_mistyped(std::string_view given, std::string_view option) {
+  const auto same = [](unsigned char a, unsigned char b) {
+    return std::tolower(a) == std::tolower(b);
+  };
+  const auto is_slip = [is_long = option.size() > 4](std::string_view rest) {
+    return rest.empty() || (is_long && rest.size() == 1 && (rest[0] < '0' || rest[0] > '9'));
+  };
+  for (; !given.empty() && !option.empty() && same(given.front(), option.front());
+       given.remove_prefix(1))
+    option.remove_prefix(1);
+  for (; !given.empty() && !option.empty() && same(given.back(), option.back());
+       given.remove_suffix(1))
+    option.remove_suffix(1);
+  return is_slip(given) && is_slip(option);
+}
+
+/// As `other_than`, for a value that `Input::choice` reads next, which deals with slips of typing.
+inline std::optional<std::string> unknown_option(const std::vector<std::string>& options,
+                                                 const std::optional<std::string>& given) {
+  const auto is_meant = [&](const std::string& option) {
+    return given && is_mistyped(*given, option);
+  };
+  return std::ranges::any_of(options, is_meant) ? std::nullopt : other_than(options, given);
+}
+
 /// The first is the default.
 inline std::string supported(const Input& block, const std::string& tag,
                              const std::vector<std::string>& options) {
-  if (const auto other = other_than(options, block.find<std::string>(tag)))
+  if (const auto other = unknown_option(options, block.find<std::string>(tag)))
     block.refuse(tag, *other);
   return block.choice(tag, options, options.front());
 }
@@ -58,7 +85,7 @@ inline std::string supported_type(const Input& parent, const std::string& tag,
                                   const std::vector<std::string>& options) {
   const std::optional<Input> block = parent.find_child(tag);
   if (!block) return options.front();
-  if (const auto other = other_than(options, block->find<std::string>("@type")))
+  if (const auto other = unknown_option(options, block->find<std::string>("@type")))
     parent.refuse(tag, *other);
   return block->choice("@type", options);
 }

@@ -40,7 +40,10 @@ void read_step_control(const Input& block, Settings& settings) {
 }
 
 void read_heating(const Input& block, Settings& settings) {
-  const auto heated = block.get<std::vector<double>>("add_heat_matls");
+  const std::vector<double> only_fluid(1, settings.solids);
+  const auto heated = settings.fluids().size() == 1
+                          ? block.get("add_heat_matls", only_fluid)
+                          : block.get<std::vector<double>>("add_heat_matls");
   const auto rates = block.get<std::vector<double>>("add_heat_coeff");
   if (rates.size() != heated.size())
     block.fail("these two lists differ in length", "Give each material a rate");
@@ -56,8 +59,9 @@ void read_heating(const Input& block, Settings& settings) {
 
 void read_turbulence(const Input& method, Settings& settings) {
   for (const Input& block : method.children("turbulence")) {
-    if (const auto other = other_than({"Smagorinsky"}, block.get<std::string>("@model")))
+    if (const auto other = unknown_option({"Smagorinsky"}, block.find<std::string>("@model")))
       method.refuse("turbulence", *other);
+    block.choice("@model", {"Smagorinsky"});
     settings.smagorinsky = block.non_negative<double>("model_constant");
     ignore_tags(block, {"filter_width", "turb_Pr"},
                 "as in Uintah, the cell is the filter, and eddies carry no heat");
@@ -161,7 +165,7 @@ Settings::Settings(const Input& input, const Models& registry, ShapeReader& shap
   }
   for (const Input& list : root.children("Models")) {
     for (const Input& model : list.children("Model")) {
-      if (const auto other = other_than(registry.names(), model.find<std::string>("@type")))
+      if (const auto other = unknown_option(registry.names(), model.find<std::string>("@type")))
         list.refuse("Model", *other);
       models.push_back(registry.make(model, mixture));
       ++mixture.models;

@@ -17,7 +17,7 @@ Condition read_condition(const BoundaryCondition& given, const std::string& labe
   if (label == "SpecificVol") kinds.emplace_back("computeFromDensity");
   if (label == "Density" || label == "Velocity" || label == "Temperature" || label == "Pressure")
     kinds.emplace_back("LODI");
-  if (const auto other = other_than(kinds, given.kind); other && label != "Symmetric")
+  if (const auto other = unknown_option(kinds, given.kind); other && label != "Symmetric")
     given.entry.refuse("@var", *other);
   const std::string kind = given.entry.choice(
       "@var", label == "Symmetric" ? std::vector<std::string>{"symmetry"} : kinds);

@@ -35,7 +35,7 @@ Substance read_substance(const Input& block, int number, const Method& method, c
   const std::optional<std::string> name = block.find<std::string>("@name");
   substance.description = "material " + (name ? "'" + *name + "'" : std::to_string(number));
   const Input model = block.child("constitutive_model");
-  if (const auto other = other_than(models.names(), model.find<std::string>("@type")))
+  if (const auto other = unknown_option(models.names(), model.find<std::string>("@type")))
     block.refuse("constitutive_model", *other);
   substance.model = models.make(model, substance);
   if (method.meets_fluids() && substance.volume_law.kind == VolumeLaw::Kind::none)
