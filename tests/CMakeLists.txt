@@ -145,8 +145,8 @@ selvage_test_program(program_tests
           components/euler/euler_levels_test.cpp components/euler/euler_objects_test.cpp
           components/euler/euler_robustness_test.cpp components/euler/euler_test.cpp
           components/ice/accuracy_test.cpp components/ice/failures_test.cpp
-          components/ice/reactions_test.cpp components/ice/same_bits_test.cpp
-          components/ice/uintah_answers_test.cpp
+          components/ice/laws_test.cpp components/ice/reactions_test.cpp
+          components/ice/same_bits_test.cpp components/ice/uintah_answers_test.cpp
           components/incompressible/flow_levels_test.cpp components/incompressible/gravity_test.cpp
           components/incompressible/incompressible_test.cpp
           components/incompressible/inflow_test.cpp components/incompressible/obstacle_test.cpp

@@ -54,11 +54,10 @@ double steady_flux(double pressure) {
 }
 
 /// In the first step, at this pressure of the gas.
-double flux_from_slab(const std::string& model, double pressure) {
+double flux_from_slab(const Arguments& model, double pressure) {
   const Workspace workspace;
   simulate(workspace, "slab",
-           burning(model) +
-               in_fluid(0, {fmt::format("geom_object/density={}", pressure / (350 * 1200))}) +
+           model + in_fluid(0, {fmt::format("geom_object/density={}", pressure / (350 * 1200))}) +
                Arguments{fmt::format("PhysicalConstants/reference_pressure={}", pressure),
                          "Time/max_Timesteps=1"});
   const std::vector<double> burnt = mpm_runs::series(workspace, "totalMassBurned").at(0);
@@ -67,13 +66,58 @@ double flux_from_slab(const std::string& model, double pressure) {
 
 TEST(MpmIceBurning, AFlameHasTheRateOfWardSonAndBrewster) {
   for (const double pressure : {1e5, 2e6, 1e8})
-    EXPECT_NEAR(flux_from_slab("Steady_Burn", pressure) / steady_flux(pressure), 1, 1e-9);
+    EXPECT_NEAR(flux_from_slab(burning("Steady_Burn"), pressure) / steady_flux(pressure), 1, 1e-9);
   for (const char* model : {"Unsteady_Burn", "DDT1"})
-    EXPECT_NEAR(flux_from_slab(model, 2e6) / steady_flux(2e6), 1, 1e-9) << model;
+    EXPECT_NEAR(flux_from_slab(burning(model), 2e6) / steady_flux(2e6), 1, 1e-9) << model;
 }
 
 TEST(MpmIceBurning, ASimpleBurnFollowsAPowerOfThePressure) {
-  EXPECT_NEAR(flux_from_slab("Simple_Burn", 2e6) / std::pow(20, 0.778), 1, 1e-9);
+  EXPECT_NEAR(flux_from_slab(burning("Simple_Burn"), 2e6) / std::pow(20, 0.778), 1, 1e-9);
+}
+
+/// Its cracks are this many times as wide as a flame needs at 20 bar, by Belyaev's criterion.
+Arguments cracked(double times_critical, const Arguments& changes = {}) {
+  Arguments solid{
+      "@type=visco_scram",
+      "bulk_modulus=",
+      "shear_modulus=",
+      "PR=0.3",
+      "Gamma=1",
+      "CrackParameterA=1e-3",
+      "CrackPowerValue=10",
+      "CrackMaxGrowthRate=0",
+      "CrackGrowthRate=0",
+      "StressIntensityF=5e5",
+      "CrackFriction=0.03",
+      fmt::format("InitialCrackRadius={}", times_critical * std::sqrt(8e8 / std::pow(2e6, 2.84)))};
+  for (int n = 1; n <= 5; ++n)
+    solid = solid + Arguments{fmt::format("G{}=1e8", n), fmt::format("RTau{}=0", n)};
+  return burning("DDT1", Arguments{"useCrackModel=true"} + changes) + mpm_runs::in_model(0, solid);
+}
+
+/// The 4 mm behind the surface hold two cracks, and a trace of the hot gas.
+TEST(MpmIceBurning, HotGasBurnsInCracksThatAreWideEnough) {
+  EXPECT_NEAR(flux_from_slab(cracked(0.99), 2e6) / steady_flux(2e6), 1, 1e-9);
+  EXPECT_NEAR(flux_from_slab(cracked(1.01), 2e6) / steady_flux(2e6), 3, 1e-8);
+  EXPECT_NEAR(flux_from_slab(cracked(1.01), 1.9e6) / steady_flux(1.9e6), 1, 1e-9);
+  EXPECT_EQ(flux_from_slab(cracked(1.01, {"IgnitionTemp=1300"}), 2e6), 0);
+}
+
+/// In 90 steps it crosses 3.6 cells: one at the surface (2), two in cracks (3), and part of one
+/// (1).
+TEST(MpmIceBurning, AFlameRunsThroughCracksAtItsSpeed) {
+  for (const auto& [width, regimes] :
+       {std::pair(2.0, std::vector<double>{0, 1, 3, 3, 2}), {0.5, {0, 0, 0, 0, 2}}}) {
+    const Workspace workspace;
+    simulate(workspace, "slab",
+             cracked(width, {"useInductionTime=true", "IgnitionConst=1", "PressureShift=1e5",
+                             "PreexpoConst=400", "ExponentialConst=0"}) +
+                 Arguments{"Time/delt_max=1e-7", "Time/max_Timesteps=90",
+                           "DataArchiver/save[2]/@label=burning"});
+    std::vector<double> found = cells_of(workspace, "burning_0");
+    found.resize(regimes.size());
+    EXPECT_EQ(found, regimes);
+  }
 }
 
 /// As in Uintah, `TotalMass` has the solid's mass before the step's burning and the gas's after it.
