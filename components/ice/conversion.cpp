@@ -38,13 +38,22 @@ struct SumBurnt {
   }
 };
 
+Material& find_product(const Input& block, Mixture& mixture, const std::string& tag,
+                       const Material& reactant) {
+  const auto suits = [&](const Material& each) { return is_fluid(each) && &each != &reactant; };
+  if (std::ranges::none_of(mixture.materials, suits)) {
+    block.child("fromMaterial")
+        .fail("this reactant is the only fluid, so none is left for the product",
+              "Name another material, or add a fluid");
+  }
+  return mixture.named(block, tag, suits);
+}
+
 }  // namespace
 
 Conversion::Conversion(const Input& block, Mixture& mixture, const std::string& product_tag)
     : reactant_(&mixture.named(block, "fromMaterial")),
-      product_(&mixture.named(block, product_tag, [this](const Material& each) {
-        return is_fluid(each) && &each != reactant_;
-      })) {
+      product_(&find_product(block, mixture, product_tag, *reactant_)) {
   mixture.has_gains = true;
   reactant_->loses_mass = true;
 }

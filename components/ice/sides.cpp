@@ -186,7 +186,9 @@ void require_conditions(const Settings& settings, const Zone& zone,
   for (std::size_t n = 0; n < needed; ++n) {
     const Kind kind = zone.conditions[n].kind;
     if (kind == Kind::none) {
-      fail(" has no boundary condition labelled '" + labels[n] + "'", "",
+      const bool is_shared = settings.count() > 1 && labels.size() == 1;
+      fail(" has no boundary condition labelled '" + labels[n] + "'",
+           is_shared ? R"( with id="all" or id="0")" : "",
            R"(Add a <BCType>, or one with label="Symmetric" var="symmetry")");
     }
     if (kind == Kind::lodi &&

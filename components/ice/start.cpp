@@ -76,7 +76,8 @@ struct FirstThermodynamics {
     const Thermodynamics own = law.of_density(1 / state[at::volume], state[at::temperature]);
     pressure[p] = own.pressure;
     sound[p] = std::sqrt(own.sound_squared);
-    trouble = code.unless(state[at::density] > 0 && state[at::temperature] > 0 && own.pressure > 0,
+    trouble = code.unless(state[at::density] > 0 && state[at::temperature] > 0 &&
+                              own.pressure > 0 && own.sound_squared > 0,
                           Trouble::unphysical_start, p);
   }
 };

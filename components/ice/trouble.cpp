@@ -93,10 +93,12 @@ void check_troubles(Tasks& tasks, const Settings& settings, bool is_initial) {
                          Report{tasks.levels(), settings.mixture.materials}};
   };
   tasks.fail_if(with(Trouble::unphysical_start),
-                "a density, temperature or pressure is not positive");
+                "a density, temperature, pressure or speed of sound is not positive");
   if (is_initial) {
-    tasks.fail_if(with(Trouble::gap), "the <geom_object>s leave a gap");
-    tasks.fail_if(with(Trouble::overlap), "the <geom_object>s overlap");
+    // Objects that meet in a cell fill it exactly only if they share their samples.
+    const std::string or_samples = settings.count() > 1 ? ", or differ in their <res>" : "";
+    tasks.fail_if(with(Trouble::gap), "the <geom_object>s leave a gap" + or_samples);
+    tasks.fail_if(with(Trouble::overlap), "the <geom_object>s overlap" + or_samples);
     return;
   }
   tasks.fail_if(

@@ -14,9 +14,12 @@ Object read_object(const Input& block, const EquationOfState& law, ShapeReader& 
     block.child("res").fail("<res> is out of range", "Use 1 to 32 samples along each axis");
   if (object.fraction < 0.0 && object.fraction)
     block.child("volumeFraction").fail("<volumeFraction> is negative", "Use 0 to 1");
-  const double pressure = law.of_density(object.density, object.temperature).pressure;
-  if (!(pressure > 0)) {
-    block.fail("this density and temperature give no positive pressure",
+  const Thermodynamics state = law.of_density(object.density, object.temperature);
+  const double pressure = state.pressure;
+  const bool is_physical = pressure > 0 && state.sound_squared > 0;
+  if (!is_physical) {
+    block.fail(pressure > 0 ? "this density and temperature give no speed of sound"
+                            : "this density and temperature give no positive pressure",
                "Check them against the <EOS>");
   }
   if (std::abs(block.get("pressure", pressure) - pressure) > 0.01 * pressure) {
@@ -54,11 +57,18 @@ void read_fluid(const Input& block, Material& material, Settings& settings, bool
                  positive(block, "tiny_rho", 1e-12), block.get("includeFlowWork", true)});
   if (const std::optional<Input> list = block.find_child("dynamicViscosityModels"))
     read_viscosity_models(*list, properties);
-  if (block.get("isSurroundingMatl", false)) settings.surrounding = material.number;
+  if (block.get("isSurroundingMatl", false)) {
+    if (settings.surrounding >= 0)
+      block.child("isSurroundingMatl")
+          .notice("several fluids are marked so, and the last one counts");
+    settings.surrounding = material.number;
+  }
   for (const Input& object : at_least_one(block, "geom_object")) {
     properties.objects.push_back(read_object(object, properties.law, *settings.mixture.shapes));
     if (is_alone && object.get("volumeFraction", 1.0) != 1)
       object.child("volumeFraction").notice("this has no effect: one material fills every cell");
+    if (!is_alone && object.get("volumeFraction", 1.0) > 1)
+      object.child("volumeFraction").fail("<volumeFraction> is above 1", "Use 0 to 1");
   }
 }
 
@@ -140,8 +150,13 @@ Material& Mixture::named(const Input& block, const std::string& tag,
   const std::optional<std::string> given = block.find<std::string>(tag);
   if (materials.size() == 1) return materials.front();  // As in Uintah, any name will do.
   const bool is_exact = given && std::ranges::count(labels, *given) > 0;
-  return *labelled[std::ranges::find(labels, is_exact ? *given : block.choice(tag, labels)) -
-                   labels.begin()];
+  const std::string label = is_exact ? *given : block.choice(tag, labels);
+  Material* found = labelled[std::ranges::find(labels, label) - labels.begin()];
+  for (std::size_t n = 0; n < labels.size(); ++n) {
+    if (labels[n] == label && labelled[n] != found)
+      block.child(tag).fail("'" + label + "' stands for two materials", "Rename one of them");
+  }
+  return *found;
 }
 
 Scalar Mixture::add_scalar(const std::string& name, const Material& fluid, double threshold) {

@@ -111,18 +111,21 @@ class PassiveScalar final : public Model {
   PassiveScalar(const Input& block, Mixture& mixture)
       : fluid_(mixture.named(block, "material", is_fluid)), scalar_(add(block, mixture)) {
     const Input scalar = block.child("scalar");
-    const Input constants = scalar.child("constants");
-    change_ = {constants.non_negative<double>("diffusivity", 0),
-               constants.get("rateOfChange0", 0.0), constants.get("rateOfChange1", 0.0),
-               read_decay(scalar)};
-    constants.ignore("initialize_diffusion_knob", "Uintah has no use for it either");
+    if (const std::optional<Input> constants = scalar.find_child("constants")) {
+      change_ = {constants->non_negative<double>("diffusivity", 0),
+                 constants->get("rateOfChange0", 0.0), constants->get("rateOfChange1", 0.0), 0};
+      constants->ignore("initialize_diffusion_knob", "Uintah has no use for it either");
+    }
+    change_.decay = read_decay(scalar);
     mixture.diffusivity = std::max(mixture.diffusivity, change_.diffusivity);
     scalar.ignore("test_conservation", "the total can be saved in any case");
     if (scalar.get("reinitializeDomain", false))
       scalar.refuse("reinitializeDomain", "a new start at a restart");
     std::vector<Region> first;
-    for (const Input& object : scalar.child("initialization").children("geom_object"))
-      first.push_back({mixture.shapes->read(object), read_pattern(object)});
+    if (const std::optional<Input> list = scalar.find_child("initialization")) {
+      for (const Input& object : list->children("geom_object"))
+        first.push_back({mixture.shapes->read(object), read_pattern(object)});
+    }
     std::vector<Region> sources;
     for (const Input& list : scalar.children("interiorSources")) {
       for (const Input& object : list.children("geom_object")) {
@@ -163,9 +166,11 @@ class PassiveScalar final : public Model {
     const std::string name = "scalar-" + scalar.get<std::string>("@name");
     if (std::ranges::count(mixture.scalars, name, &Scalar::name) > 0)
       scalar.fail("another scalar has this name", "Give each its own");
+    const std::optional<Input> constants = scalar.find_child("constants");
     return mixture.add_scalar(
         name, fluid_,
-        scalar.child("constants").non_negative<double>("AMR_Refinement_Criteria", HUGE_VAL));
+        constants ? constants->non_negative<double>("AMR_Refinement_Criteria", HUGE_VAL)
+                  : HUGE_VAL);
   }
 
   const Material& fluid_;

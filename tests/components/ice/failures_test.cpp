@@ -81,12 +81,48 @@ TEST(IceInput, EachFaultGetsOneMessage) {
       {"room", in_fluid(0, {"dynamic_viscosity=0"}), {"no fluid is viscous"}},
       {"tube", in_fluid(0, {"gamma=1"}), {"above 1"}},
       {"tube", in_fluid(0, {"EOS/@type=Tillotson"}), {"'Tillotson'", "not supported"}},
-      {"tube", {"CFD/cfl=0"}, {"<cfl> is 0"}}};
+      {"tube", {"CFD/cfl=0"}, {"<cfl> is 0"}},
+      {"slab", {exchange + "/exchange_coefficients/momentum=[1, 2]"}, {"2 materials"}},
+      {"water_air", in_fluid(1, {"geom_object/volumeFraction=50"}), {"is above 1"}},
+      {"tube",
+       in_fluid(0,
+                {"EOS/@type=TST", "EOS/a=5", "EOS/b=0.05", "EOS/u=0", "EOS/w=0", "EOS/Gamma=1.01",
+                 "geom_object[1]/temperature=250", "geom_object[2]/temperature=250"}),
+       {"no speed of sound"}},
+      {"channel", in_conditions({"Face[1]/BCType[2]/@var=Dirchlet"}), {"Did you mean 'Dirichlet'"}},
+      {"channel", in_conditions({"Face[1]/BCType[2]/@id=gas"}), {"the number of a material"}},
+      {"detonation", {"Models/Model/@type=JWLp"}, {"Did you mean 'JWLpp'"}},
+      {"detonation", {"Models/Model/@type=DDT0", "DataArchiver/save[5]="}, {"not supported"}},
+      {"slab", burning("Simple_Burn", {"fromMaterial=gas"}), {"the only fluid"}},
+      {"slab",
+       burning("Simple_Burn", {"fromMaterial=gas"}) + mpm_runs::in_material(0, {"@name=gas"}),
+       {"'gas' stands for two materials"}}};
   for (const auto& [input, changes, parts] : cases) {
     const std::string faults = faults_of_changed_file(own_input(input), changes);
     EXPECT_TRUE(mentions(faults, parts));
     EXPECT_EQ(table_of(faults, '\n').size(), 1U) << faults;
   }
+}
+
+/// No guess at a list gets past its length, so the blocks after it stay unread.
+TEST(IceInput, WhatFollowsTheWrongNumberOfRatesIsNotCalledUnknown) {
+  const std::string faults = faults_of_changed(
+      "bursting_cylinder",
+      {"MaterialProperties/exchange_properties/exchange_coefficients/momentum=[1]",
+       "Time/speed=1"});
+  EXPECT_TRUE(mentions(faults, {"3 materials", "<speed> is unknown"}));
+  EXPECT_EQ(table_of(faults, '\n').size(), 2U) << faults;
+}
+
+TEST(IceInput, ChoicesTakeAnyCaseAndAScalarNeedsOnlyAName) {
+  EXPECT_EQ(faults_of_changed_file(own_input("channel"),
+                                   in_conditions({"Face[1]/BCType[2]/@var=dirichlet"})),
+            "");
+  EXPECT_EQ(faults_of_changed_file(
+                own_input("dye"),
+                below("Models/Model", {"@type=passivescalar", "PassiveScalar/scalar/constants=",
+                                       "PassiveScalar/scalar/initialization="})),
+            "");
 }
 
 }  // namespace
