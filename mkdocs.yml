@@ -68,6 +68,7 @@ nav:
       - guide/particles.md
       - guide/refinement.md
       - guide/solver.md
+      - guide/sweeps.md
       - guide/flows.md
       - guide/dense.md
       - guide/compression.md

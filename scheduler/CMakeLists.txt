@@ -27,7 +27,7 @@ selvage_kernel_sources(selvage_scheduler
   kernels/field_copy.cpp
   kernels/copy_table.cpp kernels/finite_scan.cpp kernels/flag_scan.cpp kernels/fold.cpp
   kernels/extremes.cpp kernels/patch_sums.cpp kernels/resampling.cpp kernels/running_moments.cpp
-  kernels/wall_formulas.cpp
+  kernels/upwind_loop.cpp kernels/wall_formulas.cpp
   particles/block_particles.cpp)
 if(NOT selvage_device STREQUAL "none")
   selvage_kernel_sources(selvage_scheduler device/${selvage_device}/${selvage_device}_device.cpp)

@@ -232,7 +232,7 @@ double Runtime::submit(Step step, const RedoSettings& settings) {
   submitted_.store(step.number, std::memory_order_relaxed);
   if (!program_.backups.empty()) {
     wait(step.number - 1);
-    backup_.save(*executor_);
+    backup_.save(*executor_, step.number);
   }
   int redos = 0;
   try {
@@ -283,11 +283,17 @@ std::optional<std::string> Runtime::reason_to_stop(std::int64_t step) {
   return checks_of(step).reason_to_stop();
 }
 
+std::vector<std::string> Runtime::reports(std::int64_t step) {
+  if (program_.diagnostics.reports && !saves_.reports) return {};
+  wait(step);
+  return checks_of(step).reports();
+}
+
 /// Particles have not been relocated yet, and what a step computes anew lies beside the old values.
 void Runtime::undo(std::int64_t step) {
   wait(step);
   finished_step_ = step - 1;
-  backup_.restore(*executor_);
+  backup_.restore(*executor_, step);
   saved_texts_.take(step);
   storage_.particles().discard_newborn();
   launched_last_ = nullptr;  // The pools hold copies of what has been undone.

@@ -39,6 +39,8 @@ class Runtime {
   Saves saves() const { return saves_; }
   /// Why the component ends the run after `step`, which is the newest, if it does.
   std::optional<std::string> reason_to_stop(std::int64_t step);
+  /// The lines of the component's reports, for those whose reductions `step`, the newest, has.
+  std::vector<std::string> reports(std::int64_t step);
   /// Works until this step, and so all before it, is complete.
   void wait(std::int64_t step);
   /// Throws `StepFailed` if a particle has failed in this step or before, and so may wait for it.

@@ -59,10 +59,12 @@ std::pair<std::span<std::byte>, std::byte*> StepBackup::locate(const Program::Ba
   return {values, column.memory.get()};
 }
 
-void StepBackup::copy(Executor& executor, bool restores) {
+void StepBackup::copy(Executor& executor, std::int64_t step, bool restores) {
   on_host_.clear();
   std::set<int> devices;
   for (const Program::Backup& backup : context_.program.backups) {
+    const auto is_due_now = [step](std::int64_t period) { return is_due(period, step); };
+    if (std::ranges::none_of(backup.periods, is_due_now)) continue;
     const Variable& variable = context_.program.variables[backup.variable];
     for (const int block :
          context_.program.blocks_with(variable, context_.layout, context_.ranks.rank())) {

@@ -12,8 +12,8 @@ class StepBackup {
  public:
   explicit StepBackup(const JobContext& context);
 
-  void save(Executor& executor) { copy(executor, false); }
-  void restore(Executor& executor) { copy(executor, true); }
+  void save(Executor& executor, std::int64_t step) { copy(executor, step, false); }
+  void restore(Executor& executor, std::int64_t step) { copy(executor, step, true); }
   /// Frees the copies of the particles.
   void release() { columns_.clear(); }
 
@@ -32,7 +32,7 @@ class StepBackup {
   static std::vector<JobGraph::Vertex> copy_jobs(const std::vector<Copy>& copies, int workers);
   /// The variable's own bytes on a block, and where their copy starts.
   std::pair<std::span<std::byte>, std::byte*> locate(const Program::Backup& backup, int block);
-  void copy(Executor& executor, bool restores);
+  void copy(Executor& executor, std::int64_t step, bool restores);
 
   const JobContext& context_;
   std::map<std::pair<int, int>, Column> columns_;  // by particle variable and block

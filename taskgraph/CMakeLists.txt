@@ -6,7 +6,8 @@ selvage_layer(taskgraph
     analysis/level_transfers.cpp analysis/regrid_tasks.cpp analysis/runge_kutta.cpp
     analysis/loops.cpp analysis/ordering.cpp analysis/particle_sets.cpp analysis/periods.cpp
     analysis/refined_checks.cpp analysis/resolve.cpp analysis/slots.cpp analysis/state.cpp
-    analysis/subcycling.cpp analysis/variable_table.cpp routes/wall_zones.cpp analysis/windows.cpp
+    analysis/subcycling.cpp analysis/upwind_sweeps.cpp analysis/variable_table.cpp
+    routes/wall_zones.cpp analysis/windows.cpp
     locality/fusible_tasks.cpp
     locality/overlap.cpp locality/piece_lattice.cpp locality/reuse.cpp locality/scratchpad.cpp
     locality/surroundings.cpp

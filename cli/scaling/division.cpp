@@ -137,6 +137,8 @@ std::map<int, std::string> choose_samples(const std::vector<Holding>& holdings) 
 /// The share of the steps in which a node runs, in the long run.
 double frequency_of(const Plan& plan, const Node& node) {
   const std::vector<Task>& tasks = plan.phase->tasks;
+  if (const Loop* loop = plan.phase->loop_around(node.segment); loop != nullptr && loop->period > 1)
+    return 1;  // Its passes are counted in the average step.
   if (node.gather < 0) return node.task < 0 ? 1 : 1 / static_cast<double>(tasks[node.task].period);
   constexpr std::int64_t longest = 1 << 16;
   std::int64_t cycle = 1;

@@ -4,6 +4,8 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <set>
+#include <sstream>
 
 #include "scheduler/executor/step_failed.hpp"
 
@@ -57,6 +59,19 @@ void StepChecks::enforce(const std::function<void()>& finish_jobs) const {
 std::optional<std::string> StepChecks::reason_to_stop() const {
   const StepCheck* check = find(CheckAction::stop);
   return check != nullptr ? std::optional(check->reason) : std::nullopt;
+}
+
+std::vector<std::string> StepChecks::reports() const {
+  std::vector<std::string> lines;
+  std::set<std::string> known;  // Each refined level declares the report again.
+  for (const StepCheck& report : program_.reports) {
+    if (!report.applies_in(step_)) continue;
+    const std::string text = report.condition.describe(results_for(report));
+    if (!known.insert(report.reason + text).second) continue;
+    std::istringstream stream(text);
+    for (std::string line; std::getline(stream, line);) lines.push_back(report.reason + line);
+  }
+  return lines;
 }
 
 double size_of_redo(const Step& step, const StepRejected& rejection, int redos, double least_dt) {

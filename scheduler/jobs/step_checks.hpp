@@ -30,6 +30,8 @@ class StepChecks {
   void enforce(const std::function<void()>& finish_jobs) const;
   /// Why the run should stop, if it should.
   std::optional<std::string> reason_to_stop() const;
+  /// The lines of those of the program's reports that apply in the step.
+  std::vector<std::string> reports() const;
 
  private:
   std::vector<const double*> results_for(const StepCheck& check) const;

@@ -39,7 +39,7 @@ void StepRunner::run_segments(int first, int last, const Loop* within) {
     } else if (loop->has_one_pass) {
       combine_results(*loop);
       run_segments(loop->first_segment, loop->last_segment, loop);
-    } else if (is_wanted(loop->serves, step_.saves_now())) {
+    } else if (is_wanted(loop->serves, step_.saves_now()) && is_due(loop->period, step_.number)) {
       run_loop(*loop);
       keep_results(*loop);
     }

@@ -244,6 +244,7 @@ void print_closing(const RunFacts& facts, const Outcome& outcome, const Usage& u
                   outcome.stopped_by.empty() ? "done" : "stopped by " + outcome.stopped_by,
                   count_of(outcome.steps, "step"), outcome.time));
   if (outcome.end_reason) say("reason: " + printable(squeeze_blanks(*outcome.end_reason)));
+  for (const std::string& line : outcome.reports) say(printable(line));
   for (const auto& [reason, count] : outcome.rejections) {
     say(fmt::format("{}: {}", count_of(count, "rejected step"), printable(squeeze_blanks(reason))));
   }
@@ -293,6 +294,7 @@ std::string make_report(const RunFacts& facts, const Outcome& outcome, const Usa
   report["time"] = outcome.time;
   report["stopped_by"] = outcome.stopped_by;
   report["end_reason"] = outcome.end_reason.value_or("");
+  report["reports"] = outcome.reports;
   report["rejected_steps"] = outcome.rejections;
   report["timed_steps"] = outcome.timed_steps;
   report["seconds_per_step"] = ranks.max(outcome.seconds_per_step);

@@ -52,6 +52,7 @@ class TimeLoop {
     stalled([&] { outcome_.written = archive_.finish(); });
     finish_timing();
     scan();
+    if (now_.step > first_step_) outcome_.reports = runtime_.reports(now_.step);
     return outcome_;
   }
 
@@ -96,7 +97,7 @@ class TimeLoop {
   }
 
   /// What the step that reaches the wall time writes, besides what is due anyway.
-  Saves saves_at_wall_time() const { return {output_.last_step, true}; }
+  Saves saves_at_wall_time() const { return {output_.last_step, true, true}; }
 
   Saves saves_after(double dt) const {
     if (!diagnostics_.any()) return Saves::all();

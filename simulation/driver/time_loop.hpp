@@ -15,6 +15,7 @@ struct Outcome {
   double time = 0;
   std::string stopped_by;                          ///< Empty if the run came to its end.
   std::optional<std::string> end_reason;           ///< If it was the component that ended it.
+  std::vector<std::string> reports;                ///< The component's lines.
   std::map<std::string, std::int64_t> rejections;  ///< Of steps, by their reason.
   std::int64_t timed_steps = 0;
   double seconds_per_step = 0;

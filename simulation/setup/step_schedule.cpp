@@ -61,7 +61,8 @@ Saves StepSchedule::saves_after(double dt) const {
   next.advance({dt});
   const DueActions actions = next.due();
   return {actions.output,
-          actions.is_last || next.now_.step % output_->line_interval == output_->line_phase};
+          actions.is_last || next.now_.step % output_->line_interval == output_->line_phase,
+          actions.is_last};
 }
 
 /// The next time at which something is written.

@@ -99,8 +99,9 @@ void drop_unused_tasks(Program& program, const std::set<std::string>& droppable)
   std::set<int> live = program.read_between_steps();
   live.insert(program.saved.begin(), program.saved.end());
   for (const auto& [reduction, rule] : program.step_rules) live.insert(reduction);
-  for (const Phase* phase : {&program.initialize, &program.advance}) {
-    for (const StepCheck& check : phase->checks) {
+  for (const auto* checks :
+       {&program.initialize.checks, &program.advance.checks, &program.reports}) {
+    for (const StepCheck& check : *checks) {
       live.insert(check.reductions.begin(), check.reductions.end());
     }
   }
@@ -123,6 +124,7 @@ Program analyse(detail::Declarations& declarations, const std::vector<std::strin
   }
   Program program = resolve(declarations, saved);
   check_refined_tasks(program);
+  check_upwind_sweeps(program);
   check_loops(program);
   order_and_check_tasks(program);
   check_ghost_particles(program);

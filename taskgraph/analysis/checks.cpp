@@ -24,6 +24,9 @@ void check_redo_rule(const RedoRule& rule, bool is_initial, const std::string& u
 void settle_check(const Program& program, const Phase& phase, StepCheck& check) {
   const bool is_initial = &phase == &program.initialize;
   if (check.action == CheckAction::redo) check_redo_rule(check.redo, is_initial, check.call());
+  const bool is_report = check.action == CheckAction::report;
+  if (is_report && is_initial)
+    throw DeclarationError("a report is declared in initialize. Declare it in advance.");
   for (const int reduction : check.reductions) {
     std::set<std::int64_t> periods;
     for (const Task& task : phase.tasks) {
@@ -38,12 +41,15 @@ void settle_check(const Program& program, const Phase& phase, StepCheck& check) 
     if (!periods.empty()) {
       check.periods.push_back(std::move(periods));
     } else if (reduction == check.reductions.front() || !program.initialize.computes(reduction)) {
-      throw DeclarationError(
-          fmt::format("{} tests '{}', which {} does not compute. Compute it there.", check.call(),
-                      program.variables[reduction].name, is_initial ? "initialize" : "advance"));
+      throw DeclarationError(fmt::format("{} {} '{}', which {} does not compute. Compute it there.",
+                                         check.call(), is_report ? "takes" : "tests",
+                                         program.variables[reduction].name,
+                                         is_initial ? "initialize" : "advance"));
     }
   }
 }
+
+}  // namespace
 
 bool may_undo_steps(const Program& program) {
   const Phase& phase = program.advance;
@@ -56,8 +62,6 @@ bool may_undo_steps(const Program& program) {
          std::any_of(phase.loops.begin(), phase.loops.end(),
                      [](const Loop& loop) { return loop.ending.redo.has_value(); });
 }
-
-}  // namespace
 
 bool StepCheck::applies_in(std::int64_t step) const {
   const auto is_due_now = [&](std::int64_t period) { return is_due(period, step); };
@@ -75,22 +79,23 @@ void settle_checks(Program& program) {
                       fmt::format("loop '{}'", loop.name));
     }
   }
+  for (StepCheck& report : program.reports) settle_check(program, program.advance, report);
 }
 
 void assign_backups(Program& program) {
   program.may_undo_steps = may_undo_steps(program);
   if (!program.may_undo_steps) return;
-  std::set<int> overwritten;
+  std::map<int, std::set<std::int64_t>> overwritten;  // the writers' periods, by variable
   for (const Task& task : program.advance.tasks) {
     // Each step fills such ghosts before it reads them.
     if (task.interface.kind == CoarseFineInterface::Kind::ghosts) continue;
     for (const Use& use : task.uses) {
-      if (use.writes() && program.looks_back(use)) overwritten.insert(use.variable);
+      if (use.writes() && program.looks_back(use)) overwritten[use.variable].insert(task.period);
     }
   }
-  for (const int index : overwritten) {
+  for (const auto& [index, periods] : overwritten) {
     const Variable& variable = program.variables[index];
-    Program::Backup& backup = program.backups.emplace_back(Program::Backup{index});
+    Program::Backup& backup = program.backups.emplace_back(Program::Backup{index, -1, periods});
     if (variable.kind == VariableKind::particle) continue;
     backup.slot = static_cast<int>(program.slots.size());
     Slot copy = program.slots[variable.slot];

@@ -119,7 +119,8 @@ void check_phase(const Program& program, const Phase& phase, const std::vector<B
     for (const Use& use : task.uses) {
       const Variable& variable = program.variables[use.variable];
       if (!variable.is_field() || use.mode == Mode::computes) continue;
-      if (use.mode == Mode::modifies) check_halo_misses_own_points(task, use, variable);
+      if (use.mode == Mode::modifies && !task.is_upwind_sweep)
+        check_halo_misses_own_points(task, use, variable);
       const BoxSet& defined = (use.old ? previous : current)[use.variable];
       if (use.whole) {
         check_whole_read(task, variable, defined);

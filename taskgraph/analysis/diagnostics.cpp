@@ -1,4 +1,4 @@
-// Finds the diagnostics: the tasks whose results only the input's saves take.
+// Finds the diagnostics: the tasks whose results only the input's saves and the reports take.
 #include <algorithm>
 
 #include "taskgraph/analysis/passes.hpp"
@@ -56,16 +56,27 @@ std::set<int> with_saved(const Program& program, std::set<int> live, Saves saves
     const bool is_reduction = program.variables[saved].kind == VariableKind::reduction;
     if (is_reduction ? saves.reductions : saves.fields) live.insert(saved);
   }
+  for (const StepCheck& report : program.reports) {
+    if (saves.reports) live.insert(report.reductions.begin(), report.reductions.end());
+  }
   return live;
+}
+
+/// A step that `stop_if` makes the last would have to be taken again, and a report is not worth the
+/// backups for that.
+bool can_defer_reports(const Program& program) {
+  return !program.reports.empty() &&
+         (may_undo_steps(program) ||
+          std::ranges::count(program.advance.checks, CheckAction::stop, &StepCheck::action) == 0);
 }
 
 }  // namespace
 
 void mark_diagnostics(Program& program, Saves rare) {
+  rare.reports = can_defer_reports(program);
   if (!rare.any()) return;
   Phase& phase = program.advance;
-  const std::set<int> always =
-      with_saved(program, needed_in_every_step(program), {!rare.fields, !rare.reductions});
+  const std::set<int> always = with_saved(program, needed_in_every_step(program), ~rare);
   // What leads to nothing at all, such as a loop that only tests, still needs its inputs.
   TaskMarks unused =
       with_producers(phase, with_saved(program, always, rare), TaskMarks(phase.tasks.size()));
@@ -76,9 +87,10 @@ void mark_diagnostics(Program& program, Saves rare) {
   const TaskMarks in_every_step = needed_for({});
   const TaskMarks for_fields = needed_for({.fields = true});
   const TaskMarks for_reductions = needed_for({.reductions = true});
+  const TaskMarks for_reports = needed_for({.reports = true});
   for (std::size_t index = 0; index < phase.tasks.size(); ++index) {
     if (in_every_step[index]) continue;
-    phase.tasks[index].serves = {for_fields[index], for_reductions[index]};
+    phase.tasks[index].serves = {for_fields[index], for_reductions[index], for_reports[index]};
     program.diagnostics = program.diagnostics | phase.tasks[index].serves;
   }
   for (Loop& loop : phase.loops) {

@@ -109,7 +109,8 @@ double Phase::runs_of(int segment, const LoopPasses& passes) const {
   const auto skips = [&](const Loop& each) {
     return each.ending.is_optional && each.holds(segment);
   };
-  return std::any_of(loops.begin(), loops.end(), skips) ? 0 : 1;
+  if (std::any_of(loops.begin(), loops.end(), skips)) return 0;
+  return loop != nullptr ? 1 / static_cast<double>(loop->period) : 1;
 }
 
 int Phase::segment_at(int depth) const {
@@ -141,9 +142,6 @@ void check_loops(const Program& program) {
       check_other_levels(program, *phase, loop);
     }
     for (const Task& task : phase->tasks) {
-      if (task.period != 1 && phase->loop_around(task.segment) != nullptr) {
-        refuse(task, "has a period, but is in a loop", "Leave out every(...)");
-      }
       for (const Use& use : task.uses) check_use(program, *phase, task, use);
     }
   }

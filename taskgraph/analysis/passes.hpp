@@ -11,6 +11,8 @@ Program resolve(detail::Declarations& declarations, const std::vector<std::strin
 void check_refined_tasks(const Program& program);
 /// Checks what ends each loop, and what its tasks take from the pass or the step before.
 void check_loops(const Program& program);
+/// Checks what each upwind sweep writes, and that nothing it reads depends on the decomposition.
+void check_upwind_sweeps(const Program& program);
 /// Checks that all that is read has a producer, and sorts the tasks by depth.
 void order_tasks(Program& program);
 /// Checks that each point is computed once, and before it is read.
@@ -50,6 +52,8 @@ std::set<int> carried_variables(const Program& program);
 
 /// Whether a task writes a `live` variable, or may have side effects.
 bool is_needed(const Task& task, const std::set<int>& live);
+/// Whether a step may be rejected, or taken again with the diagnostics that are marked so far.
+bool may_undo_steps(const Program& program);
 /// What a checkpoint must hold for the tasks so far.
 std::set<int> state_of(const Program& program);
 BoxSet computed_points(const Phase& phase, int variable);

@@ -32,6 +32,7 @@ class Resolver {
     task.segment = declared.segment;
     task.is_heavy = declared.is_heavy;
     task.chain = declared.chain;
+    task.is_upwind_sweep = declared.is_upwind_sweep;
     for (const detail::Access& access : declared.accesses)
       task.uses.push_back(use_of(task, access));
     if (task.general && declarations_.levels().is_coarsened(task.level)) {
@@ -65,8 +66,11 @@ class Resolver {
     return task;
   }
 
-  Loop resolve(const detail::LoopDeclaration& declared) {
+  Loop resolve(const detail::LoopDeclaration& declared, const std::vector<Task>& tasks) {
     Loop loop{declared};
+    for (const Task& task : tasks) {
+      if (loop.holds(task.segment)) loop.period = std::max(loop.period, task.period);
+    }
     for (const detail::Variable& reduction : declared.ending.is_done.reductions) {
       loop.reductions.push_back(table_.add(reduction, fmt::format("loop '{}'", loop.name)));
     }
@@ -120,7 +124,7 @@ class Resolver {
           Box{{}, extent}.volume() * variable_of(use).components * std::int64_t{sizeof(double)};
     }
     constexpr int least_points = 4;
-    return declared.kernel && !task.reads_afar() && !takes_a_list(task) &&
+    return declared.kernel && !task.is_upwind_sweep && !task.reads_afar() && !takes_a_list(task) &&
            least_points * bytes <= flat_axis_scratchpad && !is_added_by_input(task.name) &&
            std::ranges::all_of(task.uses, is_plain);
   }
@@ -407,13 +411,16 @@ Program resolve(detail::Declarations& declarations, const std::vector<std::strin
     program.advance.tasks.push_back(resolver.resolve(task));
   }
   for (const auto& loop : declarations.initial_loops()) {
-    program.initialize.loops.push_back(resolver.resolve(loop));
+    program.initialize.loops.push_back(resolver.resolve(loop, program.initialize.tasks));
   }
   for (const auto& loop : declarations.stepping_loops()) {
-    program.advance.loops.push_back(resolver.resolve(loop));
+    program.advance.loops.push_back(resolver.resolve(loop, program.advance.tasks));
   }
   program.initialize.checks = resolver.resolve(declarations.initial_checks());
-  program.advance.checks = resolver.resolve(declarations.stepping_checks());
+  for (StepCheck& check : resolver.resolve(declarations.stepping_checks())) {
+    (check.action == CheckAction::report ? program.reports : program.advance.checks)
+        .push_back(std::move(check));
+  }
   if (program.is_refined()) resolve_refinement(program, declarations, resolver);
   program.constant_step = declarations.constant_step();
   for (const auto& [reduction, rule] : declarations.step_rules()) {

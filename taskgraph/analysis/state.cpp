@@ -53,6 +53,11 @@ std::set<int> state_of(const Program& program) {
       }
     }
   }
+  for (const StepCheck& report : program.reports) {
+    for (const int reduction : report.reductions) {
+      if (!program.advance.computes(reduction)) state.insert(reduction);
+    }
+  }
   for (const ParticleSet& set : program.particles) {
     state.insert({set.position, set.id});
     for (const int derived : {set.fates, set.bins}) state.erase(derived);

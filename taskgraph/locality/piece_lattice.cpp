@@ -36,16 +36,19 @@ Int3 piece_shape(Int3 extent, std::int64_t most_cells, std::int64_t most_in_plan
   return shape;
 }
 
-/// Large enough that the pieces at its edges add little.
-Int3 cubic_shape(Int3 shape, std::int64_t local_cells, int threads) {
-  constexpr std::int64_t least_cells = std::int64_t{1} << 18;
-  const std::int64_t most = std::max(local_cells / (pieces_per_thread * threads), least_cells);
-  while (Box{{}, shape}.volume() > most) {
+Int3 near_cube(Int3 shape, std::int64_t most_cells) {
+  while (Box{{}, shape}.volume() > most_cells) {
     int axis = shape[2] >= shape[1] ? 2 : 1;
     if (shape[0] > shape[axis]) axis = 0;
     shape[axis] = (shape[axis] + 1) / 2;
   }
   return shape;
+}
+
+/// Large enough that the pieces at its edges add little.
+Int3 cubic_shape(Int3 shape, std::int64_t local_cells, int threads) {
+  constexpr std::int64_t least_cells = std::int64_t{1} << 18;
+  return near_cube(shape, std::max(local_cells / (pieces_per_thread * threads), least_cells));
 }
 
 /// Halves a box until it `fits`. Rows are cut last, since a copy between memories pays for each.
@@ -203,6 +206,11 @@ int PieceLattice::z_first(int piece) const {
   return piece % counts_[0] + counts_[0] * (row / counts_[1] + counts_[2] * (row % counts_[1]));
 }
 
+int PieceLattice::colour_of(int piece) const {
+  const int row = piece / counts_[0];
+  return (piece % counts_[0] + row % counts_[1] + row / counts_[1]) % 2;
+}
+
 Box PieceLattice::pieces_of(const Box& box) const {
   const auto position = [&](int axis, int index) {
     const std::vector<int>& cuts = cuts_[axis];
@@ -257,7 +265,7 @@ void LocalBlocks::add_level(const Program& program, const Layout& layout,
         has_boundary_layer ? boundary_layer_of(layout, layout[block], reach) : std::array<int, 6>{},
         shape_for);
     places_[block] = static_cast<int>(blocks_.size());
-    blocks_.push_back({std::move(lattice), pieces});
+    blocks_.push_back({std::move(lattice), pieces, cells[host]});
     pieces += blocks_.back().lattice.size();
   }
   for (const int block : blocks) blocks_[places_[block]].level_pieces = pieces;
@@ -312,6 +320,19 @@ PieceLattice LocalBlocks::lattice_for_host(const Box& cells) const {
   const std::int64_t shared = cells.volume() / (pieces_per_thread * target_.threads);
   const std::int64_t most = std::max(std::min(shared, most_staged_cells), target_.piece_cells);
   return {cells, {}, [&](Int3 extent) { return slab_of_cells(extent, most); }};
+}
+
+PieceLattice LocalBlocks::lattice_for_sweep(const Layout& layout, int block) const {
+  const Home home = layout[block].home;
+  if (home.streamed) return lattice_of(block);
+  constexpr std::int64_t shares_per_thread = 4;  // Only half the pieces may run at once.
+  const std::int64_t most =
+      std::max(local(block).host_cells / (shares_per_thread * target_.threads),
+               std::min(target_.piece_cells, least_piece_cells));
+  const bool is_shared = home.device == host && target_.threads > 1;
+  return {layout[block].cells, {}, [&](Int3 extent) {
+            return is_shared ? near_cube(extent, most) : extent;
+          }};
 }
 
 }  // namespace selvage

@@ -20,6 +20,8 @@ class PieceLattice {
   PieceLattice skewed(Int3 by) const;
   /// Counts the pieces with z before y, the order in which skewed ones share the most.
   int z_first(int piece) const;
+  /// 0 or 1, as on a chessboard.
+  int colour_of(int piece) const;
   bool in_boundary_layer(int piece) const { return !interior_.overlaps((*this)[piece]); }
 
   /// Calls `visit(piece, part)` for each piece that holds a part of `box`.
@@ -78,11 +80,14 @@ class LocalBlocks {
   }
   /// The pieces in which a device's block is staged to the cores.
   PieceLattice lattice_for_host(const Box& cells) const;
+  /// Each piece along a diagonal delays an upwind sweep, so there are only as many as threads need.
+  PieceLattice lattice_for_sweep(const Layout& layout, int block) const;
 
  private:
   struct Local {
     PieceLattice lattice;
     std::int64_t first_piece;  ///< Among those of its level.
+    std::int64_t host_cells;   ///< Of its level, on this rank.
     std::int64_t level_pieces = 0;
   };
 

@@ -138,7 +138,8 @@ std::optional<Candidate> best_shape(const std::vector<TileArray>& arrays, Int3 e
 }  // namespace
 
 std::optional<std::int64_t> budget_of(const Task& task, std::optional<std::int64_t> of_run) {
-  if (!task.kernel || task.reads_afar() || task.has_particles || takes_a_list(task))
+  if (!task.kernel || task.is_upwind_sweep || task.reads_afar() || task.has_particles ||
+      takes_a_list(task))
     return std::nullopt;
   // These count components at run time, and a GPU's tiles take the count from the view's type.
   if (is_added_by_input(task.name) || task.has_shares) return std::nullopt;

@@ -48,7 +48,7 @@ struct LoopDeclaration {
   bool holds(int segment) const { return first_segment <= segment && segment <= last_segment; }
 };
 
-/// A condition on which a step is rejected or the run ends.
+/// A condition on which a step is rejected or the run ends, or a report.
 struct CheckDeclaration {
   CheckAction action;
   StepCondition condition;

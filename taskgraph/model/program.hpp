@@ -204,6 +204,7 @@ struct Task {
   Halo margin = {};
   std::shared_ptr<const detail::ChainDeclaration> chain = nullptr;
   std::shared_ptr<const std::vector<Task>> stages = nullptr;  ///< If it is the whole of that chain.
+  bool is_upwind_sweep = false;  ///< It reads what it has written at neighbouring points.
 
   bool is_at_interface() const { return interface.kind != CoarseFineInterface::Kind::none; }
   /// How far its nodes or faces reach above the cells.
@@ -267,6 +268,7 @@ struct Loop : detail::LoopDeclaration {
   std::vector<int> reductions = {};  ///< Those of its ending.
   std::set<int> carried = {};        ///< Those whose previous results its tasks read.
   Saves serves = {};                 ///< If any, all its tasks are diagnostics.
+  std::int64_t period = 1;           ///< That of all its tasks.
   /// With subcycling, an outermost loop hands these results on. A last loop, which has no tasks,
   /// sets each to what those of all levels and substeps give together.
   std::set<int> partial_results = {};
@@ -364,7 +366,8 @@ struct Program {
   /// A variable that a step changes in place, and so is copied before a step that may be undone.
   struct Backup {
     int variable;
-    int slot = -1;  ///< Of the copy. That of particles has none.
+    int slot = -1;                        ///< Of the copy. That of particles has none.
+    std::set<std::int64_t> periods = {};  ///< Of the tasks that change it.
   };
 
   const Hierarchy* levels;
@@ -404,7 +407,8 @@ struct Program {
   std::map<std::string, std::string> units = {};  ///< By a variable's plain name.
   std::string speed_unit = {};
   std::vector<ParticleSet> particles = {};
-  Saves diagnostics = {};  ///< What the diagnostics of `advance` serve together.
+  std::vector<StepCheck> reports = {};  ///< They only describe the last step of `advance`.
+  Saves diagnostics = {};               ///< What the diagnostics of `advance` serve together.
   bool may_undo_steps = false;
   std::vector<Backup> backups = {};
 

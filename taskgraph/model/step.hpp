@@ -4,20 +4,21 @@
 
 namespace selvage {
 
-/// The two kinds of saved variables, which are written at intervals of their own.
+/// The kinds of results that are written, each at intervals of its own.
 struct Saves {
   bool fields = false;  ///< Those of particles too.
   bool reductions = false;
+  bool reports = false;  ///< The component's lines in the closing summary.
 
-  static constexpr Saves all() { return {true, true}; }
-  constexpr bool any() const { return fields || reductions; }
+  static constexpr Saves all() { return {true, true, true}; }
+  constexpr bool any() const { return fields || reductions || reports; }
   constexpr Saves operator|(Saves other) const {
-    return {fields || other.fields, reductions || other.reductions};
+    return {fields || other.fields, reductions || other.reductions, reports || other.reports};
   }
   constexpr Saves operator&(Saves other) const {
-    return {fields && other.fields, reductions && other.reductions};
+    return {fields && other.fields, reductions && other.reductions, reports && other.reports};
   }
-  constexpr Saves operator~() const { return {!fields, !reductions}; }
+  constexpr Saves operator~() const { return {!fields, !reductions, !reports}; }
 };
 
 /// Whether what `serves` only these saves, or is no diagnostic, runs in a step that `saves` those.

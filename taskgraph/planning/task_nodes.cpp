@@ -56,6 +56,7 @@ MemoKey key_of(int index, const Compilation& context) {
           flag(task.kernel != nullptr),
           flag(task.on_host),
           flag(task.has_particles),
+          flag(task.is_upwind_sweep),
           flag(is_near_messages(task, context.program)),
           skew[1],
           skew[2]};
@@ -72,6 +73,7 @@ class TaskNodes {
         batches_(context, Node::Kind::task) {}
 
   TaskLeaf leaf() && {
+    if (task_.is_upwind_sweep) return sweep_leaf();
     for (const int block : context_.layout.owned_by(context_.rank, task_.level)) {
       if (task_.line_axis) {
         add_piece({block, line_of(*task_.line_axis, block)}, 0, false);
@@ -83,13 +85,49 @@ class TaskNodes {
       }
     }
     TaskLeaf leaf{question_, {}};
-    for (auto& [key, batch] : std::move(batches_).take())
-      leaf.nodes.emplace_back(batch.node).pieces = SharedList(std::move(batch.items));
+    append(std::move(batches_), leaf);
     std::ranges::move(loners_, std::back_inserter(leaf.nodes));
     return leaf;
   }
 
  private:
+  static void append(Batches<Piece> batches, TaskLeaf& leaf) {
+    for (auto& [key, batch] : std::move(batches).take())
+      leaf.nodes.emplace_back(batch.node).pieces = SharedList(std::move(batch.items));
+  }
+
+  /// Pieces that touch read what each other writes. Those of one colour do not, and run at once.
+  TaskLeaf sweep_leaf() const {
+    TaskLeaf leaf{question_, {}};
+    for (const int colour : {0, 1}) {
+      Batches<Piece> batches(context_, Node::Kind::task);
+      for (const int block : context_.layout.owned_by(context_.rank, task_.level))
+        add_sweep_pieces(block, colour, batches, leaf);
+      append(std::move(batches), leaf);
+    }
+    return leaf;
+  }
+
+  void add_sweep_pieces(int block, int colour, Batches<Piece>& batches, TaskLeaf& leaf) const {
+    const LocalBlocks& local = context_.local;
+    const PieceLattice lattice = local.lattice_for_sweep(context_.layout, block);
+    Node node = placed_node(block, false);
+    const bool is_batched = node.staging == Node::Staging::none &&
+                            (node.device != host || context_.target.team || local.group_of(block));
+    lattice.split(context_.layout[block].cells, [&](int number, const Box& part) {
+      if (lattice.colour_of(number) != colour) return;
+      if (is_batched) {
+        batches.items_for(node.device, block, 0, false).push_back({block, part});
+        return;
+      }
+      const std::int64_t usual_pieces = local.lattice_of(block).size();
+      node.worker =
+          local.worker_of(block, static_cast<int>(number * usual_pieces / lattice.size()));
+      node.pieces = SharedList<Piece>({{block, part}});
+      leaf.nodes.push_back(node);
+    });
+  }
+
   /// A node without pieces, placed as the task and the block's home demand.
   Node placed_node(int block, bool is_relocatable) const {
     const Home home = context_.layout[block].home;

@@ -241,6 +241,38 @@ class Plain : public Component {
   CellField<double> u_{"u", walls::dirichlet(1)};
 };
 
+/// Its report takes a constant and a diagnostic, which prints the steps in which it runs.
+class Reporting : public Component {
+ public:
+  explicit Reporting(Input input) : stop_step_(input.get("stop_step", 0)) {}
+
+  void initialize(Tasks& tasks) override {
+    tasks.kernel("start", Constant{0.5}, computes(at_start_));
+  }
+  void advance(Tasks& tasks) override {
+    const Sum<Vec3> tally{"tally"};
+    const auto count = [](Point p, Vec3& sums) {
+      if (p == Int3{}) std::printf("tally %d\n", static_cast<int>(p.step()));
+      sums = {1, static_cast<double>(p.step()), 0};
+    };
+    tasks.host_kernel("tally", count, computes(tally));
+    const auto describe = [](Vec3 sums, double at_start) {
+      return "cells: " + std::to_string(std::lround(sums[0])) + " of " +
+             std::to_string(std::lround(2 * at_start)) +
+             "\nlast step: " + std::to_string(std::lround(sums[1] / sums[0]));
+    };
+    tasks.report(describe, tally, at_start_);
+    if (stop_step_ == 0) return;
+    const Min<> step("step");
+    tasks.kernel("watch", StepNumber{}, computes(step));
+    tasks.stop_if(when([last = stop_step_](double now) { return now >= last; }, step), "enough");
+  }
+
+ private:
+  int stop_step_;
+  Sum<> at_start_{"at_start"};
+};
+
 /// Two copies of a refined component, and a field that changes in place, with rejected steps.
 class HastyLevels : public RefinedComponent {
  public:

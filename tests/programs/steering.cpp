@@ -12,6 +12,7 @@ int main(int argc, char** argv) {
   const auto reactions = tanks::Reactions().add<tanks::Decay>("decay").add<tanks::Leak>("leak");
   return run(argc, argv, component<steered::Hasty>("hasty"), component<steered::Plain>("plain"),
              component<steered::HastyLevels>("levels"), component<leapfrog::Leapfrog>("leapfrog"),
+             component<steered::Reporting>("reporting"),
              component<smoothing::Smoothing>("smoothing"),
              component<tanks::Tanks>("tanks", "Tanks", reactions),
              components::ice(components::fluids::shipped_models().add<fading::Fading>("fading")));

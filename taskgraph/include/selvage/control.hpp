@@ -18,19 +18,29 @@ struct StepCondition {
   std::function<std::string(std::span<const double* const>)> describe = nullptr;
 };
 
+namespace detail {
+
+/// Lets a function of the reductions' values take their components.
+template <class... Reductions, class Function>
+auto on_components(const Function& function) {
+  const auto call = [function]<std::size_t... N>(std::span<const double* const> results,
+                                                 std::index_sequence<N...> /*order*/) {
+    return function(value_of<typename Reductions::Value>(results[N])...);
+  };
+  return [call](std::span<const double* const> results) {
+    return call(results, std::index_sequence_for<Reductions...>{});
+  };
+}
+
+}  // namespace detail
+
 /// The condition that `test(results...)` is true. Every rank calls it with the results of these
 /// reductions, so it must depend on nothing else.
 template <class Test, class... Reductions>
   requires(sizeof...(Reductions) > 0 &&
            std::is_invocable_r_v<bool, const Test&, typename Reductions::Value...>)
 StepCondition when(const Test& test, const Reductions&... reductions) {
-  const auto call = [test]<std::size_t... N>(std::span<const double* const> results,
-                                             std::index_sequence<N...> /*order*/) {
-    return test(detail::value_of<typename Reductions::Value>(results[N])...);
-  };
-  return {{reductions.variable()...}, [call](std::span<const double* const> results) {
-            return call(results, std::index_sequence_for<Reductions...>{});
-          }};
+  return {{reductions.variable()...}, detail::on_components<Reductions...>(test)};
 }
 
 /// The condition that an `Any` or an `All` is true.

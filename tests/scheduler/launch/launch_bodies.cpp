@@ -2,6 +2,7 @@
 // it.
 #include <selvage/lookup_table.hpp>
 #include <selvage/selvage.hpp>
+#include <selvage/sweeps.hpp>
 
 namespace selvage::test {
 namespace {
@@ -63,6 +64,13 @@ struct Materials {
   }
 };
 
+struct Upwind {
+  KOKKOS_FUNCTION void operator()(Point p, Octant octant, In<double> u,
+                                  InOut<double[]> rays) const {
+    rays(p, octant.number) = u[p] + rays(p + octant.upwind(0), octant.number);
+  }
+};
+
 }  // namespace
 
 void declare_each_launch(Tasks& tasks, const LookupTable<1>& rates) {
@@ -90,6 +98,8 @@ void declare_each_launch(Tasks& tasks, const LookupTable<1>& rates) {
                named<&Views::mass>(computes(mass)));
   tasks.kernel("materials", Materials{}, modifies(of_materials(3, u)), reads(mass),
                computes(Max<double[]>("peaks", 3)));
+  const CellField<double[]> rays{"rays", Octant::count, ExtraCells{1}};
+  tasks.sweep("upwind", Upwind{}, reads(u), modifies(rays, halo::faces(1)));
 }
 
 }  // namespace selvage::test

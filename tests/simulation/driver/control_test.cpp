@@ -188,6 +188,23 @@ TEST_F(Control, DiagnosticsAreThereWhenTheClockOrASignalEndsTheRun) {
   EXPECT_EQ(steps_of("field", signalled), (std::vector{1}));
 }
 
+TEST_F(Control, AReportDescribesTheLastStepAndRunsOnlyThereIfThatIsKnown) {
+  write_steering_input(workspace, "reporting", {}, "<reporting/>");
+  const std::string no_output = "DataArchiver/outputTimestepInterval=0";
+  const Finished whole = run("out", {no_output, "DataArchiver/checkpoint/@timestepInterval=5"},
+                             {"--report", "r.json"}, 2);
+  EXPECT_TRUE(mentions(whole.out, {"\ncells: 512 of 512\nlast step: 8\n"}));
+  EXPECT_EQ(steps_of("tally", whole), (std::vector{8}));
+  EXPECT_TRUE(mentions(workspace.read("r.json"), {R"("cells: 512 of 512",)", R"("last step: 8")"}));
+
+  const Finished resumed = succeed(workspace, {"--restart", "out", "--devices", "emulated:1"});
+  EXPECT_TRUE(mentions(resumed.out, {"restart: ", "cells: 512 of 512", "last step: 8"}));
+
+  const Finished stopped = run("stopped", {no_output, "reporting/stop_step=3"});
+  EXPECT_TRUE(mentions(stopped.out, {"reason: enough", "last step: 3"}));
+  EXPECT_EQ(steps_of("tally", stopped), (std::vector{1, 2, 3}));
+}
+
 TEST_F(Control, DiagnosticsKeepTheirBitsInStepsThatRunAsOne) {
   write_steering_input(workspace, "plain", {"smooth"}, "", "", "[0,0,0]");
   const Arguments large{"Grid/Level/Box/resolution=[128,128,128]", "Time/max_Timesteps=14",

@@ -24,6 +24,12 @@ TEST(ControlDeclarations, FaultsAreFoundBeforeTheFirstStep) {
   EXPECT_TRUE(refuses_control(nothing, redoing({}), {"'ice.bad', which advance does not compute"}));
   EXPECT_TRUE(refuses_control(nothing, [](Tasks& tasks) { tasks.scope("a/b"); },
                               {"a scope cannot be called 'a/b'"}));
+  const Declare reporting = [](Tasks& tasks) {
+    tasks.report([](double mass) { return std::to_string(mass); }, Sum<>("mass"));
+  };
+  EXPECT_TRUE(refuses_control(reporting, nothing, {"a report is declared in initialize"}));
+  EXPECT_TRUE(
+      refuses_control(nothing, reporting, {"a report takes 'mass', which advance does not"}));
   const Declare two_counters = [](Tasks& tasks) {
     for (const char* name : {"a", "b"}) tasks.scope(name).work(CellField<float>("rays"));
   };

@@ -112,6 +112,32 @@ TEST(LoopDeclarations, RefuseWhatWouldHaveNoOneValue) {
       {"task 'use' must follow 'make' because of 'passing'", "order"}));
 }
 
+TEST(LoopDeclarations, ThatSkipStepsLeaveNothingUndefined) {
+  const auto with_rare_loop = [](const Declare& within, const Declare& after) -> Declare {
+    return [=](Tasks& tasks) {
+      tasks.repeat("spin", until_positive(first_sum), [&] {
+        sum_up(tasks, first_sum, every(2));
+        within(tasks);
+      });
+      after(tasks);
+    };
+  };
+  const auto using_it = [](std::int64_t period, const auto& argument) -> Declare {
+    return [=](Tasks& tasks) {
+      tasks.host_kernel("use", Inert{}, every(period), argument, modifies(lasting));
+    };
+  };
+  const Declare nothing = [](Tasks& /*tasks*/) {};
+  EXPECT_NO_THROW(model_advancing(with_rare_loop(nothing, using_it(4, reads(first_sum)))));
+  EXPECT_TRUE(is_refused_as(with_rare_loop(nothing, using_it(3, reads(first_sum))),
+                            {"'first' in a loop that skips steps", "needed in between"}));
+  const Declare gathering = [](Tasks& tasks) {
+    tasks.host_kernel("look", Inert{}, every(2), reads(whole(lasting)), computes(second_sum));
+  };
+  EXPECT_TRUE(is_refused_as(with_rare_loop(gathering, nothing),
+                            {"the whole of 'lasting' in a loop that skips steps"}));
+}
+
 TEST(LoopDeclarations, KeepATaskThatFeedsOnlyTheNextPass) {
   const Model model = model_advancing([](Tasks& tasks) {
     tasks.host_kernel("make", Inert{}, computes(passing));
