@@ -47,7 +47,7 @@ set(scheduler_sources
   KERNELS scheduler/devices_test.cpp scheduler/halos_test.cpp scheduler/levels_test.cpp
           scheduler/level_transfers_test.cpp
           scheduler/older_test.cpp scheduler/refined_test.cpp scheduler/tasks_test.cpp
-          scheduler/walls_test.cpp scheduler/whole_levels_test.cpp
+          scheduler/upwind_sweeps_test.cpp scheduler/walls_test.cpp scheduler/whole_levels_test.cpp
           scheduler/flow/flows_test.cpp
           scheduler/jobs/loops_test.cpp scheduler/jobs/staging_test.cpp
           scheduler/jobs/subcycled_loops_test.cpp

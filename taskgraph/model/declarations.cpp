@@ -20,6 +20,7 @@ void require_same(const detail::Variable& known, const detail::Variable& named,
 }  // namespace
 
 std::string detail::CheckDeclaration::call() const {
+  if (action == CheckAction::report) return "a report";
   constexpr std::array calls{"redo_if", "fail_if", "stop_if"};
   return fmt::format("{} '{}'", calls[static_cast<int>(action)], reason);
 }

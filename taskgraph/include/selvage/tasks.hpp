@@ -27,7 +27,7 @@ class Declarations;
 template <std::size_t Place, class View>
 class ScatterTasks;
 
-enum class CheckAction : std::uint8_t { redo, fail, stop };
+enum class CheckAction : std::uint8_t { redo, fail, stop, report };
 
 struct TaskDeclaration {
   std::string name;
@@ -45,6 +45,7 @@ struct TaskDeclaration {
   int average = -1;  // If set, it stands for this one of the averages within a step.
   bool is_heavy = false;
   std::shared_ptr<const ChainDeclaration> chain = nullptr;  // That it is a stage of.
+  bool is_upwind_sweep = false;
 };
 
 }  // namespace detail
@@ -200,10 +201,26 @@ class Tasks {
   void flow(std::string name, const Function& function,
             const detail::Argument<Views>&... arguments);
 
+  ///@{
+  /// Declares an upwind sweep: `functor(Point, Octant, views...)` is called once for each cell and
+  /// octant, after the calls for the cell's three upwind neighbours in that octant. It reads what
+  /// those have written through `modifies(array, halo::faces(1))`. Include `<selvage/sweeps.hpp>`.
+  /// Like a loop, it runs after all tasks declared earlier and before all declared later.
+  template <class Functor, class... Views>
+  void sweep(std::string name, const Functor& functor, const Where& where,
+             const detail::Argument<Views>&... arguments);
+  template <class Functor, class... Views>
+  void sweep(std::string name, const Functor& functor,
+             const detail::Argument<Views>&... arguments) {
+    sweep(std::move(name), functor, Where{}, arguments...);
+  }
+  ///@}
+
   /// Declares a loop within the step. `body` is called once, to declare its tasks. They run at
   /// least once and until `until` ends the loop, after all tasks declared earlier and before all
   /// declared later. On a refined grid, the loops that levels declare with one name are one loop,
-  /// and the levels take one step size.
+  /// and the levels take one step size. If its tasks have `every`, all with one period, the other
+  /// steps skip the loop.
   void repeat(std::string name, const Until& until, const std::function<void()>& body);
 
   /// Declares tasks of all the input's levels at once, for a method that goes back and forth
@@ -242,6 +259,16 @@ class Tasks {
   /// which gives the same bits as if that size had been chosen at once.
   void redo_if(const StepCondition& condition, const std::string& reason,
                const RedoRule& rule = {});
+  /// Adds the lines of `describe(results...)` to the closing summary and the report. It gets the
+  /// results of these reductions in the last step, and `advance` must compute the first.
+  template <class Describe, class... Reductions>
+    requires(sizeof...(Reductions) > 0 &&
+             std::is_invocable_r_v<std::string, const Describe&, typename Reductions::Value...>)
+  void report(const Describe& describe, const Reductions&... reductions) {
+    add_check(detail::CheckAction::report,
+              {{reductions.variable()...}, nullptr, detail::on_components<Reductions...>(describe)},
+              "", {});
+  }
 
   /// Proposes a constant step size. The smallest of all proposals is used, and without any, the
   /// input's `delt_max`. It is an error if the input leads to a step above `stable`.
@@ -318,6 +345,8 @@ class Tasks {
   detail::ScatterPlan plan_scatter(const std::string& task, detail::Access target, AtWalls walls);
 
   void add(detail::TaskDeclaration task);
+  /// The kernel of `task` takes the pending octants before its own arguments.
+  void add_sweep(detail::TaskDeclaration task);
   /// Makes the last tasks that were added the stages of a chain.
   void join_last(std::size_t stages, detail::ChainDeclaration chain);
   void add_source(detail::SourceDeclaration source);
