@@ -20,3 +20,4 @@ selvage_layer(core
   USES MPI::MPI_CXX fmt::fmt Threads::Threads)
 target_link_libraries(selvage_core PRIVATE LibXml2::LibXml2 muparser::muparser PkgConfig::sleef ${CMAKE_DL_LIBS})
 target_compile_options(selvage_core PRIVATE -fopenmp-simd)
+target_link_libraries(selvage_core PRIVATE ZLIB::ZLIB)

@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "core/input/refusal.hpp"
+#include "core/input/value_forms.hpp"
 #include "core/settings/wall_formulas.hpp"
 #include "core/util/text.hpp"
 
@@ -33,7 +34,13 @@ std::optional<std::vector<double>> materials_of(const Input& entry,
                     return true;
                   });
   }
-  if (ids->value<std::string>() == "all") return std::nullopt;
+  const auto text = ids->value<std::string>();
+  if (text == "all") return std::nullopt;
+  if (!Element::of(*ids).is_guessed() && !ValueForm<std::vector<double>>::parse(text)) {
+    refuse_value(*ids,
+                 fmt::format("{} cannot be '{}'", Element::of(*ids).described(), abridged(text)),
+                 "Give the number of a material, a list of those, or all");
+  }
   return ids->value<std::vector<double>>();
 }
 
@@ -56,6 +63,22 @@ BoxSet covered_or_noticed(const FaceShape& shape, const BoundaryCondition& condi
                     shape.is_of_box() ? "box" : "shape"));
   }
   return covered;
+}
+
+/// Takes from each part what a later one covers.
+template <class Zone>
+void leave_to_later(std::vector<Zone>& zones, SidePart Zone::* part_of) {
+  std::vector<SidePart> later;
+  for (auto each = zones.rbegin(); each != zones.rend(); ++each) {
+    const SidePart own = (*each).*part_of;
+    if (!later.empty()) {
+      (*each).*part_of = [own, later](Vec3 position) {
+        return (!own || own(position)) &&
+               std::ranges::none_of(later, [&](const SidePart& part) { return part(position); });
+      };
+    }
+    later.push_back(own);
+  }
 }
 
 }  // namespace
@@ -97,7 +120,7 @@ bool BoundaryConditions::has_shapes() const {
 void BoundaryConditions::read_face(const Input& face, const Input& grid, const Level& level) {
   face.find_child("@name");  // These two are for the reader of the file.
   face.find_child("@type");
-  Entry entry{FaceShape(face, grid, level), {}};
+  Entry entry{face, FaceShape(face, grid, level), {}};
   if (entry.shape.is_whole_side() && has_side(entry.shape.face())) {
     face.fail(fmt::format("side {} is given twice", name_of(entry.shape.face())),
               "Merge the two <Face> elements");
@@ -166,18 +189,19 @@ std::vector<BoundaryCondition> BoundaryConditions::by_part(const std::string& la
     given.insert(found->is_of_side ? given.begin() : given.end(), *found)->part =
         entry.shape.part();
   }
-  std::vector<SidePart> later;
-  for (auto each = given.rbegin(); each != given.rend(); ++each) {
-    const SidePart own = each->part;
-    if (!later.empty()) {
-      each->part = [own, later](Vec3 position) {
-        return (!own || own(position)) &&
-               std::ranges::none_of(later, [&](const SidePart& part) { return part(position); });
-      };
-    }
-    later.push_back(own);
-  }
+  leave_to_later(given, &BoundaryCondition::part);
   return given;
+}
+
+std::vector<std::pair<Input, SidePart>> BoundaryConditions::faces_of(Face face) const {
+  std::vector<std::pair<Input, SidePart>> faces;
+  for (const Entry& entry : entries_) {
+    if (entry.shape.face() != face) continue;
+    faces.emplace(entry.shape.is_whole_side() ? faces.begin() : faces.end(), entry.element,
+                  entry.shape.part());
+  }
+  leave_to_later(faces, &std::pair<Input, SidePart>::second);
+  return faces;
 }
 
 std::vector<BoundaryConditions::Zone> BoundaryConditions::zones(const std::string& label, Face face,

@@ -31,6 +31,9 @@ class BoundaryConditions {
   std::vector<BoundaryCondition> by_part(const std::string& label, Face face, int material,
                                          const Points& cells);
 
+  /// The <Face> elements of a side, each with the part that the later ones leave to it.
+  std::vector<std::pair<Input, SidePart>> faces_of(Face face) const;
+
   bool has_shapes() const;
   const std::set<std::string>& labels_asked_for() const { return labels_asked_for_; }
   /// Those of them that were asked for without `zones`.
@@ -45,6 +48,7 @@ class BoundaryConditions {
   static constexpr int all_materials = -1;
 
   struct Entry {
+    Input element;
     FaceShape shape;
     std::map<std::pair<std::string, int>, BoundaryCondition> conditions;  // by label and material
 

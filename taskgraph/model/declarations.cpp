@@ -324,9 +324,20 @@ std::vector<BoundaryCondition> Tasks::side_conditions(const std::string& label, 
   const std::shared_ptr<const Points> cells = declarations_->points(Centring::cell, {}, level_);
   std::vector<BoundaryCondition> all =
       declarations_->conditions().by_part(full_label(label), face, material, *cells);
-  for (const BoundaryCondition& each : all)
-    check_wall_formula(each, covered_by(each.part, face, *cells), face, *cells);
+  for (const BoundaryCondition& each : all) {
+    if (has_wall_formula(each))
+      check_wall_formula(each, covered_by(each.part, face, *cells), face, *cells);
+  }
   return all;
+}
+
+std::vector<SideZone> Tasks::side_zones(Face face) const {
+  declarations_->require_input_level(level_, "side_zones");
+  std::vector<SideZone> zones;
+  if (grid().periodic[axis_of(face)] != 0) return zones;
+  for (const auto& [element, part] : declarations_->conditions().faces_of(face))
+    zones.push_back({element, part});
+  return zones;
 }
 
 Region Tasks::side_part(Face face, const SidePart& part, Centring centring) const {

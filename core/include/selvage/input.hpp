@@ -61,6 +61,9 @@ class Input {
   /// is looked for beside the input, and then in the working directory. The run's folder keeps a
   /// copy.
   const std::string& file_contents(const std::string& suffix = "") const;
+  /// The same, unpacked if gzip has packed it.
+  std::string file_text(const std::string& suffix = "") const;
+
   /// The numbers in that file, with `columns` on each line unless that is 0. Blanks and commas part
   /// them, and '#' starts a comment. Only a placeholder gives none.
   std::vector<double> file_numbers(int columns = 0, const std::string& suffix = "") const;

@@ -56,6 +56,12 @@ struct BoundaryZone {
   BoundaryCondition condition;  ///< The condition there.
 };
 
+/// One `<Face>` of the input, with the part of its side that the later ones leave to it.
+struct SideZone {
+  Input face;     ///< The element.
+  SidePart part;  ///< It is empty if that is the whole side.
+};
+
 /// Returns the cost of a patch with these cells at this time, in any unit. See `Tasks::weights`.
 using Weights = std::function<double(const Box& cells, double time)>;
 
@@ -329,6 +335,9 @@ class Tasks {
   /// Their `part`s do not overlap, and need not cover the side.
   std::vector<BoundaryCondition> side_conditions(const std::string& label, Face face,
                                                  int material = 0) const;
+  /// Each `<Face>` on a side that is not periodic, for conditions whose labels the input chooses.
+  std::vector<SideZone> side_zones(Face face) const;
+
   /// The points of `region::side(face)` that lie in a part, for `on`.
   Region side_part(Face face, const SidePart& part, Centring centring) const;
 
