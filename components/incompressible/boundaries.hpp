@@ -54,7 +54,7 @@ struct AccelerateOutflow {
   Vec3 hydrostatic_gradient;
 
   KOKKOS_FUNCTION void operator()(Point p, Read u, Read v, Read w, Read eddy, Write rate) const {
-    const Staggered velocity{u, v, w, half.fluxes.inverse_spacing};
+    const Staggered velocity{{u, v, w}, half.fluxes.inverse_spacing};
     const Int3 cell = half.cell_of(p);
     const double on_face = velocity.at<A>(p);
     const bool enters = half.outward * on_face < 0;

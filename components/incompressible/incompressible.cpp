@@ -179,11 +179,12 @@ class Incompressible : public RefinedComponent {
 
   void advance(Tasks& tasks) override {
     const Model model(settings_, tasks);
-    const State first(model.sides, tasks, "1", 1);
-    const State second(model.sides, tasks, "2", 0.5);
-    const std::array stages{Stage{"1", {1.0}, model.state, first, 1.0 / 6},
-                            Stage{"2", {1.0 / 4}, first, second, 1.0 / 6},
-                            Stage{"3", {2.0 / 3}, second, model.state, 2.0 / 3}};
+    const std::vector<RungeKuttaStage> scheme = runge_kutta(3);
+    const State first(model.sides, tasks, "1", scheme[0].to);
+    const State second(model.sides, tasks, "2", scheme[1].to);
+    const std::array stages{Stage{"1", scheme[0].blend, model.state, first, scheme[0].weight},
+                            Stage{"2", scheme[1].blend, first, second, scheme[1].weight},
+                            Stage{"3", scheme[2].blend, second, model.state, scheme[2].weight}};
     const bool has_timed_inflow = model.sides.has(&Zone::is_timed_inflow);
     declare_step_control(tasks, model);
     if (has_timed_inflow) declare_balance(tasks, model.sides);

@@ -26,7 +26,7 @@ struct NeedsFinerCells {
   Thresholds thresholds;
 
   KOKKOS_FUNCTION bool operator()(Point p, Read u, Read v, Read w, Read scalar) const {
-    const Staggered velocity{u, v, w, inverse_spacing};
+    const Staggered velocity{{u, v, w}, inverse_spacing};
     const double spin = square(curl<0, 1>(velocity, p)) + square(curl<1, 2>(velocity, p)) +
                         square(curl<2, 0>(velocity, p));
     double jump = 0;

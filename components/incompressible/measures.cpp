@@ -8,7 +8,7 @@ namespace {
 
 struct CentreVelocity {
   KOKKOS_FUNCTION void operator()(Point p, Read u, Read v, Read w, Out<Vec3> centred) const {
-    const Staggered velocity{u, v, w, {}};
+    const Staggered velocity{{u, v, w}, {}};
     centred[p] = Vec3{velocity.centred<0>(p), velocity.centred<1>(p), velocity.centred<2>(p)};
   }
 };
@@ -59,7 +59,7 @@ struct WallForce {
 
   KOKKOS_FUNCTION void operator()(Point p, Read u, Read v, Read w, Read eddy, Read scalar,
                                   Read pressure, Vec3& force) const {
-    const Staggered velocity{u, v, w, half.fluxes.inverse_spacing};
+    const Staggered velocity{{u, v, w}, half.fluxes.inverse_spacing};
     const Int3 face = half.outward > 0 ? p + unit(A) : Int3{p};
     const double gain = half.gain(velocity, eddy, face) + gravity.along(A, scalar[p]);
     Vec3 flux{};

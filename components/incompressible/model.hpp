@@ -20,9 +20,6 @@ void for_each_axis(const Declare& declare) {
   declare(std::integral_constant<int, 2>{}, "w");
 }
 
-/// From a cell, its two faces across an axis; from such a face, its two cells.
-constexpr Halo across(int axis) { return halo::faces(unit(axis)); }
-
 /// The fields after a stage. Those of the last stage have no suffix.
 struct State {
   State(const Sides& sides, const Tasks& tasks, const std::string& suffix, double of_step)

@@ -1,20 +1,10 @@
 // The kernels of one Runge-Kutta stage.
 #pragma once
 
+#include "flow/staggered.hpp"
 #include "settings.hpp"
-#include "staggered.hpp"
 
 namespace selvage::components::flow {
-
-/// A stage of Shu and Osher's scheme takes an Euler step from the stage before, and blends this
-/// share of it with the state at the start of the step.
-struct Blend {
-  double share;
-
-  KOKKOS_FUNCTION double operator()(double start, double stepped) const {
-    return start + share * (stepped - start);
-  }
-};
 
 /// The acceleration along A, without the pressure's. Products of means conserve kinetic energy.
 template <int A>
@@ -23,7 +13,7 @@ struct Accelerate {
   double viscosity;
 
   KOKKOS_FUNCTION void operator()(Point p, Read u, Read v, Read w, Read eddy, Write rate) const {
-    const Staggered velocity{u, v, w, inverse_spacing};
+    const Staggered velocity{{u, v, w}, inverse_spacing};
     rate[p] =
         inflow<0>(velocity, eddy, p) + inflow<1>(velocity, eddy, p) + inflow<2>(velocity, eddy, p);
   }
@@ -73,7 +63,7 @@ struct PressureSource {
     // that swamps the true one.
     const double removal_time = std::fmax(p.dt(), 1e-3 * stable_step);
     const double rest = blend(at_start[p], at_stage[p]) / (blend.share * removal_time);
-    source[p] = -(Staggered{rate_u, rate_v, rate_w, inverse_spacing}.divergence(p) + rest);
+    source[p] = -(Staggered{{rate_u, rate_v, rate_w}, inverse_spacing}.divergence(p) + rest);
   }
 };
 
@@ -140,7 +130,7 @@ struct EddyViscosity {
 
   KOKKOS_FUNCTION void operator()(Point p, Read u, Read v, Read w, Write eddy,
                                   Write divergence) const {
-    const Staggered velocity{u, v, w, inverse_spacing};
+    const Staggered velocity{{u, v, w}, inverse_spacing};
     eddy[p] = square(mixing_length) * velocity.strain_rate(p);
     divergence[p] = velocity.divergence(p);
   }

@@ -32,7 +32,7 @@ struct PotentialSource {
   Vec3 inverse_spacing;
 
   KOKKOS_FUNCTION void operator()(Point p, Read u, Read v, Read w, Write source) const {
-    source[p] = -Staggered{u, v, w, inverse_spacing}.divergence(p);
+    source[p] = -Staggered{{u, v, w}, inverse_spacing}.divergence(p);
   }
 };
 

@@ -1,6 +1,6 @@
 // The limits that advection, diffusion, moving walls and gravity set for the step.
+#include "flow/staggered.hpp"
 #include "model.hpp"
-#include "staggered.hpp"
 
 namespace selvage::components::flow {
 namespace {

@@ -5,8 +5,8 @@
 
 #include <numbers>
 
+#include "flow/staggered.hpp"
 #include "settings.hpp"
-#include "staggered.hpp"
 
 namespace selvage::components::flow {
 

@@ -1,4 +1,4 @@
-// Differences and means on the staggered grid.
+// What the solvers on a staggered grid share: its differences and means, and the stages in time.
 #pragma once
 
 #include <selvage/selvage.hpp>
@@ -12,13 +12,36 @@ using Write = Out<double>;
 
 KOKKOS_INLINE_FUNCTION double square(double x) { return x * x; }
 
-/// A vector with each component on the faces across its axis. "Edge q" of the axes A and B is the
-/// one on the low side of cell q along both.
-struct Staggered {
+/// A stage of Shu and Osher's scheme takes an Euler step from the stage before, and blends this
+/// share of it with the state at the start of the step.
+struct Blend {
+  double share;
+  KOKKOS_FUNCTION double operator()(double start, double stepped) const {
+    return start + share * (stepped - start);
+  }
+};
+
+struct RungeKuttaStage {
+  Blend blend;
+  double from;    ///< The fraction of the step at which its rates are taken,
+  double to;      ///< and that at which its result holds.
+  double weight;  ///< Of its rates in the whole step.
+};
+
+/// The strong-stability-preserving scheme of order 1, 2 or 3.
+inline std::vector<RungeKuttaStage> runge_kutta(int order) {
+  if (order == 1) return {{{1}, 0, 1, 1}};
+  if (order == 2) return {{{1}, 0, 1, 0.5}, {{0.5}, 1, 1, 0.5}};
+  return {{{1}, 0, 1, 1.0 / 6}, {{1.0 / 4}, 1, 0.5, 1.0 / 6}, {{2.0 / 3}, 0.5, 1, 2.0 / 3}};
+}
+
+/// From a cell, its two faces across an axis; from such a face, its two cells.
+constexpr Halo across(int axis) { return halo::faces(unit(axis)); }
+
+struct ThreeFields {
   Read x;
   Read y;
   Read z;
-  Vec3 inverse_spacing;
 
   template <int A>
   KOKKOS_FUNCTION double at(Int3 face) const {
@@ -29,6 +52,29 @@ struct Staggered {
     } else {
       return z[face];
     }
+  }
+};
+
+/// A cell holds the components on its three low faces, so that one kernel can write them all.
+struct LowFaces {
+  In<Vec3> field;
+
+  template <int A>
+  KOKKOS_FUNCTION double at(Int3 face) const {
+    return field.component(face, A);
+  }
+};
+
+/// A vector with each component on the faces across its axis. "Edge q" of the axes A and B is the
+/// one on the low side of cell q along both.
+template <class Storage>
+struct StaggeredIn {
+  Storage storage;
+  Vec3 inverse_spacing;
+
+  template <int A>
+  KOKKOS_FUNCTION double at(Int3 face) const {
+    return storage.template at<A>(face);
   }
   template <int A>
   KOKKOS_FUNCTION double centred(Int3 cell) const {
@@ -67,5 +113,7 @@ struct Staggered {
                      mean_squared_shear<0, 2>(cell) + mean_squared_shear<1, 2>(cell));
   }
 };
+
+using Staggered = StaggeredIn<ThreeFields>;
 
 }  // namespace selvage::components::flow
