@@ -13,7 +13,7 @@ selvage_kernel_sources(selvage_components burger/burger.cpp burgers3d/burgers3d.
                        incompressible/measures.cpp incompressible/start.cpp incompressible/step_size.cpp
                        lulesh/lulesh.cpp lulesh/regions.cpp
                        lulesh/step_size.cpp
-                       poisson/poisson.cpp rmcrt/rmcrt.cpp
+                       poisson/poisson.cpp rmcrt/gas_rays.cpp rmcrt/gauges.cpp rmcrt/rmcrt.cpp
                        solvertest/solvertest.cpp tracers/tracers.cpp wave/wave.cpp)
 
 # A component with a folder of many files. Kernels that take most of a step stand ALONE, and the
@@ -54,11 +54,12 @@ selvage_large_component(mpmice TOGETHER cells.cpp mpmice.cpp particles.cpp)
 
 # On a GPU rays wait for memory, so more threads beat more registers. On a core their lanes must be
 # packed into vectors, which fuses nothing, since all lanes do the same.
+set(ray_kernels rmcrt/gas_rays.cpp rmcrt/gauges.cpp)
 if(SELVAGE_BACKEND STREQUAL "cuda")
-  set_property(SOURCE rmcrt/rmcrt.cpp PROPERTY COMPILE_OPTIONS --maxrregcount=128
+  set_property(SOURCE ${ray_kernels} PROPERTY COMPILE_OPTIONS --maxrregcount=128
                -Xcompiler=-ftree-slp-vectorize)
 elseif(NOT SELVAGE_SANITIZERS)
-  set_property(SOURCE rmcrt/rmcrt.cpp APPEND PROPERTY COMPILE_OPTIONS -ftree-slp-vectorize)
+  set_property(SOURCE ${ray_kernels} APPEND PROPERTY COMPILE_OPTIONS -ftree-slp-vectorize)
 endif()
 
 # A reader of meshes is loaded at its first use, so the program starts and runs without it.

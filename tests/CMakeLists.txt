@@ -118,7 +118,10 @@ selvage_warnings(arrays)
 selvage_add_program(steering programs/steering.cpp)
 target_link_libraries(steering PRIVATE Selvage::components)
 selvage_warnings(steering)
-foreach(program probe awkward arrays steering)
+selvage_add_program(furnace programs/furnace.cpp)
+target_link_libraries(furnace PRIVATE Selvage::components)
+selvage_warnings(furnace)
+foreach(program probe awkward arrays furnace steering)
   target_compile_options(${program} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O1>)
 endforeach()
 
@@ -155,7 +158,7 @@ selvage_test_program(program_tests
           components/mpm/mpm_test.cpp components/mpm/same_bits_test.cpp
           components/mpm/uintah_answers_test.cpp
           components/rmcrt/radiation_levels_test.cpp components/rmcrt/radiation_physics_test.cpp
-          components/rmcrt/radiation_runs_test.cpp
+          components/rmcrt/radiation_runs_test.cpp components/rmcrt/radiation_walls_test.cpp
           components/tracers/tracers_test.cpp
           components/wave/wave_levels_test.cpp
           examples/ball_test.cpp examples/kinematic_hardening_test.cpp
@@ -193,7 +196,7 @@ if(SELVAGE_PLOTS)
                  cli/plot/plot_test.cpp)
   target_link_libraries(program_tests PUBLIC PNG::PNG)
 endif()
-add_dependencies(program_tests arrays awkward probe selvage steering ${examples})
+add_dependencies(program_tests arrays awkward furnace probe selvage steering ${examples})
 
 include(Full.cmake)
 selvage_discover_tests(unit_tests)

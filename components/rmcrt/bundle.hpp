@@ -24,6 +24,7 @@ struct Enclosure {
   bool is_bounded;   ///< By the input: no light comes from beyond the range.
   double threshold;  ///< A ray with less weight plays Russian roulette at the boundary.
   bool reflects;
+  double scattering;  ///< Per length. Only an `ObstructedBundle` scatters.
 };
 
 /// The cells of one level that the rays of a cell cross before they go on in the next coarser one.
@@ -85,7 +86,8 @@ class Bundle {
       const Reals length = leg();
       steps += alive + march(medium, length, enclosure.quantum);
       range_ -= length;
-      meet_wall(enclosure, medium, turn(enclosure, length));
+      const Offsets to_wall = turn(enclosure, length);
+      meet_wall(enclosure, medium[cell_ + to_wall], to_wall != 0);
     }
     return steps;
   }
@@ -101,14 +103,9 @@ class Bundle {
       const Reals length = leg();
       steps += alive + march(medium, length, enclosure.quantum);
       range_ -= length;
-      for (int axis = 0; axis < 3; ++axis) {
-        const Reals wall = stride_[axis] < 0 ? in_all_lanes(shell.wall_below[axis])
-                                             : in_all_lanes(shell.wall_above[axis]);
-        const Mask leaves = range_ > 0 && boundary_[axis] == length && wall == 0;
-        range_beyond = leaves ? range_ : range_beyond;
-        range_ = leaves ? Reals{} : range_;
-      }
-      meet_wall(enclosure, medium, turn(enclosure, length));
+      wait_at_open_sides(shell, length, range_beyond);
+      const Offsets to_wall = turn(enclosure, length);
+      meet_wall(enclosure, medium[cell_ + to_wall], to_wall != 0);
     }
     range_ = range_beyond;
     return steps;
@@ -145,7 +142,7 @@ class Bundle {
     return enclosure.is_bounded || count(absorbed_ < 1) == 0 ? intensity_ : mean_emission();
   }
 
- private:
+ protected:
   KOKKOS_FORCEINLINE_FUNCTION Reals leg() const { return least(least(boundary_), range_); }
 
   KOKKOS_FORCEINLINE_FUNCTION void collect(Reals share, Reals emission) {
@@ -192,6 +189,18 @@ class Bundle {
     }
   }
 
+  /// A ray that waits has put its range aside.
+  KOKKOS_FORCEINLINE_FUNCTION void wait_at_open_sides(const Shell& shell, Reals length,
+                                                      Reals& range_beyond) {
+    for (int axis = 0; axis < 3; ++axis) {
+      const Reals wall = stride_[axis] < 0 ? in_all_lanes(shell.wall_below[axis])
+                                           : in_all_lanes(shell.wall_above[axis]);
+      const Mask leaves = range_ > 0 && boundary_[axis] == length && wall == 0;
+      range_beyond = leaves ? range_ : range_beyond;
+      range_ = leaves ? Reals{} : range_;
+    }
+  }
+
   /// Starts the next leg: in a mirror at a wall, or at the far side on a periodic axis. Returns the
   /// offset from each ray's cell to the wall that it has met, or 0.
   KOKKOS_FORCEINLINE_FUNCTION Offsets turn(const Enclosure& enclosure, Reals length) {
@@ -218,12 +227,10 @@ class Bundle {
     return to_wall;
   }
 
-  template <class Medium>
-  KOKKOS_FORCEINLINE_FUNCTION void meet_wall(const Enclosure& enclosure, const Medium& medium,
-                                             Offsets to_wall) {
-    const Matter<Reals> wall = medium[cell_ + to_wall];
-    collect(to_wall != 0 ? least(wall.absorption, in_all_lanes(1)) : Reals{}, wall.emission);
-    if (!enclosure.reflects) absorbed_ = to_wall == 0 ? absorbed_ : in_all_lanes(1);
+  KOKKOS_FORCEINLINE_FUNCTION void meet_wall(const Enclosure& enclosure, const Matter<Reals>& wall,
+                                             Mask meets) {
+    collect(meets ? least(wall.absorption, in_all_lanes(1)) : Reals{}, wall.emission);
+    if (!enclosure.reflects) absorbed_ = meets ? in_all_lanes(1) : absorbed_;
     const Mask is_faint = range_ > 0 && absorbed_ < 1 && 1 - absorbed_ < enclosure.threshold;
     if (count(is_faint) > 0) play_roulette(is_faint, enclosure.threshold);
     range_ = absorbed_ < 1 ? range_ : Reals{};

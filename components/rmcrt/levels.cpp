@@ -28,6 +28,15 @@ void check_onion(const Input& algorithm, const Settings& settings,
 
 }  // namespace
 
+bool has_inner_walls(const Settings& settings, const Tasks& tasks) {
+  return settings.has_intrusions || tasks.count(Centring::cell) != tasks.grid().cells.volume();
+}
+
+bool starts_rays(const Settings& settings, const Tasks& tasks) {
+  if (settings.algorithm != Algorithm::data_onion) return tasks.level() == 0;
+  return tasks.level() + 1 == std::ssize(tasks.levels());
+}
+
 void check_levels(const Input& block, const Settings& settings,
                   const std::vector<GridLevel>& levels) {
   const Input algorithm = block.find_child("algorithm").value_or(block);
@@ -70,6 +79,10 @@ Int3 shell_radius(const Settings& settings, const std::vector<GridLevel>& levels
     radius[axis] = std::min(radius[axis], grid.cells.extent()[axis] - 1);
   }
   return radius;
+}
+
+Halo shell_reach(const Settings& settings, const std::vector<GridLevel>& levels, int level) {
+  return halo::all(shell_radius(settings, levels, level) + Int3::filled(1));
 }
 
 }  // namespace selvage::components::radiation

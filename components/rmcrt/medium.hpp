@@ -16,6 +16,12 @@ struct Matter {
   Real emission;    ///< The intensity of a black body, sigma T^4 / pi.
 };
 
+/// In place of the emissivity, where rays must tell a wall from gas: it is negative, also as a
+/// float.
+constexpr double marked_as_wall(double emissivity) {
+  return emissivity > 1e-30 ? -emissivity : -1e-30;
+}
+
 class DoubleMedium {
  public:
   using Value = Vec<double, 2>;

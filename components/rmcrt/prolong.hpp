@@ -1,10 +1,12 @@
-// The kernel that brings the results of level 0 to a finer level.
+// The kernels that bring the results of level 0 to a finer level.
 #pragma once
 
 #include <selvage/views.hpp>
 
 #include <Kokkos_Macros.hpp>
 #include <cmath>
+
+#include "settings.hpp"
 
 namespace selvage::components::radiation {
 
@@ -40,6 +42,38 @@ struct Prolong {
       value += weight * field[neighbour];
     }
     return value;
+  }
+};
+
+struct ClearInWalls {
+  KOKKOS_FUNCTION void operator()(Point p, In<std::int32_t> type, InOut<double> div_q,
+                                  InOut<double> incident) const {
+    if (type[p] == flow_cell) return;
+    div_q[p] = 0;
+    incident[p] = 0;
+  }
+};
+
+/// A wall takes the flux of the coarse one that faces the same way, which may be a cell off. Where
+/// the coarse level has none, the light counts as the same from all directions.
+struct ProlongWallFlux {
+  Int3 ratio;
+
+  KOKKOS_FUNCTION void operator()(Point p, In<std::int32_t> type, In<Radiation::WallFlux> coarse,
+                                  In<double> coarse_incident,
+                                  InOut<Radiation::WallFlux> flux) const {
+    const Int3 parent = coarse_index(p, ratio);
+    for (int n = 0; n < 6; ++n) {
+      const Int3 out = outward(static_cast<Face>(n));
+      double found = 0;
+      if (type[p] == flow_cell && type[p + out] != flow_cell) {
+        found = coarse.component(parent, n);
+        if (found == 0) found = coarse.component(parent - out, n);
+        if (found == 0) found = coarse.component(parent + out, n);
+        if (found == 0) found = coarse_incident[parent] / 4;
+      }
+      flux[p][n] = found;
+    }
   }
 };
 

@@ -1,232 +1,140 @@
-// Uintah's RMCRT_Test: reverse Monte Carlo ray tracing through a grey gas in a box.
+// Uintah's RMCRT_Test: reverse Monte Carlo ray tracing through a grey gas.
 #include <selvage/components.hpp>
 #include <selvage/components/rmcrt.hpp>
 #include <selvage/selvage.hpp>
 
-#include <numeric>
-
+#include "coarsening.hpp"
+#include "given_medium.hpp"
+#include "intrusions.hpp"
+#include "packing.hpp"
 #include "prolong.hpp"
-#include "scene.hpp"
-#include "tracer.hpp"
+#include "rays.hpp"
 #include "wall_cells.hpp"
 
 namespace selvage::components::radiation {
-namespace {
-
-Vec3 size_of(const Grid& grid) { return grid.upper() - grid.lower(); }
-double diagonal_of(const Grid& grid) { return std::sqrt(dot(size_of(grid), size_of(grid))); }
-
-Enclosure enclosure_of(const Settings& settings, const Grid& grid, double longest_leg) {
-  // In clear gas between mirrors, nothing else ends a ray.
-  const double furthest = 1000 * diagonal_of(grid);
-  const double longest_detour = 1000 * furthest;
-  const bool is_bounded = settings.range.value_or(INFINITY) < longest_detour;
-  Vec3 round_trip{};
-  for (int axis = 0; axis < 3; ++axis) {
-    round_trip[axis] = grid.periodic[axis] == 0 ? 2.0 * grid.cells.extent()[axis] : INFINITY;
-  }
-  return {.cells = grid.cells,
-          .spacing = grid.spacing,
-          .periodic = grid.periodic,
-          .quantum = std::ldexp(1.0, std::ilogb(longest_leg) - 50),
-          .range = is_bounded ? settings.range.value_or(0) : furthest,
-          .detour = is_bounded || grid.periodic == Int3::filled(1) ? 0 : longest_detour,
-          .round_trip = round_trip,
-          .is_bounded = is_bounded,
-          // From 4 times the input's, rays take about as long as if they were cut at that. Weights
-          // below 1e-12 are lost in rounding, and above 0.5 too little has been seen for a mean.
-          .threshold = std::clamp(4 * settings.threshold, 1e-12, 0.5),
-          .reflects = settings.reflects};
-}
-
-template <class Medium>
-Onion<Medium> onion_of(const Settings& settings, const std::vector<GridLevel>& levels) {
-  const int finest = static_cast<int>(levels.size()) - 1;
-  Onion<Medium> onion{{}, levels.front().grid.cells, finest, {}};
-  double longest_leg = diagonal_of(levels.front().grid);
-  for (int level = finest; level > 0; --level) {
-    const Grid& grid = levels[level].grid;
-    const Int3 radius = shell_radius(settings, levels, level);
-    onion.peels[finest - level] = {grid.cells, ratio_between(levels[level - 1], levels[level]),
-                                   radius};
-    for (int axis = 0; axis < 3; ++axis) {  // A shell may be wider than a periodic domain.
-      longest_leg = std::max(longest_leg, (2 * radius[axis] + 1) * grid.spacing[axis]);
-    }
-  }
-  onion.domain = enclosure_of(settings, levels.back().grid, longest_leg);
-  return onion;
-}
-
-Sampler sampler_of(const Settings& settings) {
-  int sector_step = 0;
-  if (settings.latin_hypercube) {  // The golden ratio spreads the directions most evenly.
-    sector_step = static_cast<int>(std::lround(settings.rays / std::numbers::phi));
-    while (std::gcd(sector_step, settings.rays) != 1) ++sector_step;
-  }
-  return {settings.rays, settings.from_centre, sector_step};
-}
-
-}  // namespace
 
 /// The tasks behind `Radiation` and `RMCRT_Test`, which differ in where the gas comes from.
 class RayTracing {
  public:
-  RayTracing(Input input, GasSource source) : block_(input), settings_(input, source) {}
+  RayTracing(Input input, GasSource source, const Radiation::Options& options)
+      : block_(input), settings_(input, source, options) {}
 
   void set_gas_and_walls(Tasks& tasks) const {
     check_levels(block_, settings_, tasks.levels());
     check_domain(tasks);
     tasks.kernel("gas", FillWithGas{Gas(settings_, tasks.grid())}, on(region::all()),
-                 computes(temperature_), computes(absorption_), computes(type_));
+                 computes(scene_.temperature), computes(scene_.absorption), computes(scene_.type));
+    if (tasks.grid().periodic != Int3::filled(1)) {
+      tasks.kernel("cell type of walls", Overwrite<std::int32_t>{wall_cell}, on(region::extra()),
+                   modifies(scene_.type));
+    }
+    if (settings_.has_given_walls) return;
     walls_.set_values(tasks);
-    walls_.set_types(tasks, type_);
-  }
-
-  void take_medium(Tasks& tasks, const Radiation::Medium& given) const {
-    tasks.kernel("take medium", TakeMedium{}, reads(given.temperature), reads(given.absorption),
-                 modifies(temperature_), modifies(absorption_));
-  }
-
-  void update_emission(Tasks& tasks) const {
-    tasks.kernel("emission", Emit{settings_.stefan_boltzmann}, reads(temperature_),
-                 modifies(emission_));
+    WallCells::set_types(tasks, scene_.type);
   }
 
   void finish_start(Tasks& tasks) const {
     tasks.kernel("emission", Emit{settings_.stefan_boltzmann}, on(region::all()),
-                 reads(temperature_), computes(emission_));
-    if (has_constant_medium(tasks)) prepare(tasks, 1);
-    tasks.kernel("clear", ClearResults{}, on(region::all()), computes(div_q_), computes(incident_),
-                 computes(work_), computes(steps_));
+                 reads(scene_.temperature), computes(scene_.emission));
+    if (has_constant_medium(tasks)) pack(tasks, settings_, scene_, 1);
+    if (averages_given_walls(tasks)) averaged_walls_.initialize(tasks);
+    tasks.kernel("clear", ClearResults{}, on(region::all()), computes(results_.div_q),
+                 computes(results_.incident), computes(results_.work), computes(results_.steps));
+    clear_gauges(tasks, settings_, results_);
+  }
+
+  /// `medium` is null on a level that only holds averages.
+  void start_with(Tasks& tasks, const Radiation::Medium* medium) const {
+    set_gas_and_walls(tasks);
+    if (medium != nullptr) take_medium(tasks, settings_, *medium, scene_);
+    finish_start(tasks);
+    if (medium != nullptr) finish_medium(tasks, *medium);
+  }
+
+  void set_medium(Tasks& tasks, const Radiation::Medium& medium) const {
+    take_medium(tasks, settings_, medium, scene_);
+    tasks.kernel("emission", Emit{settings_.stefan_boltzmann},
+                 on(settings_.has_given_walls ? region::all() : region::domain()),
+                 reads(scene_.temperature), modifies(scene_.emission));
+    finish_medium(tasks, medium);
   }
 
   void trace(Tasks& tasks) const {
-    if (WallCells::depend_on_time(tasks)) {
-      walls_.set_values(tasks);
-      tasks.kernel("emission of walls", Emit{settings_.stefan_boltzmann}, on(region::extra()),
-                   reads(temperature_), modifies(emission_));
+    update_walls(tasks);
+    if (!settings_.traces_gas && settings_.flux_rays == 0 && settings_.radiometers.empty()) return;
+    if (!has_constant_medium(tasks)) pack(tasks, settings_, scene_, settings_.period);
+    if (starts_rays(settings_, tasks)) {
+      if (settings_.traces_gas) trace_gas(tasks, settings_, results_);
+      trace_gauges(tasks, settings_, scene_, results_);
+    } else if (settings_.algorithm == Algorithm::coarse_level) {
+      interpolate(tasks);
     }
-    if (!settings_.traces) return;
-    if (!has_constant_medium(tasks)) prepare(tasks, settings_.period);
-    settings_.single_precision ? trace<FloatMedium>(tasks) : trace<DoubleMedium>(tasks);
   }
 
   void refine(Refinement& refinement) const {
-    for (const auto& field : {temperature_, absorption_, emission_}) refinement.average(field);
+    average_scene(refinement, settings_, scene_);
+    if (settings_.has_given_walls) averaged_walls_.refine(refinement);
     if (settings_.algorithm != Algorithm::data_onion) return;
-    for (const auto& field : {div_q_, incident_}) refinement.average(field);
+    for (const auto& field : {results_.div_q, results_.incident}) refinement.average(field);
   }
 
   Radiation::Fields fields(const Tasks& tasks) const {
-    return {tasks.qualified(div_q_), tasks.qualified(incident_), tasks.qualified(work_)};
+    return {tasks.qualified(results_.div_q), tasks.qualified(results_.incident),
+            tasks.qualified(results_.work), tasks.qualified(results_.wall_flux)};
   }
 
   const Settings& settings() const { return settings_; }
+  const Scene& scene() const { return scene_; }
 
  private:
-  static constexpr ExtraCells wall_layer{1};
-
   bool has_constant_medium(const Tasks& tasks) const {
     return settings_.source == GasSource::input && !WallCells::depend_on_time(tasks);
   }
 
-  /// Interpolation reads the results in the walls.
-  template <class T>
-  CellField<T> result(const std::string& name) const {
-    if (settings_.algorithm == Algorithm::coarse_level) return {name, wall_layer};
-    return CellField<T>(name);
+  bool averages_given_walls(const Tasks& tasks) const {
+    return settings_.has_given_walls && tasks.levels().size() > 1;
   }
 
-  /// On level 0.
-  template <class Medium>
-  static CellField<typename Medium::Value> medium() {
-    return {"medium", wall_layer};
+  void finish_medium(Tasks& tasks, const Radiation::Medium& medium) const {
+    take_emission(tasks, settings_, medium, scene_);
+    if (averages_given_walls(tasks)) averaged_walls_.send(tasks, scene_);
   }
 
-  /// A shell, and the walls around it.
-  Halo reach_on(const Tasks& tasks, int level) const {
-    return halo::all(shell_radius(settings_, tasks.levels(), level) + Int3::filled(1));
+  void update_walls(Tasks& tasks) const {
+    if (averages_given_walls(tasks)) averaged_walls_.receive(tasks, scene_);
+    if (settings_.has_given_walls || !WallCells::depend_on_time(tasks)) return;
+    walls_.set_values(tasks);
+    tasks.kernel("emission of walls", Emit{settings_.stefan_boltzmann}, on(region::extra()),
+                 reads(scene_.temperature), modifies(scene_.emission));
   }
 
-  /// On the finer levels. A halo must not reach beyond the extra cells, though no ray does.
-  template <class Medium>
-  CellField<typename Medium::Value> near_medium(const Tasks& tasks) const {
-    int widest = 0;
-    for (int level = 1; level < std::ssize(tasks.levels()); ++level) {
-      const Int3 reach = reach_on(tasks, level).above;
-      widest = std::max({widest, reach[0], reach[1], reach[2]});
+  void interpolate(Tasks& tasks) const {
+    const Int3 ratio = tasks.levels()[tasks.level()].ratio;
+    const Where when_due = every(settings_.period);
+    tasks.kernel("interpolate", Prolong{ratio, settings_.interpolates_linearly}, when_due,
+                 reads(coarser(results_.div_q, ratio), halo::all(1)),
+                 reads(coarser(results_.incident, ratio), halo::all(1)), modifies(results_.div_q),
+                 modifies(results_.incident));
+    if (settings_.has_intrusions) {
+      tasks.kernel("clear intrusions", ClearInWalls{}, when_due, reads(scene_.type),
+                   modifies(results_.div_q), modifies(results_.incident));
     }
-    return {"near medium", ExtraCells{widest}};
-  }
-
-  /// Packs what the rays read: once if the gas is constant, and otherwise for each trace.
-  void prepare(Tasks& tasks, int period) const {
-    settings_.single_precision ? pack<FloatMedium>(tasks, period)
-                               : pack<DoubleMedium>(tasks, period);
-  }
-
-  template <class Medium>
-  void pack(Tasks& tasks, int period) const {
-    const Where everywhere = every(period, on(region::all()));
-    if (tasks.level() == 0) {
-      tasks.kernel("medium", PrepareMedium<Medium>{}, everywhere, reads(absorption_),
-                   reads(emission_), computes(medium<Medium>()));
-    } else if (settings_.algorithm == Algorithm::data_onion) {
-      const auto near = near_medium<Medium>(tasks);
-      const Box& cells = tasks.grid().cells;
-      const Box with_walls{cells.lo - Int3::filled(1), cells.hi + Int3::filled(1)};
-      tasks.kernel("pad", Clear<typename Medium::Value>{}, everywhere, computes(near));
-      tasks.kernel("medium", PrepareMedium<Medium>{},
-                   every(period, on(region::within({with_walls}))), reads(absorption_),
-                   reads(emission_), modifies(near));
-    }
-  }
-
-  template <class Medium>
-  void trace(Tasks& tasks) const {
-    const std::vector<GridLevel> levels = tasks.levels();
-    if (settings_.algorithm == Algorithm::data_onion) {
-      if (tasks.level() + 1 == std::ssize(levels)) trace_onion<Medium>(tasks);
-    } else if (tasks.level() == 0) {
-      const Grid& grid = tasks.grid();
-      trace_along(OneLevel<Medium>{enclosure_of(settings_, grid, diagonal_of(grid))}, tasks,
-                  reads(whole(medium<Medium>())));
-    } else {
-      const Int3 ratio = levels[tasks.level()].ratio;
-      tasks.kernel("interpolate", Prolong{ratio, settings_.interpolates_linearly},
-                   every(settings_.period), reads(coarser(div_q_, ratio), halo::all(1)),
-                   reads(coarser(incident_, ratio), halo::all(1)), modifies(div_q_),
-                   modifies(incident_));
-    }
-  }
-
-  template <class Medium>
-  void trace_onion(Tasks& tasks) const {
-    const std::vector<GridLevel> levels = tasks.levels();
-    const auto near = near_medium<Medium>(tasks);
-    auto own = reads(near, reach_on(tasks, tasks.level()));
-    const auto coarser_by = [&](int count) {
-      const int level = tasks.level() - count;
-      if (level < 1) return own;
-      return reads(coarser(near, ratio_between(levels[level], levels.back())),
-                   reach_on(tasks, level));
-    };
-    trace_along(onion_of<Medium>(settings_, levels), tasks, own, coarser_by(1), coarser_by(2),
-                reads(whole(coarser(medium<Medium>(), levels.back().ratio))));
-  }
-
-  template <class Traversal, class... Reads>
-  void trace_along(const Traversal& traversal, Tasks& tasks, const Reads&... levels) const {
-    tasks.kernel("trace",
-                 Tracer<Traversal>(traversal, sampler_of(settings_), settings_.varies_by_step),
-                 every(settings_.period), modifies(div_q_), modifies(incident_), modifies(work_),
-                 computes(steps_), levels...);
+    if (settings_.flux_rays == 0) return;
+    tasks.kernel("interpolate wall flux", ProlongWallFlux{ratio}, when_due,
+                 reads(scene_.type, halo::faces(1)),
+                 reads(coarser(results_.wall_flux, ratio), halo::all(1)),
+                 reads(coarser(results_.incident, ratio)), modifies(results_.wall_flux));
   }
 
   void check_domain(const Tasks& tasks) const {
     const Grid& grid = tasks.grid();
-    if (tasks.count(Centring::cell) != grid.cells.volume()) {
-      block_.fail("radiation in a domain that is not a box is not supported", "Fill the gaps");
+    if (grid.periodic != Int3{} && tasks.count(Centring::cell) != grid.cells.volume()) {
+      block_.fail("radiation in a periodic domain that is not a box is not supported",
+                  "Fill the gaps with intrusions");
+    }
+    if (settings_.scattering * diagonal_of(grid) > 1e4) {
+      block_.child("sigmaScat")
+          .fail("a domain of over 10000 free paths is not supported", "Use a smaller value");
     }
     const bool is_peaked = settings_.benchmark == Benchmark::burns_christon ||
                            settings_.benchmark == Benchmark::hot_centre;
@@ -246,25 +154,23 @@ class RayTracing {
 
   Input block_;
   Settings settings_;
-  CellField<double> temperature_{"color", wall_layer};
-  CellField<double> absorption_{"abskg", wall_layer};
-  CellField<std::int32_t> type_{"cellType", wall_layer};
-  CellField<double> emission_{"sigmaT4", wall_layer};
-  CellField<double> div_q_ = result<double>("divQ");
-  CellField<double> incident_ = result<double>("radiationVolq");
-  CellField<float> work_ = result<float>("ray_work");
-  Sum<> steps_{"ray_steps"};
-  WallCells walls_{block_, settings_, temperature_, absorption_};
+  Scene scene_;
+  Results results_{settings_};
+  AveragedWalls averaged_walls_;
+  WallCells walls_{block_, settings_, scene_.temperature, scene_.absorption};
 };
 
 namespace {
 
 class ConstantGas : public RefinedComponent {
  public:
-  explicit ConstantGas(const Input& input) : tracing_(input, GasSource::input) {}
+  explicit ConstantGas(const Input& input)
+      : tracing_(input, GasSource::input, {.frequency_in = input.root()}),
+        intrusions_(input.root()) {}
 
   void initialize(Tasks& tasks) override {
     tracing_.set_gas_and_walls(tasks);
+    intrusions_.place(tasks, tracing_.scene());
     tracing_.finish_start(tasks);
   }
 
@@ -272,9 +178,7 @@ class ConstantGas : public RefinedComponent {
     tasks.step_size(tasks.grid().spacing[0]);
     tracing_.trace(tasks);
     const Settings& settings = tracing_.settings();
-    const auto finest = std::ssize(tasks.levels()) - 1;
-    if (settings.traces &&
-        tasks.level() == (settings.algorithm == Algorithm::data_onion ? finest : 0))
+    if (settings.traces_gas && starts_rays(settings, tasks))
       tasks.work(tracing_.fields(tasks).work);
   }
 
@@ -282,6 +186,7 @@ class ConstantGas : public RefinedComponent {
 
  private:
   RayTracing tracing_;
+  Intrusions intrusions_;
 };
 
 }  // namespace
@@ -289,18 +194,22 @@ class ConstantGas : public RefinedComponent {
 
 namespace selvage::components {
 
-Radiation::Radiation(const Input& block)
-    : tracing_(std::make_unique<radiation::RayTracing>(block, radiation::GasSource::parent)) {}
+Radiation::Radiation(const Input& block) : Radiation(block, Options{}) {}
+Radiation::Radiation(const Input& block, const Options& options)
+    : tracing_(
+          std::make_unique<radiation::RayTracing>(block, radiation::GasSource::parent, options)) {}
 Radiation::~Radiation() = default;
 
 void Radiation::initialize(Tasks& tasks, const Medium& medium) const {
-  tracing_->set_gas_and_walls(tasks);
-  tracing_->take_medium(tasks, medium);
-  tracing_->finish_start(tasks);
+  tracing_->start_with(tasks, &medium);
+}
+void Radiation::initialize(Tasks& tasks) const {
+  if (tasks.level() + 1 == std::ssize(tasks.levels()))
+    throw DeclarationError("Radiation::initialize has no medium on the finest level. Pass one.");
+  tracing_->start_with(tasks, nullptr);
 }
 void Radiation::set_medium(Tasks& tasks, const Medium& medium) const {
-  tracing_->take_medium(tasks, medium);
-  tracing_->update_emission(tasks);
+  tracing_->set_medium(tasks, medium);
 }
 void Radiation::trace(Tasks& tasks) const { tracing_->trace(tasks); }
 void Radiation::refine(Refinement& refinement) const { tracing_->refine(refinement); }

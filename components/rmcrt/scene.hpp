@@ -1,7 +1,7 @@
-// The kernels that set the gas, and what the rays read.
+// The fields of the gas and the walls, and the kernels that set them.
 #pragma once
 
-#include <selvage/views.hpp>
+#include <selvage/selvage.hpp>
 
 #include <Kokkos_Macros.hpp>
 #include <algorithm>
@@ -11,6 +11,39 @@
 #include "settings.hpp"
 
 namespace selvage::components::radiation {
+
+inline constexpr ExtraCells wall_layer{1};
+
+/// A wall is a cell, whose `absorption` is its emissivity.
+struct Scene {
+  CellField<double> temperature{"color", wall_layer};
+  CellField<double> absorption{"abskg", wall_layer};
+  CellField<std::int32_t> type{"cellType", wall_layer};
+  CellField<double> emission{"sigmaT4", wall_layer};
+};
+
+/// A field that rays compute. Interpolation reads it in the walls.
+template <class T>
+CellField<T> result_field(const Settings& settings, const std::string& name) {
+  if (settings.algorithm == Algorithm::coarse_level) return {name, wall_layer};
+  return CellField<T>(name);
+}
+
+struct Results {
+  explicit Results(const Settings& settings)
+      : div_q(result_field<double>(settings, "divQ")),
+        incident(result_field<double>(settings, "radiationVolq")),
+        work(result_field<float>(settings, "ray_work")),
+        wall_flux(result_field<Radiation::WallFlux>(settings, "RMCRTboundFlux")) {}
+
+  CellField<double> div_q;
+  CellField<double> incident;
+  CellField<float> work;
+  CellField<Radiation::WallFlux> wall_flux;
+  CellField<double> radiometer_flux{"VRFlux"};
+  CellField<double> radiometer_intensity{"VRIntensity"};
+  Sum<> steps{"ray_steps"};
+};
 
 /// The gas at any index. Beyond the boundary it is that of the nearest cell.
 class Gas {
@@ -44,8 +77,6 @@ class Gas {
   double absorption_;
 };
 
-inline constexpr int flow_cell = -1;
-
 struct FillWithGas {
   Gas gas;
   KOKKOS_FUNCTION void operator()(Point p, Out<double> temperature, Out<double> absorption,
@@ -53,15 +84,6 @@ struct FillWithGas {
     temperature[p] = gas.temperature(p);
     absorption[p] = gas.absorption(p);
     type[p] = flow_cell;
-  }
-};
-
-struct TakeMedium {
-  KOKKOS_FUNCTION void operator()(Point p, In<double> given_temperature,
-                                  In<double> given_absorption, InOut<double> temperature,
-                                  InOut<double> absorption) const {
-    temperature[p] = given_temperature[p];
-    absorption[p] = given_absorption[p];
   }
 };
 
@@ -73,17 +95,10 @@ struct Emit {
   }
 };
 
-template <class Medium>
-struct PrepareMedium {
-  KOKKOS_FUNCTION void operator()(Point p, In<double> absorption, In<double> emission,
-                                  Out<typename Medium::Value> medium) const {
-    medium[p] = Medium::value_of(absorption[p], emission[p]);
-  }
-};
-
 template <class T>
-struct Clear {
-  KOKKOS_FUNCTION void operator()(Point p, Out<T> field) const { field[p] = T{}; }
+struct Overwrite {
+  T value;
+  KOKKOS_FUNCTION void operator()(Point p, InOut<T> field) const { field[p] = value; }
 };
 
 struct ClearResults {

@@ -1,4 +1,4 @@
-// The kernel: all the rays of one cell, summed in an order that depends on that cell alone.
+// All the rays of one cell, summed in an order that depends on that cell alone.
 #pragma once
 
 #include <algorithm>
@@ -7,41 +7,18 @@
 
 namespace selvage::components::radiation {
 
-/// A `Traversal` makes the route of a cell from the views that the task reads.
-template <class Traversal>
 class Tracer {
  public:
-  Tracer(const Traversal& traversal, const Sampler& sampler, bool varies_by_step)
-      : traversal_(traversal), sampler_(sampler), varies_by_step_(varies_by_step) {}
-
-  template <class... Levels>
-  KOKKOS_FUNCTION void operator()(Point p, InOut<double> div_q, InOut<double> incident,
-                                  InOut<float> work, double& steps, Levels... levels) const {
-    const auto route = traversal_.route_from(p, levels...);
-    const Light light = trace(route, sampler_, p, varies_by_step_ ? p.step() : 0);
-    constexpr double sphere = 4 * std::numbers::pi;
-    const Matter<Reals> gas = route.gas_at_start();
-    div_q[p] = -sphere * in_lane(gas.absorption, 0) * (in_lane(gas.emission, 0) - light.intensity);
-    incident[p] = sphere * light.intensity;
-    work[p] = static_cast<float>(light.steps);
-    steps = static_cast<double>(light.steps);
-  }
-
- private:
-  // A bundle takes as long as its longest ray, so a core sorts a batch of rays into bundles.
-  static constexpr int bundles = lane_count == 1 ? 1 : 8;
-  static constexpr int batch = bundles * lane_count;
-  using Order = Vec<int, batch>;
-
+  /// The mean intensity of `total` rays, and the cells that they cross together.
   // Inlined into a GPU thread's column of cells, this would take far more registers.
-  template <class Route>
-  __attribute__((noinline)) KOKKOS_FUNCTION static Light trace(const Route route,
-                                                               const Sampler sampler, Int3 cell,
-                                                               std::int64_t seed) {
+  template <class Route, class Starts>
+  __attribute__((noinline)) KOKKOS_FUNCTION static Light mean_light(const Route route,
+                                                                    const Starts sampler, int total,
+                                                                    Int3 cell, std::int64_t seed) {
     double intensity = 0;
     std::int64_t steps = 0;
-    for (int first = 0; first < sampler.rays; first += batch) {
-      const int rays = std::min(int{batch}, sampler.rays - first);
+    for (int first = 0; first < total; first += batch) {
+      const int rays = std::min(int{batch}, total - first);
       Start starts[bundles];
       for (int n = 0; n < rays; n += lane_count) {
         starts[n / lane_count] = sampler(cell, first + n, seed);
@@ -53,8 +30,14 @@ class Tracer {
         intensity += light.intensity;
       }
     }
-    return {intensity / sampler.rays, steps};
+    return {intensity / total, steps};
   }
+
+ private:
+  // A bundle takes as long as its longest ray, so a core sorts a batch of rays into bundles.
+  static constexpr int bundles = lane_count == 1 ? 1 : 8;
+  static constexpr int batch = bundles * lane_count;
+  using Order = Vec<int, batch>;
 
   KOKKOS_FORCEINLINE_FUNCTION static Order longest_first(const Enclosure& enclosure, Int3 cell,
                                                          const Start* starts, int rays) {
@@ -94,10 +77,6 @@ class Tracer {
     start.lot = pick([](const Start& s) -> auto& { return s.lot; });
     return start;
   }
-
-  Traversal traversal_;
-  Sampler sampler_;
-  bool varies_by_step_;
 };
 
 }  // namespace selvage::components::radiation

@@ -13,7 +13,8 @@ struct Light {
   std::int64_t steps;
 };
 
-template <class Medium>
+/// `Rays` is the kind of bundle.
+template <class Medium, class Rays>
 struct OneLevel {
   struct Route {
     Enclosure domain;
@@ -24,7 +25,7 @@ struct OneLevel {
 
     /// The sums over one bundle.
     KOKKOS_FORCEINLINE_FUNCTION Light follow(Int3 cell, const Start& start, int rays) const {
-      Bundle bundle(domain, cell, strides, start, rays);
+      Rays bundle(domain, cell, strides, start, rays);
       const std::int64_t steps = bundle.trace(domain, medium);
       return {sum(bundle.intensity(domain)), steps};
     }
@@ -57,7 +58,7 @@ struct Peel {
 };
 
 /// The shells lie around each cell, and not around its patch, so the layout changes no result.
-template <class Medium>
+template <class Medium, class Rays>
 struct Onion {
   struct Layer {
     Medium medium;
@@ -79,7 +80,7 @@ struct Onion {
 
     KOKKOS_FORCEINLINE_FUNCTION Light follow(Int3 cell, const Start& start, int rays) const {
       Enclosure here = enclosure_of(0);
-      Bundle bundle(here, cell, layers[0].strides, start, rays);
+      Rays bundle(here, cell, layers[0].strides, start, rays);
       std::int64_t steps = 0;
       for (int n = 0; n < shells; ++n) {
         const Layer& layer = layers[n];

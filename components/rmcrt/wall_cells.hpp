@@ -8,22 +8,23 @@
 
 namespace selvage::components::radiation {
 
-template <class T>
-struct SetWall {
-  T value;
-  KOKKOS_FUNCTION void operator()(Point p, InOut<T> field) const { field[p] = value; }
-};
+/// The middle of a cell's face, or for a cell beyond the domain's edge the nearest point to that.
+KOKKOS_INLINE_FUNCTION Vec3 on_wall(const Grid& grid, Int3 cell, Face face) {
+  const int normal = axis_of(face);
+  Vec3 at = grid.position(cell, Centring::cell);
+  at[normal] = grid.position(is_high(face) ? cell + unit(normal) : cell, Centring::node)[normal];
+  for (int axis = 0; axis < 3; ++axis)
+    at[axis] = std::fmin(std::fmax(at[axis], grid.lower()[axis]), grid.upper()[axis]);
+  return at;
+}
 
 struct SetWallByFormula {
   Formula value;
-  Vec3 lower;
-  Vec3 upper;
+  Grid grid;
+  Face face;
 
   KOKKOS_FUNCTION void operator()(Point p, InOut<double> field, double& least) const {
-    Vec3 on_wall = p.position();
-    for (int axis = 0; axis < 3; ++axis)
-      on_wall[axis] = std::fmin(std::fmax(on_wall[axis], lower[axis]), upper[axis]);
-    const double result = value(on_wall, p.time() + p.dt());
+    const double result = value(on_wall(grid, p - outward(face), face), p.time() + p.dt());
     field[p] = result;
     least = std::isfinite(result) ? result : -1;
   }
@@ -31,9 +32,10 @@ struct SetWallByFormula {
 
 struct SetWallBelowGas {
   Gas gas;
+  Face face;
   double drop;
   KOKKOS_FUNCTION void operator()(Point p, InOut<double> temperature) const {
-    temperature[p] = gas.temperature(p) - drop;
+    temperature[p] = gas.temperature(p - outward(face)) - drop;
   }
 };
 
@@ -77,14 +79,16 @@ class WallCells {
 
   static void set_types(Tasks& tasks, const CellField<std::int32_t>& type) {
     for (const Face face : all_faces) {
-      for (const BoundaryZone& zone : tasks.boundary_zones("cellType", face, Centring::cell)) {
-        require_dirichlet(zone.condition);
-        const int value = zone.condition.value<int>();
+      for (const BoundaryCondition& condition : tasks.side_conditions("cellType", face)) {
+        require_dirichlet(condition);
+        const int value = condition.value<int>();
         if (value == flow_cell) {
-          zone.condition.entry.fail("a side without a wall (cellType -1) is not supported",
-                                    "Use 8. A black wall at 0 K acts as an opening");
+          condition.entry.fail("a side without a wall (cellType -1) is not supported",
+                               "Use 8. A black wall at 0 K acts as an opening");
         }
-        tasks.kernel("cell type " + std::string(name_of(face)), SetWall<std::int32_t>{value},
+        if (value == wall_cell) continue;
+        const BoundaryZone zone{tasks.side_part(face, condition.part, Centring::cell), condition};
+        tasks.kernel("cell type " + std::string(name_of(face)), Overwrite<std::int32_t>{value},
                      behind(zone, face, tasks.grid().cells), modifies(type));
       }
     }
@@ -121,8 +125,7 @@ class WallCells {
     std::pair<double, double> range{INFINITY, -INFINITY};
     for (const Box& box : zone.region.boxes) {
       for_each_index(box, [&](Int3 cell) {
-        Vec3 at = grid.position(cell, Centring::cell);
-        at[axis_of(face)] = (is_high(face) ? grid.upper() : grid.lower())[axis_of(face)];
+        const Vec3 at = on_wall(grid, cell, face);
         range = {std::min(range.first, value(at, 0)), std::max(range.second, value(at, 0))};
       });
     }
@@ -137,13 +140,13 @@ class WallCells {
     if (steady_range_of(zone, grid, face).first < 0)
       zone.condition.entry.fail("this " + quantity + " is negative", remedy);
     if (value.is_constant()) {
-      tasks.kernel(name, SetWall<double>{value({}, 0)}, behind(zone, face, grid.cells),
+      tasks.kernel(name, Overwrite<double>{value({}, 0)}, behind(zone, face, grid.cells),
                    modifies(field));
       return;
     }
     const Min<> least{".least " + name};
-    tasks.kernel(name, SetWallByFormula{value, grid.lower(), grid.upper()},
-                 behind(zone, face, grid.cells), modifies(field), computes(least));
+    tasks.kernel(name, SetWallByFormula{value, grid, face}, behind(zone, face, grid.cells),
+                 modifies(field), computes(least));
     tasks.fail_if(when([](double result) { return result < 0; }, least),
                   "the formula for the " + quantity + " of side " + std::string(name_of(face)) +
                       " is negative or not finite");
@@ -158,7 +161,7 @@ class WallCells {
     const Grid& grid = tasks.grid();
     const double drop = zone.condition.value<double>() * grid.spacing[axis_of(face)];
     tasks.kernel("temperature " + std::string(name_of(face)),
-                 SetWallBelowGas{Gas(*settings_, grid), drop}, behind(zone, face, grid.cells),
+                 SetWallBelowGas{Gas(*settings_, grid), face, drop}, behind(zone, face, grid.cells),
                  modifies(*temperature_));
   }
 

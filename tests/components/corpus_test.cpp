@@ -37,7 +37,9 @@ TEST(UintahCorpus, EachInputIsValidOrToldWhatIsUnsupported) {
     EXPECT_TRUE(mentions(run.out + run.errors, {kind.empty() ? "is valid" : verdict}));
   }
   EXPECT_GT(kinds.size(), 2U);
-  for (const char* name : {"RMCRT_1L_reflect",
+  for (const char* name : {"RMCRT_+Domain",
+                           "RMCRT_1L_perf",
+                           "RMCRT_1L_reflect",
                            "RMCRT_DO_perf",
                            "RMCRT_ML",
                            "RMCRT_bm1_1L",

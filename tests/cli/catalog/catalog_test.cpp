@@ -32,7 +32,7 @@ TEST(Catalog, LeavesOutWhatIsReadOnlyToBeRefused) {
   const std::string text =
       listing("selvage", {"describe", "mpm"}) + listing("selvage", {"describe", "RMCRT_Test"});
   EXPECT_TRUE(mentions(text, {"/withColor boolean", "/minimum_subcycles_for_F", "/allowReflect"}));
-  for (const char* tag : {"DoGranularMPM", "is_active", "nodes8or27", "Radiometer", "sigmaScat"})
+  for (const char* tag : {"DoGranularMPM", "is_active", "nodes8or27"})
     EXPECT_FALSE(mentions(text, {tag})) << tag;
 }
 

@@ -1,6 +1,8 @@
 // Variations on inputs/radiation.ups.
 #pragma once
 
+#include <fmt/format.h>
+
 #include <cmath>
 #include <sstream>
 
@@ -40,6 +42,56 @@ inline Values traced(const Arguments& changes, const std::string& field = "divQ"
   const Workspace workspace;
   workspace.simulate(shipped_input("radiation"), changes);
   return workspace.values(field);
+}
+
+/// Adds levels of so many cells, coarsest first, to those of `one_trace`.
+inline Arguments finer_levels(const Arguments& cells, const std::string& periodic = "0 0 0") {
+  Arguments changes{"AMR/@type=StaticGridML", "AMR/useLockStep=true",
+                    "Grid/Level[1]/periodic=" + periodic};
+  for (std::size_t n = 0; n < cells.size(); ++n) {
+    const std::string level = fmt::format("Grid/Level[{}]/", n + 2);
+    changes = changes + Arguments{level + "Box/lower=0 0 0", level + "Box/upper=1 1 1",
+                                  level + "Box/resolution=" + cells[n],
+                                  fmt::format("{}periodic={}", level, periodic)};
+  }
+  return changes;
+}
+
+inline Arguments onion(const std::string& halo) {
+  return {"RMCRT/algorithm/@type=dataOnion", "RMCRT/algorithm/" + halo};
+}
+
+inline Arguments on_coarse_level(int order) {
+  return {"RMCRT/algorithm/@type=RMCRT_coarseLevel",
+          "RMCRT/algorithm/orderOfInterpolation=" + std::to_string(order)};
+}
+
+inline Values traced_on(int level, const Arguments& changes, const std::string& field = "divQ") {
+  const Workspace workspace;
+  workspace.simulate(shipped_input("radiation"), changes);
+  return workspace.values(field, {"--level", std::to_string(level)});
+}
+
+inline double greatest_change(const Values& from, const Values& to) {
+  double most = 0;
+  for (const auto& [cell, value] : from) {
+    const double change = std::abs(to.at(cell) / value - 1);
+    if (std::isnan(change)) return INFINITY;
+    most = std::max(most, change);
+  }
+  return from.empty() ? INFINITY : most;
+}
+
+/// The integral of mu^(order - 2) exp(-depth / mu) over the directions: the exponential integral.
+inline double exponential_integral(int order, double depth) {
+  double value = -std::expint(-depth);
+  for (int n = 1; n < order; ++n) value = (std::exp(-depth) - depth * value) / n;
+  return value;
+}
+
+inline Arguments slab(int rays, double depth) {
+  return one_trace("10 1 1", rays) + uniform_gas(1000, depth) +
+         Arguments{"Grid/Level/Box/upper=1 0.1 0.1", "Grid/Level/periodic=0 1 1"};
 }
 
 inline double sigma_t4(double temperature) {

@@ -1,49 +1,9 @@
 // RMCRT_Test on several levels.
-#include <fmt/format.h>
-
 #include "scheduler/backend/backend.hpp"
 #include "tests/components/rmcrt/radiation.hpp"
 
 namespace selvage::test::radiation {
 namespace {
-
-/// Adds levels of so many cells, coarsest first, to those of `one_trace`.
-Arguments finer_levels(const Arguments& cells, const std::string& periodic = "0 0 0") {
-  Arguments changes{"AMR/@type=StaticGridML", "AMR/useLockStep=true",
-                    "Grid/Level[1]/periodic=" + periodic};
-  for (std::size_t n = 0; n < cells.size(); ++n) {
-    const std::string level = fmt::format("Grid/Level[{}]/", n + 2);
-    changes = changes + Arguments{level + "Box/lower=0 0 0", level + "Box/upper=1 1 1",
-                                  level + "Box/resolution=" + cells[n],
-                                  fmt::format("{}periodic={}", level, periodic)};
-  }
-  return changes;
-}
-
-Arguments onion(const std::string& halo) {
-  return {"RMCRT/algorithm/@type=dataOnion", "RMCRT/algorithm/" + halo};
-}
-
-Arguments on_coarse_level(int order) {
-  return {"RMCRT/algorithm/@type=RMCRT_coarseLevel",
-          "RMCRT/algorithm/orderOfInterpolation=" + std::to_string(order)};
-}
-
-Values traced_on(int level, const Arguments& changes, const std::string& field = "divQ") {
-  const Workspace workspace;
-  workspace.simulate(shipped_input("radiation"), changes);
-  return workspace.values(field, {"--level", std::to_string(level)});
-}
-
-double greatest_change(const Values& from, const Values& to) {
-  double most = 0;
-  for (const auto& [cell, value] : from) {
-    const double change = std::abs(to.at(cell) / value - 1);
-    if (std::isnan(change)) return INFINITY;
-    most = std::max(most, change);
-  }
-  return from.empty() ? INFINITY : most;
-}
 
 TEST(RadiationLevels, TheOnionMeetsBurnsAndChristonWithinTwoPerCent) {
   const Values div_q = traced_on(

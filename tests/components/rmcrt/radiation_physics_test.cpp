@@ -86,18 +86,6 @@ TEST(Radiation, SolvesAGreySlabBetweenMirroringWalls) {
   }
 }
 
-/// The integral of mu^(order - 2) exp(-depth / mu) over the directions: the exponential integral.
-double exponential_integral(int order, double depth) {
-  double value = -std::expint(-depth);
-  for (int n = 1; n < order; ++n) value = (std::exp(-depth) - depth * value) / n;
-  return value;
-}
-
-Arguments slab(int rays, double depth) {
-  return one_trace("10 1 1", rays) + uniform_gas(1000, depth) +
-         Arguments{"Grid/Level/Box/upper=1 0.1 0.1", "Grid/Level/periodic=0 1 1"};
-}
-
 TEST(Radiation, ASlabLosesItsExactHeatAtAnyThreshold) {
   for (const auto& [depth, threshold] : {std::pair{50.0, "0.01"}, {3.0, "0.5"}}) {
     double loss = 0;

@@ -116,9 +116,9 @@ TEST(Radiation, RefusesBadInput) {
       {"calc_frequency=0", "<calc_frequency> cannot be 0"},
       {"RMCRT/Threshold=-1", "is negative"},
       {"RMCRT/@type=half", "Use one of: double, float"},
-      {"RMCRT/sigmaScat=1", "scattering is not supported"},
-      {"RMCRT/solveBoundaryFlux=true", "boundary fluxes are not supported"},
-      {"RMCRT/Radiometer/nRays=1", "radiometers are not supported"},
+      {"RMCRT/sigmaScat=1e9", "free paths is not supported"},
+      {"RMCRT/applyFilter=true", "smoothing"},
+      {"RMCRT/algorithm/@type=radiometerOnly", "Add a <Radiometer>"},
       {"RMCRT/algorithm/@type=dataOnion", "not supported on one level"},
       {"benchmark=4", "benchmark 4 is not supported"},
       {"Grid/Level/Box/upper=2 1 1", "beyond a unit cube"},
@@ -134,13 +134,13 @@ TEST(Radiation, RefusesBadInput) {
   }
 }
 
-TEST(Radiation, RefusesADomainThatIsNotABox) {
+TEST(Radiation, RefusesAPeriodicDomainThatIsNotABox) {
   const std::string box = "Grid/Level/Box[2]/";
-  const Finished run =
-      Workspace().run(Arguments{shipped_input("radiation"), "--check"} +
-                      with_changes(one_trace("4 4 4", 1) + uniform_gas(1, 1) +
-                                   Arguments{box + "lower=1 0 0", box + "upper=2 0.5 1",
-                                             box + "resolution=4 2 4"}));
+  const Finished run = Workspace().run(
+      Arguments{shipped_input("radiation"), "--check"} +
+      with_changes(one_trace("4 4 4", 1) + uniform_gas(1, 1) +
+                   Arguments{box + "lower=1 0 0", box + "upper=2 0.5 1", box + "resolution=4 2 4",
+                             "Grid/Level/periodic=0 0 1"}));
   EXPECT_EQ(run.status, 2);
   EXPECT_TRUE(mentions(run.errors, {"not a box is not supported"}));
 }
