@@ -1,0 +1,215 @@
+// The velocity that convection, stresses, buoyancy and sources give, before the pressure acts.
+#include "arches/flow.hpp"
+
+namespace selvage::components::fire {
+namespace {
+
+using Scheme = Momentum::Scheme;
+
+/// What passes the two sides of a face's control volume along one axis, for each volume.
+struct Passage {
+  double low_mass;
+  double high_mass;
+  double low_viscosity;  ///< These two over the square of the spacing.
+  double high_viscosity;
+  double own_mass;  ///< At the face itself.
+};
+
+template <bool IsCentral>
+struct Predict {
+  static constexpr HeavyKernel on_gpu{.registers = 128};
+  Vec3 inverse_spacing;
+  Vec3 gravity;
+  double reference_density;
+  double viscosity;
+  flow::Blend blend;
+  Scheme scheme;
+  double reynolds_limit;
+
+  struct Gas {
+    In<double> density;
+    In<Vec3> velocity;
+    In<double> eddy;
+  };
+
+  /// The weights of the differences to the two neighbours.
+  SELVAGE_FUNCTION Vec<double, 2> convection(const Passage& way, bool is_beside_wall) const {
+    const Vec<double, 2> central{0.5 * way.low_mass, -0.5 * way.high_mass};
+    if constexpr (IsCentral) return central;
+    const bool low_is_fast = std::abs(way.low_mass) > reynolds_limit * way.low_viscosity;
+    const bool high_is_fast = std::abs(way.high_mass) > reynolds_limit * way.high_viscosity;
+    const bool by_side = scheme == Scheme::hybrid;
+    const bool both = (low_is_fast || high_is_fast) && (scheme == Scheme::upwind || is_beside_wall);
+    const double low = math::max(by_side ? way.low_mass : way.own_mass, 0);
+    const double high = math::max(by_side ? -way.high_mass : -way.own_mass, 0);
+    return {(by_side ? low_is_fast : both) ? low : central[0],
+            (by_side ? high_is_fast : both) ? high : central[1]};
+  }
+
+  /// The gain of momentum along A through the sides across B. No stress passes a wall here.
+  template <int A, int B>
+  SELVAGE_FUNCTION double gain(const Gas& gas, const Int3& p, Openings faces,
+                               bool is_beside_wall) const {
+    constexpr Int3 a = unit(A);
+    constexpr Int3 b = unit(B);
+    const auto flux = [&](const Int3& cell) {
+      return mass_flux(gas.density, gas.velocity, cell, B);
+    };
+    const auto beside = [&](const Int3& cell) { return gas.eddy[cell] + gas.eddy[cell - a]; };
+    const double low_flux = 0.5 * (flux(p) + flux(p - a));
+    const double high_flux = 0.5 * (flux(p + b) + flux(p + b - a));
+    const double low_stress =
+        viscosity + (A == B ? gas.eddy[p - a] : 0.25 * (beside(p) + beside(p - b)));
+    const double high_stress =
+        viscosity + (A == B ? gas.eddy[p] : 0.25 * (beside(p) + beside(p + b)));
+    const double step = inverse_spacing[B];
+    const double low_step = faces.is_open(-1 * b) ? step : 0;
+    const double high_step = faces.is_open(b) ? step : 0;
+    const Passage way{low_flux * low_step, high_flux * high_step, low_stress * low_step * step,
+                      high_stress * high_step * step,
+                      (A == B ? flux(p) : 0.5 * (low_flux + high_flux)) * step};
+    const Vec<double, 2> carried = convection(way, is_beside_wall);
+    const auto along = [&](const Int3& cell) { return gas.velocity.component(cell, A); };
+    const auto turning = [&](const Int3& cell) {
+      return (gas.velocity.component(cell, B) - gas.velocity.component(cell - a, B)) *
+             inverse_spacing[A];
+    };
+    return (way.low_viscosity + carried[0]) * (along(p - b) - along(p)) +
+           (way.high_viscosity + carried[1]) * (along(p + b) - along(p)) -
+           along(p) * (way.high_mass - way.low_mass) +
+           (high_stress * turning(p + b) - low_stress * turning(p)) * step;
+  }
+
+  template <int A>
+  SELVAGE_FUNCTION double momentum(const Gas& gas, const Point& p, Openings faces) const {
+    constexpr Int3 b = unit((A + 1) % 3);
+    constexpr Int3 c = unit((A + 2) % 3);
+    const bool is_beside_wall =
+        !(faces.is_open(b) && faces.is_open(-1 * b) && faces.is_open(c) && faces.is_open(-1 * c));
+    const double density = on_face(gas.density, p, A);
+    const double rate =
+        gain<A, 0>(gas, p, faces, is_beside_wall) + gain<A, 1>(gas, p, faces, is_beside_wall) +
+        gain<A, 2>(gas, p, faces, is_beside_wall) + (density - reference_density) * gravity[A];
+    return density * gas.velocity.component(p, A) + p.dt() * rate;
+  }
+
+  KOKKOS_FUNCTION void operator()(Point p, In<std::int64_t> openings, In<double> density,
+                                  In<Vec3> velocity, In<double> eddy, In<double> first_density,
+                                  In<Vec3> first_velocity, In<double> new_density,
+                                  Out<Vec3> predicted) const {
+    const Gas gas{density, velocity, eddy};
+    const auto predict = [&](auto axis) {
+      constexpr int a = decltype(axis)::value;
+      const Openings faces = Openings{openings[p]}.of_faces({openings[p - unit(a)]});
+      const double blended =
+          blend(mass_flux(first_density, first_velocity, p, a), momentum<a>(gas, p, faces));
+      predicted[p][a] = faces.is_open() ? blended / on_face(new_density, p, a) : 0;
+    };
+    predict(std::integral_constant<int, 0>{});
+    predict(std::integral_constant<int, 1>{});
+    predict(std::integral_constant<int, 2>{});
+  }
+};
+
+/// The friction of walls, with Smagorinsky's viscosity from the strain a little way off.
+struct RubOnWalls {
+  static constexpr HeavyKernel on_gpu{};
+  Vec3 inverse_spacing;
+  double viscosity;
+  double length_squared;
+  int standoff;
+  double share;
+
+  SELVAGE_FUNCTION double friction(const Int3& p, int axis, Openings faces,
+                                   const In<std::int64_t>& openings, double density,
+                                   const Optional<In<double>>& strain) const {
+    double total = 0;
+    for (int n = 0; n < 6; ++n) {
+      const int across = n / 2;
+      const Int3 step = (2 * (n % 2) - 1) * unit(across);
+      if (across == axis || faces.is_open(step)) continue;
+      Int3 cell = p;
+      for (int away = 0; strain && away < standoff; ++away) {
+        if (!Openings{openings[cell]}.of_faces({openings[cell - unit(axis)]}).is_open(-1 * step))
+          break;
+        cell = cell - step;
+      }
+      const double rate = strain ? 0.5 * (strain[cell] + strain[cell - unit(axis)]) : 0;
+      total +=
+          2 * (viscosity + length_squared * density * rate) * flow::square(inverse_spacing[across]);
+    }
+    return total;
+  }
+
+  KOKKOS_FUNCTION void operator()(Point p, In<std::int64_t> openings, In<double> density,
+                                  In<Vec3> velocity, Optional<In<double>> strain,
+                                  In<double> new_density, InOut<Vec3> predicted) const {
+    constexpr std::int64_t all_open = (1 << 27) - 1;
+    const Openings open{openings[p]};
+    if (!open.is_open() || (open.bits & all_open) == all_open) return;
+    for (int axis = 0; axis < 3; ++axis) {
+      const Openings faces = open.of_faces({openings[p - unit(axis)]});
+      if (!faces.is_open()) continue;
+      predicted[p][axis] -= share * p.dt() *
+                            friction(p, axis, faces, openings, density[p], strain) *
+                            velocity.component(p, axis) / on_face(new_density, p, axis);
+    }
+  }
+};
+
+struct AddForce {
+  static constexpr HeavyKernel on_gpu{};
+  double share;
+
+  KOKKOS_FUNCTION void operator()(Point p, In<std::int64_t> openings, In<Vec3> force,
+                                  In<double> new_density, InOut<Vec3> predicted) const {
+    SELVAGE_UNROLL
+    for (int axis = 0; axis < 3; ++axis) {
+      const double mean = 0.5 * (force.component(p, axis) + force.component(p - unit(axis), axis));
+      const double change = share * p.dt() * mean / on_face(new_density, p, axis);
+      predicted[p][axis] += Openings{openings[p]}.has_open_face(axis, -1) ? change : 0;
+    }
+  }
+};
+
+}  // namespace
+
+CellField<Vec3> predict_velocity(Stage& stage, const StageStart& start) {
+  Tasks& tasks = stage.tasks;
+  const Setup& setup = stage.setup;
+  const Momentum& momentum = setup.momentum;
+  const Vec3 inverse = inverse_spacing(tasks.grid());
+  const flow::Blend blend = stage.scheme().blend;
+  CellField<Vec3> predicted = predicted_velocity(stage);
+  const auto new_density = stage.read(label::density, to_low_faces);
+  const auto predict = [&]<bool IsCentral>() {
+    tasks.kernel(
+        "predict",
+        Predict<IsCentral>{inverse, setup.gravity, setup.mixing.reference_density, setup.viscosity,
+                           blend, momentum.scheme, momentum.reynolds_limit},
+        reads(openings(), to_low_faces), start.density.read({{2, 2, 2}, {1, 1, 1}, true}),
+        start.velocity.read(halo::all(1)), start.eddy_viscosity.read(halo::all(1)),
+        reads(old(stage.lasting(label::density)), to_low_faces),
+        reads(old(stage.lasting<Vec3>(label::velocity))), new_density, computes(predicted));
+  };
+  momentum.scheme == Scheme::central ? predict.operator()<true>() : predict.operator()<false>();
+  if (stage.domain.has_walls()) {
+    const double length = momentum.wall_coefficient * std::cbrt(cell_volume(tasks.grid()));
+    const Halo around = halo::all(momentum.standoff);
+    tasks.kernel(
+        "rub on walls",
+        RubOnWalls{inverse, setup.viscosity, length * length, momentum.standoff, blend.share},
+        reads(openings(), around), start.density.read(), start.velocity.read(),
+        only_if(length > 0, stage.read(label::strain_rate, around)), new_density,
+        modifies(predicted));
+  }
+  for (const std::string& source : momentum.sources) {
+    tasks.kernel("add force", AddForce{blend.share}, reads(openings()),
+                 stage.read<Vec3>(source, to_low_faces), new_density, modifies(predicted));
+  }
+  add_inlet_momentum(stage, start, predicted);
+  predict_on_sides(stage, predicted);
+  return predicted;
+}
+
+}  // namespace selvage::components::fire
