@@ -117,8 +117,9 @@ class Stage {
   const Setup& setup;
   Domain domain;
   bool is_initial;
-  int number = 0;        ///< Of the Runge-Kutta stage.
-  bool is_final = true;  ///< What is renewed now will not be renewed again in this step.
+  int number = 0;            ///< Of the Runge-Kutta stage.
+  bool is_final = true;      ///< What is renewed now will not be renewed again in this step.
+  bool has_blended = false;  ///< The stage reads the table for the second time.
 
  private:
   struct Renewed {
