@@ -92,16 +92,16 @@ BoundaryConditions::BoundaryConditions(const Input& grid, const Level& level) : 
   default_material_ = block->find_child("DefaultMaterial");
   if (default_material_) default_material_->value<std::string>();
 
-  const std::vector<Input> faces = block->children("Face");
-  for (const Input& face : faces) read_face(face, grid, level);
+  for (const Input& face : block->children("Face")) read_face(face, grid, level);
   const Points cells(level, Centring::cell, {});
-  for (std::size_t n = 0; n < faces.size(); ++n) {
-    const Face face = entries_[n].shape.face();
+  for (const Entry& entry : entries_) {
+    const Face face = entry.shape.face();
     if (cells.side(face).empty()) {
-      faces[n].notice(fmt::format("face {} is periodic, so this has no effect", name_of(face)));
-    } else if (!has_side(face) && !entries_[n].shape.is_of_box()) {
-      faces[n].fail(fmt::format("there is a shape on face {} but no side", name_of(face)),
-                    fmt::format("Add <Face side=\"{}\">", name_of(face)));
+      entry.element.notice(
+          fmt::format("face {} is periodic, so this has no effect", name_of(face)));
+    } else if (!has_side(face) && !entry.shape.is_of_box()) {
+      entry.element.fail(fmt::format("there is a shape on face {} but no side", name_of(face)),
+                         fmt::format("Add <Face side=\"{}\">", name_of(face)));
     }
   }
 }
@@ -117,14 +117,26 @@ bool BoundaryConditions::has_shapes() const {
                      [](const Entry& entry) { return !entry.shape.is_whole_side(); });
 }
 
+/// Uintah's boilers do that. Faces without names of their own are more likely a slip.
+void BoundaryConditions::replace_side(const Input& later, Face face) {
+  const auto earlier = std::ranges::find_if(entries_, [&](const Entry& entry) {
+    return entry.shape.face() == face && entry.shape.is_whole_side();
+  });
+  const auto name = later.find<std::string>("@name");
+  const auto other = earlier->element.find<std::string>("@name");
+  if (!name || !other || name == other)
+    later.fail(fmt::format("side {} is given twice", name_of(face)),
+               "Merge the two <Face> elements");
+  earlier->element.notice(fmt::format("this <Face> has no effect: '{}' takes its place", *name));
+  entries_.erase(earlier);
+}
+
 void BoundaryConditions::read_face(const Input& face, const Input& grid, const Level& level) {
   face.find_child("@name");  // These two are for the reader of the file.
   face.find_child("@type");
   Entry entry{face, FaceShape(face, grid, level), {}};
-  if (entry.shape.is_whole_side() && has_side(entry.shape.face())) {
-    face.fail(fmt::format("side {} is given twice", name_of(entry.shape.face())),
-              "Merge the two <Face> elements");
-  }
+  if (entry.shape.is_whole_side() && has_side(entry.shape.face()))
+    replace_side(face, entry.shape.face());
   for (const Input& element : face.children("BCType")) {
     const auto label = element.get<std::string>("@label");
     BoundaryCondition condition = read_condition(element);

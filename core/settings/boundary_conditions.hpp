@@ -57,6 +57,7 @@ class BoundaryConditions {
   };
 
   void read_face(const Input& face, const Input& grid, const Level& level);
+  void replace_side(const Input& later, Face face);
   bool has_side(Face face) const;
   void notice_other_materials(const Entry& entry) const;
 
