@@ -62,12 +62,14 @@ struct MarkZone {
   }
 };
 
-/// Uintah's filters count the cells beyond the edges as open.
 struct FindFraction {
+  double at_edges;
+
   KOKKOS_FUNCTION void operator()(Point p, In<std::int32_t> type, In<std::int32_t> zone,
                                   Out<double> fraction) const {
     const auto kind = static_cast<CellType>(type[p]);
-    fraction[p] = zone[p] >= 0 && (kind == CellType::wall || kind == CellType::intrusion) ? 0 : 1;
+    const double closed = zone[p] < 0 ? at_edges : 0;
+    fraction[p] = kind == CellType::wall || kind == CellType::intrusion ? closed : 1;
   }
 };
 
@@ -291,8 +293,11 @@ void Domain::mark_cells(Tasks& tasks) const {
                  on(region::within(zones_[n].cells)), modifies(cell_types()),
                  modifies(zone_numbers()));
   }
-  tasks.kernel("volume fraction", FindFraction{}, on(region::all()), reads(cell_types()),
-               reads(zone_numbers()), computes(volume_fraction()));
+  // Only the test filter sees the cells beyond the edges.
+  const auto is_wall = [](const Zone& zone) { return zone.rule.type == CellType::wall; };
+  tasks.kernel("volume fraction", FindFraction{std::ranges::any_of(zones_, is_wall) ? 0.0 : 1.0},
+               on(region::all()), reads(cell_types()), reads(zone_numbers()),
+               computes(volume_fraction()));
   const CellField<std::int64_t> near(".near openings", walls::constant(0).fixed());
   tasks.kernel("openings", FindNearOpenings{}, reads(volume_fraction(), halo::all(1)),
                reads(cell_types(), halo::faces(1)), computes(near));

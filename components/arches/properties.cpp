@@ -194,8 +194,10 @@ void look_up_properties(Stage& stage) {
   const Setup& setup = stage.setup;
   const Mixing& mixing = setup.mixing;
   const CellField<double> density = stage.renew(label::density, region::all());
-  stage.tasks.kernel("side", Fill<double>{mixing.inputs.empty() ? mixing.reference_density : 0},
-                     on(region::extra()), computes(density));
+  const auto is_wall = [](const Zone& zone) { return zone.rule.type == CellType::wall; };
+  const double at_edges =
+      std::ranges::any_of(stage.domain.zones(), is_wall) ? 0 : mixing.reference_density;
+  stage.tasks.kernel("side", Fill<double>{at_edges}, on(region::extra()), computes(density));
   mixing.with_law([&]<class Law>(const Law& law) {
     with_inputs(stage, "density", LookUpDensity<Law>{law}, {}, {}, -1, reads(openings()),
                 computes(density), computes(excess()));

@@ -82,11 +82,15 @@ struct CentreBeyond {
 
   KOKKOS_FUNCTION void operator()(Point p, InTable<0> rules, In<std::int32_t> zone, In<Vec3> faces,
                                   InOut<Vec3> centred) const {
-    const bool is_outlet = rule_of(rules, zone[p]).is_outlet();
+    const ZoneRule rule = rule_of(rules, zone[p]);
     for (int along = 0; along < 3; ++along) {
-      Int3 upper = along == axis && sign > 0 ? Int3(p) : p + unit(along);
-      if (along != axis && is_outlet && zone[upper] < 0) upper = upper - sign * unit(axis);
-      centred[p][along] = 0.5 * (faces.component(p, along) + faces.component(upper, along));
+      const Int3 upper = along == axis && sign > 0 ? Int3(p) : p + unit(along);
+      double high = faces.component(upper, along);
+      if (along != axis && zone[upper] < 0) {
+        const double within = faces.component(upper - sign * unit(axis), along);
+        high = rule.is_outlet() ? within : 2 * rule.velocity[along] - within;
+      }
+      centred[p][along] = 0.5 * (faces.component(p, along) + high);
     }
   }
 };

@@ -73,9 +73,9 @@ Profile read_profile(const Input& block, const std::string& kind, Setup& setup) 
       return formula(p.position(), p.time());
     };
   if (kind == "geometry_fill") {
-    block.ignore("constant", "<constant_inside> and <constant_outside> are the values");
+    const bool is_plain = !block.find_child("constant_inside") && block.find_child("constant");
     return [shape = setup.shapes.read(block.child("geom_object")),
-            inside = block.get<double>("constant_inside"),
+            inside = block.get<double>(is_plain ? "constant" : "constant_inside"),
             outside = block.get("constant_outside", 0.0)](const Point& p) {
       return shape.contains(p.position()) ? inside : outside;
     };

@@ -87,7 +87,7 @@ Setup::Setup(const Input& arches) : block(arches), mixing(table_of(arches)) {
   }
   for (const std::string& input : mixing.inputs) {
     use(input, mixing.element);
-    if (Scalar* own = scalar(input)) own->when = 0;
+    if (Scalar* own = scalar(input); own != nullptr && mixing.table) own->when = 0;
   }
   read_solver(arches.child("ExplicitSolver"));
   add_intrusion_inlets(*this);
