@@ -14,7 +14,9 @@ struct Fill {
 
 /// For a task that must run once, such as a kernel over reductions alone.
 inline Where on_first_cell(const Tasks& tasks) {
-  const Int3 cell = tasks.levels().front().boxes.front().lo;
+  const std::vector<GridLevel> levels = tasks.levels();
+  Int3 cell = levels.front().boxes.front().lo;
+  for (int axis = 0; axis < 3; ++axis) cell[axis] *= levels[tasks.level()].ratio[axis];
   return on(region::within({{cell, cell + Int3::filled(1)}}), Centring::cell);
 }
 

@@ -94,10 +94,7 @@ class ObstructedBundle : private Bundle {
       const Mask is_blocked = across != 0 && gas.absorption < 0;
       if (count(is_blocked) > 0)
           [[unlikely]] {  // A branch, so that a step need not wait for a load.
-        for (int axis = 0; axis < 3; ++axis) {
-          stop.is_blocked[axis] = stop.is_blocked[axis] || (crosses[axis] && is_blocked);
-          crosses[axis] = crosses[axis] && !is_blocked;
-        }
+        hold_back(is_blocked, crosses, stop);
         across = is_blocked ? Offsets{} : across;
         stop.length = is_blocked ? here : stop.length;
         end = is_blocked ? here : end;
@@ -107,6 +104,14 @@ class ObstructedBundle : private Bundle {
       stop.crossings += count(here != end);
     }
     return stop;
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION static void hold_back(Mask is_blocked, Mask (&crosses)[3],
+                                                    Stop& stop) {
+    for (int axis = 0; axis < 3; ++axis) {
+      stop.is_blocked[axis] = stop.is_blocked[axis] || (crosses[axis] && is_blocked);
+      crosses[axis] = crosses[axis] && !is_blocked;
+    }
   }
 
   /// Returns the offset to the cell beyond it.

@@ -50,7 +50,9 @@ void pack_as(Tasks& tasks, const Settings& settings, const Scene& scene, int per
     const auto near = packed_shells<Medium>(settings, tasks.levels());
     tasks.kernel("pad", Fill<typename Medium::Value>{}, every(period, on(region::all())),
                  computes(near));
-    declare(region::within({tasks.grid().cells.grown(Int3::filled(1))}), modifies(near));
+    std::vector<Box> with_walls = tasks.levels()[tasks.level()].boxes;
+    for (Box& box : with_walls) box = box.grown(Int3::filled(1));
+    declare(region::within(std::move(with_walls)), modifies(near));
   }
 }
 

@@ -79,8 +79,12 @@ class RayTracing {
   }
 
   Radiation::Fields fields(const Tasks& tasks) const {
-    return {tasks.qualified(results_.div_q), tasks.qualified(results_.incident),
-            tasks.qualified(results_.work), tasks.qualified(results_.wall_flux)};
+    Radiation::Fields all{tasks.qualified(results_.div_q), tasks.qualified(results_.incident),
+                          tasks.qualified(results_.work), tasks.qualified(results_.wall_flux)};
+    if (settings_.radiometers.empty()) return all;
+    all.radiometer_flux = tasks.qualified(results_.radiometer_flux);
+    all.radiometer_intensity = tasks.qualified(results_.radiometer_intensity);
+    return all;
   }
 
   const Settings& settings() const { return settings_; }

@@ -17,6 +17,12 @@ int count_from_one(const Input& parent, const std::string& name,
   return count;
 }
 
+int count_or_none(const Input& block, const std::string& name, int fallback) {
+  if (block.get(name, fallback) != 0) return count_from_one(block, name, fallback);
+  block.child(name).notice("<" + name + "> is 0, so the results of those rays stay 0");
+  return 0;
+}
+
 Benchmark read_benchmark(const Input& root) {
   const int number = root.non_negative<int>("benchmark", 0);
   if (number > static_cast<int>(Benchmark::hot_centre)) {
@@ -70,11 +76,11 @@ void read_rays(const Input& block, bool are_for_radiometers, Settings& settings)
     settings.traces_gas = false;
     return;
   }
-  settings.traces_gas = block.get("solveDivQ", true);
-  settings.rays = count_from_one(block, "nDivQRays", 10);
+  settings.rays = count_or_none(block, "nDivQRays", 10);
+  settings.traces_gas = block.get("solveDivQ", true) && settings.rays > 0;
   settings.from_centre = block.get("CCRays", false);
   if (block.get("solveBoundaryFlux", false)) {
-    settings.flux_rays = count_from_one(block, "nFluxRays", 1);
+    settings.flux_rays = count_or_none(block, "nFluxRays", 1);
   } else {
     block.get("nFluxRays", 1);  // So that `describe` lists it.
     block.ignore("nFluxRays", "<solveBoundaryFlux> is not true");

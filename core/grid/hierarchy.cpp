@@ -34,8 +34,11 @@ BoxSet LevelMap::operator()(const BoxSet& points) const {
 
 Hierarchy::Hierarchy(const Level& base, RefinementRules rules)
     : base_(&base), rules_(std::move(rules)) {
+  const bool has_gaps = base.cells().volume() != base.grid().cells.volume();
+  std::vector<GridBox> boxes = has_gaps ? base.boxes() : std::vector<GridBox>{{base.grid().cells}};
   for (const RefinementRules::FinerLevel& finer : rules_.finer) {
-    made_.push_back({size() - 1, finer.ratio, {}, {finer.grid, {{finer.grid.cells}}}});
+    for (GridBox& box : boxes) box = {LevelMap{.finer_by = finer.ratio}(box.cells)};
+    made_.push_back({size() - 1, finer.ratio, {}, {finer.grid, boxes}});
   }
 }
 
@@ -48,8 +51,7 @@ bool Hierarchy::covers_domain(int level) const {
   if (level == 0 || is_coarsened(level)) return true;
   std::int64_t cells = 0;
   for (const GridBox& box : rules_.finer[level - 1].boxes) cells += box.cells.volume();
-  const Int3 extent = (*this)[level].grid().cells.extent();
-  return static_cast<double>(cells) == 1.0 * extent[0] * extent[1] * extent[2];
+  return cells == (*this)[level].cells().volume();
 }
 
 Int3 Hierarchy::ratio_between(int coarse, int fine) const {
@@ -101,7 +103,11 @@ LevelMap Hierarchy::map(int from, int to, Centring centring) const {
 }
 
 Box Hierarchy::counterpart(int from, int grid_box, int to) const {
-  if (to != from && !is_coarsened(std::max(from, to))) return (*this)[to].grid().cells;
+  if (to != from && !is_coarsened(std::max(from, to))) {
+    const Level& other = (*this)[to];  // Only in a domain with gaps do all have the same boxes.
+    const bool is_alike = other.boxes().size() == (*this)[from].boxes().size();
+    return is_alike ? other.boxes()[grid_box].cells : other.grid().cells;
+  }
   if (to < from) return (*this)[to].boxes()[origin_of(from, grid_box)].cells;
   return map(from, to)((*this)[from].boxes()[grid_box].cells);
 }

@@ -194,6 +194,18 @@ void check_substeps(const Input& blamed, const RefinementRules& rules) {
               fmt::format("Keep that within {}, or use <useLockStep>", most_substeps));
 }
 
+/// Whether each finer level has just the cells of level 0, refined.
+bool all_match(const Level& base, const RefinementRules& rules) {
+  BoxSet domain = base.cells();
+  for (const FinerLevel& level : rules.finer) {
+    domain = LevelMap{.finer_by = level.ratio}(domain);
+    BoxSet given;
+    for (const GridBox& box : level.boxes) given |= box.cells;
+    if (!(domain - given).empty() || !(given - domain).empty()) return false;
+  }
+  return true;
+}
+
 bool may_end_inside(const FinerLevel& level) {
   std::int64_t cells = Box{{}, level.patch_size}.volume();
   for (const GridBox& box : level.boxes) cells += box.cells.volume();
@@ -222,8 +234,9 @@ RefinementRules read_refinement_rules(const Input& root, const Level& base, int 
     }
   }
   if (rules.finer.empty()) return rules;
-  if (base.cells().volume() != base.grid().cells.volume()) {
-    grid.fail("refining a domain that is not a box is not supported", "Fill the gaps of level 0");
+  if (base.cells().volume() != base.grid().cells.volume() && !all_match(base, rules)) {
+    grid.fail("refining only a part of a domain that is not a box is not supported",
+              "Fill the gaps of level 0, or give static levels that each have its shape");
   }
   check_substeps(block.value_or(grid), rules);
   return rules;

@@ -195,8 +195,17 @@ std::vector<Block> with_refined(const Program& program, std::vector<Block> block
     std::vector<PatchRange> patches =
         patches_of_group(groups, level, domain, cover[level], is_shared, model);
     if (model.fetch) model.fetch(level, patches);
-    std::ranges::copy(assign_refined_level(level, domain, std::move(patches), homes, model.of),
-                      std::back_inserter(blocks));
+    const std::vector<GridBox>& boxes = (*program.levels)[level].boxes();
+    for (const Block& block :
+         assign_refined_level(level, domain, std::move(patches), homes, model.of)) {
+      // A block lies in one box, of which a domain with gaps has several.
+      for (int box = 0; box < std::ssize(boxes); ++box) {
+        if (!block.cells.overlaps(boxes[box].cells)) continue;
+        Block& part = blocks.emplace_back(block);
+        part.grid_box = box;
+        part.cells = block.cells & boxes[box].cells;
+      }
+    }
   }
   stream_beyond_caps(program, resources, blocks);
   return blocks;

@@ -38,6 +38,8 @@ TEST(UintahCorpus, EachInputIsValidOrToldWhatIsUnsupported) {
   }
   EXPECT_GT(kinds.size(), 2U);
   for (const char* name : {"RMCRT_+Domain",
+                           "RMCRT_+Domain_DO",
+                           "RMCRT_+Domain_ML",
                            "RMCRT_1L_perf",
                            "RMCRT_1L_reflect",
                            "RMCRT_DO_perf",

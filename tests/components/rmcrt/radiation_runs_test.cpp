@@ -106,13 +106,13 @@ TEST(Radiation, TracesInStepOneAndAtItsFrequency) {
 }
 
 TEST(Radiation, LeavesZeroWithoutSolveDivQ) {
-  const Values div_q = traced(one_trace("3 3 3", 1) + Arguments{"RMCRT/solveDivQ=false"});
-  EXPECT_EQ(div_q.at({1, 1, 1}), 0);
+  for (const char* none : {"RMCRT/solveDivQ=false", "RMCRT/nDivQRays=0"})
+    EXPECT_EQ(traced(one_trace("3 3 3", 1) + Arguments{none}).at({1, 1, 1}), 0) << none;
 }
 
 TEST(Radiation, RefusesBadInput) {
   const std::map<std::string, std::string> cases{
-      {"RMCRT/nDivQRays=0", "<nDivQRays> cannot be 0"},
+      {"RMCRT/nDivQRays=-1", "<nDivQRays> cannot be -1"},
       {"calc_frequency=0", "<calc_frequency> cannot be 0"},
       {"RMCRT/Threshold=-1", "is negative"},
       {"RMCRT/@type=half", "Use one of: double, float"},

@@ -165,14 +165,32 @@ TEST(RadiationWalls, AnIntrusionActsAsASideDoes) {
   }
 }
 
+/// A unit cube without the quarter where x and y are high.
+Arguments bent_level(int level, int count) {
+  const std::string first = fmt::format("Grid/Level[{}]/Box[1]/", level + 1);
+  const std::string second = fmt::format("Grid/Level[{}]/Box[2]/", level + 1);
+  return {first + "lower=0 0 0",
+          first + "upper=0.5 1 1",
+          fmt::format("{}resolution={} {} 2", first, count / 2, count),
+          second + "lower=0.5 0 0",
+          second + "upper=1 0.5 1",
+          fmt::format("{0}resolution={1} {1} 2", second, count / 2)};
+}
+
 TEST(RadiationWalls, AGapBetweenBoxesActsAsAnIntrusionDoes) {
   const Arguments room = grey_room() + wall(Face::z_minus, 100, 1);
-  const std::string second = "Grid/Level/Box[2]/";
-  const Traced bent(room + one_trace("3 6 2", 7) +
-                    Arguments{"Grid/Level/Box/upper=0.5 1 1", second + "lower=0.5 0 0",
-                              second + "upper=1 0.5 1", second + "resolution=3 3 2"});
+  const Traced bent(room + one_trace("1 1 1", 7) + bent_level(0, 6));
   expect_same_light(
       bent, Traced(room + one_trace("6 6 2", 7) + intrusion("0.5 0.5 0", "1 1 1", 400, 0.5)));
+}
+
+TEST(RadiationWalls, TheOnionGivesWhatOneLevelDoesInADomainWithAGap) {
+  const Arguments room = grey_room() + one_trace("1 1 1", 5);
+  expect_same_light(Traced(room + bent_level(0, 8)),
+                    Traced(room + bent_level(0, 2) + bent_level(1, 4) + bent_level(2, 8) +
+                           onion("haloCells=1 1 1") +
+                           Arguments{"AMR/@type=StaticGridML", "AMR/useLockStep=true"}),
+                    2);
 }
 
 TEST(RadiationWalls, TheOnionGivesWhatOneLevelDoesIfItResolvesTheIntrusion) {
@@ -264,7 +282,7 @@ TEST(RadiationWalls, ACoarseWallEmitsWhatItsFineOnesDoInTheLastStep) {
 
 TEST(RadiationWalls, RefusesBadInput) {
   const std::vector<std::pair<Arguments, std::string>> cases{
-      {wall_flux(0), "<nFluxRays> cannot be 0"},
+      {wall_flux(-1), "<nFluxRays> cannot be -1"},
       {radiometer("0 0 0", 90, 1), "has no length"},
       {radiometer("1 0 0", 361, 1), "up to 360 degrees"},
       {radiometer("1 0 0", 90, 1, "1 1 2"), "beyond the domain"},

@@ -53,6 +53,11 @@ class Radiation {
     CellField<float> work;       ///< `ray_work`: the cost of each cell, for `Tasks::work`.
     /// `RMCRTboundFlux`. It is 0 where no wall is, and without `<solveBoundaryFlux>`.
     CellField<WallFlux> wall_flux;
+    ///@{
+    /// `VRFlux` and `VRIntensity`, if the input has a `<Radiometer>`.
+    std::optional<CellField<double>> radiometer_flux = std::nullopt;
+    std::optional<CellField<double>> radiometer_intensity = std::nullopt;
+    ///@}
   };
 
   /// `block` has the tags of `<RMCRT>`, and may have `<calc_frequency>`.
