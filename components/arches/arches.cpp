@@ -6,6 +6,7 @@ ComponentType arches();
 }
 
 #include "arches/flow.hpp"
+#include "arches/rays/levels.hpp"
 
 namespace selvage::components::fire {
 namespace {
@@ -50,7 +51,9 @@ void declare_stage(Stage& stage) {
   const Version<> stepped = stage.newest(label::density);
   advance_scalars(stage, 1, start, stepped);
   blend_scalars(stage, 0, 1, stepped);
+  stage.has_blended = true;
   if (stage.number > 0) read_table(stage);
+  stage.has_blended = false;
   advance_scalars(stage, 2, start, stepped);
   blend_scalars(stage, 2, 2, stepped);
   stage.declare(Phase::before_pressure);
@@ -80,11 +83,15 @@ void finish(Stage& stage) {
   stage.finish();
 }
 
-class Arches : public Component {
+class Arches : public RefinedComponent {
  public:
   explicit Arches(const Input& input) : setup_(input.child("ARCHES")) {}
 
   void initialize(Tasks& tasks) override {
+    if (!holds_flow(tasks)) {
+      source_on_levels(setup_).start_coarse_level(tasks);
+      return;
+    }
     Stage stage(tasks, setup_, true);
     stage.domain.mark_cells(tasks);
     start_sources(stage);
@@ -104,6 +111,10 @@ class Arches : public Component {
   }
 
   void advance(Tasks& tasks) override {
+    if (!holds_flow(tasks)) {
+      source_on_levels(setup_).advance_coarse_level(tasks);
+      return;
+    }
     Stage stage(tasks, setup_, false);
     set_radiation_temperature(stage);
     stage.declare(Phase::begin_step);
@@ -115,6 +126,8 @@ class Arches : public Component {
     stage.declare(Phase::end_step);
     finish(stage);
   }
+
+  void refine(Refinement& refinement) override { source_on_levels(setup_).refine(refinement); }
 
  private:
   Setup setup_;

@@ -1,5 +1,6 @@
 // The pressure, whose gradient makes the velocity meet continuity.
 #include "arches/flow.hpp"
+#include "arches/rays/levels.hpp"
 
 namespace selvage::components::fire {
 namespace {
@@ -179,6 +180,7 @@ void start_velocity(Stage& stage) {
   tasks.kernel("open faces", OpenFace{0}, reads(cell_types(), flow::across(0)), computes(x));
   tasks.kernel("open faces", OpenFace{1}, reads(cell_types(), flow::across(1)), computes(y));
   tasks.kernel("open faces", OpenFace{2}, reads(cell_types(), flow::across(2)), computes(z));
+  average_coefficients(tasks, open_faces());
 }
 
 void project(Stage& stage, const CellField<Vec3>& predicted) {
@@ -198,6 +200,7 @@ void project(Stage& stage, const CellField<Vec3>& predicted) {
   if (!setup.intrusions.empty()) equation.k = open_faces();
   const std::string name =
       stage.is_last() ? "pressure" : "pressure" + std::to_string(stage.number + 1);
+  clear_coarse_levels(tasks, equation.u, source);
   Solver(tasks, name, equation, setup.convergence).solve(source);
   correct(stage, predicted, equation.u);
   if (!stage.is_last()) return;

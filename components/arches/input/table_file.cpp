@@ -48,6 +48,15 @@ class Words {
     for (std::string& name : all) name = next(what);
     return all;
   }
+  /// Some tables list more units than variables.
+  void skip_rest_of_units() {
+    for (;;) {
+      take(rest_.find_first_not_of(" \t"));
+      const std::string_view word = rest_.substr(0, rest_.find_first_of(blanks));
+      if (word.empty() || word.starts_with('#') || parsed(word)) return;
+      take(word.size());
+    }
+  }
   std::size_t bytes_left() const { return rest_.size(); }
 
  private:
@@ -105,6 +114,7 @@ TableFile::TableFile(const Input& name) {
   layout.columns = words.count("the number of variables", 1, 10000);
   columns = words.names(layout.columns, "the names of the variables");
   words.names(layout.columns, "the units");
+  words.skip_rest_of_units();
   const Int3 nodes = layout.nodes;
   if (2.0 * nodes[0] * nodes[1] * nodes[2] * layout.columns >
       static_cast<double>(words.bytes_left()))

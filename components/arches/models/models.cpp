@@ -1,4 +1,6 @@
 #include "arches/models/models.hpp"
+#include "arches/radiation/medium.hpp"
+#include "arches/rays/rays.hpp"
 
 namespace selvage::components::fire {
 namespace {
@@ -7,6 +9,8 @@ Catalogue shipped_models() {
   Catalogue catalogue;
   catalogue.properties.add("heat_loss", heat_loss);
   add_given_sources(catalogue);
+  add_radiation(catalogue);
+  add_ray_tracing(catalogue);
   return catalogue;
 }
 
