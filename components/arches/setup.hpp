@@ -49,9 +49,9 @@ struct Intrusion {
 };
 
 struct Turbulence {
-  enum class Kind : std::uint8_t { none, smagorinsky, dynamic };
+  enum class Kind : std::uint8_t { none, smagorinsky, dynamic, wale, sigma };
   Kind kind = Kind::none;
-  double coefficient = 0;  ///< These three are Smagorinsky's.
+  double coefficient = 0;  ///< The constant of a model. The next two are Smagorinsky's.
   double least_width = 0;
   double cells_wide = 1;
   bool in_every_stage = true;

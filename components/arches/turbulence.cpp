@@ -1,6 +1,7 @@
 // The eddy viscosity: Smagorinsky's, with a constant or with the dynamic coefficient of Moin,
 // Squires, Cabot and Lee (Phys. Fluids A 3 (1991), 2746-2757).
 #include "arches/flow.hpp"
+#include "arches/models/gas_models.hpp"
 
 namespace selvage::components::fire {
 namespace {
@@ -213,6 +214,10 @@ void find_eddy_viscosity(Stage& stage) {
   const Turbulence& turbulence = stage.setup.turbulence;
   const Grid& grid = stage.tasks.grid();
   const double width = std::cbrt(cell_volume(grid));
+  if (turbulence.kind == Turbulence::Kind::wale || turbulence.kind == Turbulence::Kind::sigma) {
+    find_gradient_viscosity(stage, width);
+    return;
+  }
   if (turbulence.kind == Turbulence::Kind::dynamic) {
     find_dynamic_viscosity(stage, width);
     return;

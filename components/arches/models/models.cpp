@@ -1,4 +1,5 @@
 #include "arches/models/models.hpp"
+#include "arches/models/gas_models.hpp"
 #include "arches/radiation/medium.hpp"
 #include "arches/rays/rays.hpp"
 
@@ -9,6 +10,7 @@ Catalogue shipped_models() {
   Catalogue catalogue;
   catalogue.properties.add("heat_loss", heat_loss);
   add_given_sources(catalogue);
+  add_gas_models(catalogue);
   add_radiation(catalogue);
   add_ray_tracing(catalogue);
   return catalogue;
@@ -41,6 +43,8 @@ void add_models(const Input& arches, Setup& setup) {
   add(catalogue.properties, "PropertyModels", "model");
   add(catalogue.properties, "PropertyModelsV2", "model");
   add(catalogue.utilities, "Utilities", "utility");
+  add_calculators(arches, setup);
+  read_turbulence_models(arches, setup);
   if (const std::optional<Input> equations = arches.find_child("TransportEqns")) {
     for (const Input& each : listed(*equations, "Sources", "src", catalogue.sources.names())) {
       setup.sources.push_back(catalogue.sources.make(each, setup));
