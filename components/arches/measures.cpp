@@ -68,6 +68,25 @@ struct ShowFlow {
   }
 };
 
+struct ShowVorticity {
+  Vec3 inverse_spacing;
+
+  KOKKOS_FUNCTION void operator()(Point p, In<Vec3> centred, Out<double> x, Out<double> y,
+                                  Out<double> z, Out<double> magnitude) const {
+    const auto slope = [&](int component, int axis) {
+      return 0.5 * inverse_spacing[axis] *
+             (centred.component(p + unit(axis), component) -
+              centred.component(p - unit(axis), component));
+    };
+    const Vec3 curl{slope(2, 1) - slope(1, 2), slope(0, 2) - slope(2, 0),
+                    slope(1, 0) - slope(0, 1)};
+    x[p] = curl[0];
+    y[p] = curl[1];
+    z[p] = curl[2];
+    magnitude[p] = std::sqrt(dot(curl, curl));
+  }
+};
+
 /// Of a face: 1 or -1 if a wall lies before or behind it, times `sign`.
 struct ShowNormal {
   int axis;
@@ -170,6 +189,13 @@ void declare_measures(Stage& stage) {
                computes(stage.renew("kineticEnergy")));
   tasks.kernel("show", CopyValue<double>{}, stage.read(label::density),
                computes(stage.renew("densityCP")));
+  tasks.kernel("show", CopyValue<double>{},
+               Version<>{stage.lasting(label::density), !stage.is_initial}.read(),
+               computes(stage.renew("density_old")));
+  tasks.kernel("show", ShowVorticity{inverse_spacing(tasks.grid())},
+               stage.read<Vec3>(label::centred_velocity, halo::faces(1)),
+               computes(stage.renew("vorticityX")), computes(stage.renew("vorticityY")),
+               computes(stage.renew("vorticityZ")), computes(stage.renew("vorticity")));
   show_pressure(stage);
   const Sum<> energy("totalKineticEnergy");
   tasks.kernel("kinetic energy", SumEnergy{}, on(region::domain()), velocity.read(),

@@ -57,7 +57,9 @@ std::optional<Input> value_of(const BoundaryCondition& condition) {
 
 bool has_wall_formula(const BoundaryCondition& condition) {
   const std::optional<Input> value = value_of(condition);
-  return value && lower_case(condition.kind) != "symmetry" && holds_formula(*value);
+  const std::string kind = lower_case(condition.kind);
+  // The value of a tabulated condition is a name.
+  return value && kind != "symmetry" && kind != "tabulated" && holds_formula(*value);
 }
 
 void check_wall_formula(const BoundaryCondition& condition, const BoxSet& zone, Face face,
