@@ -204,7 +204,7 @@ selvage_discover_tests(program_tests FULL ${full_program_tests})
 
 # Other people's readers and the Python package open the output. Every backend writes it alike, so one is enough.
 if(SELVAGE_BACKEND STREQUAL "cpu" AND NOT SELVAGE_SANITIZERS)
-  foreach(reader Vtk Initial Package Uda Study Notebooks)
+  foreach(reader Vtk Initial Package Uda Study Notebooks Chemistry)
     string(TOLOWER ${reader}_test.py script)
     add_test(NAME Python.${reader}
       COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/python/run ${script} ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})

@@ -1,6 +1,6 @@
 """Reads the output of Selvage and Uintah, and runs studies of many simulations."""
 
-from selvage.errors import OutputError, StudyError
+from selvage.errors import OutputError, StudyError, TableError
 from selvage.run import Run, open
 from selvage.studies.analysis import convergence, sensitivity, surrogate
 from selvage.studies.designs import Design, grid, sample
@@ -15,6 +15,7 @@ __all__ = [
     "Run",
     "Slurm",
     "StudyError",
+    "TableError",
     "convergence",
     "grid",
     "open",

@@ -16,6 +16,10 @@ class StudyError(Exception):
     """A study cannot start or go on."""
 
 
+class TableError(Exception):
+    """A mixing table cannot be made, written or read."""
+
+
 @contextmanager
 def reading(path: Path) -> Iterator[None]:
     """Names the file in whatever a library makes of its damage."""
