@@ -40,10 +40,7 @@ void blend_scalars(Stage& stage, int first, int last, const Version<>& density) 
 }
 
 void declare_stage(Stage& stage) {
-  const StageStart start{stage.newest(label::density),
-                         stage.newest<Vec3>(label::velocity),
-                         stage.newest(label::eddy_viscosity),
-                         {stage, stage.setup.mass_sources}};
+  const StageStart start(stage);
   stage.is_final = stage.is_last();
   stage.declare(Phase::particles);
   advance_scalars(stage, 0, start, std::nullopt);

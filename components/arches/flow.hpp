@@ -48,6 +48,12 @@ class SourceSum {
 
 /// What a Runge-Kutta stage starts from.
 struct StageStart {
+  explicit StageStart(Stage& stage)
+      : density(stage.newest(label::density)),
+        velocity(stage.newest<Vec3>(label::velocity)),
+        eddy_viscosity(stage.newest(label::eddy_viscosity)),
+        mass_sources(stage, stage.setup.mass_sources) {}
+
   Version<> density;
   Version<Vec3> velocity;
   Version<> eddy_viscosity;

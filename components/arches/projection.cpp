@@ -144,13 +144,31 @@ void correct(Stage& stage, const CellField<Vec3>& predicted, const CellField<dou
   extend_velocity(stage, velocity);
 }
 
-CellField<double> find_density_rate(Stage& stage) {
+/// What a further Euler step would give, if the pressure stayed as it was.
+Version<> predict_density(Stage& stage, const CellField<Vec3>& predicted) {
+  return stage.on_trial([&] {
+    correct(stage, predicted, pressure_of(stage, stage.number));
+    const StageStart start(stage);
+    for (const Scalar& scalar : stage.setup.scalars) {
+      if (scalar.when == 0) transport(stage, scalar, start, std::nullopt);
+    }
+    stage.declare(Phase::heat_loss);
+    look_up_properties(stage);
+    return stage.newest(label::density);
+  });
+}
+
+CellField<double> find_density_rate(Stage& stage, const CellField<Vec3>& predicted) {
   const Setup& setup = stage.setup;
   const CellField<double> density = stage.lasting(label::density);
   CellField<double> rate(".density rate " + std::to_string(stage.number),
                          walls::constant(0).fixed());
-  stage.tasks.kernel("density rate", DensityRate{stage.scheme().to}, stage.read(label::density),
-                     reads(old(density)), only_if(setup.has_three_densities, reads(older(density))),
+  const bool is_ahead = setup.predicts_density;
+  const Version<> now = stage.newest(label::density);
+  const Version<> later = is_ahead ? predict_density(stage, predicted) : now;
+  const Version<> earlier = is_ahead ? now : Version<>{density, true};
+  stage.tasks.kernel("density rate", DensityRate{is_ahead ? 1 : stage.scheme().to}, later.read(),
+                     earlier.read(), only_if(setup.has_three_densities, reads(older(density))),
                      reads(old(step_taken())), computes(rate));
   if (!setup.filters_density_rate || stage.domain.faces().empty()) return rate;
   CellField<double> filtered = stage.temporary("filtered density rate");
@@ -187,7 +205,7 @@ void project(Stage& stage, const CellField<Vec3>& predicted) {
   Tasks& tasks = stage.tasks;
   const Setup& setup = stage.setup;
   const CellField<double> source = stage.temporary("pressure source");
-  const CellField<double> rate = find_density_rate(stage);
+  const CellField<double> rate = find_density_rate(stage, predicted);
   const SourceSum mass_sources(stage, setup.mass_sources);
   const auto find_excess = [&](double share, const CellField<Vec3>& velocity,
                                const CellField<double>& result) {

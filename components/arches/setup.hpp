@@ -109,6 +109,7 @@ class Setup {
   Convergence convergence;
   std::optional<Int3> reference_cell;  ///< Where the saved pressure is 0.
   bool has_three_densities = false;    ///< In the density's rate.
+  bool predicts_density = false;       ///< That rate is the one of the coming step, not the past.
   bool filters_density_rate = false;
   bool redoes_negative_density = false;
   bool closes_corners = false;  ///< Outlets predict no flow along the domain's edges.

@@ -95,10 +95,10 @@ class CarbonMonoxide final : public Model {
     std::vector<CellField<double>> gas;
     gas.reserve(fields_.size());
     for (const std::string& field : fields_) gas.push_back(stage.lasting(field));
-    const StageStart start{{stage.lasting(density_), true},
-                           {stage.lasting<Vec3>(label::velocity), true},
-                           {stage.lasting(label::eddy_viscosity), true},
-                           {stage, {}}};
+    StageStart start(stage);
+    start.density = {stage.lasting(density_), true};
+    start.velocity = {stage.lasting<Vec3>(label::velocity), true};
+    start.eddy_viscosity = {stage.lasting(label::eddy_viscosity), true};
     const Grid& grid = stage.tasks.grid();
     with_scalar(stage, "carbon monoxide",
                 AdvanceMonoxide{{scalar_, grid}, kinetics_, cell_volume(grid)}, {}, scalar_,
