@@ -143,7 +143,7 @@ class GivenAbsorption final : public GasProperty {
 };
 
 std::unique_ptr<Model> by_calculator(std::string name, const Input& block, Setup& setup) {
-  const double modifier = block.non_negative<double>("absorption_modifier", 1.0);
+  const auto modifier = block.non_negative<double>("absorption_modifier", 1.0);
   const std::string type = supported_type(
       block, "calculator", {"hottel_sarofim", "constant", "burns_christon", "special"});
   const Input calculator = block.child("calculator");

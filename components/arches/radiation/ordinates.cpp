@@ -125,7 +125,7 @@ class DiscreteOrdinates final : public Source {
 
  private:
   CellField<double[]> intensities() const {
-    return {".intensities", Octant::count * set_.count, ExtraCells{1}};
+    return {".intensities", std::int64_t{Octant::count} * set_.count, ExtraCells{1}};
   }
 
   int period_;
