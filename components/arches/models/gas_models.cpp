@@ -10,6 +10,7 @@ void add_gas_models(Catalogue& catalogue) {
   gas_models::add_reactions(catalogue);
   gas_models::add_soot(catalogue);
   gas_models::add_carbon_monoxide(catalogue);
+  gas_models::add_fuel_nitrogen(catalogue);
 }
 
 namespace gas_models {
