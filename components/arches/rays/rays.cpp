@@ -60,6 +60,10 @@ class TracedRadiation final : public SourceOnLevels {
     if (setup.provides(incident))
       block.fail("this is a second source of radiation", "Keep only one");
     refuse_if_true(block, {"calc_on_all_RKsteps"});
+    if (setup.block.find_child("WallHT") && !block.child("RMCRT").get("solveBoundaryFlux", false)) {
+      block.child("RMCRT").fail("<WallHT> needs the flux onto the walls",
+                                "Add <solveBoundaryFlux>true</solveBoundaryFlux>");
+    }
     const Input coefficients = block.child("absorptionCoeffs");
     absorptions_.push_back(setup.use(coefficients, "gas_absk"));
     temperatures_.push_back(setup.use(label::radiation_temperature, block));

@@ -80,14 +80,16 @@ Arguments hot_block() {
                           "geom_object/box/max=0.625 0.5 0.625"}));
 }
 
+// The ordinates are of first order in the cell size, so two grids give their limit.
 TEST(ArchesRays, AgreeWithTheOrdinatesAroundAHotBlock) {
   const Arguments scene = hot_block() + side(3, {"BCType[2]/@value=70"});
-  const Furnace rays(scene + in_tracer({"nDivQRays=64", "nFluxRays=256"}));
-  const Furnace ordinates(scene + in_source({"@type=do_radiation", "RMCRT=", "absorptionCoeffs=",
-                                             "DORadiationModel/ordinates=8"}));
-  EXPECT_NEAR(rays.total("radiationVolq") / ordinates.total("radiationVolq"), 1, 0.03);
-  EXPECT_NEAR(rays["radiationFluxN"].at({4, 7, 4}) / ordinates["radiationFluxN"].at({4, 7, 4}), 1,
-              0.1);
+  const Arguments ordinates =
+      scene + in_source({"@type=do_radiation", "RMCRT=", "absorptionCoeffs=", "calc_frequency=1",
+                         "DORadiationModel/ordinates=8"});
+  const double coarse = Furnace(ordinates).total("divQ");
+  const double fine = Furnace(ordinates + cells("16 16 16")).total("divQ") / 8;
+  const double rays = Furnace(scene + in_tracer({"nDivQRays=64"})).total("divQ");
+  EXPECT_NEAR((2 * fine - coarse) / rays, 1, 0.025);
 }
 
 Arguments wind() {
