@@ -53,6 +53,7 @@ void Mixing::read_streams() {
 void Mixing::read_classic() {
   element.refuse("post_mix", "mixing with an inert stream");
   element.ignore("cold_flow", "only the variables that are used are read");
+  element.ignore("enthalpy_label", "that of the model heat_loss counts");
   if (const auto name = element.find<std::string>("temperature_label_name");
       name && name != "temperature")
     element.ignore("temperature_label_name", "as in Uintah, the table's 'temperature' is used");

@@ -60,6 +60,7 @@ Setup::Setup(const Input& arches) : block(arches), mixing(table_of(arches)) {
     saved.find<bool>("@table_lookup");  // Any variable of the table can be saved.
   arches.root().ignore("MPM", "arches has no solids");
   ignore_tags(arches, {"Python_BC"}, "it is for a script that writes inputs");
+  arches.ignore("turnonMixedModel", "Uintah no longer reads it");
   ignore_tags(arches, {"recompileTaskgraph"}, "the tasks never change");
   stages = flow::runge_kutta(read_order(arches));
   turbulence = read_turbulence(arches);

@@ -76,6 +76,8 @@ Shape read_cylinder(const Input& cylinder) {
   const auto bottom = cylinder.get<Vec3>("bottom");
   const auto top = cylinder.get<Vec3>("top");
   const double radius = read_length(cylinder, "radius");
+  for (const char* tag : {"cylinder_end", "axisymmetric_end", "axisymmetric_side"})
+    cylinder.ignore(tag, "only the surface of a load takes it");
   const Vec3 a = axis_between(bottom, top, cylinder);
   const auto squared_distance_from_axis = [=](Vec3 q) {
     return dot(cross(a, q), cross(a, q)) / dot(a, a);
