@@ -62,8 +62,9 @@ void check_use(const Program& program, const Phase& phase, const Task& task, con
     const auto holds_both = [&](const Loop& each) {
       return each.holds(task.segment) && each.holds(other.segment);
     };
-    if (use.old && !phase.computes(use.variable) && other.writes(use.variable) &&
-        std::any_of(phase.loops.begin(), phase.loops.end(), holds_both)) {
+    if (use.old && other.writes(use.variable) &&
+        std::any_of(phase.loops.begin(), phase.loops.end(), holds_both) &&
+        !phase.computes(use.variable)) {
       refuse(task, fmt::format("reads the old '{}' in a loop that modifies it", variable.name),
              "Copy it before the loop");
     }
