@@ -41,7 +41,7 @@ Input flow_entry(const Input& face) {
   return *found;
 }
 
-/// The names of the flow's conditions on a periodic side would else pass for slips of typing.
+/// The names of the flow's conditions on a periodic or covered side would else pass for slips.
 void excuse_names(const Tasks& tasks, const Input& root, Face face) {
   const std::optional<Input> list = root.child("Grid").find_child("BoundaryConditions");
   for (const Input& side : list ? list->children("Face") : std::vector<Input>{}) {
@@ -121,10 +121,8 @@ Domain::Domain(const Tasks& tasks, const Setup& setup) : tasks_(&tasks), setup_(
   const Grid& grid = tasks.grid();
   for (const Face face : all_faces) {
     const int axis = axis_of(face);
-    if (grid.periodic[axis] != 0) {
-      excuse_names(tasks, setup.block.root(), face);
-      continue;
-    }
+    excuse_names(tasks, setup.block.root(), face);
+    if (grid.periodic[axis] != 0) continue;
     faces_.push_back(face);
     const std::vector<SideZone> given = tasks.side_zones(face);
     if (given.empty()) {

@@ -201,9 +201,12 @@ class IntrusionInlets final : public Model {
       tasks.kernel("add inlet", inlet.kernel, type, zone, reads(area), modifies(inflows()),
                    computes(mass));
       tasks.kernel("add inlet", AddScaled{1}, reads(mass), modifies(stage.lasting(inflow_label)));
-      for (const auto& [label, value] : inlet.scalars)
-        tasks.kernel("add inlet", AddScaled{value}, reads(mass),
-                     modifies(stage.lasting(inflow_of(label))));
+      for (const auto& [label, value] : inlet.scalars) {
+        // The particles' values are for each volume.
+        const bool is_of_gas = std::ranges::count(stage.setup.scalars, label, &Scalar::label) > 0;
+        tasks.kernel("add inlet", AddScaled{is_of_gas ? value : value / inlet.kernel.density},
+                     reads(mass), modifies(stage.lasting(inflow_of(label))));
+      }
       if (inlet.kernel.mass_flow == 0) continue;
       tasks.fail_if(when([](double total) { return total == 0; }, area),
                     "the inlet of intrusion " + std::to_string(outlets.intrusion + 1) +

@@ -82,11 +82,12 @@ double scaling_constant(const Input& asker, const std::string& label, int n) {
   }
   const auto given = equation ? equation->find<std::vector<double>>("scaling_const") : std::nullopt;
   if (!equation || !given) return 1;
-  if (std::ssize(*given) <= n || (*given)[n] == 0) {
+  const int place = given->size() == 1 ? 0 : n;
+  if (std::ssize(*given) <= place || (*given)[place] == 0) {
     equation->child("scaling_const")
         .fail("class " + std::to_string(n) + " has no scale", "Give each class one that is not 0");
   }
-  return (*given)[n];
+  return (*given)[place];
 }
 
 Coal::Coal(const Input& asker)

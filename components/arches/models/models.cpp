@@ -1,7 +1,9 @@
 #include "arches/models/models.hpp"
+#include "arches/coal/particles.hpp"
 #include "arches/models/gas_models.hpp"
 #include "arches/radiation/medium.hpp"
 #include "arches/rays/rays.hpp"
+#include "arches/walls/walls.hpp"
 
 namespace selvage::components::fire {
 namespace {
@@ -13,6 +15,9 @@ Catalogue shipped_models() {
   add_gas_models(catalogue);
   add_radiation(catalogue);
   add_ray_tracing(catalogue);
+  add_wall_models(catalogue);
+  add_particle_properties(catalogue);
+  add_coal_sources(catalogue);
   return catalogue;
 }
 
@@ -39,6 +44,7 @@ void add_models(const Input& arches, Setup& setup) {
       setup.models.push_back(std::move(model));
     }
   };
+  add_particles(arches, setup);
   add(catalogue.particles, "ParticleModels", "model");
   add(catalogue.properties, "PropertyModels", "model");
   add(catalogue.properties, "PropertyModelsV2", "model");
@@ -51,6 +57,7 @@ void add_models(const Input& arches, Setup& setup) {
       for (const std::string& rate : setup.sources.back()->rates) setup.provide(rate);
     }
   }
+  add_walls(arches, setup);
 }
 
 }  // namespace selvage::components::fire
