@@ -86,7 +86,7 @@ struct ConvertNitrogen {
       left += own(number) * (own(raw_mass) + own(char_mass));
       first += own(number) * first_volume[n] * first_organic_density;
     }
-    if (!(first > 0 && hot_yield < 1)) return 0;
+    if (first <= 0 || hot_yield >= 1) return 0;
     return math::min(math::max(hot_yield * (left / first - hot_yield) / (1 - hot_yield), 0), 1);
   }
 
@@ -109,7 +109,7 @@ struct ConvertNitrogen {
                                   PerMaterial<Out<double>> rates) const {
     const double t = gas(p, temperature);
     const double all = 1e3 * gas(p, density) * gas(p, moles);
-    if (!(all > 0 && t > 0)) {
+    if (all <= 0 || t <= 0) {
       for (int n = 0; n < 3; ++n) rates(p, n) = 0;
       return;
     }

@@ -46,7 +46,7 @@ class EmpiricalSoot final : public Property {
         absorption_(
             provide_new(setup, block.get<std::string>("absorption_label", "absorpIN"), block)),
         path_(positive(block, "opl")) {
-    const double yield = block.non_negative<double>("C1", 0.1);
+    const auto yield = block.non_negative<double>("C1", 0.1);
     if (yield > 0.2) block.child("C1").fail("it is above 0.2", "Use a value from 0 to 0.2");
     kernel_ = {block.non_negative<double>("carbon_content_fuel"),
                block.non_negative<double>("carbon_content_ox"),
@@ -137,7 +137,7 @@ struct ConvertTar {
                                   PerMaterial<Out<double>> rates) const {
     const double rho = gas(p, density);
     const double t = gas(p, temperature);
-    if (!(rho > 0 && t > 0 && gas(p, moles) > 0)) {
+    if (rho <= 0 || t <= 0 || gas(p, moles) <= 0) {
       for (int n = 0; n < rates.size(); ++n) rates(p, n) = 0;
       return;
     }

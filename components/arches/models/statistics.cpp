@@ -37,7 +37,7 @@ class Statistics final : public Model {
     block.find<std::string>("@label");
     for (const Input& variable : block.children("single_variable")) {
       ignore_options(variable);
-      const std::string name = variable.get<std::string>("@label");
+      const auto name = variable.get<std::string>("@label");
       if (name.ends_with("VelocitySPBC") || name == label::centred_velocity) {
         variable.fail("'" + name + "' is not a number in each cell",
                       "Use a <flux_variable> for the flow");
