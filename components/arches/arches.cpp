@@ -5,7 +5,7 @@ namespace selvage::components {
 ComponentType arches();
 }
 
-#include "arches/flow.hpp"
+#include "arches/carried_density.hpp"
 #include "arches/rays/levels.hpp"
 
 namespace selvage::components::fire {
@@ -18,12 +18,17 @@ void read_table(Stage& stage) {
   stage.declare(Phase::after_table);
 }
 
-void advance_scalars(Stage& stage, int when, const StageStart& start,
+void advance_scalars(Stage& stage, int when, StageStart& start,
                      const std::optional<Version<>>& density) {
   const bool is_blended = stage.number > 0;
   stage.is_final = stage.is_last();
   for (const auto& source : stage.setup.sources) {
     if (source->when == when) source->compute(stage);
+  }
+  if (when == 0 && stage.setup.relaxation) {
+    start.mass_sources = {stage, stage.setup.mass_sources};
+    carry_density(stage, start);
+    count_mass(stage, start, stage.scheme().weight);
   }
   stage.is_final = stage.is_last() && !is_blended;
   for (const Scalar& scalar : stage.setup.scalars) {
@@ -40,7 +45,7 @@ void blend_scalars(Stage& stage, int first, int last, const Version<>& density) 
 }
 
 void declare_stage(Stage& stage) {
-  const StageStart start(stage);
+  StageStart start(stage);
   stage.is_final = stage.is_last();
   stage.declare(Phase::particles);
   advance_scalars(stage, 0, start, std::nullopt);
@@ -48,6 +53,7 @@ void declare_stage(Stage& stage) {
   const Version<> stepped = stage.newest(label::density);
   advance_scalars(stage, 1, start, stepped);
   blend_scalars(stage, 0, 1, stepped);
+  if (stage.number > 0 && stage.setup.relaxation) blend_carried_density(stage);
   stage.has_blended = true;
   if (stage.number > 0) read_table(stage);
   stage.has_blended = false;

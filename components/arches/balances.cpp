@@ -149,18 +149,20 @@ void count_inflow(Stage& stage, const Scalar& scalar, const StageStart& start) {
               computes(Balance(stage, *name).moved));
 }
 
+void count_mass(Stage& stage, const StageStart& gas, double weight) {
+  const Grid& grid = stage.tasks.grid();
+  count_supply(stage, Balance::mass, stage.setup.mass_sources, weight);
+  if (stage.domain.faces().empty()) return;
+  stage.tasks.kernel("balance", CountMassFlow{weight * cell_volume(grid) * inverse_spacing(grid)},
+                     stage.domain.rim(false), reads(openings()), gas.density.read(halo::faces(1)),
+                     gas.velocity.read(to_high_faces),
+                     computes(Balance(stage, Balance::mass).moved));
+}
+
 void declare_balances(Stage& stage) {
   const Setup& setup = stage.setup;
-  const Grid& grid = stage.tasks.grid();
-  // Continuity holds with the flows at the end of the step.
-  if (!stage.is_initial) count_supply(stage, Balance::mass, setup.mass_sources, 1);
-  if (!stage.is_initial && !stage.domain.faces().empty()) {
-    stage.tasks.kernel("balance", CountMassFlow{cell_volume(grid) * inverse_spacing(grid)},
-                       stage.domain.rim(false), reads(openings()),
-                       stage.read(label::density, halo::faces(1)),
-                       stage.read<Vec3>(label::velocity, to_high_faces),
-                       computes(Balance(stage, Balance::mass).moved));
-  }
+  // In Uintah's scheme continuity holds with the flows at the end of the step.
+  if (!stage.is_initial && !setup.relaxation) count_mass(stage, StageStart(stage), 1);
   declare_balance(stage, Balance::mass, std::nullopt);
   for (const Scalar& scalar : setup.scalars) {
     if (const std::optional<std::string> name = balance_of(setup, scalar))

@@ -15,9 +15,24 @@ SELVAGE_FUNCTION double mass_flux(const In<double>& density, const In<Vec3>& vel
                                   const Int3& cell, int axis) {
   return on_face(density, cell, axis) * velocity.component(cell, axis);
 }
+/// Of mass from a cell, for each volume.
+SELVAGE_FUNCTION double outflow(const In<double>& density, const In<Vec3>& velocity,
+                                const Int3& cell, const Vec3& inverse_spacing) {
+  double sum = 0;
+  SELVAGE_UNROLL
+  for (int axis = 0; axis < 3; ++axis) {
+    sum += (mass_flux(density, velocity, cell + unit(axis), axis) -
+            mass_flux(density, velocity, cell, axis)) *
+           inverse_spacing[axis];
+  }
+  return sum;
+}
+
 /// What reaches the faces of a cell.
 inline constexpr Halo to_high_faces{{}, {1, 1, 1}, false};
 inline constexpr Halo to_low_faces{{1, 1, 1}, {}, false};
+/// What reaches the low faces of the 27 cells around a cell.
+inline constexpr Halo around_faces{{2, 2, 2}, {1, 1, 1}, true};
 
 /// The weight of a neighbour in the test filter.
 constexpr double filter_weight(Int3 offset) {
@@ -93,6 +108,7 @@ inline CellField<Vec3> predicted_velocity(const Stage& stage) {
           ExtraCells{1}};
 }
 CellField<Vec3> predict_velocity(Stage& stage, const StageStart& start);
+void show_convection_scheme(Stage& stage);
 
 // intrusion_inlets.cpp
 /// The label of the source by which they bring a scalar. It exists if some inlet gives that a
@@ -123,6 +139,7 @@ void declare_measures(Stage& stage);
 
 // balances.cpp
 void count_inflow(Stage& stage, const Scalar& scalar, const StageStart& start);
+void count_mass(Stage& stage, const StageStart& gas, double weight);
 void declare_balances(Stage& stage);
 
 }  // namespace selvage::components::fire

@@ -197,6 +197,7 @@ void declare_measures(Stage& stage) {
                computes(stage.renew("vorticityX")), computes(stage.renew("vorticityY")),
                computes(stage.renew("vorticityZ")), computes(stage.renew("vorticity")));
   show_pressure(stage);
+  show_convection_scheme(stage);
   const Sum<> energy("totalKineticEnergy");
   tasks.kernel("kinetic energy", SumEnergy{}, on(region::domain()), velocity.read(),
                computes(energy));

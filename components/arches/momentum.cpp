@@ -12,7 +12,50 @@ struct Passage {
   double high_mass;
   double low_viscosity;  ///< These two over the square of the spacing.
   double high_viscosity;
-  double own_mass;  ///< At the face itself.
+  double own_mass;    ///< At the face itself.
+  double transposed;  ///< The gain by the transposed gradient's part of the stress.
+
+  /// Whether the Reynolds number of a cell is above a limit.
+  SELVAGE_FUNCTION bool low_is_fast(double limit) const {
+    return std::abs(low_mass) > limit * low_viscosity;
+  }
+  SELVAGE_FUNCTION bool high_is_fast(double limit) const {
+    return std::abs(high_mass) > limit * high_viscosity;
+  }
+};
+
+struct Gas {
+  In<double> density;
+  In<Vec3> velocity;
+  In<double> eddy;
+  double viscosity;
+  Vec3 inverse_spacing;
+
+  /// For the momentum along A, through the sides across B. No stress passes a wall here.
+  template <int A, int B>
+  SELVAGE_FUNCTION Passage passage(const Int3& p, Openings faces) const {
+    constexpr Int3 a = unit(A);
+    constexpr Int3 b = unit(B);
+    const auto flux = [&](const Int3& cell) { return mass_flux(density, velocity, cell, B); };
+    const auto beside = [&](const Int3& cell) { return eddy[cell] + eddy[cell - a]; };
+    const auto turning = [&](const Int3& cell) {
+      return (velocity.component(cell, B) - velocity.component(cell - a, B)) * inverse_spacing[A];
+    };
+    const double low_flux = 0.5 * (flux(p) + flux(p - a));
+    const double high_flux = 0.5 * (flux(p + b) + flux(p + b - a));
+    const double low_stress =
+        viscosity + (A == B ? eddy[p - a] : 0.25 * (beside(p) + beside(p - b)));
+    const double high_stress = viscosity + (A == B ? eddy[p] : 0.25 * (beside(p) + beside(p + b)));
+    const double step = inverse_spacing[B];
+    const double low_step = faces.is_open(-1 * b) ? step : 0;
+    const double high_step = faces.is_open(b) ? step : 0;
+    return {low_flux * low_step,
+            high_flux * high_step,
+            low_stress * low_step * step,
+            high_stress * high_step * step,
+            (A == B ? flux(p) : 0.5 * (low_flux + high_flux)) * step,
+            (high_stress * turning(p + b) - low_stress * turning(p)) * step};
+  }
 };
 
 template <bool IsCentral>
@@ -26,18 +69,12 @@ struct Predict {
   Scheme scheme;
   double reynolds_limit;
 
-  struct Gas {
-    In<double> density;
-    In<Vec3> velocity;
-    In<double> eddy;
-  };
-
   /// The weights of the differences to the two neighbours.
   SELVAGE_FUNCTION Vec<double, 2> convection(const Passage& way, bool is_beside_wall) const {
     const Vec<double, 2> central{0.5 * way.low_mass, -0.5 * way.high_mass};
     if constexpr (IsCentral) return central;
-    const bool low_is_fast = std::abs(way.low_mass) > reynolds_limit * way.low_viscosity;
-    const bool high_is_fast = std::abs(way.high_mass) > reynolds_limit * way.high_viscosity;
+    const bool low_is_fast = way.low_is_fast(reynolds_limit);
+    const bool high_is_fast = way.high_is_fast(reynolds_limit);
     const bool by_side = scheme == Scheme::hybrid;
     const bool both = (low_is_fast || high_is_fast) && (scheme == Scheme::upwind || is_beside_wall);
     const double low = math::max(by_side ? way.low_mass : way.own_mass, 0);
@@ -46,38 +83,17 @@ struct Predict {
             (by_side ? high_is_fast : both) ? high : central[1]};
   }
 
-  /// The gain of momentum along A through the sides across B. No stress passes a wall here.
+  /// The gain of momentum along A through the sides across B.
   template <int A, int B>
   SELVAGE_FUNCTION double gain(const Gas& gas, const Int3& p, Openings faces,
                                bool is_beside_wall) const {
-    constexpr Int3 a = unit(A);
     constexpr Int3 b = unit(B);
-    const auto flux = [&](const Int3& cell) {
-      return mass_flux(gas.density, gas.velocity, cell, B);
-    };
-    const auto beside = [&](const Int3& cell) { return gas.eddy[cell] + gas.eddy[cell - a]; };
-    const double low_flux = 0.5 * (flux(p) + flux(p - a));
-    const double high_flux = 0.5 * (flux(p + b) + flux(p + b - a));
-    const double low_stress =
-        viscosity + (A == B ? gas.eddy[p - a] : 0.25 * (beside(p) + beside(p - b)));
-    const double high_stress =
-        viscosity + (A == B ? gas.eddy[p] : 0.25 * (beside(p) + beside(p + b)));
-    const double step = inverse_spacing[B];
-    const double low_step = faces.is_open(-1 * b) ? step : 0;
-    const double high_step = faces.is_open(b) ? step : 0;
-    const Passage way{low_flux * low_step, high_flux * high_step, low_stress * low_step * step,
-                      high_stress * high_step * step,
-                      (A == B ? flux(p) : 0.5 * (low_flux + high_flux)) * step};
+    const Passage way = gas.passage<A, B>(p, faces);
     const Vec<double, 2> carried = convection(way, is_beside_wall);
     const auto along = [&](const Int3& cell) { return gas.velocity.component(cell, A); };
-    const auto turning = [&](const Int3& cell) {
-      return (gas.velocity.component(cell, B) - gas.velocity.component(cell - a, B)) *
-             inverse_spacing[A];
-    };
     return (way.low_viscosity + carried[0]) * (along(p - b) - along(p)) +
            (way.high_viscosity + carried[1]) * (along(p + b) - along(p)) -
-           along(p) * (way.high_mass - way.low_mass) +
-           (high_stress * turning(p + b) - low_stress * turning(p)) * step;
+           along(p) * (way.high_mass - way.low_mass) + way.transposed;
   }
 
   template <int A>
@@ -97,7 +113,7 @@ struct Predict {
                                   In<Vec3> velocity, In<double> eddy, In<double> first_density,
                                   In<Vec3> first_velocity, In<double> new_density,
                                   Out<Vec3> predicted) const {
-    const Gas gas{density, velocity, eddy};
+    const Gas gas{density, velocity, eddy, viscosity, inverse_spacing};
     const auto predict = [&](auto axis) {
       constexpr int a = decltype(axis)::value;
       const Openings faces = Openings{openings[p]}.of_faces({openings[p - unit(a)]});
@@ -110,6 +126,44 @@ struct Predict {
     predict(std::integral_constant<int, 2>{});
   }
 };
+
+/// The share of the six sides of a face's control volume on which `hybrid` is central.
+template <int A>
+struct ShowScheme {
+  static constexpr HeavyKernel on_gpu{};
+  Vec3 inverse_spacing;
+  double viscosity;
+  double limit;
+
+  KOKKOS_FUNCTION void operator()(Point p, In<std::int64_t> openings, In<double> density,
+                                  In<Vec3> velocity, In<double> eddy, Out<double> share) const {
+    const Gas gas{density, velocity, eddy, viscosity, inverse_spacing};
+    const Openings faces = Openings{openings[p]}.of_faces({openings[p - unit(A)]});
+    const auto slow = [&](const Passage& way) {
+      return (way.low_is_fast(limit) ? 0 : 1) + (way.high_is_fast(limit) ? 0 : 1);
+    };
+    const int count = slow(gas.passage<A, 0>(p, faces)) + slow(gas.passage<A, 1>(p, faces)) +
+                      slow(gas.passage<A, 2>(p, faces));
+    share[p] = faces.is_open() ? count / 6.0 : 0;
+  }
+};
+
+template <int A>
+void show_scheme(Stage& stage) {
+  const Setup& setup = stage.setup;
+  const CellField<double> share = stage.renew(std::string("conv_scheme_") + "xyz"[A]);
+  if (setup.momentum.scheme != Scheme::hybrid) {
+    stage.tasks.kernel("show", Fill<double>{}, computes(share));
+    return;
+  }
+  const Halo around = halo::all(1);
+  stage.tasks.kernel("show",
+                     ShowScheme<A>{inverse_spacing(stage.tasks.grid()), setup.viscosity,
+                                   setup.momentum.reynolds_limit},
+                     reads(openings(), to_low_faces), stage.read(label::density, around_faces),
+                     stage.read<Vec3>(label::velocity, around),
+                     stage.read(label::eddy_viscosity, around), computes(share));
+}
 
 /// The friction of walls, with Smagorinsky's viscosity from the strain a little way off.
 struct RubOnWalls {
@@ -187,7 +241,7 @@ CellField<Vec3> predict_velocity(Stage& stage, const StageStart& start) {
         "predict",
         Predict<IsCentral>{inverse, setup.gravity, setup.mixing.reference_density, setup.viscosity,
                            blend, momentum.scheme, momentum.reynolds_limit},
-        reads(openings(), to_low_faces), start.density.read({{2, 2, 2}, {1, 1, 1}, true}),
+        reads(openings(), to_low_faces), start.density.read(around_faces),
         start.velocity.read(halo::all(1)), start.eddy_viscosity.read(halo::all(1)),
         reads(old(stage.lasting(label::density)), to_low_faces),
         reads(old(stage.lasting<Vec3>(label::velocity))), new_density, computes(predicted));
@@ -210,6 +264,12 @@ CellField<Vec3> predict_velocity(Stage& stage, const StageStart& start) {
   add_inlet_momentum(stage, start, predicted);
   predict_on_sides(stage, predicted);
   return predicted;
+}
+
+void show_convection_scheme(Stage& stage) {
+  show_scheme<0>(stage);
+  show_scheme<1>(stage);
+  show_scheme<2>(stage);
 }
 
 }  // namespace selvage::components::fire

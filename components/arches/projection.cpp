@@ -1,5 +1,5 @@
 // The pressure, whose gradient makes the velocity meet continuity.
-#include "arches/flow.hpp"
+#include "arches/carried_density.hpp"
 #include "arches/rays/levels.hpp"
 
 namespace selvage::components::fire {
@@ -62,13 +62,8 @@ struct PressureSource {
   KOKKOS_FUNCTION void operator()(Point p, In<double> density, In<Vec3> velocity,
                                   In<double> density_rate, Optional<In<double>> mass_source,
                                   Out<double> source) const {
-    double excess = density_rate[p] - mass_source.value_or(p, 0.0);
-    SELVAGE_UNROLL
-    for (int axis = 0; axis < 3; ++axis) {
-      excess += (mass_flux(density, velocity, p + unit(axis), axis) -
-                 mass_flux(density, velocity, p, axis)) *
-                inverse_spacing[axis];
-    }
+    const double excess = density_rate[p] - mass_source.value_or(p, 0.0) +
+                          outflow(density, velocity, p, inverse_spacing);
     source[p] = density[p] > 0 ? excess * (share > 0 ? -1 / (share * p.dt()) : 1) : 0;
   }
 };
@@ -144,31 +139,14 @@ void correct(Stage& stage, const CellField<Vec3>& predicted, const CellField<dou
   extend_velocity(stage, velocity);
 }
 
-/// What a further Euler step would give, if the pressure stayed as it was.
-Version<> predict_density(Stage& stage, const CellField<Vec3>& predicted) {
-  return stage.on_trial([&] {
-    correct(stage, predicted, pressure_of(stage, stage.number));
-    const StageStart start(stage);
-    for (const Scalar& scalar : stage.setup.scalars) {
-      if (scalar.when == 0) transport(stage, scalar, start, std::nullopt);
-    }
-    stage.declare(Phase::heat_loss);
-    look_up_properties(stage);
-    return stage.newest(label::density);
-  });
-}
-
-CellField<double> find_density_rate(Stage& stage, const CellField<Vec3>& predicted) {
+CellField<double> find_density_rate(Stage& stage) {
   const Setup& setup = stage.setup;
+  if (setup.relaxation) return relaxation_rate(stage);
   const CellField<double> density = stage.lasting(label::density);
   CellField<double> rate(".density rate " + std::to_string(stage.number),
                          walls::constant(0).fixed());
-  const bool is_ahead = setup.predicts_density;
-  const Version<> now = stage.newest(label::density);
-  const Version<> later = is_ahead ? predict_density(stage, predicted) : now;
-  const Version<> earlier = is_ahead ? now : Version<>{density, true};
-  stage.tasks.kernel("density rate", DensityRate{is_ahead ? 1 : stage.scheme().to}, later.read(),
-                     earlier.read(), only_if(setup.has_three_densities, reads(older(density))),
+  stage.tasks.kernel("density rate", DensityRate{stage.scheme().to}, stage.read(label::density),
+                     reads(old(density)), only_if(setup.has_three_densities, reads(older(density))),
                      reads(old(step_taken())), computes(rate));
   if (!setup.filters_density_rate || stage.domain.faces().empty()) return rate;
   CellField<double> filtered = stage.temporary("filtered density rate");
@@ -205,7 +183,7 @@ void project(Stage& stage, const CellField<Vec3>& predicted) {
   Tasks& tasks = stage.tasks;
   const Setup& setup = stage.setup;
   const CellField<double> source = stage.temporary("pressure source");
-  const CellField<double> rate = find_density_rate(stage, predicted);
+  const CellField<double> rate = find_density_rate(stage);
   const SourceSum mass_sources(stage, setup.mass_sources);
   const auto find_excess = [&](double share, const CellField<Vec3>& velocity,
                                const CellField<double>& result) {

@@ -1,5 +1,5 @@
 // Reads the table in each cell.
-#include "arches/flow.hpp"
+#include "arches/carried_density.hpp"
 #include "reading.hpp"
 
 namespace selvage::components::fire {
@@ -201,6 +201,7 @@ void look_up_properties(Stage& stage) {
   mixing.with_law([&]<class Law>(const Law& law) {
     with_inputs(stage, "density", LookUpDensity<Law>{law}, {}, {}, -1, reads(openings()),
                 computes(density), computes(excess()));
+    if (setup.relaxation && !stage.is_initial) adopt_carried_density(stage, density);
     for (const Face face : stage.domain.faces()) {
       const Halo inner = halo::toward(opposite(face), 1);
       with_inputs(stage, "side", LookUpOnSide<Law>{law, -1 * outward(face)},

@@ -101,7 +101,7 @@ void start_field(Stage& stage, const Profile& profile, const CellField<double>& 
 void transport(Stage& stage, const Scalar& scalar, const StageStart& start,
                const std::optional<Version<>>& density) {
   const SourceSum sources(stage, scalar.sources);
-  if (!stage.is_trial) count_inflow(stage, scalar, start);
+  count_inflow(stage, scalar, start);
   const Grid& grid = stage.tasks.grid();
   const Version<> before = stage.newest(scalar.label);
   const ScalarFlux flux(scalar, grid);
@@ -109,7 +109,7 @@ void transport(Stage& stage, const Scalar& scalar, const StageStart& start,
               sources.read(), start.mass_sources.read(),
               only_if(density.has_value(), density.value_or(start.density).read()),
               computes(stage.renew(scalar.label)), computes(least_density_guess()));
-  if (!stage.is_last() || stage.is_trial) return;
+  if (!stage.is_last()) return;
   with_scalar(stage, "show", ShowTerms{flux, cell_volume(grid)}, {}, scalar, before, start,
               sources.read(), computes(stage.lasting(scalar.label + "_Fconv")),
               computes(stage.lasting(scalar.label + "_Fdiff")),

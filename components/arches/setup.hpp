@@ -109,8 +109,10 @@ class Setup {
   Convergence convergence;
   std::optional<Int3> reference_cell;  ///< Where the saved pressure is 0.
   bool has_three_densities = false;    ///< In the density's rate.
-  bool predicts_density = false;       ///< That rate is the one of the coming step, not the past.
   bool filters_density_rate = false;
+  /// With it the scheme is conservative, and a step closes this share of the gap to the table's
+  /// density.
+  std::optional<double> relaxation;
   bool redoes_negative_density = false;
   bool closes_corners = false;  ///< Outlets predict no flow along the domain's edges.
   double longest_step = 1;

@@ -101,18 +101,6 @@ class Stage {
     return are_old ? reads(old(fields), halo) : reads(fields, halo);
   }
 
-  /// Declares tasks whose versions are then forgotten, and which count in no balance.
-  template <class Declare>
-  auto on_trial(const Declare& declare) {
-    const std::map<std::string, Renewed> kept = versions_;
-    const bool was_final = std::exchange(is_final, false);
-    is_trial = true;
-    auto result = declare();
-    is_trial = false;
-    is_final = was_final;
-    versions_ = kept;
-    return result;
-  }
   /// Lets all models and sources declare their tasks.
   void declare(Phase phase) {
     for (const auto& model : setup.models) model->declare(*this, phase);
@@ -132,7 +120,6 @@ class Stage {
   int number = 0;            ///< Of the Runge-Kutta stage.
   bool is_final = true;      ///< What is renewed now will not be renewed again in this step.
   bool has_blended = false;  ///< The stage reads the table for the second time.
-  bool is_trial = false;
 
  private:
   struct Renewed {

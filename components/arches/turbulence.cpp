@@ -93,12 +93,10 @@ struct FilterFlow {
       double sum = 0;
       SELVAGE_UNROLL
       for (int n = 0; n < 27; ++n) {
-        const double speed = velocity.component(p + nth_neighbour(n), axis);
-        sum += filter_weight(nth_neighbour(n)) * (faces.has(n) ? speed : 0);
+        const double flux = mass_flux(density, velocity, p + nth_neighbour(n), axis);
+        sum += filter_weight(nth_neighbour(n)) * (faces.has(n) ? flux : 0);
       }
-      filtered[p][axis] = Openings{openings[p]}.is_at_side(axis, -1)
-                              ? 0
-                              : sum * on_face(density, p + unit(axis), axis);
+      filtered[p][axis] = Openings{openings[p]}.is_at_side(axis, -1) ? 0 : sum;
     };
     filter(0);
     filter(1);
@@ -196,7 +194,7 @@ void find_dynamic_viscosity(Stage& stage, double width) {
                stage.read<Vec3>(label::centred_velocity, halo::faces(1)),
                stage.read(label::density), computes(rate), computes(stress));
   tasks.kernel("filter flow", FilterFlow{reference}, reads(openings(), to_low_faces),
-               stage.read<Vec3>(label::velocity, around), stage.read(label::density, around),
+               stage.read<Vec3>(label::velocity, around), stage.read(label::density, around_faces),
                computes(filtered));
   tasks.kernel("side", Fill<Filtered>{{0, 0, 0, reference > 0 ? reference : 1}},
                on(region::extra()), computes(filtered));

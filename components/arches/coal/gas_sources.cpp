@@ -42,7 +42,6 @@ struct CountReturned {
 };
 
 void count_returned(Stage& stage, const char* balance, const std::string& label) {
-  if (stage.is_trial) return;
   stage.tasks.kernel("balance",
                      CountReturned{stage.scheme().weight * cell_volume(stage.tasks.grid())},
                      stage.read(label), computes(Balance(stage, balance).moved));

@@ -74,9 +74,13 @@ Setup::Setup(const Input& arches) : block(arches), mixing(table_of(arches)) {
   const Input properties = arches.child("Properties");
   filters_density_rate = properties.get("filter_drhodt", false);
   has_three_densities = !properties.get("first_order_drhodt", true);
-  predicts_density = properties.get("predict_drhodt", false);
-  if (predicts_density && has_three_densities)
-    properties.fail("<predict_drhodt> takes no earlier densities", "Remove <first_order_drhodt>");
+  relaxation = properties.find<double>("density_relaxation");
+  if (relaxation && !(*relaxation > 0 && *relaxation <= 1))
+    properties.child("density_relaxation").fail("it is not above 0 and at most 1", "Try 0.5");
+  if (relaxation && (filters_density_rate || has_three_densities)) {
+    properties.fail("with <density_relaxation> no past densities give the rate",
+                    "Remove <filter_drhodt> and <first_order_drhodt>");
+  }
   properties.ignore("inverse_density_average", "the table gives the density of the blended state");
   if (const std::optional<Input> sides = arches.find_child("BoundaryConditions")) {
     closes_corners = sides->flag("suppress_corner_recirculation");

@@ -1,0 +1,74 @@
+#include "arches/carried_density.hpp"
+
+namespace selvage::components::fire {
+namespace {
+
+constexpr const char* carried_label = ".carried density";
+constexpr const char* rate_label = ".relaxation rate";
+
+struct CarryDensity {
+  static constexpr HeavyKernel on_gpu{};
+  Vec3 inverse_spacing;
+
+  KOKKOS_FUNCTION void operator()(Point p, In<double> density, In<Vec3> velocity,
+                                  Optional<In<double>> mass_source, Out<double> next) const {
+    const double rate =
+        mass_source.value_or(p, 0.0) - outflow(density, velocity, p, inverse_spacing);
+    const double guess = density[p] + p.dt() * rate;
+    next[p] = density[p] > 0 && guess > 0 ? guess : density[p];
+  }
+};
+
+struct BlendDensity {
+  static constexpr HeavyKernel on_gpu{};
+  flow::Blend blend;
+
+  KOKKOS_FUNCTION void operator()(Point p, In<double> first, In<double> stepped,
+                                  Out<double> next) const {
+    next[p] = blend(first[p], stepped[p]);
+  }
+};
+
+struct AdoptDensity {
+  static constexpr HeavyKernel on_gpu{};
+  double relaxation;
+
+  KOKKOS_FUNCTION void operator()(Point p, In<double> carried, InOut<double> density,
+                                  Out<double> rate) const {
+    rate[p] = relaxation * (density[p] - carried[p]) / p.dt();
+    density[p] = carried[p];
+  }
+};
+
+/// No later step reads these.
+CellField<double> passing(Stage& stage, const char* label) {
+  const bool was_final = std::exchange(stage.is_final, false);
+  CellField<double> field = stage.renew(label);
+  stage.is_final = was_final;
+  return field;
+}
+
+}  // namespace
+
+void carry_density(Stage& stage, const StageStart& start) {
+  stage.tasks.kernel("carry density", CarryDensity{inverse_spacing(stage.tasks.grid())},
+                     start.density.read(halo::faces(1)), start.velocity.read(to_high_faces),
+                     start.mass_sources.read(), computes(passing(stage, carried_label)));
+}
+
+void blend_carried_density(Stage& stage) {
+  const auto stepped = stage.read(carried_label);
+  stage.tasks.kernel("blend", BlendDensity{stage.scheme().blend},
+                     reads(old(stage.lasting(label::density))), stepped,
+                     computes(passing(stage, carried_label)));
+}
+
+void adopt_carried_density(Stage& stage, const CellField<double>& density) {
+  stage.tasks.kernel("adopt density", AdoptDensity{stage.setup.relaxation.value_or(1)},
+                     stage.read(carried_label), modifies(density),
+                     computes(passing(stage, rate_label)));
+}
+
+CellField<double> relaxation_rate(const Stage& stage) { return stage.newest(rate_label).field; }
+
+}  // namespace selvage::components::fire
