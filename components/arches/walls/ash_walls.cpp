@@ -79,7 +79,8 @@ struct Melting {
       const double slag = thickest * past_start / (past_start - past_end);
       const double t = surface.temperature(temperature, slag / k.slag);
       const double behind = drop / math::max(surface.gain(t), 1e-12);
-      return {t, k.loose * math::max(behind - fixed, 0), slag};
+      if (behind >= fixed) return {t, k.loose * (behind - fixed), slag};
+      return {surface.temperature(tube.temperature, fixed + slag / k.slag), 0, slag};
     }
     // A thinner film lets its base get hotter, which thins it further.
     Layers layers{0, 0, thickest};

@@ -6,7 +6,6 @@
 namespace selvage::components::fire::wall {
 namespace {
 
-/// The list has what sticks and what rebounds, for each class.
 struct FindLosses {
   static constexpr HeavyKernel on_gpu{};
   Sticking sticking;
@@ -15,18 +14,15 @@ struct FindLosses {
                                   PerMaterial<In<double>> particles,
                                   PerMaterial<Out<double>> losses) const {
     const Openings open{openings[p]};
-    for (int n = 0; n < losses.size() / 2; ++n) {
+    for (int n = 0; n < losses.size(); ++n) {
       double stuck = 0;
-      double rebounded = 0;
       for (int face = 0; face < 6 && open.is_open(); ++face) {
         if (open.is_open(step_over(face))) continue;
         const Impact impact =
             sticking(particles, p, n, face, sticking.of_surface(temperature[p + step_over(face)]));
         stuck += impact.stuck() / p.spacing()[face / 2];
-        rebounded += impact.rebounded() / p.spacing()[face / 2];
       }
-      losses(p, 2 * n) = stuck;
-      losses(p, 2 * n + 1) = rebounded;
+      losses(p, n) = stuck;
     }
   }
 };
@@ -69,12 +65,7 @@ class DepositionRate final : public Model {
                 "as in Uintah, <ParticleProperties> gives the viscosity of the ash");
     if (setup.provides(label::sticking(0)))
       block.fail("this is a second model of deposition", "Remove one");
-    for (int n = 0; n < classes_; ++n) {
-      for (const std::string& label : {label::sticking(n), label::rebounding(n)}) {
-        setup.provide(label);
-        losses_.push_back(label);
-      }
-    }
+    for (int n = 0; n < classes_; ++n) setup.provide(losses_.emplace_back(label::sticking(n)));
   }
 
   void declare(Stage& stage, Phase phase) const override {

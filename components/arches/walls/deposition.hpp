@@ -9,7 +9,5 @@ namespace selvage::components::fire::label {
 /// the sum of |RateDeposition| times the area over its faces, for each volume. It is 0 at the
 /// start, and renewed in `Phase::end_stage`.
 inline std::string sticking(int number) { return ".sticking_" + std::to_string(number); }
-/// The same for the mass that hits them and does not stick (RateImpactLoss).
-inline std::string rebounding(int number) { return ".rebounding_" + std::to_string(number); }
 
 }  // namespace selvage::components::fire::label
