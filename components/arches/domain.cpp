@@ -16,7 +16,8 @@ const std::map<std::string, CellType>& flow_kinds() {
   static const std::map<std::string, CellType> kinds{
       {"WallBC", CellType::wall},         {"VelocityInlet", CellType::velocity_inlet},
       {"OutletBC", CellType::outlet},     {"MassFlowInlet", CellType::mass_flow_inlet},
-      {"PressureBC", CellType::pressure}, {"Swirl", CellType::swirl}};
+      {"PressureBC", CellType::pressure}, {"Swirl", CellType::swirl},
+      {"OpenBC", CellType::pressure}};
   return kinds;
 }
 
@@ -35,8 +36,8 @@ Input flow_entry(const Input& face) {
   }
   if (!found) {
     face.fail("this <Face> has no condition for the flow",
-              "Add a <BCType> whose var is WallBC, VelocityInlet, MassFlowInlet, Swirl, OutletBC "
-              "or PressureBC");
+              "Add a <BCType> whose var is WallBC, VelocityInlet, MassFlowInlet, Swirl, OutletBC, "
+              "PressureBC or OpenBC");
   }
   return *found;
 }

@@ -138,7 +138,7 @@ struct ShowScheme {
   KOKKOS_FUNCTION void operator()(Point p, In<std::int64_t> openings, In<double> density,
                                   In<Vec3> velocity, In<double> eddy, Out<double> share) const {
     const Gas gas{density, velocity, eddy, viscosity, inverse_spacing};
-    const Openings faces = Openings{openings[p]}.of_faces({openings[p - unit(A)]});
+    const Openings faces = Openings{openings[p]}.of_faces(Openings{openings[p - unit(A)]});
     const auto slow = [&](const Passage& way) {
       return (way.low_is_fast(limit) ? 0 : 1) + (way.high_is_fast(limit) ? 0 : 1);
     };

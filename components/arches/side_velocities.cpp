@@ -10,18 +10,29 @@ struct PredictOnSide {
   int axis;
   int sign;
   bool closes_corners;
+  flow::Blend blend;
 
-  KOKKOS_FUNCTION void operator()(Point p, InTable<0> rules, In<std::int32_t> zone,
-                                  In<std::int64_t> openings, Optional<In<Vec3>> first,
+  KOKKOS_FUNCTION void operator()(Point p, InTable<0> rules, InTable<0> is_ambient,
+                                  In<std::int32_t> zone, In<std::int64_t> openings,
+                                  Optional<In<Vec3>> first, Optional<In<Vec3>> latest,
                                   InOut<Vec3> predicted) const {
     const Int3 inner = sign > 0 ? p - unit(axis) : Int3(p);
-    const ZoneRule rule = rule_of(rules, zone[inner + sign * unit(axis)]);
+    const int number = zone[inner + sign * unit(axis)];
+    const ZoneRule rule = rule_of(rules, number);
     const Openings open{openings[inner]};
     if (!open.is_open() || !rule.is_outlet()) {
       predicted[p][axis] = open.is_open() ? rule.velocity[axis] : 0;
       return;
     }
     if (!first) return;
+    const double within = predicted[p - sign * unit(axis)][axis];
+    if (is_ambient[number] > 0) {
+      // Gas that comes from rest has lost pressure by Bernoulli's law, half a cell from the centre.
+      const double speed = (*latest).component(p, axis);
+      const double slowed = speed + sign * p.dt() * speed * speed / p.spacing()[axis];
+      predicted[p][axis] = sign * speed > 0 ? within : blend((*first).component(p, axis), slowed);
+      return;
+    }
     bool is_corner = false;
     for (int other = 0; other < 3; ++other)
       is_corner =
@@ -31,7 +42,7 @@ struct PredictOnSide {
     const double expected =
         (rule.type == CellType::outlet ? sign : -sign) * (*first).component(p, axis);
     const bool goes_on = expected > 1e-10 && !(closes_corners && is_corner);
-    predicted[p][axis] = goes_on ? predicted[p - sign * unit(axis)][axis] : 0;
+    predicted[p][axis] = goes_on ? within : 0;
   }
 };
 
@@ -51,18 +62,21 @@ struct Extend {
     return radius > 0 ? turn * rule.swirl * rule.velocity[axis] * across / radius : 0;
   }
 
-  KOKKOS_FUNCTION void operator()(Point p, InTable<0> rules, In<std::int32_t> zone,
-                                  In<std::int32_t> type, InOut<Vec3> velocity) const {
+  KOKKOS_FUNCTION void operator()(Point p, InTable<0> rules, InTable<0> is_ambient,
+                                  In<std::int32_t> zone, In<std::int32_t> type,
+                                  InOut<Vec3> velocity) const {
     const ZoneRule rule = rule_of(rules, zone[p]);
     const Int3 inner = p - sign * unit(axis);
+    const bool comes_from_rest =
+        is_ambient[zone[p]] > 0 && sign * velocity[sign > 0 ? Int3(p) : inner][axis] < 0;
+    const bool slips = rule.is_outlet() && !comes_from_rest;
     for (int along = 0; along < 3; ++along) {
       // At a concave edge, or beyond a high side, this face is one of the domain's.
       const bool is_outermost = along == axis && sign < 0;
       const auto before = static_cast<CellType>(type[is_outermost ? Int3(p) : p - unit(along)]);
       if (before == CellType::flow || before == CellType::intrusion) continue;
       const double within = velocity[inner][along];
-      velocity[p][along] =
-          along == axis || rule.is_outlet() ? within : 2 * given(rule, p, along) - within;
+      velocity[p][along] = along == axis || slips ? within : 2 * given(rule, p, along) - within;
     }
   }
 };
@@ -97,6 +111,17 @@ struct CentreBeyond {
 
 int sign_of(Face face) { return is_high(face) ? 1 : -1; }
 
+/// For each zone, 1 if it opens to gas at rest.
+LookupTable<0> ambient_zones(const Domain& domain) {
+  const auto is_open = [](const Input& entry) {
+    return entry.get<std::string>("@var") == "OpenBC";
+  };
+  std::vector<double> flags;
+  for (const Zone& zone : domain.zones())
+    flags.push_back(std::ranges::any_of(zone.element.children("BCType"), is_open) ? 1 : 0);
+  return constants("ambient zones", flags);
+}
+
 /// One cell along the side, and into the domain.
 Halo along_side(Face face) {
   Halo reach = halo::all(1);
@@ -113,19 +138,23 @@ void predict_on_sides(Stage& stage, const CellField<Vec3>& predicted) {
   for (const Face face : stage.domain.faces()) {
     const int axis = axis_of(face);
     const Halo below{unit(axis), {}, false};
-    stage.tasks.kernel("side", PredictOnSide{axis, sign_of(face), stage.setup.closes_corners},
-                       is_high(face) ? stage.domain.beyond(face) : on(region::side(face)),
-                       reads(stage.domain.rules()), reads(zone_numbers(), below),
-                       reads(openings(), below), only_if(!stage.is_initial, first.read()),
-                       modifies(predicted, halo::toward(opposite(face), 1)));
+    stage.tasks.kernel(
+        "side",
+        PredictOnSide{axis, sign_of(face), stage.setup.closes_corners, stage.scheme().blend},
+        is_high(face) ? stage.domain.beyond(face) : on(region::side(face)),
+        reads(stage.domain.rules()), reads(ambient_zones(stage.domain)),
+        reads(zone_numbers(), below), reads(openings(), below),
+        only_if(!stage.is_initial, first.read()),
+        only_if(!stage.is_initial, stage.read<Vec3>(label::velocity)),
+        modifies(predicted, halo::toward(opposite(face), 1)));
   }
 }
 
 void extend_velocity(Stage& stage, const CellField<Vec3>& velocity) {
   for (const Face face : stage.domain.faces()) {
     stage.tasks.kernel("side", Extend{axis_of(face), sign_of(face)}, stage.domain.beyond(face),
-                       reads(stage.domain.rules()), reads(zone_numbers()),
-                       reads(cell_types(), along_side(face)),
+                       reads(stage.domain.rules()), reads(ambient_zones(stage.domain)),
+                       reads(zone_numbers()), reads(cell_types(), along_side(face)),
                        modifies(velocity, halo::toward(opposite(face), 1)));
   }
 }

@@ -83,7 +83,7 @@ struct FindStress {
 };
 
 struct FilterFlow {
-  static constexpr HeavyKernel on_gpu{.registers = 64};
+  static constexpr HeavyKernel on_gpu{.registers = 128};
   double reference_density;
 
   KOKKOS_FUNCTION void operator()(Point p, In<std::int64_t> openings, In<Vec3> velocity,
