@@ -116,7 +116,7 @@ struct Pores {
   /// The inner surface that the oxidiser reaches, over the outer one, by Thiele's modulus.
   SELVAGE_FUNCTION static double reached(const State& state, double diameter, double speed,
                                          double diffusivity, double thermal_speed) {
-    if (!(state.area > 0 && state.voids > 0)) return 0;
+    if (state.area <= 0 || state.voids <= 0) return 0;
     const double within =
         state.voids / 1.9598 / (1 / (97 * state.radius * thermal_speed) + 1 / diffusivity);
     const double m = 0.5 * diameter * std::sqrt(speed * state.area / within);
@@ -197,7 +197,7 @@ struct BurnBySmith {
     const CharResults results{fields};
     shrinking[p] = 0;
     const double d = diameter[p];
-    if (!(count[p] > least_count && organics[p] > 0 && d > 0)) {
+    if (count[p] <= least_count || organics[p] <= 0 || d <= 0) {
       results.set(p, unit, 0, 0, 0, 0);
       return;
     }
@@ -258,7 +258,7 @@ std::vector<int> read_gas_species(const Input& block) {
   std::vector<int> places;
   for (const Input& each : at_least_one(block, "species")) {
     const auto name = each.value<std::string>();
-    const auto found = std::ranges::find_if(
+    const auto* const found = std::ranges::find_if(
         gas_species, [&](const GasSpecies& known) { return name == known.name; });
     if (found == gas_species.end()) {
       std::string names;

@@ -68,7 +68,7 @@ void read_listed_models(ClassEquation& equation, const Classes& classes) {
     const std::string meant = model.flag("is_weight") ? weights : label_of(model.child("abscissa"));
     std::optional<std::string>& place = type == "BirthDeath" ? equation.births : equation.deposits;
     if (meant != equation.label)
-      listed.fail("'" + label + "' is a model for '" + meant + "'", "List it there");
+      listed.fail("this is a model for '" + meant + "'", "List it there");
     if (place) listed.fail("this equation has two " + type + " models", "Remove one");
     place = label;
   }

@@ -53,13 +53,12 @@ struct Carrier {
 
 /// The flow of a class through the six faces of a cell.
 struct Passage {
-  double speeds[6];
-  double from_own;  ///< These are the factors of upwind convection.
-  double from_next[6];
+  double speeds[6] = {};
+  double from_own = 0;  ///< These are the factors of upwind convection.
+  double from_next[6] = {};
 
   SELVAGE_FUNCTION Passage(const Carrier& carrier, const Fields& scaled, const In<Vec3>& velocity,
-                           Openings open, const Int3& p)
-      : speeds{}, from_own(0), from_next{} {
+                           Openings open, const Int3& p) {
     SELVAGE_UNROLL
     for (int face = 0; face < 6; ++face) {
       const int sign = 2 * (face % 2) - 1;

@@ -195,6 +195,7 @@ class Dqmom final : public Model {
     for (const Process& process : processes_) process(fields);
     for (const ClassEquation& equation : classes.equations) {
       std::vector<WeightedSource> terms;
+      terms.reserve(equation.models.size());
       for (const std::string& model : equation.models) terms.push_back({transported(model, n)});
       const std::string label = transported(equation.label, n);
       if (terms.size() > most_terms) equation.block.fail("it has too many models", "Remove some");

@@ -104,7 +104,7 @@ class MassFromCoal final : public Exchange {
             {transported(births_of(equation, block), n), -classes_->unit(equation, n)});
     }
     // Continuity spans the step so far, so it takes the mean by which the particles have changed.
-    if (setup.stages.size() == 1) return;
+    if (setup.stages.size() == 1 || setup.relaxation) return;
     mean_ = rates.emplace_back(".mean of " + label);
     for (WeightedSource& each : setup.mass_sources) {
       if (each.label == label) each.label = mean_;

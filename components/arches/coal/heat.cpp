@@ -36,7 +36,7 @@ struct HeatParticles {
         burning.size() > 0 ? Vec3{burning(p, 0), burning(p, 1), burning(p, 2)} : Vec3{};
     const double t = temperature[p];
     const double d = diameter[p];
-    const Stored fuel = solid.organic(t);
+    const Stored<> fuel = solid.organic(t);
     // No step takes a particle past the temperature that it tends to.
     const double most =
         count[p] * (fuel.capacity * organics[p] + (754 + 0.586 * t) * ash_mass) / p.dt();
@@ -76,7 +76,7 @@ struct RaisePeak {
                                   In<double> scaled, In<double> carried, Optional<In<double>> born,
                                   In<double> temperature, Out<double> rate) const {
     rate[p] = 0;
-    if (!(weight[p] > least_weight && next_weight[p] > least_weight)) return;
+    if (weight[p] <= least_weight || next_weight[p] <= least_weight) return;
     const double now = temperature[p] / scale;
     if (as_in_uintah) {
       const double lack = weight[p] * now - scaled[p];

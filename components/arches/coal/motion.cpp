@@ -82,7 +82,7 @@ struct Drag {
   }
 };
 
-/// The force of Derjaguin and Yalamov's form, with Uintah's coefficients.
+/// A force down the gradient of the gas's temperature, for any Knudsen number.
 struct Thermophoresis {
   static constexpr HeavyKernel on_gpu{};
   Directions directions;
@@ -104,12 +104,14 @@ struct Thermophoresis {
     const double slip = 1.3333 * 2.4 * 1.19 * knudsen;
     const double mobility = 18 * 0.461 * viscosity * knudsen * (jump * (1 + slip) - slip) /
                             ((1 + 3 * 1.19 * knudsen) * (1 + 2 * jump) * density[p] * diameter[p]);
-    const auto on_side = [&](const Int3& step) {
-      return open.is_open(step) ? 0.5 * (gas[p] + gas[p + step]) : walls[p + step];
+    const auto on_side = [&](int axis, int sign) {
+      const Int3 step = sign * unit(axis);
+      const bool is_gas = open.is_open(step) && !open.is_at_side(axis, sign);
+      return is_gas ? 0.5 * (gas[p] + gas[p + step]) : walls[p + step];
     };
     for (int m = 0; m < rates.size(); ++m) {
       const int axis = directions.axes[m];
-      const double slope = (on_side(unit(axis)) - on_side(-1 * unit(axis))) * inverse_spacing[axis];
+      const double slope = (on_side(axis, 1) - on_side(axis, -1)) * inverse_spacing[axis];
       rates(p, m) = -weight[p] * mobility * slope / directions.scales[m];
     }
   }

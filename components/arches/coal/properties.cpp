@@ -27,32 +27,33 @@ struct FindParticleDensity {
 
 struct FindParticleTemperature {
   static constexpr HeavyKernel on_gpu{};
+  static constexpr bool in_lanes = true;
   SolidHeat solid;
   double ash_mass;
   double ash_density;  ///< For each volume of a particle, where its diameter decides the ash.
 
-  KOKKOS_FUNCTION void operator()(Point p, In<std::int64_t> openings, In<double> gas,
-                                  In<double> raw, In<double> fixed, In<double> enthalpy,
-                                  Optional<In<double>> diameter, In<double> before,
+  /// `state` has the raw coal, the char, the enthalpy and perhaps the diameter.
+  template <class P>
+  KOKKOS_FUNCTION void operator()(P p, In<double> fraction, In<double> gas,
+                                  PerMaterial<In<double>> state, In<double> before,
                                   Out<double> temperature) const {
-    if (!Openings{openings[p]}.is_open()) {
-      temperature[p] = gas[p];
-      return;
-    }
-    const double d = diameter.value_or(p, 0.0);
-    const double ash = diameter ? ash_density * std::numbers::pi / 6 * d * d * d : ash_mass;
-    const double organics = raw[p] + fixed[p];
-    double t = before[p];
-    for (int pass = 0; pass < 20; ++pass) {
-      const Stored fuel = solid.organic(t);
-      const Stored rest = solid.ash(t);
-      const double capacity = organics * fuel.capacity + ash * rest.capacity;
-      if (!(capacity > 0)) break;
-      const double lack = enthalpy[p] - organics * fuel.enthalpy - ash * rest.enthalpy;
-      const double next = math::min(math::max(t + lack / capacity, coldest), hottest);
-      const bool is_close = std::abs(next - t) < 0.01;  // What is left is then about 1e-7 K.
-      t = next;
-      if (is_close) break;
+    using Value = ValueAt<P>;
+    Value ash = ash_mass;
+    if (state.size() > 3)
+      ash = ash_density * std::numbers::pi / 6 * state(p, 3) * state(p, 3) * state(p, 3);
+    const Value organics = state(p, 0) + state(p, 1);
+    ValueAt<P, bool> is_open = fraction[p] > 0;
+    Value t = math::select(is_open, before[p], gas[p]);
+    for (int pass = 0; pass < 20 && math::any(is_open); ++pass) {
+      const Stored<Value> fuel = solid.organic(t);
+      const Stored<Value> rest = solid.ash(t);
+      const Value capacity = organics * fuel.capacity + ash * rest.capacity;
+      const Value lack = state(p, 2) - organics * fuel.enthalpy - ash * rest.enthalpy;
+      const Value next = math::min(math::max(t + lack / capacity, coldest), hottest);
+      const auto is_close = math::abs(next - t) < 0.01;  // What is left is then about 1e-7 K.
+      is_open = is_open && capacity > 0;
+      t = math::select(is_open, next, t);
+      is_open = is_open && !is_close;
     }
     temperature[p] = t;
   }
@@ -162,7 +163,7 @@ class CoalTemperature final : public ClassProperty {
     const Classes& classes = classes_of(setup, block);
     for (const char* name : {"raw_coal", "char", "enthalpy"})
       inputs_.push_back(classes.use(setup, block, name));
-    if (!block.get("const_size", true)) size_ = classes.use(setup, block, "size");
+    if (!block.get("const_size", true)) inputs_.push_back(classes.use(setup, block, "size"));
     setup.use(label::temperature, block);
     for (int n = 0; rate_ && n < count_; ++n) setup.provide(of_class(*rate_, n));
   }
@@ -182,14 +183,14 @@ class CoalTemperature final : public ClassProperty {
   void advance(const ClassFields& fields) const {
     Stage& stage = fields.stage;
     const std::string own = of_class(label_, fields.n);
+    std::vector<std::string> state = inputs_;
+    for (std::string& each : state) each = of_class(each, fields.n);
     const auto before = stage.read(own);
     stage.tasks.kernel("particle temperature",
                        FindParticleTemperature{solid_heat(coal_), coal_.ash_mass(fields.n),
                                                coal_.ash_fraction * coal_.density},
-                       reads(openings()), stage.read(label::temperature), fields.value(inputs_[0]),
-                       fields.value(inputs_[1]), fields.value(inputs_[2]),
-                       only_if(size_.has_value(), fields.value(size_.value_or(inputs_[0]))), before,
-                       computes(stage.renew(own)));
+                       reads(volume_fraction()), stage.read(label::temperature),
+                       stage.read_all(state), before, computes(stage.renew(own)));
     if (!rate_) return;
     stage.tasks.kernel("heating rate", FindHeatingRate{stage.scheme().to}, reads(openings()),
                        reads(old(stage.lasting(own))), stage.read(own),
@@ -199,7 +200,6 @@ class CoalTemperature final : public ClassProperty {
   Coal coal_;
   std::optional<std::string> rate_;
   std::vector<std::string> inputs_;
-  std::optional<std::string> size_;
 };
 
 class TotalNumber final : public Model {

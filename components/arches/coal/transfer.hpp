@@ -13,9 +13,10 @@ inline constexpr double heat_to_co2 = 393509;
 inline constexpr double heat_to_co = 110525;
 
 /// For each kilogram.
+template <class Value = double>
 struct Stored {
-  double enthalpy;
-  double capacity;
+  Value enthalpy;
+  Value capacity;
 };
 
 /// Merrick's model of coal, with two Einstein temperatures, and a linear capacity of ash.
@@ -24,15 +25,17 @@ struct SolidHeat {
   double organic_formation;
   double ash_formation;
 
-  SELVAGE_FUNCTION Stored organic(double temperature) const {
-    const double inverse = 1 / temperature;
-    const double slow = 1 / (math::exp(380 * inverse) - 1);
-    const double fast = 1 / (math::exp(1800 * inverse) - 1);
+  template <class Value>
+  SELVAGE_FUNCTION Stored<Value> organic(Value temperature) const {
+    const Value inverse = 1 / temperature;
+    const Value slow = 1 / (math::exp(380 * inverse) - 1);
+    const Value fast = 1 / (math::exp(1800 * inverse) - 1);
     return {organic_formation + gas_constant * (380 * slow + 3600 * fast - 156.076),
             gas_constant * inverse * inverse *
                 (380 * 380 * slow * (1 + slow) + 2 * 1800 * 1800 * fast * (1 + fast))};
   }
-  SELVAGE_FUNCTION Stored ash(double temperature) const {
+  template <class Value>
+  SELVAGE_FUNCTION Stored<Value> ash(Value temperature) const {
     return {ash_formation - 202849 + temperature * (593 + 0.293 * temperature),
             593 + 0.586 * temperature};
   }
@@ -78,8 +81,9 @@ inline std::optional<std::string> label_of(const Classes& classes,
 struct CharResults {
   PerMaterial<Out<double>> fields;
 
-  SELVAGE_FUNCTION void set(const Int3& p, double unit, double burnt, double heat, double flux,
-                            double oxygen) const {
+  template <class P>
+  SELVAGE_FUNCTION void set(const P& p, double unit, ValueAt<P> burnt, ValueAt<P> heat,
+                            ValueAt<P> flux, ValueAt<P> oxygen) const {
     fields(p, 0) = -burnt / unit;
     fields(p, 1) = burnt;
     fields(p, 2) = heat;
