@@ -41,7 +41,7 @@ Composition read_composition(const Input& block, const char* tag) {
 Viscosity Viscosity::given(const coal::Coal& coal, const Input& asker) {
   const double factor = coal.viscosity_factor.value_or(0);
   const double energy = coal.viscosity_energy.value_or(0);
-  if (!(factor > 0 && energy > 0)) {
+  if (factor <= 0 || energy <= 0) {
     asker.fail("this needs the viscosity of the ash",
                "Give <ParticleProperties> a positive <visc_pre_exponential_factor> and "
                "<visc_activation_energy>");

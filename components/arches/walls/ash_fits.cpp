@@ -5,6 +5,7 @@ namespace selvage::components::fire::wall {
 
 const std::vector<std::pair<std::string, AshFit>>& ash_fits(Emissivity::Kind kind) {
   using Kind = Emissivity::Kind;
+  // NOLINTBEGIN(modernize-use-std-numbers)
   // clang-format off
   static const std::map<Kind, std::vector<std::pair<std::string, AshFit>>> fits{
     {Kind::frenkel, {
@@ -184,6 +185,7 @@ const std::vector<std::pair<std::string, AshFit>>& ash_fits(Emissivity::Kind kin
     }},
   };
   // clang-format on
+  // NOLINTEND(modernize-use-std-numbers)
   return fits.at(kind);
 }
 
