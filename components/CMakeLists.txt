@@ -51,6 +51,20 @@ selvage_large_component(ice
     models/deflagration_to_detonation.cpp models/jwl_plus_plus.cpp models/models.cpp
     models/passive_scalar.cpp models/simple_burn.cpp models/steady_burn.cpp models/surface.cpp)
 selvage_large_component(mpmice TOGETHER cells.cpp mpmice.cpp particles.cpp)
+selvage_large_component(arches
+  TOGETHER arches.cpp balances.cpp carried_density.cpp domain.cpp intrusion_inlets.cpp measures.cpp
+    momentum.cpp projection.cpp properties.cpp scalars.cpp side_velocities.cpp turbulence.cpp
+    wall_temperatures.cpp coal/char_shaddix.cpp coal/char_smith.cpp coal/classes.cpp coal/coal.cpp
+    coal/convection.cpp coal/devolatilisation.cpp coal/dqmom.cpp coal/gas_sources.cpp coal/heat.cpp
+    coal/inlets.cpp coal/moments.cpp coal/motion.cpp coal/properties.cpp input/mixing.cpp
+    input/momentum.cpp input/scalars.cpp input/setup.cpp input/table_file.cpp models/algebra.cpp
+    models/calculators.cpp models/carbon_monoxide.cpp models/constants.cpp models/eddy_models.cpp
+    models/gas_models.cpp models/given_sources.cpp models/models.cpp models/nitrogen.cpp
+    models/reactions.cpp models/soot.cpp models/statistics.cpp models/variance.cpp radiation/gas.cpp
+    radiation/medium.cpp radiation/ordinates.cpp radiation/particles.cpp radiation/quadrature.cpp
+    rays/levels.cpp rays/rays.cpp walls/areas.cpp walls/ash.cpp walls/ash_fits.cpp
+    walls/ash_walls.cpp walls/cells.cpp walls/convection.cpp walls/deposition.cpp walls/deposits.cpp
+    walls/flow_rates.cpp walls/heat_flux.cpp walls/heat_transfer.cpp walls/walls.cpp)
 
 # On a GPU rays wait for memory, so more threads beat more registers. On a core their lanes must be
 # packed into vectors, which fuses nothing, since all lanes do the same.

@@ -139,6 +139,10 @@ selvage_test_program(program_tests
           cli/compare/compare_test.cpp
           cli/options/command_line_test.cpp cli/options/launch_test.cpp
           cli/scaling/plan_test.cpp cli/scaling/study_test.cpp
+          components/arches/coal_test.cpp components/arches/deposits_test.cpp
+          components/arches/flow_test.cpp components/arches/models_test.cpp
+          components/arches/radiation_test.cpp components/arches/rays_test.cpp
+          components/arches/table_test.cpp components/arches/walls_test.cpp
           components/as_children_test.cpp
           components/corpus_test.cpp components/physics_test.cpp components/same_bits_test.cpp
           components/solver_runs_test.cpp components/stability_test.cpp

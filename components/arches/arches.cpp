@@ -1,9 +1,6 @@
 // Flow of low Mach number with combustion, by large-eddy simulation. docs/physics/arches.md is the
 // manual.
 #include <selvage/components.hpp>
-namespace selvage::components {
-ComponentType arches();
-}
 
 #include "arches/carried_density.hpp"
 #include "arches/rays/levels.hpp"

@@ -258,6 +258,8 @@ double Domain::value(const Zone& zone, const BoundaryCondition& condition) const
 }
 
 Walls Domain::walls_on(const Zone& zone, const std::string& label) const {
+  const bool is_inlet = zone.rule.type != CellType::wall && !zone.rule.is_outlet();
+  if (!is_inlet && !find_condition(zone, label)) return walls::neumann(0);
   const BoundaryCondition given = condition(zone, label);
   const std::vector<std::string> kinds{"Dirichlet", "Neumann", "ForcedDirichlet", "Tabulated"};
   if (const auto other = unknown_option(kinds, given.kind)) given.entry.refuse("@var", *other);

@@ -77,6 +77,20 @@ void impose_inlet(Stage& stage, const Classes& classes, int number, const Input&
   }
 }
 
+/// An inlet that has no condition for any field of a class brings none of it.
+void impose_empty_classes(Stage& stage, const Classes& classes, int number) {
+  const Zone& zone = stage.domain.zones()[number];
+  if (zone.rule.type == CellType::wall || zone.rule.is_outlet()) return;
+  for (int n = 0; n < classes.count; ++n) {
+    const auto is_given = [&](const ClassEquation& equation) {
+      return stage.domain.find_condition(zone, transported(equation.label, n)).has_value();
+    };
+    if (std::ranges::any_of(classes.equations, is_given)) continue;
+    for (const ClassEquation& equation : classes.equations)
+      stage.domain.impose(transported(equation.label, n), number, walls::dirichlet(0));
+  }
+}
+
 /// Older inputs have these, which would else pass for slips of typing.
 void excuse_conditions(const Stage& stage, const Classes& classes) {
   std::vector<std::string> unused{"vel"};
@@ -101,6 +115,7 @@ void impose_inlets(Stage& stage, const Classes& classes) {
   excuse_conditions(stage, classes);
   const std::vector<Zone>& zones = stage.domain.zones();
   for (int number = 0; number < std::ssize(zones); ++number) {
+    impose_empty_classes(stage, classes, number);
     for (const Input& entry : zones[number].element.children("BCType")) {
       if (is_mistyped(entry.get<std::string>("@var"), "PartMassFlowInlet"))
         impose_inlet(stage, classes, number, entry);

@@ -11,6 +11,7 @@ namespace selvage::components {
 ///@{
 /// The component that `<SimulationComponent>` selects by this name. That of `rmcrt` is
 /// `RMCRT_Test`.
+ComponentType arches();
 ComponentType benchmark();
 ComponentType burger();
 ComponentType burgers3d();
@@ -35,10 +36,10 @@ ComponentType wave();
 
 /// All of them.
 inline std::vector<ComponentType> all() {
-  return {benchmark(), burger(),     burgers3d(),  dense(),          diffusion(),
-          euler(),     hotspot(),    ice(),        incompressible(), lulesh(),
-          mpm(),       mpmice(),     poisson1(),   poisson2(),       rmcrt(),
-          rmpmice(),   scattering(), solvertest(), tracers(),        wave()};
+  return {arches(),     benchmark(), burger(),   burgers3d(),      dense(),   diffusion(),
+          euler(),      hotspot(),   ice(),      incompressible(), lulesh(),  mpm(),
+          mpmice(),     poisson1(),  poisson2(), rmcrt(),          rmpmice(), scattering(),
+          solvertest(), tracers(),   wave()};
 }
 
 }  // namespace selvage::components

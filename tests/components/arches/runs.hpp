@@ -20,4 +20,16 @@ inline void simulate(const Workspace& workspace, const std::string& name,
 
 inline Arguments in_arches(const Arguments& changes) { return below("CFD/ARCHES", changes); }
 
+inline Arguments conservative() { return in_arches({"Properties/density_relaxation=0.5"}); }
+inline Arguments of_order(const std::string& order) {
+  return in_arches({"TimeIntegrator/ExplicitIntegrator/@order=" + order});
+}
+
+/// The relative error that the closing summary gives for a balance.
+inline double balance_error(const Finished& run, const std::string& name) {
+  const std::size_t line = run.out.find("balance of " + name + ":");
+  if (line == std::string::npos) throw std::runtime_error("there is no balance of " + name);
+  return std::stod(run.out.substr(run.out.find(", or ", line) + 5));
+}
+
 }  // namespace selvage::test::arches_runs
