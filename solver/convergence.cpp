@@ -26,11 +26,13 @@ std::string word_of(const Input& parameters, const char* tag, std::vector<std::s
 }
 
 void read_criterion(const Input& parameters, Convergence& convergence) {
-  const std::string norm = word_of(parameters, "norm", {"L2", "L1", "LInfinity"});
-  if (norm != "L2") convergence.norm = norm == "L1" ? Norm::l1 : Norm::l_infinity;
-  if (word_of(parameters, "criteria", {"Relative", "Absolute"}) == "Absolute") {
-    convergence.relative_to = RelativeTo::nothing;
-  }
+  const std::string norm = word_of(parameters, "norm", {"L2", "L1", "LInfinity", "Residual"});
+  if (norm == "L1") convergence.norm = Norm::l1;
+  if (norm == "LInfinity") convergence.norm = Norm::l_infinity;
+  if (norm == "Residual") convergence.norm = Norm::residual;
+  const std::string base = word_of(parameters, "criteria", {"Relative", "Absolute", "RightSide"});
+  if (base == "Absolute") convergence.relative_to = RelativeTo::nothing;
+  if (base == "RightSide") convergence.relative_to = RelativeTo::right_side;
   convergence.initial_tolerance =
       parameters.non_negative<double>("initial_tolerance", convergence.initial_tolerance);
 }

@@ -49,7 +49,7 @@ void excuse_names(const Tasks& tasks, const Input& root, Face face) {
     if (side.find<std::string>("@side") != name_of(face)) continue;
     for (const Input& entry : side.children("BCType")) {
       if (flow_kinds().contains(entry.get<std::string>("@var")))
-        tasks.side_conditions(entry.get<std::string>("@label"), face);
+        tasks.side_conditions("/" + entry.get<std::string>("@label"), face);
     }
   }
 }
@@ -154,8 +154,7 @@ Domain::Domain(const Tasks& tasks, const Setup& setup) : tasks_(&tasks), setup_(
     numbers.insert(numbers.end(), {static_cast<double>(type), velocity[0], velocity[1], velocity[2],
                                    swirl, centre[0], centre[1], centre[2]});
   }
-  if (numbers.empty()) numbers.push_back(0);
-  rules_ = constants("zones", numbers);
+  if (!numbers.empty()) rules_ = constants("zones", numbers);
   walls_.emplace(".pressure", by_kind(walls::neumann(0), walls::dirichlet(0), walls::neumann(0)));
   walls_.emplace("turb_viscosity",
                  by_kind(walls::neumann(0), walls::neumann(0), walls::constant(0)));
@@ -184,7 +183,7 @@ Vec3 Domain::inputs_on(const Zone& zone) const {
 
 ZoneRule Domain::read_rule(const Zone& zone) const {
   const Input entry = flow_entry(zone.element);
-  tasks_->side_conditions(entry.get<std::string>("@label"), zone.face);
+  tasks_->side_conditions("/" + entry.get<std::string>("@label"), zone.face);
   std::vector<std::string> kinds;
   for (const auto& each : flow_kinds()) kinds.push_back(each.first);
   const BoundaryCondition given{entry.choice("@var", kinds), entry};

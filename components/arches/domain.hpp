@@ -42,7 +42,7 @@ class Domain {
   Domain(const Tasks& tasks, const Setup& setup);
 
   const std::vector<Zone>& zones() const { return zones_; }
-  const LookupTable<0>& rules() const { return *rules_; }
+  const LookupTable<0>& rules() const { return rules_; }
   /// The sides that are not periodic.
   const std::vector<Face>& faces() const { return faces_; }
   /// The cells beyond a side. At a concave edge they lie beyond two.
@@ -77,7 +77,7 @@ class Domain {
   const Setup* setup_;
   std::vector<Zone> zones_;
   std::vector<Face> faces_;
-  std::optional<LookupTable<0>> rules_;
+  LookupTable<0> rules_ = constants("zones", {0});
   std::map<std::pair<std::string, int>, Walls> imposed_;
   mutable std::map<std::string, Walls> walls_;
   mutable std::map<std::pair<std::string, Face>, std::vector<BoundaryCondition>> conditions_;

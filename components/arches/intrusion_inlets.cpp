@@ -137,7 +137,7 @@ Inlet read_inlet(const Input& block, int number, const Setup& setup) {
     const auto is_it = [&](Face face) {
       return is_mistyped(direction.value<std::string>(), name_of(face));
     };
-    const auto face = std::ranges::find_if(all_faces, is_it);
+    const auto* const face = std::ranges::find_if(all_faces, is_it);
     if (face == all_faces.end())
       direction.fail("this is no direction", "Use x-, x+, y-, y+, z- or z+");
     inlet.kernel.outlets.towards[index_of(*face)] = true;

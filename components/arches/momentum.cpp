@@ -4,8 +4,6 @@
 namespace selvage::components::fire {
 namespace {
 
-using Scheme = Momentum::Scheme;
-
 /// What passes the two sides of a face's control volume along one axis, for each volume.
 struct Passage {
   double low_mass;
@@ -66,7 +64,7 @@ struct Predict {
   double reference_density;
   double viscosity;
   flow::Blend blend;
-  Scheme scheme;
+  Momentum::Scheme scheme;
   double reynolds_limit;
 
   /// The weights of the differences to the two neighbours.
@@ -75,12 +73,14 @@ struct Predict {
     if constexpr (IsCentral) return central;
     const bool low_is_fast = way.low_is_fast(reynolds_limit);
     const bool high_is_fast = way.high_is_fast(reynolds_limit);
-    const bool by_side = scheme == Scheme::hybrid;
-    const bool both = (low_is_fast || high_is_fast) && (scheme == Scheme::upwind || is_beside_wall);
+    const bool by_side = scheme == Momentum::Scheme::hybrid;
+    const bool both =
+        (low_is_fast || high_is_fast) && (scheme == Momentum::Scheme::upwind || is_beside_wall);
     const double low = math::max(by_side ? way.low_mass : way.own_mass, 0);
     const double high = math::max(by_side ? -way.high_mass : -way.own_mass, 0);
-    return {(by_side ? low_is_fast : both) ? low : central[0],
-            (by_side ? high_is_fast : both) ? high : central[1]};
+    const bool low_is_upwind = by_side ? low_is_fast : both;
+    const bool high_is_upwind = by_side ? high_is_fast : both;
+    return {low_is_upwind ? low : central[0], high_is_upwind ? high : central[1]};
   }
 
   /// The gain of momentum along A through the sides across B.
@@ -152,7 +152,7 @@ template <int A>
 void show_scheme(Stage& stage) {
   const Setup& setup = stage.setup;
   const CellField<double> share = stage.renew(std::string("conv_scheme_") + "xyz"[A]);
-  if (setup.momentum.scheme != Scheme::hybrid) {
+  if (setup.momentum.scheme != Momentum::Scheme::hybrid) {
     stage.tasks.kernel("show", Fill<double>{}, computes(share));
     return;
   }
@@ -246,7 +246,8 @@ CellField<Vec3> predict_velocity(Stage& stage, const StageStart& start) {
         reads(old(stage.lasting(label::density)), to_low_faces),
         reads(old(stage.lasting<Vec3>(label::velocity))), new_density, computes(predicted));
   };
-  momentum.scheme == Scheme::central ? predict.operator()<true>() : predict.operator()<false>();
+  momentum.scheme == Momentum::Scheme::central ? predict.operator()<true>()
+                                               : predict.operator()<false>();
   if (stage.domain.has_walls()) {
     const double length = momentum.wall_coefficient * std::cbrt(cell_volume(tasks.grid()));
     const Halo around = halo::all(momentum.standoff);

@@ -128,7 +128,7 @@ class HeatLoss final : public Model {
   HeatLoss(const Input& block, Setup& setup)
       : label_(block.get<std::string>("@label")), enthalpy_(setup.use(block, "enthalpy_label")) {
     const Mixing& mixing = setup.mixing;
-    if (mixing.heat_loss < 0 || mixing.inputs[mixing.heat_loss] != label_)
+    if (!mixing.table || mixing.heat_loss < 0 || mixing.inputs[mixing.heat_loss] != label_)
       block.fail("the table has no heat loss called '" + label_ + "'",
                  "Name it as the table's hl_label");
     const auto column = [&](const char* tag, const std::string& fallback) {

@@ -84,7 +84,7 @@ class Setup {
   /// error otherwise. Returns the label.
   std::string use(const std::string& label, const Input& asker);
   /// The same for the label that a tag names.
-  std::string use(const Input& block, const std::string& tag,
+  std::string use(const Input& element, const std::string& tag,
                   const std::optional<std::string>& fallback = std::nullopt);
 
   bool provides(const std::string& label) const { return provided_.contains(label); }

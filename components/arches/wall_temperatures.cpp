@@ -27,6 +27,7 @@ struct SetBeyond {
 
 void heat_intrusions(Stage& stage) {
   std::vector<double> temperatures;
+  temperatures.reserve(stage.setup.intrusions.size());
   for (const Intrusion& intrusion : stage.setup.intrusions)
     temperatures.push_back(intrusion.temperature);
   if (temperatures.empty()) return;

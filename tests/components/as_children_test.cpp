@@ -24,9 +24,10 @@ std::set<std::string> variable_names_of(const Problem& problem) {
 
 TEST(ChildComponents, EachShippedInputGivesTheSameProgramInAScope) {
   const Workspace workspace;
-  const std::regex label(R"((<(save|BCType|Initial|probe)[^>]* label="))");
+  const std::regex label(R"((<(save|BCType|Initial|probe|plane|mean)[^>]* label="))");
   const std::regex scope(R"(child\.)");
-  workspace.write("strain_path.txt", contents_of(source_folder() / "inputs/strain_path.txt"));
+  for (const char* name : {"strain_path.txt", "methane_air.mix.gz", "coal_air.mix.gz"})
+    workspace.write(name, contents_of(source_folder() / "inputs" / name));
   int compared = 0;
   for (const auto& entry : std::filesystem::directory_iterator(source_folder() / "inputs")) {
     // A build without BLAS refuses some.

@@ -33,7 +33,7 @@ Mixing::Mixing(const Input& block) : element(block), numbers(constants("table", 
     read_streams();
   } else {
     reference_density = positive(block, "density");
-    const double temperature = block.non_negative<double>("temperature", 0.0);
+    const auto temperature = block.non_negative<double>("temperature", 0.0);
     cold = {Vec<double, 2>::filled(1 / reference_density), Vec<double, 2>::filled(temperature)};
   }
   if (const std::optional<Input> given = block.find_child("reference_density"))

@@ -75,7 +75,7 @@ Setup::Setup(const Input& arches) : block(arches), mixing(table_of(arches)) {
   filters_density_rate = properties.get("filter_drhodt", false);
   has_three_densities = !properties.get("first_order_drhodt", true);
   relaxation = properties.find<double>("density_relaxation");
-  if (relaxation && !(*relaxation > 0 && *relaxation <= 1))
+  if (relaxation && (*relaxation <= 0 || *relaxation > 1))
     properties.child("density_relaxation").fail("it is not above 0 and at most 1", "Try 0.5");
   if (relaxation && (filters_density_rate || has_three_densities)) {
     properties.fail("with <density_relaxation> no past densities give the rate",

@@ -19,7 +19,7 @@ class Words {
   ~Words() = default;
 
   [[noreturn]] void fail(const std::string& cause) const {
-    const auto line = 1 + std::count(text_.data(), rest_.data(), '\n');
+    const auto line = 1 + std::count(text_.begin(), text_.end() - std::ssize(rest_), '\n');
     name_.fail("line " + std::to_string(line) + " of the table '" + name_.value<std::string>() +
                    "' " + cause,
                "Make the table again, or copy it again");
@@ -65,8 +65,8 @@ class Words {
   static std::optional<double> parsed(std::string_view word) {
     if (word.starts_with('+')) word.remove_prefix(1);
     double value = 0;
-    const char* last = word.data() + word.size();
-    const auto [end, error] = std::from_chars(word.data(), last, value);
+    const char* last = std::to_address(word.end());
+    const auto [end, error] = std::from_chars(std::to_address(word.begin()), last, value);
     return error == std::errc() && end == last && std::isfinite(value) ? std::optional(value)
                                                                        : std::nullopt;
   }
@@ -98,6 +98,16 @@ void read_grid(Words& words, const std::string& axis, std::span<double> nodes) {
   for (std::size_t n = 0; n < nodes.size(); ++n) {
     nodes[n] = words.number(what);
     if (n > 0 && nodes[n] < nodes[n - 1]) words.fail("has a falling number in " + what);
+  }
+}
+
+/// The values of one variable for one node of the last axis.
+void read_slice(Words& words, const std::string& column, int count, int stride,
+                std::span<double> values) {
+  const std::string what = "a value of '" + column + "'";
+  for (int n = 0; n < count; ++n) {
+    const double value = values[std::size_t{1} * n * stride] = words.number(what);
+    if (column == "density" && value <= 0) words.fail("has a density that is not positive");
   }
 }
 
@@ -133,16 +143,11 @@ TableFile::TableFile(const Input& name) {
   std::vector<double> repeated(nodes[0]);
   for (int column = 0; column < layout.columns; ++column) {
     const int place = column == first ? 0 : column + (column < first ? 1 : 0);
-    const std::string what = "a value of '" + columns[column] + "'";
     for (int k = 0; k < nodes[2]; ++k) {
       read_grid(words, axes[0],
                 column == 0 ? all.subspan(layout.grids[0] + k * nodes[0], nodes[0]) : repeated);
-      for (int n = 0; n < slice; ++n) {
-        const double value = all[layout.values + (k * slice + n) * layout.columns + place] =
-            words.number(what);
-        if (columns[column] == "density" && !(value > 0))
-          words.fail("has a density that is not positive");
-      }
+      read_slice(words, columns[column], slice, layout.columns,
+                 all.subspan(layout.values + std::size_t{1} * k * slice * layout.columns + place));
     }
   }
   std::rotate(columns.begin(), columns.begin() + first, columns.begin() + first + 1);

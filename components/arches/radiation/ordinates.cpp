@@ -56,7 +56,8 @@ class DiscreteOrdinates final : public Source {
     results_.assign(flux_labels.begin(), flux_labels.end());
     results_.emplace_back(incident_label);
     for (const Input& save : block.root().child("DataArchiver").children("save")) {
-      const auto name = save.get<std::string>("@label");
+      auto name = save.get<std::string>("@label");
+      name.erase(0, name.rfind('.') + 1);  // A parent's scope.
       for (int direction = 0; direction < Octant::count * set_.count; ++direction) {
         if (name == intensity_label(direction) && saved_.insert(direction).second)
           results_.push_back(name);

@@ -60,7 +60,8 @@ void add_walls(const Input& arches, Setup& setup) {
     setup.models.push_back(wall::area_factors(setup));
   std::set<std::string> shown;
   for (const Input& saved : arches.root().child("DataArchiver").children("save")) {
-    const auto label = saved.get<std::string>("@label");
+    auto label = saved.get<std::string>("@label");
+    label.erase(0, label.rfind('.') + 1);  // A parent's scope.
     if (!label.ends_with(wall::Beside::suffix) || !shown.insert(label).second) continue;
     setup.models.push_back(std::make_unique<wall::Beside>(
         label.substr(0, label.size() - wall::Beside::suffix.size())));

@@ -63,7 +63,7 @@ Arguments dynamic_model() {
 }
 
 TEST(ArchesFlow, TheDynamicModelFavoursNoDirection) {
-  // The block lies in the middle along y, and the sides far from the jet.
+  // The sides along y lie far from the jet.
   const Workspace workspace;
   simulate(workspace, "jet",
            dynamic_model() + in_arches({"BoundaryConditions/intrusions="}) +
@@ -85,18 +85,57 @@ void expect_same_bits(const std::string& input, const Arguments& changes) {
 
 TEST(ArchesSameBits, AJetPastABlock) {
   expect_same_bits(own_input("jet"),
-                   dynamic_model() + in_arches({"Properties/first_order_drhodt=false"}));
+                   dynamic_model() + Arguments{"Solver="} +
+                       in_arches({"Properties/first_order_drhodt=false"}) +
+                       in_arches(below("ExplicitSolver/PressureSolver/Parameters",
+                                       {"solver=", "preconditioner=", "tolerance=1e-2"})));
 }
 
 Arguments small_fire() {
-  return Arguments{"Grid/Level/Box/resolution=12 12 10", "Time/max_Timesteps=30", "Solver="} +
+  return Arguments{"Grid/Level/Box/resolution=12 12 10", "Time/max_Timesteps=30"} +
          below("DataArchiver",
                {"outputInterval=", "outputTimestepInterval=10", "checkpoint/@cycle=9",
-                "checkpoint/@timestepInterval=14", "mean[1]/@start=0", "mean[2]/@start=0"});
+                "checkpoint/@timestepInterval=14", "mean[1]/@start=0", "mean[2]/@start=0",
+                "plane/@every=1", "probe/@every=1"});
 }
 
 TEST(ArchesSameBits, ARadiatingFire) {
   expect_same_bits(shipped_input("methane_fire"), small_fire());
+}
+
+TEST(ArchesFlow, AnOpenSideLosesPressureByBernoullisLaw) {
+  // Gas that is drawn out at 2 m/s enters from rest.
+  const Workspace workspace;
+  Arguments sides = below("Face[1]/BCType[1]", {"value=-2 0 0"}) +
+                    below("Face[2]/BCType[1]", {"value=-2 0 0"}) +
+                    Arguments{"Face[2]/BCType[2]/value=0", "Face[3]/BCType[1]/@var=OpenBC"};
+  for (int n = 0; n < 4; ++n) sides.emplace_back("Face[4]=");
+  simulate(workspace, "jet",
+           below("Grid/BoundaryConditions", sides) + in_arches({"BoundaryConditions="}) +
+               Arguments{"Grid/Level/periodic=0 1 1", "Grid/Level/Box/extraCells=1 0 0",
+                         "DataArchiver/save[1]/@label=pressurePS"});
+  for (const double pressure : cells_of(workspace, "pressurePS"))
+    EXPECT_NEAR(pressure, -0.5 * 1.2 * 2 * 2, 1e-9);
+}
+
+TEST(ArchesFlow, TheHybridSchemeIsCentralInSlowFlow) {
+  const auto share = [](const std::string& viscosity) {
+    const Workspace workspace;
+    simulate(workspace, "waves",
+             in_arches({"ExplicitSolver/MomentumSolver/convection_scheme=hybrid"}) +
+                 Arguments{"PhysicalConstants/viscosity=" + viscosity,
+                           "DataArchiver/save[1]/@label=conv_scheme_x"});
+    return std::ranges::min(cells_of(workspace, "conv_scheme_x"));
+  };
+  EXPECT_EQ(share("0.3"), 1);
+  // Nothing flows along z.
+  EXPECT_DOUBLE_EQ(share("1e-6"), 2.0 / 6);
+}
+
+TEST(ArchesFlow, ABoilerKeepsItsMassElementsAndEnergy) {
+  const Finished run = Workspace().simulate(shipped_input("boiler"), {"Time/max_Timesteps=100"});
+  for (const char* name : {"mass", "the elements in coal_gas", "energy"})
+    EXPECT_LT(balance_error(run, name), 1e-12) << name;
 }
 
 TEST(ArchesFlow, AFireKeepsItsMassElementsAndEnergy) {

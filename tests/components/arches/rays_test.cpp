@@ -136,8 +136,8 @@ TEST(ArchesRays, TheLevelsMayHaveGaps) {
 TEST(ArchesRays, HaveTheSameBitsOnAnyLayoutAndAcrossARestart) {
   const Arguments run =
       wind() + in_source({"calc_frequency=4"}) +
-      Arguments{"Time/max_Timesteps=17", "DataArchiver/checkpoint/@timestepInterval=15",
-                "DataArchiver/outputTimestepInterval=4"};
+      Arguments{"Time/max_Timesteps=17", "DataArchiver/checkpoint/@timestepInterval=14",
+                "DataArchiver/checkpoint/@cycle=9", "DataArchiver/outputTimestepInterval=4"};
   mpm_runs::expect_same_bits(
       arches_runs::own_input("rays"), run + bent_levels() + with_halo(1),
       {"Grid/Level[1]/Box[2]/patches=1 2 1", "Grid/Level[2]/Box[1]/patches=2 1 2",
