@@ -49,7 +49,7 @@ void excuse_names(const Tasks& tasks, const Input& root, Face face) {
     if (side.find<std::string>("@side") != name_of(face)) continue;
     for (const Input& entry : side.children("BCType")) {
       if (flow_kinds().contains(entry.get<std::string>("@var")))
-        tasks.side_conditions("/" + entry.get<std::string>("@label"), face);
+        tasks.side_conditions(std::string("/").append(entry.get<std::string>("@label")), face);
     }
   }
 }
@@ -183,7 +183,7 @@ Vec3 Domain::inputs_on(const Zone& zone) const {
 
 ZoneRule Domain::read_rule(const Zone& zone) const {
   const Input entry = flow_entry(zone.element);
-  tasks_->side_conditions("/" + entry.get<std::string>("@label"), zone.face);
+  tasks_->side_conditions(std::string("/").append(entry.get<std::string>("@label")), zone.face);
   std::vector<std::string> kinds;
   for (const auto& each : flow_kinds()) kinds.push_back(each.first);
   const BoundaryCondition given{entry.choice("@var", kinds), entry};

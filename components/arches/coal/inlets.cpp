@@ -58,7 +58,7 @@ Vec3 inlet_velocity(const Stage& stage, const Classes& classes, const Zone& zone
 
 void impose_inlet(Stage& stage, const Classes& classes, int number, const Input& entry) {
   const Zone& zone = stage.domain.zones()[number];
-  stage.tasks.side_conditions("/" + label_of(entry), zone.face);
+  stage.tasks.side_conditions(std::string("/").append(label_of(entry)), zone.face);
   const Vec3 velocity = inlet_velocity(stage, classes, zone, entry);
   int axis = 0;
   for (const char* name : {"uvel", "vvel", "wvel"}) {

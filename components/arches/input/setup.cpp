@@ -45,7 +45,11 @@ std::vector<Intrusion> read_intrusions(const Input& list, ShapeReader& shapes) {
 }
 
 Input table_of(const Input& arches) {
-  arches.refuse("KokkosSolver", "Uintah's second solver, with its own tags");
+  for (const Input& saved : arches.root().child("DataArchiver").children("save"))
+    saved.find<bool>("@table_lookup");  // Any variable of the table can be saved.
+  refuse_tags(arches, {"KokkosSolver", "ScalarTransport", "MomentumTransport", "Initialization"},
+              "Uintah's second solver, with its own tags");
+  refuse_tags(arches, {"CQMOM", "LagrangianParticles"}, "particles by another method than DQMOM");
   return arches.child("Properties").child("table");
 }
 
@@ -56,8 +60,6 @@ Setup::Setup(const Input& arches) : block(arches), mixing(table_of(arches)) {
   gravity = constants.get("gravity", Vec3{});
   viscosity = constants.non_negative<double>("viscosity");
   reference_cell = constants.find<Int3>("reference_point");
-  for (const Input& saved : arches.root().child("DataArchiver").children("save"))
-    saved.find<bool>("@table_lookup");  // Any variable of the table can be saved.
   arches.root().ignore("MPM", "arches has no solids");
   ignore_tags(arches, {"Python_BC"}, "it is for a script that writes inputs");
   arches.ignore("turnonMixedModel", "Uintah no longer reads it");
