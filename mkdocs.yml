@@ -89,6 +89,16 @@ nav:
           - physics/mpmice.md
           - physics/ice-models.md
           - physics/ice-uintah.md
+      - Arches:
+          - physics/arches.md
+          - physics/arches-tables.md
+          - physics/arches-models.md
+          - physics/arches-radiation.md
+          - physics/arches-rays.md
+          - physics/arches-coal.md
+          - physics/arches-walls.md
+          - physics/arches-validation.md
+          - physics/arches-uintah.md
       - physics/radiation.md
       - physics/scattering.md
       - physics/uintah.md
