@@ -71,7 +71,7 @@ std::optional<double> read_wall_time(const Input& checkpoint, const std::string&
 void read_checkpoints(const Input& checkpoint, OutputRules& rules) {
   const auto interval = checkpoint.non_negative<double>("@interval", 0);
   // Uintah's inputs have fractions here, which it cuts off.
-  const double given_steps = checkpoint.non_negative<double>("@timestepInterval", 0);
+  const auto given_steps = checkpoint.non_negative<double>("@timestepInterval", 0);
   const bool is_fraction = given_steps > 0 && given_steps < 1;
   if (is_fraction) checkpoint.ignore("@timestepInterval", "it is less than one step");
   const int steps = is_fraction ? 0 : checkpoint.non_negative<int>("@timestepInterval", 0);

@@ -49,6 +49,28 @@ TEST(ArchesFlow, AJetHasUintahsEnergyWithEachScheme) {
   }
 }
 
+double jet_energy(const Arguments& changes) {
+  const Workspace workspace;
+  simulate(workspace, "jet", changes + Arguments{"Time/max_Timesteps=5"});
+  return workspace.reduction("totalKineticEnergy").back();
+}
+
+TEST(ArchesFlow, HypresCriterionCanBeAskedForByName) {
+  const std::string parameters = "ExplicitSolver/PressureSolver/Parameters";
+  const Arguments loose = in_arches(below(parameters, {"tolerance=1e-2"}));
+  const Arguments own = loose + Arguments{"Solver="};
+  EXPECT_NE(jet_energy(own), jet_energy(loose));
+  EXPECT_EQ(jet_energy(own + in_arches(below(parameters, {"norm=Residual", "criteria=RightSide"}))),
+            jet_energy(loose));
+}
+
+TEST(ArchesFlow, ALaterFaceOfAnotherNameReplacesASide) {
+  const Arguments later = {"Face[7]/@name=first", "Face[8]/@name=second", "Face[8]/@side=z+",
+                           "Face[8]/BCType/@label=door", "Face[8]/BCType/@var=OpenBC"};
+  EXPECT_EQ(jet_energy(below("Grid/BoundaryConditions", later)),
+            jet_energy({"Grid/BoundaryConditions/Face[7]/BCType[1]/@var=OpenBC"}));
+}
+
 TEST(ArchesFlow, UintahsSchemeKeepsMassAndTheConservativeOneScalarsToo) {
   EXPECT_LT(balance_error(Workspace().simulate(own_input("jet"), {}), "mass"), 1e-11);
   for (const char* order : {"first", "second", "third"}) {

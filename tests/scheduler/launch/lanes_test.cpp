@@ -155,6 +155,7 @@ std::map<std::array<int, 4>, double> iterate_to_roots() {
 TEST(Lanes, EndAnIterationEachAtItsOwnPass) {
   const auto values = iterate_to_roots<true>();
   EXPECT_EQ(values, iterate_to_roots<false>());
+  if (!world().is_root()) return;
   std::set<double> passes;
   for (int i = 0; i < 19; ++i) {
     const double square = square_at({i, 0, 0});

@@ -49,7 +49,7 @@ TEST(BadInput, GetsFileLineCauseAndRemedy) {
   const auto refused = [](const std::string& from, const std::string& to, const Arguments& parts) {
     expect_bad_input(edited("diffusion", from, to), {}, parts);
   };
-  refused("\"diffusion\"", "\"arches\"", {"in.ups:7", "'arches' is not supported", "burgers3d"});
+  refused("\"diffusion\"", "\"wasatch\"", {"in.ups:7", "'wasatch' is not supported", "burgers3d"});
   refused("\"temperature\"", "\"Temperature\"", {"in.ups:22", "Did you mean 'temperature'"});
   refused("</Diffusion>", "<dlet>1</dlet></Diffusion>", {"in.ups:27", "Did you mean 'delt'"});
   refused("</Diffusion>", "<delt>0</delt></Diffusion>", {"in.ups:13", "positive step"});

@@ -113,11 +113,11 @@ TEST(LoopDeclarations, RefuseWhatWouldHaveNoOneValue) {
 }
 
 TEST(LoopDeclarations, ThatSkipStepsLeaveNothingUndefined) {
-  const auto with_rare_loop = [](const Declare& within, const Declare& after) -> Declare {
+  const auto with_rare_loop = [](const Declare& in_loop, const Declare& after) -> Declare {
     return [=](Tasks& tasks) {
       tasks.repeat("spin", until_positive(first_sum), [&] {
         sum_up(tasks, first_sum, every(2));
-        within(tasks);
+        in_loop(tasks);
       });
       after(tasks);
     };
