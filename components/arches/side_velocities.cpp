@@ -1,5 +1,6 @@
 // The velocity on the sides and beyond them.
 #include "arches/flow.hpp"
+#include "reading.hpp"
 
 namespace selvage::components::fire {
 namespace {
@@ -114,7 +115,7 @@ int sign_of(Face face) { return is_high(face) ? 1 : -1; }
 /// For each zone, 1 if it opens to gas at rest.
 LookupTable<0> ambient_zones(const Domain& domain) {
   const auto is_open = [](const Input& entry) {
-    return entry.get<std::string>("@var") == "OpenBC";
+    return is_mistyped(entry.get<std::string>("@var"), "OpenBC");
   };
   std::vector<double> flags;
   for (const Zone& zone : domain.zones())

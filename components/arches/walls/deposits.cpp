@@ -1,6 +1,7 @@
 // The models `deposition_velocity` and `deposition_enthalpy`: what the walls gain from particles.
 #include "arches/walls/heat_transfer.hpp"
 #include "arches/walls/sticking.hpp"
+#include "reading.hpp"
 
 namespace selvage::components::fire::wall {
 namespace {
@@ -107,7 +108,7 @@ class DepositModel final : public Model {
       : kernel_(kernel) {
     if (setup.provides(labels.back())) block.fail("this model is given twice", "Remove one");
     const auto is_rate = [](const Input& model) {
-      return model.get<std::string>("@type") == "rate_deposition";
+      return is_mistyped(model.get<std::string>("@type"), "rate_deposition");
     };
     if (std::ranges::none_of(setup.block.child("ParticleModels").children("model"), is_rate))
       block.fail("nothing is deposited", "Add a <model> of the type rate_deposition");
@@ -136,7 +137,7 @@ class DepositModel final : public Model {
 /// Whether a source gives the gas the fuel of the particles that are deposited.
 bool releases_organics(const Setup& setup) {
   return std::ranges::any_of(sources_of(setup), [](const Input& source) {
-    return source.get<std::string>("@type") == "coal_gas_devol" &&
+    return is_mistyped(source.get<std::string>("@type"), "coal_gas_devol") &&
            source.find_child("devol_BirthDeath").has_value();
   });
 }
@@ -149,7 +150,7 @@ std::unique_ptr<Model> deposition_velocity(const Input& block, Setup& setup) {
   if (const std::optional<Input> walls = sides ? sides->find_child("WallHT") : std::nullopt) {
     kernel.share = read_relaxation(*walls);
     for (const Input& model : walls->children("model")) {
-      if (model.get<std::string>("@type") == "coal_region_ht")
+      if (is_mistyped(model.get<std::string>("@type"), "coal_region_ht"))
         kernel.density = coal::Coal(block).ash_density * (1 - loose_porosity(model));
     }
   }

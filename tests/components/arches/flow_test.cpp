@@ -130,7 +130,7 @@ TEST(ArchesFlow, AnOpenSideLosesPressureByBernoullisLaw) {
   const Workspace workspace;
   Arguments sides = below("Face[1]/BCType[1]", {"value=-2 0 0"}) +
                     below("Face[2]/BCType[1]", {"value=-2 0 0"}) +
-                    Arguments{"Face[2]/BCType[2]/value=0", "Face[3]/BCType[1]/@var=OpenBC"};
+                    Arguments{"Face[2]/BCType[2]/value=0", "Face[3]/BCType[1]/@var=openbc"};
   for (int n = 0; n < 4; ++n) sides.emplace_back("Face[4]=");
   simulate(workspace, "jet",
            below("Grid/BoundaryConditions", sides) + in_arches({"BoundaryConditions="}) +
