@@ -2,10 +2,7 @@ add_library(selvage_components STATIC dense/dense.cpp euler/settings.cpp euler/s
             euler/samples.cpp
             incompressible/settings.cpp incompressible/side_checks.cpp incompressible/side_walls.cpp
             incompressible/sides.cpp
-            rmcrt/levels.cpp rmcrt/settings.cpp scattering/near_field.cpp scattering/scattering.cpp
-            scattering/series.cpp scattering/settings.cpp scattering/single_layer.cpp
-            scattering/solution.cpp scattering/surface.cpp scattering/mesh_file.cpp
-            scattering/assimp_reader.cpp scattering/gmsh_reader.cpp)
+            rmcrt/levels.cpp rmcrt/settings.cpp)
 selvage_kernel_sources(selvage_components burger/burger.cpp burgers3d/burgers3d.cpp
                        diffusion/diffusion.cpp euler/euler.cpp euler/gravity.cpp
                        euler/side_tasks.cpp euler/sides.cpp hotspot/hotspot.cpp
@@ -52,7 +49,8 @@ selvage_large_component(ice
     models/passive_scalar.cpp models/simple_burn.cpp models/steady_burn.cpp models/surface.cpp)
 selvage_large_component(mpmice TOGETHER cells.cpp mpmice.cpp particles.cpp)
 selvage_large_component(arches
-  TOGETHER arches.cpp balances.cpp carried_density.cpp domain.cpp intrusion_inlets.cpp measures.cpp
+  TOGETHER arches.cpp balances.cpp carried_density.cpp domain.cpp face_density.cpp
+    intrusion_inlets.cpp measures.cpp
     momentum.cpp projection.cpp properties.cpp scalars.cpp side_velocities.cpp turbulence.cpp
     wall_temperatures.cpp coal/char_shaddix.cpp coal/char_smith.cpp coal/classes.cpp coal/coal.cpp
     coal/convection.cpp coal/devolatilisation.cpp coal/dqmom.cpp coal/gas_sources.cpp coal/heat.cpp
@@ -65,6 +63,16 @@ selvage_large_component(arches
     rays/levels.cpp rays/rays.cpp walls/areas.cpp walls/ash.cpp walls/ash_fits.cpp
     walls/ash_walls.cpp walls/cells.cpp walls/convection.cpp walls/deposition.cpp walls/deposits.cpp
     walls/flow_rates.cpp walls/heat_flux.cpp walls/heat_transfer.cpp walls/walls.cpp)
+selvage_large_component(boundary_elements
+  ON_HOST assimp_reader.cpp direct_solver.cpp galerkin_matrix.cpp gmsh_reader.cpp integrals.cpp
+    mesh_file.cpp settings.cpp surface.cpp)
+selvage_large_component(scattering
+  ALONE single_layer.cpp
+  ON_HOST near_field.cpp scattering.cpp series.cpp settings.cpp solution.cpp)
+selvage_large_component(rcs
+  ALONE distant_functions.cpp
+  ON_HOST absorbers.cpp ball_tree.cpp conductor.cpp files.cpp grading.cpp impedance_matrix.cpp
+    orientation.cpp pair_integrals.cpp plot.cpp rcs.cpp settings.cpp solution.cpp)
 
 # On a GPU rays wait for memory, so more threads beat more registers. On a core their lanes must be
 # packed into vectors, which fuses nothing, since all lanes do the same.
@@ -82,7 +90,7 @@ function(selvage_mesh_library name header formats)
   find_path(${macro}_INCLUDE ${header})
   find_library(${macro}_LIBRARY ${CMAKE_SHARED_LIBRARY_PREFIX}${name}${CMAKE_SHARED_LIBRARY_SUFFIX})
   if(NOT ${macro}_INCLUDE OR NOT ${macro}_LIBRARY)
-    message(NOTICE "No shared ${name} was found, so scattering reads no ${formats} files. Install "
+    message(NOTICE "No shared ${name} was found, so rcs and scattering read no ${formats} files. Install "
                    "it (Debian: lib${name}-dev), or add its prefix to CMAKE_PREFIX_PATH.")
     return()
   endif()
@@ -92,8 +100,8 @@ function(selvage_mesh_library name header formats)
     file(READ_SYMLINK ${file} file)
   endif()
   cmake_path(GET file FILENAME file)
-  target_include_directories(selvage_components SYSTEM PRIVATE ${${macro}_INCLUDE})
-  set_property(SOURCE scattering/${name}_reader.cpp PROPERTY COMPILE_DEFINITIONS
+  target_include_directories(selvage_boundary_elements SYSTEM PRIVATE ${${macro}_INCLUDE})
+  set_property(SOURCE boundary_elements/${name}_reader.cpp PROPERTY COMPILE_DEFINITIONS
                ${macro}="${${macro}_LIBRARY}" ${macro}_FILE="${file}")
 endfunction()
 selvage_mesh_library(assimp assimp/cimport.h "STL, OBJ, PLY or OFF")

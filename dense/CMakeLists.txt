@@ -1,6 +1,7 @@
 # Like a component, the dense solver sees only the public headers.
 selvage_layer(dense SOURCES backward_error.cpp blas.cpp factoring.cpp host_kernels.cpp
                             substitution.cpp tiled_matrix.cpp)
+add_subdirectory(block_low_rank)
 add_subdirectory(compression)
 foreach(layer core taskgraph scheduler simulation)
   target_include_directories(selvage_dense PRIVATE ${PROJECT_SOURCE_DIR}/${layer}/include)
@@ -34,7 +35,7 @@ elseif(SELVAGE_BACKEND STREQUAL "hip")
   endif()
 endif()
 if(gpu_blas)
-  selvage_kernel_sources(selvage_dense tuned/gpu_kernels.cpp)
+  selvage_kernel_sources(selvage_dense tuned/batched_kernels.cpp tuned/gpu_kernels.cpp)
   target_link_libraries(selvage_dense PRIVATE selvage_kokkos) # for the compiler's options
   target_compile_definitions(selvage_dense PRIVATE SELVAGE_GPU_BLAS="${gpu_blas}")
 elseif(SELVAGE_BACKEND MATCHES "hip|sycl")

@@ -1,6 +1,5 @@
 // The tasks of a factorisation, and the order in which they are inserted.
-#include <cmath>
-
+#include "dense/pivot_verdict.hpp"
 #include "dense/tile_tasks.hpp"
 
 namespace selvage {
@@ -15,30 +14,6 @@ constexpr int panel_width = 4;
 struct Band {
   int begin = 0;
   int end = 0;
-};
-
-/// All that the message about a bad pivot needs.
-struct DiagonalTile {
-  std::string matrix;
-  int index;
-  int first_row;
-  bool needs_positive;
-
-  std::string describe(const PivotCheck& check) const {
-    const std::string place = fmt::format("the pivot of row {}, in tile ({},{}) of matrix '{}',",
-                                          first_row + check.bad.row, index, index, matrix);
-    if (!std::isfinite(check.bad.size) || !std::isfinite(check.tiny)) {
-      return place + " is not finite, or an entry beside it. Check the entries, or scale them.";
-    }
-    if (needs_positive && check.bad.size < -check.tiny) {
-      return fmt::format("{} is {:.3g}, so the matrix is not positive definite. Factor it by LU.",
-                         place, check.bad.size);
-    }
-    return fmt::format(
-        "{} is tiny: {:.3g}, and it must exceed {:.3g}. The solver does not pivot, so reorder or "
-        "scale the equations, and check that they are not singular.",
-        place, check.bad.size, check.tiny);
-  }
 };
 
 template <class T>
@@ -156,19 +131,9 @@ class Factoring {
       });
     };
     flow_.insert(how, task, modify(tile.handle), modify(checks_[k]));
-
-    // A GPU cannot throw. The verdicts form a chain, so the first bad pivot is the one reported.
-    const DiagonalTile diagonal{a_.name(), k, k * shape_.tile,
-                                shape_.is_symmetric && std::floating_point<T>};
-    const auto judge = [diagonal](Site& /*site*/, std::span<PivotCheck> check, auto... /*before*/) {
-      if (check[0].bad.row >= 0) throw std::runtime_error(diagonal.describe(check[0]));
-    };
-    const Insertion verdict{.name = "check pivots", .urgent = true};
-    if (k == 0) {
-      flow_.insert(verdict, judge, modify(checks_[k]));
-    } else {
-      flow_.insert(verdict, judge, modify(checks_[k]), read(checks_[k - 1]));
-    }
+    insert_verdict(flow_,
+                   {a_.name(), k, k * shape_.tile, shape_.is_symmetric && std::floating_point<T>},
+                   checks_[k], k > 0 ? checks_[k - 1] : Handle<PivotCheck[]>());
   }
 
   void drop_copies(Band panel) const {

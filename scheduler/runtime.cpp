@@ -66,7 +66,7 @@ Runtime::Runtime(const Program& program, const Layout& layout, const Plans& plan
                recent_results_,
                options_,
                {&for_flows_, &backend, &timeline_, options_.policy, &flow_tally_,
-                options_.synchronous, &saved_texts_, ranks_on_node_}},
+                options_.synchronous, &saved_texts_, ranks_on_node_, options_.show_progress}},
       backup_(context_) {
   bind_plans();
   if (options_.measures_costs) {

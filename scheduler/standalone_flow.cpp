@@ -10,9 +10,15 @@ FlowTally run_flow(const Communicator& ranks, const Backend& backend, const Runt
   const Communicator own(ranks.handle());
   Timeline timeline(options.workers + 1, backend.device_count(), false);
   FlowTally tally;
-  const FlowSetting setting{&own,           &backend,         &timeline,
-                            options.policy, &tally,           options.synchronous,
-                            nullptr,        own.node().size()};
+  const FlowSetting setting{&own,
+                            &backend,
+                            &timeline,
+                            options.policy,
+                            &tally,
+                            options.synchronous,
+                            nullptr,
+                            own.node().size(),
+                            options.show_progress};
   std::vector<JobGraph::Vertex> vertices;
   vertices.push_back(
       {.job = make_flow_job("flow", function, setting), .name = "task 'flow'", .may_wait = true});

@@ -3,12 +3,9 @@
 
 #include <selvage/matrix_view.hpp>
 
-#include "surface.hpp"
+#include "boundary_elements/surface.hpp"
 
 namespace selvage::components::bem {
-
-/// The integral of 1 / |point - y| over the triangle's y, in closed form.
-double potential(const Triangle& triangle, const Vec3& point);
 
 /// The mean of exp(ikr) / r over all pairs of one triangle's points.
 Complex mean_within(const Triangle& triangle, double wavenumber);

@@ -2,23 +2,14 @@
 #include <selvage/component.hpp>
 #include <selvage/components.hpp>
 
-#include <charconv>
 #include <numbers>
 
+#include "boundary_elements/text.hpp"
 #include "series.hpp"
 #include "solution.hpp"
 
 namespace selvage::components {
 namespace {
-
-void add_csv_row(std::string& table, std::initializer_list<double> values) {
-  for (const double value : values) {
-    std::array<char, 32> text{};
-    table.append(text.data(), std::to_chars(text.data(), text.data() + text.size(), value).ptr) +=
-        ',';
-  }
-  table.back() = '\n';
-}
 
 class Scattering : public Component {
  public:
@@ -29,15 +20,15 @@ class Scattering : public Component {
   void advance(Tasks& tasks) override {
     require_blas();
     tasks.step_size(1);
-    if (!settings_.sphere_radius) {
+    if (!settings_.body.sphere_radius) {
       const auto on_mesh = [this](Flow& flow, double& residual, double& bytes) {
         solve_and_save(flow, residual, bytes);
       };
       tasks.flow("solve", on_mesh, computes(residual_), computes(bytes_));
       return;
     }
-    const auto on_sphere = [this, radius = *settings_.sphere_radius](Flow& flow, double& residual,
-                                                                     double& bytes, double& error) {
+    const auto on_sphere = [this, radius = *settings_.body.sphere_radius](
+                               Flow& flow, double& residual, double& bytes, double& error) {
       error = error_of(solve_and_save(flow, residual, bytes), {radius, wavenumber(flow)});
     };
     tasks.flow("solve", on_sphere, computes(residual_), computes(bytes_), computes(error_));
@@ -49,14 +40,15 @@ class Scattering : public Component {
 
   std::vector<MemoryNeed> memory_needs(int rank, int ranks) const override {
     const bem::SolveBytes bytes = bem::bytes_to_solve(settings_, rank, ranks);
+    const bool is_dense = settings_.solver.method == bem::SolverSettings::Method::dense;
     const std::string coarsen = "Use fewer triangles";
     const MemoryNeed surface{"the triangles", bytes.surface, input_, coarsen, blas_buffer_bytes};
     const double far_field = bytes.far_field + (rank == 0 ? static_cast<double>(table_bytes()) : 0);
     if (far_field > bytes.factor + bytes.sources)
       return {surface, {"the far field and its table", far_field, input_, "Use fewer angles"}};
     return {surface,
-            {settings_.tolerance ? "the compressed matrix" : "the matrix", bytes.factor, input_,
-             coarsen + (settings_.tolerance ? "" : " or the compressed solver")},
+            {is_dense ? "the matrix" : "the compressed matrix", bytes.factor, input_,
+             coarsen + (is_dense ? " or the compressed solver" : "")},
             {"the sources of all incidences", bytes.sources, input_, "Use fewer incidences"}};
   }
 
@@ -83,12 +75,12 @@ class Scattering : public Component {
     auto amplitude = solution.observed.begin();
     for (int n = 0; n < settings_.incidence.size(); ++n) {
       const double incidence = settings_.incidence.degrees[n];
-      add_csv_row(by_angle, {k, incidence, full_angle * std::norm(solution.backward[n]),
-                             full_angle / k * solution.forward[n].imag()});
+      bem::add_csv_row(by_angle, {k, incidence, full_angle * std::norm(solution.backward[n]),
+                                  full_angle / k * solution.forward[n].imag()});
       for (const double observation : settings_.observation.degrees) {
         const Complex f = *amplitude++;
-        add_csv_row(by_pair,
-                    {k, incidence, observation, full_angle * std::norm(f), f.real(), f.imag()});
+        bem::add_csv_row(
+            by_pair, {k, incidence, observation, full_angle * std::norm(f), f.real(), f.imag()});
       }
     }
     flow.save("cross_section.csv", std::move(by_angle));

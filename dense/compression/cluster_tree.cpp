@@ -10,15 +10,17 @@ double ClusterTree::Cluster::diameter() const {
   return std::sqrt(dot(upper - lower, upper - lower));
 }
 
-ClusterTree::ClusterTree(std::span<const Ball> unknowns, int most_tiles) : order_(unknowns.size()) {
+ClusterTree::ClusterTree(std::span<const Ball> unknowns, int most_tiles, int least_side)
+    : order_(unknowns.size()) {
   constexpr std::int64_t most_in_leaf = 100;
-  // At least 64 t^2 rows for t tiles: then the last tile is nearly as large as the others.
-  constexpr std::int64_t least_rows_per_tile_pair = 64;
   const int size = static_cast<int>(unknowns.size());
-  while (2 * tiles_ <= most_tiles && least_rows_per_tile_pair * 4 * tiles_ * tiles_ <= size)
-    tiles_ *= 2;
-  tile_size_ = (size + tiles_ - 1) / tiles_;
   while (size > most_in_leaf << depth_) ++depth_;
+  // With far more rows in a tile than there are tiles, the last is nearly as large as the others.
+  while (2 * tiles_ <= std::min(most_tiles, 1 << depth_) &&
+         2 * tiles_ * least_side <= std::sqrt(size)) {
+    tiles_ *= 2;
+  }
+  tile_size_ = (size + tiles_ - 1) / tiles_;
 
   std::iota(order_.begin(), order_.end(), 0);
   clusters_.resize(std::size_t{2} << depth_);

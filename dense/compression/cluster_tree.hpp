@@ -20,7 +20,8 @@ class ClusterTree {
     double diameter() const;
   };
 
-  ClusterTree(std::span<const Ball> unknowns, int most_tiles);
+  /// A tile has at least `least_side` times the square root of the unknowns, unless it is alone.
+  ClusterTree(std::span<const Ball> unknowns, int most_tiles, int least_side);
 
   const std::vector<int>& order() const { return order_; }
   int tiles() const { return tiles_; }

@@ -4,10 +4,18 @@
 
 #include "dense/blas.hpp"
 #include "dense/compression/tiles.hpp"
+#include "dense/tolerance.hpp"
 
 namespace selvage {
 
-Clusters::Clusters(std::span<const Ball> unknowns, int most_tiles) {
+Clusters Clusters::for_block_low_rank(std::span<const Ball> unknowns, int most_tiles) {
+  return {unknowns, most_tiles, 3};
+}
+
+Clusters::Clusters(std::span<const Ball> unknowns, int most_tiles)
+    : Clusters(unknowns, most_tiles, 8) {}
+
+Clusters::Clusters(std::span<const Ball> unknowns, int most_tiles, int least_side) {
   constexpr std::size_t most_unknowns = std::size_t{1} << 30;
   if (unknowns.empty() || unknowns.size() > most_unknowns || most_tiles < 1) {
     throw std::invalid_argument(
@@ -20,7 +28,7 @@ Clusters::Clusters(std::span<const Ball> unknowns, int most_tiles) {
         fmt::format("unknown {} has no place. Give it a finite centre and a radius of 0 or more.",
                     &ball - unknowns.data()));
   }
-  tree_ = std::make_shared<const compression::ClusterTree>(unknowns, most_tiles);
+  tree_ = std::make_shared<const compression::ClusterTree>(unknowns, most_tiles, least_side);
 }
 
 std::span<const int> Clusters::order() const { return tree_->order(); }
@@ -29,10 +37,7 @@ int Clusters::tile() const { return tree_->tile_size(); }
 
 CompressedFactors::CompressedFactors(Flow& flow, const std::string& name, const Clusters& clusters,
                                      Entries entries, double tolerance) {
-  if (std::isnan(tolerance) || tolerance < least_tolerance || tolerance > most_tolerance) {
-    throw std::invalid_argument(fmt::format("matrix '{}' has the tolerance {}. Use {} to {}.", name,
-                                            tolerance, least_tolerance, most_tolerance));
-  }
+  dense::require_tolerance(name, tolerance);
   dense::openblas();
   tiles_ = std::make_shared<compression::Tiles>(flow, name, clusters.tree_);
   tiles_->assemble(std::move(entries), tolerance);

@@ -72,8 +72,9 @@ void Tiles::factor() {
     subtract_product(c, a, b);
   };
   const auto square = [](Site& /*site*/, const Block& a, Block& c) { subtract_product(c, a, a); };
+  flow_->show_progress("factoring " + name_, 0, flow_->create<char>("the start of " + name_, 0));
   for (int k = 0; k < count_; ++k) {
-    const auto diagonal = [first = k * tree_->tile_size()](Site& /*site*/, Block& a, double tiny) {
+    const auto diagonal = [first = k * tree_->tile_size()](Site& /*site*/, Block& a, double& tiny) {
       if (const std::optional<dense::BadPivot> bad = compression::factor(a, tiny)) {
         throw std::runtime_error(fmt::format(
             "the pivot of row {} has the size {:.3g}, which is tiny or not finite. The matrix is "
@@ -82,7 +83,8 @@ void Tiles::factor() {
       }
     };
     flow_->insert({.name = "factor", .priority = priority(k, k)}, diagonal, modify(tile(k, k)),
-                  read(tiny_pivots_[k]));
+                  modify(tiny_pivots_[k]));
+    flow_->show_progress("factoring " + name_, (k + 1.0) / count_, tiny_pivots_[k]);
     for (int i = k + 1; i < count_; ++i) {
       flow_->insert({.name = "divide", .priority = priority(k, k)}, divide, read(tile(k, k)),
                     modify(tile(i, k)));

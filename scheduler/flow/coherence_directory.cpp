@@ -190,6 +190,13 @@ void CoherenceDirectory::release(std::span<const Pool::Claim> claims, int device
   for (const Pool::Claim& claim : claims) stores_[device].pool.release(claim, only_version);
 }
 
+void CoherenceDirectory::forget_destroyed(std::span<const Pool::Claim> claims, int device) {
+  for (const Pool::Claim& claim : claims) {
+    if (directory_[claim.subarray].local_copy.expired())
+      stores_[device].pool.forget(claim.subarray);
+  }
+}
+
 bool CoherenceDirectory::advance() {
   const auto logger = [this](int label) {
     return [this, label](const auto& /*item*/, const DeviceTimer& timer) {

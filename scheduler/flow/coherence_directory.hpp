@@ -36,6 +36,8 @@ class CoherenceDirectory {
   std::optional<std::vector<Pool::Claim>> claim(const FlowTask& flow_task, int device,
                                                 Device::Stream stream);
   void release(std::span<const Pool::Claim> claims, int device);
+  /// Frees the room of those that have been destroyed since, such as scratch memory.
+  void forget_destroyed(std::span<const Pool::Claim> claims, int device);
 
   /// Returns whether any copy has ended.
   bool advance();

@@ -4,7 +4,17 @@
 
 #include <algorithm>
 
+#include "scheduler/flow/site_memory.hpp"
+
 namespace selvage {
+
+void FlowTask::add_parameter(const Need& need) {
+  auto known = std::ranges::find(needs, need.local_copy, &Need::local_copy);
+  if (known == needs.end()) known = needs.insert(known, need);
+  known->reads = known->reads || need.reads;
+  known->writes = known->writes || need.writes;
+  parameters.push_back(static_cast<int>(known - needs.begin()));
+}
 
 std::string FlowTask::description() const {
   const auto written = std::find_if(needs.begin(), needs.end(), std::mem_fn(&Need::writes));
@@ -48,7 +58,8 @@ void DependencyTracker::note_reader(LocalCopy& local_copy, std::int64_t number) 
 /// With several devices, the policy places a task only once it is ready. Between the urgent stream
 /// and the others, a task that waited on its stream would hold up those that need not.
 bool DependencyTracker::may_follow(const FlowTask& earlier, const FlowTask& later) const {
-  return devices_ == 1 && later.runs != Runs::on_cores && later.urgent == earlier.urgent;
+  return devices_ == 1 && later.runs != Runs::on_cores && later.urgent == earlier.urgent &&
+         !later.when_ready;
 }
 
 void DependencyTracker::link(std::int64_t earlier, FlowTask& later) {
@@ -65,6 +76,7 @@ void DependencyTracker::link(std::int64_t earlier, FlowTask& later) {
 
 void DependencyTracker::release(FlowTask& flow_task) {
   if (--flow_task.waiting > 0) return;
+  if (flow_task.when_ready) flow_task.when_ready();
   if (devices_ == 0 && flow_task.kind == FlowTask::Kind::task) {
     run_on_cores(flow_task);
     return;
@@ -102,24 +114,38 @@ void DependencyTracker::run(FlowTask& flow_task, int worker) {
     } catch (const std::exception& error) {
       fail(flow_task, error.what());
     }
-    call(flow_task, {}, addresses);
+    detail::SiteMemory memory;
+    call(std::array{&flow_task}, {.memory = &memory}, addresses);
     if (flow_task.times != nullptr) flow_task.times->on_core = seconds_now() - start;
   }
   complete(flow_task);
   --on_cores_;  // The flow may end with this.
 }
 
-void DependencyTracker::call(FlowTask& flow_task, Site site, std::span<void* const> addresses) {
+void DependencyTracker::call(std::span<FlowTask* const> flow_tasks, Site site,
+                             std::span<void* const> addresses) {
   if (skips()) return;
+  const detail::BatchKind* batch = flow_tasks.front()->body.batch.get();
+  const FlowTask* blamed = flow_tasks.front();
   try {
-    std::vector<void*> parameters(flow_task.parameters.size());
-    std::transform(flow_task.parameters.begin(), flow_task.parameters.end(), parameters.begin(),
-                   [&](int need) { return addresses[need]; });
-    flow_task.body(site, parameters.data());
+    const std::shared_ptr<void> items = batch != nullptr ? batch->new_items() : nullptr;
+    std::vector<detail::UsedMemory> memory;
+    for (FlowTask* flow_task : flow_tasks) {
+      blamed = flow_task;
+      memory.clear();
+      for (const int need : flow_task->parameters) {
+        const LocalCopy& local_copy = *flow_task->needs[need].local_copy;
+        memory.push_back({addresses[need], local_copy.bytes, local_copy.new_size.get()});
+      }
+      flow_task->body.call(site, memory, items.get());
+      addresses = addresses.subspan(flow_task->needs.size());
+    }
+    blamed = flow_tasks.front();
+    if (batch != nullptr) batch->run(site, items.get());
   } catch (const std::exception& error) {
-    fail(flow_task, error.what());
+    fail(*blamed, error.what());
   } catch (...) {
-    fail(flow_task, "an exception of unknown type");
+    fail(*blamed, "an exception of unknown type");
   }
 }
 

@@ -42,11 +42,13 @@ struct FlowTask {
   std::int64_t data = 1;       ///< How many had been created.
 
   const TaskKind* task = nullptr;
-  detail::InsertedBody body = nullptr;
+  detail::InsertedBody body = {};
   std::vector<int> parameters = {};  ///< Indices of needs.
   int priority = 0;
   Runs runs = Runs::on_cores;
   bool urgent = false;
+  /// Called once the tasks before it have ended, which it then does not follow on a stream.
+  std::function<void()> when_ready = nullptr;
 
   int peer = 0;
   std::int64_t sequence = 0;  ///< Among the messages from its sender to its receiver.
@@ -65,6 +67,7 @@ struct FlowTask {
   void follow(const FlowTask& earlier) {
     behind[earlier.lane] = std::max(behind[earlier.lane], earlier.place);
   }
+  void add_parameter(const Need& need);
   /// Its kind and what it writes.
   std::string description() const;
 };
@@ -92,8 +95,9 @@ class DependencyTracker {
 
   /// Its data must be on the host.
   void run_on_cores(FlowTask& flow_task);
-  /// Calls the body, with an address for each need. What it throws becomes the failure.
-  void call(FlowTask& flow_task, Site site, std::span<void* const> addresses);
+  /// Runs one task or a batch, with an address for each need of each. What it throws becomes the
+  /// failure.
+  void call(std::span<FlowTask* const> flow_tasks, Site site, std::span<void* const> addresses);
   /// It is on a device. Its successors may follow at once, if that is sure to be theirs too.
   void started(FlowTask& flow_task, int lane, std::int64_t place);
   /// The flow task is gone after this.

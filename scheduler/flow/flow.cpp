@@ -57,6 +57,12 @@ void Flow::save(const std::string& name, std::string text) {
   });
 }
 
+std::function<void()> Flow::progress_report(std::string what, double fraction) const {
+  return [&show = inserter_->engine().setting().show_progress, what = std::move(what), fraction] {
+    if (show) show(what, fraction);
+  };
+}
+
 void Flow::wait() {
   inserter_->apply([&] { inserter_->wait(); });
 }

@@ -6,6 +6,8 @@
 #include <bit>
 #include <numeric>
 
+#include "scheduler/flow/site_memory.hpp"
+
 namespace selvage::detail {
 namespace {
 
@@ -13,7 +15,35 @@ namespace {
 const Datum* leading_datum(std::span<const DataUse> uses) {
   const auto written = std::find_if(uses.begin(), uses.end(), std::mem_fn(&DataUse::writes));
   if (written != uses.end()) return written->datum;
-  return uses.empty() ? nullptr : uses.front().datum;
+  const auto named = std::find_if(uses.begin(), uses.end(), std::mem_fn(&DataUse::reads));
+  return named != uses.end() ? named->datum : nullptr;
+}
+
+bool is_scratch(const DataUse& use) { return use.room && !use.writes; }
+
+std::int64_t bytes_of(const std::string& name, std::size_t size, std::size_t element_bytes) {
+  if (element_bytes > 0 && size > (std::size_t{1} << 56) / element_bytes) {
+    throw std::invalid_argument(
+        fmt::format("'{}' has {} elements, which no memory holds. Check its size.", name, size));
+  }
+  return static_cast<std::int64_t>(size * element_bytes);
+}
+
+struct KeptBytes {
+  void* to;
+  const void* from;
+  std::int64_t bytes;
+};
+
+/// Moving new contents out of their room leaves no small gaps in the pool.
+const std::shared_ptr<const BatchKind>& keeping() {
+  static const auto batch = std::make_shared<const BatchKind>(BatchKind{
+      []() -> std::shared_ptr<void> { return std::make_shared<std::vector<KeptBytes>>(); },
+      [](Site& site, const void* items) {
+        for (const KeptBytes& kept : *static_cast<const std::vector<KeptBytes>*>(items))
+          site.memory->copy(kept.to, kept.from, kept.bytes);
+      }});
+  return batch;
 }
 
 }  // namespace
@@ -68,11 +98,7 @@ std::shared_ptr<Datum> Inserter::create(std::string name, int owner, std::size_t
     throw std::invalid_argument(
         fmt::format("'{}' has the owner {}. Use a rank from 0 to {}.", name, owner, ranks() - 1));
   }
-  if (element_bytes > 0 && size > (std::size_t{1} << 56) / element_bytes) {
-    throw std::invalid_argument(
-        fmt::format("'{}' has {} elements, which no memory holds. Check its size.", name, size));
-  }
-  const auto bytes = static_cast<std::int64_t>(size * element_bytes);
+  const std::int64_t bytes = bytes_of(name, size, element_bytes);
   auto datum =
       std::make_shared<Datum>(Datum{this, std::move(name), created_++, owner, bytes, type});
   digest(owner);
@@ -85,14 +111,16 @@ std::shared_ptr<Datum> Inserter::create(std::string name, int owner, std::size_t
   // Pinning at the first eviction would hold the device up.
   if (owner == rank() && type == nullptr && engine_.devices() > 0) {
     datum->local_copy = new_local_copy(*datum);
-    datum->local_copy->make_room_on_host();
+    if (engine_.allocator()->pool_bytes > device_memory_) datum->local_copy->make_room_on_host();
   }
   return datum;
 }
 
 std::shared_ptr<LocalCopy> Inserter::new_local_copy(const Datum& datum) const {
-  return std::make_shared<LocalCopy>(
+  auto local_copy = std::make_shared<LocalCopy>(
       datum.name, datum.bytes, datum.type == nullptr ? engine_.allocator() : nullptr, datum.type);
+  local_copy->may_shrink = datum.is_resized;
+  return local_copy;
 }
 
 const TaskKind& Inserter::kind_called(const std::string& name) {
@@ -131,18 +159,29 @@ FlowTask Inserter::task(const Insertion& insertion, InsertedBody body,
           .urgent = insertion.urgent};
 }
 
-void Inserter::insert(const Insertion& insertion, InsertedBody body,
-                      std::span<const DataUse> uses) {
+void Inserter::check_uses(const Insertion& insertion, std::span<const DataUse> uses) {
   const std::string& title = *kind_called(insertion.name).title;
   for (const DataUse& use : uses) {
+    if (use.room) digest(bytes_of(insertion.name, use.room->size, use.room->element_bytes));
+    if (is_scratch(use)) continue;
     check(use.datum, title);
     if (use.datum->type != nullptr && insertion.runs != Runs::on_cores) {
       throw std::invalid_argument(
           fmt::format("{} may run on a device, but '{}' is an object. Use an array, or the cores.",
                       title, use.datum->name));
     }
+    if (use.datum->is_resized && !use.reads && !use.room) {
+      throw std::invalid_argument(
+          fmt::format("{} writes '{}', whose size a task has chosen. Use write_up_to or modify.",
+                      title, use.datum->name));
+    }
     digest(4 * use.datum->number + (use.reads ? 2 : 0) + (use.writes ? 1 : 0));
   }
+}
+
+void Inserter::insert(const Insertion& insertion, InsertedBody body,
+                      std::span<const DataUse> uses) {
+  check_uses(insertion, uses);
   const int runner = rank_for(insertion, uses);
   digest(runner);
   ++insertions_;
@@ -150,25 +189,66 @@ void Inserter::insert(const Insertion& insertion, InsertedBody body,
     if (use.reads) bring(*use.datum, runner, insertion);
   }
   for (const DataUse& use : uses) {
-    if (use.writes) give_to(*use.datum, runner);
+    if (use.writes && !use.room) give_to(*use.datum, runner);
   }
-  if (runner != rank()) return;
+  std::vector<std::shared_ptr<LocalCopy>> used;
+  if (runner == rank()) {
+    FlowTask flow_task = task(insertion, std::move(body), {});
+    for (const DataUse& use : uses) {
+      used.push_back(use.room ? new_room(use, flow_task.runs) : use.datum->local_copy);
+      flow_task.add_parameter({used.back(), use.reads, use.writes || use.room});
+    }
+    if (const Datum* leader = leading_datum(uses)) flow_task.datum = leader->number;
+    flow_task.data = std::max<std::int64_t>(created_, 1);
+    if (FlowTally* tally = engine_.setting().tally) ++tally->tasks;
+    add(std::move(flow_task));
+  }
+  for (std::size_t n = 0; n < uses.size(); ++n) {
+    const DataUse& use = uses[n];
+    if (!use.room || !use.writes) continue;
+    use.datum->bytes = static_cast<std::int64_t>(use.room->size * use.room->element_bytes);
+    use.datum->is_resized = true;
+    use.datum->local_copy.reset();
+    give_to(*use.datum, runner);
+    if (runner == rank()) keep_contents(insertion, use, std::move(used[n]));
+  }
+}
 
-  FlowTask flow_task = task(insertion, std::move(body), {});
-  for (const DataUse& use : uses) {
-    const auto is_its = [&](const FlowTask::Need& need) {
-      return need.local_copy == use.datum->local_copy;
-    };
-    auto need = std::find_if(flow_task.needs.begin(), flow_task.needs.end(), is_its);
-    if (need == flow_task.needs.end())
-      need = flow_task.needs.insert(need, {use.datum->local_copy, false, false});
-    need->reads = need->reads || use.reads;
-    need->writes = need->writes || use.writes;
-    flow_task.parameters.push_back(static_cast<int>(need - flow_task.needs.begin()));
-  }
-  if (const Datum* leader = leading_datum(uses)) flow_task.datum = leader->number;
-  flow_task.data = std::max<std::int64_t>(created_, 1);
-  if (FlowTally* tally = engine_.setting().tally) ++tally->tasks;
+std::shared_ptr<LocalCopy> Inserter::new_room(const DataUse& use, Runs runs) const {
+  auto room = std::make_shared<LocalCopy>(
+      use.writes ? use.datum->name : "scratch", use.room->size * use.room->element_bytes,
+      runs == Runs::on_cores ? unpinned_ : engine_.allocator(), nullptr);
+  if (!use.writes) return room;
+  room->new_size = std::static_pointer_cast<std::int64_t>(
+      room->allocator->allocate(room->name, sizeof(std::int64_t)));
+  *room->new_size = -1;
+  return room;
+}
+
+/// The array gets its memory only when its size is known.
+void Inserter::keep_contents(const Insertion& cause, const DataUse& use,
+                             std::shared_ptr<LocalCopy> room) {
+  const auto most = static_cast<std::int64_t>(use.room->size);
+  const std::int64_t* size = room->new_size.get();
+  const auto keep = [size, most](Site& /*site*/, std::span<const UsedMemory> memory, void* items) {
+    if (*size < 0 || *size > most) {
+      throw std::runtime_error(
+          fmt::format("the task that wrote it left its size at {}. Set that to between 0 and {}.",
+                      *size, most));
+    }
+    static_cast<std::vector<KeptBytes>*>(items)->push_back(
+        {memory[0].data, memory[1].data, memory[0].bytes});
+  };
+  Insertion insertion = cause;
+  insertion.name = "resize";
+  FlowTask flow_task = task(insertion, {keep, keeping()},
+                            {{use.datum->local_copy, false, true}, {std::move(room), true, false}});
+  flow_task.when_ready = [array = use.datum->local_copy.get(), size, most,
+                          each = static_cast<std::int64_t>(use.room->element_bytes)] {
+    array->shrink(each * std::clamp<std::int64_t>(*size, 0, most));
+  };
+  flow_task.datum = use.datum->number;
+  flow_task.data = created_;
   add(std::move(flow_task));
 }
 
@@ -186,10 +266,10 @@ void Inserter::bring(Datum& datum, int to, const Insertion& cause) {
   if (holders.empty()) {
     give_to(datum, to);
     if (to != rank()) return;
-    const auto clear = [bytes = datum.bytes](Site& /*site*/, void* const* data) {
-      if (bytes > 0) std::memset(*data, 0, bytes);
+    const auto clear = [](Site& /*site*/, std::span<const UsedMemory> memory, void* /*items*/) {
+      std::ranges::fill(memory[0].as<std::byte>(), std::byte{});
     };
-    add(task({.name = "clear", .priority = cause.priority, .urgent = cause.urgent}, clear,
+    add(task({.name = "clear", .priority = cause.priority, .urgent = cause.urgent}, {clear},
              {{datum.local_copy, false, true}}));
     return;
   }
@@ -205,10 +285,11 @@ void Inserter::send(const Datum& datum, int to) {
   std::shared_ptr<LocalCopy> sent = datum.local_copy;
   if (datum.type != nullptr) {
     sent = std::make_shared<LocalCopy>(datum.name, 0, nullptr, nullptr);
-    const auto pack = [type = datum.type, packed = sent.get()](Site& /*site*/, void* const* data) {
-      packed->adopt(type->pack(data[0]));
+    const auto pack = [type = datum.type, packed = sent.get()](
+                          Site& /*site*/, std::span<const UsedMemory> memory, void* /*items*/) {
+      packed->adopt(type->pack(memory[0].data));
     };
-    add(task({.name = "pack", .urgent = true}, pack,
+    add(task({.name = "pack", .urgent = true}, {pack},
              {{datum.local_copy, true, false}, {sent, false, true}}));
   }
   add({.kind = FlowTask::Kind::send,
@@ -228,11 +309,11 @@ void Inserter::receive(Datum& datum, int from) {
        .peer = from,
        .sequence = received_[from]++});
   if (datum.type == nullptr) return;
-  const auto unpack = [type = datum.type, packed = received.get()](Site& /*site*/,
-                                                                   void* const* data) {
-    type->unpack(data[0], packed->host_bytes());
+  const auto unpack = [type = datum.type, packed = received.get()](
+                          Site& /*site*/, std::span<const UsedMemory> memory, void* /*items*/) {
+    type->unpack(memory[0].data, packed->host_bytes());
   };
-  add(task({.name = "unpack", .urgent = true}, unpack,
+  add(task({.name = "unpack", .urgent = true}, {unpack},
            {{datum.local_copy, false, true}, {received, true, false}}));
 }
 

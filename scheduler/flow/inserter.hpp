@@ -12,6 +12,7 @@ struct Datum {
   int owner;
   std::int64_t bytes;
   const ObjectType* type;
+  bool is_resized = false;  ///< Then `bytes` is only a bound.
   /// The ranks that have its present value, in the order in which they got it. None while it is
   /// new.
   std::vector<int> holders = {};
@@ -63,6 +64,9 @@ class Inserter {
   const TaskKind& kind_called(const std::string& name);
   FlowTask task(const Insertion& insertion, InsertedBody body, std::vector<FlowTask::Need> needs);
   std::shared_ptr<LocalCopy> new_local_copy(const Datum& datum) const;
+  void check_uses(const Insertion& insertion, std::span<const DataUse> uses);
+  std::shared_ptr<LocalCopy> new_room(const DataUse& use, Runs runs) const;
+  void keep_contents(const Insertion& cause, const DataUse& use, std::shared_ptr<LocalCopy> room);
   void bring(Datum& datum, int to, const Insertion& cause);
   void send(const Datum& datum, int to);
   void receive(Datum& datum, int from);
@@ -79,6 +83,8 @@ class Inserter {
   int depth_ = FiberTasks::present_depth();
   Account account_ = WorkerSpan::present_account();
   int window_ = 1 << 14;
+  std::int64_t device_memory_ = engine_.device_memory();
+  std::shared_ptr<HostAllocator> unpinned_ = std::make_shared<HostAllocator>(nullptr);
   std::int64_t insertions_ = 0;
   std::int64_t created_ = 0;
   std::uint64_t digest_ = 0;

@@ -25,6 +25,7 @@ LocalCopy::LocalCopy(std::string its_name, std::int64_t its_bytes,
                      const detail::ObjectType* its_type)
     : name(std::move(its_name)),
       bytes(its_bytes),
+      first_bytes(its_bytes),
       allocator(std::move(its_allocator)),
       type(its_type) {
   if (allocator) allocator->pool_bytes += pool_bytes();
@@ -45,6 +46,12 @@ void LocalCopy::make_room_on_host() {
   } else if (allocator && !on_host) {
     on_host = allocator->allocate(name, bytes);
   }
+}
+
+void LocalCopy::shrink(std::int64_t new_bytes) {
+  const std::int64_t before = pool_bytes();
+  bytes = new_bytes;
+  allocator->pool_bytes -= before - pool_bytes();
 }
 
 void LocalCopy::adopt(std::vector<std::byte> packed) {

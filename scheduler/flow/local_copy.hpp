@@ -37,6 +37,8 @@ struct LocalCopy {
 
   /// For a writer that does not read.
   void make_room_on_host();
+  /// Of an array, before anything has written it.
+  void shrink(std::int64_t new_bytes);
   void adopt(std::vector<std::byte> packed);
   std::span<std::byte> host_bytes() const {
     return {static_cast<std::byte*>(on_host.get()), static_cast<std::size_t>(bytes)};
@@ -45,9 +47,13 @@ struct LocalCopy {
 
   std::string name;
   std::int64_t bytes;
+  std::int64_t first_bytes;  ///< Before it was shrunk.
+  bool may_shrink = false;
   std::shared_ptr<HostAllocator> allocator;
   const detail::ObjectType* type;
   std::shared_ptr<void> on_host;
+  /// If this is the room for an array's new contents: their size, where any processor can set it.
+  std::shared_ptr<std::int64_t> new_size;
 
   // The numbers of flow tasks, which may have ended.
   std::int64_t writer = -1;

@@ -16,6 +16,10 @@ constexpr std::array<Device::Stream, FlowTask::lanes> lane_streams{
 constexpr int urgent_lane = FlowTask::lanes - 1;
 /// On a device: so many that are urgent, and so many that are not.
 constexpr int most_tasks_ahead = 16;
+/// Batches are put on a device less far ahead, so that more tasks are ready to join each.
+constexpr int most_batches_ahead = 4;
+/// A batch takes at most this part of the pool, so that it does not evict what the next one needs.
+constexpr std::int64_t batches_in_pool = 4;
 /// So many tasks at an end of a line are considered, and the rest wait their turn.
 constexpr int most_considered = 32;
 /// Until a core has run a kind of task, it is taken to be so much slower than a GPU.
@@ -89,7 +93,9 @@ bool Offload::advance(DependencyTracker::News& news) {
 
 void Offload::expect(FlowTask& flow_task) {
   directory_.expect(flow_task);
-  flow_task.times = &times_[{flow_task.task, pool_bytes_of(flow_task)}];
+  std::int64_t bytes = 0;
+  for (const FlowTask::Need& need : flow_task.needs) bytes += need.local_copy->first_bytes;
+  flow_task.times = &times_[{flow_task.task, bytes}];
 }
 
 void Offload::enqueue(FlowTask& flow_task) {
@@ -136,18 +142,23 @@ bool Offload::retire() {
   for (int index = 0; index < std::ssize(logs_); ++index) {
     const int device = index / FlowTask::lanes;
     const auto ended = [&](const Launch& launch, const DeviceTimer& timer) {
-      FlowTask& flow_task = *launch.flow_task;
-      if (!follows_nothing(flow_task)) return false;  // Those are over too, and are retired first.
-      const Span span = timer.span(step_.number, flow_task.task->account.label);
+      const auto is_next = [&](const FlowTask* flow_task) { return follows_nothing(*flow_task); };
+      // Those before are over too, and are retired first.
+      if (!std::ranges::all_of(launch.flow_tasks, is_next)) return false;
+      const Span span = timer.span(step_.number, launch.flow_tasks.front()->task->account.label);
       if (step_.timed) setting_.timeline->add(span);
-      DeviceLoad& load = loads_[device];
-      double& forecast = flow_task.times->on_device;
-      load.seconds = --load.tasks == 0 ? 0 : std::max(load.seconds - forecast, 0.0);
-      // The least, since the first run loads kernels, and others share the device.
-      const double seconds = span.end - span.begin;
-      forecast = forecast > 0 ? std::min(forecast, seconds) : seconds;
+      const double seconds =
+          (span.end - span.begin) / static_cast<double>(launch.flow_tasks.size());
       directory_.release(launch.claims, device);
-      tracker_.complete(flow_task);
+      DeviceLoad& load = loads_[device];
+      for (FlowTask* flow_task : launch.flow_tasks) {
+        double& forecast = flow_task->times->on_device;
+        load.seconds = --load.tasks == 0 ? 0 : std::max(load.seconds - forecast, 0.0);
+        // The least, since the first run loads kernels, and others share the device.
+        forecast = forecast > 0 ? std::min(forecast, seconds) : seconds;
+        tracker_.complete(*flow_task);
+      }
+      directory_.forget_destroyed(launch.claims, device);
       return true;
     };
     has_ended = logs_[index].retire(ended) || has_ended;
@@ -178,7 +189,9 @@ bool Offload::place_one(Line& line) {
     }
     if (!directory_.gather(*flow_task, *device)) continue;
     if (auto claims = directory_.claim(*flow_task, *device, lane_streams[*lane])) {
-      launch(*flow_task, *device, *lane, std::move(*claims));
+      Launch launch{{flow_task}, std::move(*claims)};
+      if (flow_task->body.batch) fill_batch(launch, line, *device, *lane);
+      start(std::move(launch), *device, *lane);
       return true;
     }
     is_closed[*device] = true;
@@ -213,13 +226,13 @@ std::optional<int> Offload::choose_device(const FlowTask& flow_task) {
 }
 
 std::optional<int> Offload::choose_lane(const FlowTask& flow_task, int device) {
+  const int most = flow_task.body.batch ? most_batches_ahead : most_tasks_ahead;
   if (flow_task.urgent) {
-    return log_of(device, urgent_lane).size() < most_tasks_ahead ? std::optional(urgent_lane)
-                                                                 : std::nullopt;
+    return log_of(device, urgent_lane).size() < most ? std::optional(urgent_lane) : std::nullopt;
   }
   const StreamLog<Launch>& first = log_of(device, 0);
   const StreamLog<Launch>& second = log_of(device, 1);
-  if (first.size() + second.size() >= most_tasks_ahead) return std::nullopt;
+  if (first.size() + second.size() >= most) return std::nullopt;
   if (!first.has_passed(flow_task.behind[0])) return 0;
   return !second.has_passed(flow_task.behind[1]) || second.size() < first.size() ? 1 : 0;
 }
@@ -243,29 +256,58 @@ void Offload::refuse(FlowTask& flow_task, int device) {
   give_to_host(flow_task);
 }
 
-void Offload::launch(FlowTask& flow_task, int device, int lane, std::vector<Pool::Claim> claims) {
-  dequeue(flow_task);
-  directory_.note_writes(flow_task, device);
-  ++loads_[device].tasks;
-  loads_[device].seconds += flow_task.times->on_device;
-  ++setting_.tally->device_tasks;
-
-  std::vector<void*> addresses(claims.size());
-  std::transform(claims.begin(), claims.end(), addresses.begin(), std::mem_fn(&Pool::Claim::data));
-  Device& its_device = setting_.backend->device(device);
-  const Site::Kind kind = its_device.is_emulated() ? Site::Kind::emulated : Site::Kind::gpu;
-  StreamLog<Launch>& log = log_of(device, lane);
-  for (int other = 0; other < FlowTask::lanes; ++other) {
-    if (other != lane) log_of(device, other).hold_up(log.stream(), flow_task.behind[other]);
+/// Tasks that are ready together do not depend on each other.
+void Offload::fill_batch(Launch& launch, const Line& line, int device, int lane) {
+  const FlowTask& first = *launch.flow_tasks.front();
+  std::int64_t bytes = pool_bytes_of(first);
+  for (auto next = line.upper_bound(first.order()); next != line.end(); ++next) {
+    FlowTask& other = *next->second;
+    if (other.body.batch != first.body.batch || other.task != first.task) continue;
+    if (choose_device(other) != device || !directory_.gather(other, device)) continue;
+    bytes += pool_bytes_of(other);
+    if (bytes > directory_.capacity(device) / batches_in_pool) return;
+    const auto claims = directory_.claim(other, device, lane_streams[lane]);
+    if (!claims) return;
+    launch.flow_tasks.push_back(&other);
+    launch.claims.insert(launch.claims.end(), claims->begin(), claims->end());
   }
-  const std::int64_t place = log.put({&flow_task, std::move(claims)}, [&] {
-    its_device.call(log.stream(),
-                    [&tracker = tracker_, &flow_task, kind, device, addresses](void* stream) {
-                      tracker.call(flow_task, {kind, device, stream}, addresses);
-                    });
+}
+
+void Offload::start(Launch launch, int device, int lane) {
+  StreamLog<Launch>& log = log_of(device, lane);
+  std::array<std::int64_t, FlowTask::lanes> behind{};
+  for (FlowTask* flow_task : launch.flow_tasks) {
+    dequeue(*flow_task);
+    directory_.note_writes(*flow_task, device);
+    ++loads_[device].tasks;
+    loads_[device].seconds += flow_task->times->on_device;
+    ++setting_.tally->device_tasks;
+    std::ranges::transform(behind, flow_task->behind, behind.begin(), std::ranges::max);
+  }
+  ++setting_.tally->launches;
+  for (int other = 0; other < FlowTask::lanes; ++other) {
+    if (other != lane) log_of(device, other).hold_up(log.stream(), behind[other]);
+  }
+
+  std::vector<void*> addresses(launch.claims.size());
+  std::ranges::transform(launch.claims, addresses.begin(), &Pool::Claim::data);
+  Device& its_device = setting_.backend->device(device);
+  const bool is_emulated = its_device.is_emulated();
+  launch.memory =
+      is_emulated ? std::make_unique<detail::SiteMemory>()
+                  : std::make_unique<detail::SiteMemory>(*setting_.backend, device, log.stream());
+  const Site site{is_emulated ? Site::Kind::emulated : Site::Kind::gpu, device, nullptr,
+                  launch.memory.get(), &its_device.queue(log.stream())};
+  const std::vector<FlowTask*> flow_tasks = launch.flow_tasks;
+  const std::int64_t place = log.put(std::move(launch), [&] {
+    its_device.call(log.stream(), [&tracker = tracker_, flow_tasks, site, addresses](void* stream) {
+      Site on_stream = site;
+      on_stream.stream = stream;
+      tracker.call(flow_tasks, on_stream, addresses);
+    });
   });
   if (setting_.synchronous) its_device.finish(log.stream());
-  tracker_.started(flow_task, lane, place);
+  for (FlowTask* flow_task : flow_tasks) tracker_.started(*flow_task, lane, place);
 }
 
 /// A core takes the task that the devices would come to last.

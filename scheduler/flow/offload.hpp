@@ -1,6 +1,7 @@
 #pragma once
 
 #include "scheduler/flow/coherence_directory.hpp"
+#include "scheduler/flow/site_memory.hpp"
 
 namespace selvage {
 
@@ -19,9 +20,11 @@ class Offload {
   std::int64_t device_memory() const;
 
  private:
+  /// One task, or a batch.
   struct Launch {
-    FlowTask* flow_task;
-    std::vector<Pool::Claim> claims;
+    std::vector<FlowTask*> flow_tasks;
+    std::vector<Pool::Claim> claims;  ///< For each need of each.
+    std::unique_ptr<detail::SiteMemory> memory = nullptr;
   };
   using Line = std::map<FiberTask::Order, FlowTask*>;
 
@@ -42,7 +45,8 @@ class Offload {
   bool has_pool(int device);
   bool follows_nothing(const FlowTask& flow_task);
   void refuse(FlowTask& flow_task, int device);
-  void launch(FlowTask& flow_task, int device, int lane, std::vector<Pool::Claim> claims);
+  void fill_batch(Launch& launch, const Line& line, int device, int lane);
+  void start(Launch launch, int device, int lane);
   void share_with_cores();
   bool is_ready_on_host(const FlowTask& flow_task);
 

@@ -1,24 +1,27 @@
 #include "scheduler/flow/saved_texts.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
+#include <array>
 #include <cctype>
 #include <stdexcept>
 
 namespace selvage {
 
 void SavedTexts::add(std::int64_t step, const std::string& name, std::string text) {
+  constexpr std::array suffixes{".csv", ".json", ".txt", ".svg", ".vtp"};
   const std::string stem = name.substr(0, name.rfind('.'));
   const std::string suffix = name.substr(stem.size());
   const auto is_plain = [](unsigned char letter) {
     return std::isalnum(letter) != 0 || letter == '_' || letter == '-';
   };
   if (stem.empty() || !std::all_of(stem.begin(), stem.end(), is_plain) ||
-      (suffix != ".csv" && suffix != ".json" && suffix != ".txt")) {
+      std::ranges::count(suffixes, suffix) == 0) {
     throw std::invalid_argument(fmt::format(
-        "a flow cannot save '{}'. Use letters, digits, '_' and '-', and then .csv, .json or .txt.",
-        name));
+        "a flow cannot save '{}'. Use letters, digits, '_' and '-', and then one of {}.", name,
+        fmt::join(suffixes, ", ")));
   }
   const std::scoped_lock lock(mutex_);
   if (!by_step_[step]

@@ -24,7 +24,8 @@ struct RuntimeOptions {
   bool measures_costs = false;
   Pairing pairing = Pairing::never;  ///< Where there is a plan for it. All ranks agree on it.
   KernelOptions kernels = {};
-  bool synchronous = false;  ///< Wait for each launch, as a plain offloading code does.
+  bool synchronous = false;              ///< Wait for each launch, as a plain offloading code does.
+  ShowProgress show_progress = nullptr;  ///< Of the work within a flow.
 
   /// For tests: run ready jobs in a random order, on memory that starts as NaN.
   std::optional<unsigned> shuffle_seed = std::nullopt;

@@ -247,6 +247,10 @@ void Simulation::start_runtime(bool tracing) {
                          .pairing = takes_single_steps ? Pairing::never : Pairing::if_faster,
                          .kernels = kernels_,
                          .synchronous = options_.devices.synchronous};
+  options.show_progress = [progress = std::make_shared<WorkProgress>()](const std::string& what,
+                                                                        double fraction) {
+    if (const auto line = progress->line(what, fraction, seconds_now())) say(*line);
+  };
   if (!target_.team) {
     options.pin = [this](int thread, int threads) { placement_.pin(thread, threads); };
   }

@@ -65,4 +65,19 @@ void Progress::update(std::int64_t step, double time, double dt) {
                   std::isinf(left) ? "no end set" : format_duration(left) + " left"));
 }
 
+std::optional<std::string> WorkProgress::line(const std::string& what, double fraction,
+                                              double now) {
+  constexpr double least_gap = 5;
+  const std::scoped_lock lock(mutex_);
+  if (what != what_ || fraction == 0) {
+    what_ = what;
+    start_ = now;
+    next_line_ = least_gap;
+  }
+  const double elapsed = now - start_;
+  if (elapsed < next_line_) return std::nullopt;
+  next_line_ = elapsed + std::clamp(elapsed / 4, least_gap, 30.0);
+  return fmt::format("{}: {:.0f}% after {}", what, 100 * fraction, format_duration(elapsed));
+}
+
 }  // namespace selvage

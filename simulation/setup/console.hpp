@@ -1,6 +1,8 @@
 // What a run tells its user. The caller sees to it that only one rank speaks.
 #pragma once
 
+#include <mutex>
+#include <optional>
 #include <string>
 
 #include "core/settings/time_rules.hpp"
@@ -35,6 +37,20 @@ class Progress {
   std::int64_t first_step_;
   double first_time_;
   Stopwatch watch_;
+  double next_line_ = 0;
+};
+
+/// Prints how far some long work within a step has come: first after five seconds, then ever less
+/// often. Any thread may call.
+class WorkProgress {
+ public:
+  /// The line to print, if one is due. `now` is in seconds.
+  std::optional<std::string> line(const std::string& what, double fraction, double now);
+
+ private:
+  std::mutex mutex_;
+  std::string what_;
+  double start_ = 0;
   double next_line_ = 0;
 };
 

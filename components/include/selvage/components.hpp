@@ -26,6 +26,7 @@ ComponentType mpm();
 ComponentType mpmice();
 ComponentType poisson1();
 ComponentType poisson2();
+ComponentType rcs();
 ComponentType rmcrt();
 ComponentType rmpmice();
 ComponentType scattering();
@@ -36,10 +37,11 @@ ComponentType wave();
 
 /// All of them.
 inline std::vector<ComponentType> all() {
-  return {arches(),     benchmark(), burger(),   burgers3d(),      dense(),   diffusion(),
-          euler(),      hotspot(),   ice(),      incompressible(), lulesh(),  mpm(),
-          mpmice(),     poisson1(),  poisson2(), rmcrt(),          rmpmice(), scattering(),
-          solvertest(), tracers(),   wave()};
+  return {arches(),    benchmark(), burger(),  burgers3d(),  dense(),
+          diffusion(), euler(),     hotspot(), ice(),        incompressible(),
+          lulesh(),    mpm(),       mpmice(),  poisson1(),   poisson2(),
+          rcs(),       rmcrt(),     rmpmice(), scattering(), solvertest(),
+          tracers(),   wave()};
 }
 
 }  // namespace selvage::components

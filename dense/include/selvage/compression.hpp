@@ -26,6 +26,9 @@ class Clusters {
   /// A side of the matrix gets at most `most_tiles` matrix tiles, which are divided among the
   /// ranks.
   explicit Clusters(std::span<const Ball> unknowns, int most_tiles = 16);
+  /// With the smaller matrix tiles that suit `BlockLowRankFactors`.
+  static Clusters for_block_low_rank(std::span<const Ball> unknowns,
+                                     int most_tiles = MatrixShape::most_tiles);
 
   /// For each row of the matrix, its index in `unknowns`.
   std::span<const int> order() const;
@@ -34,6 +37,8 @@ class Clusters {
 
  private:
   friend class CompressedFactors;
+  Clusters(std::span<const Ball> unknowns, int most_tiles, int least_side);
+
   std::shared_ptr<const compression::ClusterTree> tree_;
 };
 

@@ -3,9 +3,11 @@
 /// name.
 #pragma once
 
-#include <selvage/detail/flow_data.hpp>
+#include <selvage/batch.hpp>
 #include <selvage/detail/values.hpp>
 #include <selvage/group.hpp>
+#include <selvage/handle.hpp>
+#include <selvage/site.hpp>
 #include <selvage/tasks.hpp>
 
 #include <array>
@@ -13,59 +15,6 @@
 #include <tuple>
 
 namespace selvage {
-
-/// Names data of one flow. `Handle<T[]>` is an array, which may go to devices, and `Handle<T>` an
-/// object, which stays on the host. Its memory is freed, on each rank and device, once the last
-/// copy of the handle is destroyed and the tasks that name it have ended.
-template <class T>
-class Handle {
- public:
-  /// An empty handle. `Flow::create` makes one that names data.
-  Handle() = default;
-  /// Whether it names data.
-  explicit operator bool() const { return datum_ != nullptr; }
-  /// The number of elements of an array, or 1 for an object.
-  std::size_t size() const { return size_; }
-  /// The rank that owns the data. By default, tasks that write it run there.
-  int owner() const { return owner_; }
-
-  /// For `Flow::insert`: the task reads the data, as a `std::span<const T>` or a `const T&`.
-  friend detail::TypedUse<const T> read(const Handle& handle) {
-    return {{handle.datum_.get(), true, false}, handle.size_};
-  }
-  /// The task reads and changes the data, as a `std::span<T>` or a `T&`.
-  friend detail::TypedUse<T> modify(const Handle& handle) {
-    return {{handle.datum_.get(), true, true}, handle.size_};
-  }
-  /// Like `modify`, but the old value is not fetched: an object is new, and the task must set all
-  /// of an array.
-  friend detail::TypedUse<T> write(const Handle& handle) {
-    return {{handle.datum_.get(), false, true}, handle.size_};
-  }
-
- private:
-  friend class Flow;
-  Handle(std::shared_ptr<detail::Datum> datum, std::size_t size, int owner)
-      : datum_(std::move(datum)), size_(size), owner_(owner) {}
-
-  std::shared_ptr<detail::Datum> datum_;
-  std::size_t size_ = 0;
-  int owner_ = 0;
-};
-
-/// Where a flow task is running. It is the task's first argument.
-struct Site {
-  /// The kinds of processor, and what a task may do on each.
-  enum class Kind : std::uint8_t {
-    core,      ///< A CPU core. The task may use `Group` and `yield_until`.
-    emulated,  ///< An emulated device. The task computes as on a core, on the device's thread.
-    gpu,       ///< A GPU. Tasks are called one at a time, and only put work on `stream`, without
-               ///< waiting.
-  };
-  Kind kind = Kind::core;  ///< The kind of processor.
-  int device = -1;  ///< Its index among the rank's devices. A GPU is the thread's current one.
-  void* stream = nullptr;  ///< As in `Patch::stream`. Tasks on different streams may overlap.
-};
 
 /// Where a flow task may run. On a rank without devices, all run on the cores.
 enum class Runs : std::uint8_t {
@@ -148,24 +97,42 @@ class Flow {
     return {add(std::move(name), owner, 0, 0, &detail::object_type<T>), 1, owner};
   }
 
-  /// Calls `function(Site&, data...)` later, on one rank, with a parameter for each `read`, `write`
-  /// or `modify`. What it captures by reference must last until a `wait` has returned.
-  template <class Function, class... T>
-  void insert(const Insertion& insertion, Function function, const detail::TypedUse<T>&... uses) {
+  /// Calls `function(Site&, data...)` later, on one rank, with a parameter for each use, such as
+  /// `read(handle)`. What it captures by reference must last until a `wait` has returned.
+  template <class Function, class... Uses>
+  void insert(const Insertion& insertion, Function function, const Uses&... uses) {
     static_assert(
-        std::is_invocable_v<Function&, Site&, decltype(detail::parameter_of<T>(nullptr, 0))...>,
+        std::is_invocable_v<Function&, Site&, detail::ParameterOf<Uses>...>,
         "An inserted task takes a Site& and then one parameter for each handle, in "
         "order: a std::span for an array, a reference for an object, const if it is read.");
-    const auto bind = [&]<std::size_t... N>(std::index_sequence<N...> /*order*/) {
-      return [function = std::move(function),
-              counts = std::array<std::size_t, sizeof...(T)>{uses.count...}](
-                 Site& site, [[maybe_unused]] void* const* data) mutable {
-        static_cast<void>(counts);
-        function(site, detail::parameter_of<T>(data[N], counts[N])...);
-      };
+    auto call = [function = std::move(function)](Site& site, void* /*items*/,
+                                                 auto&&... data) mutable {
+      function(site, std::forward<decltype(data)>(data)...);
     };
-    const std::array<detail::DataUse, sizeof...(T)> list{uses.use...};
-    add(insertion, bind(std::index_sequence_for<T...>{}), list);
+    bind(insertion, nullptr, std::move(call), std::index_sequence_for<Uses...>{}, uses...);
+  }
+  /// Inserts a task that runs in `batch`, as the item `describe(data...)`. That is called on the
+  /// host, so it may use the addresses and sizes of arrays, but not their elements.
+  template <class Item, class Describe, class... Uses>
+  void insert(const Insertion& insertion, const Batch<Item>& batch, Describe describe,
+              const Uses&... uses) {
+    static_assert(std::is_invocable_r_v<Item, Describe&, detail::ParameterOf<Uses>...>,
+                  "A task of a batch takes one parameter for each handle, and returns an item.");
+    auto call = [describe = std::move(describe)](Site& /*site*/, void* items,
+                                                 auto&&... data) mutable {
+      static_cast<std::vector<Item>*>(items)->push_back(
+          describe(std::forward<decltype(data)>(data)...));
+    };
+    bind(insertion, batch.kind_, std::move(call), std::index_sequence_for<Uses...>{}, uses...);
+  }
+
+  /// Tells the user that `fraction` of `what` is done, once the tasks so far have written `handle`.
+  /// That is read on rank 0, so it should be small. Only work that takes seconds is shown.
+  template <class T>
+  void show_progress(const std::string& what, double fraction, const Handle<T>& handle) {
+    const auto show = [report = progress_report(what, fraction)](
+                          Site& /*site*/, const auto& /*data*/) { report(); };
+    insert({.name = "progress", .urgent = true, .rank = 0}, show, read(handle));
   }
 
   /// Returns when the tasks of all ranks have ended. The end of the flow waits too. After a task
@@ -198,7 +165,8 @@ class Flow {
   }
 
   /// Saves `text` with this step's output: "NAME.csv" becomes "NAME_STEP.csv" in the run's folder,
-  /// and likewise ".json" and ".txt". Only rank 0's call counts, and the others need not make it.
+  /// and likewise ".json", ".txt", ".svg" and ".vtp". Only rank 0's call counts, and the others
+  /// need not make it.
   void save(const std::string& name, std::string text);
 
   /// `insert` waits while this rank has this many unfinished tasks and messages. The default is
@@ -208,6 +176,21 @@ class Flow {
  private:
   friend class Tasks;
 
+  template <class Call, std::size_t... N, class... Uses>
+  void bind(const Insertion& insertion, std::shared_ptr<const detail::BatchKind> batch, Call call,
+            std::index_sequence<N...> /*order*/, const Uses&... uses) {
+    std::vector<detail::DataUse> list;
+    const std::array<std::size_t, sizeof...(Uses) + 1> starts{
+        0, (list.insert(list.end(), uses.list().begin(), uses.list().end()), list.size())...};
+    auto body = [call = std::move(call), starts](
+                    Site& site, [[maybe_unused]] std::span<const detail::UsedMemory> memory,
+                    void* items) mutable {
+      static_cast<void>(starts);
+      call(site, items, Uses::parameter(memory.subspan(starts[N], starts[N + 1] - starts[N]))...);
+    };
+    add(insertion, {std::move(body), std::move(batch)}, list);
+  }
+  std::function<void()> progress_report(std::string what, double fraction) const;
   void finish();
   std::shared_ptr<detail::Datum> add(std::string name, int owner, std::size_t size,
                                      std::size_t element_bytes, const detail::ObjectType* type);

@@ -5,13 +5,16 @@
 #include <cstring>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <span>
 #include <type_traits>
 #include <vector>
 
 namespace selvage {
 struct Site;
-}
+template <class T>
+struct Resizable;
+}  // namespace selvage
 
 namespace selvage::detail {
 
@@ -50,29 +53,82 @@ inline constexpr ObjectType object_type{
     }};
 
 struct DataUse {
+  struct Room {
+    std::size_t size;
+    std::size_t element_bytes;
+  };
+
   Datum* datum;
   bool reads;
   bool writes;
+  /// For new contents of the datum, or as scratch memory if it does not write.
+  std::optional<Room> room = std::nullopt;
 };
 
-/// A use that remembers which parameter it becomes: `T` is `X[]` or `X`, and const if it only
-/// reads.
+/// Where a running task finds the data of one use.
+struct UsedMemory {
+  void* data;
+  std::int64_t bytes;
+  std::int64_t* new_size;
+
+  template <class T>
+  std::span<T> as() const {
+    return {static_cast<T*>(data), static_cast<std::size_t>(bytes) / sizeof(T)};
+  }
+};
+
+// Each of these three stands for one parameter of a task.
+
+/// `T` is `X[]` or `X`, and const if it only reads.
 template <class T>
 struct TypedUse {
   DataUse use;
-  std::size_t count;
+
+  std::span<const DataUse> list() const { return {&use, 1}; }
+  static decltype(auto) parameter(std::span<const UsedMemory> memory) {
+    if constexpr (std::is_array_v<T>) {
+      return memory.front().as<std::remove_extent_t<T>>();
+    } else {
+      return *static_cast<T*>(memory.front().data);
+    }
+  }
 };
 
 template <class T>
-decltype(auto) parameter_of(void* data, [[maybe_unused]] std::size_t count) {
-  if constexpr (std::is_array_v<T>) {
-    return std::span(static_cast<std::remove_extent_t<T>*>(data), count);
-  } else {
-    return *static_cast<T*>(data);
-  }
-}
+struct ResizingUse {
+  DataUse use;
 
-/// It gets an address for each use.
-using InsertedBody = std::function<void(Site&, void* const*)>;
+  std::span<const DataUse> list() const { return {&use, 1}; }
+  static Resizable<T> parameter(std::span<const UsedMemory> memory) {
+    return {memory.front().as<T>(), memory.front().new_size};
+  }
+};
+
+template <class T>
+struct ListUse {
+  std::vector<DataUse> uses;
+
+  std::span<const DataUse> list() const { return uses; }
+  static std::vector<std::span<const T>> parameter(std::span<const UsedMemory> memory) {
+    std::vector<std::span<const T>> arrays;
+    arrays.reserve(memory.size());
+    for (const UsedMemory& each : memory) arrays.push_back(each.as<const T>());
+    return arrays;
+  }
+};
+
+template <class Use>
+using ParameterOf = decltype(Use::parameter({}));
+
+struct BatchKind {
+  std::shared_ptr<void> (*new_items)();
+  std::function<void(Site&, const void* items)> run;
+};
+
+struct InsertedBody {
+  /// It gets the memory of each use. In a batch, it only adds to the `items`.
+  std::function<void(Site&, std::span<const UsedMemory>, void* items)> call;
+  std::shared_ptr<const BatchKind> batch = nullptr;
+};
 
 }  // namespace selvage::detail

@@ -1,4 +1,4 @@
-#include "surface.hpp"
+#include "boundary_elements/surface.hpp"
 
 #include <algorithm>
 #include <numbers>

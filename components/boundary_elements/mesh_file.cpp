@@ -1,4 +1,4 @@
-#include "mesh_file.hpp"
+#include "boundary_elements/mesh_file.hpp"
 
 #include <algorithm>
 #include <cctype>

@@ -8,7 +8,7 @@
 #include <system_error>
 #include <unordered_map>
 
-#include "mesh_file.hpp"
+#include "boundary_elements/mesh_file.hpp"
 
 #ifdef SELVAGE_GMSH
 extern "C" {

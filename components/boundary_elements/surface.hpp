@@ -20,6 +20,8 @@ struct Triangle {
   double longest_edge() const;
   /// From the centre to the farthest corner.
   double radius() const;
+  /// Two triangles whose centres are farther apart than the sum of this need no singular integral.
+  double reach() const { return 1.75 * radius(); }
 };
 
 using Surface = std::vector<Triangle>;

@@ -3,7 +3,7 @@
 #include <memory>
 #include <span>
 
-#include "mesh_file.hpp"
+#include "boundary_elements/mesh_file.hpp"
 
 #ifdef SELVAGE_ASSIMP
 #include <assimp/cimport.h>

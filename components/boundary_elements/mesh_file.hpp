@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "surface.hpp"
+#include "boundary_elements/surface.hpp"
 
 namespace selvage::components::bem {
 

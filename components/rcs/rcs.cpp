@@ -1,0 +1,64 @@
+// The radar cross-section of a perfect conductor. Each step solves one frequency.
+#include <selvage/component.hpp>
+#include <selvage/components.hpp>
+#include <selvage/compression.hpp>
+
+#include "boundary_elements/text.hpp"
+#include "rcs/files.hpp"
+
+namespace selvage::components {
+namespace {
+
+constexpr double largest_residual = 0.1;
+
+class Rcs : public Component {
+ public:
+  explicit Rcs(Input input) : input_(input), settings_(radar::read_settings(input)) {}
+
+  void initialize(Tasks& /*tasks*/) override {}
+
+  void advance(Tasks& tasks) override {
+    require_blas();
+    tasks.step_size(1);
+    const auto solve = [this](Flow& flow, double& residual, double& bytes) {
+      const double frequency = settings_.frequencies.at(flow.step() - 1);
+      const radar::Solution solution = radar::solve(flow, settings_, frequency);
+      residual = solution.residual;
+      if (residual > largest_residual || std::isnan(residual)) {
+        throw std::runtime_error(bem::sentence(
+            "at ", frequency, " Hz, the residual is ", residual,
+            ", so the currents are wrong. Lower <tolerance>, and check that no surfaces overlap."));
+      }
+      bytes = solution.factor_bytes;
+      if (flow.rank() == 0) save(flow, frequency, solution);
+    };
+    tasks.flow("solve", solve, computes(residual_), computes(bytes_));
+  }
+
+  std::optional<std::int64_t> fixed_step_count() const override {
+    return std::ssize(settings_.frequencies);
+  }
+
+ private:
+  void save(Flow& flow, double frequency, const radar::Solution& solution) const {
+    flow.save("rcs.csv", monostatic_table(settings_, frequency, solution));
+    flow.save("rcs.svg", monostatic_plot(settings_.radars, frequency, solution));
+    if (!solution.bistatic.empty())
+      flow.save("bistatic.csv", bistatic_table(settings_, frequency, solution));
+    for (std::size_t n = 0; n < settings_.currents.size(); ++n) {
+      const std::string number = n > 0 ? std::to_string(n + 1) : "";
+      flow.save("currents" + number + ".vtp", currents_file(settings_, solution, n));
+    }
+  }
+
+  Input input_;
+  radar::Settings settings_;
+  Max<> residual_{"solve_residual"};
+  Max<> bytes_{"factor_bytes"};
+};
+
+}  // namespace
+
+ComponentType rcs() { return component<Rcs>("rcs", "RCS"); }
+
+}  // namespace selvage::components

@@ -1,0 +1,153 @@
+#include "rcs/settings.hpp"
+
+#include <selvage/compression.hpp>
+
+#include <numbers>
+
+#include "boundary_elements/mesh_file.hpp"
+#include "boundary_elements/text.hpp"
+
+namespace selvage::components::radar {
+namespace {
+
+using bem::sentence;
+
+constexpr double speed_of_light = 299792458;
+constexpr int most_directions = 100000;
+
+double read_angle(const Input& input, const char* name, double fallback) {
+  const double degrees = input.get(name, fallback);
+  if (std::abs(degrees) > 360)
+    input.child(name).fail(sentence('<', name, "> cannot be ", degrees), "Use -360 to 360");
+  return degrees;
+}
+
+/// Without a count, there is an angle for each degree.
+std::vector<double> read_angles(const Input& parent, const char* name, double first, double last) {
+  const std::optional<Input> input = parent.find_child(name);
+  if (input) {
+    const bool has_first = input->find<double>("first").has_value();
+    first = read_angle(*input, "first", first);
+    const std::optional<int> given = input->find<int>("count");
+    last = read_angle(*input, "last", (given ? *given == 1 : has_first) ? first : last);
+  }
+  int count = 1 + static_cast<int>(std::ceil(std::abs(last - first)));
+  if (input) {
+    count = bem::count_up_to(most_directions, *input, "count", count);
+    if (count == 1 && last != first) input->ignore("last", "there is only one angle");
+    if (count > 1 && last == first)
+      input->fail(sentence("all ", count, " angles are ", first), "Give another <last>");
+  }
+  std::vector<double> angles(count);
+  for (int n = 0; n < count; ++n) angles[n] = first + (last - first) * n / std::max(count - 1, 1);
+  return angles;
+}
+
+Sweep read_sweep(const Input& input) {
+  Sweep sweep{read_angles(input, "theta", 90, 90), read_angles(input, "phi", 0, 180)};
+  if (sweep.thetas.size() * sweep.phis.size() > most_directions) {
+    input.fail(sentence(sweep.thetas.size(), " by ", sweep.phis.size(), " directions are too many"),
+               sentence("Use at most ", most_directions, " in a run"));
+  }
+  return sweep;
+}
+
+void read_conductor(const Input& input, Settings& settings) {
+  const double scale = input.get("scale", 1.0);
+  if (scale < 1e-30 || scale > 1e30)
+    input.child("scale").fail(sentence("<scale> cannot be ", scale),
+                              "Give the metres in a unit of the mesh");
+  const bool grades_edges = input.get("grade_edges", true);
+  constexpr int most_triangles = 2000000;
+  const bem::Body body = bem::read_body(input);
+  const Input source = input.child(body.sphere_radius ? "sphere" : "mesh");
+  if (body.triangles() > most_triangles) {
+    source.fail(sentence(body.triangles(), " triangles are too many"),
+                sentence("Use at most ", most_triangles));
+  }
+  try {
+    settings.conductor = conductor_of(body.surface(), grades_edges);
+  } catch (const bem::BadMesh& fault) {
+    source.fail(fault.what(), fault.remedy);
+  }
+  for (IndexedMesh* mesh : {&settings.conductor.mesh, &settings.conductor.elements}) {
+    for (Vec3& vertex : mesh->vertices) vertex = vertex * scale;
+  }
+  settings.area = body.area() * scale * scale;
+
+  const bem::Surface surface = settings.conductor.mesh.surface();
+  std::vector<double> edges(surface.size());
+  std::ranges::transform(surface, edges.begin(), &bem::Triangle::longest_edge);
+  const auto tenth = edges.begin() + std::ssize(edges) / 10;
+  std::ranges::nth_element(edges, tenth);
+  settings.short_edge = *tenth;
+}
+
+void check_frequencies(const Input& tag, const Settings& settings) {
+  constexpr double fewest_edges = 3;
+  constexpr double enough_edges = 6;
+  constexpr double most_edges = 3e5;
+  if (settings.frequencies.empty()) tag.fail("the list is empty", "Give a frequency in hertz");
+  const auto [lowest, highest] = std::ranges::minmax(settings.frequencies);
+  if (lowest <= 0) tag.fail(sentence("a frequency cannot be ", lowest), "Use a positive one");
+  if (speed_of_light / lowest > most_edges * settings.short_edge) {
+    tag.fail(sentence("at ", lowest, " Hz, a wavelength is over ", most_edges,
+                      " edges, where rounding would swamp the magnetic field"),
+             "Check that it is in hertz, and that <scale> gives metres");
+  }
+  const bem::Triangle largest =
+      std::ranges::max(settings.conductor.mesh.surface(), {}, &bem::Triangle::longest_edge);
+  const double wavelength = speed_of_light / highest;
+  const double edges = wavelength / largest.longest_edge();
+  const std::string resolution = sentence(
+      "at ", highest, " Hz, a wavelength is ", edges, " times the longest edge, which is ",
+      largest.longest_edge(), " m, in the triangle at ", place_text(largest.centre()), " m");
+  if (edges < fewest_edges) {
+    tag.fail("the mesh is too coarse: " + resolution,
+             sentence("Refine it to edges of ", wavelength / 10,
+                      " m, or check that <scale> gives metres"));
+  }
+  if (edges < enough_edges)
+    tag.notice(sentence(resolution, ". Below ", enough_edges, ", errors grow quickly"));
+}
+
+}  // namespace
+
+double wavenumber_of(double frequency) { return 2 * std::numbers::pi * frequency / speed_of_light; }
+
+std::vector<Direction> Sweep::directions() const {
+  std::vector<Direction> all(size());
+  for (int n = 0; n < size(); ++n) all[n] = (*this)[n];
+  return all;
+}
+
+/// In an entry, the currents' term is below the charges' by the square of an edge in radians. It
+/// alone governs currents in loops, so compression must not drown it.
+bem::SolverSettings Settings::solver_at(double frequency) const {
+  constexpr double usual_edge = 0.3;
+  const double edge = std::min(wavenumber_of(frequency) * short_edge / usual_edge, 1.0);
+  bem::SolverSettings tightened = solver;
+  tightened.tolerance =
+      std::max(solver.tolerance * edge * edge, CompressedFactors::least_tolerance);
+  return tightened;
+}
+
+Settings read_settings(const Input& input) {
+  Settings settings;
+  settings.frequencies = input.get<std::vector<double>>("frequency");
+  settings.radars = read_sweep(input);
+  if (const auto bistatic = input.find_child("bistatic"))
+    settings.receivers = read_sweep(*bistatic);
+  for (const Input& each : input.children("currents")) {
+    settings.currents.push_back({read_angle(each, "theta", settings.radars[0].theta),
+                                 read_angle(each, "phi", settings.radars[0].phi)});
+  }
+  settings.solver = bem::read_solver(input);
+  read_conductor(input, settings);
+  bem::check_tiles(input, settings.solver, static_cast<int>(settings.conductor.functions.size()),
+                   2 * std::max(settings.radars.size(), settings.receivers.size()));
+  check_frequencies(input.child("frequency"), settings);
+  return settings;
+}
+
+}  // namespace selvage::components::radar
