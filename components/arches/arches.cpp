@@ -15,18 +15,25 @@ void read_table(Stage& stage) {
   stage.declare(Phase::after_table);
 }
 
-void advance_scalars(Stage& stage, int when, StageStart& start,
-                     const std::optional<Version<>>& density) {
-  const bool is_blended = stage.number > 0;
+void compute_sources(Stage& stage, int when) {
   stage.is_final = stage.is_last();
   for (const auto& source : stage.setup.sources) {
     if (source->when == when) source->compute(stage);
   }
-  if (when == 0 && stage.setup.relaxation) {
-    start.mass_sources = {stage, stage.setup.mass_sources};
-    carry_density(stage, start);
-    count_mass(stage, start, stage.scheme().weight);
-  }
+}
+
+/// Computes the first sources too. Uintah's guess takes those of the stage before.
+Version<> guess_density(Stage& stage, const StageStart& start) {
+  const bool is_kept = stage.setup.relaxation.has_value();
+  if (is_kept) compute_sources(stage, 0);
+  Version<> guess = carry_density(stage, start);
+  if (is_kept) count_mass(stage, start, stage.scheme().weight);
+  if (!is_kept) compute_sources(stage, 0);
+  return guess;
+}
+
+void advance_scalars(Stage& stage, int when, const StageStart& start, const Version<>& density) {
+  const bool is_blended = stage.number > 0;
   stage.is_final = stage.is_last() && !is_blended;
   for (const Scalar& scalar : stage.setup.scalars) {
     if (scalar.when == when) transport(stage, scalar, start, density);
@@ -42,18 +49,20 @@ void blend_scalars(Stage& stage, int first, int last, const Version<>& density) 
 }
 
 void declare_stage(Stage& stage) {
-  StageStart start(stage);
+  const StageStart start(stage);
   stage.is_final = stage.is_last();
   stage.declare(Phase::particles);
-  advance_scalars(stage, 0, start, std::nullopt);
+  advance_scalars(stage, 0, start, guess_density(stage, start));
   read_table(stage);
   const Version<> stepped = stage.newest(label::density);
+  compute_sources(stage, 1);
   advance_scalars(stage, 1, start, stepped);
   blend_scalars(stage, 0, 1, stepped);
   if (stage.number > 0 && stage.setup.relaxation) blend_carried_density(stage);
   stage.has_blended = true;
   if (stage.number > 0) read_table(stage);
   stage.has_blended = false;
+  compute_sources(stage, 2);
   advance_scalars(stage, 2, start, stepped);
   blend_scalars(stage, 2, 2, stepped);
   stage.declare(Phase::before_pressure);

@@ -42,16 +42,37 @@ Input flow_entry(const Input& face) {
   return *found;
 }
 
-/// The names of the flow's conditions on a periodic or covered side would else pass for slips.
+/// The name of a flow's condition that covers no cell would else pass for a slip.
+void excuse_name(const Tasks& tasks, const Input& entry, Face face) {
+  if (flow_kinds().contains(entry.get<std::string>("@var")))
+    tasks.side_conditions(std::string("/").append(entry.get<std::string>("@label")), face);
+}
+
+/// For a side that is periodic, or covered by others.
 void excuse_names(const Tasks& tasks, const Input& root, Face face) {
   const std::optional<Input> list = root.child("Grid").find_child("BoundaryConditions");
   for (const Input& side : list ? list->children("Face") : std::vector<Input>{}) {
     if (side.find<std::string>("@side") != name_of(face)) continue;
-    for (const Input& entry : side.children("BCType")) {
-      if (flow_kinds().contains(entry.get<std::string>("@var")))
-        tasks.side_conditions(std::string("/").append(entry.get<std::string>("@label")), face);
-    }
+    for (const Input& entry : side.children("BCType")) excuse_name(tasks, entry, face);
   }
+}
+
+bool holds_a_centre(const Shape& shape, const Grid& grid) {
+  Box near;
+  for (int axis = 0; axis < 3; ++axis) {
+    const auto index = [&](double place) {
+      return static_cast<int>(
+          std::clamp<double>(std::floor((place - grid.origin[axis]) / grid.spacing[axis]),
+                             grid.cells.lo[axis], grid.cells.hi[axis] - 1));
+    };
+    near.lo[axis] = index(shape.lower()[axis]);
+    near.hi[axis] = index(shape.upper()[axis]) + 1;
+  }
+  bool holds = false;
+  for_each_index(near, [&](Int3 cell) {
+    holds = holds || shape.contains(grid.position(cell, Centring::cell));
+  });
+  return holds;
 }
 
 struct MarkIntrusions {
@@ -87,7 +108,8 @@ struct FindFraction {
 };
 
 struct FindNearOpenings {
-  KOKKOS_FUNCTION void operator()(Point p, In<double> fraction, In<std::int32_t> type,
+  KOKKOS_FUNCTION void operator()(Point p, InTable<0> rules, In<double> fraction,
+                                  In<std::int32_t> type, In<std::int32_t> zone,
                                   Out<std::int64_t> open) const {
     std::int64_t bits = 0;
     for (int n = 0; n < 27; ++n)
@@ -98,6 +120,9 @@ struct FindNearOpenings {
       const auto kind = static_cast<CellType>(type[p + sign * unit(n / 2)]);
       const bool is_side = kind != CellType::flow && kind != CellType::intrusion;
       bits |= std::int64_t{is_side ? 1 : 0} << Openings::side_bit(n / 2, sign);
+      const bool is_ambient =
+          kind == CellType::pressure && rule_of(rules, zone[p + sign * unit(n / 2)]).is_ambient;
+      bits |= std::int64_t{is_ambient ? 1 : 0} << Openings::ambient_bit(n / 2, sign);
     }
     open[p] = bits;
   }
@@ -134,9 +159,11 @@ Domain::Domain(const Tasks& tasks, const Setup& setup) : tasks_(&tasks), setup_(
     for (const auto& [element, part] : given) {
       Zone zone{element, face, part, cells_beyond(tasks, face, part)};
       if (zone.cells.empty()) {
-        for (const Input& entry : element.children("BCType"))
+        for (const Input& entry : element.children("BCType")) {
+          excuse_name(tasks, entry, face);
           ignore_tags(entry, {"massflow_unitVector", "swirl_no", "swirl_centroid"},
                       "this <Face> covers no cell");
+        }
         continue;
       }
       zone.position = grid.position(zone.cells.front().lo, Centring::cell);
@@ -148,16 +175,32 @@ Domain::Domain(const Tasks& tasks, const Setup& setup) : tasks_(&tasks), setup_(
       zones_.push_back(std::move(zone));
     }
   }
+  require_way_out();
   std::vector<double> numbers;
   for (const Zone& zone : zones_) {
-    const auto& [type, velocity, swirl, centre] = zone.rule;
+    const auto& [type, velocity, swirl, centre, is_ambient] = zone.rule;
     numbers.insert(numbers.end(), {static_cast<double>(type), velocity[0], velocity[1], velocity[2],
-                                   swirl, centre[0], centre[1], centre[2]});
+                                   swirl, centre[0], centre[1], centre[2], is_ambient ? 1.0 : 0.0});
   }
   if (!numbers.empty()) rules_ = constants("zones", numbers);
   walls_.emplace(".pressure", by_kind(walls::neumann(0), walls::dirichlet(0), walls::neumann(0)));
   walls_.emplace("turb_viscosity",
                  by_kind(walls::neumann(0), walls::neumann(0), walls::constant(0)));
+}
+
+void Domain::require_way_out() const {
+  const auto inflow = [](const Zone& zone) {
+    const int axis = axis_of(zone.face);
+    return -outward(zone.face)[axis] * zone.rule.velocity[axis];
+  };
+  const auto drains = [&](const Zone& zone) { return zone.rule.is_outlet() || inflow(zone) < 0; };
+  if (!setup_->mass_sources.empty() || std::ranges::any_of(zones_, drains)) return;
+  for (const Zone& zone : zones_) {
+    if (inflow(zone) > 0) {
+      zone.element.fail("gas enters through this <Face>, but cannot leave through any",
+                        "Give one an OutletBC or an OpenBC");
+    }
+  }
 }
 
 Vec3 Domain::inputs_on(const Zone& zone) const {
@@ -171,12 +214,7 @@ Vec3 Domain::inputs_on(const Zone& zone) const {
           "Give it a Dirichlet condition");
     }
     inputs[n] = given.value<double>();
-    const Vec<double, 2> range = setup_->mixing.range(n);
-    if (inputs[n] < range[0] - 1e-6 || inputs[n] > range[1] + 1e-6) {
-      given.entry.fail(
-          "this '" + label + "' lies outside the table",
-          "Use a value from " + std::to_string(range[0]) + " to " + std::to_string(range[1]));
-    }
+    setup_->mixing.require_within(n, inputs[n], given.entry);
   }
   return inputs;
 }
@@ -188,6 +226,11 @@ ZoneRule Domain::read_rule(const Zone& zone) const {
   for (const auto& each : flow_kinds()) kinds.push_back(each.first);
   const BoundaryCondition given{entry.choice("@var", kinds), entry};
   ZoneRule rule{flow_kinds().at(given.kind)};
+  rule.is_ambient = given.kind == "OpenBC";
+  if ((rule.type == CellType::wall || rule.is_outlet()) &&
+      entry.get<std::string>("value", "").find_first_of("123456789") != std::string::npos) {
+    entry.ignore("value", rule.is_outlet() ? "the pressure there is 0" : "walls are at rest");
+  }
   if (rule.type == CellType::velocity_inlet) rule.velocity = given.value<Vec3>();
   if (rule.type != CellType::mass_flow_inlet && rule.type != CellType::swirl) return rule;
 
@@ -204,8 +247,8 @@ ZoneRule Domain::read_rule(const Zone& zone) const {
     if (!(direction[axis] * inwards > 0))
       entry.child("massflow_unitVector").fail("it does not point into the domain", "Turn it");
   }
-  const double speed =
-      given.value<double>() / (zone.area * setup_->mixing.value("density", inputs_on(zone)));
+  const double speed = entry.non_negative<double>("value") /
+                       (zone.area * setup_->mixing.value("density", inputs_on(zone)));
   rule.velocity = direction * (speed * inwards / direction[axis]);
   return rule;
 }
@@ -250,15 +293,17 @@ BoundaryCondition Domain::condition(const Zone& zone, const std::string& label) 
 
 double Domain::value(const Zone& zone, const BoundaryCondition& condition) const {
   if (!is_mistyped(condition.kind, "Tabulated")) return condition.value<double>();
-  const auto column = condition.value<std::string>();
-  if (!setup_->mixing.has(column))
-    condition.entry.fail("the table has no '" + column + "'", "Name one of its variables");
+  const std::string column = setup_->mixing.column_named(condition.entry.child("value"));
   return setup_->mixing.value(column, inputs_on(zone));
 }
 
 Walls Domain::walls_on(const Zone& zone, const std::string& label) const {
   const bool is_inlet = zone.rule.type != CellType::wall && !zone.rule.is_outlet();
-  if (!is_inlet && !find_condition(zone, label)) return walls::neumann(0);
+  if (!is_inlet && !find_condition(zone, label)) {
+    const auto scalar = std::ranges::find(setup_->scalars, label, &Scalar::label);
+    if (!zone.rule.is_ambient || scalar == setup_->scalars.end()) return walls::neumann(0);
+    if (const std::optional<double> ambient = scalar->ambient) return walls::dirichlet(*ambient);
+  }
   const BoundaryCondition given = condition(zone, label);
   const std::vector<std::string> kinds{"Dirichlet", "Neumann", "ForcedDirichlet", "Tabulated"};
   if (const auto other = unknown_option(kinds, given.kind)) given.entry.refuse("@var", *other);
@@ -298,6 +343,10 @@ Walls Domain::by_kind(const Walls& inlets, const Walls& outlets, const Walls& wa
 
 void Domain::mark_cells(Tasks& tasks) const {
   const Where extra = on(region::extra());
+  for (const Intrusion& intrusion : setup_->intrusions) {
+    if (!intrusion.is_inverted && !holds_a_centre(intrusion.shape, tasks.grid()))
+      intrusion.block.notice("this intrusion has no effect: it holds the centre of no cell");
+  }
   tasks.host_kernel("mark intrusions", MarkIntrusions{&setup_->intrusions}, computes(cell_types()),
                     computes(zone_numbers()));
   tasks.kernel("mark sides", Fill<std::int32_t>{static_cast<int>(CellType::wall)}, extra,
@@ -314,8 +363,9 @@ void Domain::mark_cells(Tasks& tasks) const {
                on(region::all()), reads(cell_types()), reads(zone_numbers()),
                computes(volume_fraction()));
   const CellField<std::int64_t> near(".near openings", walls::constant(0).fixed());
-  tasks.kernel("openings", FindNearOpenings{}, reads(volume_fraction(), halo::all(1)),
-               reads(cell_types(), halo::faces(1)), computes(near));
+  tasks.kernel("openings", FindNearOpenings{}, reads(rules_),
+               reads(volume_fraction(), halo::all(1)), reads(cell_types(), halo::faces(1)),
+               reads(zone_numbers(), halo::faces(1)), computes(near));
   tasks.kernel("openings", FindFarOpenings{}, reads(near, halo::faces(1)), computes(openings()));
 }
 

@@ -11,6 +11,7 @@ struct ZoneRule {
   Vec3 velocity{};
   double swirl = 0;  ///< The speed around `centre`, over that into the domain.
   Vec3 centre{};
+  bool is_ambient = false;  ///< An OpenBC: gas at rest lies beyond.
 
   constexpr bool is_outlet() const {
     return type == CellType::outlet || type == CellType::pressure;
@@ -19,11 +20,12 @@ struct ZoneRule {
 
 /// Reads one from `Domain::rules`.
 SELVAGE_FUNCTION ZoneRule rule_of(const InTable<0>& rules, int zone) {
-  const int at = 8 * zone;
+  const int at = 9 * zone;
   return {static_cast<CellType>(static_cast<int>(rules[at])),
           {rules[at + 1], rules[at + 2], rules[at + 3]},
           rules[at + 4],
-          {rules[at + 5], rules[at + 6], rules[at + 7]}};
+          {rules[at + 5], rules[at + 6], rules[at + 7]},
+          rules[at + 8] > 0};
 }
 
 struct Zone {
@@ -71,6 +73,7 @@ class Domain {
  private:
   Vec3 inputs_on(const Zone& zone) const;
   ZoneRule read_rule(const Zone& zone) const;
+  void require_way_out() const;
   Walls walls_on(const Zone& zone, const std::string& label) const;
 
   const Tasks* tasks_;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "arches/stage.hpp"
+#include "flow/cell_size.hpp"
 
 namespace selvage::components::fire {
 
@@ -42,14 +43,6 @@ constexpr double filter_weight(Int3 offset) {
 /// One of the 27 cells around a cell.
 constexpr Int3 nth_neighbour(int n) { return {n % 3 - 1, n / 3 % 3 - 1, n / 9 - 1}; }
 
-/// Also along an axis of one cell.
-inline Vec3 inverse_spacing(const Grid& grid) {
-  return {1 / grid.spacing[0], 1 / grid.spacing[1], 1 / grid.spacing[2]};
-}
-inline double cell_volume(const Grid& grid) {
-  return grid.spacing[0] * grid.spacing[1] * grid.spacing[2];
-}
-
 /// The sum of the newest versions of some sources, as an `Optional`.
 class SourceSum {
  public:
@@ -61,18 +54,23 @@ class SourceSum {
   Version<> sum_;
 };
 
+/// The velocity whose `mass_flux` is the true one. See face_density.hpp.
+inline std::string carrier_label(const Setup& setup) {
+  return setup.density_limiter ? ".carrier" : label::velocity;
+}
+
 /// What a Runge-Kutta stage starts from.
 struct StageStart {
-  explicit StageStart(Stage& stage)
+  explicit StageStart(const Stage& stage)
       : density(stage.newest(label::density)),
         velocity(stage.newest<Vec3>(label::velocity)),
-        eddy_viscosity(stage.newest(label::eddy_viscosity)),
-        mass_sources(stage, stage.setup.mass_sources) {}
+        carrier(stage.newest<Vec3>(carrier_label(stage.setup))),
+        eddy_viscosity(stage.newest(label::eddy_viscosity)) {}
 
   Version<> density;
   Version<Vec3> velocity;
+  Version<Vec3> carrier;
   Version<> eddy_viscosity;
-  SourceSum mass_sources;  ///< Those of the stage before.
 };
 
 // properties.cpp
@@ -95,11 +93,10 @@ void set_extra_cells(Stage& stage, const std::string& label, const CellField<dou
 /// Computes a field from a profile, with 0 in the intrusions.
 void start_field(Stage& stage, const Profile& profile, const CellField<double>& field);
 void start_scalar(Stage& stage, const Scalar& scalar);
-/// An Euler step. Without a `density` after it, that follows from continuity.
+/// An Euler step, after which the gas has this `density`.
 void transport(Stage& stage, const Scalar& scalar, const StageStart& start,
-               const std::optional<Version<>>& density);
+               const Version<>& density);
 void blend_with_start(Stage& stage, const Scalar& scalar, const Version<>& density);
-void check_density_guess(Stage& stage);
 
 // momentum.cpp
 /// The velocity without the pressure's gradient.

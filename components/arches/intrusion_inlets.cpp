@@ -119,11 +119,10 @@ std::map<std::string, double> read_carried(const Input& block, const Mixing& mix
       block.fail("this inlet has no '" + input + "', which the table needs",
                  "Add a flat <scalar> for it");
     inputs[n] = values[input];
+    mixing.require_within(n, inputs[n], block);
   }
   for (const Input& each : tabulated) {
-    const auto column = each.get<std::string>("depend_varname");
-    if (!mixing.has(column))
-      each.fail("the table has no '" + column + "'", "Name one of its variables");
+    const std::string column = mixing.column_named(each.child("depend_varname"));
     values[each.get<std::string>("@label")] = mixing.value(column, inputs);
   }
   return values;

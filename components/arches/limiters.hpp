@@ -24,7 +24,7 @@ struct Limiter {
   }
 
   /// On the face of cell `p` towards `sign`, for a velocity along the axis. It needs
-  /// `halo::faces(2)`. At a side it is the boundary's value.
+  /// `halo::faces(2)`. At a side it is the boundary's value, but for what leaves through an OpenBC.
   SELVAGE_FUNCTION double on_face(const In<double>& field, const Int3& p, Openings open, int axis,
                                   int sign, double velocity) const {
     const Int3 step = sign * unit(axis);
@@ -38,7 +38,8 @@ struct Limiter {
     const double limited =
         (leaves ? own : next) +
         0.5 * difference(leaves ? from_own : from_next, leaves ? next - own : own - next);
-    return open.is_at_side(axis, sign) ? 0.5 * (own + next) : limited;
+    const double on_side = leaves && open.is_at_ambient(axis, sign) ? own : 0.5 * (own + next);
+    return open.is_at_side(axis, sign) ? on_side : limited;
   }
 };
 

@@ -25,6 +25,7 @@ struct Passage {
 struct Gas {
   In<double> density;
   In<Vec3> velocity;
+  In<Vec3> carrier;
   In<double> eddy;
   double viscosity;
   Vec3 inverse_spacing;
@@ -34,7 +35,7 @@ struct Gas {
   SELVAGE_FUNCTION Passage passage(const Int3& p, Openings faces) const {
     constexpr Int3 a = unit(A);
     constexpr Int3 b = unit(B);
-    const auto flux = [&](const Int3& cell) { return mass_flux(density, velocity, cell, B); };
+    const auto flux = [&](const Int3& cell) { return mass_flux(density, carrier, cell, B); };
     const auto beside = [&](const Int3& cell) { return eddy[cell] + eddy[cell - a]; };
     const auto turning = [&](const Int3& cell) {
       return (velocity.component(cell, B) - velocity.component(cell - a, B)) * inverse_spacing[A];
@@ -110,10 +111,10 @@ struct Predict {
   }
 
   KOKKOS_FUNCTION void operator()(Point p, In<std::int64_t> openings, In<double> density,
-                                  In<Vec3> velocity, In<double> eddy, In<double> first_density,
-                                  In<Vec3> first_velocity, In<double> new_density,
-                                  Out<Vec3> predicted) const {
-    const Gas gas{density, velocity, eddy, viscosity, inverse_spacing};
+                                  In<Vec3> velocity, In<Vec3> carrier, In<double> eddy,
+                                  In<double> first_density, In<Vec3> first_velocity,
+                                  In<double> new_density, Out<Vec3> predicted) const {
+    const Gas gas{density, velocity, carrier, eddy, viscosity, inverse_spacing};
     const auto predict = [&](auto axis) {
       constexpr int a = decltype(axis)::value;
       const Openings faces = Openings{openings[p]}.of_faces({openings[p - unit(a)]});
@@ -136,8 +137,9 @@ struct ShowScheme {
   double limit;
 
   KOKKOS_FUNCTION void operator()(Point p, In<std::int64_t> openings, In<double> density,
-                                  In<Vec3> velocity, In<double> eddy, Out<double> share) const {
-    const Gas gas{density, velocity, eddy, viscosity, inverse_spacing};
+                                  In<Vec3> velocity, In<Vec3> carrier, In<double> eddy,
+                                  Out<double> share) const {
+    const Gas gas{density, velocity, carrier, eddy, viscosity, inverse_spacing};
     const Openings faces = Openings{openings[p]}.of_faces(Openings{openings[p - unit(A)]});
     const auto slow = [&](const Passage& way) {
       return (way.low_is_fast(limit) ? 0 : 1) + (way.high_is_fast(limit) ? 0 : 1);
@@ -162,6 +164,7 @@ void show_scheme(Stage& stage) {
                                    setup.momentum.reynolds_limit},
                      reads(openings(), to_low_faces), stage.read(label::density, around_faces),
                      stage.read<Vec3>(label::velocity, around),
+                     stage.read<Vec3>(carrier_label(setup), around),
                      stage.read(label::eddy_viscosity, around), computes(share));
 }
 
@@ -242,7 +245,8 @@ CellField<Vec3> predict_velocity(Stage& stage, const StageStart& start) {
         Predict<IsCentral>{inverse, setup.gravity, setup.mixing.reference_density, setup.viscosity,
                            blend, momentum.scheme, momentum.reynolds_limit},
         reads(openings(), to_low_faces), start.density.read(around_faces),
-        start.velocity.read(halo::all(1)), start.eddy_viscosity.read(halo::all(1)),
+        start.velocity.read(halo::all(1)), start.carrier.read(halo::all(1)),
+        start.eddy_viscosity.read(halo::all(1)),
         reads(old(stage.lasting(label::density)), to_low_faces),
         reads(old(stage.lasting<Vec3>(label::velocity))), new_density, computes(predicted));
   };

@@ -27,6 +27,7 @@ struct Openings {
   }
   static constexpr int far_bit(int axis, int sign) { return 27 + 2 * axis + (sign > 0 ? 1 : 0); }
   static constexpr int side_bit(int axis, int sign) { return 6 + far_bit(axis, sign); }
+  static constexpr int ambient_bit(int axis, int sign) { return 6 + side_bit(axis, sign); }
 
   constexpr bool has(int bit) const { return ((bits >> bit) & 1) != 0; }
   /// For an offset of at most one cell along each axis.
@@ -35,6 +36,8 @@ struct Openings {
   constexpr bool is_open_further(int axis, int sign) const { return has(far_bit(axis, sign)); }
   /// Whether the domain ends at that face of the cell.
   constexpr bool is_at_side(int axis, int sign) const { return has(side_bit(axis, sign)); }
+  /// Whether that side is an OpenBC.
+  constexpr bool is_at_ambient(int axis, int sign) const { return has(ambient_bit(axis, sign)); }
   constexpr bool has_open_face(int axis, int sign) const {
     return is_open() && is_open(sign * unit(axis));
   }

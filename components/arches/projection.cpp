@@ -1,5 +1,6 @@
 // The pressure, whose gradient makes the velocity meet continuity.
 #include "arches/carried_density.hpp"
+#include "arches/face_density.hpp"
 #include "arches/rays/levels.hpp"
 
 namespace selvage::components::fire {
@@ -60,10 +61,11 @@ struct PressureSource {
       share;  ///< Of the step, in which the pressure acts. With 0 the result is the excess itself.
 
   KOKKOS_FUNCTION void operator()(Point p, In<double> density, In<Vec3> velocity,
-                                  In<double> density_rate, Optional<In<double>> mass_source,
-                                  Out<double> source) const {
+                                  Optional<In<Vec3>> drift, In<double> density_rate,
+                                  Optional<In<double>> mass_source, Out<double> source) const {
     const double excess = density_rate[p] - mass_source.value_or(p, 0.0) +
-                          outflow(density, velocity, p, inverse_spacing);
+                          outflow(density, velocity, p, inverse_spacing) +
+                          (drift ? outflow(density, *drift, p, inverse_spacing) : 0);
     source[p] = density[p] > 0 ? excess * (share > 0 ? -1 / (share * p.dt()) : 1) : 0;
   }
 };
@@ -169,6 +171,7 @@ void start_velocity(Stage& stage) {
   for (int number = 0; number < std::ssize(stage.setup.stages); ++number)
     tasks.kernel("clear", Fill<double>{}, computes(pressure_of(stage, number)));
   correct(stage, given, pressure_of(stage, 0));
+  find_carrier(stage, std::nullopt);
   tasks.kernel("clear", Fill<double>{}, computes(stage.renew("continuityResidual")));
   tasks.kernel("note the step", NoteStep{}, on_first_cell(tasks), computes(step_taken()));
   if (stage.setup.intrusions.empty()) return;
@@ -185,10 +188,12 @@ void project(Stage& stage, const CellField<Vec3>& predicted) {
   const CellField<double> source = stage.temporary("pressure source");
   const CellField<double> rate = find_density_rate(stage);
   const SourceSum mass_sources(stage, setup.mass_sources);
+  const std::optional<CellField<Vec3>> drift = find_drift(stage);
   const auto find_excess = [&](double share, const CellField<Vec3>& velocity,
                                const CellField<double>& result) {
     tasks.kernel("continuity", PressureSource{inverse_spacing(tasks.grid()), share},
                  stage.read(label::density, halo::faces(1)), reads(velocity, to_high_faces),
+                 only_if(drift.has_value(), reads(drift.value_or(velocity), to_high_faces)),
                  reads(rate), mass_sources.read(), computes(result));
   };
   find_excess(stage.scheme().blend.share, predicted, source);
@@ -199,6 +204,7 @@ void project(Stage& stage, const CellField<Vec3>& predicted) {
   clear_coarse_levels(tasks, equation.u, source);
   Solver(tasks, name, equation, setup.convergence).solve(source);
   correct(stage, predicted, equation.u);
+  find_carrier(stage, drift);
   if (!stage.is_last()) return;
   find_excess(0, stage.newest<Vec3>(label::velocity).field, stage.renew("continuityResidual"));
   tasks.kernel("note the step", NoteStep{}, on_first_cell(tasks), computes(step_taken()));

@@ -42,14 +42,19 @@ template <class Law>
 struct LookUpOnSide {
   static constexpr HeavyKernel on_gpu{};
   Law law;
-  Int3 inwards;
+  int axis;
+  int sign;
 
   KOKKOS_FUNCTION void operator()(Point p, InTable<0> numbers, Optional<In<double>> a,
                                   Optional<In<double>> b, Optional<In<double>> c,
-                                  In<double> fraction, InOut<double> density) const {
+                                  In<double> fraction, In<std::int64_t> openings,
+                                  InOut<double> density) const {
     const Inputs inputs{a, b, c};
-    const double on_side = law.at(numbers, 0.5 * (inputs[p] + inputs[p + inwards]))[0];
-    density[p] = fraction[p] > 0 ? 2 * on_side - density[p + inwards] : 0;
+    const Int3 inner = p - sign * unit(axis);
+    // The conditions of an OpenBC are only for what enters, and must not hold back what leaves.
+    const Int3 outer = Openings{openings[inner]}.is_at_ambient(axis, sign) ? inner : Int3(p);
+    const double on_side = law.at(numbers, 0.5 * (inputs[outer] + inputs[inner]))[0];
+    density[p] = fraction[p] > 0 ? 2 * on_side - density[inner] : 0;
   }
 };
 
@@ -204,9 +209,9 @@ void look_up_properties(Stage& stage) {
     if (setup.relaxation && !stage.is_initial) adopt_carried_density(stage, density);
     for (const Face face : stage.domain.faces()) {
       const Halo inner = halo::toward(opposite(face), 1);
-      with_inputs(stage, "side", LookUpOnSide<Law>{law, -1 * outward(face)},
+      with_inputs(stage, "side", LookUpOnSide<Law>{law, axis_of(face), is_high(face) ? 1 : -1},
                   stage.domain.beyond(face), inner, -1, reads(volume_fraction()),
-                  modifies(density, inner));
+                  reads(openings(), inner), modifies(density, inner));
     }
   });
   std::vector<CellField<double>> fields;

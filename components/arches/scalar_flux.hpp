@@ -72,7 +72,7 @@ void with_scalar(Stage& stage, const char* name, const Kernel& kernel, const Whe
                  const Arguments&... arguments) {
   const Halo faces = halo::faces(1);
   stage.tasks.kernel(name, kernel, where, reads(openings()), start.density.read(faces),
-                     start.velocity.read(to_high_faces), start.eddy_viscosity.read(faces),
+                     start.carrier.read(to_high_faces), start.eddy_viscosity.read(faces),
                      value.read(halo::faces(2)),
                      only_if(scalar.diffuses && scalar.diffusivity_label,
                              stage.read(scalar.diffusivity_label.value_or(".none"), faces)),

@@ -4,8 +4,6 @@
 namespace selvage::components::fire {
 namespace {
 
-Min<> least_density_guess() { return Min<>(".least density guess"); }
-
 struct StartField {
   const Profile* profile;
   void operator()(Point p, In<double> fraction, Out<double> field) const {
@@ -34,16 +32,11 @@ struct Transport {
   KOKKOS_FUNCTION void operator()(Point p, In<std::int64_t> openings, In<double> density,
                                   In<Vec3> velocity, In<double> eddy, In<double> scalar,
                                   Optional<In<double>> molecular, Optional<In<double>> source,
-                                  Optional<In<double>> mass_source,
-                                  Optional<In<double>> new_density, Out<double> next,
-                                  double& least_guess) const {
+                                  In<double> new_density, Out<double> next) const {
     const ScalarGain gain = flux.of_cell({openings, density, velocity, eddy, scalar, molecular}, p);
     const double rate = gain.convected + gain.diffused + source.value_or(p, 0.0);
-    const double guess = density[p] + p.dt() * (gain.mass + mass_source.value_or(p, 0.0));
-    const double after = new_density.value_or(p, guess > 0 ? guess : density[p]);
     const bool is_gas = Openings{openings[p]}.is_open();
-    next[p] = clipping(is_gas ? (density[p] * scalar[p] + p.dt() * rate) / after : 0);
-    least_guess = is_gas ? guess : 1;
+    next[p] = clipping(is_gas ? (density[p] * scalar[p] + p.dt() * rate) / new_density[p] : 0);
   }
 };
 
@@ -99,16 +92,14 @@ void start_field(Stage& stage, const Profile& profile, const CellField<double>& 
 }
 
 void transport(Stage& stage, const Scalar& scalar, const StageStart& start,
-               const std::optional<Version<>>& density) {
+               const Version<>& density) {
   const SourceSum sources(stage, scalar.sources);
   count_inflow(stage, scalar, start);
   const Grid& grid = stage.tasks.grid();
   const Version<> before = stage.newest(scalar.label);
   const ScalarFlux flux(scalar, grid);
   with_scalar(stage, "transport", Transport{flux, scalar.clipping}, {}, scalar, before, start,
-              sources.read(), start.mass_sources.read(),
-              only_if(density.has_value(), density.value_or(start.density).read()),
-              computes(stage.renew(scalar.label)), computes(least_density_guess()));
+              sources.read(), density.read(), computes(stage.renew(scalar.label)));
   if (!stage.is_last()) return;
   with_scalar(stage, "show", ShowTerms{flux, cell_volume(grid)}, {}, scalar, before, start,
               sources.read(), computes(stage.lasting(scalar.label + "_Fconv")),
@@ -128,12 +119,6 @@ void blend_with_start(Stage& stage, const Scalar& scalar, const Version<>& densi
                      reads(old(stage.lasting(label::density))),
                      reads(old(stage.lasting(scalar.label))), density.read(), stepped,
                      computes(stage.renew(scalar.label)));
-}
-
-void check_density_guess(Stage& stage) {
-  if (!stage.setup.redoes_negative_density || stage.setup.scalars.empty()) return;
-  stage.tasks.redo_if(when([](double least) { return least < 0; }, least_density_guess()),
-                      "the flow takes more from a cell than it holds");
 }
 
 }  // namespace selvage::components::fire

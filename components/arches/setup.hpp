@@ -37,6 +37,7 @@ struct Scalar {
   std::vector<WeightedSource> sources = {};
   Profile start = {};
   std::optional<std::string> start_column = {};  ///< Of the table, in place of that.
+  std::optional<double> ambient = {};  ///< Beyond an OpenBC: the start, if that is uniform.
 };
 
 struct Intrusion {
@@ -49,7 +50,7 @@ struct Intrusion {
 };
 
 struct Turbulence {
-  enum class Kind : std::uint8_t { none, smagorinsky, dynamic, wale, sigma };
+  enum class Kind : std::uint8_t { none, smagorinsky, dynamic, wale, sigma, deardorff };
   Kind kind = Kind::none;
   double coefficient = 0;  ///< The constant of a model. The next two are Smagorinsky's.
   double least_width = 0;
@@ -113,6 +114,7 @@ class Setup {
   /// With it the scheme is conservative, and a step closes this share of the gap to the table's
   /// density.
   std::optional<double> relaxation;
+  std::optional<Limiter> density_limiter;  ///< Without one, a face has the mean density.
   bool redoes_negative_density = false;
   bool closes_corners = false;  ///< Outlets predict no flow along the domain's edges.
   double longest_step = 1;

@@ -1,6 +1,5 @@
 // The velocity on the sides and beyond them.
 #include "arches/flow.hpp"
-#include "reading.hpp"
 
 namespace selvage::components::fire {
 namespace {
@@ -13,13 +12,11 @@ struct PredictOnSide {
   bool closes_corners;
   flow::Blend blend;
 
-  KOKKOS_FUNCTION void operator()(Point p, InTable<0> rules, InTable<0> is_ambient,
-                                  In<std::int32_t> zone, In<std::int64_t> openings,
-                                  Optional<In<Vec3>> first, Optional<In<Vec3>> latest,
-                                  InOut<Vec3> predicted) const {
+  KOKKOS_FUNCTION void operator()(Point p, InTable<0> rules, In<std::int32_t> zone,
+                                  In<std::int64_t> openings, Optional<In<Vec3>> first,
+                                  Optional<In<Vec3>> latest, InOut<Vec3> predicted) const {
     const Int3 inner = sign > 0 ? p - unit(axis) : Int3(p);
-    const int number = zone[inner + sign * unit(axis)];
-    const ZoneRule rule = rule_of(rules, number);
+    const ZoneRule rule = rule_of(rules, zone[inner + sign * unit(axis)]);
     const Openings open{openings[inner]};
     if (!open.is_open() || !rule.is_outlet()) {
       predicted[p][axis] = open.is_open() ? rule.velocity[axis] : 0;
@@ -27,7 +24,7 @@ struct PredictOnSide {
     }
     if (!first) return;
     const double within = predicted[p - sign * unit(axis)][axis];
-    if (is_ambient[number] > 0) {
+    if (rule.is_ambient) {
       // Gas that comes from rest has lost pressure by Bernoulli's law, half a cell from the centre.
       const double speed = (*latest).component(p, axis);
       const double slowed = speed + sign * p.dt() * speed * speed / p.spacing()[axis];
@@ -47,6 +44,11 @@ struct PredictOnSide {
   }
 };
 
+/// Whether the gas keeps its velocity along a side. What comes from rest has none.
+constexpr bool slips_along(const ZoneRule& rule, double outflow) {
+  return rule.is_outlet() && (!rule.is_ambient || outflow >= 0);
+}
+
 struct Extend {
   static constexpr HeavyKernel on_gpu{};
   int axis;
@@ -63,14 +65,11 @@ struct Extend {
     return radius > 0 ? turn * rule.swirl * rule.velocity[axis] * across / radius : 0;
   }
 
-  KOKKOS_FUNCTION void operator()(Point p, InTable<0> rules, InTable<0> is_ambient,
-                                  In<std::int32_t> zone, In<std::int32_t> type,
-                                  InOut<Vec3> velocity) const {
+  KOKKOS_FUNCTION void operator()(Point p, InTable<0> rules, In<std::int32_t> zone,
+                                  In<std::int32_t> type, InOut<Vec3> velocity) const {
     const ZoneRule rule = rule_of(rules, zone[p]);
     const Int3 inner = p - sign * unit(axis);
-    const bool comes_from_rest =
-        is_ambient[zone[p]] > 0 && sign * velocity[sign > 0 ? Int3(p) : inner][axis] < 0;
-    const bool slips = rule.is_outlet() && !comes_from_rest;
+    const bool slips = slips_along(rule, sign * velocity[sign > 0 ? Int3(p) : inner][axis]);
     for (int along = 0; along < 3; ++along) {
       // At a concave edge, or beyond a high side, this face is one of the domain's.
       const bool is_outermost = along == axis && sign < 0;
@@ -98,12 +97,14 @@ struct CentreBeyond {
   KOKKOS_FUNCTION void operator()(Point p, InTable<0> rules, In<std::int32_t> zone, In<Vec3> faces,
                                   InOut<Vec3> centred) const {
     const ZoneRule rule = rule_of(rules, zone[p]);
+    const bool slips =
+        slips_along(rule, sign * faces.component(sign > 0 ? Int3(p) : p + unit(axis), axis));
     for (int along = 0; along < 3; ++along) {
       const Int3 upper = along == axis && sign > 0 ? Int3(p) : p + unit(along);
       double high = faces.component(upper, along);
       if (along != axis && zone[upper] < 0) {
         const double within = faces.component(upper - sign * unit(axis), along);
-        high = rule.is_outlet() ? within : 2 * rule.velocity[along] - within;
+        high = slips ? within : 2 * rule.velocity[along] - within;
       }
       centred[p][along] = 0.5 * (faces.component(p, along) + high);
     }
@@ -111,17 +112,6 @@ struct CentreBeyond {
 };
 
 int sign_of(Face face) { return is_high(face) ? 1 : -1; }
-
-/// For each zone, 1 if it opens to gas at rest.
-LookupTable<0> ambient_zones(const Domain& domain) {
-  const auto is_open = [](const Input& entry) {
-    return is_mistyped(entry.get<std::string>("@var"), "OpenBC");
-  };
-  std::vector<double> flags;
-  for (const Zone& zone : domain.zones())
-    flags.push_back(std::ranges::any_of(zone.element.children("BCType"), is_open) ? 1 : 0);
-  return constants("ambient zones", flags);
-}
 
 /// One cell along the side, and into the domain.
 Halo along_side(Face face) {
@@ -143,8 +133,7 @@ void predict_on_sides(Stage& stage, const CellField<Vec3>& predicted) {
         "side",
         PredictOnSide{axis, sign_of(face), stage.setup.closes_corners, stage.scheme().blend},
         is_high(face) ? stage.domain.beyond(face) : on(region::side(face)),
-        reads(stage.domain.rules()), reads(ambient_zones(stage.domain)),
-        reads(zone_numbers(), below), reads(openings(), below),
+        reads(stage.domain.rules()), reads(zone_numbers(), below), reads(openings(), below),
         only_if(!stage.is_initial, first.read()),
         only_if(!stage.is_initial, stage.read<Vec3>(label::velocity)),
         modifies(predicted, halo::toward(opposite(face), 1)));
@@ -154,8 +143,8 @@ void predict_on_sides(Stage& stage, const CellField<Vec3>& predicted) {
 void extend_velocity(Stage& stage, const CellField<Vec3>& velocity) {
   for (const Face face : stage.domain.faces()) {
     stage.tasks.kernel("side", Extend{axis_of(face), sign_of(face)}, stage.domain.beyond(face),
-                       reads(stage.domain.rules()), reads(ambient_zones(stage.domain)),
-                       reads(zone_numbers()), reads(cell_types(), along_side(face)),
+                       reads(stage.domain.rules()), reads(zone_numbers()),
+                       reads(cell_types(), along_side(face)),
                        modifies(velocity, halo::toward(opposite(face), 1)));
   }
 }

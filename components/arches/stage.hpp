@@ -35,6 +35,9 @@ struct CopyValue {
   KOKKOS_FUNCTION void operator()(Point p, In<T> from, Out<T> to) const { to[p] = from[p]; }
 };
 
+/// Whether a version is the last of its step. That is `usual` where `Stage::is_final` says so.
+enum class Renewal : std::uint8_t { usual, passing, last };
+
 /// Where the declaration of `initialize`, or of a step, has got to.
 class Stage {
  public:
@@ -64,12 +67,18 @@ class Stage {
   /// The next version, for `computes`.
   template <class T = double>
   CellField<T> renew(const std::string& label, const Region& cells = region::domain()) {
-    const std::string name = is_final ? label : "." + label + " " + std::to_string(++count_);
+    return renew<T>(label, Renewal::usual, cells);
+  }
+  template <class T = double>
+  CellField<T> renew(const std::string& label, Renewal renewal,
+                     const Region& cells = region::domain()) {
+    const bool lasts = renewal == Renewal::usual ? is_final : renewal == Renewal::last;
+    const std::string name = lasts ? label : "." + label + " " + std::to_string(++count_);
     const CellField<T> field = named<T>(name, label, scheme().to);
     const auto keep = [this, field, label, cells] {
       tasks.kernel("keep", CopyValue<T>{}, on(cells), reads(field), computes(lasting<T>(label)));
     };
-    versions_[label] = {name, scheme().to, is_final ? nullptr : std::function<void()>(keep)};
+    versions_[label] = {name, scheme().to, lasts ? nullptr : std::function<void()>(keep)};
     return field;
   }
   /// A field without a label, which has a zero gradient at the sides.

@@ -141,9 +141,13 @@ class Mixing {
   }
   bool has(const std::string& name) const;
   int column(const std::string& name) const;
+  /// The variable that an element names. It is an error if there is none.
+  std::string column_named(const Input& name) const;
   double value(const std::string& name, const Vec3& at) const;
   /// The least and the greatest value of an input.
   Vec<double, 2> range(int input) const;
+  /// `giver` gets the error if that range lacks the value.
+  void require_within(int input, double value, const Input& giver) const;
 
   Input element;
   std::vector<std::string> inputs;  ///< Their labels. A constant density has none.
@@ -153,7 +157,8 @@ class Mixing {
   std::optional<ClassicTable> table;
   ColdMixing cold{};
   LookupTable<0> numbers;
-  double reference_density = 0;  ///< That of the gas which does not rise.
+  Vec3 reference_state{};  ///< The inputs of the gas which does not rise.
+  double reference_density = 0;
 
  private:
   void read_streams();

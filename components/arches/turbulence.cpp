@@ -212,8 +212,9 @@ void find_eddy_viscosity(Stage& stage) {
   const Turbulence& turbulence = stage.setup.turbulence;
   const Grid& grid = stage.tasks.grid();
   const double width = std::cbrt(cell_volume(grid));
-  if (turbulence.kind == Turbulence::Kind::wale || turbulence.kind == Turbulence::Kind::sigma) {
-    find_gradient_viscosity(stage, width);
+  if (turbulence.kind == Turbulence::Kind::wale || turbulence.kind == Turbulence::Kind::sigma ||
+      turbulence.kind == Turbulence::Kind::deardorff) {
+    find_listed_viscosity(stage, width);
     return;
   }
   if (turbulence.kind == Turbulence::Kind::dynamic) {

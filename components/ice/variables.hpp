@@ -1,6 +1,7 @@
 // The fields that several phases use, and small kernels on them.
 #pragma once
 
+#include "flow/cell_size.hpp"
 #include "ice/settings.hpp"
 #include "kernels.hpp"
 
@@ -67,14 +68,6 @@ constexpr Halo across(int axis) { return halo::faces(unit(axis)); }
 template <int Axis, class T>
 auto reads_faces(const Faces<T>& faces) {
   return reads(std::get<Axis>(faces), across(Axis));
-}
-
-/// Also along an axis of one cell, as in Uintah.
-inline Vec3 inverse_spacing(const Grid& grid) {
-  return {1 / grid.spacing[0], 1 / grid.spacing[1], 1 / grid.spacing[2]};
-}
-inline double cell_volume(const Grid& grid) {
-  return grid.spacing[0] * grid.spacing[1] * grid.spacing[2];
 }
 
 SELVAGE_FUNCTION double harmonic_mean(double a, double b) { return 2 * a * b / (a + b + 1e-100); }

@@ -83,8 +83,11 @@ struct Passage {
     SELVAGE_UNROLL
     for (int face = 0; face < 6; ++face) {
       const int sign = 2 * (face % 2) - 1;
-      rate -= sign * speeds[face] * inverse_spacing[face / 2] *
-              limiter.on_face(field, p, open, face / 2, sign, speeds[face]);
+      // Particles take the boundary's value on every kind of side, as `upwind` and `speed` do.
+      const double value = open.is_at_side(face / 2, sign)
+                               ? 0.5 * (field[p] + field[p + sign * unit(face / 2)])
+                               : limiter.on_face(field, p, open, face / 2, sign, speeds[face]);
+      rate -= sign * speeds[face] * inverse_spacing[face / 2] * value;
     }
     return rate;
   }

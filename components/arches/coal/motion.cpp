@@ -1,5 +1,6 @@
 // The forces on a particle.
 #include "arches/coal/transfer.hpp"
+#include "arches/walls/cells.hpp"
 
 namespace selvage::components::fire::coal {
 namespace {
@@ -92,9 +93,9 @@ struct Thermophoresis {
   double conductivity;
 
   KOKKOS_FUNCTION void operator()(Point p, In<std::int64_t> openings, In<double> gas_density,
-                                  In<double> gas, In<double> walls, In<double> weight,
-                                  In<double> density, In<double> diameter, In<double> temperature,
-                                  PerMaterial<Out<double>> rates) const {
+                                  In<double> gas, In<double> walls, In<double> sides,
+                                  In<double> weight, In<double> density, In<double> diameter,
+                                  In<double> temperature, PerMaterial<Out<double>> rates) const {
     for (int m = 0; m < rates.size(); ++m) rates(p, m) = 0;
     const Openings open{openings[p]};
     if (!open.is_open() || !(weight[p] > least_weight)) return;
@@ -106,8 +107,8 @@ struct Thermophoresis {
                             ((1 + 3 * 1.19 * knudsen) * (1 + 2 * jump) * density[p] * diameter[p]);
     const auto on_side = [&](int axis, int sign) {
       const Int3 step = sign * unit(axis);
-      const bool is_gas = open.is_open(step) && !open.is_at_side(axis, sign);
-      return is_gas ? 0.5 * (gas[p] + gas[p + step]) : walls[p + step];
+      if (!open.is_open(step)) return walls[p + step];
+      return open.is_at_side(axis, sign) ? sides[p + step] : 0.5 * (gas[p] + gas[p + step]);
     };
     for (int m = 0; m < rates.size(); ++m) {
       const int axis = directions.axes[m];
@@ -145,7 +146,7 @@ Process drag(Classes& classes, Setup& setup) {
 
 Process thermophoresis(Classes& classes, Setup& setup) {
   const Input first = classes.of_type("Thermophoresis")[0];
-  setup.use(label::temperature, first);
+  wall::need_walls(first, setup);
   setup.use(label::radiation_temperature, first);
   return [&classes, models = ForceModels("Thermophoresis", classes, setup),
           viscosity = gas_viscosity(setup, first),
@@ -159,9 +160,9 @@ Process thermophoresis(Classes& classes, Setup& setup) {
         Thermophoresis{models.directions(fields.n), inverse_spacing(stage.tasks.grid()),
                        classes.least_weight, viscosity, conductivity},
         reads(openings()), stage.read(label::density), stage.read(label::temperature, faces),
-        stage.read(label::radiation_temperature, faces), fields.scaled(weights),
-        fields.value(density), fields.value(size), fields.value(temperature),
-        computes(models.renew(fields)));
+        stage.read(wall::met_temperature, faces), stage.read(label::radiation_temperature, faces),
+        fields.scaled(weights), fields.value(density), fields.value(size),
+        fields.value(temperature), computes(models.renew(fields)));
   };
 }
 

@@ -1,3 +1,5 @@
+#include <sstream>
+
 #include "arches/table.hpp"
 #include "reading.hpp"
 
@@ -78,26 +80,34 @@ void Mixing::read_classic() {
   }
   const Input labels = element.child(transform->tag);
   if (std::ssize(transform->inputs) != table->axes) {
-    labels.fail("this names " + std::to_string(transform->inputs.size()) +
-                    " axes, but the table has " + std::to_string(table->axes),
+    labels.fail("the table's number of axes is " + std::to_string(table->axes) +
+                    ", but this tag's is " + std::to_string(transform->inputs.size()),
                 "Use the tag that fits it");
   }
   table->has_second_fuel = transform->has_second_fuel;
   const Input reference = element.child("reference_state");
-  Vec3 state{};
   for (int n = 0; n < table->axes; ++n) {
     const std::string& input = transform->inputs[n];
     inputs.push_back(labels.get<std::string>("@" + input + "_label"));
-    state[n] = reference.get("@" + input, 0.0);
+    reference_state[n] = reference.get("@" + input, 0.0);
+    require_within(n, reference_state[n], reference);
     if (input == "hl") heat_loss = n;
   }
-  reference_density = value("density", state);
+  reference_density = value("density", reference_state);
 }
 
 bool Mixing::has(const std::string& name) const { return std::ranges::count(columns, name) > 0; }
 
 int Mixing::column(const std::string& name) const {
   return static_cast<int>(std::ranges::find(columns, name) - columns.begin());
+}
+
+std::string Mixing::column_named(const Input& name) const {
+  const auto given = name.value<std::string>();
+  if (has(given)) return given;
+  std::string list;
+  for (const std::string& each : columns) list += (list.empty() ? "" : ", ") + each;
+  name.fail("the table has no '" + given + "'", "Use one of: " + list);
 }
 
 double Mixing::value(const std::string& name, const Vec3& at) const {
@@ -110,6 +120,16 @@ Vec<double, 2> Mixing::range(int input) const {
   const int axis = is_last ? 2 : input;
   const InTable<0> all = numbers.on_host();
   return {all[table->grids[axis]], all[table->grids[axis] + table->nodes[axis] - 1]};
+}
+
+void Mixing::require_within(int input, double value, const Input& giver) const {
+  const Vec<double, 2> ends = range(input);
+  // Some tables stop just short of the pure streams.
+  const double margin = 1e-6 + 1e-4 * (ends[1] - ends[0]);
+  if (value >= ends[0] - margin && value <= ends[1] + margin) return;
+  std::ostringstream remedy;
+  remedy << "Use a value from " << ends[0] << " to " << ends[1];
+  giver.fail("this '" + inputs[input] + "' lies outside the table", remedy.str());
 }
 
 }  // namespace selvage::components::fire

@@ -129,10 +129,14 @@ Scalar read_scalar(const Input& block, Setup& setup) {
   const std::optional<Input> start = block.find_child("initialization");
   if (start && is_mistyped(start->get<std::string>("@type"), "tabulated")) {
     start->choice("@type", {"tabulated"});
-    scalar.start_column = start->choice("depend_varname", setup.mixing.columns);
+    scalar.start_column = setup.mixing.column_named(start->child("depend_varname"));
+    scalar.ambient = setup.mixing.value(*scalar.start_column, setup.mixing.reference_state);
     scalar.start = [](const Point& /*p*/) { return 0.0; };
   } else {
     scalar.start = read_start(block, setup);
+    if (!start) scalar.ambient = 0;
+    if (start && supported(*start, "@type", profile_kinds()) == "constant")
+      scalar.ambient = start->get<double>("constant");
   }
   return scalar;
 }

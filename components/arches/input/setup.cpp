@@ -25,7 +25,8 @@ Turbulence read_turbulence(const Input& arches) {
   block.ignore("filter_cs_squared", "as in Uintah, the coefficient is not filtered again");
   if (model == "smagorinsky") {
     return {Turbulence::Kind::smagorinsky, block.non_negative<double>("cf"),
-            block.non_negative<double>("filterl"), block.non_negative<double>("fac_mesh")};
+            block.non_negative<double>("filterl", 0.0),
+            block.non_negative<double>("fac_mesh", 1.0)};
   }
   ignore_tags(block, {"cf", "filterl", "fac_mesh"}, "only smagorinsky takes it");
   if (model != "none") turbulence.kind = Turbulence::Kind::dynamic;
@@ -98,6 +99,16 @@ Setup::Setup(const Input& arches) : block(arches), mixing(table_of(arches)) {
   for (const std::string& input : mixing.inputs) {
     use(input, mixing.element);
     if (Scalar* own = scalar(input); own != nullptr && mixing.table) own->when = 0;
+  }
+  if (properties.get("limit_face_density", false)) {
+    const Scalar* first = mixing.inputs.empty() ? nullptr : scalar(mixing.inputs[0]);
+    if (first == nullptr) {
+      properties.child("limit_face_density")
+          .fail("no equation gives the table its first axis, and the density its limiter",
+                "Remove it");
+    }
+    density_limiter = first->limiter;
+    provide(carrier_label(*this), Beyond::extra_cells);
   }
   read_solver(arches.child("ExplicitSolver"));
   add_intrusion_inlets(*this);

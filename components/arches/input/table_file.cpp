@@ -25,15 +25,22 @@ class Words {
                "Make the table again, or copy it again");
   }
 
-  std::string_view next(const std::string& what) {
+  bool is_at_end() {
     for (skip_blanks(); rest_.starts_with('#'); skip_blanks())
       read_comment(take(rest_.find_first_of("\r\n")));
-    if (rest_.empty()) fail("ends it, before " + what);
+    return rest_.empty();
+  }
+  std::string_view next(const std::string& what) {
+    if (is_at_end()) fail("ends it, before " + what);
     return take(rest_.find_first_of(blanks));
   }
   double number(const std::string& what) {
-    const std::optional<double> value = parsed(next(what));
-    if (!value) fail("has no finite number for " + what);
+    const std::string_view word = next(what);
+    const std::optional<double> value = parsed(word);
+    if (!value) {
+      require_plain(word);
+      fail("has '" + std::string(word.substr(0, 40)) + "', and no finite number, for " + what);
+    }
     return *value;
   }
   int count(const std::string& what, int least, int most) {
@@ -45,7 +52,10 @@ class Words {
   }
   std::vector<std::string> names(int count, const std::string& what) {
     std::vector<std::string> all(count);
-    for (std::string& name : all) name = next(what);
+    for (std::string& name : all) {
+      name = next(what);
+      require_plain(name);
+    }
     return all;
   }
   /// Some tables list more units than variables.
@@ -54,7 +64,7 @@ class Words {
       take(rest_.find_first_not_of(" \t"));
       const std::string_view word = rest_.substr(0, rest_.find_first_of(blanks));
       if (word.empty() || word.starts_with('#') || parsed(word)) return;
-      take(word.size());
+      require_plain(take(word.size()));
     }
   }
   std::size_t bytes_left() const { return rest_.size(); }
@@ -70,6 +80,12 @@ class Words {
     return error == std::errc() && end == last && std::isfinite(value) ? std::optional(value)
                                                                        : std::nullopt;
   }
+  /// An editor would show neither.
+  void require_plain(std::string_view word) const {
+    if (std::ranges::any_of(word, [](unsigned char letter) { return letter < ' '; }) ||
+        word.find("\xC2\xA0") != std::string_view::npos)
+      fail("has a control character or a no-break space");
+  }
   std::string_view take(std::size_t length) {
     const std::string_view taken = rest_.substr(0, length);
     rest_.remove_prefix(taken.size());
@@ -83,8 +99,10 @@ class Words {
       text.remove_prefix(std::min(text.size(), text.find_first_not_of(blanks)));
       return text.substr(0, text.find_first_of(blanks));
     };
-    if (const std::optional<double> value = parsed(trimmed(line.substr(equals + 1))))
-      (*keys_)[std::string(trimmed(line.substr(4, equals - 4)))] = *value;
+    const std::string key(trimmed(line.substr(4, equals - 4)));
+    const std::optional<double> value = parsed(trimmed(line.substr(equals + 1)));
+    if (!value) fail("has no finite number for the key '" + key + "'");
+    (*keys_)[key] = *value;
   }
 
   Input name_;
@@ -108,6 +126,7 @@ void read_slice(Words& words, const std::string& column, int count, int stride,
   for (int n = 0; n < count; ++n) {
     const double value = values[std::size_t{1} * n * stride] = words.number(what);
     if (column == "density" && value <= 0) words.fail("has a density that is not positive");
+    if (column == "temperature" && value < 0) words.fail("has a temperature below 0 K");
   }
 }
 
@@ -123,6 +142,9 @@ TableFile::TableFile(const Input& name) {
         words.count("the size of '" + axes[axis] + "'", axis == 0 ? 2 : 1, 100000);
   layout.columns = words.count("the number of variables", 1, 10000);
   columns = words.names(layout.columns, "the names of the variables");
+  for (const std::string& column : columns) {
+    if (std::ranges::count(columns, column) > 1) words.fail("names '" + column + "' twice");
+  }
   words.names(layout.columns, "the units");
   words.skip_rest_of_units();
   const Int3 nodes = layout.nodes;
@@ -150,6 +172,7 @@ TableFile::TableFile(const Input& name) {
                  all.subspan(layout.values + std::size_t{1} * k * slice * layout.columns + place));
     }
   }
+  if (!words.is_at_end()) words.fail("has more values than the sizes announce");
   std::rotate(columns.begin(), columns.begin() + first, columns.begin() + first + 1);
 }
 

@@ -81,10 +81,9 @@ class Algebra final : public Model {
       const auto second = only_if(operation.second.has_value(),
                                   stage.read(operation.second.value_or(operation.first)));
       const auto before = only_if(operation.accumulates, stage.read(operation.result));
-      const bool was_final = std::exchange(stage.is_final, operation.is_last);
+      const Renewal renewal = operation.is_last ? Renewal::last : Renewal::passing;
       stage.tasks.kernel("arithmetic", operation.kernel, first, second, before,
-                         computes(stage.renew(operation.result)));
-      stage.is_final = was_final;
+                         computes(stage.renew(operation.result, renewal)));
     }
   }
 

@@ -97,7 +97,7 @@ class CarbonMonoxide final : public Model {
     for (const std::string& field : fields_) gas.push_back(stage.lasting(field));
     StageStart start(stage);
     start.density = {stage.lasting(density_), true};
-    start.velocity = {stage.lasting<Vec3>(label::velocity), true};
+    start.carrier = {stage.lasting<Vec3>(carrier_label(stage.setup)), true};
     start.eddy_viscosity = {stage.lasting(label::eddy_viscosity), true};
     const Grid& grid = stage.tasks.grid();
     with_scalar(stage, "carbon monoxide",

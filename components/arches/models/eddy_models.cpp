@@ -22,6 +22,7 @@ struct Tensor {
     return {
         {0.5 * (rows[0] + column(0)), 0.5 * (rows[1] + column(1)), 0.5 * (rows[2] + column(2))}};
   }
+  SELVAGE_FUNCTION double strain_rate() const { return std::sqrt(2 * symmetric().squared_norm()); }
   SELVAGE_FUNCTION Tensor traceless() const {
     Tensor rest = *this;
     SELVAGE_UNROLL
@@ -63,6 +64,21 @@ SELVAGE_FUNCTION double sigma_rate(const Tensor& gradient) {
   return third * math::max(first - second, 0) * (second - third) / (first * first);
 }
 
+SELVAGE_FUNCTION Tensor gradient_of(const Int3& p, const Vec3& inverse, const In<Vec3>& faces,
+                                    const In<Vec3>& centred) {
+  Tensor gradient{};
+  SELVAGE_UNROLL
+  for (int n = 0; n < 9; ++n) {
+    const int i = n / 3;
+    const int j = n % 3;
+    const double change =
+        i == j ? faces.component(p + unit(i), i) - faces.component(p, i)
+               : 0.5 * (centred.component(p + unit(j), i) - centred.component(p - unit(j), i));
+    gradient.rows[i][j] = change * inverse[j];
+  }
+  return gradient;
+}
+
 struct FindGradientViscosity {
   static constexpr HeavyKernel on_gpu{};
   Vec3 inverse;
@@ -71,19 +87,58 @@ struct FindGradientViscosity {
 
   KOKKOS_FUNCTION void operator()(Point p, In<Vec3> faces, In<Vec3> centred, In<double> density,
                                   Out<double> strain_rate, Out<double> eddy) const {
-    Tensor gradient{};
-    SELVAGE_UNROLL
-    for (int n = 0; n < 9; ++n) {
-      const int i = n / 3;
-      const int j = n % 3;
-      const double change =
-          i == j ? faces.component(p + unit(i), i) - faces.component(p, i)
-                 : 0.5 * (centred.component(p + unit(j), i) - centred.component(p - unit(j), i));
-      gradient.rows[i][j] = change * inverse[j];
-    }
-    strain_rate[p] = std::sqrt(2 * gradient.symmetric().squared_norm());
+    const Tensor gradient = gradient_of(p, inverse, faces, centred);
+    strain_rate[p] = gradient.strain_rate();
     eddy[p] =
         length * length * density[p] * (is_sigma ? sigma_rate(gradient) : wale_rate(gradient));
+  }
+};
+
+/// As in NIST's FDS, the subgrid energy is that of what the test filter removes, and WALE takes
+/// over beside walls and inlets.
+struct FindDeardorffViscosity {
+  static constexpr HeavyKernel on_gpu{.registers = 128};
+  static constexpr double wale_coefficient = 0.6;
+  Vec3 inverse;
+  double width;
+  double coefficient;
+
+  SELVAGE_FUNCTION static bool is_beside_surface(const Int3& p, const In<std::int32_t>& type) {
+    bool is_beside = false;
+    SELVAGE_UNROLL
+    for (int face = 0; face < 6; ++face) {
+      const auto kind = static_cast<CellType>(type[p + (2 * (face % 2) - 1) * unit(face / 2)]);
+      is_beside = is_beside || (kind != CellType::flow && !ZoneRule{kind}.is_outlet());
+    }
+    return is_beside;
+  }
+
+  /// The velocity has no gradient through an open side.
+  SELVAGE_FUNCTION static double subgrid_energy(const Int3& p, Openings open,
+                                                const In<Vec3>& centred) {
+    const Vec3 own = centred[p];
+    Vec3 removed{};
+    SELVAGE_UNROLL
+    for (int n = 0; n < 27; ++n) {
+      Int3 offset = nth_neighbour(n);
+      SELVAGE_UNROLL
+      for (int axis = 0; axis < 3; ++axis)
+        offset[axis] = open.is_at_side(axis, offset[axis]) ? 0 : offset[axis];
+      removed = removed + filter_weight(nth_neighbour(n)) * (own - centred[p + offset]);
+    }
+    return 0.5 * dot(removed, removed);
+  }
+
+  KOKKOS_FUNCTION void operator()(Point p, In<std::int64_t> openings, In<std::int32_t> type,
+                                  In<Vec3> faces, In<Vec3> centred, In<double> density,
+                                  Out<double> strain_rate, Out<double> eddy) const {
+    const Tensor gradient = gradient_of(p, inverse, faces, centred);
+    strain_rate[p] = gradient.strain_rate();
+    const double kinematic =
+        is_beside_surface(p, type)
+            ? flow::square(wale_coefficient * width) * wale_rate(gradient)
+            : coefficient * width * std::sqrt(subgrid_energy(p, {openings[p]}, centred));
+    eddy[p] = density[p] * kinematic;
   }
 };
 
@@ -123,10 +178,14 @@ void read_turbulence_models(const Input& arches, Setup& setup) {
     block.find<std::string>("@label");
     block.refuse("use_my_name_viscosity", "another label for the viscosity");
     const std::string type =
-        supported(block, "@type", {"wale", "sigma", "constant_smagorinsky", "dynamic_smagorinsky"});
+        supported(block, "@type",
+                  {"wale", "sigma", "deardorff", "constant_smagorinsky", "dynamic_smagorinsky"});
     if (type == "dynamic_smagorinsky") {
       supported_type(block, "filter", {"three_points"});
       turbulence.kind = Kind::dynamic;
+    } else if (type == "deardorff") {
+      turbulence.kind = Kind::deardorff;
+      turbulence.coefficient = block.non_negative<double>("Cs", 0.1);
     } else if (type == "constant_smagorinsky") {
       turbulence.kind = Kind::smagorinsky;
       turbulence.coefficient = block.non_negative<double>("Cs");
@@ -137,8 +196,19 @@ void read_turbulence_models(const Input& arches, Setup& setup) {
   }
 }
 
-void find_gradient_viscosity(Stage& stage, double width) {
+void find_listed_viscosity(Stage& stage, double width) {
   const Turbulence& turbulence = stage.setup.turbulence;
+  if (turbulence.kind == Turbulence::Kind::deardorff) {
+    stage.tasks.kernel("eddy viscosity",
+                       gas_models::FindDeardorffViscosity{inverse_spacing(stage.tasks.grid()),
+                                                          width, turbulence.coefficient},
+                       reads(openings()), reads(cell_types(), halo::faces(1)),
+                       stage.read<Vec3>(label::velocity, to_high_faces),
+                       stage.read<Vec3>(label::centred_velocity, halo::all(1)),
+                       stage.read(label::density), computes(stage.renew(label::strain_rate)),
+                       computes(stage.renew(label::eddy_viscosity)));
+    return;
+  }
   const gas_models::FindGradientViscosity kernel{inverse_spacing(stage.tasks.grid()),
                                                  turbulence.coefficient * width,
                                                  turbulence.kind == Turbulence::Kind::sigma};

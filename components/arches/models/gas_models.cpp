@@ -82,11 +82,8 @@ Property::Property(const Input& block, Setup& setup, Phase phase)
 
 void Property::declare(Stage& stage, Phase phase) const {
   if (phase == Phase::start && start_) start_field(stage, start_, stage.renew(label_));
-  if (phase == Phase::start && !start_) {
-    stage.is_final = false;
-    start_at_zero(stage, {label_});
-    stage.is_final = true;
-  }
+  if (phase == Phase::start && !start_)
+    stage.tasks.kernel("clear", Fill<double>{}, computes(stage.renew(label_, Renewal::passing)));
   if (phase == phase_ || (phase == Phase::started && !start_)) compute(stage);
 }
 

@@ -10,8 +10,8 @@ void add_gas_models(Catalogue& catalogue);
 void add_calculators(const Input& arches, Setup& setup);
 /// From <TurbulenceModels> and <VarID>.
 void read_turbulence_models(const Input& arches, Setup& setup);
-/// For WALE and sigma.
-void find_gradient_viscosity(Stage& stage, double width);
+/// For WALE, sigma and Deardorff's model.
+void find_listed_viscosity(Stage& stage, double width);
 
 namespace gas_models {
 

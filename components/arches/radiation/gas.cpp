@@ -87,13 +87,13 @@ class HottelSarofim final : public GasProperty {
  private:
   void compute(Stage& stage) const override {
     if (stage.is_initial) {
-      stage.tasks.kernel("clear", Fill<double>{}, computes(stage.renew(name)));
+      stage.tasks.kernel("clear", Fill<double>{}, computes(stage.renew(name, once(stage))));
       return;
     }
     stage.tasks.kernel("gas absorption", kernel_, reads(openings()), stage.read(temperature_),
                        stage.read(dioxide_), stage.read(water_),
                        only_if(stage.setup.provides(soot_), stage.read(soot_)),
-                       computes(stage.renew(name)));
+                       computes(stage.renew(name, once(stage))));
   }
 
   AbsorbByHottel kernel_;
@@ -134,7 +134,8 @@ class GivenAbsorption final : public GasProperty {
       kernel = {kernel.kind, kernel.factor, stage.tasks.grid().lower(), stage.tasks.grid().upper()};
     const auto temperature =
         only_if(temperature_.has_value(), stage.read(temperature_.value_or(name)));
-    stage.tasks.kernel("gas absorption", kernel, temperature, computes(stage.renew(name)));
+    stage.tasks.kernel("gas absorption", kernel, temperature,
+                       computes(stage.renew(name, once(stage))));
   }
 
   AbsorbAsGiven kernel_;
@@ -178,8 +179,8 @@ class Clouds final : public GasProperty {
 
   void declare(Stage& stage, Phase phase) const override {
     if (phase != Phase::start) return;
-    stage.tasks.host_kernel("clouds", ShapeClouds{}, computes(stage.renew(name)),
-                            computes(stage.renew(label::temperature)));
+    stage.tasks.host_kernel("clouds", ShapeClouds{}, computes(stage.renew(name, once(stage))),
+                            computes(stage.renew(label::temperature, once(stage))));
   }
 
  private:

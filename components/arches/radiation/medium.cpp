@@ -45,7 +45,7 @@ class TotalExtinction final : public Property {
  private:
   void compute(Stage& stage) const override {
     const auto parts = stage.read_all(parts_);
-    const CellField<double> total = stage.renew(label_, region::all());
+    const CellField<double> total = stage.renew(label_, once(stage), region::all());
     stage.tasks.kernel("total extinction", AddCoefficients{}, reads(openings()), parts,
                        computes(total));
     std::vector<double> emissivities{1};

@@ -112,10 +112,10 @@ class ParticleAbsorption final : public Property {
   void compute(Stage& stage) const override {
     std::vector<CellField<double>> classes;
     classes.reserve(classes_.size());
-    for (const std::string& each : classes_) classes.push_back(stage.renew(each));
-    const CellField<double> sum = stage.renew(name_);
+    for (const std::string& each : classes_) classes.push_back(stage.renew(each, once(stage)));
+    const CellField<double> sum = stage.renew(name_, once(stage));
     const CellField<double> scattering =
-        scatters() ? stage.renew(label::scattering) : stage.temporary("no scattering");
+        scatters() ? stage.renew(label::scattering, once(stage)) : stage.temporary("no scattering");
     if (!stage.is_initial) {
       const auto counts = stage.read_all(counts_);
       const auto sizes = stage.read_all(sizes_);
@@ -129,7 +129,7 @@ class ParticleAbsorption final : public Property {
       stage.tasks.kernel("clear", Fill<double>{}, computes(field));
     if (scatters())
       stage.tasks.kernel("asymmetry", Fill<double>{asymmetry_},
-                         computes(stage.renew(label::asymmetry)));
+                         computes(stage.renew(label::asymmetry, once(stage))));
   }
 
   std::string name_;

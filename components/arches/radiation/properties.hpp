@@ -9,14 +9,18 @@ namespace selvage::components::fire::optics {
 class Property : public Model {
  public:
   void declare(Stage& stage, Phase phase) const override {
-    if (phase != Phase::started && (phase != Phase::heat_loss || stage.has_blended)) return;
-    const bool was_final = std::exchange(stage.is_final, stage.is_last());
-    compute(stage);
-    stage.is_final = was_final;
+    if (phase == Phase::started || (phase == Phase::heat_loss && !stage.has_blended))
+      compute(stage);
   }
 
   /// Enters its labels.
   virtual void describe(RadiatingMedium& medium) const = 0;
+
+ protected:
+  /// For `Stage::renew`: the table's second reading does not renew it again.
+  static Renewal once(const Stage& stage) {
+    return stage.is_last() ? Renewal::last : Renewal::passing;
+  }
 
  private:
   virtual void compute(Stage& stage) const = 0;

@@ -92,16 +92,14 @@ class TracedRadiation final : public SourceOnLevels {
     Tasks own = scope(tasks);
     radiation_.trace(own);
     const Radiation::Fields results = radiation_.fields(own);
-    const bool was_final = std::exchange(stage.is_final, true);
     tasks.kernel("radiation", CopyValue<double>{}, reads(results.heating),
-                 computes(stage.renew(label)));
+                 computes(stage.renew(label, Renewal::last)));
     tasks.kernel("radiation", CopyValue<double>{}, reads(results.incident),
-                 computes(stage.renew(incident)));
+                 computes(stage.renew(incident, Renewal::last)));
     for (int face = 0; face < 6; ++face) {
       tasks.kernel("radiation", PickFlux{face}, reads(results.wall_flux),
-                   computes(stage.renew(flux_label(face))));
+                   computes(stage.renew(flux_label(face), Renewal::last)));
     }
-    stage.is_final = was_final;
     offer_gauges(tasks);
   }
 

@@ -338,6 +338,46 @@ TEST(ArchesCoal, AnInletBringsItsMassFlow) {
   expect_close(gain / 8, coal_flow * dt, 1e-10);
 }
 
+TEST(ArchesCoal, AnIntrusionsInletBringsParticles) {
+  Cloud cloud;
+  make_duct(cloud);
+  const std::string intrusion = "CFD/ARCHES/BoundaryConditions/intrusions/intrusion";
+  cloud.set(below(intrusion, {"flux_dir=x+", "velocity/@type=flat", "velocity/flat_velocity=4 0 0",
+                              "ignore_missing_bc=true"}));
+  for (const auto& [label, value] : {std::pair{"f", "0.04"}, {"heat_loss", "0"}, {"w_qn0", "3"}}) {
+    cloud.add(intrusion + "/scalars/scalar",
+              {fmt::format("@label={}", label), "@type=flat", fmt::format("constant={}", value)});
+  }
+  cloud.set({"Time/delt_max=1e-4"}).save({"w_1"}).run();
+  // The cell behind the block, in which the particles were at rest.
+  constexpr int behind = 8 + 5;
+  expect_close(cloud.last("w_0", behind) - count, 3 * count * 4 * dt * 8, 1e-10);
+  expect_close(cloud.last("w_0", behind + 1), count, 1e-14);
+  expect_close(cloud.last("w_1", behind), 1e7, 1e-14);
+}
+
+TEST(ArchesCoal, ThermalNitrogenOxideFollowsZeldovich) {
+  Cloud cloud;
+  for (const char* species : {"NO", "HCN", "NH3"})
+    cloud.add("CFD/ARCHES/TransportEqns/Eqn",
+              {fmt::format("@label={}_zz", species), "@type=CCscalar"});
+  // By default the coal's own nitrogen goes nowhere.
+  cloud.burn()
+      .source("nitrogen", "zzNox_Solid",
+              {"NO_src/@label=oxide", "HCN_src/@label=cyanide", "NH3_src/@label=ammonia"})
+      .save({"oxide", "cyanide", "temperature", "density", "O2", "N2"})
+      .run();
+  // Without any NO yet, each atom of O that meets N2 makes two molecules.
+  const double t = cloud.first("temperature");
+  const double oxygen = cloud.first("density") * cloud.first("O2") / 0.032;
+  const double nitrogen = cloud.first("density") * cloud.first("N2") / 0.028;
+  const double atoms = 3.97e5 * std::sqrt(oxygen / t) * std::exp(-31090 / t);
+  EXPECT_GT(cloud.last("oxide"), 0);
+  expect_close(cloud.last("oxide"), 0.030 * 2 * 1.8e8 * std::exp(-38370 / t) * atoms * nitrogen,
+               1e-10);
+  EXPECT_EQ(cloud.last("cyanide"), 0);
+}
+
 TEST(ArchesCoal, ADuctKeepsItsMassAndEnergy) {
   for (const char* order : {"first", "second"}) {
     Cloud cloud;

@@ -113,6 +113,53 @@ TEST(ArchesDeposits, StickByTheViscositiesOfParticleAndSurface) {
   }
 }
 
+TEST(ArchesDeposits, TakeTheirParticlesFromTheGasOnce) {
+  const Cloud cloud;
+  for (const Arguments& types :
+       {Arguments{"Deposition"}, Arguments{"BirthDeath"}, Arguments{"Deposition", "BirthDeath"}}) {
+    Arguments models;
+    for (std::size_t n = 1; n <= types.size(); ++n) {
+      const std::string& type = types[n - 1];
+      models = models + below(fmt::format("Models/model[{}]", n),
+                              {"@label=" + type, "@type=" + type, "is_weight=true"});
+      if (type == "BirthDeath")
+        models.push_back(fmt::format("Models/model[{}]/small_weight=1e-15", n));
+      models.push_back(fmt::format("Weights/model[{}]/@label={}", n, type));
+    }
+    const Workspace workspace;
+    run_slab(workspace, boiler(cloud) + held_at(1250) + in_arches(below("DQMOM", models)) +
+                            steps(2) + saving({"w_0", "w_1"}));
+    // The first step finds the rate. All of this hot ash sticks.
+    for (int n = 0; n < 2; ++n) {
+      const std::vector<double> counts = cells_of(workspace, fmt::format("w_{}", n));
+      EXPECT_NEAR(counts.at(3) / cloud.count(n), 1 - Cloud::speed * 0.01 / 0.25, 1e-9) << types[0];
+      EXPECT_DOUBLE_EQ(counts.at(2), cloud.count(n));
+    }
+  }
+}
+
+TEST(ArchesDeposits, AreDrawnByTheWallsTrueTemperature) {
+  // In the slab's gas of 1000 K, only the cell beside the wall has a gradient.
+  const auto push = [](double wall, double emissivity) {
+    const Workspace workspace;
+    run_slab(
+        workspace,
+        boiler() + held_at(wall) + in_region({set("wall_emissivity", emissivity)}) + steps(4) +
+            in_arches(
+                Arguments{"EulerianParticles/ParticleVariables/variable[5]/@label=ux",
+                          "ParticleProperties/particle_thermal_conductivity=0.5"} +
+                below("DQMOM", {"Ic/@label=ux", "Ic/model/@label=push", "Models/model/@label=push",
+                                "Models/model/@type=Thermophoresis", "Models/model/direction=x"})) +
+            Arguments{"PhysicalConstants/viscosity=4e-5"} + saving({"push_qn0"}));
+    return cells_of(workspace, "push_qn0").at(3);
+  };
+  // A shiny wall reflects the hot one opposite, so it radiates as if it were warmer than the gas.
+  const double cold = push(600, 0.1);
+  EXPECT_GT(cold, 0);
+  EXPECT_NEAR(push(600, 1) / cold, 1, 1e-6);
+  EXPECT_NEAR(push(800, 0.1) / cold, 0.5, 1e-6);
+}
+
 struct Wall {
   double temperature;
   double loose;

@@ -270,6 +270,30 @@ TEST(ArchesModels, WaleAndSigmaInLinearFlows) {
   expect_close(eddy_rate("sigma", strain), 1.0 / 9);
 }
 
+TEST(ArchesModels, DeardorffsViscosityFollowsWhatTheFilterRemoves) {
+  // That is nothing of a linear flow, and -h^2 / 2 of the square of a coordinate.
+  EXPECT_NEAR(eddy_rate("deardorff", {"x + 2 * y", "2 * x + y", "-2 * z"}), 0, 1e-14);
+  const double energy = 0.5 * std::pow(0.5 * width * width, 2) * (3 * 3 + 4 * 4);
+  expect_close(eddy_rate("deardorff", {"3 * y^2", "0", "4 * x^2"}) * 4 * width * width,
+               2 * width * std::sqrt(energy));
+}
+
+TEST(ArchesModels, DeardorffsViscosityIsWalesBesideAWall) {
+  const auto viscosities = [](const Arguments& model) {
+    StillBox box;
+    box.flow("y * z", "x^2", "x - y")
+        .set(in_arches(below("TurbulenceModels/model", model) +
+                       below("BoundaryConditions/intrusions/intrusion/geom_object/box",
+                             {"min=0.6 0.4 0.4", "max=0.8 0.6 0.6"})))
+        .save({"turb_viscosity"})
+        .run();
+    return box.first("turb_viscosity");
+  };
+  const double wale = viscosities({"@type=wale", "Cs=0.6"});
+  EXPECT_GT(wale, 0);
+  expect_close(viscosities({"@type=deardorff"}), wale);
+}
+
 TEST(ArchesModels, ConstantsAndTheirSumsOverTime) {
   StillBox box;
   box.flow("0", "3", "0")

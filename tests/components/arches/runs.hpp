@@ -25,6 +25,14 @@ inline Arguments of_order(const std::string& order) {
   return in_arches({"TimeIntegrator/ExplicitIntegrator/@order=" + order});
 }
 
+/// What `--check` says of an input, which it must refuse or accept.
+inline std::string complaints(const std::string& name, const Arguments& changes, int status = 2) {
+  const Finished run =
+      Workspace().run(Arguments{own_input(name), "--check"} + with_changes(changes));
+  EXPECT_EQ(run.status, status) << run.errors;
+  return run.errors;
+}
+
 /// The relative error that the closing summary gives for a balance.
 inline double balance_error(const Finished& run, const std::string& name) {
   const std::size_t line = run.out.find("balance of " + name + ":");
