@@ -135,4 +135,14 @@ inline void expect_uintahs_sums(const Workspace& workspace, const std::filesyste
   ADD_FAILURE() << "there are no statistics of " << field;
 }
 
+/// Each set of changes to the shipped input gets its complaint.
+inline void expect_refusals(const std::vector<std::pair<Arguments, std::string>>& cases) {
+  for (const auto& [changes, complaint] : cases) {
+    const Finished run =
+        Workspace().run(Arguments{shipped_input("radiation"), "--check"} + with_changes(changes));
+    EXPECT_EQ(run.status, 2) << complaint;
+    EXPECT_TRUE(mentions(run.errors, {complaint}));
+  }
+}
+
 }  // namespace selvage::test::radiation

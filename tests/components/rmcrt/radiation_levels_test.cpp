@@ -142,12 +142,7 @@ TEST(RadiationLevels, RefusesBadInput) {
       {good + Arguments{"AMR/useLockStep=false"}, "Add <useLockStep>"},
       {good + Arguments{"Grid/Level[2]/Box/upper=0.5 1 1"}, "only part of the domain"},
       {good + finer_levels({"8 8 8", "8 8 16", "8 16 16", "16 16 16"}), "on 5 levels"}};
-  for (const auto& [changes, complaint] : cases) {
-    const Finished run =
-        Workspace().run(Arguments{shipped_input("radiation"), "--check"} + with_changes(changes));
-    EXPECT_EQ(run.status, 2) << complaint;
-    EXPECT_TRUE(mentions(run.errors, {complaint}));
-  }
+  expect_refusals(cases);
 }
 
 }  // namespace

@@ -290,12 +290,7 @@ TEST(RadiationWalls, RefusesBadInput) {
       {intrusion("2 2 2", "3 3 3", 1, 1), "this intrusion"},
       {intrusion("0 0 0", "1 1 1", -1, 1), "is negative"},
       {intrusion("0 0 0", "1 1 1", 1, 2), "is above 1"}};
-  for (const auto& [changes, complaint] : cases) {
-    const Finished run =
-        Workspace().run(Arguments{shipped_input("radiation"), "--check"} + with_changes(changes));
-    EXPECT_EQ(run.status, 2) << complaint;
-    EXPECT_TRUE(mentions(run.errors, {complaint}));
-  }
+  expect_refusals(cases);
 }
 
 }  // namespace
