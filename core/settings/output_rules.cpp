@@ -70,7 +70,7 @@ std::optional<double> read_wall_time(const Input& checkpoint, const std::string&
 
 void read_checkpoints(const Input& checkpoint, OutputRules& rules) {
   const auto interval = checkpoint.non_negative<double>("@interval", 0);
-  // Uintah's inputs have fractions here, which it cuts off.
+  // Some of Uintah's inputs give a time here, such as 0.001, which it reads as 0 steps.
   const auto given_steps = checkpoint.non_negative<double>("@timestepInterval", 0);
   const bool is_fraction = given_steps > 0 && given_steps < 1;
   if (is_fraction) checkpoint.ignore("@timestepInterval", "it is less than one step");

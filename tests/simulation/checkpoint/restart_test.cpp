@@ -24,6 +24,7 @@ TEST(Checkpoints, ComeAtUintahsStepsAndCycle) {
   EXPECT_EQ(written({}), (Steps{5, 9, 13, 17}));
   EXPECT_EQ(written({tag + "cycle=2", tag + "lastTimestep=true"}), (Steps{17, 20}));
   EXPECT_EQ(written({tag + "timestepInterval=", tag + "interval=1.6"}), (Steps{7, 13, 20}));
+  EXPECT_EQ(written({tag + "timestepInterval=0.001", tag + "interval=1.6"}), (Steps{7, 13, 20}));
   EXPECT_EQ(written({tag + "timestepInterval=", tag + "walltimeIntervalHours=1",
                      tag + "walltimeStart=0"}),
             Steps{0});
