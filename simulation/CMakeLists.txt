@@ -24,7 +24,7 @@ selvage_layer(simulation
     sampling/declared_fields.cpp sampling/probe.cpp sampling/probe_stencil.cpp sampling/statistic.cpp
     sampling/analysis_modules.cpp setup/added_tasks.cpp
     setup/collective_setup.cpp setup/console.cpp setup/device_options.cpp setup/fixed_step_count.cpp
-    setup/nesting.cpp setup/problem.cpp setup/step_schedule.cpp setup/uintah_blocks.cpp
+    setup/gridless_input.cpp setup/nesting.cpp setup/problem.cpp setup/step_schedule.cpp setup/uintah_blocks.cpp
   USES selvage_loadbalancer selvage_scheduler)
 target_link_libraries(selvage_simulation PRIVATE HDF5::HDF5 nlohmann_json::nlohmann_json ZLIB::ZLIB
                       PkgConfig::blosc)

@@ -63,8 +63,8 @@ set(scheduler_sources
 selvage_test_program(scheduler_tests ${scheduler_sources} OPTIMIZE -O1)
 
 selvage_test_program(flow_tests
-  SOURCES scheduler/flow/groups_test.cpp scheduler/flow/insertion_test.cpp
-          scheduler/flow/offload_test.cpp scheduler/flow/saved_texts_test.cpp
+  SOURCES scheduler/flow/batches_test.cpp scheduler/flow/groups_test.cpp
+          scheduler/flow/insertion_test.cpp scheduler/flow/offload_test.cpp scheduler/flow/saved_texts_test.cpp
   USES parallel_main)
 
 set(long_flows *OnALargeGrid*:*Converges*)
@@ -94,7 +94,7 @@ add_dependencies(launch_bodies selvage_scheduler)
 
 if(SELVAGE_HAS_BLAS)
   selvage_test_program(dense_tests
-    SOURCES dense/compression_test.cpp dense/dense_test.cpp
+    SOURCES dense/block_low_rank_test.cpp dense/compression_test.cpp dense/dense_test.cpp
     USES selvage_dense parallel_main)
   selvage_test_on_ranks(Dense dense_tests RANKS 1 3 FULL_RANKS 2 4)
   if(NOT SELVAGE_SANITIZERS) # They have an allocator of their own.
@@ -185,15 +185,18 @@ selvage_test_program(program_tests
           simulation/sampling/analysis_modules_test.cpp simulation/sampling/sampling_test.cpp
           simulation/setup/step_schedule_test.cpp simulation/setup/errors_test.cpp
           simulation/setup/modules_test.cpp simulation/setup/problem_test.cpp
-          simulation/setup/wall_inputs_test.cpp
+          simulation/setup/console_test.cpp simulation/setup/wall_inputs_test.cpp
           support/running.cpp support/tamper.cpp support/workspace.cpp
   USES selvage_components selvage_cli HDF5::HDF5 nlohmann_json::nlohmann_json GTest::gtest_main)
 if(SELVAGE_HAS_BLAS)
   target_sources(program_tests PRIVATE components/dense/dense_runs_test.cpp)
 endif()
 if(SELVAGE_HAS_BLAS AND SELVAGE_ASSIMP_LIBRARY AND SELVAGE_GMSH_LIBRARY)
-  target_sources(program_tests PRIVATE components/scattering/mesh_file_test.cpp
+  target_sources(program_tests PRIVATE components/boundary_elements/integrals_test.cpp
+                 components/boundary_elements/mesh_file_test.cpp components/rcs/conductor_test.cpp
+                 components/rcs/rcs_test.cpp
                  components/scattering/scattering_test.cpp)
+  target_include_directories(program_tests PRIVATE ${PROJECT_SOURCE_DIR}/components)
 endif()
 if(SELVAGE_PLOTS)
   target_sources(program_tests PRIVATE cli/drawing/scale_test.cpp cli/plot/picture.cpp

@@ -3,15 +3,12 @@
 #include <selvage/components.hpp>
 #include <selvage/compression.hpp>
 
-#include "boundary_elements/text.hpp"
 #include "rcs/files.hpp"
 
 namespace selvage::components {
 namespace {
 
-constexpr double largest_residual = 0.1;
-
-class Rcs : public Component {
+class Rcs : public GridlessComponent {
  public:
   explicit Rcs(Input input) : input_(input), settings_(radar::read_settings(input)) {}
 
@@ -24,11 +21,6 @@ class Rcs : public Component {
       const double frequency = settings_.frequencies.at(flow.step() - 1);
       const radar::Solution solution = radar::solve(flow, settings_, frequency);
       residual = solution.residual;
-      if (residual > largest_residual || std::isnan(residual)) {
-        throw std::runtime_error(bem::sentence(
-            "at ", frequency, " Hz, the residual is ", residual,
-            ", so the currents are wrong. Lower <tolerance>, and check that no surfaces overlap."));
-      }
       bytes = solution.factor_bytes;
       if (flow.rank() == 0) save(flow, frequency, solution);
     };
@@ -37,6 +29,14 @@ class Rcs : public Component {
 
   std::optional<std::int64_t> fixed_step_count() const override {
     return std::ssize(settings_.frequencies);
+  }
+
+  std::vector<MemoryNeed> memory_needs(int rank, int ranks) const override {
+    const radar::SolveBytes bytes = radar::bytes_to_solve(settings_, rank, ranks);
+    return {{"the mesh", bytes.mesh, input_, "Use fewer triangles", blas_buffer_bytes},
+            {"the factored matrix", bytes.factor, input_, "Use fewer triangles"},
+            {"the currents", bytes.currents, input_, "Use fewer angles"},
+            {"the results", bytes.results, input_, "Use fewer receivers"}};
   }
 
  private:

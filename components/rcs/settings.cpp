@@ -75,24 +75,22 @@ void read_conductor(const Input& input, Settings& settings) {
   }
   settings.area = body.area() * scale * scale;
 
-  const bem::Surface surface = settings.conductor.mesh.surface();
-  std::vector<double> edges(surface.size());
-  std::ranges::transform(surface, edges.begin(), &bem::Triangle::longest_edge);
-  const auto tenth = edges.begin() + std::ssize(edges) / 10;
-  std::ranges::nth_element(edges, tenth);
-  settings.short_edge = *tenth;
+  const bem::Surface elements = settings.conductor.elements.surface();
+  double inverses = 0;
+  for (const bem::Triangle& each : elements) inverses += each.longest_edge() / (2 * each.area());
+  settings.height = static_cast<double>(elements.size()) / inverses;
 }
 
 void check_frequencies(const Input& tag, const Settings& settings) {
   constexpr double fewest_edges = 3;
   constexpr double enough_edges = 6;
-  constexpr double most_edges = 3e5;
+  constexpr double most_sizes = 1e5;
   if (settings.frequencies.empty()) tag.fail("the list is empty", "Give a frequency in hertz");
   const auto [lowest, highest] = std::ranges::minmax(settings.frequencies);
   if (lowest <= 0) tag.fail(sentence("a frequency cannot be ", lowest), "Use a positive one");
-  if (speed_of_light / lowest > most_edges * settings.short_edge) {
-    tag.fail(sentence("at ", lowest, " Hz, a wavelength is over ", most_edges,
-                      " edges, where rounding would swamp the magnetic field"),
+  if (speed_of_light / lowest > most_sizes * settings.height) {
+    tag.fail(sentence("at ", lowest, " Hz, a wavelength is over ", most_sizes,
+                      " times a triangle's size, where rounding would swamp the magnetic field"),
              "Check that it is in hertz, and that <scale> gives metres");
   }
   const bem::Triangle largest =
@@ -121,14 +119,14 @@ std::vector<Direction> Sweep::directions() const {
   return all;
 }
 
-/// In an entry, the currents' term is below the charges' by the square of an edge in radians. It
-/// alone governs currents in loops, so compression must not drown it.
+/// In an entry, the currents' term is below the charges' by the square of a triangle's size in
+/// radians. It alone governs currents in loops, so compression must not drown it.
 bem::SolverSettings Settings::solver_at(double frequency) const {
-  constexpr double usual_edge = 0.3;
-  const double edge = std::min(wavenumber_of(frequency) * short_edge / usual_edge, 1.0);
+  constexpr double usual_size = 0.3;
+  const double size = std::min(wavenumber_of(frequency) * height / usual_size, 1.0);
   bem::SolverSettings tightened = solver;
   tightened.tolerance =
-      std::max(solver.tolerance * edge * edge, CompressedFactors::least_tolerance);
+      std::max(solver.tolerance * size * size, CompressedFactors::least_tolerance);
   return tightened;
 }
 

@@ -25,7 +25,7 @@ struct Sweep {
 struct Settings {
   Conductor conductor;  ///< In metres.
   double area = 0;
-  double short_edge = 0;            ///< A tenth of the triangles are smaller.
+  double height = 0;                ///< The harmonic mean of the elements' least heights.
   std::vector<double> frequencies;  ///< By step.
   Sweep radars;
   Sweep receivers;                  ///< Of the bistatic pattern, if there is one.

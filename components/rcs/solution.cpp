@@ -3,8 +3,10 @@
 #include "rcs/solution.hpp"
 
 #include <numbers>
+#include <thread>
 
 #include "boundary_elements/direct_solver.hpp"
+#include "boundary_elements/text.hpp"
 #include "rcs/impedance_matrix.hpp"
 
 namespace selvage::components::radar {
@@ -96,12 +98,10 @@ std::vector<SurfaceCurrent> surface_currents(const Conductor& conductor, const B
   return all;
 }
 
-}  // namespace
-
-Solution solve(Flow& flow, const Settings& settings, double frequency) {
-  const double wavenumber = wavenumber_of(frequency);
+Solution solve_once(Flow& flow, const Settings& settings, double wavenumber,
+                    const bem::SolverSettings& method) {
   Basis basis(settings.conductor, wavenumber);
-  const bem::DirectSolver solver(flow, settings.solver_at(frequency), basis.balls());
+  const bem::DirectSolver solver(flow, method, basis.balls());
   basis.renumber(solver.order());
   const auto matrix = std::make_shared<const ImpedanceMatrix>(std::move(basis));
 
@@ -119,6 +119,60 @@ Solution solve(Flow& flow, const Settings& settings, double frequency) {
   if (sides.size() > 1)
     solution.currents = surface_currents(settings.conductor, matrix->basis(), sides.back());
   return solution;
+}
+
+/// A fit to runs with spheres, an almond and an aircraft. Ranks grow with the digits, and with the
+/// wavelengths across the body.
+double expected_factor_bytes(const Settings& settings, double frequency, int rank, int ranks) {
+  using Method = bem::SolverSettings::Method;
+  const bem::SolverSettings solver = settings.solver_at(frequency);
+  const int size = static_cast<int>(settings.conductor.functions.size());
+  if (solver.method == Method::dense)
+    return Tiled::bytes_on({size, size, solver.dense_tile, true}, rank, ranks);
+  const double digits = std::max(-std::log10(solver.tolerance) - 1, 1.0);
+  const double radians = wavenumber_of(frequency) * std::sqrt(settings.area);
+  const double levels = std::max(std::log2(size / 100.0), 1.0);
+  const double of_row = solver.method == Method::block_low_rank
+                            ? std::sqrt(size) * (80 + 45 * digits)
+                            : digits * (850 * levels + 110 * radians);
+  // The more that run at once, the more tiles hold updates that are not yet truncated.
+  const double at_once = ranks > 1 ? 1 : std::min(std::thread::hardware_concurrency() / 16.0, 1.0);
+  return size * std::min(of_row, 10.0 * size) * (1 + 0.5 * at_once) / ranks;
+}
+
+}  // namespace
+
+SolveBytes bytes_to_solve(const Settings& settings, int rank, int ranks) {
+  constexpr double of_function = 800;
+  constexpr double of_pair = 300;  // of a radar and a receiver, with their row of the table
+  constexpr double of_face = 500;  // in a file of currents
+  const auto size = static_cast<double>(settings.conductor.functions.size());
+  const double radars = settings.radars.size();
+  double factor = 0;
+  for (const double frequency : settings.frequencies)
+    factor = std::max(factor, expected_factor_bytes(settings, frequency, rank, ranks));
+  const double rows = settings.solver.residual_rows > 0 ? settings.solver.residual_rows : size;
+  return {.mesh = of_function * size,
+          .factor = factor,
+          .currents = (size + std::min(rows, size)) * 2 * radars * sizeof(Complex) / ranks,
+          .results = of_pair * radars * (1 + settings.receivers.size()) +
+                     of_face * size * static_cast<double>(settings.currents.size())};
+}
+
+/// Some meshes, such as those with slivers, magnify the error of compression.
+Solution solve(Flow& flow, const Settings& settings, double frequency) {
+  constexpr double least = CompressedFactors::least_tolerance;
+  const double bearable = std::clamp(100 * settings.solver.tolerance, 0.01, 0.1);
+  for (bem::SolverSettings method = settings.solver_at(frequency);;) {
+    Solution solution = solve_once(flow, settings, wavenumber_of(frequency), method);
+    if (solution.residual <= bearable) return solution;
+    if (method.method == bem::SolverSettings::Method::dense || method.tolerance <= least) {
+      throw std::runtime_error(bem::sentence(
+          "at ", frequency, " Hz, the residual is ", solution.residual,
+          ", so the currents would be wrong. ", "Check that no surfaces of the mesh overlap."));
+    }
+    method.tolerance = std::max(method.tolerance / 100, least);
+  }
 }
 
 }  // namespace selvage::components::radar

@@ -27,6 +27,15 @@ struct Solution {
   double factor_bytes = 0;
 };
 
+/// What one rank is expected to take, at the most demanding frequency.
+struct SolveBytes {
+  double mesh;
+  double factor;
+  double currents;
+  double results;
+};
+SolveBytes bytes_to_solve(const Settings& settings, int rank, int ranks);
+
 /// Every rank gets all of it.
 Solution solve(Flow& flow, const Settings& settings, double frequency);
 

@@ -11,7 +11,7 @@
 namespace selvage::components {
 namespace {
 
-class Scattering : public Component {
+class Scattering : public GridlessComponent {
  public:
   explicit Scattering(Input input) : input_(input), settings_(bem::read_settings(input)) {}
 

@@ -120,14 +120,14 @@ void CoherenceDirectory::note_writes(const FlowTask& flow_task, int place) {
 }
 
 bool CoherenceDirectory::should_grow(int device) const {
-  return !stores_[device].is_full_grown && allocator_.pool_bytes > capacity(device);
+  return !stores_[device].is_full_grown && allocator_.pool_bytes() > capacity(device);
 }
 
 std::int64_t CoherenceDirectory::most_capacity(int device) const {
   const Device& its_device = *stores_[device].device;
   const std::int64_t free = its_device.free_bytes() + capacity(device);
-  // The rest is for the workspaces of libraries.
-  return std::min(its_device.room() + capacity(device), free - free / 16);
+  // The rest is for the workspaces of libraries. Others on the GPU may be growing their pools too.
+  return std::min(its_device.room() + capacity(device), (free - free / 16) / setting_.users_of_gpu);
 }
 
 void CoherenceDirectory::grow(int device) {
@@ -137,7 +137,7 @@ void CoherenceDirectory::grow(int device) {
   if (store.storing.size() > 0) store.device->finish(Stream::store);
   store.pool = {};
   const std::int64_t most = most_capacity(device);
-  const std::int64_t bytes = std::min(most, 2 * allocator_.pool_bytes);
+  const std::int64_t bytes = std::min(most, 2 * allocator_.pool_bytes());
   store.is_full_grown = bytes == most;
   if (bytes > 0) store.pool = {store.device->allocate("pool", bytes), bytes};
   store.pool.reset(directory_.size());

@@ -30,6 +30,7 @@ class CoherenceDirectory {
   /// Whether the device's pool should be larger and can be. It must be idle for `grow`.
   bool should_grow(int device) const;
   void grow(int device);
+  bool is_full_grown(int device) const { return stores_[device].is_full_grown; }
   std::int64_t capacity(int device) const { return stores_[device].pool.capacity(); }
   std::int64_t most_capacity(int device) const;
   /// Finds room for all its needs or for none, fetches them, and lets the stream wait for that.

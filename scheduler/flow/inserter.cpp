@@ -111,16 +111,15 @@ std::shared_ptr<Datum> Inserter::create(std::string name, int owner, std::size_t
   // Pinning at the first eviction would hold the device up.
   if (owner == rank() && type == nullptr && engine_.devices() > 0) {
     datum->local_copy = new_local_copy(*datum);
-    if (engine_.allocator()->pool_bytes > device_memory_) datum->local_copy->make_room_on_host();
+    if (engine_.allocator()->pool_bytes() > device_memory_) datum->local_copy->make_room_on_host();
   }
   return datum;
 }
 
 std::shared_ptr<LocalCopy> Inserter::new_local_copy(const Datum& datum) const {
-  auto local_copy = std::make_shared<LocalCopy>(
-      datum.name, datum.bytes, datum.type == nullptr ? engine_.allocator() : nullptr, datum.type);
-  local_copy->may_shrink = datum.is_resized;
-  return local_copy;
+  return std::make_shared<LocalCopy>(
+      datum.name, datum.bytes, datum.type == nullptr ? engine_.allocator() : nullptr, datum.type,
+      datum.is_resized ? LocalCopy::Size::bound : LocalCopy::Size::fixed);
 }
 
 const TaskKind& Inserter::kind_called(const std::string& name) {
@@ -217,7 +216,7 @@ void Inserter::insert(const Insertion& insertion, InsertedBody body,
 std::shared_ptr<LocalCopy> Inserter::new_room(const DataUse& use, Runs runs) const {
   auto room = std::make_shared<LocalCopy>(
       use.writes ? use.datum->name : "scratch", use.room->size * use.room->element_bytes,
-      runs == Runs::on_cores ? unpinned_ : engine_.allocator(), nullptr);
+      runs == Runs::on_cores ? unpinned_ : engine_.allocator(), nullptr, LocalCopy::Size::scratch);
   if (!use.writes) return room;
   room->new_size = std::static_pointer_cast<std::int64_t>(
       room->allocator->allocate(room->name, sizeof(std::int64_t)));

@@ -20,19 +20,35 @@ std::shared_ptr<void> HostAllocator::allocate(const std::string& name, std::int6
   return backend_->allocate_shared(name, bytes);
 }
 
+std::int64_t HostAllocator::pool_bytes() const {
+  constexpr std::int64_t tasks_at_once = 96;
+  return array_bytes_ + std::min(scratch_bytes_.load(), tasks_at_once * largest_scratch_);
+}
+
 LocalCopy::LocalCopy(std::string its_name, std::int64_t its_bytes,
                      std::shared_ptr<HostAllocator> its_allocator,
-                     const detail::ObjectType* its_type)
+                     const detail::ObjectType* its_type, Size its_size)
     : name(std::move(its_name)),
       bytes(its_bytes),
       first_bytes(its_bytes),
+      size(its_size),
       allocator(std::move(its_allocator)),
       type(its_type) {
-  if (allocator) allocator->pool_bytes += pool_bytes();
+  count(1);
 }
 
-LocalCopy::~LocalCopy() {
-  if (allocator) allocator->pool_bytes -= pool_bytes();
+LocalCopy::~LocalCopy() { count(-1); }
+
+void LocalCopy::count(int sign) const {
+  constexpr int usual_shrinking = 16;  // If they shrink less, the pool grows again.
+  if (!allocator) return;
+  if (size != Size::scratch) {
+    allocator->array_bytes_ += sign * (pool_bytes() / (size == Size::bound ? usual_shrinking : 1));
+    return;
+  }
+  allocator->scratch_bytes_ += sign * pool_bytes();
+  if (sign > 0)
+    allocator->largest_scratch_ = std::max(allocator->largest_scratch_.load(), pool_bytes());
 }
 
 std::int64_t LocalCopy::pool_bytes() const {
@@ -49,9 +65,10 @@ void LocalCopy::make_room_on_host() {
 }
 
 void LocalCopy::shrink(std::int64_t new_bytes) {
-  const std::int64_t before = pool_bytes();
+  count(-1);
   bytes = new_bytes;
-  allocator->pool_bytes -= before - pool_bytes();
+  size = Size::fixed;
+  count(1);
 }
 
 void LocalCopy::adopt(std::vector<std::byte> packed) {

@@ -18,7 +18,8 @@ constexpr int urgent_lane = FlowTask::lanes - 1;
 constexpr int most_tasks_ahead = 16;
 /// Batches are put on a device less far ahead, so that more tasks are ready to join each.
 constexpr int most_batches_ahead = 4;
-/// A batch takes at most this part of the pool, so that it does not evict what the next one needs.
+/// A batch takes at most this part of a pool that cannot grow, so as not to evict what is
+/// needed next.
 constexpr std::int64_t batches_in_pool = 4;
 /// So many tasks at an end of a line are considered, and the rest wait their turn.
 constexpr int most_considered = 32;
@@ -265,7 +266,8 @@ void Offload::fill_batch(Launch& launch, const Line& line, int device, int lane)
     if (other.body.batch != first.body.batch || other.task != first.task) continue;
     if (choose_device(other) != device || !directory_.gather(other, device)) continue;
     bytes += pool_bytes_of(other);
-    if (bytes > directory_.capacity(device) / batches_in_pool) return;
+    if (directory_.is_full_grown(device) && bytes > directory_.capacity(device) / batches_in_pool)
+      return;
     const auto claims = directory_.claim(other, device, lane_streams[lane]);
     if (!claims) return;
     launch.flow_tasks.push_back(&other);

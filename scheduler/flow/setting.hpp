@@ -33,6 +33,7 @@ struct FlowSetting {
   SavedTexts* texts = nullptr;
   int ranks_on_node = 1;
   ShowProgress show_progress = nullptr;
+  int users_of_gpu = 1;
 };
 
 }  // namespace selvage

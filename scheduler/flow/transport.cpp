@@ -60,7 +60,7 @@ void FlowTransport::send(FlowTask& flow_task) {
 void FlowTransport::receive(FlowTask& flow_task, const Notice& notice) {
   LocalCopy& local_copy = *flow_task.needs.front().local_copy;
   const bool has_data = notice.tag != notice_tag;
-  if (has_data && local_copy.may_shrink)
+  if (has_data && local_copy.size == LocalCopy::Size::bound)
     local_copy.shrink(std::min(notice.bytes, local_copy.bytes));
   if (notice.datum != flow_task.datum ||
       (has_data && local_copy.allocator && notice.bytes != local_copy.bytes)) {

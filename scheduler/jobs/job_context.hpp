@@ -26,6 +26,7 @@ struct RuntimeOptions {
   KernelOptions kernels = {};
   bool synchronous = false;              ///< Wait for each launch, as a plain offloading code does.
   ShowProgress show_progress = nullptr;  ///< Of the work within a flow.
+  int users_of_gpu = 1;  ///< The most ranks and logical devices that share one of this rank's.
 
   /// For tests: run ready jobs in a random order, on memory that starts as NaN.
   std::optional<unsigned> shuffle_seed = std::nullopt;

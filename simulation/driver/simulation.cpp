@@ -246,7 +246,8 @@ void Simulation::start_runtime(bool tracing) {
                          .measures_costs = needs_balancer(),
                          .pairing = takes_single_steps ? Pairing::never : Pairing::if_faster,
                          .kernels = kernels_,
-                         .synchronous = options_.devices.synchronous};
+                         .synchronous = options_.devices.synchronous,
+                         .users_of_gpu = memory_->users_of_gpu()};
   options.show_progress = [progress = std::make_shared<WorkProgress>()](const std::string& what,
                                                                         double fraction) {
     if (const auto line = progress->line(what, fraction, seconds_now())) say(*line);

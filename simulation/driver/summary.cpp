@@ -67,6 +67,20 @@ std::string describe_rank(const RunFacts& facts, int rank) {
   return line;
 }
 
+/// What the component says that it will allocate on this rank.
+std::string describe_needs(const RunFacts& facts, const Communicator& ranks) {
+  double total = 0;
+  std::vector<std::string> parts;
+  for (const MemoryNeed& need :
+       facts.problem.component().memory_needs(ranks.rank(), ranks.size())) {
+    total += need.bytes;
+    if (need.bytes > 0) parts.push_back(format_bytes(need.bytes) + " for " + printable(need.what));
+  }
+  if (parts.empty()) return "";
+  return fmt::format("memory foreseen on rank {}: {}, with {}", ranks.rank(), format_bytes(total),
+                     fmt::join(parts, ", "));
+}
+
 /// By the name of the node, since MPI may not know which ranks share one. One rank gets each.
 std::map<std::string, std::vector<std::string>> gpus_by_node(const RunFacts& facts,
                                                              const Communicator& ranks) {
@@ -219,12 +233,13 @@ void print_opening(const RunFacts& facts, const Communicator& ranks) {
   if (ranks.size() > most_ranks_listed) {
     say(fmt::format("and {} more", count_of(ranks.size() - most_ranks_listed, "rank")));
   }
+  if (const std::string needs = describe_needs(facts, ranks); !needs.empty()) say(needs);
   if (facts.device_set.devices() > 1) say("device policy: " + facts.policy);
   if (facts.device_set.devices() > 0 && ranks.size() > 1) {
     say(facts.device_set.gpu_aware_mpi ? "halos: sent from device memory, by a GPU-aware MPI"
                                        : "halos: staged through pinned host memory");
   }
-  say(grid);
+  if (!facts.problem.is_gridless()) say(grid);
   if (facts.problem.program().is_refined()) say(describe_refinement(facts.problem.refinement()));
   for (const auto& [chain, obstacle] : facts.problem.program().unfused_chains)
     say(printable(fmt::format("chain '{}' runs as separate tasks: {}", chain, obstacle)));
@@ -249,9 +264,10 @@ void print_closing(const RunFacts& facts, const Outcome& outcome, const Usage& u
     say(fmt::format("{}: {}", count_of(count, "rejected step"), printable(squeeze_blanks(reason))));
   }
   if (seconds > 0) {
-    say(fmt::format("speed: {} a step, {:.3g} {} a second; peak memory {} a rank{}",
-                    format_duration(seconds), outcome.updates_per_step / seconds,
-                    facts.problem.program().speed_unit, format_bytes(memory),
+    const std::string rate = fmt::format(", {:.3g} {} a second", outcome.updates_per_step / seconds,
+                                         facts.problem.program().speed_unit);
+    say(fmt::format("speed: {} a step{}; peak memory {} a rank{}", format_duration(seconds),
+                    facts.problem.is_gridless() ? "" : rate, format_bytes(memory),
                     on_device > 0 ? ", " + format_bytes(on_device) + " a device" : ""));
     for (const std::string& line : describe(usage)) say(line);
     for (const auto& [loop, passes] : outcome.passes_per_step) {

@@ -207,6 +207,13 @@ std::vector<MemoryCheck::Load> MemoryCheck::loads_on_devices(
   return loads_of(gpus_of_devices(device_set_), bytes);
 }
 
+int MemoryCheck::users_of_gpu() const {
+  int most = 1;
+  for (const Load& load : loads_on_devices(std::vector<double>(device_set_.devices())))
+    most = std::max(most, load.users);
+  return most;
+}
+
 /// Of the limit that is exceeded the most.
 std::optional<MemoryCheck::Shortage> MemoryCheck::shortage_on_host() const {
   const std::vector<Load> loads = loads_on_host(total_of(on_host_));

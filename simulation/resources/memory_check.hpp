@@ -39,6 +39,8 @@ class MemoryCheck {
   /// Whether a run that is under way can change its layout.
   bool has_room_for(const Layout& next, const Layout& present, const Storage& storage,
                     const Backend& backend) const;
+  /// The most ranks and logical devices that share one of this rank's GPUs. All ranks call it.
+  int users_of_gpu() const;
   /// This rank's share of the host's memory that the run leaves free.
   double spare_bytes() const;
 

@@ -75,7 +75,7 @@ std::optional<std::string> WorkProgress::line(const std::string& what, double fr
     next_line_ = least_gap;
   }
   const double elapsed = now - start_;
-  if (elapsed < next_line_) return std::nullopt;
+  if (elapsed < (fraction < 1 ? next_line_ : 1)) return std::nullopt;
   next_line_ = elapsed + std::clamp(elapsed / 4, least_gap, 30.0);
   return fmt::format("{}: {:.0f}% after {}", what, 100 * fraction, format_duration(elapsed));
 }

@@ -41,7 +41,7 @@ class Progress {
 };
 
 /// Prints how far some long work within a step has come: first after five seconds, then ever less
-/// often. Any thread may call.
+/// often, and at its end if it took a second. Any thread may call.
 class WorkProgress {
  public:
   /// The line to print, if one is due. `now` is in seconds.

@@ -13,6 +13,7 @@
 #include "scheduler/kernels/field_copy.hpp"
 #include "scheduler/kernels/resampling.hpp"
 #include "simulation/setup/fixed_step_count.hpp"
+#include "simulation/setup/gridless_input.hpp"
 #include "simulation/setup/nesting.hpp"
 #include "simulation/setup/step_schedule.hpp"
 #include "simulation/setup/uintah_blocks.hpp"
@@ -184,9 +185,14 @@ void Problem::read(Validator& validator, const std::vector<ComponentType>& compo
   if (context.read_others) read_block("Scheduler", [&] { context.read_others(document_); });
   const bool has_type =
       validator.section([&] { type_ = read_type(root, components); }) == Doubt::none;
+  if (has_type && type_.is_gridless) complete_gridless_input(document_);
 
   const Doubt of_time = read_block("Time", [&] { time_ = read_time_rules(root.child("Time")); });
-  read_block("DataArchiver", [&] { output_ = read_output_rules(root.child("DataArchiver")); });
+  read_block("DataArchiver", [&] {
+    const Input archiver = root.child("DataArchiver");
+    output_ = read_output_rules(archiver);
+    if (type_.is_gridless && !archiver.find_child("checkpoint")) output_.checkpoints = {{}, 1, 1};
+  });
   added_.read(root, validator);
   read_block("LoadBalancer", [&] {
     const std::optional<Input> block = root.find_child("LoadBalancer");

@@ -38,6 +38,7 @@ class Problem {
   const Document& document() const { return document_; }
   const Component& component() const { return *component_; }
   const std::string& component_name() const { return type_.name; }
+  bool is_gridless() const { return type_.is_gridless; }
   const TimeRules& time() const { return time_; }
   const OutputRules& output() const { return output_; }
   const BalanceRules& balancing() const { return balancing_; }

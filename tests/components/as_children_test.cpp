@@ -11,8 +11,10 @@ namespace {
 
 std::vector<ComponentType> components_as_children() {
   std::vector<ComponentType> types;
-  for (const ComponentType& type : components::all())
+  for (const ComponentType& type : components::all()) {
     types.push_back(component<ChildComponent>(type.name, type.block, type, std::string("child")));
+    types.back().is_gridless = type.is_gridless;
+  }
   return types;
 }
 

@@ -100,13 +100,10 @@ Setup::Setup(const Input& arches) : block(arches), mixing(table_of(arches)) {
     use(input, mixing.element);
     if (Scalar* own = scalar(input); own != nullptr && mixing.table) own->when = 0;
   }
-  if (properties.get("limit_face_density", false)) {
-    const Scalar* first = mixing.inputs.empty() ? nullptr : scalar(mixing.inputs[0]);
-    if (first == nullptr) {
-      properties.child("limit_face_density")
-          .fail("no equation gives the table its first axis, and the density its limiter",
-                "Remove it");
-    }
+  const bool limits_density = properties.get("limit_face_density", false);
+  const Scalar* first = mixing.inputs.empty() ? nullptr : scalar(mixing.inputs[0]);
+  const bool has_limiter = first != nullptr;
+  if (limits_density && has_limiter) {
     density_limiter = first->limiter;
     provide(carrier_label(*this), Beyond::extra_cells);
   }
@@ -115,6 +112,11 @@ Setup::Setup(const Input& arches) : block(arches), mixing(table_of(arches)) {
   add_models(arches, *this);
   schedule_sources();
   check_labels();
+  if (limits_density && !has_limiter) {  // Last, since a misspelt label is the likelier cause.
+    properties.child("limit_face_density")
+        .fail("no equation gives the table its first axis, and the density its limiter",
+              "Remove it");
+  }
 }
 
 void Setup::read_solver(const Input& solver) {

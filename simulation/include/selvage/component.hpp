@@ -56,12 +56,21 @@ class RefinedComponent : public Component {
   virtual bool needs_lock_step() const { return false; }
 };
 
+/// A model without fields or particles, whose steps work through a list. Its input needs no
+/// `<Grid>` and no `<Time>`, and by default each step ends with a checkpoint.
+class GridlessComponent : public Component {
+ public:
+  /// The length of the list.
+  std::optional<std::int64_t> fixed_step_count() const override = 0;
+};
+
 /// A component that the input can select. Make one with `component`, and pass it to `run`.
 struct ComponentType {
   std::string name;   ///< The `type` of `<SimulationComponent>` that selects it.
   std::string block;  ///< The tag of its top-level block in the input.
   /// Constructs the component from that block.
   std::function<std::unique_ptr<Component>(const Input&)> make;
+  bool is_gridless = false;  ///< Whether it makes a `GridlessComponent`.
 };
 
 /// Registers `C` as `<SimulationComponent type="name"/>`. Its constructor gets the top-level block
@@ -71,7 +80,8 @@ template <std::derived_from<Component> C, class... Extras>
 ComponentType component(const std::string& name, const std::string& block = "",
                         const Extras&... extras) {
   return {name, block.empty() ? name : block,
-          [extras...](const Input& input) { return std::make_unique<C>(input, extras...); }};
+          [extras...](const Input& input) { return std::make_unique<C>(input, extras...); },
+          std::derived_from<C, GridlessComponent>};
 }
 
 /// The whole `selvage` program, with these components. Call it from `main`, and return its result

@@ -9,14 +9,15 @@ TEST(CommandLine, EveryShippedInputRunsWithoutComplaint) {
   int inputs = 0;
   for (const auto& entry : std::filesystem::directory_iterator(source_folder() / "inputs")) {
     if (entry.path().extension() != ".ups") continue;
-    if (entry.path().stem() == "dense" || entry.path().stem() == "scattering_sphere") {
+    const bool is_gridless = !mentions(contents_of(entry.path()), {"<Grid"});
+    if (entry.path().stem() == "dense" || is_gridless) {
       if (mentions(Workspace().run({entry.path(), "--check"}).errors, {"without BLAS"})) continue;
     }
-    const std::string steps = entry.path().stem() == "scattering_sphere" ? "1" : "2";
+    const std::string steps = is_gridless ? "1" : "2";
     const Finished run = Workspace().simulate(entry.path(), {"Time/max_Timesteps=" + steps});
     EXPECT_EQ(run.errors, "");
-    EXPECT_TRUE(mentions(run.out, {"1 rank", "thread", "GPU", "patch", "block", "left",
-                                   "done: " + steps + " step"}));
+    EXPECT_TRUE(mentions(run.out, {"1 rank", "thread", "GPU", "left", "done: " + steps + " step"}));
+    EXPECT_EQ(static_cast<bool>(mentions(run.out, {"patch", "block"})), !is_gridless);
     ++inputs;
   }
   EXPECT_GE(inputs, 5);

@@ -5,24 +5,14 @@
 #include "components/scattering/near_field.hpp"
 #include "components/scattering/series.hpp"
 #include "components/scattering/single_layer.hpp"
-#include "tests/components/scattering/meshes.hpp"
+#include "tests/components/boundary_elements/meshes.hpp"
+#include "tests/components/boundary_elements/tables.hpp"
 #include "tests/support/problems.hpp"
 
 namespace selvage::test {
 namespace {
 
 constexpr double whole_sphere = 4 * std::numbers::pi;
-
-/// Each triangle becomes four.
-bem::Surface quartered(const bem::Surface& surface) {
-  bem::Surface finer;
-  for (const auto& [corners] : surface) {
-    const auto middle = [&c = corners](int n) { return (c[n % 3] + c[(n + 1) % 3]) * 0.5; };
-    for (int n = 0; n < 3; ++n) finer.push_back({{corners[n], middle(n), middle(n + 2)}});
-    finer.push_back({{middle(0), middle(1), middle(2)}});
-  }
-  return finer;
-}
 
 std::vector<Complex> matrix_of(const bem::Surface& surface, double wavenumber) {
   const int size = static_cast<int>(surface.size());
@@ -54,17 +44,6 @@ TEST(SphereSeries, KnowsTheResonances) {
   EXPECT_NEAR(bem::sphere_resonance_near(3.14, 1e-3).value_or(0), std::numbers::pi, 1e-4);
   EXPECT_NEAR(bem::sphere_resonance_near(5.76, 1e-3).value_or(0), 5.76346, 1e-4);
   EXPECT_FALSE(bem::sphere_resonance_near(5, 1e-2));
-}
-
-TEST(SingleLayer, HasThePotentialThatQuadratureGives) {
-  const bem::Triangle triangle{{{{0, 0, 0}, {2, 0.2, 0.1}, {0.3, 1, -0.4}}}};
-  bem::Surface parts{triangle};
-  for (int n = 0; n < 6; ++n) parts = quartered(parts);
-  for (const Vec3& point : {Vec3{0.7, 0.5, 0.3}, Vec3{-1, -0.1, -0.05}, Vec3{3, 2, -1}}) {
-    double sum = 0;
-    for (const bem::Triangle& part : parts) sum += part.area() / bem::length(part.centre() - point);
-    EXPECT_NEAR(bem::potential(triangle, point) / sum, 1, 1e-4);
-  }
 }
 
 TEST(SingleLayer, IntegratesOverASquareOnAnyMesh) {
@@ -166,7 +145,6 @@ TEST(Scattering, TellsOfResonancesCoarseMeshesAndIdleTags) {
   const std::vector<std::pair<std::string, std::string>> cases{
       {"<wavenumber>3.1416</wavenumber>", "resonates at the wavenumber 3.142"},
       {"<wavenumber>12</wavenumber>", "a wavelength is 4."},
-      {"<wavenumber>1 2</wavenumber>", "this input takes 2 steps"},
       {"<wavenumber>1</wavenumber><solver>dense</solver><tolerance>1</tolerance>", "no effect"}};
   for (const auto& [block, notice] : cases) {
     const Verdict verdict = scattering_verdict("<sphere/>" + block);
@@ -181,16 +159,6 @@ Arguments small_sphere(const std::string& wavenumber, const Arguments& more = {}
                       "Scattering/incidence/count=5", "Scattering/observation/count=5"};
   overrides.insert(overrides.end(), more.begin(), more.end());
   return overrides;
-}
-
-std::vector<double> csv_column(const Workspace& workspace, const std::string& file,
-                               const std::string& name) {
-  const Table table = table_of(workspace.read("out/" + file), ',');
-  const auto column = std::find(table.at(0).begin(), table[0].end(), name) - table[0].begin();
-  std::vector<double> values;
-  for (std::size_t row = 1; row < table.size(); ++row)
-    values.push_back(std::stod(table[row].at(column)));
-  return values;
 }
 
 std::vector<Complex> amplitudes_in(const Workspace& workspace) {
@@ -237,9 +205,12 @@ TEST(Scattering, CompressedAgreesWithDenseEvenAtAResonance) {
     EXPECT_LT(dense.reduction("solve_residual").at(0), 1e-12);
     EXPECT_LT(dense.reduction("far_field_error").at(0), 0.035);
     const Workspace compressed;
-    compressed.simulate(shipped_input("scattering_sphere"), small_sphere(wavenumber));
-    expect_amplitudes_near(amplitudes_in(compressed), amplitudes_in(dense),
-                           wavenumber == "2" ? 1e-4 : 2e-3);
+    for (const std::string solver : {"hierarchical", "block_low_rank"}) {
+      compressed.simulate(shipped_input("scattering_sphere"),
+                          small_sphere(wavenumber, {"Scattering/solver=" + solver}));
+      expect_amplitudes_near(amplitudes_in(compressed), amplitudes_in(dense),
+                             wavenumber == "2" ? 1e-4 : 2e-3);
+    }
   }
 }
 
@@ -305,7 +276,8 @@ TEST(Scattering, SolvesEachWavenumberOnceWhateverTimeSays) {
     Arguments changes = small_sphere("0.5 1 1.5", time);
     changes.emplace_back("Scattering/sphere/divisions=2");
     const Workspace workspace;
-    workspace.simulate(shipped_input("scattering_sphere"), changes);
+    const Finished run = workspace.simulate(shipped_input("scattering_sphere"), changes);
+    EXPECT_TRUE(mentions(run.errors, {"this input takes 3 steps"}));
     EXPECT_EQ(workspace.reduction("far_field_error").size(), 3U);
     for (int step = 1; step <= 3; ++step) {
       const std::string file = "cross_section_00000" + std::to_string(step) + ".csv";

@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "tests/components/scattering/meshes.hpp"
+#include "tests/components/boundary_elements/meshes.hpp"
 #include "tests/support/checks.hpp"
 
 namespace selvage::test {

@@ -4,7 +4,7 @@
 #include <bit>
 #include <sstream>
 
-#include "components/scattering/mesh_file.hpp"
+#include "components/boundary_elements/mesh_file.hpp"
 
 namespace selvage::test {
 
@@ -39,6 +39,17 @@ inline std::string binary_stl(const bem::Surface& surface) {
     bytes.append(2, '\0');
   }
   return bytes;
+}
+
+/// Each triangle becomes four.
+inline bem::Surface quartered(const bem::Surface& surface) {
+  bem::Surface finer;
+  for (const auto& [corners] : surface) {
+    const auto middle = [&c = corners](int n) { return (c[n % 3] + c[(n + 1) % 3]) * 0.5; };
+    for (int n = 0; n < 3; ++n) finer.push_back({{corners[n], middle(n), middle(n + 2)}});
+    finer.push_back({{middle(0), middle(1), middle(2)}});
+  }
+  return finer;
 }
 
 /// The first `count` sides of the unit cube.
