@@ -100,6 +100,7 @@ nav:
           - physics/arches-validation.md
           - physics/arches-uintah.md
       - physics/radiation.md
+      - physics/rcs.md
       - physics/scattering.md
       - physics/uintah.md
   - Internals:

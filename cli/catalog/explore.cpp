@@ -14,7 +14,8 @@ namespace {
 using Section = Listing DryRun::*;
 
 /// Several, since a component may refuse one, and to tell a constant from a computed value.
-constexpr std::array samples{StandIns{1, 8}, StandIns{0.25, 12}, StandIns{10, 16}};
+constexpr std::array samples{StandIns{1, 8}, StandIns{0.25, 12}, StandIns{10, 16},
+                             StandIns{1e6, 8}};
 /// A component may read a tree of any depth.
 constexpr std::size_t most_nested_settings = 4;
 /// For a description, and for a line of the list of components.

@@ -59,8 +59,8 @@ double DirectSolver::solve(const GalerkinMatrix& matrix, const std::vector<Tiled
     return static_cast<double>(factors.bytes());
   };
   if (settings_.method == Method::hierarchical)
-    return solve_with(
-        CompressedFactors(*flow_, name, clusters_, matrix.entries(), settings_.tolerance));
+    return solve_with(CompressedFactors(*flow_, name, clusters_, matrix.entries(),
+                                        settings_.hierarchical_tolerance()));
   return solve_with(BlockLowRankFactors(*flow_, name, shape, matrix.assembly(*flow_, tile()),
                                         settings_.tolerance));
 }

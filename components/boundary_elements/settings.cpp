@@ -49,6 +49,10 @@ Body read_body(const Input& input) {
   return body;
 }
 
+double SolverSettings::hierarchical_tolerance() const {
+  return std::max(hierarchical_share * tolerance, CompressedFactors::least_tolerance);
+}
+
 SolverSettings read_solver(const Input& input) {
   SolverSettings solver;
   solver.residual_rows = input.non_negative<int>("residual_rows", solver.residual_rows);

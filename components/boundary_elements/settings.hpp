@@ -29,9 +29,12 @@ struct SolverSettings {
   enum class Method : std::uint8_t { compressed, hierarchical, block_low_rank, dense };
   Method method = Method::compressed;
   double tolerance = 1e-4;
+  double hierarchical_share = 1;  ///< Of the tolerance, for that method's repeated truncations.
   std::optional<int> most_tiles;
   int dense_tile = 256;
   int residual_rows = 2000;  ///< 0 for all, whose time grows as the square.
+
+  double hierarchical_tolerance() const;
 };
 SolverSettings read_solver(const Input& input);
 

@@ -33,8 +33,11 @@ class Rcs : public GridlessComponent {
 
   std::vector<MemoryNeed> memory_needs(int rank, int ranks) const override {
     const radar::SolveBytes bytes = radar::bytes_to_solve(settings_, rank, ranks);
+    using enum bem::SolverSettings::Method;
+    const bool prefers_gpus =
+        settings_.solver.method == compressed || settings_.solver.method == block_low_rank;
     return {{"the mesh", bytes.mesh, input_, "Use fewer triangles", blas_buffer_bytes},
-            {"the factored matrix", bytes.factor, input_, "Use fewer triangles"},
+            {"the factored matrix", bytes.factor, input_, "Use fewer triangles", 0, prefers_gpus},
             {"the currents", bytes.currents, input_, "Use fewer angles"},
             {"the results", bytes.results, input_, "Use fewer receivers"}};
   }

@@ -141,6 +141,7 @@ Settings read_settings(const Input& input) {
                                  read_angle(each, "phi", settings.radars[0].phi)});
   }
   settings.solver = bem::read_solver(input);
+  settings.solver.hierarchical_share = 0.1;  // It then has the residual of the other method.
   read_conductor(input, settings);
   bem::check_tiles(input, settings.solver, static_cast<int>(settings.conductor.functions.size()),
                    2 * std::max(settings.radars.size(), settings.receivers.size()));

@@ -129,12 +129,13 @@ double expected_factor_bytes(const Settings& settings, double frequency, int ran
   const int size = static_cast<int>(settings.conductor.functions.size());
   if (solver.method == Method::dense)
     return Tiled::bytes_on({size, size, solver.dense_tile, true}, rank, ranks);
-  const double digits = std::max(-std::log10(solver.tolerance) - 1, 1.0);
+  const bool is_tiled = solver.method == Method::block_low_rank;
+  const double tolerance = is_tiled ? solver.tolerance : solver.hierarchical_tolerance();
+  const double digits = std::max(-std::log10(tolerance) - 1, 1.0);
   const double radians = wavenumber_of(frequency) * std::sqrt(settings.area);
   const double levels = std::max(std::log2(size / 100.0), 1.0);
-  const double of_row = solver.method == Method::block_low_rank
-                            ? std::sqrt(size) * (80 + 45 * digits)
-                            : digits * (850 * levels + 110 * radians);
+  const double of_row =
+      is_tiled ? std::sqrt(size) * (80 + 45 * digits) : digits * (850 * levels + 110 * radians);
   // The more that run at once, the more tiles hold updates that are not yet truncated.
   const double at_once = ranks > 1 ? 1 : std::min(std::thread::hardware_concurrency() / 16.0, 1.0);
   return size * std::min(of_row, 10.0 * size) * (1 + 0.5 * at_once) / ranks;

@@ -74,7 +74,10 @@ std::string describe_needs(const RunFacts& facts, const Communicator& ranks) {
   for (const MemoryNeed& need :
        facts.problem.component().memory_needs(ranks.rank(), ranks.size())) {
     total += need.bytes;
-    if (need.bytes > 0) parts.push_back(format_bytes(need.bytes) + " for " + printable(need.what));
+    if (need.bytes == 0) continue;
+    const bool is_on_gpus = need.prefers_gpus && !facts.device_set.gpus.empty();
+    parts.push_back(fmt::format("{} for {}{}", format_bytes(need.bytes), printable(need.what),
+                                is_on_gpus ? " (on the GPU, as far as it fits)" : ""));
   }
   if (parts.empty()) return "";
   return fmt::format("memory foreseen on rank {}: {}, with {}", ranks.rank(), format_bytes(total),

@@ -161,6 +161,9 @@ void MemoryCheck::count(const Layout& layout, const RestartPoint& restart_point,
       of_particles.bytes += particles[memory];
     }
     on_host_ = problem_.component().memory_needs(ranks_.rank(), ranks_.size());
+    for (MemoryNeed& need : on_host_) {
+      if (need.prefers_gpus && !device_set_.gpus.empty()) need.bytes = 0;
+    }
     stated_bytes_ = total_of(on_host_);
     constexpr double stack_and_heap = 72 << 20;  // as glibc reserves them
     reserved_bytes_ = 0;

@@ -27,6 +27,11 @@ class ParaViewOpens(unittest.TestCase):
     def test_a_field_that_step_0_lacks(self):
         self.check_range(self.at_the_end("image/fields").CellData["pressure"])
 
+    def test_surface_currents(self):
+        source = simple.OpenDataFile(str(FOLDER / "radar" / "currents_000001.vtp"))
+        source.UpdatePipeline()
+        self.check_range(source.CellData["V_magnitude"])
+
     def test_nodes(self):
         self.assertEqual(self.at_the_end("nodes/fields").PointData["phi"].GetRange(), (0, 1))
 

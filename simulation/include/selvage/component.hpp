@@ -20,6 +20,8 @@ struct MemoryNeed {
   std::string remedy;  ///< Advice for that error, such as `Lower <order>`.
   /// Bytes that each thread reserves but hardly uses. They count only against `ulimit`.
   double reserved_by_thread = 0;
+  /// On a rank with GPUs, it stays in their memory as far as it fits, and is not counted.
+  bool prefers_gpus = false;
 };
 
 /// The base class of a model. Its constructor takes an `Input`, and `initialize` and `advance`

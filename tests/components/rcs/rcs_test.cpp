@@ -173,8 +173,8 @@ TEST(Rcs, AScaleModelHasTheScaledCrossSection) {
 }
 
 TEST(Rcs, SolvesAgainIfTheResidualIsTooLarge) {
-  const std::string tags =
-      frequencies_of({3}) + angles("theta", 40, 40, 1) + angles("phi", 0, 90, 2);
+  const std::string tags = frequencies_of({3}) + angles("theta", 40, 40, 1) +
+                           angles("phi", 0, 90, 2) + "<solver>block_low_rank</solver>";
   const RadarRun loose(bem::geodesic_sphere(1, 7), tags + "<tolerance>0.1</tolerance>");
   const RadarRun tight(bem::geodesic_sphere(1, 7), tags + "<tolerance>0.001</tolerance>");
   EXPECT_NEAR(loose.reduction("solve_residual").at(0) / tight.reduction("solve_residual").at(0), 1,
