@@ -14,8 +14,9 @@ namespace {
 using Section = Listing DryRun::*;
 
 /// Several, since a component may refuse one, and to tell a constant from a computed value.
-constexpr std::array samples{StandIns{1, 8}, StandIns{0.25, 12}, StandIns{10, 16},
-                             StandIns{1e6, 8}};
+constexpr std::array samples{StandIns{1, 8}, StandIns{0.25, 12}, StandIns{10, 16}};
+/// Only if those are all refused, as frequencies in hertz are. As a count, it would take long.
+constexpr double large_number = 1e5;
 /// A component may read a tree of any depth.
 constexpr std::size_t most_nested_settings = 4;
 /// For a description, and for a line of the list of components.
@@ -63,7 +64,8 @@ DryRun over_samples(const ComponentType& type, const std::vector<std::string>& o
     if (!seen.obstacle) return seen;
     if (!is_periodic) with_walls = std::move(seen);
   }
-  return with_walls;
+  DryRun large = run_dry(type, overrides, settings, {large_number, samples.front().cells});
+  return large.obstacle ? std::move(with_walls) : std::move(large);
 }
 
 /// Tries each alternative once, under the settings that first brought it up.
