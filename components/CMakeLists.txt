@@ -71,8 +71,9 @@ selvage_large_component(scattering
   ON_HOST near_field.cpp scattering.cpp series.cpp settings.cpp solution.cpp)
 selvage_large_component(rcs
   ALONE distant_functions.cpp
-  ON_HOST absorbers.cpp ball_tree.cpp conductor.cpp files.cpp grading.cpp impedance_matrix.cpp
-    orientation.cpp pair_integrals.cpp plot.cpp rcs.cpp settings.cpp solution.cpp)
+  ON_HOST absorbers.cpp ball_tree.cpp conductor.cpp contacts.cpp files.cpp grading.cpp
+    impedance_matrix.cpp orientation.cpp pair_integrals.cpp plot.cpp rcs.cpp settings.cpp
+    solution.cpp welding.cpp)
 
 # On a GPU rays wait for memory, so more threads beat more registers. On a core their lanes must be
 # packed into vectors, which fuses nothing, since all lanes do the same.

@@ -6,8 +6,8 @@ selvage_layer(scheduler
     executor/executor.cpp executor/fiber.cpp executor/fiber_tasks.cpp executor/job_graph.cpp
     executor/ready_queues.cpp
     flow/coherence_directory.cpp flow/dependency_tracker.cpp flow/engine.cpp flow/flow.cpp
-    flow/flow_job.cpp flow/inserter.cpp flow/local_copy.cpp flow/offload.cpp flow/saved_texts.cpp flow/site_memory.cpp
-    flow/transport.cpp
+    flow/flow_job.cpp flow/inserter.cpp flow/local_copy.cpp flow/offload.cpp flow/resizing.cpp
+    flow/saved_texts.cpp flow/site_memory.cpp flow/transport.cpp
     jobs/device_run.cpp jobs/dispatcher.cpp jobs/jobs.cpp jobs/network_jobs.cpp
     jobs/relocation_jobs.cpp jobs/staging_jobs.cpp jobs/step_checks.cpp jobs/step_runner.cpp
     kernels/piece_tables.cpp kernels/thread_map.cpp kernels/tile_runner.cpp

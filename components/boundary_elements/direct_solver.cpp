@@ -26,6 +26,48 @@ double bytes_of_triangle(const MatrixShape& shape) {
   return entries * sizeof(Complex);
 }
 
+/// Every `stride`-th column, where those fit into one tile.
+Tiled sample_of_columns(const Tiled& x, int stride) {
+  const MatrixShape shape = x.shape();
+  Tiled sample(x.flow(), "sample of " + x.name(),
+               {shape.rows, (shape.columns - 1) / stride + 1, shape.tile});
+  for (int i = 0; i < shape.tile_rows(); ++i) {
+    for (int j = 0; j < shape.tile_columns(); ++j) {
+      const auto copy = [=](Site& /*site*/, std::span<Complex> to, std::span<const Complex> from) {
+        const std::ptrdiff_t height = shape.height(i);
+        for (int n = 0; n < shape.width(j); ++n) {
+          const int column = j * shape.tile + n;
+          if (column % stride == 0)
+            std::copy_n(from.begin() + n * height, height, to.begin() + column / stride * height);
+        }
+      };
+      x.flow().insert({.name = "sample"}, copy, modify(sample.tile(i, 0)), read(x.tile(i, j)));
+    }
+  }
+  return sample;
+}
+
+std::vector<double> squared_norms(const Tiled& matrix) {
+  const auto add = [](int /*row*/, int /*column*/, std::span<const Complex> values, Sums& sums) {
+    for (const Complex& value : values) sums[0] += std::norm(value);
+  };
+  std::vector<double> norms;
+  for (const Sums& sums : sum_columns(matrix, add)) norms.push_back(sums[0].real());
+  return norms;
+}
+
+/// The entries in every `down`-th row and every `across`-th column.
+Entries sample_of(const Entries& entries, int down, int across) {
+  if (down == 1 && across == 1) return entries;
+  return [=](int row, int column, MatrixView<Complex> block) {
+    const int run = down == 1 ? block.rows : 1;
+    for (int j = 0; j < block.columns; ++j) {
+      for (int i = 0; i < block.rows; i += run)
+        entries((row + i) * down, (column + j) * across, block.block(i, j, run, 1));
+    }
+  };
+}
+
 }  // namespace
 
 DirectSolver::DirectSolver(Flow& flow, const SolverSettings& settings,
@@ -44,8 +86,8 @@ Tiled DirectSolver::sides(const std::string& name, int count, const Entries& ent
   return x;
 }
 
-double DirectSolver::solve(const GalerkinMatrix& matrix, const std::vector<Tiled>& sides) const {
-  const std::string name = "the matrix";
+double DirectSolver::solve(const GalerkinMatrix& matrix, const std::vector<Tiled>& sides,
+                           const std::string& name) const {
   const MatrixShape shape{matrix.size(), matrix.size(), tile(), true};
   if (settings_.method == Method::dense) {
     const Tiled whole(*flow_, name, shape);
@@ -65,38 +107,30 @@ double DirectSolver::solve(const GalerkinMatrix& matrix, const std::vector<Tiled
                                         settings_.tolerance));
 }
 
-double DirectSolver::residual(const GalerkinMatrix& matrix, const Entries& sides,
+double DirectSolver::residual(const GalerkinMatrix& matrix, const Entries& right_sides,
                               const Tiled& x) const {
-  const int stride =
-      settings_.residual_rows > 0 ? std::max(matrix.size() / settings_.residual_rows, 1) : 1;
-  const auto sampled_sides = [stride, sides](int row, int column, MatrixView<Complex> block) {
-    for (int i = 0; i < block.rows; ++i)
-      sides((row + i) * stride, column, block.block(i, 0, 1, block.columns));
-  };
-  const auto sampled_columns = [stride, entries = matrix.entries()](int row, int column,
-                                                                    MatrixView<Complex> block) {
-    if (stride == 1) entries(row, column, block);
-    for (int j = 0; j < block.columns && stride > 1; ++j)
-      entries(row, (column + j) * stride, block.block(0, j, block.rows, 1));
-  };
-  const auto add_squares = [](int /*row*/, int /*column*/, std::span<const Complex> values,
-                              Sums& sums) {
-    for (const Complex& value : values) sums[0] += std::norm(value);
-  };
-  const Tiled rest(*flow_, "residual",
-                   {(matrix.size() - 1) / stride + 1, x.shape().columns, tile()});
-  rest.fill(sampled_sides);
-  const auto before = sum_columns(rest, add_squares);
-  add_product(-1, sampled_columns, x, rest);
-  const auto after = sum_columns(rest, add_squares);
+  constexpr int most_columns = 256;
+  const bool takes_all = settings_.residual_rows == 0;
+  const int down = takes_all ? 1 : std::max(matrix.size() / settings_.residual_rows, 1);
+  // It is odd, so that columns which come in pairs are both sampled.
+  const int across =
+      takes_all ? 1 : ((x.shape().columns - 1) / std::min(most_columns, tile()) + 1) | 1;
+  const Tiled solutions = across == 1 ? x : sample_of_columns(x, across);
+  const int columns = solutions.shape().columns;
+
+  const Tiled rest(*flow_, "residual", {(matrix.size() - 1) / down + 1, columns, tile()});
+  rest.fill(sample_of(right_sides, down, across));
+  add_product(-1, sample_of(matrix.entries(), 1, down), solutions, rest);
+  const std::vector<double> after = squared_norms(rest);
+  // Of all rows, since a wave may excite only a few.
+  const std::vector<double> before =
+      squared_norms(sides("sides", columns, sample_of(right_sides, 1, across)));
   // A field that is normal to a plate excites nothing but rounding errors.
-  double floor = 0;
-  for (const Sums& sums : before) floor = std::max(floor, 1e-20 * sums[0].real());
+  const double floor = 1e-20 * std::ranges::max(before);
   double largest = 0;
-  for (std::size_t n = 0; n < after.size() && !std::isnan(largest); ++n) {
-    if (after[n][0].real() == 0) continue;
-    largest =
-        std::max(std::sqrt(after[n][0].real() / std::max(before[n][0].real(), floor)), largest);
+  for (int n = 0; n < columns && !std::isnan(largest); ++n) {
+    if (after[n] != 0)
+      largest = std::max(std::sqrt(down * after[n] / std::max(before[n], floor)), largest);
   }
   return largest;
 }

@@ -17,9 +17,10 @@ class DirectSolver {
   Tiled sides(const std::string& name, int count, const Entries& entries) const;
 
   /// Overwrites the sides with the solutions. Returns the bytes of the factor, and frees it.
-  double solve(const GalerkinMatrix& matrix, const std::vector<Tiled>& sides) const;
-  /// The largest relative residual of any column, against entries that are not compressed.
-  double residual(const GalerkinMatrix& matrix, const Entries& sides, const Tiled& x) const;
+  double solve(const GalerkinMatrix& matrix, const std::vector<Tiled>& sides,
+               const std::string& name = "the matrix") const;
+  /// The largest relative residual of a sample of columns, against entries that are not compressed.
+  double residual(const GalerkinMatrix& matrix, const Entries& right_sides, const Tiled& x) const;
 
  private:
   int tile() const;

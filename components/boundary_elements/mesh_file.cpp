@@ -106,6 +106,17 @@ void check_length_of_ply(std::string_view bytes) {
     throw BadMesh("the file is truncated: its header announces " + to_string(announced) + " lines");
 }
 
+/// Assimp takes ".4" for no number.
+Surface read_obj(std::string_view bytes) {
+  std::string text;
+  text.reserve(bytes.size());
+  for (const char letter : bytes) {
+    if (letter == '.' && !text.empty() && (text.back() == ' ' || text.back() == '\t')) text += '0';
+    text += letter;
+  }
+  return read_with_assimp(text, "obj");
+}
+
 double farthest_coordinate(const Triangle& triangle) {
   double farthest = 0;
   for (const Vec3& corner : triangle.corners) {
@@ -172,7 +183,10 @@ Mesh read_mesh(std::string_view bytes, const std::filesystem::path& name) {
   if (is_stl && bytes.substr(0, stl_header_bytes).find('\0') != std::string_view::npos)
     return without_idle_triangles(read_binary_stl(bytes));
   if (ending == ".ply") check_length_of_ply(text);
-  const Surface surface = is_stl ? read_text_stl(text) : read_with_assimp(text, ending.substr(1));
+  const Surface surface = [&] {
+    if (is_stl) return read_text_stl(text);
+    return ending == ".obj" ? read_obj(text) : read_with_assimp(text, ending.substr(1));
+  }();
   check_rounding(surface);
   return without_idle_triangles(surface);
 }

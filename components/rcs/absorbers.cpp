@@ -7,19 +7,11 @@
 namespace selvage::components::radar {
 namespace {
 
-/// Touching counts, so that a line cannot slip between two triangles.
-bool is_crossed(const bem::Triangle& triangle, const Vec3& from, const Vec3& to) {
-  const double before = dot(triangle.vector_area(), from - triangle.corners[0]);
-  const double after = dot(triangle.vector_area(), to - triangle.corners[0]);
-  if ((before > 0) == (after > 0)) return false;
-  const Vec3 hit = from + (to - from) * (before / (before - after));
-  return distance_to(triangle, hit) <= 1e-6 * triangle.radius();
-}
-
 class AbsorberPlacer {
  public:
   AbsorberPlacer(const Conductor& conductor, double wavelength)
-      : surface_(conductor.mesh.surface()),
+      : is_sealing_(&conductor.is_sealing),
+        surface_(conductor.mesh.surface()),
         tree_(BallTree::around(surface_)),
         wavelength_(wavelength) {}
 
@@ -31,7 +23,7 @@ class AbsorberPlacer {
       // Nearer than an edge, it would feel the field that leaks between the basis functions.
       const Ball room{wall.centre() - wall.vector_area() * (depth / wall.area()),
                       std::max(depth / 2, edge)};
-      if (!is_free(room, face)) continue;
+      if (!is_free(room) || !is_surely_inside(room.centre)) continue;
       add(room.centre, std::min(room.radius, wavelength_ / 8) / 3);
       return;
     }
@@ -39,18 +31,32 @@ class AbsorberPlacer {
   const bem::Surface& dipoles() const { return dipoles_; }
 
  private:
-  bool is_free(const Ball& room, int behind) const {
-    const Vec3 start = surface_[behind].centre();
+  bool is_free(const Ball& room) const {
     const auto is_crowding = [&](const Vec3& other) {
       return bem::length(other - room.centre) < wavelength_ / 5;
     };
     const auto is_in_the_way = [&](int face) {
-      return distance_to(surface_[face], room.centre) < room.radius ||
-             (face != behind && is_crossed(surface_[face], start, room.centre));
+      return distance_to(surface_[face], room.centre) < room.radius;
     };
-    const Ball reached{room.centre, std::max(room.radius, bem::length(start - room.centre))};
     return std::ranges::none_of(centres_, is_crowding) &&
-           std::ranges::none_of(tree_.meeting(reached), is_in_the_way);
+           std::ranges::none_of(tree_.meeting(room), is_in_the_way);
+  }
+
+  /// A ray from inside leaves through more walls than it enters by. Being behind a wall is not
+  /// enough, since the two skins of a thin wing may cross.
+  bool is_surely_inside(const Vec3& point) const {
+    const Vec3 direction{std::cos(1.0), std::sin(1.0) * std::cos(2.0),
+                         std::sin(1.0) * std::sin(2.0)};
+    int exits = 0;
+    for (const int face : tree_.along(point, direction)) {
+      const bem::Triangle& wall = surface_[face];
+      const double beyond = bem::length(wall.centre() - point) + 2 * wall.radius();
+      const auto crossing = crossing_of(wall, point, point + direction * beyond);
+      if (!(*is_sealing_)[face] || !crossing) continue;
+      if (std::abs(crossing->margin) < 1e-6) return false;
+      if (crossing->margin > 0) exits += dot(wall.vector_area(), direction) > 0 ? 1 : -1;
+    }
+    return exits > 0;
   }
 
   /// The directions are spread evenly, so that no mode escapes by its symmetry.
@@ -66,6 +72,7 @@ class AbsorberPlacer {
     centres_.push_back(centre);
   }
 
+  const std::vector<bool>* is_sealing_;
   bem::Surface surface_;
   BallTree tree_;
   double wavelength_;

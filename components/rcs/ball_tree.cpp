@@ -3,13 +3,6 @@
 #include <numeric>
 
 namespace selvage::components::radar {
-namespace {
-
-bool meet(const Ball& a, const Ball& b) {
-  return bem::length(a.centre - b.centre) <= a.radius + b.radius;
-}
-
-}  // namespace
 
 BallTree::BallTree(std::vector<Ball> balls)
     : balls_(std::move(balls)), order_(balls_.size()), bounds_(balls_.size()) {
@@ -46,19 +39,50 @@ void BallTree::divide(int first, int end) {
   divide(middle + 1, end);
 }
 
-void BallTree::search(int first, int end, const Ball& ball, std::vector<int>& found) const {
+template <class Meets>
+void BallTree::search(int first, int end, const Meets& meets, std::vector<int>& found) const {
   if (first == end) return;
   const int middle = std::midpoint(first, end - 1);
-  if (!meet(bounds_[middle], ball)) return;
-  if (meet(balls_[order_[middle]], ball)) found.push_back(order_[middle]);
-  search(first, middle, ball, found);
-  search(middle + 1, end, ball, found);
+  if (!meets(bounds_[middle])) return;
+  if (meets(balls_[order_[middle]])) found.push_back(order_[middle]);
+  search(first, middle, meets, found);
+  search(middle + 1, end, meets, found);
 }
 
 std::vector<int> BallTree::meeting(const Ball& ball) const {
+  const auto meets = [&](const Ball& other) {
+    const Vec3 apart = ball.centre - other.centre;
+    return dot(apart, apart) <= (ball.radius + other.radius) * (ball.radius + other.radius);
+  };
   std::vector<int> found;
-  search(0, static_cast<int>(order_.size()), ball, found);
+  search(0, static_cast<int>(order_.size()), meets, found);
   return found;
+}
+
+std::vector<int> BallTree::along(const Vec3& start, const Vec3& direction) const {
+  const auto meets = [&](const Ball& ball) {
+    const Vec3 offset = ball.centre - start;
+    return bem::length(offset - direction * std::max(dot(offset, direction), 0.0)) <= ball.radius;
+  };
+  std::vector<int> found;
+  search(0, static_cast<int>(order_.size()), meets, found);
+  return found;
+}
+
+std::optional<Crossing> crossing_of(const bem::Triangle& triangle, const Vec3& from,
+                                    const Vec3& to) {
+  const double area = triangle.area();
+  const Vec3 normal = triangle.vector_area() * (1 / area);
+  const double before = dot(normal, from - triangle.corners[0]);
+  const double after = dot(normal, to - triangle.corners[0]);
+  if ((before > 0) == (after > 0)) return std::nullopt;
+  Crossing crossing{from + (to - from) * (before / (before - after)), 1,
+                    std::min(std::abs(before), std::abs(after))};
+  for (int n = 0; n < 3; ++n) {
+    const bem::Triangle part{{crossing.place, triangle.corners[n], triangle.corners[(n + 1) % 3]}};
+    crossing.margin = std::min(crossing.margin, dot(part.vector_area(), normal) / area);
+  }
+  return crossing;
 }
 
 double distance_to(const bem::Triangle& triangle, const Vec3& point) {

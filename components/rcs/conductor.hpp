@@ -1,7 +1,7 @@
 // A mesh whose triangles are joined, so that a current can flow between them.
 #pragma once
 
-#include <span>
+#include <map>
 #include <string>
 
 #include "boundary_elements/surface.hpp"
@@ -33,24 +33,34 @@ struct IndexedMesh {
   }
   /// For each edge: one half at a rim, two within a surface, and more at a junction.
   std::vector<std::vector<HalfEdge>> edges() const;
+  std::vector<HalfEdge> rims() const;
+  /// For each vertex on a rim, the shortest edge that ends there.
+  std::map<int, double> rim_vertices() const;
 };
 
 struct Conductor {
   IndexedMesh mesh;
-  /// By face: whether a sealed volume lies behind it. Normals point out of such volumes.
+  /// By face: whether it parts a sealed volume from the outside, to which its normal then points.
   std::vector<bool> is_sealing;
-  IndexedMesh elements;        ///< The faces, or their parts along sharp edges.
-  std::vector<int> parents;    ///< By element: its face.
-  std::vector<Rwg> functions;  ///< On the elements.
+  IndexedMesh elements;             ///< The faces, or their parts along sharp edges.
+  std::vector<int> parents;         ///< By element: its face.
+  std::vector<Rwg> functions;       ///< On the elements.
+  std::vector<std::string> doubts;  ///< What may be a mistake in the mesh, with its place.
 };
 
 /// Throws `bem::BadMesh`, with the place, if the triangles do not fit together.
 Conductor conductor_of(const bem::Surface& surface, bool grades_edges);
 
+/// A gap of up to this part of the edges beside it is taken for an exporter's rounding.
+inline constexpr double widest_crack = 0.01;
+
 // Its steps.
 IndexedMesh welded(const bem::Surface& surface);
 /// Turns the faces so that neighbours agree, and returns `is_sealing`.
 std::vector<bool> orient(IndexedMesh& mesh);
+/// Throws where parts meet without a common edge, and returns the doubts.
+std::vector<std::string> check_contacts(const IndexedMesh& mesh,
+                                        const std::vector<bool>& is_sealing);
 /// Divides the faces along sharp edges, and adds the number of each new part's face to `parents`.
 void grade(IndexedMesh& mesh, std::vector<int>& parents);
 

@@ -88,7 +88,7 @@ std::vector<bool> orient(IndexedMesh& mesh) {
     const auto rank_of = [&](int side) { return std::pair(is_inner[side], sheets.find(side)); };
     const int front = 2 * face;
     if (rank_of(front + 1) < rank_of(front)) std::swap(mesh.faces[face][1], mesh.faces[face][2]);
-    is_sealing[face] = is_inner[front] || is_inner[front + 1];
+    is_sealing[face] = is_inner[front] != is_inner[front + 1];
   }
   return is_sealing;
 }

@@ -2,6 +2,8 @@
 
 #include <selvage/unroll.hpp>
 
+#include <numbers>
+
 #include "boundary_elements/galerkin_matrix.hpp"
 
 namespace selvage::components::radar {
@@ -9,7 +11,7 @@ namespace selvage::components::radar {
 /// exp(i angle), to 1e-12 and to full precision for small angles. Nearly all of the assembly's time
 /// is here, and it has no branch or call, which a library's sine and cosine have.
 SELVAGE_FUNCTION bem::Parts phasor(double angle) {
-  constexpr double pi = 3.14159265358979323846;
+  constexpr double pi = std::numbers::pi;
   constexpr double rounder = 0x1.8p52;
   constexpr int terms = 8;
   const double turns = ::fma(angle, 0.5 / pi, rounder) - rounder;

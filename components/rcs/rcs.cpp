@@ -3,6 +3,7 @@
 #include <selvage/components.hpp>
 #include <selvage/compression.hpp>
 
+#include "boundary_elements/text.hpp"
 #include "rcs/files.hpp"
 
 namespace selvage::components {
@@ -36,13 +37,27 @@ class Rcs : public GridlessComponent {
     using enum bem::SolverSettings::Method;
     const bool prefers_gpus =
         settings_.solver.method == compressed || settings_.solver.method == block_low_rank;
-    return {{"the mesh", bytes.mesh, input_, "Use fewer triangles", blas_buffer_bytes},
+    return {{describe_mesh(), bytes.mesh, input_, "Use fewer triangles", blas_buffer_bytes},
             {"the factored matrix", bytes.factor, input_, "Use fewer triangles", 0, prefers_gpus},
             {"the currents", bytes.currents, input_, "Use fewer angles"},
             {"the results", bytes.results, input_, "Use fewer receivers"}};
   }
 
  private:
+  /// The size shows a wrong unit, and the rim a body that is not closed.
+  std::string describe_mesh() const {
+    const radar::IndexedMesh& mesh = settings_.conductor.mesh;
+    double size = 0;
+    for (int axis = 0; axis < 3; ++axis) {
+      const auto [least, most] =
+          std::ranges::minmax(mesh.vertices, {}, [axis](const Vec3& at) { return at[axis]; });
+      size = std::max(size, most[axis] - least[axis]);
+    }
+    return bem::sentence("the mesh (", size, " m long, ", mesh.faces.size(), " triangles, ",
+                         mesh.rims().size(), " edges on rims, ",
+                         settings_.conductor.functions.size(), " unknowns)");
+  }
+
   void save(Flow& flow, double frequency, const radar::Solution& solution) const {
     flow.save("rcs.csv", monostatic_table(settings_, frequency, solution));
     flow.save("rcs.svg", monostatic_plot(settings_.radars, frequency, solution));

@@ -22,25 +22,44 @@ double read_angle(const Input& input, const char* name, double fallback) {
   return degrees;
 }
 
-/// Without a count, there is an angle for each degree.
+bool is_a_range(const Input& input) {
+  return input.find<double>("first") || input.find<double>("last") || input.find<int>("count");
+}
+
+std::vector<double> evenly_spaced(const Input& input, double first, double last, int count) {
+  if (count == 1 && last != first) input.ignore("last", "there is only one value");
+  if (count > 1 && last == first)
+    input.fail(sentence("all ", count, " values are ", first), "Give another <last>");
+  std::vector<double> values(count);
+  for (int n = 0; n < count; ++n) values[n] = first + (last - first) * n / std::max(count - 1, 1);
+  return values;
+}
+
+/// A list or a range. Without a count, the angles are at most a degree apart.
 std::vector<double> read_angles(const Input& parent, const char* name, double first, double last) {
+  const auto by_degrees = [&] { return 1 + static_cast<int>(std::ceil(std::abs(last - first))); };
   const std::optional<Input> input = parent.find_child(name);
-  if (input) {
-    const bool has_first = input->find<double>("first").has_value();
-    first = read_angle(*input, "first", first);
-    const std::optional<int> given = input->find<int>("count");
-    last = read_angle(*input, "last", (given ? *given == 1 : has_first) ? first : last);
+  if (!input) return evenly_spaced(parent, first, last, by_degrees());
+  if (!is_a_range(*input)) {
+    auto angles = input->value<std::vector<double>>();
+    if (angles.empty() || std::ranges::any_of(angles, [](double a) { return std::abs(a) > 360; }))
+      input->fail("these are no angles", "Give one or more, from -360 to 360");
+    return angles;
   }
-  int count = 1 + static_cast<int>(std::ceil(std::abs(last - first)));
-  if (input) {
-    count = bem::count_up_to(most_directions, *input, "count", count);
-    if (count == 1 && last != first) input->ignore("last", "there is only one angle");
-    if (count > 1 && last == first)
-      input->fail(sentence("all ", count, " angles are ", first), "Give another <last>");
-  }
-  std::vector<double> angles(count);
-  for (int n = 0; n < count; ++n) angles[n] = first + (last - first) * n / std::max(count - 1, 1);
-  return angles;
+  const bool has_first = input->find<double>("first").has_value();
+  first = read_angle(*input, "first", first);
+  last = read_angle(*input, "last", has_first || input->find<int>("count") == 1 ? first : last);
+  return evenly_spaced(*input, first, last,
+                       bem::count_up_to(most_directions, *input, "count", by_degrees()));
+}
+
+std::vector<double> read_frequencies(const Input& input) {
+  constexpr int most_frequencies = 100000;
+  if (!is_a_range(input)) return input.value<std::vector<double>>();
+  const auto first = input.get<double>("first");
+  const double last = input.get("last", first);
+  if (last != first) input.get<int>("count");
+  return evenly_spaced(input, first, last, bem::count_up_to(most_frequencies, input, "count", 1));
 }
 
 Sweep read_sweep(const Input& input) {
@@ -50,6 +69,19 @@ Sweep read_sweep(const Input& input) {
                sentence("Use at most ", most_directions, " in a run"));
   }
   return sweep;
+}
+
+void measure_heights(Settings& settings) {
+  constexpr double least_share = 0.03;  // so that a few slivers do not decide
+  std::vector<double> heights;
+  for (const bem::Triangle& each : settings.conductor.elements.surface())
+    heights.push_back(2 * each.area() / each.longest_edge());
+  const auto middle = heights.begin() + std::ssize(heights) / 2;
+  std::ranges::nth_element(heights, middle);
+  settings.median_height = *middle;
+  double inverses = 0;
+  for (const double height : heights) inverses += 1 / std::max(height, least_share * *middle);
+  settings.height = static_cast<double>(heights.size()) / inverses;
 }
 
 void read_conductor(const Input& input, Settings& settings) {
@@ -70,36 +102,37 @@ void read_conductor(const Input& input, Settings& settings) {
   } catch (const bem::BadMesh& fault) {
     source.fail(fault.what(), fault.remedy);
   }
+  for (const std::string& doubt : settings.conductor.doubts) source.notice(doubt);
+  settings.scale = scale;
   for (IndexedMesh* mesh : {&settings.conductor.mesh, &settings.conductor.elements}) {
     for (Vec3& vertex : mesh->vertices) vertex = vertex * scale;
   }
   settings.area = body.area() * scale * scale;
-
-  const bem::Surface elements = settings.conductor.elements.surface();
-  double inverses = 0;
-  for (const bem::Triangle& each : elements) inverses += each.longest_edge() / (2 * each.area());
-  settings.height = static_cast<double>(elements.size()) / inverses;
+  measure_heights(settings);
 }
 
 void check_frequencies(const Input& tag, const Settings& settings) {
   constexpr double fewest_edges = 3;
   constexpr double enough_edges = 6;
-  constexpr double most_sizes = 1e5;
+  constexpr double most_sizes = 2e5;
   if (settings.frequencies.empty()) tag.fail("the list is empty", "Give a frequency in hertz");
   const auto [lowest, highest] = std::ranges::minmax(settings.frequencies);
   if (lowest <= 0) tag.fail(sentence("a frequency cannot be ", lowest), "Use a positive one");
-  if (speed_of_light / lowest > most_sizes * settings.height) {
-    tag.fail(sentence("at ", lowest, " Hz, a wavelength is over ", most_sizes,
-                      " times a triangle's size, where rounding would swamp the magnetic field"),
-             "Check that it is in hertz, and that <scale> gives metres");
+  if (speed_of_light / lowest > most_sizes * settings.median_height) {
+    tag.fail(
+        sentence(
+            "at ", lowest, " Hz, a wavelength is over ", most_sizes,
+            " times the triangles' median height, where rounding would swamp the magnetic field"),
+        "Check that it is in hertz, and that <scale> gives metres");
   }
   const bem::Triangle largest =
       std::ranges::max(settings.conductor.mesh.surface(), {}, &bem::Triangle::longest_edge);
   const double wavelength = speed_of_light / highest;
   const double edges = wavelength / largest.longest_edge();
-  const std::string resolution = sentence(
-      "at ", highest, " Hz, a wavelength is ", edges, " times the longest edge, which is ",
-      largest.longest_edge(), " m, in the triangle at ", place_text(largest.centre()), " m");
+  const std::string resolution =
+      sentence("at ", highest, " Hz, a wavelength is ", edges, " times the longest edge, which is ",
+               largest.longest_edge(), " m, in the triangle at ",
+               place_text(largest.centre() * (1 / settings.scale)));
   if (edges < fewest_edges) {
     tag.fail("the mesh is too coarse: " + resolution,
              sentence("Refine it to edges of ", wavelength / 10,
@@ -132,7 +165,7 @@ bem::SolverSettings Settings::solver_at(double frequency) const {
 
 Settings read_settings(const Input& input) {
   Settings settings;
-  settings.frequencies = input.get<std::vector<double>>("frequency");
+  settings.frequencies = read_frequencies(input.child("frequency"));
   settings.radars = read_sweep(input);
   if (const auto bistatic = input.find_child("bistatic"))
     settings.receivers = read_sweep(*bistatic);

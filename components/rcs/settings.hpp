@@ -24,8 +24,10 @@ struct Sweep {
 
 struct Settings {
   Conductor conductor;  ///< In metres.
+  double scale = 1;
   double area = 0;
-  double height = 0;                ///< The harmonic mean of the elements' least heights.
+  double median_height = 0;         ///< Of the elements, each across its longest edge.
+  double height = 0;                ///< Their harmonic mean, in which the narrow ones count most.
   std::vector<double> frequencies;  ///< By step.
   Sweep radars;
   Sweep receivers;                  ///< Of the bistatic pattern, if there is one.

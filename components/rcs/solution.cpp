@@ -99,7 +99,7 @@ std::vector<SurfaceCurrent> surface_currents(const Conductor& conductor, const B
 }
 
 Solution solve_once(Flow& flow, const Settings& settings, double wavenumber,
-                    const bem::SolverSettings& method) {
+                    const bem::SolverSettings& method, const std::string& name) {
   Basis basis(settings.conductor, wavenumber);
   const bem::DirectSolver solver(flow, method, basis.balls());
   basis.renumber(solver.order());
@@ -112,7 +112,7 @@ Solution solve_once(Flow& flow, const Settings& settings, double wavenumber,
                                  waves_from(matrix, settings.currents)));
   }
   Solution solution;
-  solution.factor_bytes = solver.solve(*matrix, sides);
+  solution.factor_bytes = solver.solve(*matrix, sides, name);
   solution.residual = solver.residual(*matrix, waves, sides.front());
   solution.monostatic = monostatic(waves, sides.front(), wavenumber);
   solution.bistatic = bistatic(matrix, settings.receivers, sides.front(), wavenumber);
@@ -164,8 +164,9 @@ SolveBytes bytes_to_solve(const Settings& settings, int rank, int ranks) {
 Solution solve(Flow& flow, const Settings& settings, double frequency) {
   constexpr double least = CompressedFactors::least_tolerance;
   const double bearable = std::clamp(100 * settings.solver.tolerance, 0.01, 0.1);
+  std::string name = "the matrix";
   for (bem::SolverSettings method = settings.solver_at(frequency);;) {
-    Solution solution = solve_once(flow, settings, wavenumber_of(frequency), method);
+    Solution solution = solve_once(flow, settings, wavenumber_of(frequency), method, name);
     if (solution.residual <= bearable) return solution;
     if (method.method == bem::SolverSettings::Method::dense || method.tolerance <= least) {
       throw std::runtime_error(bem::sentence(
@@ -173,6 +174,7 @@ Solution solve(Flow& flow, const Settings& settings, double frequency) {
           ", so the currents would be wrong. ", "Check that no surfaces of the mesh overlap."));
     }
     method.tolerance = std::max(method.tolerance / 100, least);
+    name = bem::sentence("the matrix again, after a residual of ", solution.residual);
   }
 }
 

@@ -46,12 +46,12 @@ void compress_all(Site& site, std::span<const RangeFinder> finders) {
     rounds = std::max(rounds, RangeFinder::rounds(finder.rows, finder.columns));
   }
   const std::span<Product> products = site.upload(first_products);
-  const std::span<Copy> copies = site.upload(std::vector<Copy>(2 * count));
+  const std::span<Identity> identities = site.upload(std::vector<Identity>(count));
   std::vector<RangeFinder> linked(finders.begin(), finders.end());
   for (std::size_t n = 0; n < count; ++n) {
     linked[n].products = &products[n];
     linked[n].table_size = static_cast<int>(count);
-    linked[n].copies = &copies[2 * n];
+    linked[n].identity = &identities[n];
   }
   std::vector<ExtendRange> extensions;
   std::vector<Truncate> truncations;
@@ -75,7 +75,7 @@ void compress_all(Site& site, std::span<const RangeFinder> finders) {
   take(whole_gram, side / 2, side / 2);
   run_table(site, site.upload(truncations));
   for (const auto step : {restore, left_factor, right_basis, right_factor}) take(step, side, side);
-  run_table(site, copies);
+  run_table(site, identities);
 }
 
 }  // namespace selvage::block_low_rank

@@ -57,6 +57,7 @@ void run_table([[maybe_unused]] const Site& site, std::span<Task> table) {
 }
 
 template void run_table(const Site&, std::span<Copy>);
+template void run_table(const Site&, std::span<Identity>);
 template void run_table(const Site&, std::span<RowNorms>);
 template void run_table(const Site&, std::span<DiagonalStart>);
 template void run_table(const Site&, std::span<ExtendRange>);

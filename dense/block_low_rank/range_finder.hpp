@@ -99,7 +99,7 @@ struct RangeFinder {
   GramBasis basis = {};
   Product* products = nullptr;
   int table_size = 0;
-  Copy* copies = nullptr;
+  Identity* identity = nullptr;
   int round = 0;
   int rank = 0;
   bool is_over = false;
@@ -194,8 +194,10 @@ struct Truncate {
     if (!now.has_converged) {
       now.product(RangeFinder::restore) = {now.rows, now.columns, now.rank, now.q, plain,
                                            now.w,    Op::adjoint, now.tile, 1};
-      now.copies[0] = {now.tile, now.result, v - now.result};
-      now.copies[1] = {now.inverse, v, *now.size - (v - now.result)};
+      // With `inverse` for V, products of two such tiles would square its condition number.
+      now.product(RangeFinder::left_factor) = {now.rows, rank,        now.columns,    now.tile,
+                                               plain,    now.inverse, Op::transposed, now.result};
+      *now.identity = {v, rank};
       return;
     }
     now.product(RangeFinder::left_factor) = {now.rows,         rank,  now.rank,  now.q, plain,

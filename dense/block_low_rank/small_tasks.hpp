@@ -32,8 +32,8 @@ inline const Number* numbers(const Complex* values) {
 
 /// The address of a column, in a matrix that has no gaps.
 template <class T>
-SELVAGE_FUNCTION T* column_of(T* matrix, int rows, int column) {
-  return matrix + static_cast<std::int64_t>(rows) * column;
+SELVAGE_FUNCTION T* column_of(T* matrix, int height, int index) {
+  return matrix + static_cast<std::int64_t>(height) * index;
 }
 
 /// c = op(a) op(b), or c += weight op(a) op(b) if the weight is not 0. None of them has gaps
@@ -83,6 +83,19 @@ struct RowNorms {
   }
 };
 
+struct Identity {
+  static constexpr bool divisible = true;
+  Number* matrix = nullptr;
+  int order = 0;
+
+  template <class Team>
+  SELVAGE_FUNCTION void run(const Team& team) const {
+    for (int i = team.index; i < order; i += team.size) {
+      for (int j = 0; j < order; ++j) column_of(matrix, order, j)[i] = {i == j ? 1.0 : 0.0, 0};
+    }
+  }
+};
+
 /// Makes ready to factor and invert a diagonal tile.
 struct DiagonalStart {
   static constexpr bool divisible = true;
@@ -94,9 +107,7 @@ struct DiagonalStart {
 
   template <class Team>
   SELVAGE_FUNCTION void run(const Team& team) const {
-    for (int i = team.index; i < order; i += team.size) {
-      for (int j = 0; j < order; ++j) column_of(identity, order, j)[i] = {i == j ? 1.0 : 0.0, 0};
-    }
+    Identity{identity, order}.run(team);
     if (team.index > 0) return;
     double largest = 0;
     for (int i = 0; i < order; ++i) largest = squares[i] > largest ? squares[i] : largest;

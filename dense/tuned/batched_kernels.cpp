@@ -166,6 +166,7 @@ void run_on_gpu(void* stream, std::span<Task> table) {
 }
 
 template void run_on_gpu(void*, std::span<Copy>);
+template void run_on_gpu(void*, std::span<Identity>);
 template void run_on_gpu(void*, std::span<RowNorms>);
 template void run_on_gpu(void*, std::span<DiagonalStart>);
 template void run_on_gpu(void*, std::span<ExtendRange>);

@@ -6,7 +6,7 @@
 #include <bit>
 #include <numeric>
 
-#include "scheduler/flow/site_memory.hpp"
+#include "scheduler/flow/resizing.hpp"
 
 namespace selvage::detail {
 namespace {
@@ -27,23 +27,6 @@ std::int64_t bytes_of(const std::string& name, std::size_t size, std::size_t ele
         fmt::format("'{}' has {} elements, which no memory holds. Check its size.", name, size));
   }
   return static_cast<std::int64_t>(size * element_bytes);
-}
-
-struct KeptBytes {
-  void* to;
-  const void* from;
-  std::int64_t bytes;
-};
-
-/// Moving new contents out of their room leaves no small gaps in the pool.
-const std::shared_ptr<const BatchKind>& keeping() {
-  static const auto batch = std::make_shared<const BatchKind>(BatchKind{
-      []() -> std::shared_ptr<void> { return std::make_shared<std::vector<KeptBytes>>(); },
-      [](Site& site, const void* items) {
-        for (const KeptBytes& kept : *static_cast<const std::vector<KeptBytes>*>(items))
-          site.memory->copy(kept.to, kept.from, kept.bytes);
-      }});
-  return batch;
 }
 
 }  // namespace
@@ -193,8 +176,11 @@ void Inserter::insert(const Insertion& insertion, InsertedBody body,
   std::vector<std::shared_ptr<LocalCopy>> used;
   if (runner == rank()) {
     FlowTask flow_task = task(insertion, std::move(body), {});
+    const auto& allocator = flow_task.runs == Runs::on_cores ? unpinned_ : engine_.allocator();
     for (const DataUse& use : uses) {
-      used.push_back(use.room ? new_room(use, flow_task.runs) : use.datum->local_copy);
+      used.push_back(use.room
+                         ? new_room(use.writes ? &use.datum->name : nullptr, *use.room, allocator)
+                         : use.datum->local_copy);
       flow_task.add_parameter({used.back(), use.reads, use.writes || use.room});
     }
     if (const Datum* leader = leading_datum(uses)) flow_task.datum = leader->number;
@@ -202,53 +188,27 @@ void Inserter::insert(const Insertion& insertion, InsertedBody body,
     if (FlowTally* tally = engine_.setting().tally) ++tally->tasks;
     add(std::move(flow_task));
   }
+  used.resize(uses.size());
   for (std::size_t n = 0; n < uses.size(); ++n) {
     const DataUse& use = uses[n];
-    if (!use.room || !use.writes) continue;
-    use.datum->bytes = static_cast<std::int64_t>(use.room->size * use.room->element_bytes);
-    use.datum->is_resized = true;
-    use.datum->local_copy.reset();
-    give_to(*use.datum, runner);
-    if (runner == rank()) keep_contents(insertion, use, std::move(used[n]));
+    if (use.room && use.writes)
+      resize(*use.datum, *use.room, std::move(used[n]), runner, insertion);
   }
 }
 
-std::shared_ptr<LocalCopy> Inserter::new_room(const DataUse& use, Runs runs) const {
-  auto room = std::make_shared<LocalCopy>(
-      use.writes ? use.datum->name : "scratch", use.room->size * use.room->element_bytes,
-      runs == Runs::on_cores ? unpinned_ : engine_.allocator(), nullptr, LocalCopy::Size::scratch);
-  if (!use.writes) return room;
-  room->new_size = std::static_pointer_cast<std::int64_t>(
-      room->allocator->allocate(room->name, sizeof(std::int64_t)));
-  *room->new_size = -1;
-  return room;
-}
-
-/// The array gets its memory only when its size is known.
-void Inserter::keep_contents(const Insertion& cause, const DataUse& use,
-                             std::shared_ptr<LocalCopy> room) {
-  const auto most = static_cast<std::int64_t>(use.room->size);
-  const std::int64_t* size = room->new_size.get();
-  const auto keep = [size, most](Site& /*site*/, std::span<const UsedMemory> memory, void* items) {
-    if (*size < 0 || *size > most) {
-      throw std::runtime_error(
-          fmt::format("the task that wrote it left its size at {}. Set that to between 0 and {}.",
-                      *size, most));
-    }
-    static_cast<std::vector<KeptBytes>*>(items)->push_back(
-        {memory[0].data, memory[1].data, memory[0].bytes});
-  };
-  Insertion insertion = cause;
-  insertion.name = "resize";
-  FlowTask flow_task = task(insertion, {keep, keeping()},
-                            {{use.datum->local_copy, false, true}, {std::move(room), true, false}});
-  flow_task.when_ready = [array = use.datum->local_copy.get(), size, most,
-                          each = static_cast<std::int64_t>(use.room->element_bytes)] {
-    array->shrink(each * std::clamp<std::int64_t>(*size, 0, most));
-  };
-  flow_task.datum = use.datum->number;
+void Inserter::resize(Datum& datum, DataUse::Room most, std::shared_ptr<LocalCopy> room, int runner,
+                      Insertion cause) {
+  datum.bytes = bytes_of(datum.name, most.size, most.element_bytes);
+  datum.is_resized = true;
+  datum.local_copy.reset();
+  give_to(datum, runner);
+  if (runner != rank()) return;
+  cause.name = "resize";
+  FlowTask flow_task =
+      task(cause, {}, {{datum.local_copy, false, true}, {std::move(room), true, false}});
+  flow_task.datum = datum.number;
   flow_task.data = created_;
-  add(std::move(flow_task));
+  add(as_resizing(std::move(flow_task), most));
 }
 
 void Inserter::give_to(Datum& datum, int holder) const {

@@ -65,8 +65,8 @@ class Inserter {
   FlowTask task(const Insertion& insertion, InsertedBody body, std::vector<FlowTask::Need> needs);
   std::shared_ptr<LocalCopy> new_local_copy(const Datum& datum) const;
   void check_uses(const Insertion& insertion, std::span<const DataUse> uses);
-  std::shared_ptr<LocalCopy> new_room(const DataUse& use, Runs runs) const;
-  void keep_contents(const Insertion& cause, const DataUse& use, std::shared_ptr<LocalCopy> room);
+  void resize(Datum& datum, DataUse::Room most, std::shared_ptr<LocalCopy> room, int runner,
+              Insertion cause);
   void bring(Datum& datum, int to, const Insertion& cause);
   void send(const Datum& datum, int to);
   void receive(Datum& datum, int from);

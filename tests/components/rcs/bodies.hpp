@@ -28,8 +28,8 @@ inline bem::Surface joined(bem::Surface one, const bem::Surface& other) {
 }
 
 /// Of radius 1, in the plane z = 0.
-inline bem::Surface disc(int cells) {
-  bem::Surface surface = plate({-1, -1, 0}, {2, 0, 0}, cells, {0, 2, 0}, cells);
+inline bem::Surface disc(int across) {
+  bem::Surface surface = plate({-1, -1, 0}, {2, 0, 0}, across, {0, 2, 0}, across);
   for (bem::Triangle& triangle : surface) {
     for (Vec3& at : triangle.corners) {
       const double reach = std::max(std::abs(at[0]), std::abs(at[1]));

@@ -32,9 +32,9 @@ TEST(Conductor, WeldsASoupAndTurnsItsFacesOutwards) {
 }
 
 TEST(Conductor, TellsAFinFromTheBoxThatItStandsOn) {
-  const bem::Surface box = quartered(sides_of_cube(6));
+  const bem::Surface cube = quartered(sides_of_cube(6));
   const bem::Surface fin = plate({0.5, 0, 1}, {0, 1, 0}, 2, {0, 0, 1}, 1);
-  const radar::Conductor body = radar::conductor_of(as_a_soup(joined(box, fin)), false);
+  const radar::Conductor body = radar::conductor_of(as_a_soup(joined(cube, fin)), false);
   EXPECT_EQ(body.functions.size(), 72U + 3 + 2);  // The box's, the fin's, and the junction's.
   for (std::size_t n = 0; n < body.is_sealing.size(); ++n) EXPECT_EQ(body.is_sealing[n], n < 48);
   const radar::Conductor open = radar::conductor_of(sides_of_cube(5), false);
@@ -63,6 +63,28 @@ TEST(Conductor, AbsorbersLieOnlyInside) {
       radar::absorbers_in(radar::conductor_of(joined(thin, bem::geodesic_sphere(1, 6)), true), 2);
   EXPECT_GT(dipoles.size(), 10U);
   for (const bem::Triangle& half : dipoles) EXPECT_LT(bem::length(half.centre()), 0.8);
+}
+
+TEST(Conductor, NoAbsorberLiesOutsideAWingWhoseSkinsCross) {
+  bem::Surface wing = quartered(quartered(quartered(sides_of_cube(6))));
+  for (bem::Triangle& triangle : wing) {
+    for (Vec3& corner : triangle.corners) corner[2] = 0.02 * (corner[2] - 0.5) * (corner[0] - 0.3);
+  }
+  const radar::Conductor conductor = radar::conductor_of(wing, true);
+  EXPECT_TRUE(mentions(conductor.doubts.at(0), {"pass through each other at (0.3"}));
+  EXPECT_TRUE(radar::absorbers_in(conductor, 1.25).empty());
+}
+
+TEST(Conductor, ClosesASeamWhoseSidesHaveOtherVerticesAndTellsOfASlot) {
+  const bem::Surface left = plate({}, {1, 0, 0}, 2, {0, 1, 0}, 2);
+  const auto beside = [&](double gap) {
+    return radar::conductor_of(joined(left, plate({1 + gap, 0, 0}, {1, 0, 0}, 1, {0, 1, 0}, 5)),
+                               false);
+  };
+  const radar::Conductor seamless = beside(1e-4);
+  EXPECT_EQ(seamless.mesh.rims().size(), 6U + 7);
+  EXPECT_TRUE(seamless.doubts.empty());
+  EXPECT_TRUE(mentions(beside(0.01).doubts.at(0), {"at (1, 0, 0) is taken for a slot"}));
 }
 
 TEST(BallTree, FindsWhatASearchOfAllFinds) {
@@ -94,27 +116,27 @@ TEST(Phasor, AgreesWithTheLibrary) {
 }
 
 TEST(ElementMatrix, AgreesWithAFineMidpointRule) {
-  const bem::Triangle one{{{{0, 0, 0}, {0.5, 0, 0}, {0.1, 0.4, 0}}}};
+  const bem::Triangle outer{{{{0, 0, 0}, {0.5, 0, 0}, {0.1, 0.4, 0}}}};
   const bem::Triangle bent{{{{0, 0, 0}, {0.2, -0.2, 0.4}, {0.5, 0, 0}}}};
   const bem::Triangle above{{{{0, 0, 0.1}, {0.4, 0.1, 0.2}, {0, 0.5, 0.1}}}};
   const bem::Triangle far{{{{2, 0, 0.1}, {2.4, 0.1, 0.2}, {2, 0.5, 0.1}}}};
   const auto points_of = [](const bem::Triangle& triangle) {
     return quartered(quartered(quartered(quartered(quartered({triangle})))));
   };
-  for (const bem::Triangle& other : {bent, above, far}) {
+  for (const bem::Triangle& inner : {bent, above, far}) {
     Complex sum = 0;
-    const bem::Surface sources = points_of(other);
-    for (const bem::Triangle& x : points_of(one)) {
+    const bem::Surface sources = points_of(inner);
+    for (const bem::Triangle& x : points_of(outer)) {
       for (const bem::Triangle& y : sources) {
         const double r = bem::length(x.centre() - y.centre());
-        sum +=
-            std::polar(1 / r, r) * dot(x.centre() - one.corners[1], y.centre() - other.corners[2]);
-        sum -=
-            std::polar(1 / r, r) * dot(x.centre() - one.corners[0], y.centre() - other.corners[0]);
+        sum += std::polar(1 / r, r) *
+               dot(x.centre() - outer.corners[1], y.centre() - inner.corners[2]);
+        sum -= std::polar(1 / r, r) *
+               dot(x.centre() - outer.corners[0], y.centre() - inner.corners[0]);
       }
     }
     // The difference of two entries leaves only the currents' term, which is the smaller.
-    const radar::ElementMatrix matrix = radar::element_matrix(one, other);
+    const radar::ElementMatrix matrix = radar::element_matrix(outer, inner);
     EXPECT_LT(std::abs((matrix[1][2] - matrix[0][0]) * (4.0 * 1024 * 1024) / sum - 1.0), 1e-3);
   }
 }

@@ -55,6 +55,27 @@ void expect_all_near(const std::vector<double>& a, const std::vector<double>& b,
   for (std::size_t n = 0; n < a.size(); ++n) EXPECT_NEAR(a[n], b[n], error) << n;
 }
 
+TEST(Rcs, NeedsOnlyItsOwnBlockAndTakesListsAndRanges) {
+  const Workspace workspace;
+  workspace.write("plate.obj", "v 0 0 0\nv .4 0 0\nv .4 .4 0\nv 0 .4 0\nf 1 2 3 4\n");
+  workspace.write("in.ups", R"(<Uintah_specification> <SimulationComponent type="rcs"/>
+    <DataArchiver> <filebase>out</filebase> </DataArchiver>
+    <RCS> <mesh>plate.obj</mesh> <theta>10, 45</theta> <phi> <first>5</first> <last>6</last> </phi>
+      <frequency> <first>1e7</first> <last>3e7</last> <count>3</count> </frequency>
+    </RCS> </Uintah_specification>)");
+  for (const Arguments& more : {Arguments{}, {"DataArchiver/outputTimestepInterval=1"}}) {
+    const Finished run = workspace.simulate("in.ups", more);
+    EXPECT_EQ(run.errors, "");
+    EXPECT_TRUE(mentions(run.out, {"0.4 m long, 2 triangles, 4 edges on rims, 1 unknowns"}));
+    const auto column = [&](const char* name) {
+      return csv_column(workspace, "rcs_000002.csv", name);
+    };
+    EXPECT_EQ(column("frequency"), std::vector(4, 2e7));
+    EXPECT_EQ(column("theta"), (std::vector<double>{10, 10, 45, 45}));
+    EXPECT_EQ(column("phi"), (std::vector<double>{5, 6, 5, 6}));
+  }
+}
+
 TEST(Rcs, TheShippedSphereHasMiesPatterns) {
   const Workspace workspace;
   EXPECT_EQ(workspace.simulate(shipped_input("rcs_sphere"), {}).errors, "");
@@ -107,9 +128,10 @@ TEST(Rcs, CrossSectionAndCurrentsHoldAtAnInteriorResonance) {
 /// magnetic one of half the strength.
 TEST(Rcs, ADiscHasItsDipolesAtAHundredthOfAWavelengthAndBelow) {
   for (const std::string solver : {"hierarchical", "block_low_rank"}) {
-    const RadarRun run(disc(16), frequencies_of({0.0314, 0.002}) + angles("theta", 0, 90, 2) +
+    const RadarRun run(disc(16), frequencies_of({0.0314, 0.0006}) + angles("theta", 0, 90, 2) +
                                      angles("phi", 10, 10, 1) + "<solver>" + solver + "</solver>");
-    for (const auto& [file, k] : {std::pair("rcs_000001.csv", 0.0314), {"rcs_000002.csv", 0.002}}) {
+    for (const auto& [file, k] :
+         {std::pair("rcs_000001.csv", 0.0314), {"rcs_000002.csv", 0.0006}}) {
       const double facing = 10 * std::log10(64 * std::pow(k, 4) / (9 * std::numbers::pi));
       expect_all_near(csv_column(run, file, "HH"), {facing, facing + 20 * std::log10(1.5)}, 0.15);
       EXPECT_LT(csv_column(run, file, "VV").at(1), facing - 100);
@@ -149,16 +171,16 @@ TEST(Rcs, AnglesPointTowardsTheRadarAndVIsAlongTheta) {
 }
 
 TEST(Rcs, AllSolversAgreeAndEachHasTheSameBitsAnywhere) {
-  const bem::Surface box = quartered(quartered(sides_of_cube(6)));
+  const bem::Surface cube = quartered(quartered(sides_of_cube(6)));
   const std::string tags =
       frequencies_of({2.5}) + angles("theta", 20, 70, 2) + angles("phi", 0, 40, 3);
-  const RadarRun dense(box, tags + "<solver>dense</solver>");
+  const RadarRun dense(cube, tags + "<solver>dense</solver>");
   EXPECT_LT(dense.reduction("solve_residual").at(0), 1e-10);
-  for (const std::string solver : {"hierarchical", "block_low_rank"}) {
-    const std::string chosen = tags + "<solver>" + solver + "</solver>";
-    const RadarRun alone(box, chosen, 1, {"--threads", "1"});
+  for (const char* solver : {"<solver>hierarchical</solver>", "<solver>block_low_rank</solver>"}) {
+    const std::string chosen = tags + solver;
+    const RadarRun alone(cube, chosen, 1, {"--threads", "1"});
     expect_all_near(alone["VV"], dense["VV"], 0.005);
-    const RadarRun spread(box, chosen, 2, {"--devices", two_devices(), "--device-memory", "4MiB"});
+    const RadarRun spread(cube, chosen, 2, {"--devices", two_devices(), "--device-memory", "4MiB"});
     EXPECT_EQ(spread.read("out/rcs_000001.csv"), alone.read("out/rcs_000001.csv"));
   }
 }
@@ -179,6 +201,13 @@ TEST(Rcs, SolvesAgainIfTheResidualIsTooLarge) {
   const RadarRun tight(bem::geodesic_sphere(1, 7), tags + "<tolerance>0.001</tolerance>");
   EXPECT_NEAR(loose.reduction("solve_residual").at(0) / tight.reduction("solve_residual").at(0), 1,
               1e-3);
+}
+
+TEST(Rcs, ASampleOfRowsAndDirectionsEstimatesTheResidual) {
+  const RadarRun run(disc(14), frequencies_of({3}) + angles("theta", 0, 80, 400) + "<phi>20</phi>");
+  const double sampled = run.reduction("solve_residual").at(0);
+  run.simulate("in.ups", {"RCS/residual_rows=0"});
+  EXPECT_NEAR(sampled / run.reduction("solve_residual").at(0), 1, 0.5);
 }
 
 TEST(Rcs, CheckForeseesTheMemory) {
@@ -225,10 +254,12 @@ TEST(Rcs, RefusesWhatItCannotSolveWithThePlaceAndTheCause) {
        "0.7071 m, in the triangle at (0.333333, 0.166667, 0)"},
       {square, sound + "<scale>0</scale>", "<scale> cannot be 0"},
       {square, sound + angles("phi", 0, 400, 2), "<last> cannot be 400"},
-      {square, sound + angles("phi", 5, 5, 2), "all 2 angles are 5"},
+      {square, sound + angles("phi", 5, 5, 2), "all 2 values are 5"},
       {square, sound + angles("phi", 0, 9, 999) + angles("theta", 0, 9, 999), "999 by 999"},
-      {joined(square, plate({1, 0, 0}, {1, 0, 0}, 1, {0, 1, 0}, 1)), sound,
-       "vertex at (1, 0.5, 0)"},
+      {joined(square, plate({0.1, 0.2, -1}, {0.6, 0, 0}, 1, {0, 0, 2.1}, 1)), sound,
+       "a sheet passes through"},
+      {square, sound + "<theta>30 400</theta>", "from -360 to 360"},
+      {square, "<frequency><first>1e7</first><last>2e7</last></frequency>", "<count> is missing"},
       {joined(square, plate({0.1, 0.2, 0}, {0.6, 0, 0}, 1, {0, 0, 1}, 1)), sound,
        "(0.1, 0.2, 0) touches"},
       {joined(square, {{{{{0, 0, 3}, {3, 0, 3}, {0, 3, 3}}}}}), sound, "(1, 1, 3) shares no edge"}};
