@@ -173,27 +173,29 @@ void Inserter::insert(const Insertion& insertion, InsertedBody body,
   for (const DataUse& use : uses) {
     if (use.writes && !use.room) give_to(*use.datum, runner);
   }
-  std::vector<std::shared_ptr<LocalCopy>> used;
-  if (runner == rank()) {
-    FlowTask flow_task = task(insertion, std::move(body), {});
-    const auto& allocator = flow_task.runs == Runs::on_cores ? unpinned_ : engine_.allocator();
-    for (const DataUse& use : uses) {
-      used.push_back(use.room
-                         ? new_room(use.writes ? &use.datum->name : nullptr, *use.room, allocator)
-                         : use.datum->local_copy);
-      flow_task.add_parameter({used.back(), use.reads, use.writes || use.room});
-    }
-    if (const Datum* leader = leading_datum(uses)) flow_task.datum = leader->number;
-    flow_task.data = std::max<std::int64_t>(created_, 1);
-    if (FlowTally* tally = engine_.setting().tally) ++tally->tasks;
-    add(std::move(flow_task));
-  }
-  used.resize(uses.size());
+  std::vector<std::shared_ptr<LocalCopy>> used(uses.size());
+  if (runner == rank()) used = add_own(task(insertion, std::move(body), {}), uses);
   for (std::size_t n = 0; n < uses.size(); ++n) {
     const DataUse& use = uses[n];
     if (use.room && use.writes)
       resize(*use.datum, *use.room, std::move(used[n]), runner, insertion);
   }
+}
+
+std::vector<std::shared_ptr<LocalCopy>> Inserter::add_own(FlowTask flow_task,
+                                                          std::span<const DataUse> uses) {
+  const auto& allocator = flow_task.runs == Runs::on_cores ? unpinned_ : engine_.allocator();
+  std::vector<std::shared_ptr<LocalCopy>> used;
+  for (const DataUse& use : uses) {
+    const std::string* array = use.writes ? &use.datum->name : nullptr;
+    used.push_back(use.room ? new_room(array, *use.room, allocator) : use.datum->local_copy);
+    flow_task.add_parameter({used.back(), use.reads, use.writes || use.room});
+  }
+  if (const Datum* leader = leading_datum(uses)) flow_task.datum = leader->number;
+  flow_task.data = std::max<std::int64_t>(created_, 1);
+  if (FlowTally* tally = engine_.setting().tally) ++tally->tasks;
+  add(std::move(flow_task));
+  return used;
 }
 
 void Inserter::resize(Datum& datum, DataUse::Room most, std::shared_ptr<LocalCopy> room, int runner,

@@ -65,6 +65,9 @@ class Inserter {
   FlowTask task(const Insertion& insertion, InsertedBody body, std::vector<FlowTask::Need> needs);
   std::shared_ptr<LocalCopy> new_local_copy(const Datum& datum) const;
   void check_uses(const Insertion& insertion, std::span<const DataUse> uses);
+  /// Returns the local copy of each use.
+  std::vector<std::shared_ptr<LocalCopy>> add_own(FlowTask flow_task,
+                                                  std::span<const DataUse> uses);
   void resize(Datum& datum, DataUse::Room most, std::shared_ptr<LocalCopy> room, int runner,
               Insertion cause);
   void bring(Datum& datum, int to, const Insertion& cause);
