@@ -1,3 +1,5 @@
+#include <iomanip>
+
 #include "boundary_elements/text.hpp"
 #include "rcs/files.hpp"
 
@@ -72,8 +74,9 @@ std::string monostatic_plot(const Sweep& radars, double frequency, const Solutio
   }
   const auto [theta, phi] = radars[0];
   svg += label(400, 24,
-               sentence("Monostatic cross-section at ", frequency / 1e6, " MHz, with ",
-                        is_over_phi ? "theta" : "phi", " = ", is_over_phi ? theta : phi)) +
+               sentence("Monostatic cross-section at ", std::setprecision(6), frequency / 1e6,
+                        " MHz, with ", is_over_phi ? "theta" : "phi", " = ",
+                        is_over_phi ? theta : phi)) +
          label(420, 464, is_over_phi ? "phi, degrees" : "theta, degrees") +
          label(-230, 20, "dBsm", "transform='rotate(-90)'");
   for (const int curve : {0, 1}) {
