@@ -16,6 +16,13 @@ int count_up_to(int most, const Input& input, const char* name, int fallback) {
   return count;
 }
 
+double read_angle(const Input& input, const char* name, double fallback) {
+  const double degrees = input.get(name, fallback);
+  if (std::abs(degrees) > 360)
+    input.child(name).fail(sentence('<', name, "> cannot be ", degrees), "Use -360 to 360");
+  return degrees;
+}
+
 double Body::area() const {
   double sum = sphere_radius ? 4 * std::numbers::pi * *sphere_radius * *sphere_radius : 0;
   for (const Triangle& each : mesh) sum += each.area();

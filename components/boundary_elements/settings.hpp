@@ -8,6 +8,8 @@
 namespace selvage::components::bem {
 
 int count_up_to(int most, const Input& input, const char* name, int fallback);
+/// In degrees.
+double read_angle(const Input& input, const char* name, double fallback);
 
 struct Body {
   Surface mesh;

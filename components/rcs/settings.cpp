@@ -10,17 +10,11 @@
 namespace selvage::components::radar {
 namespace {
 
+using bem::read_angle;
 using bem::sentence;
 
 constexpr double speed_of_light = 299792458;
 constexpr int most_directions = 100000;
-
-double read_angle(const Input& input, const char* name, double fallback) {
-  const double degrees = input.get(name, fallback);
-  if (std::abs(degrees) > 360)
-    input.child(name).fail(sentence('<', name, "> cannot be ", degrees), "Use -360 to 360");
-  return degrees;
-}
 
 bool is_a_range(const Input& input) {
   return input.find<double>("first") || input.find<double>("last") || input.find<int>("count");

@@ -14,10 +14,7 @@ Fan read_fan(const std::optional<Input>& input) {
   constexpr int most_angles = 10000;
   constexpr double degree = std::numbers::pi / 180;
   const auto angle = [&](const char* name, double fallback) {
-    const double degrees = input ? input->get(name, fallback) : fallback;
-    if (input && std::abs(degrees) > 360)
-      input->child(name).fail(sentence('<', name, "> cannot be ", degrees), "Use -360 to 360");
-    return degrees;
+    return input ? read_angle(*input, name, fallback) : fallback;
   };
   const int count = input ? count_up_to(most_angles, *input, "count", usual_count) : usual_count;
   const double first = angle("first", 0);

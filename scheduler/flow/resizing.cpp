@@ -16,12 +16,9 @@ struct KeptBytes {
 };
 
 const std::shared_ptr<const BatchKind>& resizing_batch() {
-  static const auto batch = std::make_shared<const BatchKind>(BatchKind{
-      []() -> std::shared_ptr<void> { return std::make_shared<std::vector<KeptBytes>>(); },
-      [](Site& site, const void* items) {
-        for (const KeptBytes& kept : *static_cast<const std::vector<KeptBytes>*>(items))
-          site.memory->copy(kept.to, kept.from, kept.bytes);
-      }});
+  static const auto batch = batch_kind<KeptBytes>([](Site& site, std::span<const KeptBytes> all) {
+    for (const KeptBytes& kept : all) site.memory->copy(kept.to, kept.from, kept.bytes);
+  });
   return batch;
 }
 

@@ -14,11 +14,7 @@ class Batch {
  public:
   /// `run` is called as a flow task is, with at least one item.
   explicit Batch(std::function<void(Site&, std::span<const Item>)> run)
-      : kind_(std::make_shared<const detail::BatchKind>(detail::BatchKind{
-            []() -> std::shared_ptr<void> { return std::make_shared<std::vector<Item>>(); },
-            [run = std::move(run)](Site& site, const void* items) {
-              run(site, *static_cast<const std::vector<Item>*>(items));
-            }})) {}
+      : kind_(detail::batch_kind<Item>(std::move(run))) {}
 
  private:
   friend class Flow;

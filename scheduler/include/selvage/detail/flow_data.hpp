@@ -125,6 +125,15 @@ struct BatchKind {
   std::function<void(Site&, const void* items)> run;
 };
 
+template <class Item>
+std::shared_ptr<const BatchKind> batch_kind(std::function<void(Site&, std::span<const Item>)> run) {
+  return std::make_shared<const BatchKind>(
+      BatchKind{[]() -> std::shared_ptr<void> { return std::make_shared<std::vector<Item>>(); },
+                [run = std::move(run)](Site& site, const void* items) {
+                  run(site, *static_cast<const std::vector<Item>*>(items));
+                }});
+}
+
 struct InsertedBody {
   /// It gets the memory of each use. In a batch, it only adds to the `items`.
   std::function<void(Site&, std::span<const UsedMemory>, void* items)> call;
